@@ -1,0 +1,1 @@
+"""The SQL models that make the published tables, the marts and the checks."""

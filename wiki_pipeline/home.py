@@ -1,0 +1,30 @@
+"""The folder that one wiki lives in."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from wiki_pipeline.settings import Settings, load_settings
+from wiki_pipeline.store.files import Store
+from wiki_pipeline.vocabulary import Vocabulary
+
+DEFAULT_HOME = "data/wiki"
+
+
+class Home:
+    """A wiki's folder, with its settings and vocabulary as they stood when first read."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(path or os.environ.get("WIKI_HOME") or DEFAULT_HOME).expanduser().resolve()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.path / "wiki.toml")
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.path / "store", self.settings.store.url, self.settings.store.options)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.path / "vocabulary")

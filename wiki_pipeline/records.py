@@ -1,0 +1,86 @@
+"""What the per-document stages hand on. None of it holds an id or a path, so it survives a rename."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+
+class ParsedChunk(Struct, frozen=True, omit_defaults=True):
+    """A span of content. Comments, imports, front matter and site-generator tags lie in no chunk."""
+
+    char_start: int
+    char_end: int
+    modality: str = "text"  # text, table, code or image
+    code_language: str | None = None
+    page: int | None = None
+    #: For a piece of a table that was cut by rows: the span of the header that it stands under.
+    header: tuple[int, int] | None = None
+
+
+class ParsedSection(Struct, frozen=True, omit_defaults=True):
+    """A heading and the text up to the next heading of any level. Sections tile the document."""
+
+    heading_path: tuple[str, ...]
+    char_start: int
+    char_end: int
+    parent: int | None = None  # position in ParsedDocument.sections
+    page: int | None = None
+    chunks: tuple[ParsedChunk, ...] = ()
+
+
+class ParsedDocument(Struct, frozen=True, omit_defaults=True):
+    """What a reader makes of a file. It depends on the bytes and the suffix alone."""
+
+    text: str
+    sections: tuple[ParsedSection, ...]
+    language: str
+    title: str | None = None  # None when the content gives none; the file's name then stands in
+    #: "prose", or the name of the structured input that a reader recognised, which picks the extractor.
+    kind: str = "prose"
+    author: str | None = None
+    modified_at: str | None = None  # RFC 3339, when the content states it
+    front_matter: dict[str, Any] = {}
+    #: Things that the user should hear of although the document was read, such as skipped rows.
+    notices: tuple[str, ...] = ()
+
+
+class SectionText(Struct, frozen=True):
+    """All that an extractor may see of a section, and so its whole cache key."""
+
+    text: str  # with its heading line, or with the front matter if it opens the document
+    heading_path: tuple[str, ...]
+    title: str | None
+    language: str
+    kind: str = "prose"
+
+
+class Kind(StrEnum):
+    """Built-in kinds of claim. Each comment gives `value`, then the qualifiers that may be present."""
+
+    NAME = "name"  # the subject's name, where a heading or a defined term introduces it
+    DEFINITION = "definition"  # the defining sentence
+    ALIAS = "alias"  # the other name
+    CATEGORY = "category"  # the category, in the source's words
+    PARAMETER = "parameter"  # its name; type, default, range, required, effect, scope
+    ENDPOINT = "endpoint"  # its path; method, effect
+    STEP = "step"  # the action; procedure, number, precondition, output, on_failure
+    RELATION = "relation"  # the object's name; predicate
+    LINK = "link"  # the target as written; text
+    WARNING = "warning"  # its text; label
+    DEPRECATION = "deprecation"  # its text
+    QUESTION = "question"  # the question; the quote is its answer
+    PASSAGE = "passage"  # the section's heading, or ""; modality, code_language
+
+
+class Statement(Struct, frozen=True, omit_defaults=True):
+    """A claim as an extractor finds it. Its offsets are relative to its section."""
+
+    kind: str
+    subject: str  # a name, or "" for the document's own subject
+    value: str
+    char_start: int
+    char_end: int
+    qualifiers: dict[str, str] = {}  # a field that the text does not give is absent
+    extractor: str = "rules"
+    confidence: float = 1.0

@@ -1,0 +1,24 @@
+"""Who may read what."""
+
+from typing import Annotated, Literal
+
+from wiki_pipeline.settings.section import Section, doc
+
+Visibility = Literal["public", "internal", "restricted", "confidential"]
+
+
+class AccessRule(Section):
+    paths: Annotated[
+        str | tuple[str, ...],
+        doc("Patterns as in `.gitignore`. A document must pass every rule that matches."),
+    ]
+    visibility: Annotated[Visibility, doc("Who may read the documents that match.")]
+    principals: Annotated[tuple[str, ...], doc("The readers of restricted and confidential documents.")] = ()
+    source: Annotated[str | None, doc("Apply the rule to this source alone.")] = None
+
+
+class PagesSettings(Section):
+    audience: Annotated[
+        Literal["public", "internal", "everything"], doc("Whose view of the wiki `pages/` holds.")
+    ] = "internal"
+    principals: Annotated[tuple[str, ...], doc("Widen `pages/` to what these principals may read.")] = ()

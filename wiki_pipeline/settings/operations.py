@@ -1,0 +1,23 @@
+"""Storage, the gate on publishing, retention and where work runs."""
+
+from typing import Annotated
+
+from wiki_pipeline.settings.section import Section, doc
+
+
+class StoreSettings(Section):
+    url: Annotated[str | None, doc("A bucket URL for the store. Defaults to `store/` in the home.")] = None
+    options: Annotated[dict[str, str | bool | int], doc("fsspec options, such as `endpoint_url`.")] = {}
+
+
+class GateSettings(Section):
+    max_lost: Annotated[int, doc("Hold a build that loses or merges more entities than this...", ge=0)] = 20
+    max_lost_share: Annotated[float, doc("...and more than this share of them.", ge=0, le=1)] = 0.2
+
+
+class RetentionSettings(Section):
+    versions: Annotated[int, doc("How many of the newest versions are kept.", ge=1)] = 20
+
+
+class ExecutionSettings(Section):
+    batch_size: Annotated[int, doc("Documents in one Dagster run.", ge=1)] = 500

@@ -1,0 +1,1 @@
+"""What a wiki keeps: tables, files, versions and decisions."""

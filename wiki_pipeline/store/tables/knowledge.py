@@ -1,0 +1,84 @@
+"""Entities and what joins them."""
+
+from typing import Annotated
+
+from wiki_pipeline.store.tables.corpus import DocId
+from wiki_pipeline.store.tables.row import Row, col
+
+EntityId = Annotated[str, col("The entity.")]
+
+
+class Entity(Row):
+    """A thing that the documents describe or name. Rows are in order of name."""
+
+    table, key, access = "entities", ("entity_id",), "derived"
+
+    entity_id: Annotated[str, col("Lasts across builds.")]
+    name: Annotated[str, col("Its best name.")]
+    category: Annotated[str | None, col("Its main category.")] = None
+    aliases: Annotated[tuple[str, ...], col("Its other names.")] = ()
+    doc_ids: Annotated[tuple[str, ...], col("The documents that its names rest on.")] = ()
+
+
+class Subject(Row):
+    """A name as one document uses it, and the entity that it means there."""
+
+    table, key, access = "subjects", ("doc_id", "name"), "derived"
+
+    doc_id: DocId
+    name: Annotated[str, col("As in `claims.subject`, `documents.subject` or a relation's object.")]
+    entity_id: EntityId
+
+
+class Redirect(Row):
+    """An id that was merged away, and the entity that it now resolves to."""
+
+    table, key, access = "redirects", ("old_id",), "derived"
+
+    old_id: Annotated[str, col("The former id.")]
+    entity_id: EntityId
+
+
+class Mention(Row):
+    """A chunk that names an entity."""
+
+    table, key, access = "mentions", ("chunk_id", "entity_id"), "derived"
+
+    chunk_id: Annotated[str, col("The chunk.")]
+    entity_id: EntityId
+
+
+class Relation(Row):
+    """An edge between entities: one row for each claim that states it. A link is `see_also`."""
+
+    table, key, access = "relations", ("relation_id",), "derived"
+
+    relation_id: Annotated[str, col("The row's id.")]
+    claim_id: Annotated[str | None, col("The claim that states it; null when inferred.")]
+    subject_id: Annotated[str, col("The entity that it leads from.")]
+    predicate: Annotated[str, col("Its type, such as `depends_on`.")]
+    object_id: Annotated[str, col("The entity that it leads to.")]
+    inferred: Annotated[bool, col("True when no source states it.")] = False
+    follows_from: Annotated[tuple[str, ...], col("The stated relations that imply an inferred one.")] = ()
+
+
+class Conflict(Row):
+    """Claims that cannot all be true."""
+
+    table, key, access = "conflicts", ("conflict_id",), "derived"
+
+    conflict_id: Annotated[str, col("The row's id.")]
+    kind: Annotated[str, col("`default` (two values for one parameter) or `cycle` (mutual `depends_on`).")]
+    about: Annotated[str, col("The parameter's name, or the predicate.")]
+    entity_ids: Annotated[tuple[str, ...], col("The entities concerned.")]
+    claim_ids: Annotated[tuple[str, ...], col("The claims that disagree.")]
+
+
+class Community(Row):
+    """Entities that are closely related."""
+
+    table, key, access = "communities", ("community_id",), "derived"
+
+    community_id: Annotated[str, col("The row's id.")]
+    name: Annotated[str, col("Made of its best-connected members' names.")]
+    entity_ids: Annotated[tuple[str, ...], col("Its members, best connected first.")]

@@ -1,0 +1,32 @@
+"""What is rendered from claims."""
+
+from typing import Annotated
+
+from wiki_pipeline.store.tables.row import Row, col
+
+
+class Page(Row):
+    """A file under `pages/`."""
+
+    table, key = "pages", ("path",)
+
+    path: Annotated[str, col("Relative to `pages/`.")]
+    entity_id: Annotated[str | None, col("Null for the home page, categories and the tree of sources.")]
+    language: Annotated[str, col("ISO 639-1 code.")]
+    title: Annotated[str, col("Its heading.")]
+    markdown: Annotated[str, col("Its content.")]
+    links: Annotated[tuple[str, ...], col("The pages that it links to, relative to `pages/`.")] = ()
+    fingerprint: Annotated[str, col("Of all that it was rendered from.")] = ""
+
+
+class QaPair(Row):
+    """A question with its cited answer."""
+
+    table, key, access = "qa_pairs", ("qa_id",), "derived"
+
+    qa_id: Annotated[str, col("The row's id.")]
+    entity_id: Annotated[str, col("The entity that it is about.")]
+    language: Annotated[str, col("ISO 639-1 code.")]
+    question: Annotated[str, col("The question.")]
+    answer: Annotated[str, col("The answer.")]
+    claim_ids: Annotated[tuple[str, ...], col("The claims that the answer rests on.")]
