@@ -1,0 +1,182 @@
+"""An entity's claims as a reader wants them: agreeing ones folded, disagreeing ones side by side."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+
+from msgspec import Struct
+
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Conflict
+from wiki_pipeline.store.tableset import Tables
+
+WARNING_KINDS = (Kind.DEPRECATION, Kind.WARNING)
+
+LanguageOf = Callable[[Claim], str]
+
+
+class Fact(Struct, frozen=True):
+    """One thing said, and every claim that says it."""
+
+    text: str
+    claims: tuple[Claim, ...]
+
+
+class Parameter(Struct, frozen=True):
+    """One parameter in one scope, from every source that describes it."""
+
+    name: str
+    scope: str | None
+    #: The one that a reader should see comes first.
+    claims: tuple[Claim, ...]
+    #: More than one when sources disagree.
+    defaults: tuple[Fact, ...]
+
+    def field(self, name: str) -> str | None:
+        """A qualifier, from the first claim that gives it."""
+        return next((claim.qualifiers[name] for claim in self.claims if claim.qualifiers.get(name)), None)
+
+
+class Procedure(Struct, frozen=True):
+    name: str
+    steps: tuple[Claim, ...]
+
+
+def parameters(tables: Tables, entity_id: str, language: str | None = None) -> list[Parameter]:
+    """Those of `language` in reading order, then those that only other languages describe."""
+    claims = _claims(tables, entity_id, [Kind.PARAMETER])
+    language_of = _language_of(tables)
+    ordered = sorted(claims, key=lambda claim: language_of(claim) != language)
+    return fold_parameters(ordered, tables.memo(disputes), language_of)
+
+
+def procedures(tables: Tables, entity_id: str, language: str | None = None) -> list[Procedure]:
+    """Those of `language`, or all if it has none."""
+    return group_steps(_in_language(tables, _claims(tables, entity_id, [Kind.STEP]), language))
+
+
+def warnings(tables: Tables, entity_id: str, language: str | None = None) -> list[Fact]:
+    """Deprecations, then warnings."""
+    return [fact for kind in WARNING_KINDS for fact in facts(tables, entity_id, [kind], language)]
+
+
+def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str | None = None) -> list[Fact]:
+    """The claims of these kinds in `language`, or in any language if it has none."""
+    return fold(_in_language(tables, _claims(tables, entity_id, kinds), language))
+
+
+def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:
+    """One fact for each distinct text, in order of first appearance."""
+    groups: dict[str, tuple[str, list[Claim]]] = {}
+    for claim in claims:
+        text = (text_of or stated)(claim)
+        groups.setdefault(comparable(text), (text, []))[1].append(claim)
+    return [Fact(text, tuple(members)) for text, members in groups.values()]
+
+
+def stated(claim: Claim) -> str:
+    if claim.kind == Kind.ENDPOINT:
+        return f"{claim.qualifiers.get('method', '')} {claim.value}".strip()
+    return claim.value
+
+
+def comparable(text: str) -> str:
+    """Text without the differences that copying and formatting make."""
+    return re.sub(r"[\s`*\"'“”]+", "", text).casefold().rstrip(".。")
+
+
+def group_steps(steps: Iterable[Claim]) -> list[Procedure]:
+    """A procedure ends where its document or name does, or where the numbering starts again."""
+    runs: list[list[Claim]] = []
+    for step in steps:
+        if runs and _follows(runs[-1][-1], step):
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    distinct: dict[Hashable, Procedure] = {}
+    for run in runs:
+        name = run[0].qualifiers.get("procedure", "")
+        distinct.setdefault((name, *(comparable(step.quote) for step in run)), Procedure(name, tuple(run)))
+    return list(distinct.values())
+
+
+def disputes(tables: Tables) -> dict[str, str]:
+    """The conflict that each claim with a disputed default is part of."""
+    conflicts = (conflict for conflict in tables.rows(Conflict) if conflict.kind == "default")
+    return {claim_id: conflict.conflict_id for conflict in conflicts for claim_id in conflict.claim_ids}
+
+
+def fold_parameters(
+    claims: Sequence[Claim], disputed: dict[str, str], language_of: LanguageOf
+) -> list[Parameter]:
+    """Groups the claims that describe one parameter. Whether defaults conflict is linking's verdict."""
+    by_name: dict[str, list[list[Claim]]] = {}
+    groups: list[list[Claim]] = []
+    slots: dict[Hashable, list[Claim]] = {}
+    turns: Counter[Hashable] = Counter()
+    for claim in claims:
+        name, scope = claim.value, comparable(claim.qualifiers.get("scope", ""))
+        namesakes = by_name.setdefault(name, [])
+        # One table may list a name twice, for two nested objects, and then means two parameters.
+        turn = turns[name, scope, claim.section_id]
+        turns[name, scope, claim.section_id] += 1
+        slot = (name, scope, turn, language_of(claim))
+        group = slots.get(disputed.get(claim.claim_id))
+        if group is None and slot in slots and _agree(slots[slot][0], claim):
+            group = slots[slot]
+        if group is None and slot not in slots:
+            # Scopes are headings, which translation changes, so translated namesakes pair up in order.
+            place = turns[name, language_of(claim)]
+            if place < len(namesakes) and language_of(namesakes[place][0]) != language_of(claim):
+                group = namesakes[place]
+        if slot not in slots:
+            turns[name, language_of(claim)] += 1
+        if group is None:
+            group = []
+            groups.append(group)
+            namesakes.append(group)
+        group.append(claim)
+        slots.setdefault(slot, group)
+        if claim.claim_id in disputed:
+            slots.setdefault(disputed[claim.claim_id], group)
+    return [_parameter(group, disputed) for group in groups]
+
+
+def _parameter(claims: list[Claim], disputed: dict[str, str]) -> Parameter:
+    with_default = [claim for claim in claims if claim.qualifiers.get("default")]
+    defaults = fold(with_default, lambda claim: claim.qualifiers["default"])
+    if not any(claim.claim_id in disputed for claim in claims):
+        defaults = defaults[:1]
+    return Parameter(claims[0].value, claims[0].qualifiers.get("scope"), tuple(claims), tuple(defaults))
+
+
+def _agree(one: Claim, other: Claim) -> bool:
+    defaults = [claim.qualifiers.get("default") for claim in (one, other)]
+    return len({comparable(default) for default in defaults if default}) < 2
+
+
+def _follows(previous: Claim, step: Claim) -> bool:
+    same = previous.doc_id == step.doc_id
+    same = same and previous.qualifiers.get("procedure") == step.qualifiers.get("procedure")
+    return same and step.qualifiers.get("number") != "1"
+
+
+def _claims(tables: Tables, entity_id: str, kinds: Collection[str]) -> list[Claim]:
+    return [claim for claim in tables.where(Claim, entity_id=entity_id) if claim.kind in kinds]
+
+
+def _language_of(tables: Tables) -> LanguageOf:
+    known: dict[str, str] = {}
+
+    def language_of(claim: Claim) -> str:
+        if claim.doc_id not in known:
+            known[claim.doc_id] = tables.get(Document, claim.doc_id).language
+        return known[claim.doc_id]
+
+    return language_of
+
+
+def _in_language(tables: Tables, claims: list[Claim], language: str | None) -> list[Claim]:
+    language_of = _language_of(tables)
+    return [claim for claim in claims if language_of(claim) == language] or claims
