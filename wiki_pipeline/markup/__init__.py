@@ -1,0 +1,9 @@
+"""Markdown as documentation sites write it: its blocks, its links and its words."""
+
+from wiki_pipeline.markup.block import Block, Cell, walk
+from wiki_pipeline.markup.inlines import Link, inline
+from wiki_pipeline.markup.reading import clean, links, plain
+from wiki_pipeline.markup.tree import blocks
+from wiki_pipeline.markup.writing import fence, table
+
+__all__ = ["Block", "Cell", "Link", "blocks", "clean", "fence", "inline", "links", "plain", "table", "walk"]

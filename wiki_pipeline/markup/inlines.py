@@ -1,0 +1,128 @@
+"""What stands inside a paragraph, heading or cell."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from msgspec import Struct
+
+from wiki_pipeline.markup.tags import HTML_NAMES, TAG_PATTERN, is_markup, read_tag
+
+CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)"
+_COMMENT = r"<!--(?:(?!-->|<!--)[\s\S])*+-->|\{/\*(?:(?!\*/|\{/\*)[\s\S])*+\*/\}|\{:[^{}\n]*+\}"
+_TAGS = re.compile(rf"{CODE_SPAN}|(?P<comment>{_COMMENT})|(?<!\\)(?P<tag>{TAG_PATTERN})")
+_LABEL = r"(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+"
+_LINKS = re.compile(
+    rf"{CODE_SPAN}|{_COMMENT}"
+    rf"|(?<!\\)(?P<bang>!?)\[(?P<label>{_LABEL})\]"
+    r"(?:\((?P<target>(?:[^()]++|\([^()]*+\))*+)\)|\[(?P<reference>[^\[\]]*+)\])?"
+    r"|<(?P<auto>(?:https?|mailto):[^\s<>]++)>"
+    r"|(?P<anchor><a\s[^<>]*+>)(?P<anchored>(?:(?!</?a\b)[\s\S])*+)</a>"
+    r"|(?P<img><img\s[^<>]*+>)"
+    r"|(?P<bare>\bhttps?://[^\s<>()\[\]\"'`|\u3000-\u303f\uff00-\uffef]++)"
+)
+_HAS_MARKUP = re.compile(r"[`*\[<&\\{~]|(?<![^\W_])_|_(?![^\W_])")
+_ONLY_CODE_SPANS = re.compile(r"(?:[^`*\[<&\\{~_]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n]*+`(?!`))*+")
+_REFERENCE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]+)\]\[[^\[\]]*\]")
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]+\|)?([^\W\d][^\[\]|\"']*)\]\]")
+_ADDRESS_TAGS = frozenset({"ref", "relref", "link", "post_url"})
+_BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
+_PARSER = MarkdownIt("commonmark").enable("strikethrough")
+
+
+class Link(Struct, frozen=True):
+    text: str  # without markup
+    target: str  # as written
+    start: int
+    end: int
+    image: bool = False
+
+
+def without_tags(text: str) -> str:
+    """Inline Markdown without comments and site generators' tags. Ordinary HTML stays."""
+    if "<" not in text and "{" not in text:
+        return text
+
+    def replacement(match: re.Match[str]) -> str:
+        if match["comment"]:
+            return ""
+        source = match["tag"]
+        if not source or not is_markup(source, text):
+            return match[0]
+        tag = read_tag(source)
+        if source[0] == "<":
+            return source if tag.name in HTML_NAMES else ""
+        return tag.first("", "path") if tag.name in _ADDRESS_TAGS else tag.first("text", "term_id")
+
+    return _TAGS.sub(replacement, text)
+
+
+@lru_cache(maxsize=4096)
+def inline(text: str) -> str:
+    """The words of inline Markdown, on one line."""
+    if not _HAS_MARKUP.search(text):
+        words = text
+    elif _ONLY_CODE_SPANS.fullmatch(text):
+        words = text.replace("`", "")
+    else:
+        words = "".join(_words(_PARSER.parseInline(without_tags(text))))
+    return " ".join(words.split())
+
+
+def _words(tokens: list[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.children:
+            yield from _words(token.children)
+        elif token.type in ("softbreak", "hardbreak"):
+            yield " "
+        elif token.type == "html_inline":
+            tag = read_tag(token.content)
+            if tag.name not in HTML_NAMES:
+                yield token.content
+            else:
+                yield " " if tag.name in _BREAKING_TAGS else tag.first("alt")
+        elif token.type == "text":
+            # A section is read apart from the definitions of its references, so they stay unresolved.
+            yield _WIKILINK.sub(r"\1", _REFERENCE_LINK.sub(r"\1", token.content))
+        else:
+            yield token.content
+
+
+def inline_links(text: str, start: int, end: int, references: Mapping[str, str]) -> Iterator[Link]:
+    """The links and images in `text[start:end]`."""
+    for match in _LINKS.finditer(text, start, end):
+        if (label := match["label"]) is not None:
+            if match["target"] is not None:
+                target = _destination(match["target"])
+            elif _WIKILINK.fullmatch(match[0].lstrip("!")):
+                target, _, shown = label[1:-1].partition("|")
+                label = shown or target
+            else:
+                target = references.get(reference_key(match["reference"] or label), "")
+            if target:
+                yield Link(inline(label), target, *match.span(), image=bool(match["bang"]))
+            if "](" in label:
+                yield from inline_links(text, *match.span("label"), references)
+        elif match["auto"]:
+            yield Link(match["auto"], match["auto"], *match.span())
+        elif match["bare"]:
+            address = match["bare"].rstrip(".,;:!?*_")
+            yield Link(html.unescape(address), address, match.start(), match.start() + len(address))
+        elif match["anchor"] and (target := read_tag(match["anchor"]).first("href")):
+            yield Link(inline(match["anchored"]), target, *match.span())
+        elif match["img"] and (target := (tag := read_tag(match["img"])).first("src")):
+            yield Link(tag.first("alt"), target, *match.span(), image=True)
+
+
+def reference_key(label: str) -> str:
+    return " ".join(label.casefold().split())
+
+
+def _destination(written: str) -> str:
+    written = written.strip()
+    if written.startswith("<"):
+        return written[1:].partition(">")[0]
+    return re.split(r"""\s["'(]""", without_tags(written), maxsplit=1)[0].strip()

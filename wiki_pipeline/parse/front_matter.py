@@ -1,0 +1,81 @@
+"""The fields at the top of a Markdown file."""
+
+import re
+import tomllib
+from typing import Any
+
+import yaml
+
+from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.markup import Block
+
+_ACCESS_KEYS = ("visibility", "principals")
+_ACCESS = re.compile(rf"""(?:^|[{{,])[ \t]*+["']?({"|".join(_ACCESS_KEYS)})["']?[ \t]*+[:=：]""", re.I | re.M)
+_SIMPLE_FIELD = re.compile(r"^(\w[\w-]*+)[ \t]*+[:=][ \t]*+(\S.*)", re.M)
+_OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S)
+_MOST_VALUES = 20_000
+_DEEPEST = 32
+
+
+def read(text: str, blocks: list[Block]) -> tuple[dict[str, Any], list[str]]:
+    """The fields as JSON values, and notices. A restriction that cannot be read fails the document."""
+    if not blocks or blocks[0].kind != "front_matter":
+        if (opening := _OPENING.match(text)) and (restriction := _ACCESS.search(opening[1])):
+            raise Unreadable(
+                f"it sets `{restriction[1]}` in front matter that is not closed or does not open the file; "
+                "put the fields first, between two lines of `---`"
+            )
+        return {}, []
+    source = blocks[0].text
+    stated = [key.lower() for key in _ACCESS.findall(source)]
+    try:
+        fields = _load(source, blocks[0].language)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        cause = f"its front matter is not valid {(blocks[0].language or '').upper()} ({_cause(error)})"
+        if stated:
+            raise Unreadable(f"{cause}, so its `{stated[0]}` cannot be applied") from None
+        fields = {key: value.strip().strip("\"'") for key, value in _SIMPLE_FIELD.findall(source)}
+        return fields, [f"{cause}; only its one-line fields were read"]
+    fields = {_key(key): value for key, value in fields.items()}
+    for key in stated:
+        if stated.count(key) > 1:
+            raise Unreadable(f"its front matter sets `{key}` more than once")
+        if key not in fields:
+            raise Unreadable(f"its front matter has `{key}` inside another field; give it a line of its own")
+    return fields, []
+
+
+def _key(key: str) -> str:
+    known = (*_ACCESS_KEYS, "title", "author", "authors", "tags", "status", "date", "language", "aliases")
+    return key.lower() if key.lower() in known else key
+
+
+def _load(source: str, language: str | None) -> dict[str, Any]:
+    # The loader written in Python fails cleanly on deep nesting, where the faster one would crash.
+    is_shallow = len(source) < 2000 and yaml.__with_libyaml__
+    loader = yaml.CSafeLoader if is_shallow else yaml.SafeLoader
+    fields = tomllib.loads(source) if language == "toml" else yaml.load(source, loader) or {}
+    if not isinstance(fields, dict):
+        raise ValueError("expected lines of `name: value`")
+    return _as_json(fields, 0, [_MOST_VALUES])
+
+
+def _as_json(value: Any, depth: int, budget: list[int]) -> Any:
+    """YAML aliases can make a few lines stand for billions of values, hence the budget."""
+    budget[0] -= 1
+    if budget[0] < 0 or depth > _DEEPEST:
+        raise ValueError(f"it has more than {_MOST_VALUES:,} values or {_DEEPEST} levels")
+    if isinstance(value, dict):
+        return {str(key): _as_json(item, depth + 1, budget) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        items = sorted(value, key=str) if isinstance(value, set) else value
+        return [_as_json(item, depth + 1, budget) for item in items]
+    if value is None or isinstance(value, str) or (isinstance(value, int | float) and abs(value) < 2**63):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 2}: {error.problem}"
+    return "it is nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())
