@@ -1,4 +1,4 @@
-"""Which names are kept apart."""
+"""Which names are kept apart, and how many pairs are looked at."""
 
 from typing import Annotated
 
@@ -7,3 +7,12 @@ from wiki_pipeline.settings.section import Section, doc
 
 class LinkingSettings(Section):
     separate_sources: Annotated[bool, doc("Never merge names across sources.")] = False
+    separate_folders: Annotated[
+        tuple[str, ...], doc("Folders whose names merge only inside them, such as `products/*`.")
+    ] = ()
+    separate_names: Annotated[
+        tuple[str, ...], doc("Names that mean a different thing in each document that has them as a subject.")
+    ] = ()
+    max_judged_pairs: Annotated[
+        int, doc("The likeliest pairs that `models.compile` judges. The rest wait in review.", ge=0)
+    ] = 500

@@ -18,6 +18,17 @@ class Entity(Row):
     category: Annotated[str | None, col("Its main category.")] = None
     aliases: Annotated[tuple[str, ...], col("Its other names.")] = ()
     doc_ids: Annotated[tuple[str, ...], col("The documents that its names rest on.")] = ()
+    defined: Annotated[bool, col("False when documents only name it, as the object of a relation.")] = True
+
+
+class Name(Row):
+    """A name or alias under its look-up key. The rows of one key are best first."""
+
+    table, key, access = "names", ("name_key", "entity_id"), "derived"
+
+    name_key: Annotated[str, col("The name without case or separators.")]
+    entity_id: EntityId
+    name: Annotated[str, col("As a document writes it.")]
 
 
 class Subject(Row):
@@ -37,6 +48,7 @@ class Redirect(Row):
 
     old_id: Annotated[str, col("The former id.")]
     entity_id: EntityId
+    name_hash: Annotated[str, col("Of its former name, by which it gets the id back after a split.")] = ""
 
 
 class Mention(Row):
@@ -60,6 +72,7 @@ class Relation(Row):
     object_id: Annotated[str, col("The entity that it leads to.")]
     inferred: Annotated[bool, col("True when no source states it.")] = False
     follows_from: Annotated[tuple[str, ...], col("The stated relations that imply an inferred one.")] = ()
+    origin: Annotated[str, col("`claim`, `rule`, `model:NAME`, or `decision` for a person's link.")] = "claim"
 
 
 class Conflict(Row):

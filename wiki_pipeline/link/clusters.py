@@ -1,0 +1,86 @@
+"""The `entity_clusters` stage: entities, their names and ids, and the chunks that mention them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from wiki_pipeline.link.categories import main_category
+from wiki_pipeline.link.corrections import apply_decisions
+from wiki_pipeline.link.grouping import Grouping
+from wiki_pipeline.link.lasting_ids import assign_ids
+from wiki_pipeline.link.mentions import find_mentions
+from wiki_pipeline.link.names import key
+from wiki_pipeline.link.uses import NO_DOCUMENT, Role
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Redirect, Subject
+from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+
+def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
+    """Groups names into entities. `previous` supplies ids and nothing else."""
+    documents = tables.rows(Document)
+    claims, withdrawn = apply_decisions(tables)
+    grouping = Grouping(documents, claims, tables.rows(Decision), vocabulary)
+    grouping.accept(tables.rows(Verdict))
+    uses, groups = grouping.uses, grouping.groups()
+    ids, redirects = assign_ids([[uses.all[number] for number in group] for group in groups], previous)
+    entity_of = {number: entity_id for group, entity_id in zip(groups, ids, strict=True) for number in group}
+    entities = _entities(grouping, groups, entity_of, vocabulary)
+    subjects = [
+        Subject(use.document.doc_id, use.name, entity_of[number])
+        for number, use in enumerate(uses.all)
+        if number in entity_of and use.document is not NO_DOCUMENT
+    ]
+    return tables.with_rows(
+        {
+            Entity: entities,
+            Name: _names(entities),
+            Subject: subjects,
+            Redirect: redirects,
+            Mention: find_mentions(documents, tables.rows(Chunk), entities, subjects, grouping.scopes),
+            Claim: [
+                replace(row, entity_id=entity_of[uses.number[row.doc_id, row.subject]]) for row in claims
+            ],
+            WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
+        }
+    )
+
+
+def _entities(
+    grouping: Grouping, groups: list[list[int]], entity_of: dict[int, str], vocabulary: Vocabulary
+) -> list[Entity]:
+    uses = grouping.uses
+    categories, shared_aliases = defaultdict(list), defaultdict(list)
+    for number, category in uses.categories:
+        categories[entity_of[number]].append(category)
+    for subject, alias in uses.aliases:
+        if not grouping.partition.apart(subject, alias):
+            shared_aliases[entity_of[subject]].append(uses.all[alias].name)
+    entities = []
+    for group in groups:
+        entity_id, members = entity_of[group[0]], [uses.all[number] for number in group]
+        name, *aliases = dict.fromkeys([*(use.name for use in members), *shared_aliases[entity_id]])
+        entities.append(
+            Entity(
+                entity_id=entity_id,
+                name=name,
+                category=main_category(categories[entity_id], vocabulary),
+                aliases=tuple(aliases),
+                doc_ids=tuple(dict.fromkeys(use.document.doc_id for use in members if use.document.doc_id)),
+                defined=any(use.role <= Role.SUBJECT for use in members),
+            )
+        )
+    return sorted(entities, key=lambda entity: (entity.name.casefold(), entity.name))
+
+
+def _names(entities: Sequence[Entity]) -> list[Name]:
+    """Described entities come before those only named, and an entity's own name before another's alias."""
+    ranked = {}
+    for entity in entities:
+        for name in (entity.name, *entity.aliases):
+            rank = (key(name), not entity.defined, name != entity.name, -len(entity.doc_ids))
+            ranked.setdefault((key(name), entity.entity_id), (rank, Name(key(name), entity.entity_id, name)))
+    return [row for _, row in sorted(ranked.values(), key=lambda pair: pair[0])]

@@ -1,0 +1,17 @@
+"""Finding an entity by what a person calls it."""
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.store.tables.knowledge import Entity, Name, Redirect
+from wiki_pipeline.store.tableset import Tables
+
+
+def find(tables: Tables, name: str) -> list[Entity]:
+    """The entities with this name, alias, spelling variant, id or former id, best first."""
+    name = name.strip()
+    if rows := tables.where(Name, name_key=key(name)):
+        entities = [tables.get(Entity, row.entity_id) for row in rows]
+        return sorted(entities, key=lambda entity: not (entity.defined and entity.name == name))
+    if entity := tables.one(Entity, entity_id=name):
+        return [entity]
+    redirect = tables.one(Redirect, old_id=name)
+    return [tables.get(Entity, redirect.entity_id)] if redirect else []

@@ -1,0 +1,45 @@
+"""The `relations` stage: edges between entities, conflicts, communities and the review queue."""
+
+from collections.abc import Iterator
+
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.links import resolve
+from wiki_pipeline.link.names import key
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.knowledge import Relation, Subject
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+
+def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Tables:
+    """Reads what `cluster` made. A reader's view can do without the review queue."""
+    return tables.with_rows({Relation: list(_stated(tables))})
+
+
+def _stated(tables: Tables) -> Iterator[Relation]:
+    meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
+    documents = {row.doc_id: row for row in tables.rows(Document)}
+    for claim in tables.rows(Claim):
+        if claim.kind == Kind.RELATION:
+            predicate, object_id = claim.qualifiers["predicate"], meant[claim.doc_id, claim.value]
+        elif claim.kind == Kind.LINK and (found := resolve(tables, documents[claim.doc_id], claim.value)):
+            target, anchor = found
+            subject = tables.memo(_anchors, target.doc_id).get(key(anchor)) if anchor else None
+            predicate, object_id = "see_also", meant[target.doc_id, subject or target.subject]
+        else:
+            continue
+        if object_id != claim.entity_id:
+            yield Relation(
+                make_id("r", claim.claim_id), claim.claim_id, claim.entity_id, predicate, object_id
+            )
+
+
+def _anchors(tables: Tables, doc_id: str) -> dict[str, str]:
+    """The subject under each of a document's headings, by the heading's key."""
+    subjects = {claim.section_id: claim.subject for claim in reversed(tables.where(Claim, doc_id=doc_id))}
+    return {
+        key(section.heading_path[-1]): subjects[section.section_id]
+        for section in reversed(tables.where(Section, doc_id=doc_id))
+        if section.heading_path and section.section_id in subjects
+    }

@@ -1,0 +1,44 @@
+"""Which documents are one page in several languages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.vocabulary import Vocabulary
+
+_REGION = r"(?:[-_](?:hans|hant|[a-z]{2}))?"
+
+
+def translations(documents: Sequence[Document], vocabulary: Vocabulary) -> list[list[Document]]:
+    """Sets of documents whose paths differ only in a language's marker, or that share a `translationKey`."""
+    markers = _Markers(vocabulary.load("linking")["languages"])
+    pages: dict[tuple[str, ...], list[tuple[str, Document]]] = defaultdict(list)
+    for document in documents:
+        page, marker = markers.strip(document)
+        if stated := document.front_matter.get("translationKey"):
+            page, marker = ("", document.source, str(stated)), marker or document.language
+        pages[page].append((marker, document))
+    return [[document for _, document in page] for page in pages.values() if len(dict(page)) > 1]
+
+
+class _Markers:
+    def __init__(self, words: dict[str, Any]) -> None:
+        self._doubtful: dict[str, str] = words["doubtful"]
+        self._scaffolding = set(words["scaffolding"])
+        codes = "|".join(map(re.escape, [*words["certain"], *self._doubtful]))
+        self._ending = re.compile(rf"(?:^|[._\- (（])(({codes}){_REGION})[)）]?$")
+
+    def strip(self, document: Document) -> tuple[tuple[str, ...], str]:
+        """The document's place without its marker, and the marker or ""."""
+        path = PurePosixPath(document.path.lower())
+        kept, marker = [], ""
+        for part in (document.source.lower(), *path.parts[:-1], path.stem):
+            found = self._ending.search(part)
+            if found and self._doubtful.get(found[2], document.language) == document.language:
+                part, marker = part[: found.start()].rstrip(), found[1]
+            if part and part not in self._scaffolding:
+                kept.append(part)
+        return tuple(kept), marker

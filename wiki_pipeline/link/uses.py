@@ -1,0 +1,86 @@
+"""Every name that each document uses: the things that linking puts into groups."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import IntEnum
+
+from msgspec import Struct
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.review import Decision
+
+#: Stands in for the document of an entity that a person added.
+NO_DOCUMENT = Document(doc_id="", path="", title="", subject="", language="", text="")
+
+
+class Role(IntEnum):
+    """The most that a document does with a name. The lower, the better its right to name the entity."""
+
+    PAGE = 0  # the whole document is about it
+    SUBJECT = 1  # it has claims about it
+    OBJECT = 2  # a relation leads to it
+    ALIAS = 3
+
+
+class Use(Struct, gc=False):
+    document: Document
+    name: str
+    key: str
+    role: Role
+
+
+class Uses:
+    """The uses, numbered in reading order, with the ways to look them up."""
+
+    def __init__(
+        self, documents: Sequence[Document], claims: Sequence[Claim], decisions: Sequence[Decision]
+    ) -> None:
+        self.all: list[Use] = []
+        self.number: dict[tuple[str, str], int] = {}
+        self.by_key: dict[str, list[int]] = defaultdict(list)
+        #: Pairs of a subject and the alias that its document states for it.
+        self.aliases: list[tuple[int, int]] = []
+        self.categories: list[tuple[int, str]] = []
+        claims_of = defaultdict(list)
+        for claim in claims:
+            claims_of[claim.doc_id].append(claim)
+        for document in documents:
+            self._read(document, claims_of[document.doc_id])
+        for decision in decisions:
+            if decision.kind == "entity":
+                self._add_entity(decision)
+
+    def _read(self, document: Document, claims: list[Claim]) -> None:
+        last = document.subject
+        subject = self._add(document, last, Role.PAGE)
+        for claim in claims:
+            if claim.subject != last:
+                last = claim.subject
+                subject = self._add(document, last, Role.SUBJECT)
+            if claim.kind == Kind.RELATION:
+                self._add(document, claim.value, Role.OBJECT)
+            elif claim.kind == Kind.ALIAS:
+                self.aliases.append((subject, self._add(document, claim.value, Role.ALIAS)))
+            elif claim.kind == Kind.CATEGORY:
+                self.categories.append((subject, claim.value))
+
+    def _add_entity(self, decision: Decision) -> None:
+        subject = self._add(NO_DOCUMENT, decision.subjects[0], Role.SUBJECT)
+        for alias in decision.subjects[1:]:
+            self.aliases.append((subject, self._add(NO_DOCUMENT, alias, Role.ALIAS)))
+        if category := decision.data.get("category"):
+            self.categories.append((subject, category))
+
+    def _add(self, document: Document, name: str, role: Role) -> int:
+        number = self.number.setdefault((document.doc_id, name), len(self.all))
+        if number == len(self.all):
+            self.all.append(Use(document, name, key(name), role))
+            self.by_key[key(name)].append(number)
+        elif role < self.all[number].role:
+            self.all[number].role = role
+        return number
+
+    def page_of(self, document: Document) -> int:
+        return self.number[document.doc_id, document.subject]
