@@ -5,8 +5,6 @@ from typing import Annotated, Any
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.row import Row, col
 
-Shown = Annotated[tuple[str, ...], col("Every document that the model was shown.")]
-
 
 class Decision(Row):
     """A person's decision, or a setting that acts as one. Rows are oldest first."""
@@ -41,26 +39,13 @@ class Verdict(Row):
     reason: Annotated[str, col("Why.")]
     judge: Annotated[str, col("`model:NAME` or `vectors`.")]
     score: Annotated[float, col("How alike the names are, from 0 to 1.")]
-    doc_ids: Shown
+    doc_ids: Annotated[tuple[str, ...], col("Every document that the judge was shown.")]
 
 
 class WithdrawnClaim(Claim):
     """A claim that a decision rejects or corrects, as it was extracted. Undoing the decision restores it."""
 
     table = "withdrawn_claims"
-
-
-class ProposedRelation(Row):
-    """An edge that a model infers from stated ones."""
-
-    table, key, access = "proposed_relations", ("subject", "predicate", "object"), "supported"
-
-    subject: Annotated[str, col("The name that it leads from, as one of its documents writes it.")]
-    predicate: Annotated[str, col("Its type.")]
-    object: Annotated[str, col("The name that it leads to.")]
-    claim_ids: Annotated[tuple[str, ...], col("The relation claims that it follows from.")]
-    doc_ids: Shown
-    model: Annotated[str, col("The model that proposed it.")]
 
 
 class Proposal(Row):

@@ -1,0 +1,73 @@
+"""Whether two values that are written differently are the same value."""
+
+import html
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+
+from msgspec import Struct
+
+from wiki_pipeline.link.names import is_cjk
+from wiki_pipeline.vocabulary import Vocabulary
+
+BUILT_IN = Vocabulary()
+_MARKUP = re.compile(r"<br\s*/?>|</?code>|\*\*|\\(?=\W|_)|[`\"'“”‘’]")
+_REMARK = re.compile(r"(?<=\S)\s*\((.*)\)$")
+_QUANTITY = re.compile(r"([-+]?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?)\s*([^\W\d]*)")
+_DIGIT_GROUPS = re.compile(r"(?<=\d)[,_](?=\d{3}\b)")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+class _Literal(Struct, frozen=True):
+    text: str
+    number: Decimal | None = None
+    #: The amount in the smallest unit of each measure that its unit may belong to.
+    amounts: frozenset[tuple[str, Decimal]] = frozenset()
+    is_prose: bool = False
+
+
+def is_stated(value: str | None, vocabulary: Vocabulary = BUILT_IN) -> bool:
+    """False for the ways of writing "no default"."""
+    return value is not None and _plain(value) not in vocabulary.load("literals")["unstated"]
+
+
+def agree(left: str, right: str, vocabulary: Vocabulary = BUILT_IN) -> bool:
+    """`"3"`, `3.0` and `3 seconds` agree, as do `60s` and `1m`, and a phrase and its translation."""
+    if left == right:
+        return True
+    one, other = _read(left, vocabulary), _read(right, vocabulary)
+    if one.number is not None and other.number is not None:
+        return (
+            bool(one.amounts & other.amounts) if one.amounts and other.amounts else one.number == other.number
+        )
+    if is_cjk(one.text) != is_cjk(other.text) and (one.is_prose or other.is_prose):
+        numbers = [_NUMBER.findall(literal.text) for literal in (one, other)]
+        return numbers[0] == numbers[1] or not all(numbers)
+    return one.text == other.text
+
+
+def _plain(value: str) -> str:
+    return " ".join(_MARKUP.sub("", unicodedata.normalize("NFKC", html.unescape(value))).casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def _read(value: str, vocabulary: Vocabulary) -> _Literal:
+    words = vocabulary.load("literals")
+    text = _plain(value).rstrip("。.") or _plain(value)
+    text = _REMARK.sub("", text) if not text.endswith("()") else text
+    if quantity := _QUANTITY.fullmatch(_DIGIT_GROUPS.sub("", text)):
+        number, unit = Decimal(quantity[1]), quantity[2]
+        amounts = frozenset(
+            (measure, number * int(factor))
+            for measure, factors in words["units"].items()
+            for factor, spellings in factors.items()
+            if unit in spellings
+        )
+        if amounts or not unit:
+            return _Literal(text, number, amounts)
+    text = text or "empty"
+    if same := next((spellings[0] for spellings in words["same"] if text in spellings), None):
+        return _Literal(same)
+    items = re.sub(r"^[\[{](.+)[\]}]$", r"\1", text)
+    return _Literal(re.sub(r"\s", "", items), is_prose=is_cjk(text))

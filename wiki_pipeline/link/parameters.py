@@ -1,0 +1,43 @@
+"""Which of an entity's claims are about one parameter, and whether their defaults agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
+
+from wiki_pipeline.link.literals import BUILT_IN, agree, is_stated
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.vocabulary import Vocabulary
+
+# Keeps the work linear when every document gives another value.
+_MOST_COMPARED = 32
+
+
+def same_parameter(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """One entity's parameter claims, in a group for each parameter. The order of the claims is kept.
+
+    A name is one parameter within one scope. A document that lists it in several table rows describes
+    several, and those are matched with another document's in order.
+    """
+    groups: dict[tuple[str, str, int], list[Claim]] = defaultdict(list)
+    rows: Counter[tuple[str, str, str]] = Counter()
+    for claim in claims:
+        name, scope = claim.value, claim.qualifiers.get("scope", "").casefold()
+        listed = (claim.doc_id, name, scope)
+        rows[listed] += "|" in claim.quote
+        groups[name, scope, max(rows[listed], 1)].append(claim)
+    return list(groups.values())
+
+
+def by_default(claims: Iterable[Claim], vocabulary: Vocabulary = BUILT_IN) -> list[list[Claim]]:
+    """Of one parameter's claims, those that state a default, grouped by its value. Two groups disagree."""
+    groups: dict[str, list[Claim]] = defaultdict(list)
+    first_spelling: dict[str, str] = {}
+    for claim in claims:
+        value = claim.qualifiers.get("default")
+        if value is None or not is_stated(value, vocabulary):
+            continue
+        if value not in first_spelling:
+            agreeing = (first for first in islice(groups, _MOST_COMPARED) if agree(value, first, vocabulary))
+            first_spelling[value] = next(agreeing, value)
+        groups[first_spelling[value]].append(claim)
+    return list(groups.values())
