@@ -1,8 +1,109 @@
-"""Readers of what a warehouse exports. Each is chosen by content."""
+"""Readers of what a warehouse exports. Each is chosen by content, and imported only when needed."""
 
+import csv
+import gzip
+import io
+import json
+import re
+import zlib
+from typing import Any
+
+from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.text import decode
+
+#: The kinds of document whose text is ours (see `layout`). A person's asset document is of kind "asset".
+GENERATED_KINDS = frozenset({"schema", "dbt", "queries"})
+
+_LARGEST_UNZIPPED = 1 << 30
+_HEADER_BYTES = 8192
+_TELLING_HEADER = re.compile(rb"column.name|field_path|query|sql|statement", re.IGNORECASE)
 
 
 def read(data: bytes, suffix: str) -> ParsedDocument | None:
     """The document, or None when the file is not about a warehouse."""
-    return None
+    reader = _READERS.get(suffix.removesuffix(".gz"))
+    if reader is None or not data:
+        return None
+    return reader(_unzip(data) if data.startswith(b"\x1f\x8b") else data)
+
+
+def _unzip(data: bytes) -> bytes:
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_LARGEST_UNZIPPED + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Unreadable(f"its gzip data is damaged ({error})") from None
+    if len(content) > _LARGEST_UNZIPPED:
+        raise Unreadable("it is over 1 GB when unzipped; export it in several files")
+    return content
+
+
+def _delimited(data: bytes) -> ParsedDocument | None:
+    # Without its zero bytes, a header in UTF-16 reads as ASCII.
+    if not _TELLING_HEADER.search(data[:_HEADER_BYTES].replace(b"\0", b"").lstrip().partition(b"\n")[0]):
+        return None
+    from wiki_pipeline.parse.warehouse import columns, history
+
+    text = decode(data).lstrip()
+    first_line = text[:_HEADER_BYTES].partition("\n")[0]
+    csv.field_size_limit(_LARGEST_UNZIPPED)
+    rows = csv.reader(io.StringIO(text), delimiter=max(",\t;|", key=first_line.count))
+    header = [columns.header_key(name) for name in next(rows)]
+    return columns.read(header, rows) or history.read(
+        [(rows.line_num, dict(zip(header, row, strict=False))) for row in rows if row]
+    )
+
+
+def _json(data: bytes) -> ParsedDocument | None:
+    from wiki_pipeline.parse.warehouse import columns, dbt, history
+
+    text = decode(data)
+    whole = _json_value(text)
+    if isinstance(whole, dict) and (artefact := dbt.read(whole)):
+        return artefact
+    if whole is None and '"dbt_schema_version"' in text[:_HEADER_BYTES]:
+        raise Unreadable("it is a dbt artefact, but not valid JSON: it may have been cut short")
+    if whole is None:
+        lines = enumerate(text.split("\n"), 1)
+        values = [(number, _json_value(line)) for number, line in lines if line.strip()]
+    else:
+        values = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
+    records = [
+        (
+            number,
+            {columns.header_key(key): field for key, field in value.items()}
+            if isinstance(value, dict)
+            else {},
+        )
+        for number, value in values
+    ]
+    header = list(dict.fromkeys(key for _, record in records for key in record))
+    rows = ([str(record.get(key) or "") for key in header] for _, record in records)
+    return columns.read(header, rows) or history.read(records)
+
+
+def _json_value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _script(data: bytes) -> ParsedDocument | None:
+    from wiki_pipeline.parse.warehouse import ddl
+
+    return ddl.read(decode(data))
+
+
+def _markdown(data: bytes) -> ParsedDocument | None:
+    from wiki_pipeline.parse.warehouse import written
+
+    return written.read(decode(data))
+
+
+_READERS = {
+    **dict.fromkeys((".md", ".markdown"), _markdown),
+    **dict.fromkeys((".csv", ".tsv"), _delimited),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
+    **dict.fromkeys((".sql", ".ddl"), _script),
+}
