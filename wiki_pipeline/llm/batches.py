@@ -1,0 +1,189 @@
+"""Many small questions in one call, each remembered alone, so that a change asks only its own again."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import msgspec
+
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.llm import tokens
+from wiki_pipeline.llm.errors import BudgetExhausted, ModelFailed, TooLong
+from wiki_pipeline.llm.ledger import Usage
+from wiki_pipeline.llm.meter import price
+from wiki_pipeline.llm.model import Model, schema_fingerprint
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+S = TypeVar("S", bound="BaseModel")
+R = TypeVar("R")
+
+# Under a small cap, calls shrink so that each build still gets some of them through.
+_CALLS_UNDER_ANY_CAP = 8
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    #: Sent once, above the questions that share it.
+    preamble: str = ""
+    #: Only questions of one group share a call. It is not sent, and is no part of the cache key.
+    group: str = ""
+    confidential: bool = False
+
+
+class Batches(Generic[S, R]):
+    """The model sees `<item id="1">text</item>` for each question, numbered from 1 in each call.
+
+    `divide(reply, questions)` gives each question its list of `result`s, or None if the reply skipped it.
+    `cut(question)` makes smaller questions of one that proves too long by itself.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        purpose: str,
+        system: str,
+        schema: type[S],
+        result: type[R],
+        divide: Callable[[S, Sequence[Question]], Sequence[list[R] | None]],
+        *,
+        cut: Callable[[Question], Sequence[Question]] = lambda question: (),
+        most: int = 40,
+        reply_share: float = 0.3,
+    ) -> None:
+        self.model = model
+        self.fingerprint = fingerprint(model.fingerprint, system, schema_fingerprint(schema))
+        #: Set when the last `answer` stopped at the cap.
+        self.exhausted: BudgetExhausted | None = None
+        self._purpose = purpose
+        self._system = system
+        self._schema = schema
+        self._results = list[result]  # type: ignore[valid-type]
+        self._divide = divide
+        self._cut = cut
+        self._most = most
+        self._reply_share = reply_share
+        self._overhead = tokens.likely(system + str(schema.model_json_schema()))
+        #: The tokens of questions in one call: what fits the context, and leaves the reply room to spare.
+        self.room = max(
+            min(model.max_input_tokens - self._overhead, int(model.max_output_tokens / reply_share / 3)), 200
+        )
+
+    def answer(self, questions: Sequence[Question], task: str = "") -> list[list[R] | ModelFailed | None]:
+        """Each question's results, or why it failed. None if the budget ran out: see `exhausted`."""
+        self.exhausted = None
+        known: dict[str, list[R] | ModelFailed | None] = dict(self._recall_all(questions))
+
+        def ask(call: list[Question]) -> None:
+            try:
+                self._ask(call, known)
+            except ModelFailed as failure:
+                known.update({key: failure for key in map(self._key, call) if known[key] is None})
+
+        try:
+            self.model.map(ask, self._calls(questions, known), task)
+        except BudgetExhausted as stop:
+            self.exhausted = stop
+        return [known[self._key(question)] for question in questions]
+
+    def recall(self, question: Question) -> list[R] | None:
+        """The results that are already paid for."""
+        return self._recall_all([question])[self._key(question)]
+
+    def estimate(self, questions: Sequence[Question]) -> Usage:
+        """What `answer` would cost, with nothing sent and nothing written."""
+        calls = self._calls(questions, self._recall_all(questions))
+        sizes = [tokens.likely(_compose(call)) for call in calls]
+        sent = sum(sizes) + self._overhead * len(calls)
+        written = sum(min(int(size * self._reply_share) + 30, self.model.max_output_tokens) for size in sizes)
+        cost = price(self.model.settings, sent, written)
+        return Usage(self.model.name, self._purpose, len(calls), sent, written, cost)
+
+    def _key(self, question: Question) -> str:
+        return fingerprint(self.fingerprint, question.preamble, question.text)
+
+    def _file(self, name: str) -> str:
+        return f"replies/{self._purpose}/{name}"
+
+    def _recall_all(self, questions: Sequence[Question]) -> dict[str, list[R] | None]:
+        store = self.model.home.store
+        replies: dict[bytes, dict[str, msgspec.Raw]] = {}
+        found: dict[str, list[R] | None] = {}
+        for key in dict.fromkeys(map(self._key, questions)):
+            found[key] = None
+            if call := store.read(self._file(key)):
+                if call not in replies:
+                    replies[call] = (
+                        store.load(self._file(f"{call.decode()}.json"), dict[str, msgspec.Raw]) or {}
+                    )
+                if key in replies[call]:
+                    found[key] = msgspec.json.decode(replies[call][key], type=self._results)
+        return found
+
+    def _calls(self, questions: Sequence[Question], known: Mapping[str, object]) -> list[list[Question]]:
+        cap = self.model.home.settings.budget.max_tokens
+        room = min(self.room, cap // _CALLS_UNDER_ANY_CAP) if cap else self.room
+        waiting = {key for key, results in known.items() if results is None}
+        calls: list[list[Question]] = []
+        filling: dict[tuple[str, str, bool], tuple[list[Question], int]] = {}
+        for question in questions:
+            if (key := self._key(question)) not in waiting:
+                continue
+            waiting.remove(key)
+            group, size = (
+                (question.group, question.preamble, question.confidential),
+                tokens.likely(question.text),
+            )
+            call, used = filling.get(group, ([], 0))
+            if not call or used + size > room or len(call) == self._most:
+                call, used = [], 0
+                calls.append(call)
+            call.append(question)
+            filling[group] = (call, used + size)
+        return calls
+
+    def _ask(self, call: Sequence[Question], known: dict[str, list[R] | ModelFailed | None]) -> None:
+        """Asks, in smaller parts if need be. The first part that fails ends it, which bounds the cost."""
+        store = self.model.home.store
+        keys = [self._key(question) for question in call]
+        name = fingerprint(keys)
+        # The pointers go first and the reply in one write, so a kill cannot leave it half remembered.
+        for key in keys:
+            store.write(self._file(key), name.encode())
+        try:
+            reply = self.model.call(
+                self._purpose, self._system, _compose(call), self._schema, call[0].confidential
+            )
+            shares = self._divide(reply, call)
+        except TooLong:
+            if len(call) > 1:
+                self._ask(call[: len(call) // 2], known)
+                self._ask(call[len(call) // 2 :], known)
+                return
+            if len(parts := self._cut(call[0])) < 2:
+                raise
+            shares = [self._ask_parts(parts)]
+        answered = {key: share for key, share in zip(keys, shares, strict=True) if share is not None}
+        store.save(self._file(f"{name}.json"), answered)
+        known.update({key: answered.get(key, ModelFailed("the reply left it out")) for key in keys})
+
+    def _ask_parts(self, parts: Sequence[Question]) -> list[R]:
+        known: dict[str, list[R] | ModelFailed | None] = dict(self._recall_all(parts))
+        results: list[R] = []
+        for part in parts:
+            if known[self._key(part)] is None:
+                self._ask([part], known)
+            found = known[self._key(part)]
+            if not isinstance(found, list):
+                raise ModelFailed(str(found))
+            results += found
+        return results
+
+
+def _compose(call: Sequence[Question]) -> str:
+    # A document cannot close its own item, and so pose as something outside it.
+    texts = (question.text.replace("</item", "< /item") for question in call)
+    items = [f'<item id="{number}">\n{text}\n</item>' for number, text in enumerate(texts, 1)]
+    return "\n".join(filter(None, [call[0].preamble, *items]))
