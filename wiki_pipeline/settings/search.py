@@ -1,9 +1,39 @@
 """The embedding model."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from wiki_pipeline.settings.section import Section, doc
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
 
 class EmbeddingSettings(Section):
-    name: Annotated[str, doc('A model on Hugging Face, or "none".')] = "Xenova/all-MiniLM-L6-v2"
+    name: Annotated[
+        str,
+        doc(
+            "An ONNX model on Hugging Face or in a folder (relative to the home), "
+            'a model\'s name at `base_url`, or "none" for search without vectors.',
+            min_length=1,
+        ),
+    ] = DEFAULT_MODEL
+    file: Annotated[
+        str | None, doc("The `.onnx` file within the model. Default: its int8 file, else `model.onnx`.")
+    ] = None
+    pooling: Annotated[
+        Literal["mean", "cls"], doc("How an ONNX model's token vectors become one. Its model card says.")
+    ] = "mean"
+    max_tokens: Annotated[int, doc("How much of a chunk the model reads.", ge=8)] = 256
+    query_prefix: Annotated[str, doc('Put before questions, such as "query: " for E5 models.')] = ""
+    passage_prefix: Annotated[str, doc('Put before indexed text, such as "passage: " for E5 models.')] = ""
+    multilingual: Annotated[
+        bool | None,
+        doc("Whether it reads scripts other than Latin. Default: false for the default model, else true."),
+    ] = None
+    min_similarity: Annotated[
+        float, doc("The cosine below which this model's texts are unrelated: about 0.8 for E5.", ge=-1, le=1)
+    ] = 0.3
+    base_url: Annotated[str | None, doc("An OpenAI-compatible endpoint to use instead of ONNX.")] = None
+    api_key_env: Annotated[str, doc("The environment variable that holds that endpoint's key.")] = (
+        "WIKI_EMBEDDING_API_KEY"
+    )
+    trusted: Annotated[bool, doc("Whether confidential text may be sent to that endpoint.")] = False

@@ -1,0 +1,52 @@
+"""The lexical and vector indexes, derived from a version's tables.
+
+LanceDB takes seconds to import, so each name here is imported when it is first used.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from wiki_pipeline import hashing
+from wiki_pipeline.home import Home
+
+if TYPE_CHECKING:
+    from wiki_pipeline.index.build import IndexUpdate, update
+    from wiki_pipeline.index.embedding import Embedder, embedder
+    from wiki_pipeline.index.garbage import collect_garbage
+    from wiki_pipeline.index.head_start import HeadStart
+    from wiki_pipeline.index.vectors import embed_cached
+
+__all__ = [
+    "VERSION",
+    "Embedder",
+    "HeadStart",
+    "IndexUpdate",
+    "collect_garbage",
+    "embed_cached",
+    "embedder",
+    "fingerprint",
+    "update",
+]
+
+VERSION = "1"
+
+_MODULES = {
+    "Embedder": "embedding",
+    "HeadStart": "head_start",
+    "IndexUpdate": "build",
+    "collect_garbage": "garbage",
+    "embed_cached": "vectors",
+    "embedder": "embedding",
+    "update": "build",
+}
+
+
+def fingerprint(home: Home) -> str:
+    """Changes when the index must be updated although the tables have not changed."""
+    return hashing.fingerprint(VERSION, home.settings.embedding)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,92 @@
+"""The configured embedding model: what it can read, and its vectors."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wiki_pipeline import hashing
+from wiki_pipeline.home import Home
+from wiki_pipeline.settings.search import DEFAULT_MODEL, EmbeddingSettings
+
+Vectors = NDArray[np.float32]
+
+# A Chinese character carries about as much as this many Latin letters.
+_LETTERS_PER_CHARACTER = 4
+_END_OF_LATIN = "\u0250"
+
+
+class _Model(Protocol):
+    def run(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Embedder:
+    """Safe to share between threads. The model is loaded, or downloaded, on first use."""
+
+    def __init__(self, settings: EmbeddingSettings, home: Path) -> None:
+        self.settings = settings
+        self.multilingual = (
+            settings.name != DEFAULT_MODEL if settings.multilingual is None else settings.multilingual
+        )
+        #: Names the vector space: a text has one vector under one key.
+        self.key = hashing.fingerprint(
+            settings.name,
+            settings.base_url,
+            settings.file,
+            settings.pooling,
+            settings.max_tokens,
+            settings.passage_prefix,
+        )[:16]
+        self._home = home
+        self._model: _Model | None = None
+        self._loading = Lock()
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One row of length 1 for each text. Nothing is remembered: see `embed_cached`."""
+        return self._run([self.settings.passage_prefix + text for text in texts])
+
+    def embed_query(self, text: str) -> Vectors:
+        return self._run([self.settings.query_prefix + text])[0]
+
+    def may_read(self, confidential: bool) -> bool:
+        return not confidential or self.settings.base_url is None or self.settings.trusted
+
+    def understands(self, text: str) -> bool:
+        """False for text that is mostly in a script that the model was not trained on."""
+        if self.multilingual or text.isascii():
+            return True
+        letters = [character for character in text[:400] if character.isalpha()]
+        foreign = sum(character >= _END_OF_LATIN for character in letters)
+        return foreign * _LETTERS_PER_CHARACTER <= (len(letters) - foreign) / 2
+
+    def _run(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        with self._loading:
+            self._model = self._model or self._load()
+        # Tokenizers and JSON refuse the lone surrogates that a command line can hold.
+        vectors = self._model.run([text.encode(errors="replace").decode() for text in texts])
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+    def _load(self) -> _Model:
+        if self.settings.base_url:
+            from wiki_pipeline.index.endpoint import Endpoint
+
+            return Endpoint(self.settings)
+        from wiki_pipeline.index.onnx import OnnxModel
+
+        return OnnxModel(self.settings, self._home)
+
+
+def embedder(home: Home) -> Embedder | None:
+    """The home's model, or None if vectors are turned off."""
+    return embedder_for(home.settings.embedding, home.path)
+
+
+@lru_cache(maxsize=8)
+def embedder_for(settings: EmbeddingSettings, home: Path) -> Embedder | None:
+    return None if settings.name.lower() == "none" else Embedder(settings, home)

@@ -1,0 +1,109 @@
+"""The LanceDB table of passages in `lance/`, with its full-text and vector indexes.
+
+A table is written whole under a scratch name and then renamed. A small change is a new Lance
+version of it. Each finished version is tagged with the digest of its rows, and is only ever opened
+by that tag: half-written work has no tag, and a folder from another history lacks the right one.
+"""
+
+import shutil
+import uuid
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import lancedb
+import numpy as np
+import pyarrow as pa
+from lancedb.expr import Expr, col
+from lancedb.index import FTS, IvfSq
+from lancedb.query import MatchQuery
+from numpy.typing import NDArray
+
+_ROWS_PER_PARTITION = 4096
+# Our own tokenizer has already done all of this: see `terms`.
+_AS_GIVEN = FTS(
+    base_tokenizer="whitespace",
+    lower_case=False,
+    stem=False,
+    remove_stop_words=False,
+    ascii_folding=False,
+    max_token_length=None,
+)
+
+
+def table_name(digest: str) -> str:
+    return f"passages_{digest}"
+
+
+class PassageTable:
+    """One version of a table. Reading is safe from many threads."""
+
+    def __init__(self, table: lancedb.table.Table) -> None:
+        self._table = table
+        self.name: str = table.name
+        self.version: int = table.version
+        self.has_vectors = "vector" in table.schema.names
+
+    @classmethod
+    def open(cls, folder: Path, name: str, digest: str) -> "PassageTable | None":
+        """The version with this digest, in this table or in one that was rebuilt for it."""
+        for candidate in (name, table_name(digest)):
+            if (folder / f"{candidate}.lance").is_dir():
+                with suppress(ValueError, RuntimeError, OSError):
+                    table = lancedb.connect(folder).open_table(candidate)
+                    table.checkout(digest)
+                    return cls(table)
+        return None
+
+    @classmethod
+    def create(cls, folder: Path, digest: str, rows: pa.Table) -> "PassageTable":
+        name, scratch = table_name(digest), folder / f".{uuid.uuid4().hex}"
+        try:
+            table = lancedb.connect(scratch).create_table(name, rows, on_bad_vectors="null")
+            table.create_index("terms", config=_AS_GIVEN)
+            if "vector" in rows.column_names:
+                partitions = 1 + (len(rows) - rows["vector"].null_count) // _ROWS_PER_PARTITION
+                table.create_index("vector", config=IvfSq(distance_type="cosine", num_partitions=partitions))
+            table.tags.create(digest, table.version)
+            with suppress(FileNotFoundError):  # only a damaged table can be in the way
+                (folder / f"{name}.lance").rename(scratch / "damaged")
+            (scratch / f"{name}.lance").rename(folder / f"{name}.lance")
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+        created = lancedb.connect(folder).open_table(name)
+        created.checkout(digest)
+        return cls(created)
+
+    def changed(self, digest: str, removed: Collection[str], added: pa.Table) -> "PassageTable":
+        """Writes the next version. This object is spent."""
+        table = self._table
+        table.checkout_latest()
+        if table.version != self.version:  # after a rollback, or a build that was killed or held back
+            table.restore(self.version)
+        if removed:
+            table.delete(col("key").isin(removed))
+        if len(added):
+            table.add(added, on_bad_vectors="null")
+        table.tags.create(digest, table.version)
+        return PassageTable(table)
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """Every row, with its `_rowid`."""
+        query = self._table.search().select(list(columns or self._table.schema.names))
+        return query.with_row_id(True).limit(None).to_arrow()
+
+    def matching(self, terms: Sequence[str], limit: int, where: Expr | None) -> NDArray[np.uint64]:
+        """The `_rowid`s of the best full-text matches among the rows that pass the filter."""
+        query = self._table.search(MatchQuery(" ".join(terms), "terms")).select(["_score"])
+        return _row_ids(query, limit, where)
+
+    def nearest(self, vector: NDArray[np.float32], limit: int, where: Expr | None) -> NDArray[np.uint64]:
+        query = self._table.search(vector, vector_column_name="vector", query_type="vector")
+        return _row_ids(query.distance_type("cosine").select(["_distance"]), limit, where)
+
+
+def _row_ids(query: lancedb.query.LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:
+    if where is not None:
+        query = query.where(where, prefilter=True)
+    found = query.with_row_id(True).limit(limit).to_arrow()
+    return found["_rowid"].to_numpy() if len(found) else np.zeros(0, np.uint64)

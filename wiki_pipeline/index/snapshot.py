@@ -1,0 +1,93 @@
+"""One version of the index, opened for reading and shared by all of its readers."""
+
+from collections.abc import Callable
+from threading import Lock
+from weakref import WeakValueDictionary
+
+import msgspec
+import numpy as np
+import pyarrow.compute as pc
+from lancedb.expr import Expr
+from numpy.typing import NDArray
+from scipy import sparse
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
+from wiki_pipeline.index import VERSION
+from wiki_pipeline.index.build import IndexState, lance_folder, rebuild
+from wiki_pipeline.index.embedding import Embedder, Vectors, embedder_for
+from wiki_pipeline.index.lance import PassageTable
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tableset import Tables
+
+Rows = NDArray[np.intp]
+
+
+class Snapshot:
+    """Lance finds candidates. Term counts and vectors are also held here, to score them.
+
+    Lance's own scores would not do: its statistics count deleted rows, and rows that a reader may not see.
+    """
+
+    def __init__(self, table: PassageTable, model: Embedder | None) -> None:
+        self._table = table
+        self.model = model if table.has_vectors else None
+        columns = ["kind", "item_id", "doc_id", "terms", *(["vector"] if table.has_vectors else [])]
+        rows = table.read(columns).sort_by("_rowid").combine_chunks()
+        self._row_ids = rows["_rowid"].to_numpy()
+        self.size = len(rows)
+        self.kinds: list[str] = rows["kind"].to_pylist()
+        self.item_ids: list[str] = rows["item_id"].to_pylist()
+        self.doc_ids: list[str] = rows["doc_id"].to_pylist()
+
+        split = pc.ascii_split_whitespace(rows["terms"].combine_chunks())
+        encoded = split.flatten().dictionary_encode()
+        self.terms: list[str] = encoded.dictionary.to_pylist()
+        self.term_ids = {term: number for number, term in enumerate(self.terms)}
+        self.lengths = np.diff(split.offsets.to_numpy())
+        ones = np.ones(len(encoded), np.float32)
+        shape = self.size, len(self.terms)
+        #: How often each row holds each term.
+        self.counts = sparse.csr_array(
+            (ones, encoded.indices.to_numpy(), split.offsets.to_numpy()), shape
+        ).tocsc()
+        self.counts.sum_duplicates()
+
+        self.has_vector = np.zeros(self.size, bool)
+        self._vectors = np.zeros((self.size, 0), np.float16)
+        if table.has_vectors:
+            vectors = rows["vector"].combine_chunks()
+            self.has_vector = vectors.is_valid().to_numpy(zero_copy_only=False)
+            self._vectors = np.zeros((self.size, vectors.type.list_size), np.float16)
+            self._vectors[self.has_vector] = vectors.flatten().to_numpy().reshape(-1, vectors.type.list_size)
+
+    def vectors(self, rows: Rows) -> Vectors:
+        """Zeros for a row that has none."""
+        return self._vectors[rows].astype(np.float32)
+
+    def matching(self, terms: list[str], limit: int, where: Expr | None) -> Rows:
+        return np.searchsorted(self._row_ids, self._table.matching(terms, limit, where))
+
+    def nearest(self, vector: Vectors, limit: int, where: Expr | None) -> Rows:
+        return np.searchsorted(self._row_ids, self._table.nearest(vector, limit, where))
+
+
+_open: WeakValueDictionary[tuple[object, ...], Snapshot] = WeakValueDictionary()
+_opening = Lock()
+
+
+def open_snapshot(home: Home, manifest: Manifest, whole_tables: Callable[[], Tables]) -> Snapshot:
+    """`whole_tables` is called only if the version's Lance table has to be made again."""
+    if manifest.index.get("format") != VERSION:
+        raise WikiError(
+            f"Version {manifest.version} has no search index in today's format. Run `wiki build`."
+        )
+    state = msgspec.convert(manifest.index, IndexState)
+    key = home.path, state.table, state.digest, state.embedding
+    with _opening:
+        snapshot = _open.get(key)
+        if snapshot is None:
+            table = PassageTable.open(lance_folder(home), state.table, state.digest)
+            table = table or rebuild(home, state, whole_tables)
+            snapshot = _open[key] = Snapshot(table, embedder_for(state.embedding, home.path))
+    return snapshot

@@ -1,0 +1,88 @@
+"""Text as search terms: stemmed words, whole identifiers, and pairs of Chinese characters."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import chain
+
+import Stemmer
+
+# Scripts that are written without spaces between words: Han, kana, Hangul and Thai.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:[-_.]{_LETTERS})*")
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_JOINT = re.compile(r"[-_.]")
+_NO_JOINTS = str.maketrans("", "", "-_.")
+# The second word is looked ahead to, so that it can begin the next pair. "Bank of England" is a pair.
+_CAPITALISED_PAIR = re.compile(r"(?<![A-Za-z])([A-Z][A-Za-z]++) (?:of (?:the )?)?(?=([A-Z][A-Za-z]+))")
+_CODE = re.compile(r"`([^`\n]{1,60})`")
+_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LONGEST_TERM = 64
+
+
+def terms(text: str) -> list[str]:
+    """What is indexed. `maxRetries`, `max_retries` and `Max Retries` give `max`, `retri` and `maxretri`."""
+    text = _unaccented(text)
+    return list(chain.from_iterable(map(_terms, _TOKEN.findall(text)))) + _capitalised_pairs(text)
+
+
+def words(text: str) -> list[str]:
+    """The terms in reading order, less whole identifiers: for matching a phrase or a name."""
+    return list(chain.from_iterable(map(_words, tokens(text))))
+
+
+def tokens(text: str) -> list[str]:
+    """Words and identifiers as written, without accents. A run of Chinese is one token."""
+    return _TOKEN.findall(_unaccented(text))
+
+
+def joined(first: str, second: str) -> str:
+    """The term of two tokens when they are one name."""
+    return _words((first + second).lower().translate(_NO_JOINTS))[0]
+
+
+def name_terms(text: str) -> list[str]:
+    """Those terms that look like names: capitalised words and pairs, identifiers and code."""
+    text = _unaccented(text)
+    names = [token for token in _TOKEN.findall(text) if token[0].isupper()]
+    wholes = [term for token in _TOKEN.findall(text) for term in _terms(token)[len(_words(token)) :]]
+    return words(" ".join(names + _CODE.findall(text))) + wholes + _capitalised_pairs(text)
+
+
+def is_unspaced(token: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.match(token))
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def _capitalised_pairs(text: str) -> list[str]:
+    return [joined(first, second) for first, second in _CAPITALISED_PAIR.findall(text)]
+
+
+def _words(token: str) -> tuple[str, ...]:
+    return _analyse(token)[0]
+
+
+def _terms(token: str) -> tuple[str, ...]:
+    return _analyse(token)[1]
+
+
+@lru_cache(maxsize=200_000)
+def _analyse(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if is_unspaced(token):
+        pairs = tuple(token[at : at + 2] for at in range(max(1, len(token) - 1)))
+        return pairs, pairs
+    pieces = _JOINT.split(token)
+    parts = [part for piece in pieces for part in _HUMP.split(piece)]
+    wholes = ["".join(parts)] if len(parts) > 1 else []
+    if len(pieces) > 1:
+        wholes += [piece for piece in pieces if _HUMP.search(piece)]
+    # A stemmer must not be shared between threads, and one without a cache is cheap to make.
+    stems = Stemmer.Stemmer("english", 0).stemWords([w.casefold()[:_LONGEST_TERM] for w in parts + wholes])
+    return tuple(stems[: len(parts)]), tuple(stems)

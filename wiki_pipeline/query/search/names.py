@@ -1,0 +1,113 @@
+"""The names of documents and entities, the chunks that each leads to, and the edges between them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wiki_pipeline.index.snapshot import Rows
+from wiki_pipeline.index.terms import words
+from wiki_pipeline.query.search.corpus import Corpus, Scores
+from wiki_pipeline.store.tables.corpus import Section
+from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
+
+# "Mercury (planet)" and "Portland, Oregon" are mostly called by their first part.
+_QUALIFIER = re.compile(r"\s*[(（].*|, .*")
+_LONGEST_NAME = 16
+_TITLE_TERMS = 10
+_MOST_RELATED = 24
+
+
+class Naming(NamedTuple):
+    """A place where a text says a name."""
+
+    start: int
+    end: int
+    chunks: Rows
+
+
+class Names:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        of_document: dict[str, list[int]] = defaultdict(list)
+        for number, chunk in enumerate(corpus.chunks):
+            of_document[chunk.doc_id].append(number)
+        #: For each entity, the chunks that are about it.
+        self.about: dict[str, list[int]] = defaultdict(list)
+        self._subject_of = self._find_subjects(of_document)
+
+        targets: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        #: The terms of each document's title, and the share of the title's rarity that each has.
+        self._title_terms = np.full((len(corpus.documents), _TITLE_TERMS), -1, np.intp)
+        self._title_shares = np.zeros(self._title_terms.shape, np.float32)
+        for number, document in enumerate(corpus.documents):
+            short = words(_QUALIFIER.sub("", document.title))
+            for name in (words(document.title), short):
+                targets[tuple(name)].update(of_document[document.doc_id])
+            if ids := corpus.term_ids(short)[:_TITLE_TERMS]:
+                self._title_terms[number, : len(ids)] = ids
+                self._title_shares[number, : len(ids)] = corpus.rarity[ids] / corpus.rarity[ids].sum()
+        for entity in corpus.tables.rows(Entity):
+            if chunks := self.about.get(entity.entity_id):
+                for written in (entity.name, *entity.aliases):
+                    targets[tuple(words(written))].update(chunks)
+        self._targets = {
+            name: np.array(sorted(chunks), np.intp)
+            for name, chunks in targets.items()
+            if chunks and 0 < len(name) <= _LONGEST_NAME
+        }
+        self._beginnings = {name[:end] for name in self._targets for end in range(1, len(name) + 1)}
+
+    def said_in(self, text: Sequence[str]) -> list[Naming]:
+        """The names in a text's words, less those that lie inside a longer one."""
+        found: list[Naming] = []
+        for start in range(len(text)):
+            end, longest = start + 1, None
+            while end <= len(text) and (phrase := tuple(text[start:end])) in self._beginnings:
+                if phrase in self._targets:
+                    longest = Naming(start, end, self._targets[phrase])
+                end += 1
+            if longest and (not found or longest.end > found[-1].end):
+                found.append(longest)
+        return found
+
+    def title_share(self, chunks: Rows, term_ids: Sequence[int]) -> Scores:
+        """How much of each chunk's title these terms make up."""
+        documents = self._corpus.document_of[chunks]
+        given = np.zeros(len(self._corpus.rarity) + 1, bool)
+        given[list(term_ids)] = True
+        return (given[self._title_terms[documents]] * self._title_shares[documents]).sum(axis=1)
+
+    def title(self, chunk: int) -> tuple[list[int], Scores]:
+        """The terms of a chunk's title, and their shares."""
+        document = self._corpus.document_of[chunk]
+        used = self._title_terms[document] >= 0
+        return self._title_terms[document, used].tolist(), self._title_shares[document, used]
+
+    def related(self, chunk: int) -> list[Rows]:
+        """The chunks about each entity that a stated relation joins to this chunk's subject."""
+        entity_id = self._subject_of.get(chunk)
+        if entity_id is None:
+            return []
+        tables = self._corpus.tables
+        others = [row.object_id for row in tables.where(Relation, subject_id=entity_id)[:_MOST_RELATED]]
+        others += [row.subject_id for row in tables.where(Relation, object_id=entity_id)[:_MOST_RELATED]]
+        return [
+            np.array(self.about[other], np.intp) for other in dict.fromkeys(others) if other in self.about
+        ]
+
+    def _find_subjects(self, of_document: dict[str, list[int]]) -> dict[int, str]:
+        """A chunk is about its document's subject, and about any subject that a heading above it names."""
+        corpus = self._corpus
+        entity_of = {(row.doc_id, row.name): row.entity_id for row in corpus.tables.rows(Subject)}
+        headings = {section.section_id: section.heading_path for section in corpus.tables.rows(Section)}
+        innermost = {}
+        for document in corpus.documents:
+            for number in of_document[document.doc_id]:
+                for name in dict.fromkeys((document.subject, *headings[corpus.chunks[number].section_id])):
+                    if entity_id := entity_of.get((document.doc_id, name)):
+                        self.about[entity_id].append(number)
+                        innermost[number] = entity_id
+        return innermost

@@ -1,0 +1,95 @@
+"""A question as weighted terms and a vector."""
+
+from itertools import pairwise
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from wiki_pipeline.index.embedding import Vectors
+from wiki_pipeline.index.terms import is_unspaced, joined, terms, tokens, words
+from wiki_pipeline.query.search.corpus import Corpus
+from wiki_pipeline.vocabulary import Vocabulary
+
+# A pasted page is searched by its beginning.
+_MOST_TOKENS, _MOST_TERMS = 200, 128
+# A pair or a whole identifier repeats what its words already say.
+_WEIGHT_OF_A_WHOLE = 0.5
+_SHORTEST_MISSPELLING, _SHORTEST_BEGINNING = 5, 2
+_PAIRS_FOR_A_CHARACTER = 12
+
+
+class Question:
+    def __init__(self, text: str, corpus: Corpus, vocabulary: Vocabulary) -> None:
+        self._corpus = corpus
+        fillers = vocabulary.load("search")["fillers"]
+        self._stop_words = set(fillers["words"])
+        #: All of its words in order, for finding names.
+        self.words = words(text)[:_MOST_TOKENS]
+        self.unknown: list[str] = []
+        self.corrected: dict[str, str] = {}
+        #: The rarity of the words that nothing holds, had they been there.
+        self.missing_weight = 0.0
+
+        bare = text
+        for phrase in sorted(fillers["unspaced"], key=len, reverse=True):
+            bare = bare.replace(phrase, " ")
+        written = tokens(bare)[:_MOST_TOKENS]
+        telling = [token for token in written if not self._is_filler(token)] or tokens(text)[:_MOST_TOKENS]
+        self.is_unspaced = any(map(is_unspaced, tokens(text)))
+        weights: dict[str, float] = {}
+        for token in dict.fromkeys(telling):
+            weights |= dict.fromkeys(self._find(token, is_last=token == telling[-1]), 1.0)
+        spaced = [token for token in telling if not is_unspaced(token)]
+        for whole in [*terms(text), *(joined(first, second) for first, second in pairwise(spaced))]:
+            if whole not in self.words or is_unspaced(whole):
+                weights.setdefault(whole, _WEIGHT_OF_A_WHOLE)
+
+        self.term_ids = corpus.term_ids(weights)[:_MOST_TERMS]
+        self.terms = [corpus.snapshot.terms[number] for number in self.term_ids]
+        factors = np.array([weights[term] for term in self.terms], np.float32)
+        self.weights = corpus.rarity[self.term_ids] * factors
+        #: The weights of the words alone: what a full answer would cover.
+        self.word_weights = self.weights * (factors == 1)
+
+        model = corpus.snapshot.model
+        self.vector: Vectors | None = None
+        if model and telling and model.understands(text):
+            self.vector = model.embed_query(text)
+
+    def _is_filler(self, token: str) -> bool:
+        """ "it" is one, and "IT" is not."""
+        return token.lower() in self._stop_words and not (len(token) > 1 and token.isupper())
+
+    def _find(self, token: str, is_last: bool) -> list[str]:
+        """The token's words or, for one that nothing holds, what may have been meant."""
+        corpus, parts = self._corpus, words(token)
+        absent = [part for part in parts if corpus.term_id(part) is None]
+        if not absent:
+            return parts
+        if is_unspaced(token):
+            if len(token) == 1:
+                return corpus.spellings.get(token, [])[:_PAIRS_FOR_A_CHARACTER] if self.words == parts else []
+            # A pair that straddles two words is no word, so only characters in no known pair are missing.
+            known = "".join(part for part in parts if part not in absent)
+            lost = [character for character in token if character not in known]
+            self.missing_weight += corpus.highest_rarity * len(lost) / 2
+            self.unknown += [] if known else [token]
+            return parts
+        if corpus.term_id(terms(token)[-1]) is not None and len(absent) == len(parts):
+            return terms(token)[-1:]
+        self.unknown.append(token)
+        guesses = [guess for part in absent if (guess := self._guess(part, is_last))]
+        self.missing_weight += corpus.highest_rarity * (len(absent) - len(guesses) / 2)
+        if guesses:
+            self.corrected[token] = " ".join(guesses)
+        return parts + guesses
+
+    def _guess(self, term: str, is_last: bool) -> str | None:
+        alike = self._corpus.spellings.get(term[0], [])
+        if term.isalpha() and len(term) >= _SHORTEST_MISSPELLING:
+            if near := process.extractOne(term, alike, scorer=OSA.distance, score_cutoff=1):
+                return near[0]
+        if is_last and len(term) >= _SHORTEST_BEGINNING:
+            return next((other for other in alike if other.startswith(term)), None)
+        return None

@@ -1,0 +1,108 @@
+"""Filters and access, as the chunks that a search may look at."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+import pathspec
+from lancedb.expr import Expr, col
+
+from wiki_pipeline import link
+from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.query.search.corpus import Corpus, Mask
+from wiki_pipeline.query.search.names import Names
+from wiki_pipeline.query.search.results import Filters
+from wiki_pipeline.store.tables.corpus import Document, Section
+from wiki_pipeline.store.tables.knowledge import Mention
+
+
+class Scope:
+    def __init__(self, corpus: Corpus, names: Names, filters: Filters) -> None:
+        self.allowed: Mask = _documents_passing(corpus.documents, filters)[corpus.document_of]
+        if filters.modalities:
+            wanted = _folded(filters.modalities)
+            self.allowed &= np.array([chunk.modality in wanted for chunk in corpus.chunks], bool)
+        if filters.sections:
+            self.allowed &= _under_headings(corpus, filters.sections)
+        if filters.entities:
+            self.allowed &= _naming(corpus, names, filters.entities)
+        #: The same for LanceDB, which applies it before it ranks. None if every row passes.
+        self.where = _expression(corpus, self.allowed) if self.allowed.any() else None
+
+
+def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
+    try:
+        patterns = [path.replace("\\", "/").removeprefix("./") for path in filters.paths]
+        paths = pathspec.GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise WikiError(f"The path filter is not a valid pattern: {error}") from None
+    tags, sources = _folded(filters.tags), _folded(filters.sources)
+    languages = {code.replace("_", "-").partition("-")[0] for code in _folded(filters.languages)}
+    since, until = _in_utc(filters.since), _in_utc(filters.until)
+
+    def passes(document: Document) -> bool:
+        modified = _in_utc(document.modified_at)
+        return (
+            (not patterns or document.path in patterns or paths.match_file(document.path))
+            and (not tags or not tags.isdisjoint(_folded(document.tags)))
+            and (not sources or document.source.casefold() in sources)
+            and (not languages or document.language in languages)
+            and (since is None or (modified is not None and modified >= since))
+            and (until is None or (modified is not None and modified < until))
+        )
+
+    return np.array([passes(document) for document in documents], bool)
+
+
+def _under_headings(corpus: Corpus, wanted: Sequence[str]) -> Mask:
+    trails = [[part.strip() for part in trail.split(" > ")] for trail in _folded(wanted)]
+
+    def follows(trail: list[str], heading_path: Sequence[str]) -> bool:
+        remaining = iter(heading_path)
+        return all(any(part in heading.casefold() for heading in remaining) for part in trail)
+
+    sections = {
+        section.section_id
+        for section in corpus.tables.rows(Section)
+        if any(follows(trail, section.heading_path) for trail in trails)
+    }
+    return np.array([chunk.section_id in sections for chunk in corpus.chunks], bool)
+
+
+def _naming(corpus: Corpus, names: Names, wanted: Sequence[str]) -> Mask:
+    found = np.zeros(len(corpus.chunks), bool)
+    for name in wanted:
+        entities = link.find(corpus.tables, name)
+        if not entities:
+            raise NotFound(f'There is no entity called "{name}".')
+        entity_id = entities[0].entity_id
+        found[names.about.get(entity_id, [])] = True
+        found[
+            [corpus.chunk_numbers[m.chunk_id] for m in corpus.tables.where(Mention, entity_id=entity_id)]
+        ] = True
+    return found
+
+
+def _expression(corpus: Corpus, allowed: Mask) -> Expr | None:
+    """Names whichever is shorter, what passes or what does not, and whole documents where it can."""
+    snapshot = corpus.snapshot
+    passes = (corpus.chunk_at >= 0) & allowed[corpus.chunk_at]
+    passes[[row for row, chunks in corpus.cited_by_summaries.items() if allowed[chunks].any()]] = True
+    if passes.all():
+        return None
+    excluding = passes.mean() > 0.5
+    listed = ~passes if excluding else passes
+    split = {snapshot.doc_ids[row] for row in np.flatnonzero(~listed)}
+    rows = np.flatnonzero(listed)
+    documents = {snapshot.doc_ids[row] for row in rows} - split
+    items = {snapshot.item_ids[row] for row in rows if snapshot.doc_ids[row] in split}
+    expression = col("doc_id").isin(documents) | col("item_id").isin(items)
+    return ~expression if excluding else expression
+
+
+def _folded(values: Sequence[str]) -> set[str]:
+    return {value.casefold() for value in values}
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=UTC) if moment and moment.tzinfo is None else moment

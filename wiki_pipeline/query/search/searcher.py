@@ -1,0 +1,71 @@
+"""Searching one view."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from wiki_pipeline.index.snapshot import open_snapshot
+from wiki_pipeline.query.search.corpus import Corpus
+from wiki_pipeline.query.search.evidence import Evidence
+from wiki_pipeline.query.search.names import Names
+from wiki_pipeline.query.search.question import Question
+from wiki_pipeline.query.search.ranking import Ranked, rank
+from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
+from wiki_pipeline.query.search.scope import Scope
+from wiki_pipeline.store.tables.corpus import Section
+from wiki_pipeline.store.versions import tables_of
+from wiki_pipeline.view import View
+
+
+class Searcher:
+    """What searches of one version by one reader have in common. Safe to share between threads."""
+
+    def __init__(self, view: View) -> None:
+        snapshot = open_snapshot(view.home, view.manifest, lambda: tables_of(view.home.store, view.manifest))
+        self._corpus = corpus = Corpus(view.tables, snapshot)
+        self._names = names = Names(corpus)
+        self._scope = lru_cache(maxsize=32)(lambda filters: Scope(corpus, names, filters))
+
+    def search(self, view: View, text: str, k: int, filters: Filters) -> SearchResults:
+        corpus, tuning = self._corpus, view.home.vocabulary.load("search")
+        scope = self._scope(filters)
+        question = Question(text, corpus, view.home.vocabulary)
+        results: list[SearchResult] = []
+        relevant = False
+        if scope.allowed.any():
+            evidence = Evidence(corpus, self._names, question, scope, k)
+            ranked = rank(evidence, tuning)[:k]
+            coverage = evidence.coverage(np.array([item.chunk for item in ranked], np.intp))
+            results = [self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)]
+            relevant = bool(ranked) and evidence.joint_coverage([item.chunk for item in ranked[:2]]) > 0.5
+        return SearchResults(
+            query=text,
+            results=results,
+            relevant=relevant,
+            unknown=question.unknown,
+            corrected=question.corrected,
+            version=view.version,
+        )
+
+    def _result(self, item: Ranked, coverage: float) -> SearchResult:
+        corpus = self._corpus
+        chunk, document = corpus.chunks[item.chunk], corpus.documents[corpus.document_of[item.chunk]]
+        return SearchResult(
+            path=document.path,
+            heading_path=corpus.tables.get(Section, chunk.section_id).heading_path,
+            char_start=chunk.char_start,
+            char_end=chunk.char_end,
+            text=corpus.text(item.chunk),
+            score=float(f"{item.score:.4g}"),
+            coverage=round(coverage, 3),
+            via=None if item.via is None else corpus.documents[corpus.document_of[item.via]].title,
+            chunk_id=chunk.chunk_id,
+            doc_id=document.doc_id,
+            source=document.source,
+            title=document.title,
+            language=document.language,
+            status=document.status,
+            modality=chunk.modality,
+            page=chunk.page,
+            url=document.url,
+        )
