@@ -1,0 +1,61 @@
+"""`wiki ask`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wiki_pipeline.cli.options import questions, show, wiki, with_batch, with_home, with_reader, with_version
+
+if TYPE_CHECKING:
+    from wiki_pipeline.query.ask import Answer, Citation
+
+
+@wiki.command()
+@click.argument("question", nargs=-1)
+@with_batch
+@with_version
+@with_reader
+@with_home
+def ask(
+    question: tuple[str, ...],
+    batch: Path | None,
+    at: str | None,
+    principals: tuple[str, ...] | None,
+    home: str | None,
+    as_json: bool,
+) -> None:
+    """Answer a question in English or Chinese, with citations.
+
+    Facts, definitions, procedures, relations and categories come from the tables. Other questions get the
+    best passages or, with `models.compile`, a written answer. "Not found" is an answer too: the exit status
+    is 0.
+    """
+    from wiki_pipeline.api import Wiki
+
+    asked = questions(" ".join(question) if question else None, batch)
+    reader = Wiki(home, at=at, principals=principals)
+    for text in asked:
+        show(reader.ask(text), as_json or batch is not None, _as_text)
+
+
+def _as_text(answer: "Answer") -> str:
+    if answer.answer is None:
+        names = ", ".join(answer.suggestions)
+        if answer.language == "zh":
+            return "未找到。" + (f"你要找的是不是：{names}？" if names else "")
+        return "Not found." + (f" Did you mean {names}?" if names else "")
+    sources = "\n".join(f"[{number}] {_source(cited)}" for number, cited in enumerate(answer.citations, 1))
+    return "\n\n".join(filter(None, [answer.notice, answer.answer, sources]))
+
+
+def _source(cited: "Citation") -> str:
+    details = [
+        f"p. {cited.page}" if cited.page else None,
+        cited.author,
+        cited.modified_at.date().isoformat() if cited.modified_at else None,
+        cited.status if cited.status != "published" else None,
+        cited.url,
+    ]
+    place = " › ".join([cited.path, *cited.heading_path[-1:]])
+    return f"{place} ({', '.join(filter(None, details))})" if any(details) else place

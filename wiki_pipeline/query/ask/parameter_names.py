@@ -1,0 +1,211 @@
+"""Which parameter a question means: by its name, or failing that by its description."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.query.ask.question import Named, Question
+from wiki_pipeline.query.ask.wording import share, terms_of
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render import facts
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tableset import Tables
+
+FIELDS = ("default", "type", "range", "required")
+
+_LONGEST_NAME = 6
+_MOST_DESCRIBED = 3
+#: How many unexplained words may stand beside a parameter that is named in plain words, with no fact asked.
+_LOOSE_WORDS = 3
+
+
+class Meant(NamedTuple):
+    entity: Entity
+    parameters: list[facts.Parameter]
+    #: The tokens that name or describe them.
+    positions: Collection[int]
+
+
+class _Match(NamedTuple):
+    #: 3 when written as code, 2 when called a parameter, 1 for a plain word, 0 for a word such as "type".
+    strength: int
+    positions: range
+    name_key: str
+
+
+def named(question: Question) -> list[Meant]:
+    """The parameters that the question names, of the entities that it names."""
+    found: list[tuple[_Match, Named, Meant]] = []
+    for owner in question.names:
+        for entity in owner.entities:
+            known = question.tables.memo(_by_name, entity.entity_id, question.language)
+            for match in _matches(question, known, owner.positions):
+                parameters = _as_spelt(question, match, known[match.name_key])
+                meant = Meant(entity, parameters, match.positions)
+                if _is_meant(question, owner, match, meant):
+                    found.append((match, owner, meant))
+    if not found:
+        return []
+    best = max((match.strength, owner.strength) for match, owner, _ in found)
+    # "The default of policy when redis_host is set" is about the plainer of its two parameters.
+    kept = [
+        (match, meant)
+        for match, owner, meant in found
+        if match.strength >= min(best[0], 2) and owner.strength == best[1]
+    ]
+    explained = {at for _, meant in kept for at in meant.positions}
+    described = terms_of(" ".join(_about(meant) for _, meant in kept))
+    for at in question.unexplained(explained | question.in_names):
+        if question.is_name_like(at) and not question.tokens[at].occurs_in(described):
+            return []
+    return [meant for _, meant in kept]
+
+
+def _matches(question: Question, known: Collection[str], taken: Collection[int]) -> Iterator[_Match]:
+    start = 0
+    while start < len(question.tokens):
+        longest = None
+        for end in range(start + 1, min(start + _LONGEST_NAME, len(question.tokens)) + 1):
+            if end - 1 in taken:
+                break
+            if (name_key := parameter_key(question.span(start, end))) in known:
+                longest = _Match(_strength(question, start, end), range(start, end), name_key)
+        if longest:
+            yield longest
+        start = longest.positions.stop if longest and longest.strength else start + 1
+
+
+def _strength(question: Question, start: int, end: int) -> int:
+    if any(token.code_like for token in question.tokens[start:end]):
+        return 3
+    if is_called_parameter(question, start, end):
+        return 2
+    return int(any(at not in question.in_cues for at in range(start, end)))
+
+
+def is_called_parameter(question: Question, start: int, end: int) -> bool:
+    """ "The timeout option", or "the default of timeout in ..."."""
+    if question.tokens[start].han or question.word(start) in question.wording.determiners:
+        return False
+    if question.means(start - 1, "parameter") or question.means(end, "parameter"):
+        return not question.means(start, "filler")
+    prepositions = question.wording.prepositions
+    return question.word(start - 1) in prepositions and question.word(end) in prepositions
+
+
+def _is_meant(question: Question, owner: Named, match: _Match, meant: Meant) -> bool:
+    explained = {*owner.positions, *match.positions}
+    others = [other for other in question.names if explained.isdisjoint(other.positions)]
+    if any(other.strength > owner.strength for other in others):
+        return False
+    meanings = question.meanings(explained)
+    asks_fact = not meanings.isdisjoint(FIELDS)
+    left = question.unexplained(explained)
+    if not owner.strength and left:
+        return False
+    if not asks_fact and not meanings.isdisjoint(("why", "failure")):
+        return False
+    if match.strength == 0:
+        # Only "what is the default type?" and its like mean a parameter by such a word.
+        is_noun = not question.means(match.positions[0], "filler") or question.language == "zh"
+        return not left and is_noun and (asks_fact or "meaning" in meanings)
+    if not asks_fact:
+        loose = sum(token.weight for token in question.at(left))
+        if ("how" in meanings and loose) or loose > _LOOSE_WORDS * match.strength:
+            return False
+    beside = question.modifiers(owner.start, owner.end) if owner.strength < 2 else []
+    if match.strength < 3:
+        beside += question.modifiers(match.positions.start, match.positions.stop)
+    beside = [at for at in beside if at not in explained]
+    return not beside or share(question.at(beside), terms_of(_about(meant))) == 1
+
+
+def described(question: Question) -> list[Meant]:
+    """The parameters whose name and description hold all that the question says beside its entity."""
+    for owner in sorted(question.names, key=lambda name: -name.strength)[:1]:
+        positions = question.unexplained(owner.positions)
+        tokens = question.at(positions)
+        if not owner.strength or not tokens or any(token.code_like for token in tokens):
+            continue
+        if len(positions) == 1 and is_called_parameter(question, positions[0], positions[0] + 1):
+            continue
+        entity = owner.entities[0]
+        scored = []
+        for parameter in of_entity(question.tables, entity.entity_id, question.language):
+            in_name = share(tokens, terms_of(parameter.name))
+            enough = in_name or sum(token.weight for token in tokens) >= 2
+            if enough and share(tokens, terms_of(_description(parameter))) == 1:
+                scored.append((in_name, parameter))
+        best = [parameter for score, parameter in scored if score == max(score for score, _ in scored)]
+        if 0 < len(best) <= _MOST_DESCRIBED:
+            return [Meant(entity, best, positions)]
+    return []
+
+
+def ownerless(question: Question) -> list[Meant]:
+    """Every entity's parameter of the name, when that is all that the question names."""
+    positions = question.unexplained()
+    if not positions or positions[-1] - positions[0] >= _LONGEST_NAME:
+        return []
+    span = range(positions[0], positions[-1] + 1)
+    asked = not question.meanings(span).isdisjoint((*FIELDS, "parameter"))
+    if not (asked or question.tokens[span[0]].code_like):
+        return []
+    name_key = parameter_key(question.span(span.start, span.stop))
+    tables = question.tables
+    owners = [tables.get(Entity, entity_id) for entity_id in tables.memo(_owners).get(name_key, ())]
+    return [
+        Meant(entity, tables.memo(_by_name, entity.entity_id, question.language)[name_key], span)
+        for entity in sorted(owners, key=lambda entity: entity.name.casefold())
+    ]
+
+
+def parameter_key(name: str) -> str:
+    return key(name.replace("[]", ""))
+
+
+def of_entity(tables: Tables, entity_id: str, language: str) -> list[facts.Parameter]:
+    return tables.memo(facts.parameters, entity_id, language)
+
+
+def _by_name(tables: Tables, entity_id: str, language: str) -> Mapping[str, list[facts.Parameter]]:
+    """A nested parameter is found by any tail of its dotted name that is no other's whole name."""
+    whole, tails = defaultdict(list), defaultdict(list)
+    for parameter in of_entity(tables, entity_id, language):
+        whole[parameter_key(parameter.name)].append(parameter)
+        parts = parameter.name.split(".")
+        for first in range(1, len(parts)):
+            tails[parameter_key(".".join(parts[first:]))].append(parameter)
+    return dict(tails) | dict(whole)
+
+
+def _as_spelt(question: Question, match: _Match, namesakes: list[facts.Parameter]) -> list[facts.Parameter]:
+    """Those that the question singles out, by exact spelling or by naming their scope or parent."""
+    spelling = question.span(match.positions.start, match.positions.stop)
+    namesakes = [parameter for parameter in namesakes if parameter.name == spelling] or namesakes
+    if len(namesakes) == 1:
+        return namesakes
+    rest = question.at(question.unexplained({*match.positions, *question.in_names}))
+    places = [share(rest, terms_of(f"{one.scope or ''} {one.name.rpartition('.')[0]}")) for one in namesakes]
+    return [one for one, place in zip(namesakes, places, strict=True) if place == max(places)]
+
+
+def _owners(tables: Tables) -> Mapping[str, Collection[str]]:
+    owners: dict[str, dict[str, None]] = defaultdict(dict)
+    for claim in tables.where(Claim, kind=Kind.PARAMETER):
+        for name in (claim.value, claim.value.rpartition(".")[2]):
+            owners[parameter_key(name)][claim.entity_id] = None
+    return dict(owners)
+
+
+def _description(parameter: facts.Parameter) -> str:
+    return " ".join([parameter.name, *(claim.qualifiers.get("effect", "") for claim in parameter.claims)])
+
+
+def _about(meant: Meant) -> str:
+    """All that is said where the parameters are described, and what their entity is called."""
+    claims = (claim for parameter in meant.parameters for claim in parameter.claims)
+    said = (f"{claim.quote} {claim.qualifiers.get('scope', '')}" for claim in claims)
+    return " ".join([meant.entity.name, meant.entity.category or "", *meant.entity.aliases, *said])

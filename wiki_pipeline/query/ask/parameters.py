@@ -1,0 +1,176 @@
+"""Answers about parameters: one fact, one parameter, or all of an entity's."""
+
+from collections.abc import Sequence
+
+from wiki_pipeline.query.ask import parameter_names
+from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply, current_first, is_archived, one_line
+from wiki_pipeline.render.escaping import code, literal, table
+from wiki_pipeline.render.facts import Parameter
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Entity
+
+_MOST_OWNERS = 3
+_COLUMNS = ("type", "required", "default", "range", "effect")
+_CONDITION = "column:Required"
+
+
+def by_name(question: Question, reply: Reply) -> None:
+    _answer(question, reply, parameter_names.named(question))
+
+
+def by_description(question: Question, reply: Reply) -> None:
+    if question.meanings().isdisjoint(("how", "why", "failure")):
+        _answer(question, reply, parameter_names.described(question), guessed=True)
+
+
+def of_any_entity(question: Question, reply: Reply) -> None:
+    found = parameter_names.ownerless(question)
+    if len(found) <= _MOST_OWNERS and "list" not in question.meanings():
+        _answer(question, reply, found)
+    elif found:
+        reply.route = "browse"
+        reply.say(reply.phrase("owners", name=code(found[0].parameters[0].name)))
+        items = (f"{literal(m.entity.name)}{_brief(reply, m.parameters[0])}" for m in found)
+        reply.list_items(items, len(found))
+
+
+def _brief(reply: Reply, parameter: Parameter) -> str:
+    if not parameter.defaults:
+        return f" {reply.cite(parameter.claims[:1])}"
+    return f"{reply.labels('colon')}{reply.labels('columns.default')} {_defaults(reply, parameter)}"
+
+
+def _answer(question: Question, reply: Reply, found: Sequence[Meant], guessed: bool = False) -> None:
+    if not found:
+        return
+    meanings = question.meanings({at for meant in found for at in meant.positions})
+    fields = [field for field in FIELDS if field in meanings]
+    if not fields and "meaning" in meanings:
+        fields = ["effect"]
+    pairs = [(meant.entity, parameter) for meant in found for parameter in meant.parameters]
+    pairs.sort(key=lambda pair: all(is_archived(reply.tables, claim.doc_id) for claim in pair[1].claims))
+    # A namesake that lacks the fact adds nothing beside one that has it.
+    stating = {(e.entity_id, p.name) for e, p in pairs if any(p.field(field) for field in fields)}
+    for entity, parameter in pairs:
+        if (entity.entity_id, parameter.name) in stating and not any(map(parameter.field, fields)):
+            continue
+        subject = _subject(reply, entity, parameter)
+        for field in fields:
+            _fact(reply, subject, parameter, field)
+        if not fields:
+            _whole(reply, subject, parameter)
+        elif (
+            "effect" not in fields
+            and parameter.field("effect")
+            and (guessed or not all(map(parameter.field, fields)))
+        ):
+            # The description shows which parameter was taken, and may say what no column does.
+            reply.say(_stated(reply, parameter, "effect"))
+    reply.warn(first=pairs[0][1].name)
+
+
+def _subject(reply: Reply, entity: Entity, parameter: Parameter) -> str:
+    return reply.phrase("subject", name=_name(reply, parameter), entity=reply.about(entity))
+
+
+def _name(reply: Reply, parameter: Parameter) -> str:
+    name = code(parameter.name)
+    return reply.phrase("scoped", name=name, scope=literal(parameter.scope)) if parameter.scope else name
+
+
+def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
+    if field == "default" and len(parameter.defaults) > 1:
+        _dispute(reply, subject, parameter)
+        return
+    if field == "required" and not parameter.field(field) and parameter.field(_CONDITION):
+        field, phrase = _CONDITION, "conditional"
+    elif field == "required" and parameter.field(field):
+        phrase = "required" if parameter.field(field) == "true" else "optional"
+    else:
+        phrase = field if parameter.field(field) else f"no_{field}"
+    sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
+    reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
+
+
+def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:
+    items = []
+    for default in current_first(reply.tables, parameter.defaults):
+        paths = dict.fromkeys(reply.tables.get(Document, claim.doc_id).path for claim in default.claims)
+        sources = reply.labels("separator").join(map(literal, paths))
+        item = reply.phrase("disputed_value", value=_literal_value(default.text), path=sources)
+        items.append(f"{item} {reply.cite(default.claims)}")
+    reply.say(reply.phrase("disputed", subject=subject))
+    reply.list_items(items, len(items))
+
+
+def _whole(reply: Reply, subject: str, parameter: Parameter) -> None:
+    _fact(reply, subject, parameter, "effect")
+    given = [field for field in FIELDS if parameter.field(field)]
+    items = (
+        f"{reply.labels(f'columns.{field}')}{reply.labels('colon')}{_stated(reply, parameter, field)}"
+        for field in given
+    )
+    reply.list_items(items, len(given))
+
+
+def _stated(reply: Reply, parameter: Parameter, field: str) -> str:
+    if field == "default":
+        return _defaults(reply, parameter)
+    return f"{_value(reply, parameter, field)} {reply.cite(_saying(parameter, field)[:1])}"
+
+
+def _defaults(reply: Reply, parameter: Parameter) -> str:
+    defaults = current_first(reply.tables, parameter.defaults)
+    values = reply.labels("alternative").join(
+        f"{_literal_value(d.text)} {reply.cite(d.claims)}" for d in defaults
+    )
+    return f"{values} ({reply.labels('disagreement')})" if len(defaults) > 1 else values
+
+
+def _saying(parameter: Parameter, field: str) -> list[Claim]:
+    value = parameter.field(field)
+    return [claim for claim in parameter.claims if value and claim.qualifiers.get(field) == value]
+
+
+def _value(reply: Reply, parameter: Parameter, field: str) -> str:
+    value = parameter.field(field) or ""
+    if field == "required":
+        return reply.labels(value) if value else one_line(parameter.field(_CONDITION) or "")
+    return _literal_value(value) if field in ("default", "type") else one_line(value)
+
+
+def _literal_value(value: str) -> str:
+    """As code, unless it holds code or a link of its own."""
+    value = one_line(value)
+    return value if "`" in value or "](" in value else code(value)
+
+
+def all_of(question: Question, reply: Reply, entity: Entity) -> None:
+    """As a table. The question may narrow it to the required ones, the optional ones or those with a default."""
+    meanings = question.meanings()
+    found = parameter_names.of_entity(reply.tables, entity.entity_id, reply.language)
+    if "required" in meanings:
+        wanted = "optional" not in meanings
+        found = [parameter for parameter in found if (parameter.field("required") == "true") == wanted]
+    elif "default" in meanings:
+        found = [parameter for parameter in found if parameter.defaults]
+    if not found:
+        return
+    columns = [field for field in _COLUMNS if any(parameter.field(field) for parameter in found)]
+    rows = [
+        [f"{_name(reply, parameter)} {reply.cite(parameter.claims[:1])}"]
+        + [_cell(reply, parameter, field) for field in columns]
+        for parameter in found
+    ]
+    header = [reply.labels(f"columns.{column}") for column in ("name", *columns)]
+    reply.say(reply.phrase("parameters", entity=reply.about(entity)), table(header, rows))
+
+
+def _cell(reply: Reply, parameter: Parameter, field: str) -> str:
+    if field == "default" and len(parameter.defaults) > 1:
+        return _defaults(reply, parameter)
+    saying = _saying(parameter, field)[:1]
+    from_elsewhere = [claim for claim in saying if claim is not parameter.claims[0]]
+    return f"{_value(reply, parameter, field)} {reply.cite(from_elsewhere)}".strip()

@@ -1,0 +1,147 @@
+"""Answers to open questions: the best passages, if they are about what was asked."""
+
+from typing import NamedTuple
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.query.ask.parameter_names import FIELDS
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply
+from wiki_pipeline.query.ask.wording import KIND, Token, share, terms_of
+from wiki_pipeline.query.search import SearchResult, search
+from wiki_pipeline.query.suggest import resembling
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.store.tables.corpus import Chunk, Document
+from wiki_pipeline.store.tables.knowledge import Entity, Mention
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.view import View
+
+_SEARCHED, _SHOWN, _ROWS_SHOWN = 8, 3, 5
+#: A passage after the first is shown if it covers this much of what the best one does.
+_NEARLY = 0.7
+#: With this share of the question's own words in one passage, the words that are missing are only wording.
+_MOSTLY = 0.66
+
+
+class Passage(NamedTuple):
+    result: SearchResult
+    section_id: str
+    #: Of its text, its headings and its document's title.
+    terms: frozenset[str]
+
+
+def answer(view: View, question: Question, reply: Reply) -> None:
+    if not question.content():
+        return
+    found = search(view, question.text, _SEARCHED)
+    passages = _about(question, [_passage(view.tables, result) for result in found.results], found.corrected)
+    asked = question.content()
+    if not passages or not (found.relevant or any(share(asked, p.terms) >= _MOSTLY for p in passages)):
+        return
+    passages.sort(key=lambda passage: passage.result.status == "archived")
+    if view.home.settings.models.compile:
+        from wiki_pipeline.query.ask import written  # its libraries take seconds to import
+
+        written.answer(view, question, reply, passages)
+    if not reply.paragraphs:
+        for passage in _best(question, passages):
+            _show(question, reply, passage)
+    for name in question.names:
+        if name.strength:
+            reply.about(name.entities[0])
+    reply.warn()
+
+
+def _passage(tables: Tables, result: SearchResult) -> Passage:
+    text = " ".join([result.title, *result.heading_path, result.text])
+    return Passage(result, tables.get(Chunk, result.chunk_id).section_id, terms_of(text))
+
+
+def _about(question: Question, passages: list[Passage], corrected: dict[str, str]) -> list[Passage]:
+    """The passages that can answer. Something is always nearest, even to a thing that does not exist."""
+    left = question.unexplained(question.in_names)
+    names = [name for name in question.names if name.strength]
+    essential = {at for at in left if question.is_name_like(at)}
+    essential |= {at for name in names for at in question.modifiers(name.start, name.end) if at < name.start}
+    asks_fact = not question.meanings().isdisjoint((*FIELDS, "parameter"))
+
+    def holds(passage: Passage, token: Token) -> bool:
+        if token.code_like:
+            return key(token.text) in key(" ".join([*passage.result.heading_path, passage.result.text]))
+        return token.occurs_in(passage.terms) or (
+            not asks_fact and corrected.get(token.text) in passage.terms
+        )
+
+    if not asks_fact:
+        is_there = all(any(holds(passage, token) for passage in passages) for token in question.at(essential))
+        return passages if is_there else []
+    # One fact is stated in one place, which names both the thing and what it belongs to.
+    words = question.at(left)
+    return [
+        passage
+        for passage in passages
+        if all(holds(passage, token) for token in question.at(essential))
+        and (not words or share(words, passage.terms) >= _MOSTLY)
+        and all(_concerns(question.tables, passage, name.entities[0]) for name in names if name.strength > 1)
+        and (not names or any(_concerns(question.tables, passage, name.entities[0]) for name in names))
+    ]
+
+
+def _concerns(tables: Tables, passage: Passage, entity: Entity) -> bool:
+    mentions = tables.where(Mention, chunk_id=passage.result.chunk_id)
+    above = key(" ".join([passage.result.title, *passage.result.heading_path]))
+    is_mentioned = any(mention.entity_id == entity.entity_id for mention in mentions)
+    return is_mentioned or any(key(name) in above for name in (entity.name, *entity.aliases))
+
+
+def _best(question: Question, passages: list[Passage]) -> list[Passage]:
+    """Those nearly as good as the best, in the question's language if any of them is."""
+    enough = _NEARLY * max(passage.result.coverage for passage in passages)
+    good = [p for p in passages if p is passages[0] or p.result.coverage >= enough or p.result.via]
+    own = [p for p in good if p.result.language == question.language and p.result.status != "archived"]
+    return (own or good)[:_SHOWN]
+
+
+def _show(question: Question, reply: Reply, passage: Passage) -> None:
+    result = passage.result
+    title = " › ".join(dict.fromkeys([result.title, *result.heading_path[-1:]]))
+    status = "" if result.status == "published" else f" ({reply.labels(result.status)})"
+    reply.say(f"**{literal(title)}**{status}")
+    if result.modality == "table" and result.text.startswith("|"):
+        _show_rows(question, reply, passage)
+    else:
+        reply.quote(result.text, reply.cite_span(passage.section_id, result.char_start, result.char_end))
+
+
+def _show_rows(question: Question, reply: Reply, passage: Passage) -> None:
+    """The rows of a table that match best, under its header."""
+    result = passage.result
+    chunk, text = reply.tables.get(Chunk, result.chunk_id), reply.tables.get(Document, result.doc_id).text
+    rows, start = [], result.char_start
+    for line in result.text.split("\n"):
+        rows.append((start, line))
+        start += len(line) + 1
+    if chunk.header_start is None:
+        header, rows = [line for _, line in rows[:2]], rows[2:]
+    else:
+        header = text[chunk.header_start : chunk.header_end].strip().split("\n")
+    # Words that every row holds, or none, choose nothing.
+    shares = [share(question.content(), terms_of(line)) for _, line in rows]
+    best = [row for row, held in zip(rows, shares, strict=True) if held == max(shares)]
+    if len(best) < len(rows):
+        best = best[:_ROWS_SHOWN]
+        marks = "".join(reply.cite_span(passage.section_id, at, at + len(line)) for at, line in best)
+    else:
+        marks = reply.cite_span(passage.section_id, result.char_start, result.char_end)
+    reply.quote("\n".join(" ".join(line.split()) for line in [*header, *(line for _, line in best)]), marks)
+
+
+def near_names(question: Question) -> tuple[str, ...]:
+    """Entities whose names the question may have misspelt."""
+    left = set(question.unexplained(question.in_names))
+    guesses = []
+    for at in sorted(left)[:_SEARCHED]:
+        joined = at + 1 in left or question.means(at + 1, KIND)
+        guesses += [question.span(at, at + 2)] if joined else []
+        guesses += [question.tokens[at].text] if question.is_name_like(at) else []
+    names = (found.name for guess in guesses for found in resembling(question.tables, guess))
+    return tuple(dict.fromkeys(names))[:_SHOWN]

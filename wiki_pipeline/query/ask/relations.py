@@ -1,0 +1,196 @@
+"""Answers from the graph: what relates to an entity, what its failure reaches, and paths."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+
+from wiki_pipeline.query import graph
+from wiki_pipeline.query.ask.question import Named, Question
+from wiki_pipeline.query.ask.reply import MOST_LISTED, Reply, is_archived
+from wiki_pipeline.query.ask.wording import Cue
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.knowledge import Conflict, Entity
+
+#: Unexplained words that a question about relations may hold, such as "tonight".
+_LOOSE_WORDS = 2
+_CLAIMS_CITED = 3
+
+
+def answer(question: Question, reply: Reply) -> None:
+    names = [name for name in question.names if name.strength]
+    left = question.unexplained(question.in_names)
+    if not names or any(map(question.is_name_like, left)):
+        return
+    if any(question.modifiers(name.start, name.end) for name in names if name.strength < 2):
+        return
+    meanings = question.meanings()
+    loose = sum(token.weight for token in question.at(left))
+    verbs = [cue for cue in question.cues if any(map(_is_relation, cue.meanings))]
+    seeks_remedy = not meanings.isdisjoint(
+        ("how", "section:mitigation", "section:diagnosis", "section:response")
+    )
+    if "compare" in meanings or loose > _LOOSE_WORDS:
+        return
+    if not seeks_remedy and "why" not in meanings and ("impact" in meanings or "failure" in meanings):
+        if not loose or meanings >= {"impact", "failure"}:
+            _failure(question, reply, names)
+    elif len(names) > 1 and verbs and not loose:
+        _stated_between(question, reply, names, verbs[0])
+    elif len(names) > 1 and not loose and ("path" in meanings or "open" in meanings):
+        _path(question, reply, names[0].entities[0], names[-1].entities[0])
+    elif verbs and not loose and not seeks_remedy and len(names) == 1:
+        # "What should I use instead of X?" is about replacing, which is the more telling of its two cues.
+        verb = max(verbs, key=lambda cue: (_predicate(cue) != "depends_on", cue.end - cue.start))
+        _related(question, reply, names[0], verb)
+    elif "path" in meanings and not loose:
+        around(reply, names[0].entities[0])
+    if reply.paragraphs:
+        _cycles(reply)
+        reply.warn()
+
+
+def _is_relation(meaning: str) -> bool:
+    return ":" in meaning and not meaning.startswith("section:")
+
+
+def _predicate(cue: Cue) -> str:
+    return min(meaning.partition(":")[2] for meaning in cue.meanings if _is_relation(meaning))
+
+
+def _predicates(question: Question, cue: Cue) -> Collection[str]:
+    return question.wording.needs if _predicate(cue) == "depends_on" else [_predicate(cue)]
+
+
+def _direction(question: Question, name: Named, cue: Cue) -> graph.Direction:
+    """Whether the name is the relation's subject ("out") or its object ("in")."""
+    roles = {meaning.partition(":")[0] for meaning in cue.meanings if _is_relation(meaning)}
+    if roles.isdisjoint(("forward", "backward")):
+        return "out" if "headings" in roles else "in"
+    before = name.start < cue.start
+    passive = any(question.means(at, "passive") for at in range(name.end, cue.start))
+    return "out" if (before and not passive) == ("forward" in roles) else "in"
+
+
+def _related(question: Question, reply: Reply, name: Named, verb: Cue) -> None:
+    meanings = question.meanings()
+    onward = "indirect" in meanings or (_predicate(verb) == "depends_on" and "direct" not in meanings)
+    _spread(reply, name.entities[0], _direction(question, name, verb), _predicates(question, verb), onward)
+
+
+def _failure(question: Question, reply: Reply, names: Sequence[Named]) -> None:
+    needs = question.wording.needs
+    if len(names) == 1:
+        entity = names[0].entities[0]
+        if graph.edges(reply.tables, entity.entity_id, "in", needs):
+            reply.say(reply.phrase("affected", entity=reply.about(entity)))
+            _spread(reply, entity, "in", needs, onward="direct" not in question.meanings())
+        return
+    signs = [cue.start for cue in question.cues if "failure" in cue.meanings]
+    failing = min(names, key=lambda name: abs(signs[-1] - name.end)) if signs else names[0]
+    other = next(name for name in names if name is not failing)
+    _chain(reply, other.entities[0], failing.entities[0], needs, "out")
+
+
+def _spread(
+    reply: Reply, entity: Entity, direction: graph.Direction, predicates: Collection[str], onward: bool
+) -> None:
+    near = graph.edges(reply.tables, entity.entity_id, direction, predicates)
+    far = []
+    if onward:
+        # Each further entity is shown by the stated edge that reaches it, so inferred ones add nothing.
+        reached = list(graph.walk(reply.tables, entity.entity_id, direction, predicates, inferred=False))
+        far = [edge for depth, _, edge in reached if depth > 1]
+        known = {entity_id for _, entity_id, _ in reached}
+        near = [edge for edge in near if not edge.inferred or edge.other(entity.entity_id) not in known]
+    else:
+        near = [edge for edge in near if not edge.inferred]
+    if near:
+        reply.about(entity)
+        _list(reply, near)
+    if far:
+        reply.say(reply.phrase("indirectly"))
+        reply.list_items((_sentence(reply, edge) for edge in far), len(far))
+
+
+def _stated_between(question: Question, reply: Reply, names: Sequence[Named], verb: Cue) -> None:
+    if all(name.start > verb.start for name in names) or all(name.start < verb.start for name in names):
+        if not any(question.means(at, "passive") for at in range(verb.start)):
+            for name in names:  # "What do A and B depend on?"
+                _related(question, reply, name, verb)
+            return
+    first, last = names[0].entities[0], names[-1].entities[0]
+    if _direction(question, names[0], verb) == "in":
+        first, last = last, first
+    predicates = _predicates(question, verb)
+    if not _chain(reply, first, last, predicates, "out"):
+        _chain(reply, last, first, predicates, "out", lead="reverse")
+
+
+def _path(question: Question, reply: Reply, first: Entity, last: Entity) -> None:
+    """A chain that runs one way explains more than one that does not, and a stated relation more than a link."""
+    stated = set(reply.vocabulary.load("relations")["predicates"]) - set(
+        question.wording.words["graph"]["ignored"]
+    )
+    attempts: list[tuple[Collection[str] | None, graph.Direction]] = [(stated, "out"), (stated, "in")]
+    attempts += [(stated, "both"), (None, "both")] if "path" in question.meanings() else []
+    any(_chain(reply, first, last, predicates, direction) for predicates, direction in attempts)
+
+
+def _chain(
+    reply: Reply,
+    first: Entity,
+    last: Entity,
+    predicates: Collection[str] | None,
+    direction: graph.Direction,
+    lead: str = "path",
+) -> bool:
+    edges = graph.path(reply.tables, first.entity_id, last.entity_id, predicates, direction)
+    if edges:
+        ends = {"first": reply.about(first), "last": reply.about(last)}
+        if len(edges) > 1 or lead != "path":
+            reply.say(reply.phrase(lead, **ends))
+        reply.list_items((_sentence(reply, edge) for edge in edges), len(edges))
+    return bool(edges)
+
+
+def around(reply: Reply, entity: Entity) -> None:
+    """All of an entity's stated relations."""
+    edges = [edge for edge in graph.edges(reply.tables, entity.entity_id) if not edge.inferred]
+    if edges:
+        reply.about(entity)
+        _list(reply, edges)
+
+
+def _list(reply: Reply, edges: Sequence[graph.Edge]) -> None:
+    def only_archived(edge: graph.Edge) -> bool:
+        return all(is_archived(reply.tables, claim.doc_id) for claim in _claims(reply, edge))
+
+    listed = sorted(edges[:MOST_LISTED], key=only_archived)
+    reply.list_items((_sentence(reply, edge) for edge in listed), len(edges))
+
+
+def _claims(reply: Reply, edge: graph.Edge) -> Iterable[Claim]:
+    # A relation's claim belongs to its subject, whose claims are then read in one look-up.
+    claims = reply.tables.where(Claim, entity_id=edge.subject_id)
+    own = {claim.claim_id: claim for claim in claims if claim.claim_id in edge.claim_ids}
+    return (own.get(claim_id) or reply.tables.get(Claim, claim_id) for claim_id in edge.claim_ids)
+
+
+def _sentence(reply: Reply, edge: graph.Edge) -> str:
+    subject, other = (
+        literal(reply.tables.get(Entity, end).name) for end in (edge.subject_id, edge.object_id)
+    )
+    support = (
+        f"({reply.labels('inferred')})"
+        if edge.inferred
+        else reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
+    )
+    return f"{reply.statement(subject, edge.predicate, other)} {support}"
+
+
+def _cycles(reply: Reply) -> None:
+    for conflict in reply.tables.rows(Conflict):
+        if conflict.kind == "cycle" and not reply.entities.keys().isdisjoint(conflict.entity_ids):
+            names = (literal(reply.tables.get(Entity, entity_id).name) for entity_id in conflict.entity_ids)
+            marks = reply.cite(reply.tables.get(Claim, claim_id) for claim_id in conflict.claim_ids)
+            reply.say(f"{reply.phrase('cycle', value=reply.labels('separator').join(names))} {marks}")

@@ -1,0 +1,154 @@
+"""An answer being written: its paragraphs, its citations and the warnings that go with it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.results import Citation, Route
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render import facts
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+MOST_LISTED = 200
+_MOST_WARNINGS = 5
+_MARKUP = re.compile(r"[<{]|^\s*(:::|!!!|>)", re.MULTILINE)
+
+
+class Reply:
+    def __init__(self, question: Question, vocabulary: Vocabulary, route: Route) -> None:
+        self.tables = question.tables
+        self.language = question.language
+        self.vocabulary = vocabulary
+        self.labels = Labels(vocabulary, question.language)
+        self.route = route
+        self.paragraphs: list[str] = []
+        self.citations: list[Citation] = []
+        self.entities: dict[str, Entity] = {}
+        self.written_by: str | None = None
+        self.notice: str | None = None
+        answers = question.wording.words["answers"]
+        self._phrases = answers["en"] | answers.get(question.language, {})
+        self._numbers: dict[tuple[str, int, int], int] = {}
+
+    def phrase(self, key: str, /, **values: str) -> str:
+        return _filled(self._phrases[key], values)
+
+    def statement(self, subject: str, predicate: str, other: str) -> str:
+        plainly = f"{{subject}} {predicate.replace('_', ' ')} {{object}}"
+        return _filled(
+            self._phrases["predicates"].get(predicate, plainly), {"subject": subject, "object": other}
+        )
+
+    def say(self, *paragraphs: str) -> None:
+        self.paragraphs += filter(None, paragraphs)
+
+    def list_items(self, items: Iterable[str], total: int) -> None:
+        """`items` is lazy, so that what is left out is not cited."""
+        lines = [f"- {item}" for _, item in zip(range(MOST_LISTED), items, strict=False)]
+        if total > len(lines):
+            lines.append(f"- {self.labels('more', count=total - len(lines))}")
+        self.say("\n".join(lines))
+
+    def about(self, entity: Entity) -> str:
+        """Notes that the answer is about this entity, and gives its name as Markdown."""
+        self.entities.setdefault(entity.entity_id, entity)
+        return literal(entity.name)
+
+    def cite(self, claims: Iterable[Claim]) -> str:
+        marks = (self.cite_span(c.section_id, c.char_start, c.char_end, c.claim_id) for c in claims)
+        return "".join(dict.fromkeys(marks))
+
+    def cite_span(self, section_id: str, start: int, end: int, claim_id: str | None = None) -> str:
+        section = self.tables.get(Section, section_id)
+        document = self.tables.get(Document, section.doc_id)
+        number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)
+        if number > len(self.citations):
+            self.citations.append(
+                Citation(
+                    path=document.path,
+                    char_start=start,
+                    char_end=end,
+                    quote=document.text[start:end],
+                    doc_id=document.doc_id,
+                    source=document.source,
+                    title=document.title,
+                    heading_path=section.heading_path,
+                    page=section.page,
+                    author=document.author,
+                    modified_at=document.modified_at,
+                    status=document.status,
+                    url=document.url,
+                    claim_id=claim_id,
+                )
+            )
+        return f"[{number}]"
+
+    def quote(self, markdown: str, marks: str) -> None:
+        """A source's own blocks. After code, a table or a list, the marks need a paragraph of their own."""
+        text = cleaned(markdown)
+        inline = not re.match(r"\s*([`~]{3}|\||>|[-*+] |\d+[.)] )|\s", text.rpartition("\n")[2])
+        self.say(f"{text} {marks}" if inline else f"{text}\n\n{marks}")
+
+    def warn(self, first: str = "") -> None:
+        """Adds the warnings about what the answer is about, those that hold the text `first` before others."""
+        found = [fact for key in self.entities for fact in facts.warnings(self.tables, key, self.language)]
+        found = [fact for fact in found if not self._is_quoted(fact.claims[0])]
+        found.sort(key=lambda fact: first not in fact.text)
+        for fact in found[:_MOST_WARNINGS]:
+            self.warning(fact)
+        if len(found) > _MOST_WARNINGS:
+            more = self.labels("more", count=len(found) - _MOST_WARNINGS)
+            self.say(f"**{self.labels('warning')}{self.labels('colon').rstrip()}** {more}")
+
+    def warning(self, fact: facts.Fact) -> None:
+        label = self.labels("deprecation" if fact.claims[0].kind == Kind.DEPRECATION else "warning")
+        text = cleaned(re.sub(r"\n[ \t]*> ?", "\n", fact.text))
+        gap = "\n\n" if "\n\n" in text else " "
+        self.quote(f"**{label}{self.labels('colon').rstrip()}**{gap}{text}", self.cite(fact.claims))
+
+    def _is_quoted(self, claim: Claim) -> bool:
+        return any(
+            cited.doc_id == claim.doc_id
+            and cited.char_start <= claim.char_start
+            and claim.char_end <= cited.char_end
+            and (cited.claim_id is None or cited.claim_id == claim.claim_id)
+            for cited in self.citations
+        )
+
+
+def is_archived(tables: Tables, doc_id: str) -> bool:
+    return tables.get(Document, doc_id).status == "archived"
+
+
+def current_first(tables: Tables, found: Sequence[facts.Fact]) -> list[facts.Fact]:
+    return sorted(found, key=lambda fact: all(is_archived(tables, claim.doc_id) for claim in fact.claims))
+
+
+def cleaned(markdown: str) -> str:
+    """Without comments and site-generator tags. Most text has none, and needs no parser to be loaded."""
+    if _MARKUP.search(markdown):
+        from wiki_pipeline import markup
+
+        markdown = markup.clean(markdown)
+    return markdown.strip()
+
+
+def one_line(markdown: str) -> str:
+    """A table cell or a wrapped sentence as inline Markdown."""
+    return " ".join(re.sub(r"<br\s*/?>", " ", markdown).replace("\\|", "|").split())
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    try:
+        return template.format(**values)
+    except (KeyError, IndexError, ValueError):
+        known = ", ".join(f"{{{name}}}" for name in values) or "none"
+        raise WikiError(
+            f"vocabulary/ask.toml: “{template}” has a bad placeholder. It takes {known}."
+        ) from None

@@ -1,0 +1,123 @@
+"""Walking the relations between entities: neighbourhoods and paths."""
+
+from collections import deque
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from wiki_pipeline.store.tables.knowledge import Entity, Relation
+from wiki_pipeline.store.tableset import Tables
+
+Direction = Literal["out", "in", "both"]
+
+
+class Node(Struct, frozen=True):
+    entity_id: str
+    name: str
+    category: str | None
+    #: Hops from the entity that the walk began at.
+    depth: int
+
+
+class Edge(Struct, frozen=True):
+    """One relation, with every claim that states it."""
+
+    subject_id: str
+    predicate: str
+    object_id: str
+    claim_ids: tuple[str, ...]
+    inferred: bool
+
+    def other(self, entity_id: str) -> str:
+        return self.object_id if entity_id == self.subject_id else self.subject_id
+
+
+class Graph(Struct, frozen=True):
+    nodes: list[Node]  # nearest first
+    edges: list[Edge]
+    truncated: bool
+
+
+def edges(
+    tables: Tables, entity_id: str, direction: Direction = "both", predicates: Collection[str] | None = None
+) -> list[Edge]:
+    """An entity's edges in the order that the sources state them, with links last."""
+    sides = {"out": ["subject_id"], "in": ["object_id"], "both": ["subject_id", "object_id"]}[direction]
+    found = [edge for side in sides for edge in tables.memo(_edges, side, entity_id)]
+    wanted = [edge for edge in found if predicates is None or edge.predicate in predicates]
+    return sorted(wanted, key=lambda edge: edge.predicate == "see_also")
+
+
+def _edges(tables: Tables, side: str, entity_id: str) -> list[Edge]:
+    stated_by: dict[tuple[str, str, str], list[str]] = {}
+    for row in tables.where(Relation, **{side: entity_id}):
+        claim_ids = stated_by.setdefault((row.subject_id, row.predicate, row.object_id), [])
+        if row.claim_id:
+            claim_ids.append(row.claim_id)
+    return [Edge(*ends, tuple(claim_ids), inferred=not claim_ids) for ends, claim_ids in stated_by.items()]
+
+
+def walk(
+    tables: Tables,
+    start: str,
+    direction: Direction = "both",
+    predicates: Collection[str] | None = None,
+    *,
+    inferred: bool = True,
+) -> Iterator[tuple[int, str, Edge]]:
+    """Each entity that can be reached, nearest first: its depth, its id and the edge that reaches it."""
+    seen = {start}
+    queue = deque([(0, start)])
+    while queue:
+        depth, here = queue.popleft()
+        for edge in edges(tables, here, direction, predicates):
+            there = edge.other(here)
+            if there not in seen and (inferred or not edge.inferred):
+                seen.add(there)
+                queue.append((depth + 1, there))
+                yield depth + 1, there, edge
+
+
+def neighbourhood(
+    tables: Tables,
+    entity_id: str,
+    depth: int = 1,
+    predicates: Collection[str] | None = None,
+    direction: Direction = "both",
+    limit: int = 200,
+) -> Graph:
+    """At most `limit` entities within `depth` hops, the entity itself first, and the edges among them."""
+    depths = {entity_id: 0}
+    truncated = False
+    for hops, reached, _ in walk(tables, entity_id, direction, predicates):
+        if hops > depth or len(depths) >= limit:
+            truncated = hops <= depth
+            break
+        depths[reached] = hops
+    entities = (tables.get(Entity, member) for member in depths)
+    nodes = [Node(row.entity_id, row.name, row.category, depths[row.entity_id]) for row in entities]
+    leaving = (edge for member in depths for edge in edges(tables, member, "out", predicates))
+    return Graph(nodes, [edge for edge in leaving if edge.object_id in depths], truncated)
+
+
+def path(
+    tables: Tables,
+    from_id: str,
+    to_id: str,
+    predicates: Collection[str] | None = None,
+    direction: Direction = "both",
+) -> list[Edge] | None:
+    """A shortest chain of stated edges, in order from `from_id`, or None when there is none."""
+    reached_by: dict[str, Edge] = {}
+    steps = walk(tables, from_id, direction, predicates, inferred=False)
+    while to_id != from_id and to_id not in reached_by:
+        step = next(steps, None)
+        if step is None:
+            return None
+        reached_by[step[1]] = step[2]
+    chain = []
+    while to_id != from_id:
+        chain.append(reached_by[to_id])
+        to_id = reached_by[to_id].other(to_id)
+    return chain[::-1]

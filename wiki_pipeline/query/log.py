@@ -1,0 +1,24 @@
+"""Answering a person's question and keeping a record of it."""
+
+from datetime import UTC, datetime
+
+from wiki_pipeline.query.ask import Answer, ask
+from wiki_pipeline.store import query_log
+from wiki_pipeline.view import View
+
+_LONGEST_QUESTION = 500
+
+
+def logged_ask(view: View, question: str) -> Answer:
+    answer = ask(view, question)
+    if answer.question.strip():
+        entry = query_log.Entry(
+            asked_at=datetime.now(UTC),
+            question=answer.question[:_LONGEST_QUESTION],
+            route=answer.route,
+            found=answer.answer is not None,
+            entities=tuple(entity.name for entity in answer.entities),
+            version=answer.version,
+        )
+        query_log.append(view.home, entry)
+    return answer
