@@ -3,11 +3,25 @@
 from typing import Annotated, Any
 
 from wiki_pipeline.store.tables.corpus import DocId
+from wiki_pipeline.store.tables.review import Proposal
 from wiki_pipeline.store.tables.row import Row, col
 
 AssetId = Annotated[str, col("The asset.")]
 ClaimIds = Annotated[tuple[str, ...], col("The claims that it rests on.")]
 DocIds = Annotated[tuple[str, ...], col("The documents that it rests on.")]
+
+#: The kinds of annotation in each part of a page, in order.
+PARTS = {
+    "aliases": ("alias",),
+    "entities": ("entity",),
+    "use": ("description", "use", "avoid", "note"),
+    "sql": ("pattern", "key", "join", "filter", "example"),
+    "metrics": ("metric", "aggregate"),
+    "bi": ("bi",),
+    "lineage": ("lineage", "feeds"),
+    "schema": ("field", "column"),
+    "differences": ("difference",),
+}
 
 
 class Asset(Row):
@@ -77,9 +91,10 @@ class AssetEdge(Row):
 class AssetVector(Row):
     """The vector of a short text that one document gives: a table, a past question or a word."""
 
-    table, key, access = "asset_vectors", ("doc_id", "text"), "supported"
+    table, key, access = "asset_vectors", ("doc_id", "about", "text"), "supported"
 
     doc_id: DocId
+    about: Annotated[str, col("The table, as the document names it; empty for a question or a word.")]
     text: Annotated[str, col("What was embedded.")]
     vector: Annotated[str, col("Signed bytes, in Base64.")]
 
@@ -108,14 +123,13 @@ class RankingWeights(Row):
     doc_ids: DocIds
 
 
-class Proposal(Row):
-    """A drift patch or a synonym. It stays from build to build, and acts only once approved."""
+class DriftItem(Proposal):
+    """A change of schema, with patches for the annotations that it outdates. It stays from build to build."""
 
-    table, key, access = "asset_proposals", ("proposal_id",), "supported"
+    table, access = "drift_items", "supported"
 
-    proposal_id: Annotated[str, col("The row's id.")]
-    kind: Annotated[str, col("drift or synonym.")]
-    summary: Annotated[str, col("What a reviewer reads.")]
-    asset_ids: Annotated[tuple[str, ...], col("The assets concerned.")]
-    details: Annotated[dict[str, str], col("The change and its patches, or the two words.")]
-    doc_ids: DocIds
+
+class SynonymItem(Proposal):
+    """A word of the warehouse whose vector is close to a synonym group."""
+
+    table, access = "synonym_items", "supported"

@@ -1,0 +1,59 @@
+"""Finding the warehouse asset that answers a question. NumPy and SciPy load only for a warehouse."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from wiki_pipeline.discovery.results import Discovery
+from wiki_pipeline.home import Home
+from wiki_pipeline.store.tables import warehouse
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.view import View
+from wiki_pipeline.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from wiki_pipeline.llm import Models
+
+__all__ = ["VERSION", "Discovery", "assemble", "discover", "enrich"]
+
+VERSION = "1"
+
+_ASSEMBLED = (warehouse.Asset, warehouse.Annotation, warehouse.PastQuery, warehouse.AssetEdge)
+_ENRICHED = (
+    warehouse.AssetVector,
+    warehouse.ModelAnnotation,
+    warehouse.RankingWeights,
+    warehouse.DriftItem,
+    warehouse.SynonymItem,
+)
+
+
+def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
+    """Assets, their annotations and their graph, from linked claims. Pure, so it can run for each reader."""
+    if not _has_warehouse(tables):
+        return tables.with_rows(dict.fromkeys(_ASSEMBLED, ()))
+    from wiki_pipeline.discovery import assembly
+
+    return assembly.assemble(tables, vocabulary)
+
+
+def enrich(tables: Tables, previous: Tables, home: Home, models: "Models | None" = None) -> Tables:
+    """What only a build adds to assembled tables: vectors, a model's drafts, weights and review items."""
+    if not _has_warehouse(tables):
+        return tables.with_rows(dict.fromkeys(_ENRICHED, ()))
+    from wiki_pipeline.discovery import enrichment
+
+    return enrichment.enrich(tables, previous, home, models)
+
+
+def discover(
+    view: View, question: str, k: int = 10, domain: str | None = None, among: Collection[str] = ()
+) -> Discovery:
+    """The `k` best assets, within a catalog or schema if `domain` is given, or `among` the given ids."""
+    from wiki_pipeline.discovery import answering
+
+    return answering.discover(view, question, k, domain, among)
+
+
+def _has_warehouse(tables: Tables) -> bool:
+    return any(document.kind != "prose" for document in tables.rows(Document))
