@@ -7,9 +7,10 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wiki_pipeline.markup import fence, table
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, fenced, literal, prefixed, table
+from wiki_pipeline.render.escaping import code, literal, prefixed
 from wiki_pipeline.render.material import Material, cited_stamp
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.store.tables.corpus import Claim
@@ -171,7 +172,7 @@ def _item(draft: Draft, line: _Line) -> str:
     ]
     remark = f" *({', '.join(filter(None, remarks))})*" if any(remarks) else ""
     said = (" — ".join(filter(None, pieces)) or "SQL") + remark + draft.cite(*line.claims)
-    return f"{said}\n\n{fenced(note.sql, 'sql')}" if as_block and note.sql else said
+    return f"{said}\n\n{fence(note.sql, 'sql')}" if as_block and note.sql else said
 
 
 def _columns(draft: Draft, content: _Content, asset: Asset) -> str:
