@@ -1,6 +1,5 @@
 """An embedding model behind an OpenAI-compatible endpoint."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,8 @@ import openai
 from numpy.typing import NDArray
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.llm import endpoint
+from wiki_pipeline.settings.models import ModelSettings
 from wiki_pipeline.settings.search import EmbeddingSettings
 
 _TEXTS_PER_REQUEST = 32
@@ -18,7 +19,12 @@ _BYTES_PER_TOKEN = 4
 class Endpoint:
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
-        key = os.environ.get(settings.api_key_env) or "none"
+        served = ModelSettings(
+            base_url=settings.base_url or "", name=settings.name, api_key_env=settings.api_key_env
+        )
+        self._host = endpoint.host(served, "embedding")
+        self._key_variable = endpoint.key_variable(served, "embedding")
+        key = endpoint.key(served, "embedding") or "none"
         self._client = openai.OpenAI(base_url=settings.base_url, api_key=key, timeout=120, max_retries=3)
 
     def run(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -39,7 +45,7 @@ class Endpoint:
             vectors = np.array([item.embedding for item in items], np.float32)
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise WikiError(
-                f"{settings.base_url} refused the embedding key. Set {settings.api_key_env}, "
+                f"{self._host} refused the embedding key. Set ${self._key_variable}, "
                 "or name another variable in `embedding.api_key_env`."
             ) from None
         except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
@@ -50,6 +56,6 @@ class Endpoint:
 
     def _failure(self, cause: str) -> WikiError:
         return WikiError(
-            f"{self._settings.base_url} gave no embeddings for {self._settings.name} ({cause}). "
+            f"{self._host} gave no embeddings for {self._settings.name} ({cause}). "
             "Check `embedding.base_url` and `embedding.name` in wiki.toml."
         )

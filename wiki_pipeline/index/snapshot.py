@@ -53,17 +53,17 @@ class Snapshot:
         ).tocsc()
         self.counts.sum_duplicates()
 
-        self.has_vector = np.zeros(self.size, bool)
-        self._vectors = np.zeros((self.size, 0), np.float16)
+        self._vectors = np.zeros((self.size, 0), np.float32)
         if table.has_vectors:
             vectors = rows["vector"].combine_chunks()
-            self.has_vector = vectors.is_valid().to_numpy(zero_copy_only=False)
-            self._vectors = np.zeros((self.size, vectors.type.list_size), np.float16)
-            self._vectors[self.has_vector] = vectors.flatten().to_numpy().reshape(-1, vectors.type.list_size)
+            present, width = vectors.is_valid().to_numpy(zero_copy_only=False), vectors.type.list_size
+            self._vectors = np.zeros((self.size, width), np.float32)
+            self._vectors[present] = vectors.flatten().to_numpy().reshape(-1, width)
 
-    def vectors(self, rows: Rows) -> Vectors:
-        """Zeros for a row that has none."""
-        return self._vectors[rows].astype(np.float32)
+    def cosines(self, rows: Rows, vector: Vectors) -> Vectors:
+        """0 for a row that has no vector."""
+        # Not BLAS, whose rounding depends on a row's place and whose threads spin after so small a task.
+        return np.einsum("ij,j->i", self._vectors[rows], vector)
 
     def matching(self, terms: list[str], limit: int, where: Expr | None) -> Rows:
         return np.searchsorted(self._row_ids, self._table.matching(terms, limit, where))

@@ -13,13 +13,14 @@ _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:[-_.]{_LETTERS})*")
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _JOINT = re.compile(r"[-_.]")
-_NO_JOINTS = str.maketrans("", "", "-_.")
 # The second word is looked ahead to, so that it can begin the next pair. "Bank of England" is a pair.
 _CAPITALISED_PAIR = re.compile(r"(?<![A-Za-z])([A-Z][A-Za-z]++) (?:of (?:the )?)?(?=([A-Z][A-Za-z]+))")
+_NAME = re.compile(rf"(?<![A-Za-z\d_])(?:[A-ZΑ-ΩА-Я]|[a-z]++(?=[A-Z_]))(?:[-_]?{_LETTERS}+)*")
 _CODE = re.compile(r"`([^`\n]{1,60})`")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LONGEST_TERM = 64
+_CACHED_TOKENS = 100_000
 
 
 def terms(text: str) -> list[str]:
@@ -40,15 +41,14 @@ def tokens(text: str) -> list[str]:
 
 def joined(first: str, second: str) -> str:
     """The term of two tokens when they are one name."""
-    return _words((first + second).lower().translate(_NO_JOINTS))[0]
+    return _words(_JOINT.sub("", first + second).lower())[0]
 
 
 def name_terms(text: str) -> list[str]:
     """Those terms that look like names: capitalised words and pairs, identifiers and code."""
     text = _unaccented(text)
-    names = [token for token in _TOKEN.findall(text) if token[0].isupper()]
-    wholes = [term for token in _TOKEN.findall(text) for term in _terms(token)[len(_words(token)) :]]
-    return words(" ".join(names + _CODE.findall(text))) + wholes + _capitalised_pairs(text)
+    names = _NAME.findall(text) + _TOKEN.findall(" ".join(_CODE.findall(text)))
+    return list(chain.from_iterable(map(_terms, names))) + _capitalised_pairs(text)
 
 
 def is_unspaced(token: str) -> bool:
@@ -65,24 +65,25 @@ def _capitalised_pairs(text: str) -> list[str]:
     return [joined(first, second) for first, second in _CAPITALISED_PAIR.findall(text)]
 
 
+@lru_cache(maxsize=_CACHED_TOKENS)
 def _words(token: str) -> tuple[str, ...]:
-    return _analyse(token)[0]
-
-
-def _terms(token: str) -> tuple[str, ...]:
-    return _analyse(token)[1]
-
-
-@lru_cache(maxsize=200_000)
-def _analyse(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if is_unspaced(token):
-        pairs = tuple(token[at : at + 2] for at in range(max(1, len(token) - 1)))
-        return pairs, pairs
+        return tuple(token[at : at + 2] for at in range(max(1, len(token) - 1)))
+    return _stems([part for piece in _JOINT.split(token) for part in _HUMP.split(piece)])
+
+
+@lru_cache(maxsize=_CACHED_TOKENS)
+def _terms(token: str) -> tuple[str, ...]:
+    parts = _words(token)
+    if len(parts) == 1 or is_unspaced(token):
+        return parts
     pieces = _JOINT.split(token)
-    parts = [part for piece in pieces for part in _HUMP.split(piece)]
-    wholes = ["".join(parts)] if len(parts) > 1 else []
-    if len(pieces) > 1:
-        wholes += [piece for piece in pieces if _HUMP.search(piece)]
+    humped = [piece for piece in pieces if len(pieces) > 1 and _HUMP.search(piece)]
+    return parts + _stems([*humped, "".join(pieces)])
+
+
+def _stems(written: list[str]) -> tuple[str, ...]:
     # A stemmer must not be shared between threads, and one without a cache is cheap to make.
-    stems = Stemmer.Stemmer("english", 0).stemWords([w.casefold()[:_LONGEST_TERM] for w in parts + wholes])
-    return tuple(stems[: len(parts)]), tuple(stems)
+    return tuple(
+        Stemmer.Stemmer("english", 0).stemWords([word.casefold()[:_LONGEST_TERM] for word in written])
+    )

@@ -33,7 +33,7 @@ class EmbeddingSettings(Section):
         float, doc("The cosine below which this model's texts are unrelated: about 0.8 for E5.", ge=-1, le=1)
     ] = 0.3
     base_url: Annotated[str | None, doc("An OpenAI-compatible endpoint to use instead of ONNX.")] = None
-    api_key_env: Annotated[str, doc("The environment variable that holds that endpoint's key.")] = (
-        "WIKI_EMBEDDING_API_KEY"
-    )
+    api_key_env: Annotated[
+        str | None, doc("The environment variable that holds its key. Default: as for the chat models.")
+    ] = None
     trusted: Annotated[bool, doc("Whether confidential text may be sent to that endpoint.")] = False

@@ -17,6 +17,7 @@ Mask = NDArray[np.bool_]
 
 # BM25's constants.
 _SATURATION, _LENGTH_NORM = 1.2, 0.6
+_UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 
 
 class Corpus:
@@ -29,7 +30,9 @@ class Corpus:
         self.document_numbers = {document.doc_id: n for n, document in enumerate(self.documents)}
         self.chunk_numbers = {chunk.chunk_id: n for n, chunk in enumerate(self.chunks)}
         self.document_of = np.array([self.document_numbers[c.doc_id] for c in self.chunks], np.intp)
-        self.languages = np.array([document.language for document in self.documents])[self.document_of]
+        unspaced = [document.language in _UNSPACED_LANGUAGES for document in self.documents]
+        self.is_unspaced = np.array(unspaced, bool)[self.document_of]
+        self.is_code = np.array([chunk.modality == "code" for chunk in self.chunks], bool)
         self.archived = np.array([d.status == "archived" for d in self.documents], bool)[self.document_of]
 
         #: For each row of the index, its chunk; -1 for a summary and for what this reader may not read.
@@ -56,21 +59,30 @@ class Corpus:
         """Each known term once, in order."""
         return [number for term in dict.fromkeys(terms) if (number := self.term_id(term)) is not None]
 
-    def holding(self, term_id: int) -> Rows:
-        """The chunks that hold a term."""
+    def holding(self, term_ids: Rows) -> tuple[Rows, Rows]:
+        """Each chunk that holds one of these terms, beside that term's place among them."""
         counts = self.snapshot.counts
-        chunks = self._chunk_of_own_row[counts.indices[counts.indptr[term_id] : counts.indptr[term_id + 1]]]
-        return chunks[chunks >= 0]
+        starts = counts.indptr[term_ids]
+        sizes = counts.indptr[term_ids + 1] - starts
+        places = np.repeat(np.arange(len(term_ids)), sizes)
+        entries = np.arange(len(places)) + (starts - (np.cumsum(sizes) - sizes))[places]
+        chunks = self._chunk_of_own_row[counts.indices[entries]]
+        return chunks[chunks >= 0], places[chunks >= 0]
+
+    def rarity_of(self, name: Sequence[str]) -> float:
+        """From 0 for a name made of everyday words to 1 for one that could mean nothing else."""
+        return min(float(self.rarity[self.term_ids(name)].sum()) / (2 * self.highest_rarity), 1)
 
     def strengths(self, rows: Rows, term_ids: Sequence[int]) -> Scores:
         """Rows by terms: BM25's weight of a count, from 0 towards 1."""
         counts = self.snapshot.counts
-        found = np.zeros((len(rows), len(term_ids)), np.float32)
+        needles = rows.astype(counts.indices.dtype)
+        places = np.empty((len(term_ids), len(rows)), np.intp)
         for column, term_id in enumerate(term_ids):
-            start, end = counts.indptr[term_id : term_id + 2]
-            places = start + counts.indices[start : end - 1].searchsorted(rows.astype(counts.indices.dtype))
-            found[:, column] = counts.data[places] * (counts.indices[places] == rows)
-        return found / (found + self._damping[rows, None])
+            start, last = counts.indptr[term_id], counts.indptr[term_id + 1] - 1
+            places[column] = start + counts.indices[start:last].searchsorted(needles)
+        found = counts.data[places] * (counts.indices[places] == needles)
+        return (found / (found + self._damping[rows])).T
 
     def text(self, chunk: int) -> str:
         row = self.chunks[chunk]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ from wiki_pipeline.index.snapshot import Rows
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.query.search.corpus import Corpus, Scores
 from wiki_pipeline.store.tables.corpus import Section
-from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
+from wiki_pipeline.store.tables.knowledge import Entity, Mention, Relation, Subject
 
 # "Mercury (planet)" and "Portland, Oregon" are mostly called by their first part.
 _QUALIFIER = re.compile(r"\s*[(（].*|, .*")
 _LONGEST_NAME = 16
 _TITLE_TERMS = 10
 _MOST_RELATED = 24
+_CACHED_ENTITIES = 1024
 
 
 class Naming(NamedTuple):
@@ -25,7 +27,10 @@ class Naming(NamedTuple):
 
     start: int
     end: int
+    #: Those about what it names.
     chunks: Rows
+    #: Set if it names an entity that has other names too.
+    entity_id: str | None
 
 
 class Names:
@@ -44,34 +49,44 @@ class Names:
         self._title_shares = np.zeros(self._title_terms.shape, np.float32)
         for number, document in enumerate(corpus.documents):
             short = words(_QUALIFIER.sub("", document.title))
-            for name in (words(document.title), short):
-                targets[tuple(name)].update(of_document[document.doc_id])
+            for title in (words(document.title), short):
+                targets[tuple(title)].update(of_document[document.doc_id])
             if ids := corpus.term_ids(short)[:_TITLE_TERMS]:
                 self._title_terms[number, : len(ids)] = ids
                 self._title_shares[number, : len(ids)] = corpus.rarity[ids] / corpus.rarity[ids].sum()
+        self._aliased: dict[tuple[str, ...], str] = {}
         for entity in corpus.tables.rows(Entity):
-            if chunks := self.about.get(entity.entity_id):
-                for written in (entity.name, *entity.aliases):
-                    targets[tuple(words(written))].update(chunks)
+            for written in (entity.name, *entity.aliases):
+                name = tuple(words(written))
+                targets[name].update(self.about.get(entity.entity_id, ()))
+                if entity.aliases:
+                    self._aliased.setdefault(name, entity.entity_id)
         self._targets = {
             name: np.array(sorted(chunks), np.intp)
             for name, chunks in targets.items()
-            if chunks and 0 < len(name) <= _LONGEST_NAME
+            if (chunks or name in self._aliased) and 0 < len(name) <= _LONGEST_NAME
         }
+        self.mentioning = lru_cache(_CACHED_ENTITIES)(self._mentioning)
         self._beginnings = {name[:end] for name in self._targets for end in range(1, len(name) + 1)}
 
     def said_in(self, text: Sequence[str]) -> list[Naming]:
         """The names in a text's words, less those that lie inside a longer one."""
         found: list[Naming] = []
-        for start in range(len(text)):
+        for start in [place for place, word in enumerate(text) if (word,) in self._beginnings]:
             end, longest = start + 1, None
             while end <= len(text) and (phrase := tuple(text[start:end])) in self._beginnings:
                 if phrase in self._targets:
-                    longest = Naming(start, end, self._targets[phrase])
+                    longest = Naming(start, end, self._targets[phrase], self._aliased.get(phrase))
                 end += 1
             if longest and (not found or longest.end > found[-1].end):
                 found.append(longest)
         return found
+
+    def _mentioning(self, entity_id: str) -> Rows:
+        """The chunks that are about an entity, or say any of its names."""
+        numbers = self._corpus.chunk_numbers
+        mentions = [numbers[row.chunk_id] for row in self._corpus.tables.where(Mention, entity_id=entity_id)]
+        return np.array(sorted({*mentions, *self.about.get(entity_id, ())}), np.intp)
 
     def title_share(self, chunks: Rows, term_ids: Sequence[int]) -> Scores:
         """How much of each chunk's title these terms make up."""
@@ -80,11 +95,10 @@ class Names:
         given[list(term_ids)] = True
         return (given[self._title_terms[documents]] * self._title_shares[documents]).sum(axis=1)
 
-    def title(self, chunk: int) -> tuple[list[int], Scores]:
-        """The terms of a chunk's title, and their shares."""
-        document = self._corpus.document_of[chunk]
-        used = self._title_terms[document] >= 0
-        return self._title_terms[document, used].tolist(), self._title_shares[document, used]
+    def title_terms(self, chunk: int) -> list[int]:
+        return [
+            term_id for term_id in self._title_terms[self._corpus.document_of[chunk]].tolist() if term_id >= 0
+        ]
 
     def related(self, chunk: int) -> list[Rows]:
         """The chunks about each entity that a stated relation joins to this chunk's subject."""

@@ -58,7 +58,7 @@ class Question:
             self.vector = model.embed_query(text)
 
     def _is_filler(self, token: str) -> bool:
-        """ "it" is one, and "IT" is not."""
+        """The word "it" is one, and "IT" is not."""
         return token.lower() in self._stop_words and not (len(token) > 1 and token.isupper())
 
     def _find(self, token: str, is_last: bool) -> list[str]:
@@ -76,8 +76,8 @@ class Question:
             self.missing_weight += corpus.highest_rarity * len(lost) / 2
             self.unknown += [] if known else [token]
             return parts
-        if corpus.term_id(terms(token)[-1]) is not None and len(absent) == len(parts):
-            return terms(token)[-1:]
+        if corpus.term_id(terms(token)[-1]) is not None:  # "PostgreSQL" where the text has "postgresql"
+            return [*parts, terms(token)[-1]]
         self.unknown.append(token)
         guesses = [guess for part in absent if (guess := self._guess(part, is_last))]
         self.missing_weight += corpus.highest_rarity * (len(absent) - len(guesses) / 2)
@@ -87,9 +87,9 @@ class Question:
 
     def _guess(self, term: str, is_last: bool) -> str | None:
         alike = self._corpus.spellings.get(term[0], [])
-        if term.isalpha() and len(term) >= _SHORTEST_MISSPELLING:
-            if near := process.extractOne(term, alike, scorer=OSA.distance, score_cutoff=1):
-                return near[0]
+        may_be_misspelt = term.isalpha() and len(term) >= _SHORTEST_MISSPELLING
+        if may_be_misspelt and (near := process.extractOne(term, alike, scorer=OSA.distance, score_cutoff=1)):
+            return near[0]
         if is_last and len(term) >= _SHORTEST_BEGINNING:
             return next((other for other in alike if other.startswith(term)), None)
         return None

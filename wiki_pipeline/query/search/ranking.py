@@ -9,11 +9,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wiki_pipeline.query.search.corpus import Scores
-from wiki_pipeline.query.search.evidence import Evidence, Signals
+from wiki_pipeline.query.search.hops import Hops
+from wiki_pipeline.query.search.matches import Matches, Signals
 
-_KEPT_OF_A_STEP = 30
+_KEPT_OF_A_HOP = 20
+_NEARLY_AS_SIMILAR = 0.1
+
+Chain = tuple[int, ...]
 
 
 class Ranked(NamedTuple):
@@ -22,39 +26,61 @@ class Ranked(NamedTuple):
     via: int | None
 
 
-def rank(evidence: Evidence, tuning: Mapping[str, Any]) -> list[Ranked]:
-    pool = evidence.pool
+def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
+    pool, beam = matches.pool, tuning["hops"]
     if not len(pool):
         return []
-    direct = dict(zip(pool.tolist(), _chances(evidence.direct(pool), tuning["first"]).tolist(), strict=True))
+    direct = dict(zip(pool.tolist(), chances(matches.signals(pool), tuning["first"]).tolist(), strict=True))
     scores = defaultdict(float, direct)
     led_by: dict[int, tuple[float, int]] = {}
-    chains: dict[tuple[int, ...], float] = {(chunk,): chance for chunk, chance in direct.items()}
-    for width, worth in zip(tuning["hops"]["widths"], tuning["hops"]["worth"], strict=False):
-        best = sorted(chains.items(), key=lambda item: (-item[1], item[0]))[:width]
+    hops = Hops(matches)
+    chains: dict[Chain, float] = {(chunk,): chance for chunk, chance in direct.items()}
+    for width in (beam["first_width"], beam["second_width"]):
+        likeliest = sorted(chains.items(), key=lambda item: (-item[1], item[0]))[:width]
         chains = defaultdict(float)
-        total = sum(chance for _, chance in best)
-        for chain, chance in best:
-            left_open = min(1, tuning["hops"]["eagerness"] * (1 - evidence.joint_coverage(chain)))
-            if chance < total * tuning["hops"]["least_share"] or left_open < 0.01:
+        for chain, chance in likeliest:
+            # The less a chain leaves of the question, the less any chunk is needed after it.
+            need = min(1, beam["eagerness"] * (1 - matches.joint_coverage(chain)))
+            need = max(need, beam["least_need"]) if len(chain) == 1 else need * beam["second_worth"]
+            if chance * need < beam["least_chance"]:
                 continue
-            chunks, signals = evidence.following(chain)
-            chances = _chances(signals, tuning["next"]) * chance / total * left_open
-            for place in np.argsort(-chances, kind="stable")[:_KEPT_OF_A_STEP]:
-                chunk, gain = int(chunks[place]), float(chances[place])
+            chunks, signals = hops.following(chain)
+            gains = chances(signals, tuning["next"]) * chance * need
+            best = np.argsort(-gains, kind="stable")[:_KEPT_OF_A_HOP]
+            for chunk, gain in zip(chunks[best].tolist(), gains[best].tolist(), strict=True):
                 chains[tuple(sorted((*chain, chunk)))] += gain
-                scores[chunk] += worth * gain
+                scores[chunk] += gain
                 if len(chain) == 1 and gain > led_by.get(chunk, (2 * direct.get(chunk, 0),))[0]:
                     led_by[chunk] = gain, chain[0]
-    ranked = [
-        Ranked(chunk, score, led_by[chunk][1] if chunk in led_by else None) for chunk, score in scores.items()
-    ]
+    leader = max(direct, key=direct.__getitem__)
+    scores[leader] = max(scores.values()) * (1 + direct[leader])  # the best match stays first
+    ranked = [Ranked(chunk, score, led_by.get(chunk, (0, None))[1]) for chunk, score in scores.items()]
     return sorted(ranked, key=lambda item: (-item.score, item.chunk))
 
 
-def _chances(signals: Signals, weights: Mapping[str, float]) -> Scores:
-    odds = np.sum(
-        [weights.get(name, 0) * values for name, values in signals.items()], axis=0, dtype=np.float64
-    )
+def archived_last(matches: Matches, ranked: list[Ranked], k: int) -> list[Ranked]:
+    """The top `k`, with archived chunks behind every current one that is a fair match.
+
+    Current chunks that are much worse are left out, so that they do not bury the only answer.
+    """
+    archived = [item for item in ranked[:k] if matches.corpus.archived[item.chunk]]
+    if not archived:
+        return ranked[:k]
+    best = archived[0]
+    chunks = np.array([best.chunk, *(item.chunk for item in ranked)])
+    coverage, similarity = matches.coverage(chunks), matches.similarity[chunks]
+    fair = (coverage > coverage[0] / 2) | (similarity > max(similarity[0] - _NEARLY_AS_SIMILAR, 0))
+    current = [
+        item
+        for item, is_fair in zip(ranked, fair[1:], strict=True)
+        if not matches.corpus.archived[item.chunk] and (is_fair or item.score >= best.score)
+    ]
+    scale = min(1, current[-1].score / best.score / 2) if current else 1
+    return [*current, *(item._replace(score=item.score * scale) for item in archived)][:k]
+
+
+def chances(signals: Signals, weights: Mapping[str, float]) -> NDArray[np.float64]:
+    """A softmax over the weighted sums."""
+    odds = np.array([weights.get(name, 0) for name in signals], float) @ np.array(list(signals.values()))
     odds = np.exp(odds - odds.max(initial=-np.inf))
     return odds / max(odds.sum(), 1)

@@ -13,7 +13,6 @@ from wiki_pipeline.query.search.corpus import Corpus, Mask
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.store.tables.corpus import Document, Section
-from wiki_pipeline.store.tables.knowledge import Mention
 
 
 class Scope:
@@ -75,11 +74,7 @@ def _naming(corpus: Corpus, names: Names, wanted: Sequence[str]) -> Mask:
         entities = link.find(corpus.tables, name)
         if not entities:
             raise NotFound(f'There is no entity called "{name}".')
-        entity_id = entities[0].entity_id
-        found[names.about.get(entity_id, [])] = True
-        found[
-            [corpus.chunk_numbers[m.chunk_id] for m in corpus.tables.where(Mention, entity_id=entity_id)]
-        ] = True
+        found[names.mentioning(entities[0].entity_id)] = True
     return found
 
 

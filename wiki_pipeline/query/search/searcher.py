@@ -6,10 +6,10 @@ import numpy as np
 
 from wiki_pipeline.index.snapshot import open_snapshot
 from wiki_pipeline.query.search.corpus import Corpus
-from wiki_pipeline.query.search.evidence import Evidence
+from wiki_pipeline.query.search.matches import Matches
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.question import Question
-from wiki_pipeline.query.search.ranking import Ranked, rank
+from wiki_pipeline.query.search.ranking import Ranked, archived_last, rank
 from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
 from wiki_pipeline.query.search.scope import Scope
 from wiki_pipeline.store.tables.corpus import Section
@@ -33,11 +33,11 @@ class Searcher:
         results: list[SearchResult] = []
         relevant = False
         if scope.allowed.any():
-            evidence = Evidence(corpus, self._names, question, scope, k)
-            ranked = rank(evidence, tuning)[:k]
-            coverage = evidence.coverage(np.array([item.chunk for item in ranked], np.intp))
+            matches = Matches(corpus, self._names, question, scope, k)
+            ranked = archived_last(matches, rank(matches, tuning), k)
+            coverage = matches.coverage(np.array([item.chunk for item in ranked], np.intp))
             results = [self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)]
-            relevant = bool(ranked) and evidence.joint_coverage([item.chunk for item in ranked[:2]]) > 0.5
+            relevant = bool(ranked) and matches.joint_coverage([item.chunk for item in ranked[:2]]) > 0.5
         return SearchResults(
             query=text,
             results=results,

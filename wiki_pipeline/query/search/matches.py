@@ -1,0 +1,144 @@
+"""The first round: the chunks that match a question, and how well."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wiki_pipeline.index.snapshot import Rows
+from wiki_pipeline.query.search.corpus import Corpus, Mask, Scores
+from wiki_pipeline.query.search.names import Names
+from wiki_pipeline.query.search.question import Question
+from wiki_pipeline.query.search.scope import Scope
+
+Signals = dict[str, Scores]
+
+_BY_WORDS, _BY_VECTOR, _BY_NAME = 80, 40, 12
+# Less than one plain occurrence of a word in a chunk of usual length.
+_STRENGTH_OF_AN_ALIAS = 0.35
+# The best match counts as a full one only if it has this much of the question's weight.
+_WEAKEST_FULL_MATCH = 0.15
+_LEAST_RANGE_OF_COSINES = 0.15
+
+
+class Matches:
+    """One question's state. Chunks are measured against it as they are gathered."""
+
+    def __init__(self, corpus: Corpus, names: Names, question: Question, scope: Scope, k: int) -> None:
+        self.corpus, self.names, self.question, self.allowed = corpus, names, question, scope.allowed
+        size, snapshot = len(corpus.chunks), corpus.snapshot
+        #: Chunks by the question's terms.
+        self.strengths = np.zeros((size, len(question.term_ids)), np.float32)
+        #: The cosine with the question; 0 where either has no vector.
+        self.similarity = np.zeros(size, np.float32)
+        self._measured = np.zeros(size, bool)
+        self._named = np.zeros(size, np.float32)
+        self._aliases: list[tuple[Mask, Mask]] = []
+
+        self.namings = names.said_in(question.words)
+        named = []
+        for naming in self.namings:
+            name = question.words[naming.start : naming.end]
+            self._named[naming.chunks] = np.maximum(self._named[naming.chunks], corpus.rarity_of(name))
+            named.append(self.best_of(naming.chunks))
+            if naming.entity_id:
+                mentioning = np.zeros(size, bool)
+                mentioning[names.mentioning(naming.entity_id)] = True
+                self._aliases.append((mentioning, np.array([term in name for term in question.terms], bool)))
+                named.append(self.best_of(names.mentioning(naming.entity_id)))
+        hits = [np.zeros(0, np.intp)]
+        if question.terms:
+            hits.append(
+                snapshot.matching(question.terms, min(max(_BY_WORDS, 2 * k), snapshot.size), scope.where)
+            )
+        if question.vector is not None:
+            hits.append(
+                snapshot.nearest(question.vector, min(max(_BY_VECTOR, k), snapshot.size), scope.where)
+            )
+        found = self.gather([self._credit(np.unique(np.concatenate(hits))), *named])
+        floor = snapshot.model.settings.min_similarity if snapshot.model else 1
+        self.pool = found[
+            self.strengths[found].any(1) | (self._named[found] > 0) | (self.similarity[found] >= floor)
+        ]
+
+        weakest = _WEAKEST_FULL_MATCH * (question.word_weights.sum() + question.missing_weight)
+        self.best_lexical = max(
+            float((self.strengths[found] @ question.weights).max(initial=0)), weakest, 1e-6
+        )
+        cosines = np.sort(self.similarity[found][self.similarity[found] != 0])[::-1][:_BY_VECTOR]
+        self._nearest, self._farthest = cosines[[0, -1]] if len(cosines) else (0, 0)
+
+    def signals(self, chunks: Rows) -> Signals:
+        corpus, question = self.corpus, self.question
+        words = self.strengths[chunks] @ question.weights / self.best_lexical
+        coverage = self.coverage(chunks)
+        # Models differ in the range of their cosines, so it is measured from the nearest hit to the farthest.
+        spread = max(self._nearest - self._farthest, _LEAST_RANGE_OF_COSINES)
+        vector = np.maximum(1 - (self._nearest - self.similarity[chunks]) / spread, -1)
+        has_vector = self.similarity[chunks] != 0
+        foreign = corpus.is_unspaced[chunks] != question.is_unspaced
+        # Where one kind of evidence cannot exist, the other stands in for it.
+        translated = vector * (foreign & has_vector)
+        return {
+            "words": np.maximum(words, translated),
+            "coverage": np.maximum(coverage, 0.6 * translated),
+            "vector": np.where(has_vector, vector, 1.2 * words - 0.7),
+            "named": self._named[chunks],
+            "title": self.names.title_share(chunks, question.term_ids) ** 2,
+            "other_language": foreign.astype(np.float32),
+            "code": corpus.is_code[chunks].astype(np.float32),
+        }
+
+    def coverage(self, chunks: Rows) -> Scores:
+        return self._share(self.strengths[chunks] > 0)
+
+    def joint_coverage(self, chunks: Sequence[int]) -> float:
+        return float(self._share((self.strengths[list(chunks)] > 0).any(axis=0)))
+
+    def lexical(self, chunks: Rows) -> Scores:
+        """BM25, for chunks that need not have been gathered."""
+        strengths = self.corpus.strengths(self.corpus.row_of[chunks], self.question.term_ids)
+        return strengths @ self.question.weights
+
+    def best_of(self, chunks: Rows) -> Rows:
+        """Those of a document's or an entity's chunks that match best; its first ones if none does."""
+        if len(chunks) <= _BY_NAME:
+            return chunks
+        chunks = chunks[self.allowed[chunks]]
+        return chunks[np.argsort(-self.lexical(chunks), kind="stable")[:_BY_NAME]]
+
+    def gather(self, groups: Sequence[Rows]) -> Rows:
+        """The allowed chunks of these groups, each once and measured."""
+        corpus, question = self.corpus, self.question
+        chunks = np.unique(np.concatenate(groups))
+        chunks = chunks[self.allowed[chunks]]
+        new = chunks[~self._measured[chunks]]
+        if len(new):
+            self._measured[new] = True
+            strengths = corpus.strengths(corpus.row_of[new], question.term_ids)
+            for mentioning, of_name in self._aliases:  # any name of an entity matches the one that was asked
+                strengths = np.maximum(strengths, _STRENGTH_OF_AN_ALIAS * np.outer(mentioning[new], of_name))
+            self.strengths[new] = strengths
+            if question.vector is not None:
+                self.similarity[new] = corpus.snapshot.cosines(corpus.row_of[new], question.vector)
+        return chunks
+
+    def _share(self, held: Mask) -> Scores:
+        weights = self.question.word_weights
+        return held @ weights / max(weights.sum() + self.question.missing_weight, 1e-6)
+
+    def _credit(self, rows: Rows) -> Rows:
+        """The chunks behind rows of the index. A definition or a summary lends its match to its chunks."""
+        corpus, question = self.corpus, self.question
+        chunks = corpus.chunk_at[rows]
+        cited = [
+            (row, c) for row in rows[chunks < 0].tolist() for c in corpus.cited_by_summaries.get(row, ())
+        ]
+        own = np.stack([rows, chunks], axis=1)[chunks >= 0]
+        pairs = np.concatenate([own, np.array(cited, np.intp).reshape(-1, 2)])
+        self.gather([pairs[:, 1]])
+        lenders, borrowers = pairs[corpus.row_of[pairs[:, 1]] != pairs[:, 0]].T
+        if len(lenders):
+            np.maximum.at(self.strengths, borrowers, corpus.strengths(lenders, question.term_ids) / 2)
+            if question.vector is not None:
+                np.maximum.at(self.similarity, borrowers, corpus.snapshot.cosines(lenders, question.vector))
+        return pairs[:, 1]
