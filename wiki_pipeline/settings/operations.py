@@ -13,6 +13,9 @@ class StoreSettings(Section):
 class GateSettings(Section):
     max_lost: Annotated[int, doc("Hold a build that loses or merges more entities than this...", ge=0)] = 20
     max_lost_share: Annotated[float, doc("...and more than this share of them.", ge=0, le=1)] = 0.2
+    questions: Annotated[
+        str | None, doc("A JSON Lines file in the home, of `question` and `expect`, that a build must pass.")
+    ] = None
 
 
 class RetentionSettings(Section):
@@ -21,3 +24,5 @@ class RetentionSettings(Section):
 
 class ExecutionSettings(Section):
     batch_size: Annotated[int, doc("Documents in one Dagster run.", ge=1)] = 500
+    sensor_seconds: Annotated[int, doc("How often the sensor looks at the sources.", ge=1)] = 30
+    reconcile: Annotated[str, doc("When the nightly schedule runs, as a cron line in UTC.")] = "0 3 * * *"

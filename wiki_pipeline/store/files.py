@@ -1,6 +1,7 @@
 """Named files in a folder or a bucket. A file is either whole or absent."""
 
 import os
+import shutil
 import uuid
 import zlib
 from collections.abc import Iterable, Mapping
@@ -85,6 +86,13 @@ class Store:
             if self.url:
                 with suppress(FileNotFoundError):
                     self._bucket.rm_file(f"{self.url}/{name}")
+
+    def delete_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            if self.url:
+                self._bucket.rm(f"{self.url}/{folder}", recursive=True)
+            else:
+                shutil.rmtree(self.folder / folder)
 
     def local(self, name: str) -> Path:
         """A path on this machine for a file that never changes, fetched from the bucket on first use."""

@@ -65,6 +65,13 @@ class Tables:
         """These tables, with some replaced."""
         return Tables(changes, self)
 
+    def changes(self, since: "Tables | None" = None) -> dict[type[Any], Sequence[Any]]:
+        """The tables that were given on top of `since`, or all that were given."""
+        if self is since:
+            return {}
+        below = self.backing.changes(since) if isinstance(self.backing, Tables) else {}
+        return below | self.given
+
     def memo(self, make: Callable[["Tables", *Args], T], *args: *Args) -> T:
         """`make(self, *args)`, computed once: for look-up structures that are built from the rows."""
         key = (make, args)

@@ -17,6 +17,8 @@ class Row(Struct, frozen=True, gc=False):
     #: "derived": made again from the supported tables, by the stage that makes it in a build.
     #: "operator": not at all.
     access: ClassVar[Literal["supported", "derived", "operator"]] = "operator"
+    #: True if a difference in this table alone is no reason for a new version.
+    bookkeeping: ClassVar[bool] = False
 
 
 def col(description: str) -> Meta:

@@ -1,0 +1,1 @@
+"""Measurements of the real product. docs/benchmarks.md says how to run each."""

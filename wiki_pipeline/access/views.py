@@ -1,0 +1,62 @@
+"""Opens a version for a reader, and keeps the views that were opened lately."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from threading import Lock
+
+from wiki_pipeline.access.restrict import Policy, restrict
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.view import View
+
+_OPEN_VERSIONS = 4
+_READERS_OF_A_VERSION = 1024
+_AUDIENCES_OF_A_VERSION = 16
+
+
+def open_view(home: Home, at: int | str | None = None, principals: Iterable[str] | None = None) -> View:
+    """`principals` is None for the operator, who sees everything, and empty for an anonymous reader."""
+    reader = (
+        None if principals is None else frozenset([principals] if isinstance(principals, str) else principals)
+    )
+    return _open(home, versions.state(home.store), None if at is None else str(at)).view(reader)
+
+
+def rules_fingerprint(home: Home) -> str:
+    return fingerprint(home.settings.access)
+
+
+@lru_cache(_OPEN_VERSIONS)
+def _open(home: Home, state: versions.State, at: str | None) -> "_Version":
+    manifest = versions.manifest_at(home.store, state.version if at is None else at)
+    return _Version(home, manifest, versions.last_build(home.store) or manifest)
+
+
+class _Version:
+    def __init__(self, home: Home, manifest: Manifest, latest: Manifest) -> None:
+        self._home, self._manifest = home, manifest
+        self._tables = versions.tables_of(home.store, manifest)
+        self._latest = versions.tables_of(home.store, latest)
+        built_with = manifest.inputs.get("access"), manifest.tables.get("restrictions")
+        if built_with != (rules_fingerprint(home), latest.tables.get("restrictions")):
+            self._tables = Policy(home, self._latest).labelled(self._tables)
+        self._linking = Lock()
+        self._hidden_from = lru_cache(_READERS_OF_A_VERSION)(self._find_hidden)
+        # Readers from whom the same documents are hidden share their tables.
+        self._without = lru_cache(_AUDIENCES_OF_A_VERSION)(self._restrict)
+
+    def view(self, principals: frozenset[str] | None) -> View:
+        if principals is None:
+            return View(self._home, self._manifest, self._tables)
+        with self._linking:  # many readers arrive at a new version together, and one of them links it
+            hidden = self._hidden_from(principals)
+            return View(self._home, self._manifest, self._without(hidden), hidden, principals)
+
+    def _find_hidden(self, principals: frozenset[str]) -> frozenset[str]:
+        return Policy(self._home, self._latest).hidden(self._tables, principals)
+
+    def _restrict(self, hidden: frozenset[str]) -> Tables:
+        return restrict(self._tables, hidden, self._home)

@@ -1,0 +1,182 @@
+"""`Wiki`: the one object under the command line, the site, the HTTP API and MCP.
+
+Each method imports what it needs, so that a question never pays for Dagster or LanceDB unless it uses them.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wiki_pipeline.access import open_view
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
+from wiki_pipeline.view import View
+
+if TYPE_CHECKING:
+    from wiki_pipeline.compiler.report import BuildReport
+    from wiki_pipeline.compiler.retention import Collected
+    from wiki_pipeline.discovery.results import Discovery
+    from wiki_pipeline.query.ask import Answer
+    from wiki_pipeline.query.changes import Diff
+    from wiki_pipeline.query.decide import Decider
+    from wiki_pipeline.query.history import VersionInfo
+    from wiki_pipeline.query.page import PageResult
+    from wiki_pipeline.query.review import Item
+    from wiki_pipeline.query.search import Filters, SearchResults
+
+
+class Wiki:
+    """A wiki's home, as one reader sees one version of it.
+
+    `at` defaults to whichever version is current at each call. `principals` defaults to the operator,
+    who sees everything; an empty list is an anonymous reader.
+    """
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        at: int | str | None = None,
+        principals: Iterable[str] | None = None,
+    ) -> None:
+        self.path = Home(home).path
+        self.at = at
+        self.principals = None if principals is None else _as_tuple(principals)
+
+    @property
+    def home(self) -> Home:
+        """With the settings as they are now: a changed access rule holds from the next call."""
+        try:
+            return _home(self.path, (self.path / "wiki.toml").read_bytes())
+        except FileNotFoundError:
+            return _home(self.path, b"")
+
+    def view(self) -> View:
+        return open_view(self.home, self.at, self.principals)
+
+    def ask(self, question: str) -> Answer:
+        """A cited answer, from the tables where they hold it and from search where they don't."""
+        from wiki_pipeline.query.log import logged_ask
+
+        return logged_ask(self.view(), question)
+
+    def search(self, text: str, k: int = 10, filters: Filters | None = None) -> SearchResults:
+        from wiki_pipeline.query.search import search
+
+        return search(self.view(), text, k, filters)
+
+    def page(self, name: str, language: str | None = None) -> PageResult:
+        """The page of an entity, by name, alias or id."""
+        from wiki_pipeline.query.page import page
+
+        return page(self.view(), name, language)
+
+    def discover(
+        self, question: str, k: int = 10, domain: str | None = None, among: Sequence[str] = ()
+    ) -> Discovery:
+        """The warehouse assets that answer a question, and how to use them."""
+        from wiki_pipeline.discovery import discover
+
+        return discover(self.view(), question, k, domain, among)
+
+    def sql(self, query: str) -> list[dict[str, Any]]:
+        """Rows from the published tables. They are not filtered, so this is for the operator alone."""
+        from wiki_pipeline.sql import database
+        from wiki_pipeline.store import query_log
+
+        home = self._as_operator()
+        with database.connect(home, versions.manifest_at(home.store, self.at)) as connection:
+            query_log.attach(connection, home)
+            return database.run_query(connection, query)
+
+    def log(self) -> list[VersionInfo]:
+        """The kept versions, newest first."""
+        from wiki_pipeline.query.history import log
+
+        return log(self.home, self.at, with_counts=self.principals is None)
+
+    def diff(self, old: int | str, new: int | str) -> Diff:
+        from wiki_pipeline.query.changes import diff
+
+        return diff(*(open_view(self.home, at, self.principals) for at in (old, new)))
+
+    def earlier_views(self) -> Iterator[View]:
+        """The kept versions before this one, newest first, for the same reader."""
+        home, version = self.home, self.view().version
+        return (open_view(home, at, self.principals) for at in versions.kept(home.store) if at < version)
+
+    def review(self, kind: str | None = None) -> list[Item]:
+        """What waits for a person, most useful first."""
+        from wiki_pipeline.query.review import queue
+
+        return queue(self.view(), kind)
+
+    def decide(self, author: str | None = None) -> Decider:
+        """Records decisions. They take effect with the next build."""
+        from wiki_pipeline.query.decide import Decider
+
+        return Decider(self.view(), author)
+
+    def build(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        *,
+        dry_run: bool = False,
+        documents: bool = True,
+        allow_removal: bool = False,
+    ) -> BuildReport:
+        """Materializes what is due, and publishes. `documents=False` leaves the sources unread."""
+        from wiki_pipeline.compiler.driver import run_build
+        from wiki_pipeline.compiler.estimate import estimate
+
+        home, given = self._as_operator(), os.fspath(source) if source else None
+        if dry_run:
+            return estimate(home, given, allow_removal=allow_removal)
+        return run_build(home, _materialize, given, documents=documents, allow_removal=allow_removal)
+
+    def rollback(self, version: int | str) -> BuildReport:
+        """Publishes a kept version again, as a new one."""
+        from wiki_pipeline.compiler.driver import republish
+
+        return republish(self._as_operator(), version)
+
+    def promote(self) -> BuildReport:
+        """Publishes the candidate that the gate holds."""
+        from wiki_pipeline.compiler.driver import republish
+
+        return republish(self._as_operator(), versions.CANDIDATE)
+
+    def gc(self, keep: int | None = None) -> Collected:
+        """Removes versions past the newest `keep`, and the files that only they needed."""
+        from wiki_pipeline.compiler.retention import collect_garbage
+        from wiki_pipeline.store import lock
+
+        home = self._as_operator()
+        versions.manifest_at(home.store)
+        with lock.writing(home.path):
+            return collect_garbage(home, keep)
+
+    def _as_operator(self) -> Home:
+        if self.principals is not None:
+            raise WikiError("Only the operator may do this.")
+        return Home(self.path)
+
+
+@lru_cache(16)
+def _home(path: Path, settings: bytes) -> Home:
+    return Home(path)
+
+
+def _as_tuple(principals: Iterable[str]) -> tuple[str, ...]:
+    return (principals,) if isinstance(principals, str) else tuple(principals)
+
+
+def _materialize(*arguments: Any) -> None:
+    from wiki_pipeline.defs.runs import materialize
+
+    materialize(*arguments)

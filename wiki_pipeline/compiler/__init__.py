@@ -1,0 +1,1 @@
+"""The plain functions behind the six assets. Nothing here imports Dagster."""

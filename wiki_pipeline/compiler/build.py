@@ -1,0 +1,101 @@
+"""One build, as each of its steps sees it. Steps may run in different processes, on different machines."""
+
+import uuid
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.ledger import ListedFile
+from wiki_pipeline.store.tableset import Tables
+
+if TYPE_CHECKING:
+    from wiki_pipeline.index import HeadStart
+    from wiki_pipeline.llm import Models
+
+
+class Work(Struct, omit_defaults=True):
+    """Work that was really done, and not found in a cache."""
+
+    sections_extracted: int = 0
+    chunks_embedded: int = 0
+    pages_written: int = 0
+    claims_rejected: int = 0
+    notices: list[str] = []
+
+
+class Build:
+    """`start` fixes the listing of the sources, so that every step works on the same files."""
+
+    def __init__(self, home: Home, build_id: str) -> None:
+        self.home, self.id = home, build_id
+        self.store = home.store
+        self.folder = f"running/{build_id}"
+        #: Set where all steps share a process, which can then embed while the others run.
+        self.head_start: HeadStart | None = None
+        #: The user has said that losing many documents is meant, so the gate does not ask again.
+        self.allows_removal = False
+        #: What steps in this process have already read or worked out.
+        self.held: dict[object, Any] = {}
+
+    @classmethod
+    def start(
+        cls,
+        home: Home,
+        files: Sequence[ListedFile],
+        build_id: str | None = None,
+        *,
+        allows_removal: bool = False,
+    ) -> "Build":
+        build = cls(home, build_id or uuid.uuid4().hex)
+        listing, _ = versions.with_tables(home.store, Manifest(), {ListedFile: files})
+        home.store.save(f"{build.folder}/listing.json", listing)
+        build.files, build.allows_removal = files, allows_removal
+        return build
+
+    @property
+    def is_started(self) -> bool:
+        return self.store.exists(f"{self.folder}/listing.json")
+
+    @cached_property
+    def listing(self) -> Manifest:
+        listing = self.store.load(f"{self.folder}/listing.json", Manifest)
+        if listing is None:
+            raise WikiError("This run belongs to a build that is over. Start a new one.")
+        return listing
+
+    @cached_property
+    def files(self) -> Sequence[ListedFile]:
+        return versions.tables_of(self.store, self.listing).rows(ListedFile)
+
+    @cached_property
+    def last(self) -> Tables:
+        """The tables of the last build that finished."""
+        return versions.tables_of(self.store, versions.last_build(self.store))
+
+    @cached_property
+    def models(self) -> "Models":
+        from wiki_pipeline.llm import Models
+
+        return Models(self.home, self.id)
+
+    def record(self, work: Work) -> None:
+        if work != Work():
+            self.store.save(f"{self.folder}/work/{uuid.uuid4().hex}.json", work)
+
+    def work(self) -> Work:
+        """What all steps have recorded."""
+        total = msgspec.structs.asdict(Work())
+        for name in self.store.names(f"{self.folder}/work"):
+            for field, value in msgspec.structs.asdict(self.store.load(name, Work) or Work()).items():
+                total[field] = total[field] + value
+        return Work(**total)
+
+    def finish(self) -> None:
+        self.store.delete_folder(self.folder)

@@ -1,0 +1,41 @@
+"""`entity_clusters`, `relations` and `wiki_pages`: each loads the draft, runs its stage and saves it."""
+
+from wiki_pipeline import link, render
+from wiki_pipeline.access.restrict import audience_of_pages
+from wiki_pipeline.compiler import draft
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.gather import gather
+from wiki_pipeline.compiler.inputs import corpus_inputs
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.pages import Page, QaPair
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+
+
+def cluster_entities(build: Build) -> Tables:
+    home = build.home
+    manifest = Manifest(inputs=corpus_inputs(home, build.files))
+    tables = gather(build).with_rows({Decision: link.decisions.load(home)})
+    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary)
+    return draft.save(build, "entity_clusters", manifest, tables)
+
+
+def relate_entities(build: Build) -> Tables:
+    manifest, clustered = draft.load(build, after="entity_clusters")
+    tables = link.relate(clustered, build.home.vocabulary)
+    return draft.save(build, "relations", manifest, tables, since=clustered)
+
+
+def render_pages(build: Build) -> Tables:
+    home = build.home
+    manifest, related = draft.load(build, after="relations")
+    pages = render.pages(audience_of_pages(related, home, related), build.last, home)
+    tables = related.with_rows({Page: pages, QaPair: render.qa_pairs(related, home.vocabulary)})
+    return draft.save(build, "wiki_pages", manifest, tables, since=related)
+
+
+def _source_of_ids(build: Build) -> Tables:
+    """The last build, unless the gate holds it: ids that were never published bind nobody."""
+    is_held = versions.state(build.store).held
+    return versions.tables_of(build.store, versions.current(build.store)) if is_held else build.last

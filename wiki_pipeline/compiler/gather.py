@@ -1,0 +1,173 @@
+"""Gathers the per-document outputs into corpus-wide tables. Unchanged documents keep the rows they had."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from msgspec.structs import replace
+
+from wiki_pipeline import parse
+from wiki_pipeline.access.rules import Rules, narrowest, own_condition
+from wiki_pipeline.compiler import rows
+from wiki_pipeline.compiler.build import Build, Work
+from wiki_pipeline.compiler.extraction import Extractors, built_files, load_extraction
+from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
+from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
+from wiki_pipeline.store.tables.review import WithdrawnClaim
+from wiki_pipeline.store.tableset import Tables
+
+#: The tables that are made of one document at a time. Each has a `doc_id`.
+PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim)
+
+
+def gather(build: Build) -> Tables:
+    gathered = _Gathered(build)
+    for file, before in zip(build.files, _predecessors(build), strict=True):
+        gathered.add(file, before)
+    build.record(Work(notices=gathered.notices))
+    if not gathered.rows[Document]:
+        failures = [f"\n  {file.path}: {file.failure}" for file in gathered.rows[BuiltFile] if file.failure]
+        advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
+        raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
+    restrictions = _restrictions(gathered.rows[Document], build.last.rows(Restriction))
+    return Tables(gathered.rows | {ListedFile: build.files, Restriction: restrictions})
+
+
+def _predecessors(build: Build) -> list[BuiltFile | None]:
+    """What each file was in the last build: the one at its path or, after a rename, with its bytes."""
+    built = build.last.memo(built_files)
+    listed = {(file.source, file.path) for file in build.files}
+    gone = defaultdict(list)
+    for place, before in built.items():
+        if place not in listed:
+            gone[before.revision].append(before)
+
+    def renamed(file: ListedFile) -> BuiltFile | None:
+        candidates = gone[file.revision]
+        if not candidates:
+            return None
+        name = PurePosixPath(file.path).name
+        same_name = (at for at, before in enumerate(candidates) if PurePosixPath(before.path).name == name)
+        return candidates.pop(next(same_name, 0))
+
+    return [built.get((file.source, file.path)) or renamed(file) for file in build.files]
+
+
+class _Gathered:
+    def __init__(self, build: Build) -> None:
+        self._build, self._last = build, build.last
+        self._extractors = Extractors(build.home, build.last)
+        self._rules = Rules(build.home.settings.access)
+        self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
+        self._last_documents = {document.doc_id: document for document in self._last.rows(Document)}
+        self._with_withdrawn_claims = {claim.doc_id for claim in self._last.rows(WithdrawnClaim)}
+        self.rows: dict[type[Any], Any] = {table: [] for table in (BuiltFile, Document, *PER_DOCUMENT)}
+        self.notices: list[str] = []
+
+    def add(self, file: ListedFile, before: BuiltFile | None) -> None:
+        key = parse_key(file)
+        is_unchanged = (
+            before is not None
+            and before.settled
+            and (before.source, before.path, before.parsed) == (file.source, file.path, key)
+            and before.extracted == self._extractors.key(file, key)
+            and before.doc_id not in self._with_withdrawn_claims
+        )
+        if before and before.doc_id and is_unchanged:
+            self._keep(file, before, before.doc_id)
+        else:
+            self._load(file, before, key)
+
+    def _keep(self, file: ListedFile, before: BuiltFile, doc_id: str) -> None:
+        self.rows[BuiltFile].append(replace(before, revision=file.revision))
+        self._add_document(file, self._last_documents[doc_id])
+        for table in PER_DOCUMENT:
+            self.rows[table] += self._last.memo(_by_document, table).get(doc_id, ())
+
+    def _load(self, file: ListedFile, before: BuiltFile | None, key: str) -> None:
+        store = self._build.store
+        # Its present content; or its last good content, extracted as is due now, or as it was.
+        options: list[tuple[str, str | None]] = [(key, self._extractors.key(file, key))]
+        if before and before.parsed:
+            options += [(before.parsed, self._extractors.key(file, before.parsed))]
+            options += [(before.parsed, before.extracted)]
+        failure = load_failure(self._build.home, key)
+        built = BuiltFile(file.source, file.path, file.revision, key, options[:2][-1][1] or "")
+        for parsed, extracted in options:
+            if (extraction := load_extraction(store, extracted)) and (document := load_parsed(store, parsed)):
+                break
+        else:
+            self.rows[BuiltFile].append(
+                replace(built, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
+            )
+            return
+
+        failure = None if parsed == key else failure
+        is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
+        doc_id = (before and before.doc_id) or self._new_id(file)
+        self.rows[BuiltFile].append(
+            replace(
+                built,
+                extraction_key=extracted or "",
+                doc_id=doc_id,
+                parsed=parsed,
+                extracted=extracted,
+                failure=failure.reason if failure else extraction.failure,
+                settled=bool(is_current and not extraction.failure and (not failure or failure.lasting)),
+            )
+        )
+        earlier = self._last_documents.get(doc_id) if before and before.parsed == parsed else None
+        subject = self._extractors.rules.subject(document.title, file.path)
+        name = PurePosixPath(file.path).name
+        self._add_document(
+            file,
+            Document(
+                doc_id=doc_id,
+                path=file.path,
+                title=document.title or name[: len(name) - len(parse.suffix_of(file.path))] or name,
+                subject=subject,
+                language=document.language,
+                text=document.text,
+                source=file.source,
+                kind=document.kind,
+                author=document.author,
+                # Touching a file is no edit, so its time moves with its content alone.
+                modified_at=rows.stated_time(document) or (earlier or file).modified_at,
+                status=rows.status_of(document.front_matter),
+                tags=rows.tags_of(document.front_matter),
+                front_matter=document.front_matter,
+                revision=earlier.revision if earlier and parsed != key else file.revision,
+            ),
+        )
+        for table, made in rows.content_rows(doc_id, subject, document, extraction).items():
+            self.rows[table] += made
+        if not earlier:
+            self.notices += [f"{file.path}: {notice}" for notice in document.notices]
+
+    def _add_document(self, file: ListedFile, document: Document) -> None:
+        conditions = self._rules.conditions(file.source, file.path, own_condition(document.front_matter))
+        self.rows[Document].append(replace(document, url=file.url, **narrowest(conditions)._asdict()))
+
+    def _new_id(self, file: ListedFile) -> str:
+        doc_id = make_id("doc", file.source, file.path)
+        while doc_id in self._taken:  # by a document that began at this path and was renamed
+            doc_id = make_id("doc", doc_id)
+        return doc_id
+
+
+def _by_document(tables: Tables, table: type[Any]) -> dict[str, list[Any]]:
+    found = defaultdict(list)
+    for row in tables.rows(table):
+        if getattr(row, "extractor", None) != "decision":  # linking adds those again
+            found[row.doc_id].append(row)
+    return found
+
+
+def _restrictions(documents: Sequence[Document], earlier: Sequence[Restriction]) -> list[Restriction]:
+    now = [Restriction(d.doc_id, d.source, d.path, *own_condition(d.front_matter)) for d in documents]
+    present = {row.doc_id for row in now}
+    return [row for row in earlier if row.doc_id not in present] + now

@@ -1,0 +1,37 @@
+"""Fingerprints of all that the corpus-wide stages read besides the documents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from wiki_pipeline import index, link, render
+from wiki_pipeline.access.views import rules_fingerprint
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.home import Home
+from wiki_pipeline.link import decisions
+from wiki_pipeline.sql.models import load_models
+from wiki_pipeline.store.tables.ledger import ListedFile
+
+
+def corpus_inputs(home: Home, files: Sequence[ListedFile]) -> dict[str, str]:
+    settings = home.settings
+    return {
+        "rules": fingerprint(
+            [stage.VERSION for stage in (link, render)],
+            _contents(Path(__file__).parents[1] / "vocabulary", "*.toml"),
+            _contents(home.path / "vocabulary"),
+            _contents(home.path / "templates"),
+            (settings.title, settings.pages, settings.linking, settings.discovery),
+        ),
+        "decisions": fingerprint(decisions.load(home)),
+        "models": fingerprint(settings.models),
+        "access": rules_fingerprint(home),
+        "links": fingerprint([file.url for file in files if file.url]),
+        "limits": fingerprint(settings.limits),
+        "index": index.fingerprint(home),
+        "sql": fingerprint([(model.name, model.layer, model.text) for model in load_models(home.path)]),
+    }
+
+
+def _contents(folder: Path, pattern: str = "*") -> list[tuple[str, bytes]]:
+    paths = sorted(path for path in folder.rglob(pattern) if path.is_file())
+    return [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths]

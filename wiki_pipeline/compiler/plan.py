@@ -1,0 +1,107 @@
+"""What a build has to do: the sources as they are now, against what the last build made of them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wiki_pipeline.compiler.extraction import Extractors, built_files
+from wiki_pipeline.compiler.inputs import corpus_inputs
+from wiki_pipeline.compiler.parsing import parse_key
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.home import Home
+from wiki_pipeline.sources.configured import sources_of
+from wiki_pipeline.sources.listing import list_files
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
+
+# Fewer removals than this never need the flag, however small the wiki is.
+_FEW_REMOVALS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: Sequence[ListedFile]
+    added: list[ListedFile]
+    changed: list[ListedFile]
+    removed: list[BuiltFile]
+    to_parse: list[ListedFile]
+    to_extract: list[ListedFile]  # starts with `to_parse`
+    #: Whether settings, decisions or our own code ask for the corpus-wide stages to run again.
+    inputs_changed: bool
+    #: Of all that is due. While it stays the same, another try would do the same work.
+    fingerprint: str
+
+    @property
+    def sources_changed(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.to_extract or self.removed or self.inputs_changed)
+
+
+def partition_key(file: ListedFile | BuiltFile) -> str:
+    """Dagster does not validate keys, and they end up in URLs and tags: so an ASCII slug and a hash."""
+    ascii_path = unicodedata.normalize("NFKD", file.path).encode("ascii", "ignore").decode()
+    slug = re.sub(r"[^a-z0-9]+", "-", ascii_path.lower())[-60:].strip("-")
+    return f"{slug}-{fingerprint(file.source, file.path)[:10]}"
+
+
+def scan(home: Home, source: str | None = None, *, reread: bool = False) -> list[ListedFile]:
+    """Lists the sources. `reread` hashes every local file, whatever its size and times say."""
+    return list_files(home, sources_of(home, source), () if reread else last_listing(home))
+
+
+def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = False) -> Plan:
+    manifest = versions.last_build(home.store)
+    last = versions.tables_of(home.store, manifest)
+    built = last.memo(built_files)
+    extractors = Extractors(home, last)
+    inputs = corpus_inputs(home, files)
+    new_limits = manifest is not None and manifest.inputs.get("limits") != inputs["limits"]
+    added, changed, to_parse, only_extract = [], [], [], []
+    for file in files:
+        before = built.get((file.source, file.path))
+        if before is None:
+            added.append(file)
+        elif before.revision != file.revision:
+            changed.append(file)
+        key = parse_key(file)
+        if before is None or before.parse_key != key:
+            to_parse.append(file)
+        elif before.parsed != key and (new_limits or not before.settled):
+            to_parse.append(file)  # it failed, and may not this time
+        elif not before.settled or before.extraction_key != extractors.key(file, before.parsed or key):
+            only_extract.append(file)
+
+    listed = {(file.source, file.path) for file in files}
+    removed = [file for place, file in built.items() if place not in listed]
+    if not allow_removal:
+        _refuse_mass_removal(removed, added, len(built))
+    due = [(file.source, file.path, file.revision) for file in (*to_parse, *only_extract, *removed)]
+    return Plan(
+        files=files,
+        added=added,
+        changed=changed,
+        removed=removed,
+        to_parse=to_parse,
+        to_extract=to_parse + only_extract,
+        inputs_changed=manifest is None or manifest.inputs != inputs,
+        fingerprint=fingerprint(due, inputs, home.settings),
+    )
+
+
+def last_listing(home: Home) -> Sequence[ListedFile]:
+    return versions.tables_of(home.store, versions.last_build(home.store)).rows(ListedFile)
+
+
+def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], total: int) -> None:
+    lost = (Counter(file.revision for file in removed) - Counter(file.revision for file in added)).total()
+    if lost >= _FEW_REMOVALS and lost > total / 2:
+        raise WikiError(
+            f"{lost} of the wiki's {total} documents are gone from its sources. Nothing was changed. "
+            "If that is meant, run `wiki build --allow-removal`."
+        )

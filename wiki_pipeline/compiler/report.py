@@ -1,0 +1,69 @@
+"""What a build tells its caller."""
+
+from msgspec import Struct
+
+from wiki_pipeline.compiler.plan import Plan
+from wiki_pipeline.store.tables.ledger import BuiltFile
+
+
+class DocumentCounts(Struct, frozen=True):
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    failed: int
+
+
+class FailedDocument(Struct, frozen=True):
+    path: str
+    reason: str
+    source: str
+
+
+class ModelUse(Struct, frozen=True):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    claims_rejected: int = 0
+    price: float = 0.0
+
+
+class BuildReport(Struct, frozen=True, kw_only=True):
+    """The three work counts are work that was really done. In a dry run they are estimates."""
+
+    version: int | None
+    published: bool
+    documents: DocumentCounts
+    sections_extracted: int = 0
+    chunks_embedded: int = 0
+    pages_written: int = 0
+    model: ModelUse = ModelUse()
+    failures: list[FailedDocument] = []
+    #: Why nothing was published although there was something new: the gate, or the budget.
+    held: list[str] = []
+    notices: list[str] = []
+    dry_run: bool = False
+
+    @property
+    def exit_status(self) -> int:
+        if self.dry_run:
+            return 0
+        return 4 if self.held else 3 if self.failures else 0
+
+
+def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:
+    """An unreadable file counts as failed alone. One with failed sections has its other count too."""
+    listed = {(file.source, file.path): file.revision for file in plan.files}
+    failed = [
+        file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision
+    ]
+    unread = {(file.source, file.path) for file in failed if file.parsed != file.parse_key}
+    added, changed = (
+        sum((file.source, file.path) not in unread for file in files) for files in (plan.added, plan.changed)
+    )
+    unchanged = len(plan.files) - added - changed - len(unread)
+    removed = sum(file.doc_id is not None for file in plan.removed)
+    return (
+        DocumentCounts(added, changed, removed, unchanged, len(failed)),
+        [FailedDocument(file.path, file.failure or "", file.source) for file in failed],
+    )

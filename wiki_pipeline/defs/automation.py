@@ -1,0 +1,137 @@
+"""The sensor that keeps the wiki current, and the nightly schedule that reconciles everything."""
+
+from functools import partial
+
+import dagster as dg
+import msgspec
+from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
+from msgspec import Struct
+
+from wiki_pipeline.compiler import retention
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.driver import run_build
+from wiki_pipeline.compiler.plan import Plan, make_plan, scan
+from wiki_pipeline.defs import partitions, runs
+from wiki_pipeline.defs.jobs import BUILD_TAG, documents_job, publish_job
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
+from wiki_pipeline.store import lock, versions
+
+#: How often the sensor tries the same work before it waits for a change, or for the night.
+_MOST_TRIES = 3
+
+Tick = dg.SkipReason | list[dg.RunRequest]
+
+
+class _Cursor(Struct, frozen=True):
+    #: Run keys are not used: a key is spent even by a failed run, and would miss an edit from A to B to A.
+    build: str | None = None  # the build that is under way
+    publishing: bool = False
+    plan: str = ""  # the fingerprint of the work that was last tried
+    tries: int = 0
+
+
+def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
+    """One tick launches the documents' runs, and a later one the corpus-wide run, once, after them."""
+    instance = context.instance
+    if lock.is_being_written(home.path):
+        return dg.SkipReason("A build is under way.")
+    runs.close_dead_runs(instance)
+    if runs.unfinished_runs(instance) or _is_backfilling(instance):
+        return dg.SkipReason("Runs are under way. Changes are picked up after them.")
+
+    def move_on(cursor: _Cursor, result: Tick) -> Tick:
+        context.update_cursor(msgspec.json.encode(cursor).decode())
+        return result
+
+    cursor = msgspec.json.decode(context.cursor, type=_Cursor) if context.cursor else _Cursor()
+    if cursor.build:
+        build = Build(home, cursor.build)
+        launched = instance.get_runs(dg.RunsFilter(tags={BUILD_TAG: build.id}))
+        if not cursor.publishing and build.is_started and all(run.is_success for run in launched):
+            return move_on(msgspec.structs.replace(cursor, publishing=True), [_publish_request(build)])
+        with lock.writing(home.path):
+            build.finish()
+            retention.apply(home)
+        cursor = _Cursor(plan=cursor.plan, tries=cursor.tries)
+
+    try:
+        plan = make_plan(home, scan(home))
+    except WikiError as error:
+        move_on(cursor, [])
+        raise dg.Failure(str(error)) from None
+    partitions.register(instance, plan)
+    if plan.is_empty:
+        return move_on(_Cursor(), dg.SkipReason("Nothing has changed."))
+    if _waits_after_rollback(home, plan):
+        return move_on(cursor, dg.SkipReason("The wiki was rolled back, and no source has changed since."))
+    tries = cursor.tries if cursor.plan == plan.fingerprint else 0
+    if tries >= _MOST_TRIES:
+        return move_on(cursor, dg.SkipReason(f"The same work failed {tries} times. Waiting for a change."))
+
+    build = Build.start(home, plan.files)
+    requests = [
+        dg.RunRequest(
+            job_name=documents_job.name, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id}
+        )
+        for batch in partitions.batches(plan, home.settings.execution.batch_size)
+    ]
+    return move_on(
+        _Cursor(build.id, not requests, plan.fingerprint, tries + 1), requests or [_publish_request(build)]
+    )
+
+
+def _publish_request(build: Build) -> dg.RunRequest:
+    return dg.RunRequest(job_name=publish_job.name, tags={BUILD_TAG: build.id})
+
+
+def _is_backfilling(instance: dg.DagsterInstance) -> bool:
+    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))
+
+
+def _waits_after_rollback(home: Home, plan: Plan) -> bool:
+    return versions.state(home.store).rolled_back and not plan.sources_changed
+
+
+def reconcile(context: dg.OpExecutionContext, home: Home) -> None:
+    """Hashes every file again, retries what failed, publishes any difference and frees the disk."""
+    if (
+        versions.state(home.store).rolled_back
+        and not make_plan(home, scan(home, reread=True)).sources_changed
+    ):
+        context.log.info("The wiki was rolled back, and no source has changed since.")
+        return
+    report = run_build(home, partial(runs.materialize, instance=context.instance), reread=True)
+    context.log.info(msgspec.json.encode(report).decode())
+    if not report.held:
+        with lock.writing(home.path):
+            retention.collect_garbage(home)
+
+
+def automation(home: Home) -> dg.Definitions:
+    settings = home.settings.execution
+
+    @dg.sensor(
+        jobs=[documents_job, publish_job],
+        minimum_interval_seconds=settings.sensor_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def source_changes(context: dg.SensorEvaluationContext) -> Tick:
+        """Builds what has changed in the sources, the settings and the decisions."""
+        return tick(context, Home(home.path))
+
+    @dg.op(description=reconcile.__doc__)
+    def reconcile_everything(context: dg.OpExecutionContext) -> None:
+        reconcile(context, Home(home.path))
+
+    @dg.job(name="reconcile", description=reconcile.__doc__, executor_def=dg.in_process_executor)
+    def reconcile_job() -> None:
+        reconcile_everything()
+
+    nightly = dg.ScheduleDefinition(
+        name="nightly",
+        job=reconcile_job,
+        cron_schedule=settings.reconcile,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    return dg.Definitions(sensors=[source_changes], schedules=[nightly])

@@ -1,0 +1,96 @@
+"""The four assets that span the corpus, and the checks that stand between them and publishing."""
+
+import dagster as dg
+
+from wiki_pipeline import index, link, progress, render
+from wiki_pipeline.compiler import checks, corpus, publishing
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.defs import metadata
+from wiki_pipeline.store import lock, versions
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
+from wiki_pipeline.store.tables.pages import Page, QaPair
+
+_GROUP = "wiki"
+
+
+@dg.asset(
+    deps=["extractions"],
+    group_name=_GROUP,
+    kinds={"parquet"},
+    code_version=link.VERSION,
+    metadata=metadata.schema(Entity),
+)
+def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
+    """Names that mean the same thing, grouped under one lasting id."""
+    with lock.writing(build.home.path), progress.step("Linking entities"):
+        tables = corpus.cluster_entities(build)
+    counts = metadata.summary(tables, Entity, Document, Claim, Mention)
+    return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
+
+
+@dg.asset(
+    deps=[entity_clusters],
+    group_name=_GROUP,
+    kinds={"parquet"},
+    code_version=link.VERSION,
+    metadata=metadata.schema(Relation),
+)
+def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
+    """Stated and inferred edges between entities, with conflicts, communities and the review queue."""
+    with lock.writing(build.home.path), progress.step("Relating entities"):
+        tables = corpus.relate_entities(build)
+    counts = metadata.summary(tables, Relation, Conflict, Community)
+    return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
+
+
+@dg.asset(
+    deps=[relations],
+    group_name=_GROUP,
+    kinds={"markdown"},
+    code_version=render.VERSION,
+    metadata=metadata.schema(Page),
+)
+def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
+    """A cited Markdown page for each entity and language, and question-answer pairs, rendered from claims."""
+    with lock.writing(build.home.path), progress.step("Rendering pages"):
+        tables = corpus.render_pages(build)
+    return dg.MaterializeResult(metadata=metadata.summary(tables, Page, QaPair))
+
+
+@dg.asset(
+    deps=[wiki_pages],
+    group_name=_GROUP,
+    kinds={"duckdb", "lancedb"},
+    code_version=index.VERSION,
+    metadata=metadata.schema(Chunk),
+)
+def indexes(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
+    """The search indexes, wiki.duckdb and pages/, published together unless the gate holds them."""
+    with lock.writing(build.home.path), progress.step("Indexing and publishing"):
+        outcome = publishing.index_and_publish(build)
+    tables = versions.tables_of(build.store, versions.last_build(build.store))
+    told = {
+        "version": outcome.version,
+        "published": outcome.published,
+        "held": "; ".join(outcome.held) or None,
+    }
+    return dg.MaterializeResult(metadata=told | metadata.summary(tables, Chunk))
+
+
+def _asset_check(name: str) -> dg.AssetChecksDefinition:
+    check = checks.CHECKS[name]
+
+    @dg.asset_check(asset=check.asset, name=name, description=check.find_problems.__doc__, blocking=True)
+    def run(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
+        found = checks.problems(build, name)
+        description = checks.describe(name, found) if found else None
+        return dg.AssetCheckResult(
+            passed=not found, description=description, metadata={"problems": len(found)}
+        )
+
+    return run
+
+
+CORPUS_ASSETS = [entity_clusters, relations, wiki_pages, indexes]
+ASSET_CHECKS = [_asset_check(name) for name in checks.CHECKS]

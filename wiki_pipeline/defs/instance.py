@@ -1,0 +1,51 @@
+"""The home's Dagster instance, which `wiki build` writes to and `wiki dev` shows."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import yaml
+
+from wiki_pipeline.home import Home
+from wiki_pipeline.store.files import write_whole
+
+_HEADER = "# Written by wiki-pipeline at each start. Remove this line to keep changes of your own.\n"
+#: Present once Dagster has made its databases, which it cannot finish after being killed half-way.
+_READY = ".ready"
+
+
+def instance_folder(home: Home) -> Path:
+    return home.path / "dagster"
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    folder = instance_folder(home)
+    file = folder / "dagster.yaml"
+    if not file.exists() or file.read_text().startswith(_HEADER):
+        write_whole(file, (_HEADER + yaml.safe_dump(_config(home))).encode())
+    if not (folder / _READY).exists():
+        for databases in ("history", "schedules"):
+            shutil.rmtree(folder / databases, ignore_errors=True)
+    instance = dg.DagsterInstance.from_config(str(folder))
+    (folder / _READY).touch()
+    return instance
+
+
+def _config(home: Home) -> dict[str, Any]:
+    return {
+        "telemetry": {"enabled": False},
+        "nux": {"enabled": False},
+        "event_log_storage": {
+            "module": "wiki_pipeline.defs.event_log",
+            "class": "EventLog",
+            "config": {"base_dir": str(instance_folder(home) / "history")},
+        },
+        # Capturing a step's output takes over the process's own, and so the progress bars and `--json`.
+        "compute_logs": {
+            "module": "dagster._core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",
+        },
+        "concurrency": {"runs": {"max_concurrent_runs": 2}},
+        "retention": {"sensor": {"purge_after_days": {"skipped": 2, "failure": 30, "success": 30}}},
+    }

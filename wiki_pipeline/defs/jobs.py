@@ -1,0 +1,47 @@
+"""The two jobs that every build is made of, and the resource that ties their runs together."""
+
+import dagster as dg
+
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.defs.corpus_assets import ASSET_CHECKS, CORPUS_ASSETS
+from wiki_pipeline.defs.document_assets import document_assets
+from wiki_pipeline.home import Home
+from wiki_pipeline.sources.configured import remember, sources_of
+
+BUILD_TAG = "wiki/build"
+
+documents_job = dg.define_asset_job(
+    "documents",
+    dg.AssetSelection.groups("documents"),
+    description="Reads documents and extracts their claims.",
+)
+publish_job = dg.define_asset_job(
+    "publish", dg.AssetSelection.groups("wiki"), description="Links, renders, indexes and publishes."
+)
+
+
+def asset_definitions(home: Home) -> dg.Definitions:
+    @dg.resource(description="The build that a run belongs to: its home, and its listing of the sources.")
+    def build(context: dg.InitResourceContext) -> Build:
+        assert context.run
+        tags = context.run.tags
+        # Settings are read again, since they may have changed since the code location was loaded.
+        found = Build(
+            Home(home.path), tags.get(BUILD_TAG) or tags.get("dagster/backfill") or context.run.run_id
+        )
+        if found.is_started:
+            return found
+        files = scan(found.home)  # for a run that was launched from the UI
+        make_plan(found.home, files)  # which is refused, like any other, if most documents are gone
+        remember(found.home, sources_of(found.home))
+        return Build.start(found.home, files, found.id)
+
+    return dg.Definitions(
+        assets=[*document_assets(home), *CORPUS_ASSETS],
+        asset_checks=ASSET_CHECKS,
+        jobs=[documents_job, publish_job],
+        resources={"build": build},
+        # A process for each step would spend longer on imports than most steps do on work.
+        executor=dg.in_process_executor,
+    )

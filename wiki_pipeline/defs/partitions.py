@@ -1,0 +1,66 @@
+"""One partition for each document."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import dagster as dg
+
+from wiki_pipeline.compiler.plan import Plan, partition_key
+
+NAME = "documents"
+documents = dg.DynamicPartitionsDefinition(name=NAME)
+
+_KEYS_IN_ONE_STATEMENT = 5_000
+
+
+class Batch(NamedTuple):
+    """The partitions of one run."""
+
+    keys: Sequence[str]
+    parses: bool
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return {
+            "dagster/asset_partition_range_start": self.keys[0],
+            "dagster/asset_partition_range_end": self.keys[-1],
+        }
+
+    @property
+    def assets(self) -> list[dg.AssetKey]:
+        return [dg.AssetKey(name) for name in ("parsed_docs", "extractions")[0 if self.parses else 1 :]]
+
+
+def register(instance: dg.DagsterInstance, plan: Plan) -> None:
+    """Gives each listed file a partition, with those that are due side by side.
+
+    A run covers a range of keys in the order in which they were added. So the due keys are deleted and
+    added again, which keeps their history, and fifty scattered edits take one run.
+    """
+    due = [partition_key(file) for file in plan.to_extract]
+    listed = [partition_key(file) for file in plan.files]
+    present = list(instance.get_dynamic_partitions(NAME))
+    stay = set(listed)
+    if not _is_range(present, due):
+        stay -= set(due)
+    for key in present:
+        if key not in stay:
+            instance.delete_dynamic_partition(NAME, key)
+    known = stay.intersection(present).union(due)
+    for keys in _in_pieces([key for key in listed if key not in known] + due, _KEYS_IN_ONE_STATEMENT):
+        instance.add_dynamic_partitions(NAME, keys)
+
+
+def batches(plan: Plan, size: int) -> list[Batch]:
+    due = [partition_key(file) for file in plan.to_extract]
+    parts = (due[: len(plan.to_parse)], True), (due[len(plan.to_parse) :], False)
+    return [Batch(piece, parses) for keys, parses in parts for piece in _in_pieces(keys, size)]
+
+
+def _is_range(present: list[str], keys: list[str]) -> bool:
+    start = present.index(keys[0]) if keys and keys[0] in present else 0
+    return present[start : start + len(keys)] == keys
+
+
+def _in_pieces(keys: list[str], size: int) -> Iterator[list[str]]:
+    return (keys[start : start + size] for start in range(0, len(keys), size))

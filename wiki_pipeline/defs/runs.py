@@ -1,0 +1,65 @@
+"""Materializes what a plan makes due, in this process and in the home's instance."""
+
+import dagster as dg
+from dagster._core.errors import DagsterAssetCheckFailedError
+
+from wiki_pipeline import progress
+from wiki_pipeline.compiler import checks
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.plan import Plan
+from wiki_pipeline.defs import partitions
+from wiki_pipeline.defs.instance import open_instance
+from wiki_pipeline.defs.jobs import BUILD_TAG, asset_definitions, documents_job, publish_job
+
+#: Marks the runs of a process that holds the home's lock from start to end.
+LOCKED_TAG = "wiki/holds_lock"
+
+_UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = None) -> None:
+    """The caller holds the home's lock."""
+    if instance is None:
+        with open_instance(build.home) as opened:
+            return materialize(build, plan, opened)
+    close_dead_runs(instance)
+    partitions.register(instance, plan)
+    definitions = asset_definitions(build.home)
+
+    def run(name: str, tags: dict[str, str], assets: list[dg.AssetKey] | None = None) -> None:
+        definitions.resolve_job_def(name).execute_in_process(
+            run_config=_QUIET,
+            instance=instance,
+            resources={"build": build},
+            tags={BUILD_TAG: build.id, LOCKED_TAG: "true", **tags},
+            asset_selection=assets,
+        )
+
+    progress.expect("Reading documents", len(plan.to_parse))
+    progress.expect("Extracting claims", len(plan.to_extract))
+    for batch in partitions.batches(plan, build.home.settings.execution.batch_size):
+        run(documents_job.name, batch.tags, batch.assets)
+    try:
+        run(publish_job.name, {})
+    except DagsterAssetCheckFailedError:
+        checks.require_all(build)  # says what the check found
+        raise
+    return None
+
+
+def unfinished_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
+    return list(instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED)))
+
+
+def close_dead_runs(instance: dg.DagsterInstance) -> None:
+    """Call it with the home's lock held or seen to be free: runs that held it were then killed."""
+    for run in unfinished_runs(instance):
+        if LOCKED_TAG in run.tags:
+            instance.report_run_failed(run, "The process that ran this build is gone.")

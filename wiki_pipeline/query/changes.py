@@ -1,0 +1,193 @@
+"""What differs between two versions, in entities, claims and relations, and what caused it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Relation
+from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.view import View
+
+SOURCE_EDIT, MODEL, DECISION, RULES = "source edit", "model", "decision", "rules"
+_SUMMARY_LENGTH = 120
+
+
+class Difference(Struct, frozen=True):
+    change: str  # added, removed, changed or merged
+    id: str
+    summary: str
+    cause: str
+    paths: tuple[str, ...]
+
+
+class Diff(Struct, frozen=True):
+    old_version: int
+    new_version: int
+    entities: list[Difference]
+    claims: list[Difference]
+    relations: list[Difference]
+
+
+def diff(old: View, new: View) -> Diff:
+    comparison = Comparison(old.tables, new.tables)
+    return Diff(old.version, new.version, comparison.entities(), comparison.claims(), comparison.relations())
+
+
+class Comparison:
+    """Give it two views of one reader, and it tells that reader nothing hidden."""
+
+    def __init__(self, old: Tables, new: Tables) -> None:
+        self._old, self._new = old, new
+
+    def entities(self) -> list[Difference]:
+        return list(self._entities())
+
+    def claims(self) -> list[Difference]:
+        old, new = ({claim.claim_id: claim for claim in side.rows(Claim)} for side in (self._old, self._new))
+        return [
+            Difference(change, claim_id, _describe(claim), self._cause_of(claim), self._paths([claim.doc_id]))
+            for change, these, others in (("removed", old, new), ("added", new, old))
+            for claim_id, claim in these.items()
+            if claim_id not in others
+        ]
+
+    def relations(self) -> list[Difference]:
+        old, new = _edges(self._old), _edges(self._new)
+        sides = (("removed", self._old, old, new), ("added", self._new, new, old))
+        return [
+            self._relation(change, tables, relation)
+            for change, tables, these, others in sides
+            for edge, relation in these.items()
+            if edge not in others
+        ]
+
+    def _entities(self) -> Iterator[Difference]:
+        old, new = (
+            {entity.entity_id: entity for entity in side.rows(Entity)} for side in (self._old, self._new)
+        )
+        merged = {redirect.old_id: redirect.entity_id for redirect in self._new.rows(Redirect)}
+        for entity_id, was in old.items():
+            if now := new.get(entity_id):
+                if summary := _alterations(was, now):
+                    yield self._entity("changed", summary, was, now)
+            elif now := new.get(merged.get(entity_id, "")):
+                yield self._entity("merged", f"{was.name} into {now.name}", was)
+            else:
+                yield self._entity("removed", was.name, was)
+        for entity_id, now in new.items():
+            if entity_id not in old:
+                yield self._entity("added", now.name, now)
+
+    def _entity(self, change: str, summary: str, *states: Entity) -> Difference:
+        doc_ids = [doc_id for entity in states for doc_id in entity.doc_ids]
+        edited = [doc_id for doc_id in doc_ids if doc_id in self._edited]
+        cause = self._cause_for(states) or (SOURCE_EDIT if edited else self._remaining_cause(change, states))
+        return Difference(change, states[0].entity_id, summary, cause, self._paths(edited or doc_ids))
+
+    def _relation(self, change: str, tables: Tables, relation: Relation) -> Difference:
+        ends = [tables.get(Entity, relation.subject_id), tables.get(Entity, relation.object_id)]
+        summary = f"{ends[0].name} {relation.predicate} {ends[1].name}" + " (inferred)" * relation.inferred
+        premises = [relation, *(tables.get(Relation, premise) for premise in relation.follows_from)]
+        claims = [tables.get(Claim, premise.claim_id) for premise in premises if premise.claim_id]
+        causes = {self._cause_of(claim) for claim in claims} - {RULES}
+        if relation.origin == DECISION:
+            causes = {DECISION}
+        elif relation.origin.startswith(MODEL):
+            causes.add(MODEL)
+        cause = next((cause for cause in (DECISION, SOURCE_EDIT, MODEL) if cause in causes), None)
+        cause = cause or self._cause_for(ends) or (SOURCE_EDIT if self._edited else RULES)
+        paths = self._paths(claim.doc_id for claim in claims)
+        return Difference(change, relation.relation_id, summary, cause, paths)
+
+    def _cause_of(self, claim: Claim) -> str:
+        if claim.extractor == DECISION or claim.claim_id in self._withdrawn:
+            return DECISION
+        if claim.doc_id in self._edited:
+            return SOURCE_EDIT
+        return MODEL if claim.extractor.startswith(MODEL) else RULES
+
+    def _cause_for(self, entities: Iterable[Entity]) -> str | None:
+        """A decision or a verdict that came or went, and that names one of these."""
+        names = {key(name) for entity in entities for name in (entity.name, *entity.aliases)}
+        return next((cause for cause, named in self._judged.items() if names & named), None)
+
+    def _remaining_cause(self, change: str, states: Iterable[Entity]) -> str:
+        """For an entity whose own documents are as they were."""
+        doc_ids = {doc_id for entity in states for doc_id in entity.doc_ids}
+        if not doc_ids.isdisjoint(self._read_anew_by_a_model):
+            return MODEL
+        return SOURCE_EDIT if self._edited and change != "removed" else RULES
+
+    def _paths(self, doc_ids: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted({self._documents[doc_id].path for doc_id in doc_ids}))
+
+    @cached_property
+    def _documents(self) -> dict[str, Document]:
+        return {
+            document.doc_id: document for side in (self._old, self._new) for document in side.rows(Document)
+        }
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        old, new = (
+            {(d.doc_id, d.path, d.revision) for d in side.rows(Document)} for side in (self._old, self._new)
+        )
+        return {doc_id for doc_id, _, _ in old ^ new}
+
+    @cached_property
+    def _withdrawn(self) -> set[str]:
+        old, new = (
+            {claim.claim_id for claim in side.rows(WithdrawnClaim)} for side in (self._old, self._new)
+        )
+        return old ^ new
+
+    @cached_property
+    def _read_anew_by_a_model(self) -> set[str]:
+        old, new = (
+            {
+                (claim.doc_id, claim.claim_id)
+                for claim in side.rows(Claim)
+                if claim.extractor.startswith(MODEL)
+            }
+            for side in (self._old, self._new)
+        )
+        return {doc_id for doc_id, _ in old ^ new}
+
+    @cached_property
+    def _judged(self) -> dict[str, set[str]]:
+        sides = self._old, self._new
+        decided = [{(row.decision_id, row.subjects) for row in side.rows(Decision)} for side in sides]
+        merged = [
+            {(row.left_name, row.right_name) for row in side.rows(Verdict) if row.verdict == "MERGE"}
+            for side in sides
+        ]
+        return {
+            DECISION: {key(name) for _, names in decided[0] ^ decided[1] for name in names},
+            MODEL: {key(name) for names in merged[0] ^ merged[1] for name in names},
+        }
+
+
+def _edges(tables: Tables) -> dict[tuple[str, str, str, bool], Relation]:
+    return {(r.subject_id, r.predicate, r.object_id, r.inferred): r for r in tables.rows(Relation)}
+
+
+def _alterations(was: Entity, now: Entity) -> str:
+    parts = [f"renamed from {was.name}"] * (was.name != now.name)
+    parts += [f"category {was.category or 'none'} → {now.category or 'none'}"] * (
+        was.category != now.category
+    )
+    parts += [f"gained the alias {alias}" for alias in now.aliases if alias not in was.aliases]
+    parts += [f"lost the alias {alias}" for alias in was.aliases if alias not in now.aliases]
+    return f"{now.name}: {', '.join(parts)}" if parts else ""
+
+
+def _describe(claim: Claim) -> str:
+    value = claim.quote if claim.kind == "passage" else claim.value
+    detail = claim.qualifiers.get("predicate") or claim.kind
+    default = f" = {claim.qualifiers['default']}" if "default" in claim.qualifiers else ""
+    text = " ".join(f"{claim.subject}: {detail} {value}{default}".split())
+    return text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"

@@ -1,0 +1,1 @@
+"""The folders and buckets that documents come from."""

@@ -1,0 +1,1 @@
+"""The SQL models of `dbt_like_sql/`, and running queries over a version."""

@@ -1,0 +1,53 @@
+"""Finds the SQL models, ours and the user's, and puts them in dependency order."""
+
+import re
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import NamedTuple
+
+import dbt_like_sql
+from wiki_pipeline.errors import WikiError
+
+LAYERS = ("staging", "marts", "checks")
+_REF = re.compile(r"""\{\{\s*ref\(\s*["'](\w+)["']\s*\)\s*\}\}""")
+
+
+class Model(NamedTuple):
+    name: str
+    layer: str
+    path: Path
+    text: str
+
+    @property
+    def purpose(self) -> str:
+        first = self.text.partition("\n")[0]
+        return first.removeprefix("--").strip() if first.startswith("--") else ""
+
+    @property
+    def refs(self) -> list[str]:
+        return _REF.findall(self.text)
+
+    @property
+    def select(self) -> str:
+        return _REF.sub(r'"\1"', self.text).strip().removesuffix(";")
+
+
+def load_models(home: Path | None = None) -> list[Model]:
+    """A file in the home's `dbt_like_sql/` adds a model, or replaces ours of the same name."""
+    models = {}
+    for root in [Path(dbt_like_sql.__file__).parent, *([home / "dbt_like_sql"] if home else [])]:
+        for path in sorted(root.rglob("*.sql")):
+            folder = path.relative_to(root).parts[0]
+            models[path.stem] = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
+    try:
+        order = TopologicalSorter({name: model.refs for name, model in models.items()}).static_order()
+        return [models[name] for name in order if name in models]
+    except CycleError as error:
+        raise WikiError(f"SQL models refer to each other in a circle: {' → '.join(error.args[1])}.") from None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise WikiError(f"The SQL model {path} is not UTF-8. Save it as UTF-8.") from None

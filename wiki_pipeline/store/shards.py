@@ -1,0 +1,172 @@
+"""Tables as Parquet shards, each named by its content and written once.
+
+Shards are cut where a row's key hashes to a boundary. An edit then changes the shard that it falls in and
+no other, so versions share most of their files, and row order is kept.
+"""
+
+import io
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC
+from functools import cache
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
+
+import msgspec
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.store.columns import columns
+from wiki_pipeline.store.files import Store
+from wiki_pipeline.store.manifest import StoredTable
+from wiki_pipeline.store.tables.row import Row
+
+if TYPE_CHECKING:
+    import duckdb
+    import pyarrow as pa
+
+R = TypeVar("R", bound=Row)
+
+_SHARD_BYTES = 512 * 1024
+_SAMPLED_ROWS = 2_000
+
+_TO_STORED: dict[str, Callable[[Any], Any]] = {"JSON": lambda value: msgspec.json.encode(value).decode()}
+_FROM_STORED: dict[str, Callable[[Any], Any]] = {
+    "JSON": msgspec.json.decode,
+    "VARCHAR[]": tuple,
+    "TIMESTAMP": lambda value: value.replace(tzinfo=UTC),
+}
+
+
+class _Rows(list[Any]):
+    """A list that can be referred to weakly."""
+
+
+# Rows that something in this process still holds are not read again.
+_in_memory: WeakValueDictionary[tuple[str, ...], _Rows] = WeakValueDictionary()
+
+
+def write_table(store: Store, table: type[R], rows: Sequence[R]) -> tuple[StoredTable, Sequence[R]]:
+    """Stores the shards that are new. While the rows returned are held, reading them back is free."""
+    existing = set(store.names(f"tables/{table.table}"))
+    layout = [column[:3] for column in columns(table)]
+    names = []
+    for shard in _cut(table, rows):
+        name = f"tables/{table.table}/{fingerprint(table.table, layout, shard)}.parquet"
+        if name not in existing:
+            store.write(name, _to_parquet(to_arrow(table, shard)), durable=True)
+        names.append(name)
+    return StoredTable(tuple(names), len(rows)), _in_memory.setdefault(tuple(names), _Rows(rows))
+
+
+def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
+    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
+    row_bytes = len(msgspec.msgpack.encode(sample)) // max(1, len(sample))
+    # A power of two, so that the boundaries stay where they are while the mean size drifts.
+    spacing = 1 << max(0, (_SHARD_BYTES // row_bytes).bit_length() - 1)
+    key_of = attrgetter(*table.key)
+    start = 0
+    for end, row in enumerate(rows, 1):
+        if zlib.crc32(str(key_of(row)).encode()) % spacing == 0:
+            yield rows[start:end]
+            start = end
+    if start < len(rows) or not rows:
+        yield rows[start:]
+
+
+def to_arrow(table: type[R], rows: Sequence[R]) -> "pa.Table":
+    import pyarrow as pa
+
+    types = {
+        "VARCHAR": pa.string(),
+        "JSON": pa.string(),
+        "BIGINT": pa.int64(),
+        "DOUBLE": pa.float64(),
+        "BOOLEAN": pa.bool_(),
+        "TIMESTAMP": pa.timestamp("us"),
+        "VARCHAR[]": pa.list_(pa.string()),
+    }
+    schema = pa.schema(pa.field(c.name, types[c.type], c.nullable) for c in columns(table))
+    values = [_convert(map(attrgetter(c.name), rows), _TO_STORED.get(c.type)) for c in columns(table)]
+    return pa.table(values, schema=schema)
+
+
+def _convert(values: Any, convert: Callable[[Any], Any] | None) -> list[Any]:
+    return [None if value is None else convert(value) for value in values] if convert else list(values)
+
+
+def _to_parquet(data: "pa.Table") -> bytes:
+    import pyarrow.parquet as pq
+
+    buffer = io.BytesIO()
+    pq.write_table(data, buffer, compression="zstd")  # also refuses a null in a column declared without
+    return buffer.getvalue()
+
+
+def sql_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def parquet_source(store: Store, stored: StoredTable) -> str:
+    """The SQL that reads a stored table."""
+    # DuckDB reads each path as a glob, and a home's name may hold those characters.
+    escape = str.maketrans({character: f"[{character}]" for character in "[*?"})
+    paths = ", ".join(sql_text(str(store.local(name)).translate(escape)) for name in stored.files)
+    return f"read_parquet([{paths}], hive_partitioning = false)"
+
+
+@cache
+def _database() -> "duckdb.DuckDBPyConnection":
+    import duckdb
+
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "enable_progress_bar": False})
+
+
+class ShardReader:
+    """Reads a manifest's tables. DuckDB does it, because it is the quickest reader to import."""
+
+    def __init__(self, store: Store, stored: dict[str, StoredTable]) -> None:
+        self._store = store
+        self._stored = stored
+        self._loaded: dict[type, Sequence[Any]] = {}
+
+    def rows(self, table: type[R]) -> Sequence[R]:
+        if table not in self._loaded:
+            stored = self._stored.get(table.table)
+            if not stored or not stored.rows:
+                return ()
+            rows = _in_memory.get(stored.files) or _Rows(self._select(table, stored, ""))
+            self._loaded[table] = _in_memory.setdefault(stored.files, rows)
+        return self._loaded[table]
+
+    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
+        ((column, value),) = equal.items()
+        stored = self._stored.get(table.table)
+        if stored and stored.rows and stored.files not in _in_memory and _is_plain_text(value):
+            return self._select(table, stored, f'WHERE "{column}" = {sql_text(value)}')
+        return [row for row in self.rows(table) if getattr(row, column) == value]
+
+    def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
+        import duckdb
+
+        try:
+            with _database().cursor() as cursor:
+                cursor.execute(f"SELECT * FROM {parquet_source(self._store, stored)} {condition}")
+                names = [entry[0] for entry in cursor.description]
+                found = dict(zip(names, zip(*cursor.fetchall(), strict=True), strict=False))
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+            raise WikiError(f"The stored table `{table.table}` cannot be read: {error}") from None
+        values = {
+            c.name: _convert(found[c.name], _FROM_STORED.get(c.type))
+            for c in columns(table)
+            if c.name in found
+        }
+        if tuple(values) == table.__struct_fields__:
+            return list(map(table, *values.values()))
+        # Written before a column was added: that column takes its default.
+        return [table(**dict(zip(values, row, strict=True))) for row in zip(*values.values(), strict=True)]
+
+
+def _is_plain_text(value: object) -> bool:
+    return isinstance(value, str) and value.isprintable()

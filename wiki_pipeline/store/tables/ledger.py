@@ -1,0 +1,72 @@
+"""What a build knows of the source files, and the history of what it changed."""
+
+from datetime import datetime
+from typing import Annotated
+
+from wiki_pipeline.store.tables.corpus import DocId
+from wiki_pipeline.store.tables.row import Row, col
+
+Source = Annotated[str, col("The name of its source.")]
+SourcePath = Annotated[str, col("Relative to its source.")]
+
+
+class ListedFile(Row):
+    """A file as a listing of the sources found it."""
+
+    table, key, bookkeeping = "listed_files", ("source", "path"), True
+
+    source: Source
+    path: SourcePath
+    uri: Annotated[str, col("Where its bytes are read from.")]
+    size: Annotated[int, col("In bytes.")]
+    stamp: Annotated[str, col("While this holds, the file is not read to learn its revision.")]
+    revision: Annotated[str, col("The hash of a local file, or an object's ETag.")]
+    modified_at: Annotated[datetime | None, col("The file's own time.")] = None
+    url: Annotated[str | None, col("The editable original.")] = None
+    problem: Annotated[str | None, col("Why it cannot be read, if the listing already shows that.")] = None
+
+
+class BuiltFile(Row):
+    """What the last build made of a source file."""
+
+    table, key, bookkeeping = "built_files", ("source", "path"), True
+
+    source: Source
+    path: SourcePath
+    revision: Annotated[str, col("The revision that was tried.")]
+    parse_key: Annotated[str, col("The fingerprint that `parsed_docs` was tried with.")]
+    extraction_key: Annotated[str, col("The fingerprint that `extractions` was tried with.")]
+    doc_id: Annotated[str | None, col("Null if it has never been readable.")] = None
+    parsed: Annotated[str | None, col("The parse in use: after a failure, the last good one.")] = None
+    extracted: Annotated[str | None, col("The extraction in use.")] = None
+    failure: Annotated[str | None, col("Why it, or some of its sections, failed.")] = None
+    settled: Annotated[bool, col("False if the next build tries it again although it has not changed.")] = (
+        True
+    )
+
+
+class Restriction(Row):
+    """The latest path and front matter of each document that ever was. They govern old versions too."""
+
+    table, key, bookkeeping = "restrictions", ("doc_id",), True
+
+    doc_id: DocId
+    source: Source
+    path: SourcePath
+    visibility: Annotated[str, col("From the front matter.")]
+    principals: Annotated[tuple[str, ...], col("From the front matter.")]
+
+
+class Change(Row):
+    """The compile log: what each kept version added, removed or changed, and why."""
+
+    table, key, bookkeeping = "compile_log", ("version", "kind", "id", "change"), True
+
+    version: Annotated[int, col("The version that has the change.")]
+    kind: Annotated[str, col("entity, claim or relation.")]
+    change: Annotated[str, col("added, removed, changed or merged.")]
+    id: Annotated[str, col("The id of the entity, claim or relation.")]
+    summary: Annotated[str, col("What it is, in words.")]
+    cause: Annotated[str, col("source edit, model, decision, rules or rollback.")]
+    stage: Annotated[str, col("The asset that made it.")]
+    paths: Annotated[tuple[str, ...], col("The source files behind it.")]

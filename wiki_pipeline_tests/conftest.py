@@ -1,0 +1,23 @@
+import pytest
+
+from wiki_pipeline_tests.wikis import SAMPLE, Project
+
+
+@pytest.fixture
+def build_wiki(tmp_path_factory):
+    """`build_wiki({path: text}, settings)` gives a published Project, with its `report`."""
+
+    def build(files, settings="", **options):
+        project = Project(tmp_path_factory.mktemp("wiki"), files, settings)
+        project.report = project.build(**options)
+        return project
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """data/sources, built once. Tests must not change it."""
+    project = Project(tmp_path_factory.mktemp("sample"), source=SAMPLE)
+    project.report = project.build()
+    return project
