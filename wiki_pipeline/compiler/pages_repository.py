@@ -112,7 +112,8 @@ def _commit(repo: Repo, manifest: Manifest, blobs: dict[str, Blob]) -> None:
         assert manifest.created_at
         tagged = Commit()
         tagged.tree = tree
-        tagged.parents = [repo.head()] if HEADREF in repo.refs else []
+        _, head = repo.refs.follow(HEADREF)
+        tagged.parents = [head] if head else []
         tagged.author = tagged.committer = _AUTHOR
         tagged.author_time = tagged.commit_time = int(manifest.created_at.timestamp())
         tagged.author_timezone = tagged.commit_timezone = 0

@@ -21,7 +21,9 @@ publish_job = dg.define_asset_job(
 )
 
 
-def asset_definitions(home: Home) -> dg.Definitions:
+def asset_definitions(home: Home, at_hand: Build | None = None) -> dg.Definitions:
+    """`at_hand` is the build of a caller that runs the jobs in its own process."""
+
     @dg.resource(description="The build that a run belongs to: its home, and its listing of the sources.")
     def build(context: dg.InitResourceContext) -> Build:
         assert context.run
@@ -41,7 +43,7 @@ def asset_definitions(home: Home) -> dg.Definitions:
         assets=[*document_assets(home), *CORPUS_ASSETS],
         asset_checks=ASSET_CHECKS,
         jobs=[documents_job, publish_job],
-        resources={"build": build},
+        resources={"build": dg.ResourceDefinition.hardcoded_resource(at_hand) if at_hand else build},
         # A process for each step would spend longer on imports than most steps do on work.
         executor=dg.in_process_executor,
     )

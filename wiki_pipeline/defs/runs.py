@@ -31,13 +31,12 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
             return materialize(build, plan, opened)
     close_dead_runs(instance)
     partitions.register(instance, plan)
-    definitions = asset_definitions(build.home)
+    definitions = asset_definitions(build.home, build)
 
     def run(name: str, tags: dict[str, str], assets: list[dg.AssetKey] | None = None) -> None:
         definitions.resolve_job_def(name).execute_in_process(
             run_config=_QUIET,
             instance=instance,
-            resources={"build": build},
             tags={BUILD_TAG: build.id, LOCKED_TAG: "true", **tags},
             asset_selection=assets,
         )
