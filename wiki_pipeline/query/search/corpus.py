@@ -17,6 +17,9 @@ Mask = NDArray[np.bool_]
 
 # BM25's constants.
 _SATURATION, _LENGTH_NORM = 1.2, 0.6
+# A one-line chunk is no better an answer for being short, nor a table a worse one for having many rows.
+_RELATIVE_LENGTHS = 0.8, 3.0
+_CHARACTERS_OF_A_FRAGMENT = 100
 _UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 
 
@@ -32,7 +35,8 @@ class Corpus:
         self.document_of = np.array([self.document_numbers[c.doc_id] for c in self.chunks], np.intp)
         unspaced = [document.language in _UNSPACED_LANGUAGES for document in self.documents]
         self.is_unspaced = np.array(unspaced, bool)[self.document_of]
-        self.is_code = np.array([chunk.modality == "code" for chunk in self.chunks], bool)
+        self.section_of = np.cumsum(_opens([chunk.section_id for chunk in self.chunks]))
+        self.traits = self._find_traits()
         self.archived = np.array([d.status == "archived" for d in self.documents], bool)[self.document_of]
 
         #: For each row of the index, its chunk; -1 for a summary and for what this reader may not read.
@@ -48,7 +52,7 @@ class Corpus:
         self.rarity = self._rarity(self.frequency)
         self.highest_rarity = float(self._rarity(np.ones(1))[0])
         lengths = snapshot.lengths[self.row_of]
-        relative = snapshot.lengths / (lengths.mean() if lengths.any() else 1)
+        relative = np.clip(snapshot.lengths / (lengths.mean() if lengths.any() else 1), *_RELATIVE_LENGTHS)
         self._damping = (_SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * relative)).astype(np.float32)
 
     def term_id(self, term: str) -> int | None:
@@ -113,5 +117,24 @@ class Corpus:
                 groups.setdefault(character, []).append(term)
         return groups
 
+    def _find_traits(self) -> dict[str, Scores]:
+        """What makes a chunk a likelier answer to any question."""
+        sizes = np.array([chunk.char_end - chunk.char_start for chunk in self.chunks]) * (
+            1 + 2 * self.is_unspaced
+        )
+        has_company = np.bincount(self.section_of)[self.section_of] > 1
+        traits = {
+            "code": [chunk.modality in ("code", "image") for chunk in self.chunks],
+            "fragment": np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) * has_company,
+            "opens_section": _opens(self.section_of),
+            "opens_document": _opens(self.document_of),
+        }
+        return {name: np.array(values, np.float32) for name, values in traits.items()}
+
     def _rarity(self, frequency: NDArray[np.number]) -> Scores:
         return np.log1p((max(len(self.chunks), 1) - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
+
+
+def _opens(groups: Sequence[object] | Rows) -> Mask:
+    """Which places begin a run of equal values."""
+    return np.array([place == 0 or group != groups[place - 1] for place, group in enumerate(groups)], bool)

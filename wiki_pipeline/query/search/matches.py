@@ -12,12 +12,13 @@ from wiki_pipeline.query.search.scope import Scope
 
 Signals = dict[str, Scores]
 
-_BY_WORDS, _BY_VECTOR, _BY_NAME = 80, 40, 12
+_BY_WORDS, _BY_VECTOR, _BY_NAME, _BY_RARE_WORD = 80, 40, 12, 50
 # Less than one plain occurrence of a word in a chunk of usual length.
 _STRENGTH_OF_AN_ALIAS = 0.35
 # The best match counts as a full one only if it has this much of the question's weight.
 _WEAKEST_FULL_MATCH = 0.15
 _LEAST_RANGE_OF_COSINES = 0.15
+_LEAST_MERIT, _LEAST_MERIT_BY_WORDS, _MERIT_OF_A_NAME, _NEAR_IN_TRANSLATION = 0.52, 0.35, 0.2, 0.25
 
 
 class Matches:
@@ -45,6 +46,9 @@ class Matches:
                 mentioning[names.mentioning(naming.entity_id)] = True
                 self._aliases.append((mentioning, np.array([term in name for term in question.terms], bool)))
                 named.append(self.best_of(names.mentioning(naming.entity_id)))
+        # An identifier must find the long table that holds it, which BM25 puts behind any short mention.
+        rare = [term_id for term_id in question.term_ids if corpus.frequency[term_id] <= _BY_RARE_WORD]
+        named.append(self.best_of(np.unique(corpus.holding(np.array(rare, np.intp))[0])))
         hits = [np.zeros(0, np.intp)]
         if question.terms:
             hits.append(
@@ -66,6 +70,9 @@ class Matches:
         )
         cosines = np.sort(self.similarity[found][self.similarity[found] != 0])[::-1][:_BY_VECTOR]
         self._nearest, self._farthest = cosines[[0, -1]] if len(cosines) else (0, 0)
+        #: For each document, how many more of its chunks match: a page on the matter beats a passing mention.
+        matched = np.bincount(corpus.document_of[self.pool], minlength=len(corpus.documents))
+        self._support = np.log(np.maximum(matched, 1), dtype=np.float32)
 
     def signals(self, chunks: Rows) -> Signals:
         corpus, question = self.corpus, self.question
@@ -85,7 +92,8 @@ class Matches:
             "named": self._named[chunks],
             "title": self.names.title_share(chunks, question.term_ids) ** 2,
             "other_language": foreign.astype(np.float32),
-            "code": corpus.is_code[chunks].astype(np.float32),
+            "document": self._support[corpus.document_of[chunks]],
+            **{name: values[chunks] for name, values in corpus.traits.items()},
         }
 
     def coverage(self, chunks: Rows) -> Scores:
@@ -93,6 +101,22 @@ class Matches:
 
     def joint_coverage(self, chunks: Sequence[int]) -> float:
         return float(self._share((self.strengths[list(chunks)] > 0).any(axis=0)))
+
+    def is_relevant(self, chunks: Rows) -> bool:
+        """Whether the best of these is likely to be about the question, and not only the nearest there is."""
+        if not len(chunks):
+            return False
+        question, model = self.question, self.corpus.snapshot.model
+        merit = self.coverage(chunks) + _MERIT_OF_A_NAME * self._named[chunks] ** 2
+        missing = question.missing_weight / max(question.missing_weight + question.word_weights.sum(), 1e-6)
+        similarity = self.similarity[chunks]
+        if model is None or not similarity.any():
+            return bool(merit.max() - missing / 2 >= _LEAST_MERIT_BY_WORDS)
+        floor = model.settings.min_similarity
+        nearness = (similarity.max() - floor) / max(1 - floor, 1e-6)
+        if self.corpus.is_unspaced[chunks[0]] != question.is_unspaced and nearness >= _NEAR_IN_TRANSLATION:
+            return True
+        return bool(merit.max() + 0.7 * nearness - missing / 2 >= _LEAST_MERIT)
 
     def lexical(self, chunks: Rows) -> Scores:
         """BM25, for chunks that need not have been gathered."""

@@ -15,7 +15,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 _MOST_TOKENS, _MOST_TERMS = 200, 128
 # A pair or a whole identifier repeats what its words already say.
 _WEIGHT_OF_A_WHOLE = 0.5
-_SHORTEST_MISSPELLING, _SHORTEST_BEGINNING = 5, 2
+_SHORTEST_MISSPELLING, _SHORTEST_BEGINNING = 6, 2
 _PAIRS_FOR_A_CHARACTER = 12
 
 
@@ -40,6 +40,8 @@ class Question:
         weights: dict[str, float] = {}
         for token in dict.fromkeys(telling):
             weights |= dict.fromkeys(self._find(token, is_last=token == telling[-1]), 1.0)
+            if "_" in token or (token[0].islower() and not token.islower()):  # typed as an identifier
+                weights[terms(token)[-1]] = 1.0
         spaced = [token for token in telling if not is_unspaced(token)]
         for whole in [*terms(text), *(joined(first, second) for first, second in pairwise(spaced))]:
             if whole not in self.words or is_unspaced(whole):
@@ -79,7 +81,9 @@ class Question:
         if corpus.term_id(terms(token)[-1]) is not None:  # "PostgreSQL" where the text has "postgresql"
             return [*parts, terms(token)[-1]]
         self.unknown.append(token)
-        guesses = [guess for part in absent if (guess := self._guess(part, is_last))]
+        # A misspelt word may have been stemmed unlike the right one.
+        as_typed = self._guess(token.lower(), is_last=False) if len(parts) == 1 else None
+        guesses = [guess for part in absent if (guess := as_typed or self._guess(part, is_last))]
         self.missing_weight += corpus.highest_rarity * (len(absent) - len(guesses) / 2)
         if guesses:
             self.corrected[token] = " ".join(guesses)

@@ -4,13 +4,14 @@ A question may need several chunks, each reached from the one before. A chunk's 
 that it comes first in such a chain, plus the chance that it follows the likeliest beginnings.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wiki_pipeline.query.search.corpus import Corpus
 from wiki_pipeline.query.search.hops import Hops
 from wiki_pipeline.query.search.matches import Matches, Signals
 
@@ -54,8 +55,25 @@ def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
                     led_by[chunk] = gain, chain[0]
     leader = max(direct, key=direct.__getitem__)
     scores[leader] = max(scores.values()) * (1 + direct[leader])  # the best match stays first
-    ranked = [Ranked(chunk, score, led_by.get(chunk, (0, None))[1]) for chunk, score in scores.items()]
-    return sorted(ranked, key=lambda item: (-item.score, item.chunk))
+    varied = _varied(matches.corpus, scores, tuning["repeats"])
+    return [Ranked(chunk, score, led_by.get(chunk, (0, None))[1]) for chunk, score in varied]
+
+
+def _varied(
+    corpus: Corpus, scores: Mapping[int, float], worth: Mapping[str, float]
+) -> list[tuple[int, float]]:
+    """Best first, where each further chunk of one section or document counts for less."""
+    of_section: Counter[int] = Counter()
+    of_document: Counter[int] = Counter()
+    chunks = sorted(scores, key=lambda chunk: (-scores[chunk], chunk))
+    varied = []
+    places = zip(chunks, corpus.section_of[chunks].tolist(), corpus.document_of[chunks].tolist(), strict=True)
+    for chunk, section, document in places:
+        factor = worth["section"] ** of_section[section] * worth["document"] ** of_document[document]
+        varied.append((chunk, scores[chunk] * factor))
+        of_section[section] += 1
+        of_document[document] += 1
+    return sorted(varied, key=lambda item: (-item[1], item[0]))
 
 
 def archived_last(matches: Matches, ranked: list[Ranked], k: int) -> list[Ranked]:

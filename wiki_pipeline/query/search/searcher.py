@@ -34,10 +34,11 @@ class Searcher:
         relevant = False
         if scope.allowed.any():
             matches = Matches(corpus, self._names, question, scope, k)
-            ranked = archived_last(matches, rank(matches, tuning), k)
+            ranking = rank(matches, tuning)
+            ranked = archived_last(matches, ranking, k)
             coverage = matches.coverage(np.array([item.chunk for item in ranked], np.intp))
             results = [self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)]
-            relevant = bool(ranked) and matches.joint_coverage([item.chunk for item in ranked[:2]]) > 0.5
+            relevant = matches.is_relevant(np.array([item.chunk for item in ranking[:3]], np.intp))
         return SearchResults(
             query=text,
             results=results,
