@@ -120,7 +120,7 @@ def parquet_source(store: Store, stored: StoredTable) -> str:
 def _database() -> "duckdb.DuckDBPyConnection":
     import duckdb
 
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "enable_progress_bar": False})
+    return duckdb.connect(config={"autoinstall_known_extensions": False})
 
 
 class ShardReader:
