@@ -1,0 +1,128 @@
+"""Aliases that a sentence states: "X (Y)", "X, also known as Y", "X（简称 Y）"."""
+
+import re
+from collections.abc import Iterator
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.rules import names, subjects
+from wiki_pipeline.extract.rules.mentions import mention_at
+from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
+from wiki_pipeline.extract.words import HAN
+from wiki_pipeline.records import Kind, Statement
+
+_BRACKETS = re.compile(r"[(（]([^()（）\n]{2,60})[)）]")
+_CUE = r"(?:\s*[,，(（]\s*|\s+)?(?:(?:which\s+)?(?:is|are|was)\s+|or\s+)?@{statements.aliases.cues}[\s:：]*"
+_ALIAS = re.compile(
+    r"(?:the\s+|an?\s+)?(`[^`]{1,60}`|\*\*[^*]{1,60}\*\*|\*[^*]{1,60}\*|\"[^\"]{1,60}\"|“[^”]{1,60}”|\[[^\]]{1,60}\]\([^()]*\)"
+    rf"|[{HAN}]{{2,12}}?(?=[，。、；）)或和是]|$)|[A-Za-z][\w.+/-]*?(?:\s[A-Za-z0-9][\w+/-]*){{0,4}}?"
+    rf"(?=\s*(?:[,;:()，。、；）{HAN}]|\.(?!\w)|$)|\s(?:or|and|is|are|in|by|for|to|on|at|when|because|internally)\b))",
+    re.A,
+)
+_OR = re.compile(r"\s*(?:,?\s*\b(?:or|and)\b|、|或者?|和)\s*")
+_LAST_WORDS = re.compile(r"(?:[A-Za-z][\w-]*[ \n]+){0,7}[A-Za-z][\w-]*\Z", re.A)
+
+
+def find(reading: Reading) -> Iterator[Statement]:
+    for _, spans in reading.paragraphs:
+        for position, span in enumerate(spans):
+            sentence = reading.text[slice(*span)]
+            before = reading.text[slice(*spans[position - 1])] if position else ""
+            for name, alias in (*_bracketed(reading, sentence), *_cued(reading, sentence, before)):
+                yield from _claim(reading, name, alias, span)
+
+
+def _claim(reading: Reading, name: str, alias: str, span: Span) -> Iterator[Statement]:
+    if name and reading.is_subject(alias) and not reading.is_subject(name):
+        name, alias = alias, name
+    if alias.casefold() != name.casefold() and alias not in reading.names[:1]:
+        subject = reading.subject_for(name) if name else reading.subject
+        yield reading.claim(Kind.ALIAS, alias, span, subject=subject, confidence=WORDED)
+
+
+def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
+    for found in _BRACKETS.finditer(sentence):
+        before, inner = sentence[: found.start()].rstrip(), bare(found[1])
+        if before.endswith("]") or not names.is_name(inner, reading.lexicon):
+            continue
+        if pair := _abbreviation(before.rstrip("*`"), inner):
+            yield pair
+            continue
+        # Other brackets hold a remark as often as a name, so only the thing that the sentence is about counts.
+        outer = _opening_name(reading, before)
+        is_defined = reading.lexicon.opens(
+            "statements.definitions.verbs", sentence[found.end() :].lstrip("* ")
+        )
+        if outer and (
+            reading.is_subject(outer)
+            or reading.is_subject(inner)
+            or is_defined
+            or names.kind_of(outer, reading.lexicon)
+        ):
+            is_marked = found[1].startswith("`") and "-" in inner and names.is_identifier(inner)
+            is_short = inner.isupper() and inner[0] == outer[0].upper() and reading.is_subject(outer)
+            if is_marked or is_short or subjects.is_alias(outer, inner, reading.lexicon):
+                yield outer, inner
+
+
+def _abbreviation(before: str, inner: str) -> tuple[str, str] | None:
+    """The long and short form of "... Pod Autoscaler (HPA)" or "HPA (Horizontal Pod Autoscaler)"."""
+    last = _LAST_WORDS.search(before[-160:])
+    starts = [word.start() for word in re.finditer(r"\S+", last[0])] if last else []
+    for start in reversed(starts):
+        words = last[0][start:] if last else ""
+        if inner[:2].isupper() or inner[1:].isupper():
+            if " " not in inner and len(words) > len(inner) + 2 and names.abbreviates(inner, words):
+                return words, inner
+        elif words.isupper() and names.abbreviates(words, inner):
+            return inner, words
+    return None
+
+
+def _opening_name(reading: Reading, words: str) -> str:
+    """The name that is all of these words, or of their last clause."""
+    clause = re.split(r"[,，;；:：]", words)[-1].strip()
+    name = bare(re.sub(r"^(?:[Tt]he|[Aa]n?|[Oo]ur)\s+", "", clause).removeprefix("**").removesuffix("**"))
+    if reading.is_subject(markup.inline(name)):
+        return reading.names[0] if markup.inline(name) != name else name
+    found = mention_at(clause, 0, len(clause), reading.lexicon)
+    if found and found.end == len(clause):
+        return found.name
+    is_name = names.is_name(name, reading.lexicon) and not names.is_task(name, reading.lexicon)
+    return (
+        name
+        if is_name and len(name.split()) <= 3 and not reading.lexicon.opens("subjects.vague", name)
+        else ""
+    )
+
+
+def _cued(reading: Reading, sentence: str, before: str) -> Iterator[tuple[str, str]]:
+    """An empty name stands for the section's subject."""
+    lexicon = reading.lexicon
+    if not lexicon.occurs("statements.aliases.cues", sentence):
+        return
+    for cue in lexicon.regex(_CUE).finditer(sentence):
+        words = re.sub(r"\s*[(（][^()（）]*[)）]?$", "", sentence[: cue.start()])
+        if not words or lexicon.regex(
+            r"@{subjects.pronouns}|(?!The)@{subjects.demonstratives}\s*\w{2,12}"
+        ).fullmatch(words):
+            if not _is_about_subject(reading, before):
+                continue
+            name = ""
+        elif not (name := _opening_name(reading, words)):
+            continue
+        start = cue.end()
+        while (found := _ALIAS.match(sentence, start)) and names.is_name(
+            " ".join(bare(found[1]).split()), lexicon
+        ):
+            yield name, bare(found[1])
+            if not (joined := _OR.match(sentence, found.end())):
+                break
+            start = joined.end()
+
+
+def _is_about_subject(reading: Reading, before: str) -> bool:
+    """Whether "It" means the subject, going by the sentence before."""
+    if not before:
+        return not reading.aspects or names.is_generic(reading.title, reading.lexicon)
+    opening = names.squashed(markup.inline(before)[:80])
+    return any(opening.find(names.squashed(name)) in range(4) for name in reading.names)

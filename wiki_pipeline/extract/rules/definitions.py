@@ -1,0 +1,177 @@
+"""Definitions of the subject and of other terms, and the categories that they give."""
+
+import re
+from collections.abc import Iterator
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.rules import names, subjects
+from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
+from wiki_pipeline.extract.words import HAN
+from wiki_pipeline.markup import Block
+from wiki_pipeline.records import Kind, Statement
+
+_ARTICLE = re.compile(r"(?:The|An?)\s+", re.I)
+_KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
+_BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])"
+_ENTRY = re.compile(
+    rf"(?:\*\*(?P<bold>[^*\n]{{1,80}}?)[:：]?\*\*(?P<brackets>{_BRACKETS})?|(?P<plain>[^:：\n*]{{1,60}}?)(?=[:：]|\s[–—-]\s|\n:))"
+    r"(?P<separator>\s*[:：–—-]*)\s*"
+)
+_CATEGORY = (
+    rf"\b(?:is|are)\s+(?:an?|the|our)\s+(?:[\w-]+,\s+)*((?:[\w-]+ ){{0,2}}?{_KIND})(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
+    rf"|是[^。]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[{HAN}A-Za-z ]){{0,6}}?{_KIND})(?=[，。；]|$)"
+)
+
+
+def find(reading: Reading) -> Iterator[Statement]:
+    lexicon = reading.lexicon
+    above = reading.aspects[-1:] or reading.section.heading_path[-1:] or (reading.section.title or "",)
+    if len(reading.title) == 1:  # a letter that divides a glossary
+        above = (reading.section.title or "", *reading.section.heading_path)[-2:-1]
+    is_glossary = lexicon.closes("subjects.glossaries", above[0])
+    yield from _of_subject(reading)
+    for position, block in enumerate(reading.body):
+        if block.kind == "table":
+            yield from _table(reading, block, is_glossary)
+        elif block.kind == "paragraph":
+            yield from _entry(reading, block, reading.body[position + 1 : position + 2], is_glossary)
+        elif block.kind == "list" and is_glossary:
+            for item in block.children:
+                if item.children and item.children[0].kind == "paragraph":
+                    yield from _entry(reading, item.children[0], item.children[1:2], is_glossary)
+
+
+def _of_subject(reading: Reading) -> Iterator[Statement]:
+    """The first paragraph under the subject's own heading, or under one such as "Description"."""
+    lexicon, heading = reading.lexicon, reading.aspects[-1] if reading.aspects else ""
+    asks = lexicon.regex("@{statements.definitions.questions}").subn("", heading)
+    is_asked = bool(asks[1]) and reading.is_subject(_ARTICLE.sub("", asks[0].strip(" ?？"), count=1))
+    if len(reading.aspects) > 1 or (
+        heading and not is_asked and not lexicon.lists("statements.definitions.headings", heading)
+    ):
+        return
+    is_explicit = (
+        is_asked or lexicon.lists("statements.definitions.explicit_headings", heading) or _is_entry(reading)
+    )
+    for block in [block for block in reading.body if block.kind == "paragraph"][:3]:
+        spans = reading.sentences(block)
+        sentence = reading.text[slice(*spans[0])] if spans else ""
+        words = markup.inline(sentence)
+        if len(words) < 8 or lexicon.opens("statements.definitions.non_definitions", words):
+            continue
+        if lexicon.occurs("statements.deprecations.phrases", words):
+            continue
+        rest = _after_subject(reading, words)
+        if rest is None and not is_explicit:
+            is_explicit = False
+            continue
+        # A paragraph that leads in to a list or to code has to stay beside it.
+        covers = reading.text[block.end - 1] not in ":："
+        span = (block.start, block.end) if covers else spans[0]
+        yield reading.claim(Kind.DEFINITION, sentence, span, covers=covers)
+        if rest is not None:
+            yield from _category(reading, sentence, rest, spans[0], reading.subject)
+        return
+
+
+def _is_entry(reading: Reading) -> bool:
+    """Whether the heading is an entry of a glossary or a catalogue."""
+    parent = (reading.section.title or "", *reading.section.heading_path)[-2:][0]
+    return (
+        bool(reading.subject)
+        and not reading.aspects
+        and reading.lexicon.closes("subjects.catalogues", parent)
+    )
+
+
+def _after_subject(reading: Reading, words: str) -> str | None:
+    """What follows the subject in a sentence that starts by naming it and goes on to say what it is or does."""
+    lexicon = reading.lexicon
+    article = _ARTICLE.match(words)
+    words = words[article.end() :] if article else words
+    ends = [found.end() for found in re.finditer(rf"[A-Za-z0-9]+|[{HAN}]", words[:80])]
+    named = next((end for end in ends if reading.is_subject(words[:end])), None)
+    if named is None:
+        pointed = lexicon.regex(rf"(?:This|该|此|本)\s*(?:[\w-]+ )?(?={_KIND})").match(words)
+        if not pointed and not reading.names:
+            pointed = lexicon.regex(r"(?:[\w-]+ ){1,4}?(?=is an? )").match(words)
+        return words[pointed.end() :] if pointed else None
+    rest = words[named:]
+    predicate = lexicon.regex(
+        rf"\s*{_KIND}?{_BRACKETS}?(?:,[^,]{{1,80}},)?\s*(?:@{{statements.definitions.verbs}}|(?:[a-z]+s|can|are)\b|[，{HAN}])"
+    ).match(rest)
+    verbs = [verb for verb in lexicon.relations.verbs(rest) if verb.predicate != "is_a"]
+    states_relation = (
+        predicate and any(verb.start < predicate.end() for verb in verbs) and not reading.aspects
+    )
+    return rest if predicate and not states_relation else None
+
+
+def _category(reading: Reading, sentence: str, rest: str, span: Span, subject: str) -> Iterator[Statement]:
+    """The noun in "X is a backend service that ..." or in "The X plugin ..."."""
+    lexicon = reading.lexicon
+    if found := lexicon.regex(_CATEGORY).search(rest[:200]):
+        is_own_verb = lexicon.regex(rf"\s*{_KIND}?{_BRACKETS}?(?:,[^,]{{1,80}},)?\s*").fullmatch(
+            rest[: found.start()]
+        )
+        if is_own_verb:
+            yield reading.claim(
+                Kind.CATEGORY, (found[1] or found[2]).strip(), span, subject=subject, confidence=WORDED
+            )
+            return
+    if (noun := lexicon.regex(rf"\s*({_KIND})").match(rest)) and noun[1] in sentence:
+        yield reading.claim(Kind.CATEGORY, noun[1], span, subject=subject, confidence=WORDED)
+
+
+def _entry(reading: Reading, block: Block, following: list[Block], is_glossary: bool) -> Iterator[Statement]:
+    """ "**Term**: meaning" in a glossary, and "**Term** is a ..." anywhere."""
+    text, lexicon = reading.text, reading.lexicon
+    article = _ARTICLE.match(text, block.start, block.end)
+    found = _ENTRY.match(text, article.end() if article else block.start, block.end)
+    if not found or not (is_glossary or found["bold"]):
+        return
+    term = (found["bold"] or found["plain"]) + (found["brackets"] or "")
+    meaning, end = text[found.end() : block.end], block.end
+    if (
+        lexicon.opens("statements.definitions.verbs", meaning)
+        and not found["separator"].strip()
+        and ":" not in found[0]
+    ):
+        meaning = text[slice(*(reading.sentences(block) or [(block.start, end)])[0])]
+    elif not is_glossary:
+        return
+    elif not meaning and following and following[0].kind == "paragraph":
+        meaning, end = reading.source(following[0]).lstrip(": "), following[0].end
+    yield from _term(reading, term, meaning, (block.start, end))
+
+
+def _table(reading: Reading, table: Block, is_glossary: bool) -> Iterator[Statement]:
+    lexicon, first = reading.lexicon, table.header[0].text
+    meanings = [
+        at
+        for at, cell in enumerate(table.header)
+        if at and lexicon.lists("subjects.meaning_columns", cell.text)
+    ]
+    has_terms = is_glossary or any(
+        lexicon.lists(f"subjects.{kind}_columns", first) for kind in ("term", "component")
+    )
+    for row in table.rows if has_terms and meanings else ():
+        yield from _term(
+            reading, reading.source(row[0]), reading.source(row[meanings[0]]), reading.row_span(row)
+        )
+
+
+def _term(reading: Reading, term: str, meaning: str, span: Span) -> Iterator[Statement]:
+    """A term's claims. They cover nothing, so that a glossary's own page still lists its terms."""
+    name, *aliases = subjects.names_in(bare(term), reading.lexicon) or [""]
+    name = re.sub(r"\s*[(（].*", "", name)
+    if not meaning or not re.fullmatch(r"[^\W_][^,，。;；!?]{0,59}", name) or len(name.split()) > 6:
+        return
+    if names.is_generic(name, reading.lexicon) and reading.lexicon.lists("statements.warnings.notes", name):
+        return
+    if reading.is_subject(name):
+        return
+    yield reading.claim(Kind.NAME, name, span, subject=name)
+    yield reading.claim(Kind.DEFINITION, meaning, span, subject=name)
+    for alias in aliases:
+        yield reading.claim(Kind.ALIAS, alias, span, subject=name)

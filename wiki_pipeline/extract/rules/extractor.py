@@ -1,0 +1,55 @@
+"""Runs every rule over a section."""
+
+from wiki_pipeline.extract import check
+from wiki_pipeline.extract.rules import (
+    aliases,
+    definitions,
+    endpoints,
+    labels,
+    links,
+    parameters,
+    passages,
+    questions,
+    relations,
+    steps,
+    subjects,
+    warnings,
+)
+from wiki_pipeline.extract.rules.lexicon import FILES, Lexicon
+from wiki_pipeline.extract.rules.reading import Reading
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.records import SectionText, Statement
+from wiki_pipeline.vocabulary import Vocabulary
+
+#: Raise it whenever a rule changes, so that remembered sections are read again.
+VERSION = 1
+# Of two claims that would stand in for the same text, the earlier rule's does.
+_RULES = (labels, questions, steps, warnings, endpoints, parameters, definitions, aliases, relations, links)
+
+
+class RuleExtractor:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._lexicon = Lexicon(vocabulary)
+        self.fingerprint = fingerprint(VERSION, vocabulary.fingerprint(*FILES))
+
+    def subject(self, title: str | None, path: str) -> str:
+        """The name of what the document at this path is about."""
+        return subjects.of_document(title, path, self._lexicon)
+
+    def extract(self, section: SectionText) -> list[Statement]:
+        """The section's checked claims in reading order, with passages for all that they do not cover."""
+        reading = Reading(section, self._lexicon)
+        found = {
+            (
+                claim.kind,
+                claim.subject,
+                claim.value,
+                claim.char_start,
+                claim.qualifiers.get("predicate"),
+                claim.qualifiers.get("method"),
+            ): claim
+            for rule in _RULES
+            for claim in rule.find(reading)
+            if not check.problem(claim, section)
+        }
+        return passages.complete(reading, list(found.values()))

@@ -1,0 +1,278 @@
+"""Parameters that each have an entry: a list item, a term with its description, or a heading."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.check import COLUMN
+from wiki_pipeline.extract.rules import names
+from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.reading import Reading, Span, bare
+from wiki_pipeline.extract.words import sentences
+from wiki_pipeline.markup import Block
+from wiki_pipeline.records import Kind, Statement
+
+_ONE_TERM = (
+    r"(?:\*\*|__)[^*\n]{1,160}?(?:\*\*|__)|``[^`\n]{1,160}``|`[^`\n]{1,160}`|\[`[^`\n]{1,160}`\]\([^()]*\)"
+)
+_TERM = re.compile(
+    rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*"
+    rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—-]|\s\s|\n|\Z)"
+)
+_LABELLED = re.compile(r"(?m)^[ \t>]*[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：][*_]{0,2}")
+_FIELD_ROLES = ("type", "default", "required", "range")
+_HEADING_NOTE = re.compile(r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.+?)(?P<rest>(?:\s+[(（]|（|:\s).*)?")
+
+
+class _Entry(NamedTuple):
+    names: list[str]
+    fields: dict[str, str]
+    span: Span
+    #: Whether the fields hold all that the entry says.
+    is_whole: bool
+    is_code: bool
+    nested: list[Block] = []
+
+    def is_evident(self) -> bool:
+        """Whether it would be taken for a parameter wherever it stood."""
+        return (
+            "default" in self.fields
+            or self.names[0].startswith("--")
+            or {"type", "required"} <= self.fields.keys()
+        )
+
+
+def find(reading: Reading) -> Iterator[Statement]:
+    own = _heading(reading)
+    headings = reading.aspects[:-1] if own else reading.aspects
+    if own:
+        entry, group = own
+        yield from _claims(reading, entry, scopes.scope(reading, headings, group))
+    parent = tuple(own[0].names[:1]) if own else ()
+    yield from _run(reading, reading.body, headings, parent)
+
+
+def _run(
+    reading: Reading, run: list[Block], headings: tuple[str, ...], parents: tuple[str, ...]
+) -> Iterator[Statement]:
+    starts = [at for at, block in enumerate(run) if _is_term(reading, block)]
+    terms = [_entry(reading, run[at:stop], run[at].start) for at, stop in pairwise([*starts, len(run)])]
+    yield from _accepted(reading, terms, "", headings, parents)
+    for position, block in enumerate(run):
+        if block.kind == "list":
+            items = [_entry(reading, item.children, item.start) for item in block.children]
+            yield from _accepted(reading, items, reading.lead_in(run, position), headings, parents)
+        elif block.kind in ("quote", "admonition"):
+            yield from _run(reading, block.children, headings, parents)
+
+
+def _accepted(
+    reading: Reading,
+    candidates: list[_Entry | None],
+    lead_in: str,
+    headings: tuple[str, ...],
+    parents: tuple[str, ...],
+) -> Iterator[Statement]:
+    """The entries of one list, if it is a list of parameters and not of values, files or headers."""
+    lexicon = reading.lexicon
+    entries = [entry for entry in candidates if entry and entry.fields]
+    evident = [entry for entry in entries if entry.is_evident()]
+    if not entries:
+        return
+    lists_values = lexicon.occurs("parameters.value_lists", lead_in)
+    is_example = any(lexicon.occurs("parameters.examples", heading) for heading in headings)
+    if lead_in.endswith((":", "：")) or parents:
+        is_announced = lexicon.regex(r"@{parameters.contexts}[^,，]{0,40}$").search(
+            lead_in
+        ) and scopes.announces_parameters(reading, lead_in, ())
+    else:
+        is_announced = scopes.announces_parameters(reading, "", headings[-1:]) and not is_example
+    is_typed = 2 * sum("type" in entry.fields for entry in entries) > len(candidates)
+    if (
+        not lists_values
+        and 2 * len(entries) > len(candidates)
+        and (
+            is_announced
+            or 3 * len(evident) >= len(entries)
+            or (is_typed and (parents or any(entry.nested for entry in entries)))
+        )
+    ):
+        accepted = [entry for entry in entries if entry.is_code or entry.fields.keys() - {"effect"}]
+    else:
+        accepted = [entry for entry in evident if entry.is_code and not lists_values]
+    scope = scopes.scope(reading, headings, *parents)
+    for entry in accepted:
+        inner = [
+            claim
+            for block in entry.nested
+            for claim in _accepted(
+                reading,
+                [_entry(reading, item.children, item.start) for item in block.children],
+                markup.inline(entry.fields.get("effect", "")[-200:]),
+                headings,
+                (*parents, entry.names[0]),
+            )
+        ]
+        yield from _claims(
+            reading, entry._replace(is_whole=entry.is_whole and bool(inner or not entry.nested)), scope
+        )
+        yield from inner
+
+
+def _claims(reading: Reading, entry: _Entry, scope: str) -> Iterator[Statement]:
+    for name in entry.names:
+        yield reading.claim(
+            Kind.PARAMETER, name, entry.span, entry.fields | {"scope": scope}, covers=entry.is_whole
+        )
+
+
+def _is_term(reading: Reading, block: Block) -> bool:
+    """Whether a paragraph opens an entry of a definition list: a name, and then no sentence about it."""
+    term = _TERM.match(reading.text, block.start, block.end) if block.kind == "paragraph" else None
+    if not term or not (found := fields.names_in(term[0])) or _role(reading, found[0]):
+        return False
+    is_marked = (
+        "`" in term[0] or fields.is_plainly_a_name(found[0]) or (term[0][0] in "*_" and found[0].islower())
+    )
+    return is_marked and bool(
+        re.match(r"[ \t]*(?:\Z|\n|[:：(（{]|[–—-]+\s)", reading.text[term.end() : block.end])
+    )
+
+
+def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
+    """The entry that these blocks make, if the first of them starts with a name."""
+    first = blocks[0] if blocks and blocks[0].kind == "paragraph" else None
+    term = _TERM.match(reading.text, first.start, first.end) if first else None
+    if not first or not term or not (found := fields.names_in(term[0])):
+        return None
+    is_code = "`" in term[0] or fields.is_plainly_a_name(found[0]) or found[0].islower()
+    if "`" not in term[0] and found[0][0].isupper() and _role(reading, found[0]):
+        return None
+    nested = [block for block in blocks[-1:] if block.kind == "list" and not _is_field_list(reading, block)]
+    own = blocks[1 : len(blocks) - len(nested)]
+    described, is_whole = _described(reading, [(term.end(), first.end)], own)
+    if len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
+        described[f"{COLUMN}Syntax"] = term[0]
+    if not described and not nested:
+        return None
+    return _Entry(found, described, (start, (own or [first])[-1].end), is_whole, is_code, nested)
+
+
+def _heading(reading: Reading) -> tuple[_Entry, str] | None:
+    """The parameter that the section's heading names, and the group in "[group] name"."""
+    lexicon, heading = reading.lexicon, reading.heading
+    parts = _HEADING_NOTE.fullmatch(reading.title)
+    if (
+        not heading
+        or not parts
+        or not reading.body
+        or not reading.aspects
+        or not (found := fields.names_in(parts["term"]))
+    ):
+        return None
+    described, is_whole = _described(reading, [], reading.body)
+    noted = fields.described(parts["rest"] or "", lexicon)
+    described |= {field: words for field, words in noted.items() if field != "effect"}
+    is_code = "`" in heading.text or fields.is_plainly_a_name(found[0])
+    has_fields = any(
+        _role(reading, label["label"]) in ("default", "type")
+        for label in _LABELLED.finditer(reading.text.replace("* ", "").replace("- ", ""))
+    )
+    is_announced = scopes.announces_parameters(reading, "", reading.aspects[:-1])
+    if is_code:
+        is_parameter = (
+            found[0].startswith("--")
+            or is_announced
+            or has_fields
+            or ("default" in described and not re.search(r"\.(?:\w{2,4})$", found[0]))
+        )
+    else:
+        is_word = found[0].islower() and not reading.is_subject(found[0])
+        is_parameter = (is_word and (is_announced or has_fields)) or (
+            has_fields and "default" in described and not names.is_generic(found[0], lexicon)
+        )
+    if not is_parameter:
+        return None
+    if len(found) == 1 and parts["term"] != found[0]:
+        described[f"{COLUMN}Syntax"] = parts["term"]
+    return _Entry(
+        found, described, (heading.start, reading.body[-1].end), is_whole and "effect" not in noted, is_code
+    ), parts["group"] or ""
+
+
+def _role(reading: Reading, label: str) -> str | None:
+    roles = (*_FIELD_ROLES, "effect")
+    return next((role for role in roles if reading.lexicon.lists(f"parameters.columns.{role}", label)), None)
+
+
+def _is_field_list(reading: Reading, block: Block) -> bool:
+    labels = [_LABELLED.match(item.children[0].text) for item in block.children if item.children]
+    return any(label and _role(reading, label["label"]) in _FIELD_ROLES for label in labels)
+
+
+def _described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tuple[dict[str, str], bool]:
+    """The fields that an entry's text gives, and whether they leave nothing out."""
+    text, spans, is_whole = reading.text, list(opening), True
+    labelled: dict[str, str] = {}
+    for position, block in enumerate(blocks):
+        if block.kind == "paragraph":
+            spans.append((block.start, block.end))
+            following = blocks[position + 1 : position + 2]
+            if following and following[0].kind == "code" and _role(reading, block.text) == "default":
+                labelled["default"] = following[0].text.strip() if following[0].text.strip() in text else ""
+        elif block.kind == "list" and _is_field_list(reading, block):
+            spans += [(item.children[0].start, item.end) for item in block.children if item.children]
+        else:
+            is_whole = False
+            for label, value, *_ in (block.header, *block.rows) if len(block.header) == 2 else ():
+                if (role := _role(reading, label.text)) in _FIELD_ROLES:
+                    labelled |= _labelled(reading, role, label.text, reading.source(value))
+    prose: list[Span] = []
+    for start, end in spans:
+        labels = [
+            label
+            for label in _LABELLED.finditer(text[start:end])
+            if _role(reading, label["label"]) or (labelled and not label.start() and end - start < 60)
+        ]
+        if text[start : start + labels[0].start() if labels else end].strip(" \n:："):
+            prose.append((start, start + labels[0].start() if labels else end))
+        for label, after in pairwise([*labels, None]):
+            if label:
+                value = text[start + label.end() : start + after.start() if after else end].strip()
+                found = _labelled(reading, _role(reading, label["label"]), label["label"], value)
+                is_whole = (
+                    is_whole
+                    and not found.keys() & labelled.keys()
+                    and len(value) < len("".join(found.values())) + 6
+                )
+                labelled = found | labelled
+    described = fields.described(text[slice(*prose[0])], reading.lexicon) if prose else {}
+    if "default" not in described and "default" not in labelled and len(prose) > 1:
+        described["default"] = fields.default_in(
+            "\n\n".join(text[start:end] for start, end in prose), reading.lexicon
+        )
+    if len(prose) > 1 and "effect" not in described:
+        described["effect"] = text[slice(*prose.pop(1))].lstrip(": ").strip()
+    is_whole = is_whole and len(prose) + ("effect" in labelled) <= 1
+    return {field: words for field, words in (described | labelled).items() if words}, is_whole
+
+
+def _labelled(reading: Reading, role: str | None, label: str, value: str) -> dict[str, str]:
+    """The field of a line such as "Default: `5`"."""
+    if role == "required" and (required := fields.required_in(value, reading.lexicon)):
+        return {"required": required}
+    if role in (None, "required"):
+        return {COLUMN + label: value}
+    if role in ("default", "type") and value:
+        literal = reading.lexicon.regex(rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.,;]\s|\.\Z|\n))").match(
+            value
+        )
+        first = literal[1] if literal and role == "default" else value[slice(*sentences(value)[0])]
+        value = bare(first if first.endswith("..") else first.removesuffix(".").removesuffix("。"))
+    return (
+        {role: value}
+        if (value and not reading.lexicon.lists("parameters.blanks", value)) or value == "/"
+        else {}
+    )

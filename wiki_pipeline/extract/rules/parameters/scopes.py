@@ -1,0 +1,37 @@
+"""The scope that tells apart parameters of one name, in words that a translation shares where possible."""
+
+from wiki_pipeline.extract.rules import names
+from wiki_pipeline.extract.rules.reading import Reading
+
+
+def scope(reading: Reading, headings: tuple[str, ...], *within: str) -> str:
+    """The scope of parameters under these headings, and `within` a parent parameter or a group."""
+    parts = [
+        _label(reading, heading) or names.specific_part(heading, reading.lexicon) for heading in headings
+    ]
+    distinct = [part for part in dict.fromkeys([*parts, *within]) if part and not reading.is_subject(part)]
+    return " / ".join(distinct)
+
+
+def labelled_scope(reading: Reading) -> str:
+    """The scope of a remark in prose, whose heading more often gives its topic than its scope."""
+    return " / ".join(filter(None, dict.fromkeys(_label(reading, heading) for heading in reading.aspects)))
+
+
+def announces_parameters(reading: Reading, lead_in: str, headings: tuple[str, ...]) -> bool:
+    """Whether the nearest of the lead-in and headings that says what is listed says that parameters are."""
+    for words in (lead_in, *reversed(headings), reading.section.title or ""):
+        if reading.lexicon.occurs("parameters.contexts", words):
+            return not reading.lexicon.closes("parameters.other_contexts", words.rstrip(":： "))
+        if reading.lexicon.occurs("parameters.other_contexts", words):
+            return False
+    return False
+
+
+def _label(reading: Reading, heading: str) -> str:
+    """The label of a heading that is only a scope's words and generic ones, such as "Plugin Metadata"."""
+    for label in reading.lexicon.entry("parameters.scopes"):
+        rest, count = reading.lexicon.regex(f"@{{parameters.scopes.{label}}}").subn(" ", heading)
+        if count and names.is_generic(rest, reading.lexicon):
+            return str(label)
+    return ""

@@ -1,0 +1,141 @@
+"""Parameters in tables. A table about anything else yields none."""
+
+import re
+from collections.abc import Iterator
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.check import COLUMN
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.reading import Reading, bare
+from wiki_pipeline.markup import Block, Cell
+from wiki_pipeline.records import Kind, Statement
+
+_ROLES = ("parameter", "name", "type", "default", "required", "optional", "range", "effect")
+_BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
+# Tables draw a nested parameter with a mark before its name.
+_NESTING = re.compile(r"(?:&nbsp;|&emsp;|[│├└─↳»›>+]|-(?=\s)|\s)+")
+_REMARK = re.compile(r"(?:\s|<br\s*/?>)*(?:[(（]|<sup>|<br|\\?\*$|\s[*_`\[]).*", re.S)
+
+
+def find(reading: Reading) -> Iterator[Statement]:
+    seen: set[str] = set()
+    for number, (table, lead_in) in enumerate(reading.introduced("table"), 1):
+        columns = _columns(table, reading.lexicon)
+        if not _lists_parameters(reading, table, columns, lead_in):
+            continue
+        cells = [row[columns["name"]] for row in table.rows]
+        listed = {name for cell in cells for name in _names(reading.source(cell))}
+        # A second table that repeats a name is another scope. Its position is the same in a translation.
+        scope = scopes.scope(reading, reading.aspects, f"#{number}" if listed & seen else "")
+        seen |= listed
+        yield from _rows(reading, table, columns, scope)
+
+
+def _columns(table: Block, lexicon: Lexicon) -> dict[str, int]:
+    """The position of each column whose header is known. "name" is set whenever there is such a column."""
+    columns: dict[str, int] = {}
+    for at, cell in enumerate(table.header):
+        header = _BRACKETS.sub("", markup.inline(cell.text))
+        roles = [role for role in _ROLES if lexicon.lists(f"parameters.columns.{role}", header)]
+        if "name" in columns or "parameter" in columns:
+            roles = [role for role in roles if role != "parameter" or "range" not in roles]
+        if role := next((role for role in roles if role not in columns), None):
+            columns[role] = at
+    named = [columns[role] for role in ("parameter", "name") if role in columns]
+    if named:
+        columns["name"] = min(named, key=lambda at: (not _has_identifiers(table, at), at))
+    elif "default" in columns and 0 not in columns.values() and _has_identifiers(table, 0):
+        columns["name"] = 0
+    return columns
+
+
+def _has_identifiers(table: Block, column: int) -> bool:
+    """Whether most of a column is written as code is, and not as words are."""
+    cells = [row[column].text for row in table.rows[:50] if row[column].text]
+    found = [(cell, name) for cell in cells for name in _names(cell)[:1] if fields.is_parameter_name(name)]
+    return 2 * sum(
+        "`" in cell or not name.istitle() or fields.is_plainly_a_name(name) for cell, name in found
+    ) > len(cells)
+
+
+def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], lead_in: str) -> bool:
+    if "name" not in columns or len(table.header) < 2:
+        return False
+    lexicon = reading.lexicon
+    is_announced = scopes.announces_parameters(reading, lead_in, reading.aspects)
+    has_identifiers = _has_identifiers(table, columns["name"])
+    if "default" in columns:
+        return (
+            has_identifiers
+            or is_announced
+            or "parameter" in columns
+            or "type" in columns
+            or "effect" in columns
+        )
+    if "parameter" in columns:  # but "Option | Pros | Cons" compares choices
+        return has_identifiers or (is_announced and ("type" in columns or "required" in columns))
+    if not has_identifiers:
+        return is_announced and "type" in columns and "required" in columns
+    if "required" in columns or "optional" in columns:
+        return is_announced or "type" in columns or "effect" in columns
+    if lexicon.occurs("parameters.other_contexts", f"{reading.title} {lead_in}") and not lexicon.occurs(
+        "parameters.contexts", reading.title
+    ):
+        return False
+    return is_announced and bool(columns.keys() & {"type", "effect", "range"})
+
+
+def _names(cell: str) -> list[str]:
+    nesting = _NESTING.match(cell)
+    cell = cell[nesting.end() :] if nesting else cell
+    if found := fields.names_in(cell) or fields.names_in(_REMARK.sub("", cell[:400])):
+        return found
+    # A label in a settings dialog, or a name with odd characters.
+    return [bare(cell)] if 0 < len(bare(cell)) <= 80 and re.search(r"\w", cell) else []
+
+
+def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -> Iterator[Statement]:
+    headers = [markup.inline(cell.text) or str(at + 1) for at, cell in enumerate(table.header)]
+    roles = {at: role for role, at in columns.items() if role not in ("parameter", "name")}
+    parents: list[tuple[int, str]] = []
+    for row in table.rows:
+        cell = reading.source(row[columns["name"]])
+        if sum(bool(other.text) for other in row) == 1 and (cell.startswith("**") or " " in cell):
+            continue  # a row that only heads a group
+        qualifiers: dict[str, str] = {}
+        for at, other in enumerate(row):
+            if at != columns["name"]:
+                qualifiers |= _field(reading, roles.get(at), headers[at], other)
+        if not qualifiers.get("default"):
+            qualifiers["default"] = fields.default_in(qualifiers.get("effect", ""), reading.lexicon)
+        nesting = _NESTING.match(cell)
+        depth = nesting.end() if nesting else 0
+        parents = [parent for parent in parents if parent[0] < depth]
+        qualifiers["scope"] = " / ".join(filter(None, [scope, *(name for _, name in parents)]))
+        found = _names(cell)
+        if (
+            len(found) == 1
+            and markup.inline(cell[depth:]) != markup.inline(found[0])
+            and bare(cell) != found[0]
+        ):
+            qualifiers[COLUMN + headers[columns["name"]]] = cell
+        for name in found:
+            yield reading.claim(Kind.PARAMETER, name, reading.row_span(row), qualifiers, covers=True)
+        parents += [(depth, name) for name in found[:1]]
+
+
+def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[str, str]:
+    words = reading.source(cell)
+    if not words or (
+        reading.lexicon.lists("parameters.blanks", words) and words[0] not in "`\"'" and words.strip(".*")
+    ):
+        return {}
+    if role in ("required", "optional"):
+        if required := fields.required_in(words, reading.lexicon):
+            is_inverted = role == "optional" and not reading.lexicon.lists("parameters.needs", words)
+            return {"required": str((required == "true") != is_inverted).lower()}
+        return {COLUMN + header: words}
+    if role in ("type", "default"):
+        return {role: bare(words)}
+    return {role or COLUMN + header: words}

@@ -1,0 +1,223 @@
+"""Ordered procedures. Numbering alone makes none: the items must be things to do, in an order."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.extract.rules.reading import Reading, Span, bare
+from wiki_pipeline.extract.words import sentences
+from wiki_pipeline.markup import Block
+from wiki_pipeline.records import Kind, Statement
+
+_NUMERALS = "一二三四五六七八九十"
+_NUMBER = rf"\d{{1,3}}|[{_NUMERALS}]{{1,3}}"
+_NAMED = rf"(?:@{{procedures.markers}}\s*(?P<after>{_NUMBER})(?!\.?\d)|第\s*(?P<within>{_NUMBER})\s*步)"
+_MARKER = rf"[*_]{{0,2}}(?:{_NAMED}|[(（]?(?P<plain>\d{{1,2}})(?:[、)）]|\\?\.(?!\d)))[*_]{{0,2}}[ \t:：.、，,–—-]*[*_]{{0,2}}[ \t]*"
+_BEFORE_VERB = r"(?:(?:@{procedures.sequence}|@{procedures.softeners}|\(@{parameters.no}\))[\s,，:]*)*"
+_INSTRUCTION = (
+    rf"{_BEFORE_VERB}(?:(?=[A-Za-z])@{{procedures.circumstances}}[^,]{{1,120}},\s*{_BEFORE_VERB}"
+    r"|(?![A-Za-z])@{procedures.circumstances}[^。；]{1,60}?)?@{procedures.verbs}(?!\s+(?:is|are|of|has|will|can)\b|的)"
+)
+
+
+class _Item(NamedTuple):
+    number: int
+    start: int
+    end: int
+    #: Its first paragraph, after the number.
+    opening: Span
+    #: The positions, in its run of blocks, of the block that it starts in.
+    block: int
+    is_named: bool = False  # "Step 1", not just "1."
+
+
+def find(reading: Reading) -> Iterator[Statement]:
+    yield from _heading(reading)
+    for run in (
+        reading.body,
+        *(block.children for block in reading.body if block.kind in ("admonition", "quote")),
+    ):
+        for items, stop in _sequences(reading, run):
+            spans = _extents(reading, run, items, stop)
+            if _is_procedure(reading, items, spans, reading.lead_in(run, items[0].block)):
+                for item, span in zip(items, spans, strict=True):
+                    action = next(iter(sentences(reading.text, *item.opening)), item.opening)
+                    yield _step(
+                        reading, reading.text[slice(*action)], item.number, span, _procedure(reading, -1)
+                    )
+    for table, _ in reading.introduced("table"):
+        yield from _table(reading, table)
+
+
+def _procedure(reading: Reading, depth: int) -> str:
+    path = reading.section.heading_path
+    return path[depth] if len(path) >= -depth else reading.section.title or ""
+
+
+def _heading(reading: Reading) -> Iterator[Statement]:
+    found = reading.lexicon.regex(_MARKER).match(reading.title)
+    if not found or not reading.heading:
+        return
+    action = reading.title[found.end() :]
+    if found["plain"] and not _is_numbered_task(reading, action):
+        return
+    if not action and reading.paragraphs and reading.paragraphs[0][1]:
+        action = reading.text[slice(*reading.paragraphs[0][1][0])]
+    span = reading.heading.start, (reading.body or [reading.heading])[-1].end
+    yield _step(reading, action, _number(found), span, _procedure(reading, -2))
+
+
+def _is_numbered_task(reading: Reading, action: str) -> bool:
+    """Chapters and questions are numbered too."""
+    lexicon, parent = reading.lexicon, _procedure(reading, -2)
+    if action.endswith(("?", "？")) or lexicon.occurs("procedures.alternatives", parent):
+        return False
+    if lexicon.occurs("procedures.announcements", parent):
+        return True
+    return (
+        _is_instruction(action, lexicon) and not lexicon.lists("subjects.aspects", action) and len(action) > 4
+    )
+
+
+def _number(marker: re.Match[str]) -> int:
+    written = marker["after"] or marker["within"] or marker["plain"]
+    if written.isdecimal():
+        return int(written)
+    tens, ten, ones = written.rpartition("十")
+    return (10 * (_NUMERALS.find(tens) + 1) if ten else 0) + (_NUMERALS.find(ones) + 1 if ones else 0)
+
+
+def _items(reading: Reading, block: Block, position: int) -> Iterator[_Item]:
+    """The numbered items of a list, or the numbered lines of a paragraph."""
+    if block.kind == "list" and block.ordered:
+        first = block.children[0].number or 0
+        for offset, item in enumerate(block.children):
+            opening = item.children[0] if item.children else item
+            yield _Item(first + offset, item.start, item.end, (opening.start, opening.end), position)
+    elif block.kind == "paragraph":
+        source = reading.source(block)
+        marks = list(reading.lexicon.regex(f"(?m)^{_MARKER}").finditer(source))
+        for mark, following in pairwise([*marks, None]):
+            if mark:
+                end = block.start + len(source[: following.start() if following else None].rstrip())
+                opening = min(block.start + mark.end(), end), end
+                yield _Item(
+                    _number(mark), block.start + mark.start(), end, opening, position, not mark["plain"]
+                )
+
+
+def _sequences(reading: Reading, run: list[Block]) -> Iterator[tuple[list[_Item], int]]:
+    """Items that count on from each other, and the position of the block where the next such run is introduced.
+
+    Authors often leave the code under a step unindented, which ends the list in Markdown but not for a reader.
+    """
+    items: list[_Item] = []
+    for position, block in enumerate(run):
+        for item in _items(reading, block, position):
+            last = items[-1] if items else None
+            is_lazy = (
+                last
+                and item.number == 1
+                and len(block.children) == 1
+                and _only_code(run[last.block + 1 : position])
+            )
+            if last and is_lazy:
+                item = item._replace(number=last.number + 1)
+            elif last and item.number != last.number + 1:
+                yield items, position - (run[position - 1].kind == "paragraph")
+                items = []
+            items.append(item)
+    if items:
+        yield items, len(run)
+
+
+def _only_code(blocks: list[Block]) -> bool:
+    return bool(blocks) and all(block.kind in ("code", "image") for block in blocks)
+
+
+def _extents(reading: Reading, run: list[Block], items: list[_Item], stop: int) -> list[Span]:
+    """Each item with the blocks under it."""
+    ends = [
+        run[following.block - 1].end if following.block > item.block else item.end
+        for item, following in pairwise(items)
+    ]
+    last = items[-1]
+    after = run[last.block + 1 : stop]
+    is_spread = any(following.block > item.block + 1 for item, following in pairwise(items))
+    end = last.end
+    for block in after:
+        if not (is_spread or _only_code([block]) or reading.text[end - 1] in ":："):
+            break
+        end = block.end
+    return [(item.start, stop) for item, stop in zip(items, [*ends, end], strict=True)]
+
+
+def _is_procedure(reading: Reading, items: list[_Item], spans: list[Span], lead_in: str) -> bool:
+    lexicon = reading.lexicon
+    if all(item.is_named for item in items):
+        return True
+    openings = [markup.inline(reading.text[slice(*item.opening)][:400]) for item in items]
+    if len(items) < 2 or any(lexicon.opens("procedures.otherwise", opening) for opening in openings):
+        return False
+    is_ordered = any(lexicon.opens("procedures.sequence", opening) for opening in openings)
+    instructions = sum(_is_instruction(opening, lexicon) for opening in openings) / len(items)
+    if lexicon.occurs("procedures.announcements", lead_in):
+        return True
+    if lexicon.regex(r"@{procedures.alternatives}[^,，]{0,60}$").search(lead_in) and not is_ordered:
+        return False
+    if lexicon.occurs("procedures.announcements", reading.title):
+        return True
+    if lexicon.closes("procedures.alternatives", reading.title) and not _is_instruction(
+        reading.title, lexicon
+    ):
+        return False
+    has_code = any("```" in reading.text[start:end] for start, end in spans)
+    if lexicon.occurs("procedures.possibilities", lead_in) and not (is_ordered or has_code):
+        return False
+    is_hinted = lexicon.occurs("procedures.hints", f"{reading.title} {lead_in}")
+    return instructions >= (0.3 if is_hinted or is_ordered else 0.5)
+
+
+def _is_instruction(words: str, lexicon: Lexicon) -> bool:
+    """Whether the words, or those after a label such as "Database:", start with an order."""
+    instruction = lexicon.regex(_INSTRUCTION)
+    label = re.match(r"[^:：.。]{1,30}[:：]\s*", words)
+    return bool(instruction.match(words) or (label and instruction.match(words, label.end())))
+
+
+def _step(reading: Reading, action: str, number: int, span: Span, procedure: str) -> Statement:
+    lexicon = reading.lexicon
+    action = bare(action.rstrip(":： "))
+    if action.count("**") == 1:  # the bold that began before the number
+        action = action.partition("**")[0] or action.strip("*")
+    qualifiers = {"procedure": procedure, "number": str(number)}
+    if condition := lexicon.regex(r"(@{procedures.preconditions}[^,，]{1,160})[,，]").match(action):
+        qualifiers["precondition"] = condition[1]
+    failure = lexicon.regex(
+        r"@{procedures.failure_labels}|@{procedures.preconditions}[^,，]{0,80}?@{procedures.failures}"
+    )
+    for start, end in reading.sentences_between(*span):
+        sentence = reading.text[start:end]
+        if action not in sentence and failure.match(sentence.lstrip("*_")):
+            qualifiers.setdefault("on_failure", sentence)
+        elif lexicon.opens("procedures.outputs", sentence.lstrip("*_")) and sentence[-1] not in ":：":
+            qualifiers.setdefault("output", sentence)
+    return reading.claim(Kind.STEP, action, span, qualifiers, covers=True)
+
+
+def _table(reading: Reading, table: Block) -> Iterator[Statement]:
+    columns = {
+        field: at
+        for field in reading.lexicon.entry("procedures.columns")
+        for at, cell in reversed(list(enumerate(table.header)))
+        if reading.lexicon.lists(f"procedures.columns.{field}", cell.text)
+    }
+    if "number" in columns and "action" in columns:
+        for number, row in enumerate(table.rows, 1):
+            fields = {field: reading.source(row[at]) for field, at in columns.items()}
+            action = fields.pop("action")
+            fields |= {"number": str(number), "procedure": _procedure(reading, -1)}
+            yield reading.claim(Kind.STEP, action, reading.row_span(row), fields)
