@@ -35,7 +35,7 @@ _COLUMNS = {
 }
 _UNANSWERED = r"""
     SELECT arg_max(question, asked_at) AS question, count(*) AS times_asked,
-           min(asked_at) AS first_asked, max(asked_at) AS last_asked, arg_max(entities, asked_at) AS entities
+           min(asked_at) AS first_asked, max(asked_at) AS last_asked
     FROM queries
     GROUP BY trim(regexp_replace(lower(question), '[\s?？.。!！]+', ' ', 'g'))
     HAVING NOT arg_max(found, asked_at)

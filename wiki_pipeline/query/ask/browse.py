@@ -1,15 +1,16 @@
-"""Answers that list a category."""
+"""Answers that list a category, a folder or a tag."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
+from wiki_pipeline.index.terms import words
 from wiki_pipeline.link.categories import normalise
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, is_archived
 from wiki_pipeline.query.ask.wording import Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -27,13 +28,46 @@ def category(question: Question, reply: Reply) -> None:
     for name, members in categories.items():
         wordings = terms_of(" ".join({name, *(claim.value for claim in members.values())}))
         if share(asked, wordings) == 1 or (translated and translated <= terms_of(name)):
-            entities = [reply.tables.get(Entity, entity_id) for entity_id in members]
-            entities.sort(
-                key=lambda e: (is_archived(reply.tables, members[e.entity_id].doc_id), e.name.casefold())
-            )
-            reply.say(reply.phrase("members", name=literal(name)))
-            items = (f"{literal(e.name)} {reply.cite([members[e.entity_id]])}" for e in entities)
-            reply.list_items(items, len(entities))
+            _list(reply, "members", name, members)
+
+
+def folder_or_tag(question: Question, reply: Reply) -> None:
+    """The subjects of the documents in a folder, or with a tag, that is named just as the question says."""
+    called = {at for at in range(len(question.tokens)) if question.means(at, "pages")}
+    asked = question.content(called)
+    if not asked or "list" not in question.meanings() or not question.meanings().isdisjoint(("how", "why")):
+        return
+    spoken = question.text[asked[0].start : asked[-1].end]
+    for (kind, name), documents in reply.tables.memo(_collections).items():
+        if words(name) in (words(spoken), words(normalise(spoken, reply.vocabulary))):
+            first_claims: dict[str, Claim] = {}
+            for document in sorted(documents, key=lambda document: document.language != reply.language):
+                claims = reply.tables.where(Claim, doc_id=document.doc_id)
+                if own := next((claim for claim in claims if claim.subject == document.subject), None):
+                    first_claims.setdefault(own.entity_id, own)
+            _list(reply, kind, name, first_claims)
+            return
+
+
+def _collections(tables: Tables) -> Mapping[tuple[str, str], list[Document]]:
+    found = defaultdict(list)
+    for document in tables.rows(Document):
+        for folder in dict.fromkeys(document.path.split("/")[:-1]):
+            found["folder", folder].append(document)
+        for tag in document.tags:
+            found["tag", tag].append(document)
+    return dict(sorted(found.items()))
+
+
+def _list(reply: Reply, phrase: str, name: str, members: Mapping[str, Claim]) -> None:
+    def rank(entity: Entity) -> tuple[bool, str]:
+        return is_archived(reply.tables, members[entity.entity_id].doc_id), entity.name.casefold()
+
+    entities = sorted((reply.tables.get(Entity, entity_id) for entity_id in members), key=rank)
+    if entities:
+        reply.say(reply.phrase(phrase, name=literal(name)))
+        items = (f"{reply.name(entity)} {reply.cite([members[entity.entity_id]])}" for entity in entities)
+        reply.list_items(items, len(entities))
 
 
 def _wants_list(question: Question, asked: list[Token]) -> bool:

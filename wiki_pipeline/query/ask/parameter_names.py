@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Named, Question
+from wiki_pipeline.query.ask.reply import document_of
 from wiki_pipeline.query.ask.wording import share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -146,12 +149,19 @@ def described(question: Question) -> list[Meant]:
 
 def ownerless(question: Question) -> list[Meant]:
     """Every entity's parameter of the name, when that is all that the question names."""
-    positions = question.unexplained()
-    if not positions or positions[-1] - positions[0] >= _LONGEST_NAME:
+    left = question.unexplained()
+    positions = [at for at in left if question.tokens[at].code_like] or left
+    loose = [at for at in left if at not in positions]
+    if not positions or positions[-1] - positions[0] >= _LONGEST_NAME or len(loose) > 1:
         return []
+    if any(
+        question.is_name_like(at) or question.follows_preposition(at) or at < positions[0] for at in loose
+    ):
+        return []  # it may be the owner, and an unknown one
     span = range(positions[0], positions[-1] + 1)
-    asked = not question.meanings(span).isdisjoint((*FIELDS, "parameter"))
-    if not (asked or question.tokens[span[0]].code_like):
+    meanings = question.meanings(span)
+    asked = not meanings.isdisjoint((*FIELDS, "parameter"))
+    if not asked and (loose or not question.tokens[span[0]].code_like or meanings & {"how", "why"}):
         return []
     name_key = parameter_key(question.span(span.start, span.stop))
     tables = question.tables
@@ -167,7 +177,24 @@ def parameter_key(name: str) -> str:
 
 
 def of_entity(tables: Tables, entity_id: str, language: str) -> list[facts.Parameter]:
-    return tables.memo(facts.parameters, entity_id, language)
+    return tables.memo(_own_page_first, entity_id, language)
+
+
+def _own_page_first(tables: Tables, entity_id: str, language: str) -> list[facts.Parameter]:
+    """An entity's own page describes a parameter better than a page that mentions it in passing."""
+
+    def rank(claim: Claim) -> tuple[bool, ...]:
+        document = document_of(tables, claim.doc_id)
+        return document.status == "archived", document.language != language, document.subject != claim.subject
+
+    return [
+        replace(
+            parameter,
+            claims=tuple(sorted(parameter.claims, key=rank)),
+            defaults=tuple(sorted(parameter.defaults, key=lambda fact: min(map(rank, fact.claims)))),
+        )
+        for parameter in facts.parameters(tables, entity_id, language)
+    ]
 
 
 def _by_name(tables: Tables, entity_id: str, language: str) -> Mapping[str, list[facts.Parameter]]:

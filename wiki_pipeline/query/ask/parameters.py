@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, current_first, is_archived, one_line
-from wiki_pipeline.render.escaping import code, literal, table
+from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, one_line
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 
 _MOST_OWNERS = 3
@@ -32,7 +32,7 @@ def of_any_entity(question: Question, reply: Reply) -> None:
     elif found:
         reply.route = "browse"
         reply.say(reply.phrase("owners", name=code(found[0].parameters[0].name)))
-        items = (f"{literal(m.entity.name)}{_brief(reply, m.parameters[0])}" for m in found)
+        items = (f"{reply.name(m.entity)}{_brief(reply, m.parameters[0])}" for m in found)
         reply.list_items(items, len(found))
 
 
@@ -96,8 +96,8 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
 
 def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:
     items = []
-    for default in current_first(reply.tables, parameter.defaults):
-        paths = dict.fromkeys(reply.tables.get(Document, claim.doc_id).path for claim in default.claims)
+    for default in parameter.defaults:
+        paths = dict.fromkeys(document_of(reply.tables, claim.doc_id).path for claim in default.claims)
         sources = reply.labels("separator").join(map(literal, paths))
         item = reply.phrase("disputed_value", value=_literal_value(default.text), path=sources)
         items.append(f"{item} {reply.cite(default.claims)}")
@@ -122,7 +122,7 @@ def _stated(reply: Reply, parameter: Parameter, field: str) -> str:
 
 
 def _defaults(reply: Reply, parameter: Parameter) -> str:
-    defaults = current_first(reply.tables, parameter.defaults)
+    defaults = parameter.defaults
     values = reply.labels("alternative").join(
         f"{_literal_value(d.text)} {reply.cite(d.claims)}" for d in defaults
     )
@@ -148,7 +148,7 @@ def _literal_value(value: str) -> str:
 
 
 def all_of(question: Question, reply: Reply, entity: Entity) -> None:
-    """As a table. The question may narrow it to the required ones, the optional ones or those with a default."""
+    """As a table. The question may ask only for the required, the optional or those with a default."""
     meanings = question.meanings()
     found = parameter_names.of_entity(reply.tables, entity.entity_id, reply.language)
     if "required" in meanings:
@@ -158,6 +158,8 @@ def all_of(question: Question, reply: Reply, entity: Entity) -> None:
         found = [parameter for parameter in found if parameter.defaults]
     if not found:
         return
+    from wiki_pipeline.markup import table  # which loads a parser that one fact has no use for
+
     columns = [field for field in _COLUMNS if any(parameter.field(field) for parameter in found)]
     rows = [
         [f"{_name(reply, parameter)} {reply.cite(parameter.claims[:1])}"]

@@ -1,8 +1,10 @@
 """Answers to open questions: the best passages, if they are about what was asked."""
 
+import re
 from typing import NamedTuple
 
 from wiki_pipeline.link.names import key
+from wiki_pipeline.query.ask import sections
 from wiki_pipeline.query.ask.parameter_names import FIELDS
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
@@ -10,23 +12,29 @@ from wiki_pipeline.query.ask.wording import KIND, Token, share, terms_of
 from wiki_pipeline.query.search import SearchResult, search
 from wiki_pipeline.query.suggest import resembling
 from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.store.tables.corpus import Chunk, Document
+from wiki_pipeline.store.tables.corpus import Chunk, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity, Mention
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
 _SEARCHED, _SHOWN, _ROWS_SHOWN = 8, 3, 5
 #: A passage after the first is shown if it covers this much of what the best one does.
-_NEARLY = 0.7
+_NEARLY = 0.8
 #: With this share of the question's own words in one passage, the words that are missing are only wording.
 _MOSTLY = 0.66
+#: A section up to this long is shown whole, since a command or a tab means little without its neighbours.
+_SHORT_SECTION = 1500
 
 
 class Passage(NamedTuple):
     result: SearchResult
     section_id: str
-    #: Of its text, its headings and its document's title.
-    terms: frozenset[str]
+    #: With its headings and its document's title.
+    text: str
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return terms_of(self.text)
 
 
 def answer(view: View, question: Question, reply: Reply) -> None:
@@ -43,17 +51,19 @@ def answer(view: View, question: Question, reply: Reply) -> None:
 
         written.answer(view, question, reply, passages)
     if not reply.paragraphs:
-        for passage in _best(question, passages):
+        best = _best(question, passages)
+        # Search finds the page of "my pod keeps crashing", and "what do I do?" says which part of it.
+        wanted = sections.by_purpose(question, view.tables.where(Section, doc_id=best[0].result.doc_id))
+        for passage in best[:1] if wanted else best:
             _show(question, reply, passage)
-    for name in question.names:
-        if name.strength:
-            reply.about(name.entities[0])
+        sections.quote(reply, [one for one in wanted if one.section_id != best[0].section_id])
+    reply.about_named(question)
     reply.warn()
 
 
 def _passage(tables: Tables, result: SearchResult) -> Passage:
     text = " ".join([result.title, *result.heading_path, result.text])
-    return Passage(result, tables.get(Chunk, result.chunk_id).section_id, terms_of(text))
+    return Passage(result, tables.get(Chunk, result.chunk_id).section_id, text)
 
 
 def _about(question: Question, passages: list[Passage], corrected: dict[str, str]) -> list[Passage]:
@@ -66,7 +76,9 @@ def _about(question: Question, passages: list[Passage], corrected: dict[str, str
 
     def holds(passage: Passage, token: Token) -> bool:
         if token.code_like:
-            return key(token.text) in key(" ".join([*passage.result.heading_path, passage.result.text]))
+            parts = map(re.escape, re.split(r"[-_./ ]+", token.text.strip("-/")))
+            spelt = rf"(?<![A-Za-z0-9_]){'[-_./ ]?'.join(parts)}(?![A-Za-z0-9_])"
+            return bool(re.search(spelt, passage.text, re.IGNORECASE))
         return token.occurs_in(passage.terms) or (
             not asks_fact and corrected.get(token.text) in passage.terms
         )
@@ -76,10 +88,12 @@ def _about(question: Question, passages: list[Passage], corrected: dict[str, str
         return passages if is_there else []
     # One fact is stated in one place, which names both the thing and what it belongs to.
     words = question.at(left)
+    signs = question.wording.words["evidence"]["default"] if "default" in question.meanings() else [""]
     return [
         passage
         for passage in passages
         if all(holds(passage, token) for token in question.at(essential))
+        and any(sign in passage.text.casefold() for sign in signs)
         and (not words or share(words, passage.terms) >= _MOSTLY)
         and all(_concerns(question.tables, passage, name.entities[0]) for name in names if name.strength > 1)
         and (not names or any(_concerns(question.tables, passage, name.entities[0]) for name in names))
@@ -95,21 +109,36 @@ def _concerns(tables: Tables, passage: Passage, entity: Entity) -> bool:
 
 def _best(question: Question, passages: list[Passage]) -> list[Passage]:
     """Those nearly as good as the best, in the question's language if any of them is."""
-    enough = _NEARLY * max(passage.result.coverage for passage in passages)
-    good = [p for p in passages if p is passages[0] or p.result.coverage >= enough or p.result.via]
+    best = max(passage.result.coverage for passage in passages)
+    good = [
+        passage
+        for passage in passages
+        if passage is passages[0]
+        or passage.result.coverage >= _NEARLY * best
+        or (passage.result.via and best < _NEARLY)  # the second hop of a question that no passage covers
+    ]
+    coded = [name.entities[0] for name in question.names if name.strength > 1]
+    good = [p for p in good if any(_concerns(question.tables, p, entity) for entity in coded)] or good
     own = [p for p in good if p.result.language == question.language and p.result.status != "archived"]
     return (own or good)[:_SHOWN]
 
 
 def _show(question: Question, reply: Reply, passage: Passage) -> None:
     result = passage.result
+    if reply.has_quoted(result.doc_id, result.char_start, result.char_end):
+        return
     title = " › ".join(dict.fromkeys([result.title, *result.heading_path[-1:]]))
     status = "" if result.status == "published" else f" ({reply.labels(result.status)})"
     reply.say(f"**{literal(title)}**{status}")
     if result.modality == "table" and result.text.startswith("|"):
         _show_rows(question, reply, passage)
-    else:
-        reply.quote(result.text, reply.cite_span(passage.section_id, result.char_start, result.char_end))
+        return
+    chunks = reply.tables.where(Chunk, section_id=passage.section_id)
+    start, end = chunks[0].char_start, chunks[-1].char_end
+    if end - start > _SHORT_SECTION or any(chunk.modality == "table" for chunk in chunks):
+        start, end = result.char_start, result.char_end
+    text = reply.tables.get(Document, result.doc_id).text
+    reply.quote(text[start:end], reply.cite_span(passage.section_id, start, end))
 
 
 def _show_rows(question: Question, reply: Reply, passage: Passage) -> None:

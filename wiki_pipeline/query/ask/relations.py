@@ -7,13 +7,13 @@ from wiki_pipeline.query import graph
 from wiki_pipeline.query.ask.question import Named, Question
 from wiki_pipeline.query.ask.reply import MOST_LISTED, Reply, is_archived
 from wiki_pipeline.query.ask.wording import Cue
-from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
 
 #: Unexplained words that a question about relations may hold, such as "tonight".
 _LOOSE_WORDS = 2
 _CLAIMS_CITED = 3
+_OTHER_MATTERS = ("compare", "idioms", "parameter", "parameters", "range", "endpoints", "section:example")
 
 
 def answer(question: Question, reply: Reply) -> None:
@@ -25,11 +25,11 @@ def answer(question: Question, reply: Reply) -> None:
         return
     meanings = question.meanings()
     loose = sum(token.weight for token in question.at(left))
-    verbs = [cue for cue in question.cues if any(map(_is_relation, cue.meanings))]
+    verbs = [cue for cue in question.cues if _is_verb(question, cue)]
     seeks_remedy = not meanings.isdisjoint(
         ("how", "section:mitigation", "section:diagnosis", "section:response")
     )
-    if "compare" in meanings or loose > _LOOSE_WORDS:
+    if not meanings.isdisjoint(_OTHER_MATTERS) or loose > _LOOSE_WORDS:
         return
     if not seeks_remedy and "why" not in meanings and ("impact" in meanings or "failure" in meanings):
         if not loose or meanings >= {"impact", "failure"}:
@@ -47,6 +47,12 @@ def answer(question: Question, reply: Reply) -> None:
     if reply.paragraphs:
         _cycles(reply)
         reply.warn()
+
+
+def _is_verb(question: Question, cue: Cue) -> bool:
+    return (
+        any(map(_is_relation, cue.meanings)) and question.word(cue.start - 1) not in question.wording.people
+    )
 
 
 def _is_relation(meaning: str) -> bool:
@@ -113,11 +119,11 @@ def _spread(
 
 
 def _stated_between(question: Question, reply: Reply, names: Sequence[Named], verb: Cue) -> None:
-    if all(name.start > verb.start for name in names) or all(name.start < verb.start for name in names):
-        if not any(question.means(at, "passive") for at in range(verb.start)):
-            for name in names:  # "What do A and B depend on?"
-                _related(question, reply, name, verb)
-            return
+    on_one_side = len({name.start < verb.start for name in names}) == 1
+    if on_one_side and "passive" not in question.meanings():
+        for name in names:  # "What do A and B depend on?"
+            _related(question, reply, name, verb)
+        return
     first, last = names[0].entities[0], names[-1].entities[0]
     if _direction(question, names[0], verb) == "in":
         first, last = last, first
@@ -127,7 +133,7 @@ def _stated_between(question: Question, reply: Reply, names: Sequence[Named], ve
 
 
 def _path(question: Question, reply: Reply, first: Entity, last: Entity) -> None:
-    """A chain that runs one way explains more than one that does not, and a stated relation more than a link."""
+    """A chain that runs one way explains most, and one of mere links least."""
     stated = set(reply.vocabulary.load("relations")["predicates"]) - set(
         question.wording.words["graph"]["ignored"]
     )
@@ -177,9 +183,7 @@ def _claims(reply: Reply, edge: graph.Edge) -> Iterable[Claim]:
 
 
 def _sentence(reply: Reply, edge: graph.Edge) -> str:
-    subject, other = (
-        literal(reply.tables.get(Entity, end).name) for end in (edge.subject_id, edge.object_id)
-    )
+    subject, other = (reply.name(reply.tables.get(Entity, end)) for end in (edge.subject_id, edge.object_id))
     support = (
         f"({reply.labels('inferred')})"
         if edge.inferred
@@ -191,6 +195,6 @@ def _sentence(reply: Reply, edge: graph.Edge) -> str:
 def _cycles(reply: Reply) -> None:
     for conflict in reply.tables.rows(Conflict):
         if conflict.kind == "cycle" and not reply.entities.keys().isdisjoint(conflict.entity_ids):
-            names = (literal(reply.tables.get(Entity, entity_id).name) for entity_id in conflict.entity_ids)
+            names = (reply.name(reply.tables.get(Entity, entity_id)) for entity_id in conflict.entity_ids)
             marks = reply.cite(reply.tables.get(Claim, claim_id) for claim_id in conflict.claim_ids)
             reply.say(f"{reply.phrase('cycle', value=reply.labels('separator').join(names))} {marks}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
 from wiki_pipeline.records import Kind
@@ -17,6 +18,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 MOST_LISTED = 200
 _MOST_WARNINGS = 5
+_HEADING = re.compile(r"\A\s*(#+ [^\n]*|[^\n]+\n(=+|-+) *)\n")
 _MARKUP = re.compile(r"[<{]|^\s*(:::|!!!|>)", re.MULTILINE)
 
 
@@ -58,7 +60,17 @@ class Reply:
     def about(self, entity: Entity) -> str:
         """Notes that the answer is about this entity, and gives its name as Markdown."""
         self.entities.setdefault(entity.entity_id, entity)
-        return literal(entity.name)
+        return self.name(entity)
+
+    def about_named(self, question: Question) -> None:
+        for name in question.names:
+            if name.strength:
+                self.about(name.entities[0])
+
+    def name(self, entity: Entity) -> str:
+        """Chinese text names things in Latin letters too, but an English reader needs the alias."""
+        names = (name for name in (entity.name, *entity.aliases) if self.language == "zh" or not is_cjk(name))
+        return literal(next(names, entity.name))
 
     def cite(self, claims: Iterable[Claim]) -> str:
         marks = (self.cite_span(c.section_id, c.char_start, c.char_end, c.claim_id) for c in claims)
@@ -66,7 +78,7 @@ class Reply:
 
     def cite_span(self, section_id: str, start: int, end: int, claim_id: str | None = None) -> str:
         section = self.tables.get(Section, section_id)
-        document = self.tables.get(Document, section.doc_id)
+        document = document_of(self.tables, section.doc_id)
         number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)
         if number > len(self.citations):
             self.citations.append(
@@ -96,7 +108,7 @@ class Reply:
         self.say(f"{text} {marks}" if inline else f"{text}\n\n{marks}")
 
     def warn(self, first: str = "") -> None:
-        """Adds the warnings about what the answer is about, those that hold the text `first` before others."""
+        """Adds the warnings about the answer's entities, beginning with those that hold the text `first`."""
         found = [fact for key in self.entities for fact in facts.warnings(self.tables, key, self.language)]
         found = [fact for fact in found if not self._is_quoted(fact.claims[0])]
         found.sort(key=lambda fact: first not in fact.text)
@@ -112,18 +124,25 @@ class Reply:
         gap = "\n\n" if "\n\n" in text else " "
         self.quote(f"**{label}{self.labels('colon').rstrip()}**{gap}{text}", self.cite(fact.claims))
 
-    def _is_quoted(self, claim: Claim) -> bool:
+    def has_quoted(self, doc_id: str, start: int, end: int, claim_id: str | None = None) -> bool:
+        """Whether the answer shows this span already, within a passage or as this claim."""
         return any(
-            cited.doc_id == claim.doc_id
-            and cited.char_start <= claim.char_start
-            and claim.char_end <= cited.char_end
-            and (cited.claim_id is None or cited.claim_id == claim.claim_id)
+            cited.doc_id == doc_id and cited.char_start <= start and end <= cited.char_end
             for cited in self.citations
+            if cited.claim_id in (None, claim_id)
         )
+
+    def _is_quoted(self, claim: Claim) -> bool:
+        return self.has_quoted(claim.doc_id, claim.char_start, claim.char_end, claim.claim_id)
+
+
+def document_of(tables: Tables, doc_id: str) -> Document:
+    """Looked up once each: a ninth look-up in a fresh process would load every document's text."""
+    return tables.memo(Tables.get, Document, doc_id)
 
 
 def is_archived(tables: Tables, doc_id: str) -> bool:
-    return tables.get(Document, doc_id).status == "archived"
+    return document_of(tables, doc_id).status == "archived"
 
 
 def current_first(tables: Tables, found: Sequence[facts.Fact]) -> list[facts.Fact]:
@@ -137,6 +156,10 @@ def cleaned(markdown: str) -> str:
 
         markdown = markup.clean(markdown)
     return markdown.strip()
+
+
+def without_heading(markdown: str) -> str:
+    return _HEADING.sub("", markdown + "\n").strip()
 
 
 def one_line(markdown: str) -> str:

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from threading import Lock
 
-from wiki_pipeline.query.ask import browse, entities, parameters, relations, titles
+from wiki_pipeline.query.ask import browse, entities, parameters, relations, sections, titles
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.results import Answer, EntityRef, Route
@@ -14,16 +14,17 @@ from wiki_pipeline.view import View
 
 CACHED_ANSWERS = 512
 
-#: Each writes into the reply or leaves it empty. The more of a question a step has to explain, the earlier it is.
+#: Each writes into the reply or leaves it empty. Those that ask most of a question come first.
 _STEPS: tuple[tuple[Route, Callable[[Question, Reply], None]], ...] = (
     ("entity", parameters.by_name),
     ("entity", entities.endpoint),
     ("relation", relations.answer),
     ("entity", entities.answer),
     ("entity", titles.asked_before),
-    ("entity", titles.section),
     ("entity", titles.procedure),
+    ("entity", sections.answer),
     ("browse", browse.category),
+    ("browse", browse.folder_or_tag),
     ("entity", parameters.of_any_entity),
     ("entity", parameters.by_description),
 )

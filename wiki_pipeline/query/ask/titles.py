@@ -1,13 +1,12 @@
-"""Answers that a source has already written under a title: its own questions, procedures and sections."""
+"""Answers that a source has already written under a title: its own questions and procedures."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived
-from wiki_pipeline.query.ask.wording import Token, Wording, share, terms_of
+from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, without_heading
+from wiki_pipeline.query.ask.wording import Wording, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
 from wiki_pipeline.render.escaping import literal
@@ -17,8 +16,6 @@ from wiki_pipeline.store.tableset import Tables
 
 #: The share of the question that a title and its context must hold, and of the title that it must hold.
 _OF_QUESTION, _OF_TITLE = 0.75, 0.5
-_LONGEST_SECTION = 8000
-_HEADING = re.compile(r"\A\s*(#+ [^\n]*|[^\n]+\n(=+|-+) *)\n")
 
 
 class _Titled(NamedTuple):
@@ -32,8 +29,8 @@ def asked_before(question: Question, reply: Reply) -> None:
     if found := _best(question, Kind.QUESTION):
         claim = found.claims[0]
         reply.say(f"**{literal(claim.value.replace('`', ''))}**")
-        reply.quote(_HEADING.sub("", claim.quote), reply.cite([claim]))
-        _note_subjects(question, reply)
+        reply.quote(without_heading(claim.quote), reply.cite([claim]))
+        reply.about_named(question)
 
 
 def procedure(question: Question, reply: Reply) -> None:
@@ -62,7 +59,7 @@ def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None
     scored = []
     for position in sorted({at for term in own_terms for at in index.get(term, ())}):
         titled = found[position]
-        of_title = share(tables.memo(_title_tokens, titled.title, question.wording), own_terms)
+        of_title = share(question.wording.content(titled.title), own_terms)
         if of_title < (_OF_TITLE if loosely else 1):
             continue
         first = titled.claims[0]
@@ -86,10 +83,6 @@ def _titled(tables: Tables, kind: str) -> list[_Titled]:
     return [_Titled(claim.value, [claim]) for claim in claims]
 
 
-def _title_tokens(_: Tables, title: str, wording: Wording) -> list[Token]:
-    return wording.content(title)
-
-
 def _by_term(tables: Tables, kind: str, wording: Wording) -> Mapping[str, list[int]]:
     idle = terms_of(" ".join(word for word in wording.words["filler"] if word.isascii()))
     index = defaultdict(list)
@@ -97,78 +90,3 @@ def _by_term(tables: Tables, kind: str, wording: Wording) -> Mapping[str, list[i
         for term in terms_of(titled.title) - idle:
             index[term].append(position)
     return dict(index)
-
-
-def section(question: Question, reply: Reply) -> None:
-    """The sections of an entity's page that the question asks for, by their heading or by what they are for."""
-    if not question.in_names or "why" in question.meanings():
-        return
-    name = max(question.names, key=lambda name: name.strength)
-    entity, tables = name.entities[0], question.tables
-    sections = _sections_of(tables, entity, question.language)
-    left = question.at(question.unexplained(name.positions))
-    kinds = question.wording.words["sections"]
-    meant = [meaning.removeprefix("section:") for meaning in question.meanings() if ":" in meaning]
-    headings = [heading for kind in meant for heading in kinds.get(kind, {}).get("headings", ())]
-    if headings and not left:
-        found = [
-            one for one in sections if any(terms_of(h) <= terms_of(one.heading_path[-1]) for h in headings)
-        ]
-    else:
-        found = _headed(question, sections, question.content(name.positions)) if left else []
-    end = (None, 0)
-    for one in found:
-        if (one.doc_id, True) != (end[0], one.char_start < end[1]):
-            end = (one.doc_id, _quote_section(reply, one))
-    if reply.paragraphs:
-        reply.about(entity)
-        reply.warn()
-
-
-def _headed(question: Question, sections: Iterable[Section], asked: list[Token]) -> list[Section]:
-    """The section whose heading says what the question says, and little more."""
-    own_terms = terms_of(question.text)
-    scored = [
-        (share(question.tables.memo(_title_tokens, one.heading_path[-1], question.wording), own_terms), one)
-        for one in sections
-        if share(asked, terms_of(one.heading_path[-1])) == 1
-    ]
-    best = max(scored, key=lambda pair: pair[0], default=None)
-    return [best[1]] if best and best[0] >= _OF_TITLE else []
-
-
-def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]:
-    """Those that hold its claims, and those above them; in the language, if it has any in it."""
-    ids: dict[str, None] = {}
-    for claim in tables.where(Claim, entity_id=entity.entity_id):
-        if claim.section_id not in ids:
-            parent = tables.get(Section, claim.section_id).parent_id
-            ids |= dict.fromkeys(filter(None, (parent, claim.section_id)))
-    sections = [one for one in (tables.get(Section, section_id) for section_id in ids) if one.heading_path]
-    own = [one for one in sections if tables.get(Document, one.doc_id).language == language] or sections
-    return [one for one in own if not is_archived(tables, one.doc_id)] or own
-
-
-def _quote_section(reply: Reply, first: Section) -> int:
-    """With the sections under it, as far as there is room. Returns where they end."""
-    text = reply.tables.get(Document, first.doc_id).text
-    inside, end = {first.section_id}, first.char_end
-    for one in reply.tables.where(Section, doc_id=first.doc_id):
-        if one.section_id in inside or one.parent_id in inside:
-            inside.add(one.section_id)
-            end = one.char_end
-            if one.char_start - first.char_start > _LONGEST_SECTION:
-                continue
-            whole = text[one.char_start : one.char_end].rstrip()
-            body = _HEADING.sub("", whole + "\n").strip()
-            if body:
-                reply.say(f"**{literal(one.heading_path[-1])}**")
-                stop = one.char_start + len(whole)
-                reply.quote(body, reply.cite_span(one.section_id, stop - len(body), stop))
-    return end
-
-
-def _note_subjects(question: Question, reply: Reply) -> None:
-    for name in question.names:
-        if name.strength:
-            reply.about(name.entities[0])

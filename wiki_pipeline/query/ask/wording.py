@@ -86,6 +86,9 @@ class Wording:
         self.words = vocabulary.load("ask")
         self.determiners = frozenset(self.words["determiners"])
         self.prepositions = frozenset(self.words["prepositions"])
+        #: Headings and sources' questions are read again for each question that is near them.
+        self.content = lru_cache(maxsize=4096)(self._content)
+        self.people = frozenset(self.words["people"])
         self.needs = frozenset(self.words["graph"]["needs"])
         meanings: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for meaning, phrases in self._phrases(vocabulary):
@@ -124,7 +127,7 @@ class Wording:
                 found.append(longest)
         return found
 
-    def content(self, text: str) -> list[Token]:
+    def _content(self, text: str) -> list[Token]:
         """The tokens of a heading or a source's question that say what it is about."""
         tokens = tokenise(text.replace("`", ""))
         idle = {at for cue in self.cues(tokens) if is_idle(cue) for at in range(cue.start, cue.end)}

@@ -1,0 +1,92 @@
+"""Answers that are whole sections of a page, asked for by heading or by purpose."""
+
+from collections.abc import Iterable, Sequence
+
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, without_heading
+from wiki_pipeline.query.ask.wording import Token, share, terms_of
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.store.tables.corpus import Claim, Section
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tableset import Tables
+
+#: The share of a heading that the question must hold.
+_OF_HEADING = 0.5
+#: Sections that begin further than this into an answer are named, and not quoted.
+_MOST_CHARACTERS = 12_000
+
+
+def answer(question: Question, reply: Reply) -> None:
+    if not question.in_names or "why" in question.meanings():
+        return
+    name = max(question.names, key=lambda name: name.strength)
+    sections = _sections_of(question.tables, name.entities[0], question.language)
+    if question.unexplained(name.positions):
+        found = _headed(question, sections, question.content(name.positions))
+    else:
+        found = by_purpose(question, sections)
+    quote(reply, found)
+    if reply.paragraphs:
+        reply.about(name.entities[0])
+        reply.warn()
+
+
+def by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]:
+    """Those that serve what the question is after: "how do I fix it?" is after Diagnosis and Mitigation."""
+    meanings = question.meanings()
+    purposes = [
+        one for name, one in question.wording.words["sections"].items() if f"section:{name}" in meanings
+    ]
+    headings = [terms_of(heading) for purpose in purposes for heading in purpose.get("headings", ())]
+    return [
+        section
+        for section in sections
+        if section.heading_path and any(heading <= terms_of(section.heading_path[-1]) for heading in headings)
+    ]
+
+
+def _headed(question: Question, sections: Iterable[Section], asked: list[Token]) -> list[Section]:
+    """The section whose heading says what the question says, and little more."""
+    own_terms = terms_of(question.text)
+    scored = [
+        (share(question.wording.content(section.heading_path[-1]), own_terms), section)
+        for section in sections
+        if share(asked, terms_of(section.heading_path[-1])) == 1
+    ]
+    best = max(scored, key=lambda pair: pair[0], default=None)
+    return [best[1]] if best and best[0] >= _OF_HEADING else []
+
+
+def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]:
+    """Those that hold its claims and those just above them, in the language if it has any in it."""
+    claims = tables.where(Claim, entity_id=entity.entity_id)
+    doc_ids = list(dict.fromkeys(claim.doc_id for claim in claims))
+    doc_ids = [doc_id for doc_id in doc_ids if document_of(tables, doc_id).language == language] or doc_ids
+    doc_ids = [doc_id for doc_id in doc_ids if not is_archived(tables, doc_id)] or doc_ids
+    sections = [section for doc_id in doc_ids for section in tables.where(Section, doc_id=doc_id)]
+    own = {claim.section_id for claim in claims}
+    own |= {section.parent_id or "" for section in sections if section.section_id in own}
+    return [section for section in sections if section.section_id in own and section.heading_path]
+
+
+def quote(reply: Reply, sections: Sequence[Section]) -> None:
+    """Each with the sections under it."""
+    inside = {section.section_id for section in sections}
+    room = _MOST_CHARACTERS
+    for doc_id in dict.fromkeys(section.doc_id for section in sections):
+        text = document_of(reply.tables, doc_id).text
+        for section in reply.tables.where(Section, doc_id=doc_id):
+            if section.section_id in inside or section.parent_id in inside:
+                inside.add(section.section_id)
+                whole = text[section.char_start : section.char_end].rstrip()
+                body, end = without_heading(whole), section.char_start + len(whole)
+                heading = f"**{literal(section.heading_path[-1])}**"
+                marks = reply.cite_span(section.section_id, end - len(body), end) if body else ""
+                if body and room > 0:
+                    reply.say(heading)
+                    reply.quote(body, marks)
+                else:
+                    reply.say(f"{heading} {marks}".strip())
+                room -= len(body)
+    if not reply.citations:
+        reply.paragraphs.clear()  # headings with nothing under them
