@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from wiki_pipeline.extract.words import any_of, phrase, sentences
+from wiki_pipeline.extract.words import any_of, sentences
 from wiki_pipeline.vocabulary import Vocabulary
 
 # What "*" in a phrase stands for: the few words that say what is read or written.
@@ -36,7 +37,7 @@ class RelationPhrases:
             name: entry.get("meaning", "") for name, entry in words["predicates"].items()
         }
         self._phrases = [
-            (_pattern(text), max(re.split(r"[\s*…]", text.lower()), key=len), name, direction == "backward")
+            (text, max(re.split(r"[\s*…]", text.lower()), key=len), name, direction == "backward")
             for name, entry in words["predicates"].items()
             for direction in ("forward", "backward")
             # A relation that a user adds with no phrases is stated by its own name.
@@ -63,11 +64,11 @@ class RelationPhrases:
         lower = sentence.lower()
         found = [
             Verb(match.start(), match.end(), name, backward, len(sentence), match.end())
-            if not pattern.groups
+            if not match.lastindex
             else Verb(match.start(), match.start(1), name, backward, match.end(1), match.end())
-            for pattern, clue, name, backward in self._phrases
+            for text, clue, name, backward in self._phrases
             if clue in lower
-            for match in pattern.finditer(sentence)
+            for match in _pattern(text).finditer(sentence)
         ]
         kept: list[Verb] = []
         for verb in sorted(found, key=lambda verb: (verb.start, -verb.close, verb.predicate)):
@@ -119,11 +120,12 @@ class RelationPhrases:
         return bool(self._adjacent.fullmatch(between))
 
 
+@cache
 def _pattern(text: str) -> re.Pattern[str]:
     opening, split, closing = text.partition("…")
-    pattern = rf"\s*{_SOMETHING}\s*".join(phrase(part.strip()) for part in opening.split("*"))
+    pattern = rf"\s*{_SOMETHING}\s*".join(any_of([part]) for part in opening.split("*"))
     if split:
-        pattern += rf"([^,;，；。]{{1,80}}?){phrase(closing.strip())}"
+        pattern += rf"([^,;，；。]{{1,80}}?){any_of([closing])}"
     return re.compile(pattern, re.IGNORECASE)
 
 

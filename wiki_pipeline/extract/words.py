@@ -4,25 +4,26 @@ import re
 from collections.abc import Iterable
 
 HAN = "\u3400-\u9fff"
-_WORD = "[A-Za-z0-9_]"
-
-
-def phrase(words: str) -> str:
-    """A pattern for the words, wrapped over lines or not, and not as a part of a longer word or identifier."""
-    body = r"\s+".join(re.escape(word).replace("'", "['’]") for word in words.split())
-    before = r"(?<![A-Za-z0-9_-])" if re.match(_WORD, words) else ""
-    after = r"(?![A-Za-z0-9_-])" if re.match(_WORD, words[-1:]) else ""
-    return before + body + after
+_WORD = re.compile("[A-Za-z0-9_]")
+_START, _END = "(?<![A-Za-z0-9_-])", "(?![A-Za-z0-9_-])"
 
 
 def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for the longest of the phrases that fits, in any case. With no phrases it matches nothing."""
-    ordered = sorted({words for words in phrases if words.strip()}, key=lambda words: (-len(words), words))
-    if not ordered:
-        return "(?!)"
-    # Looking at the first character spares trying every phrase at every position.
-    initials = "".join(sorted({re.escape(words.strip()[0]) for words in ordered}))
-    return f"(?i:(?=[{initials}])(?:{'|'.join(map(phrase, ordered))}))"
+    """A pattern for the longest phrase that fits: in any case, wrapped or not, and not inside a longer word.
+
+    With no phrases it matches nothing.
+    """
+    # Phrases share their tests of word edges and of the first letter, or compiling and searching are slow.
+    groups: dict[tuple[bool, bool], dict[str, list[str]]] = {}
+    for words in sorted({words.strip().lower() for words in phrases} - {""}, key=lambda w: (-len(w), w)):
+        edges = bool(_WORD.match(words[0])), bool(_WORD.match(words[-1]))
+        rest = r"\s+".join(re.escape(word).replace("'", "['’]") for word in words[1:].split(" "))
+        groups.setdefault(edges, {}).setdefault(re.escape(words[0]), []).append(rest)
+    patterns = []
+    for (starts_word, ends_word), initials in groups.items():
+        body = "|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in initials.items())
+        patterns.append(f"{_START if starts_word else '(?![a-z ])'}(?:{body}){_END * ends_word}")
+    return f"(?i:{'|'.join(patterns)})" if patterns else "(?!)"
 
 
 _SENTENCE_END = re.compile(

@@ -1,6 +1,7 @@
 """The rules' vocabulary, compiled once."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from wiki_pipeline import markup
@@ -50,5 +51,6 @@ class Lexicon:
         return bool(self.regex(rf"@{{{key}}}\Z").search(text[-80:]))
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     return markup.inline(text).casefold().replace("’", "'").rstrip(" :：.。?？!！*")

@@ -8,7 +8,7 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import HAN
 
-_KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
+_KIND = r"(?:@{subjects.kinds}|@{subjects.components})"
 _WORD = r"[A-Za-z][A-Za-z0-9]*(?:[-_.+/][A-Za-z0-9]+)*(?![A-Za-z0-9])"
 _CAPITAL = rf"(?=[a-z]?[A-Z]){_WORD}"
 _PLAIN = rf"(?!@{{subjects.function_words}}|@{{relations.sentence.prepositions}}){_WORD}"
@@ -38,13 +38,15 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
     if not found:
         return None
     marked = (found["link"] or found["wiki"] or found["bold"] or found["code"] or "").strip("`* ")
-    name = marked or found["han"] or found["phrase"] or found["word"] or found["proper"]
+    name = marked or found["han"] or found["phrase"] or found["word"] or found["proper"] or ""
     noun = found["noun"] or found["proper_noun"]
     if found["proper_noun"] and lexicon.lists("subjects.components", noun):
         name = text[found.start("proper") : found.end()]  # "Auth service", but "Redis" for "Redis cluster"
     words = " ".join(name.split())
     stem = names.without_kind(words, lexicon)
     if not names.is_name(words, lexicon) or not stem or lexicon.opens("subjects.vague", words):
+        return None
+    if "/" in words or lexicon.lists("subjects.formats", stem):
         return None
     is_known = lexicon.lists("subjects.products", stem)
     is_hyphenated = names.is_identifier(words) and "-" in words

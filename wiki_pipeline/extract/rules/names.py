@@ -1,6 +1,7 @@
 """What looks like the name of a thing, and when two names are of one thing."""
 
 import re
+from functools import lru_cache
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import HAN
@@ -13,6 +14,7 @@ _KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
 _FILLER = r"(?:@{subjects.vague}|@{subjects.aspects}|[\W\d])"
 
 
+@lru_cache(maxsize=4096)
 def squashed(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
@@ -21,6 +23,7 @@ def is_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name))
 
 
+@lru_cache(maxsize=4096)
 def same(name: str, other: str, lexicon: Lexicon) -> bool:
     """Whether the names differ only in spelling, number, or a noun such as "plugin" after one of them."""
     one, two = (squashed(text).removesuffix("s") for text in (name, other))
@@ -28,6 +31,7 @@ def same(name: str, other: str, lexicon: Lexicon) -> bool:
     return bool(one) and (one == two or any(a == b for a, b in zip((one, two), stems, strict=True)))
 
 
+@lru_cache(maxsize=4096)
 def kind_of(name: str, lexicon: Lexicon) -> str:
     """The noun such as "service" that ends the name, or ""."""
     found = lexicon.regex(rf"{_KIND}\Z").search(re.sub("[-_]", " ", name))
@@ -38,6 +42,7 @@ def without_kind(name: str, lexicon: Lexicon) -> str:
     return name[: len(name) - len(kind_of(name, lexicon))].strip(" -_\n")
 
 
+@lru_cache(maxsize=4096)
 def is_task(heading: str, lexicon: Lexicon) -> bool:
     """Whether a heading says what to do: "Set up SSO", "Rotating the keys", "配置路由"."""
     if lexicon.opens("procedures.hints", heading) and lexicon.occurs("subjects.function_words", heading):
@@ -73,6 +78,7 @@ def is_generic(heading: str, lexicon: Lexicon) -> bool:
     return not specific_part(heading, lexicon)
 
 
+@lru_cache(maxsize=4096)
 def specific_part(heading: str, lexicon: Lexicon) -> str:
     """The heading without the words that any document could use."""
     filler = lexicon.regex(_FILLER)

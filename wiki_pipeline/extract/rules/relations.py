@@ -140,7 +140,10 @@ def _targets(reading: Reading, sentence: str, verb: Verb, limit: int) -> Iterato
         starts_clause = position and limit < verb.limit and not sentence[mention.end : limit].strip()
         if starts_clause or not follows.match(sentence, mention.end):
             return
-        if verb.predicate != "is_a" or re.match(r"\s*[.。]?$", sentence[mention.end :]):
+        # A noun after the name would be the real object of "is a" and "belongs to".
+        if verb.predicate not in ("is_a", "part_of") or re.match(
+            r"[.,;。，；]| [a-z]|$", sentence[mention.end : limit].rstrip()
+        ):
             yield mention
 
 
@@ -148,8 +151,16 @@ def _is_plausible(reading: Reading, verb: str, actor: Mention, target: Mention) 
     """Verbs with many senses count only between things that are plainly parts of a system."""
     if reading.lexicon.lists("relations.sentence.loose_verbs", verb):
         is_actor = actor.is_component or reading.is_subject(actor.name) or not actor.name.islower()
+        is_common = (
+            " " in target.name
+            and target.name.islower()
+            and not reading.lexicon.closes("subjects.components", target.name)
+        )
         return (
-            is_actor and target.is_component and not reading.lexicon.lists("relations.sentence.copulas", verb)
+            is_actor
+            and not is_common
+            and target.is_component
+            and not reading.lexicon.lists("relations.sentence.copulas", verb)
         )
     return all(end.is_component or not re.search(r"_|\(", end.name) for end in (actor, target))
 

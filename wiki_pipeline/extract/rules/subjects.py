@@ -1,6 +1,7 @@
 """What a document and each of its sections are about."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from wiki_pipeline import markup
@@ -48,6 +49,7 @@ def _is_plain_folder(folder: str, lexicon: Lexicon) -> bool:
     return bool(_VERSION.fullmatch(folder)) or lexicon.lists("subjects.plain_folders", without_region)
 
 
+@lru_cache(maxsize=1024)
 def names_in(title: str, lexicon: Lexicon) -> tuple[str, ...]:
     """The name that a title gives, and then its alias if it is of the form "X (Y)"."""
     title = _NUMBERING.sub("", markup.inline(title))
@@ -60,7 +62,11 @@ def names_in(title: str, lexicon: Lexicon) -> tuple[str, ...]:
     if not is_alias(outer, inner, lexicon):
         return (title,)
     # In "Rate Limiting (limit-req)" the identifier is the name, and the words before it only describe.
-    describes = names.is_identifier(inner) and not HAS_HAN.search(outer) and not names.kind_of(outer, lexicon)
+    describes = (
+        names.is_identifier(inner)
+        and not HAS_HAN.search(outer)
+        and not lexicon.closes("subjects.components", outer)
+    )
     return (inner, outer) if describes else (outer, inner)
 
 
@@ -73,7 +79,8 @@ def is_alias(outer: str, inner: str, lexicon: Lexicon) -> bool:
     if names.is_task(outer, lexicon) or not names.is_name(inner, lexicon):
         return False
     if bool(HAS_HAN.search(outer)) != bool(HAS_HAN.search(inner)):
-        return not lexicon.occurs("subjects.function_words", outer)
+        is_label = re.search(r"_|^[A-Z]\d+$", inner)  # a parameter, or a level such as "L1"
+        return not is_label and not lexicon.occurs("subjects.function_words", outer)
     if names.is_identifier(inner):
         return names.share_a_word(inner, outer) or names.kind_of(inner, lexicon) not in ("", inner)
     return names.squashed(inner) == names.squashed(outer)
@@ -113,7 +120,7 @@ def _names_a_thing(
     if lexicon.closes("subjects.glossaries", parent) and lexicon.closes("subjects.catalogues", parent):
         return len(name) > 1  # not the letters that divide a glossary
     if _is_one_thing(title, lexicon) or any(
-        lexicon.occurs("parameters.examples", above) for above in path[:depth]
+        lexicon.occurs("parameters.examples", above) for above in path[: depth + 1]
     ):
         return False
     is_defined = is_own and _defines(opening, name, lexicon)

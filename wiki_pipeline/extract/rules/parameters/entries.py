@@ -271,8 +271,4 @@ def _labelled(reading: Reading, role: str | None, label: str, value: str) -> dic
         )
         first = literal[1] if literal and role == "default" else value[slice(*sentences(value)[0])]
         value = bare(first if first.endswith("..") else first.removesuffix(".").removesuffix("。"))
-    return (
-        {role: value}
-        if (value and not reading.lexicon.lists("parameters.blanks", value)) or value == "/"
-        else {}
-    )
+    return {role: value} if value and not reading.lexicon.lists("parameters.blanks", value) else {}

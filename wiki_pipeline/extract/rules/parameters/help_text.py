@@ -11,6 +11,7 @@ from wiki_pipeline.records import Kind, Statement
 
 _FLAG = r"--?(?:\[no-\])?[A-Za-z0-9?][\w.-]*+"
 _ARGUMENT = r"(?:[ =]|(?=\[))(?:<[^<>\n]*>|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\"[^\"\n]*\"|[^\s,-][^\s,]*+)(?:\.\.\.| \[[A-Z_ .]+\]| \.\.\.)?"
+_FLAG_LINE = re.compile(rf"^[ \t│*]*+{_FLAG}.*(?<!\\)$", re.M)
 _OPTION = re.compile(
     rf"(?P<indent>[ \t│*]*+)(?P<syntax>{_FLAG}(?:{_ARGUMENT})?(?:(?:,\s?|\s[/|]\s|\s{{1,12}}){_FLAG}(?:{_ARGUMENT})?){{0,4}})"
     r"(?:(?:\s{2,}|\t|:\s)\s*(?P<effect>\S.*))?"
@@ -19,7 +20,7 @@ _OPTION = re.compile(
 
 def find(reading: Reading) -> Iterator[Statement]:
     for block, _ in reading.introduced("code"):
-        if "-" in block.text:
+        if _FLAG_LINE.search(block.text):
             options = list(_options(reading, block))
             if len(options) > 1 or "usage:" in block.text.lower():
                 yield from options

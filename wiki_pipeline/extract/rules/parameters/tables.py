@@ -7,7 +7,7 @@ from wiki_pipeline import markup
 from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.parameters import fields, scopes
-from wiki_pipeline.extract.rules.reading import Reading, bare
+from wiki_pipeline.extract.rules.reading import WORDED, Reading, bare
 from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Kind, Statement
 
@@ -107,6 +107,8 @@ def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -
         for at, other in enumerate(row):
             if at != columns["name"]:
                 qualifiers |= _field(reading, roles.get(at), headers[at], other)
+        if qualifiers.get("default") == "/" and not re.search(r"(?i)path|ur[il]|prefix|dir|root|sep", cell):
+            del qualifiers["default"]  # a stroke through an empty cell
         if not qualifiers.get("default"):
             qualifiers["default"] = fields.default_in(qualifiers.get("effect", ""), reading.lexicon)
         nesting = _NESTING.match(cell)
@@ -123,6 +125,17 @@ def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -
         for name in found:
             yield reading.claim(Kind.PARAMETER, name, reading.row_span(row), qualifiers, covers=True)
         parents += [(depth, name) for name in found[:1]]
+        for member in _members(reading, qualifiers.get("effect", "")) if found else ():
+            within = {"required": "true", "scope": " / ".join(filter(None, [qualifiers["scope"], found[0]]))}
+            yield reading.claim(Kind.PARAMETER, member, reading.row_span(row), within, confidence=WORDED)
+
+
+def _members(reading: Reading, effect: str) -> list[str]:
+    """The keys in "Each item must contain `host` and `port`"."""
+    listed = reading.lexicon.regex(r"@{parameters.members}((?:\s*(?:[,、和]|and\b)*\s*`\w+`){2,})").search(
+        effect
+    )
+    return re.findall(r"`(\w+)`", listed[1]) if listed else []
 
 
 def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[str, str]:
@@ -136,6 +149,11 @@ def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[
             is_inverted = role == "optional" and not reading.lexicon.lists("parameters.needs", words)
             return {"required": str((required == "true") != is_inverted).lower()}
         return {COLUMN + header: words}
+    remarked = role == "default" and reading.lexicon.regex(rf"({fields.LITERAL})\s*[(（].+[)）]").fullmatch(
+        words
+    )
+    if remarked:  # "86400 (one day)"
+        return {"default": bare(remarked[1]), COLUMN + header: words}
     if role in ("type", "default"):
         return {role: bare(words)}
     return {role or COLUMN + header: words}
