@@ -23,7 +23,7 @@ def find(reading: Reading) -> Iterator[Statement]:
         effect = next((block for block in described if not re.search(r"\d\.\d", block.text)), None)
         span = reading.heading.start, (effect or reading.heading).end
         yield _claim(reading, found, span, reading.source(effect) if effect else "")
-    for run in reading.runs():
+    for run in reading.runs:
         for position, block in enumerate(run):
             if block.kind == "table":
                 yield from _table(reading, block)

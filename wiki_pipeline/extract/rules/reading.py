@@ -36,6 +36,7 @@ class Reading:
         self.subject, self.aspects = subjects.of_section(section, opening, lexicon)
         #: What the subject is called: its name, then an alias that its title gives.
         self.names = subjects.names_in(self._naming_heading(), lexicon)
+        self._lead_ins: dict[int, str] = {}
 
     def _naming_heading(self) -> str:
         if self.subject:
@@ -70,24 +71,29 @@ class Reading:
         for _, spans in self.paragraphs[first:last]:
             yield from spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))]
 
-    def runs(self) -> Iterator[list[Block]]:
+    @cached_property
+    def runs(self) -> list[list[Block]]:
         """The body, and the content of each item, quote and box in it."""
-        yield self.body
-        for block in markup.walk(self.body):
-            if block.children and block.kind != "list":
-                yield block.children
+        inner = (
+            block.children for block in markup.walk(self.body) if block.children and block.kind != "list"
+        )
+        return [self.body, *inner]
 
     def introduced(self, kind: str) -> Iterator[tuple[Block, str]]:
         """Every block of a kind, with the sentence that leads in to it."""
-        for run in self.runs():
+        for run in self.runs:
             for position, block in enumerate(run):
                 if block.kind == kind:
                     yield block, self.lead_in(run, position)
 
     def lead_in(self, run: list[Block], position: int) -> str:
         before = run[position - 1] if position else None
-        spans = self.sentences(before) if before and before.kind == "paragraph" else []
-        return markup.inline(self.text[slice(*spans[-1])]) if spans else ""
+        if not before or before.kind != "paragraph":
+            return ""
+        if before.start not in self._lead_ins:
+            spans = self.sentences(before)
+            self._lead_ins[before.start] = markup.inline(self.text[slice(*spans[-1])]) if spans else ""
+        return self._lead_ins[before.start]
 
     def claim(
         self,

@@ -116,7 +116,7 @@ def _opening_names(
     reading: Reading, sentence: str, start: int, end: int, topic: list[Mention]
 ) -> tuple[list[Mention], int]:
     if pronoun := reading.lexicon.regex(r"\s*@{subjects.pronouns}").match(sentence, start, end):
-        return (_topic(reading, (0, 0), topic) if start else topic), pronoun.end()
+        return (topic if not mention_at(sentence, 0, start, reading.lexicon) else []), pronoun.end()
     if itself := _self_reference(reading, sentence, start, end):
         return [_SELF], itself.end()
     for name in reading.names:  # the subject needs no mark of being a name

@@ -15,11 +15,15 @@ from wiki_pipeline.records import Kind, Statement
 _NUMERALS = "一二三四五六七八九十"
 _NUMBER = rf"\d{{1,3}}|[{_NUMERALS}]{{1,3}}"
 _NAMED = rf"(?:@{{procedures.markers}}\s*(?P<after>{_NUMBER})(?!\.?\d)|第\s*(?P<within>{_NUMBER})\s*步)"
-_MARKER = rf"[*_]{{0,2}}(?:{_NAMED}|[(（]?(?P<plain>\d{{1,2}})(?:[、)）]|\\?\.(?!\d)))[*_]{{0,2}}[ \t:：.、，,–—-]*[*_]{{0,2}}[ \t]*"
-_BEFORE_VERB = r"(?:(?:@{procedures.sequence}|@{procedures.softeners}|\(@{parameters.no}\))[\s,，:]*)*"
+_MARKER = (
+    rf"[*_]{{0,2}}(?:{_NAMED}|[(（]?(?P<plain>\d{{1,2}})(?:[、)）]|\\?\.(?!\d)))"
+    r"[*_]{0,2}[ \t:：.、，,–—-]*[*_]{0,2}[ \t]*"
+)
+_BEFORE_VERB = r"(?:(?:@{procedures.sequence}|@{procedures.softeners}|\((?i:optional)\))[\s,，:]*)*"
+# "In the console, click Save", and in Chinese with no comma: "在控制台点击保存".
 _INSTRUCTION = (
-    rf"{_BEFORE_VERB}(?:(?=[A-Za-z])@{{procedures.circumstances}}[^,]{{1,120}},\s*{_BEFORE_VERB}"
-    r"|(?![A-Za-z])@{procedures.circumstances}[^。；]{1,60}?)?@{procedures.verbs}(?!\s+(?:is|are|of|has|will|can)\b|的)"
+    rf"{_BEFORE_VERB}(?:@{{procedures.circumstances}}(?:[^,，。]{{1,120}}[,，]\s*|(?<![A-Za-z])[^，。；会]{{1,40}}?)"
+    rf"{_BEFORE_VERB})?@{{procedures.verbs}}(?!\s+(?:is|are|of|has|will|can)\b|[的时后])"
 )
 
 
@@ -29,7 +33,7 @@ class _Item(NamedTuple):
     end: int
     #: Its first paragraph, after the number.
     opening: Span
-    #: The positions, in its run of blocks, of the block that it starts in.
+    #: The position, in its run of blocks, of the block that it starts in.
     block: int
     is_named: bool = False  # "Step 1", not just "1."
 
@@ -42,7 +46,9 @@ def find(reading: Reading) -> Iterator[Statement]:
     ):
         for items, stop in _sequences(reading, run):
             spans = _extents(reading, run, items, stop)
-            if _is_procedure(reading, items, spans, reading.lead_in(run, items[0].block)):
+            if _is_procedure(
+                reading, items, spans, reading.lead_in(run, items[0].block), run is not reading.body
+            ):
                 for item, span in zip(items, spans, strict=True):
                     action = next(iter(sentences(reading.text, *item.opening)), item.opening)
                     yield _step(
@@ -110,9 +116,9 @@ def _items(reading: Reading, block: Block, position: int) -> Iterator[_Item]:
 
 
 def _sequences(reading: Reading, run: list[Block]) -> Iterator[tuple[list[_Item], int]]:
-    """Items that count on from each other, and the position of the block where the next such run is introduced.
+    """Items that count on from each other, and the position of the block that introduces the next such run.
 
-    Authors often leave the code under a step unindented, which ends the list in Markdown but not for a reader.
+    Authors often leave a step's code unindented, which ends the list in Markdown but not for a reader.
     """
     items: list[_Item] = []
     for position, block in enumerate(run):
@@ -155,30 +161,35 @@ def _extents(reading: Reading, run: list[Block], items: list[_Item], stop: int) 
     return [(item.start, stop) for item, stop in zip(items, [*ends, end], strict=True)]
 
 
-def _is_procedure(reading: Reading, items: list[_Item], spans: list[Span], lead_in: str) -> bool:
-    lexicon = reading.lexicon
+def _is_procedure(
+    reading: Reading, items: list[_Item], spans: list[Span], lead_in: str, in_box: bool
+) -> bool:
+    lexicon, heading = reading.lexicon, reading.title
     if all(item.is_named for item in items):
         return True
     openings = [markup.inline(reading.text[slice(*item.opening)][:400]) for item in items]
-    if len(items) < 2 or any(lexicon.opens("procedures.otherwise", opening) for opening in openings):
+    are_cases = all(lexicon.opens("procedures.preconditions", opening) for opening in openings)
+    if len(items) < 2 or are_cases or any(lexicon.opens("procedures.otherwise", words) for words in openings):
         return False
-    is_ordered = any(lexicon.opens("procedures.sequence", opening) for opening in openings)
-    instructions = sum(_is_instruction(opening, lexicon) for opening in openings) / len(items)
     if lexicon.occurs("procedures.announcements", lead_in):
         return True
+    is_ordered = any(lexicon.opens("procedures.sequence", opening) for opening in openings)
     if lexicon.regex(r"@{procedures.alternatives}[^,，]{0,60}$").search(lead_in) and not is_ordered:
         return False
-    if lexicon.occurs("procedures.announcements", reading.title):
+    if lexicon.occurs("procedures.announcements", heading) and not in_box:
         return True
-    if lexicon.closes("procedures.alternatives", reading.title) and not _is_instruction(
-        reading.title, lexicon
-    ):
+    is_unordered = (
+        in_box
+        or lexicon.occurs("procedures.possibilities", lead_in)
+        or (lexicon.closes("procedures.alternatives", heading) and not _is_instruction(heading, lexicon))
+    )
+    if is_unordered and not is_ordered and not any("```" in reading.text[start:end] for start, end in spans):
         return False
-    has_code = any("```" in reading.text[start:end] for start, end in spans)
-    if lexicon.occurs("procedures.possibilities", lead_in) and not (is_ordered or has_code):
+    instructions = sum(_is_instruction(opening, lexicon) for opening in openings)
+    if instructions == 1 and len(items) > 2:
         return False
-    is_hinted = lexicon.occurs("procedures.hints", f"{reading.title} {lead_in}")
-    return instructions >= (0.3 if is_hinted or is_ordered else 0.5)
+    is_hinted = is_ordered or lexicon.occurs("procedures.hints", f"{heading} {lead_in}")
+    return instructions / len(items) >= (0.3 if is_hinted else 0.5)
 
 
 def _is_instruction(words: str, lexicon: Lexicon) -> bool:

@@ -21,7 +21,9 @@ _TERM = re.compile(
     rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*"
     rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—-]|\s\s|\n|\Z)"
 )
-_LABELLED = re.compile(r"(?m)^[ \t>]*[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：][*_]{0,2}")
+_LABELLED = re.compile(
+    r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
+)
 _FIELD_ROLES = ("type", "default", "required", "range")
 _HEADING_NOTE = re.compile(r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.+?)(?P<rest>(?:\s+[(（]|（|:\s).*)?")
 
@@ -55,15 +57,22 @@ def find(reading: Reading) -> Iterator[Statement]:
 
 
 def _run(
-    reading: Reading, run: list[Block], headings: tuple[str, ...], parents: tuple[str, ...]
+    reading: Reading,
+    run: list[Block],
+    headings: tuple[str, ...],
+    parents: tuple[str, ...],
+    is_item: bool = False,
 ) -> Iterator[Statement]:
-    starts = [at for at, block in enumerate(run) if _is_term(reading, block)]
+    starts = [at for at, block in enumerate(run) if not is_item and _is_term(reading, block)]
     terms = [_entry(reading, run[at:stop], run[at].start) for at, stop in pairwise([*starts, len(run)])]
     yield from _accepted(reading, terms, "", headings, parents)
     for position, block in enumerate(run):
         if block.kind == "list":
             items = [_entry(reading, item.children, item.start) for item in block.children]
             yield from _accepted(reading, items, reading.lead_in(run, position), headings, parents)
+            for item, entry in zip(block.children, items, strict=True):
+                if not entry:
+                    yield from _run(reading, item.children, headings, parents, is_item=True)
         elif block.kind in ("quote", "admonition"):
             yield from _run(reading, block.children, headings, parents)
 
@@ -81,7 +90,8 @@ def _accepted(
     evident = [entry for entry in entries if entry.is_evident()]
     if not entries:
         return
-    lists_values = lexicon.occurs("parameters.value_lists", lead_in)
+    has_defaults = any("default" in entry.fields for entry in entries)
+    lists_values = not has_defaults and lexicon.occurs("parameters.value_lists", lead_in[-80:])
     is_example = any(lexicon.occurs("parameters.examples", heading) for heading in headings)
     if lead_in.endswith((":", "：")) or parents:
         is_announced = lexicon.regex(r"@{parameters.contexts}[^,，]{0,40}$").search(
@@ -148,14 +158,19 @@ def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
     if not first or not term or not (found := fields.names_in(term[0])):
         return None
     is_code = "`" in term[0] or fields.is_plainly_a_name(found[0]) or found[0].islower()
-    if "`" not in term[0] and found[0][0].isupper() and _role(reading, found[0]):
+    is_label = _role(reading, found[0]) or reading.lexicon.lists("parameters.other_contexts", found[0])
+    is_value = re.match(r"[`*]*'", term[0]) or fields.is_file(found[0], reading.lexicon)
+    if is_value or (is_label and "`" not in term[0] and found[0][0].isupper()):
         return None
     nested = [block for block in blocks[-1:] if block.kind == "list" and not _is_field_list(reading, block)]
     own = blocks[1 : len(blocks) - len(nested)]
+    if own and term.end() == first.end and (own[0].kind == "code" or (len(found) > 2 and "-" not in term[0])):
+        return None  # a caption, or a mere list of names
     described, is_whole = _described(reading, [(term.end(), first.end)], own)
     if len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
         described[f"{COLUMN}Syntax"] = term[0]
-    if not described and not nested:
+    is_shorthand = re.fullmatch(r"`-[^`]*`", described.get("effect", ""))
+    if is_shorthand or not (described or nested):
         return None
     return _Entry(found, described, (start, (own or [first])[-1].end), is_whole, is_code, nested)
 
@@ -176,23 +191,20 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     noted = fields.described(parts["rest"] or "", lexicon)
     described |= {field: words for field, words in noted.items() if field != "effect"}
     is_code = "`" in heading.text or fields.is_plainly_a_name(found[0])
-    has_fields = any(
-        _role(reading, label["label"]) in ("default", "type")
-        for label in _LABELLED.finditer(reading.text.replace("* ", "").replace("- ", ""))
-    )
-    is_announced = scopes.announces_parameters(reading, "", reading.aspects[:-1])
-    if is_code:
-        is_parameter = (
-            found[0].startswith("--")
-            or is_announced
-            or has_fields
-            or ("default" in described and not re.search(r"\.(?:\w{2,4})$", found[0]))
-        )
+    roles = {_role(reading, label["label"]) for label in _LABELLED.finditer(reading.text)}
+    has_fields = bool(roles & {"default", "type"})
+    # Headings under a parameter's own more often name its values or types.
+    above = reading.aspects[-2] if len(reading.aspects) > 1 else "Top"
+    is_under_parameter = fields.is_parameter_name(above) and not above.istitle() and "." not in found[0]
+    is_announced = not is_under_parameter and scopes.announces_parameters(reading, "", reading.aspects[:-1])
+    if fields.is_file(found[0], lexicon) or reading.is_subject(found[0]):
+        is_parameter = False
+    elif found[0].istitle() and not fields.is_plainly_a_name(found[0]):
+        is_parameter = "default" in roles and not names.is_generic(found[0], lexicon)
+    elif is_code:
+        is_parameter = found[0].startswith("--") or is_announced or has_fields or "default" in described
     else:
-        is_word = found[0].islower() and not reading.is_subject(found[0])
-        is_parameter = (is_word and (is_announced or has_fields)) or (
-            has_fields and "default" in described and not names.is_generic(found[0], lexicon)
-        )
+        is_parameter = has_fields or (is_announced and found[0].islower())
     if not is_parameter:
         return None
     if len(found) == 1 and parts["term"] != found[0]:
@@ -216,6 +228,8 @@ def _described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tu
     """The fields that an entry's text gives, and whether they leave nothing out."""
     text, spans, is_whole = reading.text, list(opening), True
     labelled: dict[str, str] = {}
+    # Readers turn the indented body of a definition into a quote.
+    blocks = [inner for block in blocks for inner in (block.children if block.kind == "quote" else [block])]
     for position, block in enumerate(blocks):
         if block.kind == "paragraph":
             spans.append((block.start, block.end))
@@ -266,9 +280,10 @@ def _labelled(reading: Reading, role: str | None, label: str, value: str) -> dic
     if role in (None, "required"):
         return {COLUMN + label: value}
     if role in ("default", "type") and value:
-        literal = reading.lexicon.regex(rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.,;]\s|\.\Z|\n))").match(
-            value
-        )
+        literal = reading.lexicon.regex(
+            rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
+        ).match(value)
         first = literal[1] if literal and role == "default" else value[slice(*sentences(value)[0])]
+        first = first.removesuffix(" by default.").removesuffix(" by default")
         value = bare(first if first.endswith("..") else first.removesuffix(".").removesuffix("。"))
     return {role: value} if value and not reading.lexicon.lists("parameters.blanks", value) else {}

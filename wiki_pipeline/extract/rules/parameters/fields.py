@@ -6,29 +6,43 @@ from collections.abc import Iterator
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.reading import bare
 
-NAME = r"(?:--?|\$)?[A-Za-z_](?:[\w-]|\[[\w*]{0,20}\]|[.:/](?=[\w<{*\[])|(?<=\.)(?:\*|<[\w -]{1,30}>|\{\w{1,30}\})){0,120}+"
-FLAG = re.compile(r"(?<![\w-])--?[A-Za-z0-9?][\w.-]*")
+_PLACEHOLDER = r"(?<=\.)(?:\*|<[\w -]{1,30}>|\{\w{1,30}\})"
+NAME = rf"(?:--?|\$)?[A-Za-z_](?:[\w-]|\[[\w*]{{0,20}}\]|[.:/](?=[\w<{{*\[])|{_PLACEHOLDER}){{0,120}}+"
+_FLAG = re.compile(r"(?<![\w-])--?[A-Za-z0-9?][\w.-]*")
 _NAME = re.compile(NAME, re.A)
 _PLAINLY_A_NAME = re.compile(r"^--?\w|\w[_.]\w|[a-z][A-Z]|^[a-z0-9]+(?:-[a-z0-9]+)+$")
 
-_MARKED = r"``[^`]{1,200}``|`[^`]{1,200}`|\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|“[^”\n]{1,200}”|\[`[^`]{1,80}`\](?:\([^()]*\)|\[\])|\*\*[^*\n]{1,60}\*\*"
-_NUMBER = r"-?\d[\w.:/%+-]{0,40}(?<![.:-])(?:,\d{3})*"
-_END = r"(?=\s*(?:[,;)\]，。；）(（]|\.(?!\w)|\Z)|[ \t]*\n|\s+(?:if|when|unless|and|which|but)\b)"
+_MARKED = (
+    r"``[^`]{1,200}``|`[^`]{1,200}`|\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|“[^”\n]{1,200}”"
+    r"|\[`[^`]{1,80}`\](?:\([^()]*\)|\[\])|\*\*[^*\n]{1,60}\*\*"
+)
+_NUMBER = r"(?a:-?\d[\w.:/%+-]{0,40}(?<![.:-])(?:,\d{3})*)(?:\s?@{parameters.defaults.units})?"
+_END = r"(?=\s*(?:[,;)\]，。；）(（]|\.(?!\w)|\Z|[–—-]\s)|[ \t]*\n|\s+(?:if|when|unless|and|which|but)\b)"
 #: A value that its form shows to be one.
-LITERAL = rf"(?:{_MARKED}|(?a:{_NUMBER})(?:\s?@{{parameters.defaults.units}})?|\[\]|\{{\}}|@{{parameters.defaults.literals}}{_END})"
-#: A literal, or any one word that ends its clause.
-VALUE = rf"(?:{LITERAL}|(?a:[\w/.~$*][\w/.:@*+=-]{{0,120}}?){_END})"
+LITERAL = rf"(?:{_MARKED}|{_NUMBER}|\[\]|\{{\}}|@{{parameters.defaults.literals}}{_END})"
+#: A literal, or any one word that ends its clause and is no participle ("the default is used").
+VALUE = rf"(?:{LITERAL}|(?a:[\w/.~$*][\w/.:@*+=-]{{0,120}}?)(?<!used)(?<!plied){_END})"
+_ANY_WORDS = rf"(?:[^\s,;()\[\]，。；（）]|[ \t](?![(\[])){{1,80}}?{_END}"
 _STATED = (
     rf"@{{parameters.defaults.before}}[\s:：]*(?P<worded>{VALUE})"
-    rf"|@{{parameters.defaults.labels}}[*_]{{0,2}}\s*[:：=][*_]{{0,2}}\s*(?P<labelled>{LITERAL}{_END}|{_MARKED}|\[[^\[\]]{{0,200}}\]|(?:[^\s,;()\[\]，。；（）]|[ \t](?![(\[])){{1,80}}?{_END})"
-    rf"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;]\s))@{{parameters.defaults.labels}}\s*(?P<adjacent>{LITERAL}|(?a:[\w/.:-]{{1,80}})(?=[)\]]))"
-    rf"|(?<![\w`\"'])(?P<first>{LITERAL}|@{{parameters.defaults.literals}})\s*@{{parameters.defaults.after}}(?=\s*(?:[.,;:)，。；：–—-]|or\b|and\b|$))"
-    rf"|(?i:by\s+default),?\s+(?:it|this|the\s+value|this\s+\w+)\s+is\s+(?:set\s+to\s+)?(?P<turned>{LITERAL})"
+    r"|@{parameters.defaults.labels}[*_]{0,2}\s*[:：=][*_]{0,2}\s*"
+    rf"(?P<labelled>{LITERAL}{_END}|{_MARKED}|\[[^\[\]]{{0,200}}\]|{_ANY_WORDS})"
+    r"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;]\s))@{parameters.defaults.labels}\s*"
+    rf"(?P<adjacent>{LITERAL}|(?a:[\w/.:-]{{1,80}})(?=[)\]]))"
+    rf"|(?<![\w`\"'])(?P<first>{_MARKED}|{_NUMBER}|@{{parameters.defaults.literals}})\s*"
+    r"@{parameters.defaults.after}(?=\s*(?:[.,;:)，。；：–—-]|or\b|and\b|$))"
+    r"|(?i:by\s+default),?\s+(?:it|this|the\s+value|this\s+\w+)\s+is\s+(?:set\s+to\s+)?"
+    rf"(?P<turned>{LITERAL})"
 )
 _TYPE = r"(?:\[\])?@{parameters.types}(?:\[\w*\]|<[\w, ]+>|\s+of\s+\w+)?"
 _TYPES = rf"{_TYPE}(?:\s*(?:\\?\||/|\bor\b|或)\s*[\w.\[\]]+)*"
 _NOTE = re.compile(
-    r"[\s*_]*(?:\((?P<round>(?:`[^`]*`|[^()`]|\([^()]*\)){1,200})\)|（(?P<wide>[^（）]{1,200})）|\{(?P<curly>[^{}]{1,120})\}|\[(?P<square>[^\[\]]{1,80})\](?![(\[]))[*_]*"
+    r"[\s*_]*(?:\((?P<round>(?:`[^`]*`|[^()`]|\([^()]*\)){1,200})\)|（(?P<wide>[^（）]{1,200})）"
+    r"|\{(?P<curly>[^{}]{1,120})\}|\[(?P<square>[^\[\]]{1,80})\](?![(\[]))[*_]*"
+)
+_TYPED = (
+    rf"[`*_]*(?P<type>{_TYPES})[`*_]*(?:,\s*(?P<need>optional|required))?"
+    r"(?=[ \t]*(?:\n|\Z|[,:，]|[–—-]\s|\.\s))[,.，]?"
 )
 _SEPARATOR = re.compile(r"\s*(?:[:：]|[–—]+|--?(?=\s))?\s*")
 
@@ -42,10 +56,14 @@ def is_plainly_a_name(text: str) -> bool:
     return is_parameter_name(text) and bool(_PLAINLY_A_NAME.search(text))
 
 
+def is_file(name: str, lexicon: Lexicon) -> bool:
+    return "." in name and lexicon.lists("parameters.file_suffixes", name.rpartition(".")[2])
+
+
 def names_in(term: str) -> list[str]:
     """The parameters that a term names: one for "-e, --env TEXT", two for "`min`, `max`"."""
     term = re.sub(r"<a\s[^<>]*>|</a>", " ", term).strip()
-    if bare(term).lstrip("`*").startswith("-") and (flags := FLAG.findall(term)):
+    if bare(term).lstrip("`*").startswith("-") and (flags := _FLAG.findall(term)):
         return [next((flag for flag in flags if flag.startswith("--")), flags[0])]
     parts = [
         bare(bare(part).rstrip("*?:"))
@@ -95,9 +113,7 @@ def described(text: str, lexicon: Lexicon) -> dict[str, str]:
     while (note := _NOTE.match(text, start)) and (noted := _noted(note, lexicon)):
         fields |= noted
         start = _skip_separator(text, note.end())
-    typed = lexicon.regex(
-        rf"[`*_]*(?P<type>{_TYPES})[`*_]*(?:,\s*(?P<need>optional|required))?(?=[ \t]*(?:\n|\Z|[,:，]|[–—-]\s|\.\s))[,.，]?"
-    ).match(text, start)
+    typed = lexicon.regex(_TYPED).match(text, start)
     if typed and "type" not in fields:
         fields |= {"type": typed["type"], "required": required_in(typed["need"] or "", lexicon)}
         start = _skip_separator(text, typed.end())

@@ -10,10 +10,14 @@ from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
 _FLAG = r"--?(?:\[no-\])?[A-Za-z0-9?][\w.-]*+"
-_ARGUMENT = r"(?:[ =]|(?=\[))(?:<[^<>\n]*>|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\"[^\"\n]*\"|[^\s,-][^\s,]*+)(?:\.\.\.| \[[A-Z_ .]+\]| \.\.\.)?"
+_ARGUMENT = (
+    r"(?:[ =]|(?=\[))(?:<[^<>\n]*>|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\"[^\"\n]*\"|[^\s,-][^\s,]*+)"
+    r"(?:\.\.\.| \[[A-Z_ .]+\]| \.\.\.)?"
+)
 _FLAG_LINE = re.compile(rf"^[ \t│*]*+{_FLAG}.*(?<!\\)$", re.M)
 _OPTION = re.compile(
-    rf"(?P<indent>[ \t│*]*+)(?P<syntax>{_FLAG}(?:{_ARGUMENT})?(?:(?:,\s?|\s[/|]\s|\s{{1,12}}){_FLAG}(?:{_ARGUMENT})?){{0,4}})"
+    rf"(?P<indent>[ \t│*]*+)(?P<syntax>{_FLAG}(?:{_ARGUMENT})?"
+    rf"(?:(?:,\s?|\s[/|]\s|\s{{1,12}}){_FLAG}(?:{_ARGUMENT})?){{0,4}})"
     r"(?:(?:\s{2,}|\t|:\s)\s*(?P<effect>\S.*))?"
 )
 

@@ -81,10 +81,12 @@ def _name(reading: Reading, found: re.Match[str] | None) -> str:
         and not reading.lexicon.lists("subjects.vague", name)
         and not reading.lexicon.lists("parameters.defaults.labels", name)
     )
-    is_value = reading.lexicon.lists("parameters.defaults.literals", name)
+    is_value = reading.lexicon.lists("parameters.defaults.literals", name) or fields.is_file(
+        name, reading.lexicon
+    )
     return (
         name
-        if (is_marked or (is_word and not found["noun"].strip() == "value"))
+        if (is_marked or (is_word and found["noun"].strip() != "value"))
         and not is_value
         and not reading.is_subject(name)
         else ""
@@ -123,7 +125,7 @@ def _topic(reading: Reading, text: str) -> str:
         (
             name
             for name, found in named.items()
-            if len(named) == 1 and (found["noun"] or "_" in name or name.startswith("--"))
+            if len(named) == 1 and (found["noun"] or name.startswith("--"))
         ),
         "",
     )

@@ -11,8 +11,10 @@ from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
 _SETTING = re.compile(
-    r"(?P<indent>[ \t]*+)(?P<off>(?:[#;]|//)(?!#)[ \t]*+)?(?:- |export )?(?P<optional>\[ )?\"?(?P<name>[A-Za-z_][\w.-]{0,100}+)\"?"
-    r"(?:[ \t]*+=[ \t]*+|:(?:[ \t]++|$))(?P<value>(?:\"[^\"]*+\"|'[^']*+'|(?![ \t]+(?:[#;]|//))[^\n])*?)"
+    r"(?P<indent>[ \t]*+)(?P<off>(?:[#;]|//)(?!#)[ \t]*+)?(?:- |export |\[ )?"
+    r"\"?(?P<name>[A-Za-z_][\w.-]{0,100}+)\"?"
+    r"(?:[ \t]*+=[ \t]*+|:(?:[ \t]++|$))"
+    r"(?P<value>(?:\"[^\"]*+\"|'[^']*+'|(?![ \t]+(?:[#;]|//))[^\n])*?)"
     r"(?:[ \t]*(?<=\s)(?:#+|;|//)[ \t]*(?P<comment>.*))?",
     re.A,
 )
@@ -144,7 +146,7 @@ def _fields(reading: Reading, setting: _Setting, shows_defaults: bool, is_exampl
 def _is_made_up(reading: Reading, setting: _Setting) -> bool:
     words = re.sub(r"[\W_]+", " ", setting.value)
     return (
-        bool(re.search(r"[/<$@]|^[\[{].*\w", setting.value))
+        bool(re.search(r"[/<$@,]|^[\[{].*\w", setting.value))
         or reading.lexicon.occurs("parameters.defaults.placeholders", words)
         or reading.lexicon.occurs("parameters.examples", setting.comment)
     )

@@ -11,7 +11,7 @@ from wiki_pipeline.extract.rules.reading import WORDED, Reading, bare
 from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Kind, Statement
 
-_ROLES = ("parameter", "name", "type", "default", "required", "optional", "range", "effect")
+_ROLES = ("parameter", "name", "type", "default", "required", "optional", "range", "effect", "value")
 _BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
 # Tables draw a nested parameter with a mark before its name.
 _NESTING = re.compile(r"(?:&nbsp;|&emsp;|[│├└─↳»›>+]|-(?=\s)|\s)+")
@@ -42,6 +42,8 @@ def _columns(table: Block, lexicon: Lexicon) -> dict[str, int]:
             roles = [role for role in roles if role != "parameter" or "range" not in roles]
         if role := next((role for role in roles if role not in columns), None):
             columns[role] = at
+    if "default" not in columns and columns.get("value", -1) > columns.get("effect", len(table.header)):
+        columns["default"] = columns.pop("value")
     named = [columns[role] for role in ("parameter", "name") if role in columns]
     if named:
         columns["name"] = min(named, key=lambda at: (not _has_identifiers(table, at), at))
@@ -74,7 +76,10 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
             or "effect" in columns
         )
     if "parameter" in columns:  # but "Option | Pros | Cons" compares choices
-        return has_identifiers or (is_announced and ("type" in columns or "required" in columns))
+        is_described = bool(columns.keys() - {"name", "parameter"})
+        return (has_identifiers and is_described) or (
+            is_announced and ("type" in columns or "required" in columns)
+        )
     if not has_identifiers:
         return is_announced and "type" in columns and "required" in columns
     if "required" in columns or "optional" in columns:
@@ -97,7 +102,7 @@ def _names(cell: str) -> list[str]:
 
 def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -> Iterator[Statement]:
     headers = [markup.inline(cell.text) or str(at + 1) for at, cell in enumerate(table.header)]
-    roles = {at: role for role, at in columns.items() if role not in ("parameter", "name")}
+    roles = {at: role for role, at in columns.items() if role not in ("parameter", "name", "value")}
     parents: list[tuple[int, str]] = []
     for row in table.rows:
         cell = reading.source(row[columns["name"]])
@@ -141,7 +146,7 @@ def _members(reading: Reading, effect: str) -> list[str]:
 def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[str, str]:
     words = reading.source(cell)
     if not words or (
-        reading.lexicon.lists("parameters.blanks", words) and words[0] not in "`\"'" and words.strip(".*")
+        reading.lexicon.lists("parameters.blanks", words) and bare(words) == words and words.strip(".*")
     ):
         return {}
     if role in ("required", "optional"):
