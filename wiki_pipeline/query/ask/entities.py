@@ -3,7 +3,7 @@
 import re
 
 from wiki_pipeline.link.names import key
-from wiki_pipeline.query.ask import parameters, relations
+from wiki_pipeline.query.ask import parameters
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, current_first, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, share, terms_of
@@ -64,8 +64,6 @@ def _definition(reply: Reply, entity: Entity, with_category: bool) -> None:
         reply.quote(claim.quote if is_prose else one_line(claim.value), reply.cite(fact.claims))
     if not found:
         _opening(reply, entity)
-    if len(reply.paragraphs) == before:
-        relations.around(reply, entity)
     if len(reply.paragraphs) > before:
         reply.about(entity)
 

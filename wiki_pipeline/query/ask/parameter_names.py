@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from wiki_pipeline.index.terms import words
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Named, Question
 from wiki_pipeline.query.ask.reply import document_of
-from wiki_pipeline.query.ask.wording import share, terms_of
+from wiki_pipeline.query.ask.wording import KIND, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
 from wiki_pipeline.store.tables.corpus import Claim
@@ -111,9 +112,7 @@ def _is_meant(question: Question, owner: Named, match: _Match, meant: Meant) -> 
     if not asks_fact and not meanings.isdisjoint(("why", "failure")):
         return False
     if match.strength == 0:
-        # Only "what is the default type?" and its like mean a parameter by such a word.
-        is_noun = not question.means(match.positions[0], "filler") or question.language == "zh"
-        return not left and is_noun and (asks_fact or "meaning" in meanings)
+        return not left and _is_noun(question, owner, match, asks_fact or "meaning" in meanings)
     if not asks_fact:
         loose = sum(token.weight for token in question.at(left))
         if ("how" in meanings and loose) or loose > _LOOSE_WORDS * match.strength:
@@ -123,6 +122,18 @@ def _is_meant(question: Question, owner: Named, match: _Match, meant: Meant) -> 
         beside += question.modifiers(match.positions.start, match.positions.stop)
     beside = [at for at in beside if at not in explained]
     return not beside or share(question.at(beside), terms_of(_about(meant))) == 1
+
+
+def _is_noun(question: Question, owner: Named, match: _Match, is_asked_about: bool) -> bool:
+    """Whether a word that questions use, such as "type" or "path", here means the parameter of that name."""
+    first = match.positions[0]
+    if question.language == "zh":
+        return not question.tokens[first].han
+    if any(question.means(first, meaning) for meaning in ("filler", "parameters", "parameter", "endpoints")):
+        return False
+    beside_owner = first == owner.end and question.means(first, KIND)  # "the relay service"
+    inside_owner = "in" in map(question.word, range(match.positions.stop, owner.start))
+    return not beside_owner and (is_asked_about or inside_owner)
 
 
 def described(question: Question) -> list[Meant]:
@@ -137,10 +148,11 @@ def described(question: Question) -> list[Meant]:
         entity = owner.entities[0]
         scored = []
         for parameter in of_entity(question.tables, entity.entity_id, question.language):
-            in_name = share(tokens, terms_of(parameter.name))
+            name_terms = question.wording.name_terms(parameter.name)
+            in_name = share(tokens, name_terms)
             enough = in_name or sum(token.weight for token in tokens) >= 2
-            if enough and share(tokens, terms_of(_description(parameter))) == 1:
-                scored.append((in_name, parameter))
+            if enough and share(tokens, name_terms | terms_of(_description(parameter))) == 1:
+                scored.append(((in_name, len(words(parameter.name)) == 1 and in_name > 0), parameter))
         best = [parameter for score, parameter in scored if score == max(score for score, _ in scored)]
         if 0 < len(best) <= _MOST_DESCRIBED:
             return [Meant(entity, best, positions)]

@@ -7,7 +7,7 @@ from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, one_line
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.facts import Parameter
+from wiki_pipeline.render.facts import Parameter, disputes
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 
@@ -92,6 +92,19 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
         phrase = field if parameter.field(field) else f"no_{field}"
     sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
     reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
+
+
+def disputes_in_passages(reply: Reply) -> None:
+    """A passage that gives one side of a disputed default is followed by both."""
+    for claim_id in reply.tables.memo(disputes):
+        claim = reply.tables.get(Claim, claim_id)
+        if reply.has_quoted(claim.doc_id, claim.char_start, claim.char_end):
+            entity = reply.tables.get(Entity, claim.entity_id)
+            for parameter in parameter_names.of_entity(reply.tables, claim.entity_id, reply.language):
+                subject = reply.phrase("subject", name=_name(reply, parameter), entity=reply.name(entity))
+                is_new = reply.phrase("disputed", subject=subject) not in reply.paragraphs
+                if claim in parameter.claims and len(parameter.defaults) > 1 and is_new:
+                    _dispute(reply, subject, parameter)
 
 
 def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:

@@ -40,6 +40,11 @@ class Question:
         found = list(self._names(common))
         #: A name such as "Service" counts only where there is no other.
         self.names = [named for named in found if named.strength] or found
+        if any("compare" in cue.meanings for cue in wording.cues(self.tokens)):
+            ends = {named.end for named in self.names}
+            self.names = [
+                named._replace(strength=named.strength or 1) for named in found if named.start not in ends
+            ]
         self.in_names = {at for named in self.names if named.strength for at in named.positions}
         self.cues = wording.cues(self.tokens, self.in_names)
         self.in_cues = {at for cue in self.cues for at in range(cue.start, cue.end)}

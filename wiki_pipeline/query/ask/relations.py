@@ -43,7 +43,7 @@ def answer(question: Question, reply: Reply) -> None:
         verb = max(verbs, key=lambda cue: (_predicate(cue) != "depends_on", cue.end - cue.start))
         _related(question, reply, names[0], verb)
     elif "path" in meanings and not loose:
-        around(reply, names[0].entities[0])
+        _around(reply, names[0].entities[0])
     if reply.paragraphs:
         _cycles(reply)
         reply.warn()
@@ -159,7 +159,7 @@ def _chain(
     return bool(edges)
 
 
-def around(reply: Reply, entity: Entity) -> None:
+def _around(reply: Reply, entity: Entity) -> None:
     """All of an entity's stated relations."""
     edges = [edge for edge in graph.edges(reply.tables, entity.entity_id) if not edge.inferred]
     if edges:

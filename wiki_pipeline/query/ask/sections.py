@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, without_heading
 from wiki_pipeline.query.ask.wording import Token, share, terms_of
+from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 
 #: The share of a heading that the question must hold.
-_OF_HEADING = 0.5
+_OF_HEADING = 0.66
 #: Sections that begin further than this into an answer are named, and not quoted.
 _MOST_CHARACTERS = 12_000
 
@@ -25,6 +26,10 @@ def answer(question: Question, reply: Reply) -> None:
         found = _headed(question, sections, question.content(name.positions))
     else:
         found = by_purpose(question, sections)
+        if not found and "how" in question.meanings():
+            steps = question.tables.where(Claim, entity_id=name.entities[0].entity_id)
+            with_steps = {claim.section_id for claim in steps if claim.kind == Kind.STEP}
+            found = [section for section in sections if section.section_id in with_steps]
     quote(reply, found)
     if reply.paragraphs:
         reply.about(name.entities[0])
@@ -47,14 +52,26 @@ def by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]
 
 def _headed(question: Question, sections: Iterable[Section], asked: list[Token]) -> list[Section]:
     """The section whose heading says what the question says, and little more."""
-    own_terms = terms_of(question.text)
-    scored = [
-        (share(question.wording.content(section.heading_path[-1]), own_terms), section)
-        for section in sections
-        if share(asked, terms_of(section.heading_path[-1])) == 1
-    ]
+    scored = [(_fit(question, asked, section.heading_path[-1]), section) for section in sections]
     best = max(scored, key=lambda pair: pair[0], default=None)
     return [best[1]] if best and best[0] >= _OF_HEADING else []
+
+
+def _fit(question: Question, asked: list[Token], heading: str) -> float:
+    holds_all = share(asked, terms_of(heading)) == 1
+    return share(question.wording.content(heading), terms_of(question.text)) if holds_all else 0
+
+
+def wanted_of(question: Question, doc_id: str) -> list[Section]:
+    """The part of a page that search found which the question is after: by purpose, by heading, or all of it."""
+    sections = [section for section in question.tables.where(Section, doc_id=doc_id) if section.heading_path]
+    found = by_purpose(question, sections)
+    if found or "how" not in question.meanings():
+        return found
+    title = document_of(question.tables, doc_id).title
+    if _fit(question, question.content(), title) >= _OF_HEADING:
+        return sections
+    return _headed(question, sections, question.content())
 
 
 def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]:
@@ -80,7 +97,7 @@ def quote(reply: Reply, sections: Sequence[Section]) -> None:
                 inside.add(section.section_id)
                 whole = text[section.char_start : section.char_end].rstrip()
                 body, end = without_heading(whole), section.char_start + len(whole)
-                heading = f"**{literal(section.heading_path[-1])}**"
+                heading = f"**{literal(section.heading_path[-1])}**" if section.heading_path else ""
                 marks = reply.cite_span(section.section_id, end - len(body), end) if body else ""
                 if body and room > 0:
                     reply.say(heading)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from wiki_pipeline.query.ask import sections
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, without_heading
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
@@ -41,12 +42,20 @@ def procedure(question: Question, reply: Reply) -> None:
     if not found:
         return
     reply.about(reply.tables.get(Entity, found.claims[0].entity_id))
+    section = reply.tables.get(Section, found.claims[0].section_id)
+    if 2 * sum(len(step.quote) for step in found.claims) < section.char_end - section.char_start:
+        sections.quote(reply, [section])  # the numbered steps are the lesser part of what must be done
+    else:
+        _steps(reply, found)
+    reply.warn()
+
+
+def _steps(reply: Reply, found: _Titled) -> None:
     reply.say(f"**{literal(found.title.replace('`', ''))}**")
     for step in found.claims:
         first, gap, rest = cleaned(step.quote).partition("\n\n")
         mark = reply.cite([step])
         reply.say(f"{first}\n\n{mark}{gap}{rest}" if "```" in first else f"{first} {mark}{gap}{rest}")
-    reply.warn()
 
 
 def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None:

@@ -133,6 +133,17 @@ class Wording:
         idle = {at for cue in self.cues(tokens) if is_idle(cue) for at in range(cue.start, cue.end)}
         return [token for position, token in enumerate(tokens) if position not in idle]
 
+    def name_terms(self, name: str) -> frozenset[str]:
+        """The terms of a parameter's name, and of the other words for its parts."""
+        own = terms_of(name)
+        others = (
+            word
+            for part, also in self.words["parameter_words"].items()
+            if terms_of(part) <= own
+            for word in also
+        )
+        return own | terms_of(" ".join(others))
+
     def denies(self, text: str) -> bool:
         cues = self.cues(tokenise(text))
         return any("denial" in cue.meanings for cue in cues)

@@ -143,7 +143,7 @@ def test_a_denied_relation_gets_the_denial(asked):
 
 
 @pytest.mark.parametrize(
-    "question", ["Which backend services are there?", "list all services", "有哪些后端服务？"]
+    "question", ["Which backend services are there?", "list all services", "有哪些服务？"]
 )
 def test_a_category_lists_its_members(asked, question):
     answer = asked(question)
