@@ -56,7 +56,7 @@ def _restrictions(latest: Tables) -> dict[object, Restriction]:
 def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
     if not hidden:
         return tables
-    from wiki_pipeline import link, render
+    from wiki_pipeline import discovery, link, render
 
     supported = {
         table: _visible(tables.rows(table), hidden)
@@ -65,7 +65,8 @@ def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
     }
     linked = link.cluster(Tables(supported), tables, home.vocabulary)
     related = link.relate(linked, home.vocabulary, review=False)
-    return related.with_rows({QaPair: render.qa_pairs(related, home.vocabulary)})
+    answered = related.with_rows({QaPair: render.qa_pairs(related, home.vocabulary)})
+    return discovery.assemble_on_demand(answered, home.vocabulary)
 
 
 def _visible(rows: Sequence[Any], hidden: frozenset[str]) -> list[Any]:

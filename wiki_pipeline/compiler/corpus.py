@@ -1,6 +1,6 @@
 """`entity_clusters`, `relations` and `wiki_pages`: each loads the draft, runs its stage and saves it."""
 
-from wiki_pipeline import link, render
+from wiki_pipeline import discovery, link, render
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
@@ -23,7 +23,9 @@ def cluster_entities(build: Build) -> Tables:
 
 def relate_entities(build: Build) -> Tables:
     manifest, clustered = draft.load(build, after="entity_clusters")
-    tables = link.relate(clustered, build.home.vocabulary)
+    tables = discovery.assemble(clustered, build.home.vocabulary)
+    tables = discovery.enrich(tables, build.last, build.home, build.models)
+    tables = link.relate(tables, build.home.vocabulary)
     return draft.save(build, "relations", manifest, tables, since=clustered)
 
 

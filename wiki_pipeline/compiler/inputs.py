@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wiki_pipeline import index, link, render
+from wiki_pipeline import discovery, index, link, render
 from wiki_pipeline.access.views import rules_fingerprint
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
@@ -16,7 +16,7 @@ def corpus_inputs(home: Home, files: Sequence[ListedFile]) -> dict[str, str]:
     settings = home.settings
     return {
         "rules": fingerprint(
-            [stage.VERSION for stage in (link, render)],
+            [stage.VERSION for stage in (link, discovery, render)],
             _contents(Path(__file__).parents[1] / "vocabulary", "*.toml"),
             _contents(home.path / "vocabulary"),
             _contents(home.path / "templates"),

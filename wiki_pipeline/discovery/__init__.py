@@ -1,20 +1,20 @@
 """Finding the warehouse asset that answers a question. NumPy and SciPy load only for a warehouse."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
 
 from wiki_pipeline.discovery.results import Discovery
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables import warehouse
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import R, Tables
 from wiki_pipeline.view import View
 from wiki_pipeline.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from wiki_pipeline.llm import Models
 
-__all__ = ["VERSION", "Discovery", "assemble", "discover", "enrich"]
+__all__ = ["VERSION", "Discovery", "assemble", "assemble_on_demand", "discover", "enrich"]
 
 VERSION = "1"
 
@@ -22,7 +22,6 @@ _ASSEMBLED = (warehouse.Asset, warehouse.Annotation, warehouse.PastQuery, wareho
 _ENRICHED = (
     warehouse.AssetVector,
     warehouse.ModelAnnotation,
-    warehouse.RankingWeights,
     warehouse.DriftItem,
     warehouse.SynonymItem,
 )
@@ -35,6 +34,11 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     from wiki_pipeline.discovery import assembly
 
     return assembly.assemble(tables, vocabulary)
+
+
+def assemble_on_demand(tables: Tables, vocabulary: Vocabulary) -> Tables:
+    """The same, put off until one of its tables is read: most of a reader's questions need none."""
+    return Tables(backing=_OnDemand(tables, vocabulary))
 
 
 def enrich(tables: Tables, previous: Tables, home: Home, models: "Models | None" = None) -> Tables:
@@ -53,6 +57,20 @@ def discover(
     from wiki_pipeline.discovery import answering
 
     return answering.discover(view, question, k, domain, among)
+
+
+class _OnDemand:
+    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+        self._tables, self._vocabulary = tables, vocabulary
+
+    def _holder(self, table: type[R]) -> Tables:
+        return self._tables.memo(assemble, self._vocabulary) if table in _ASSEMBLED else self._tables
+
+    def rows(self, table: type[R]) -> Sequence[R]:
+        return self._holder(table).rows(table)
+
+    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
+        return self._holder(table).where(table, **equal)
 
 
 def _has_warehouse(tables: Tables) -> bool:

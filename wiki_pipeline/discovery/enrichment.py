@@ -1,6 +1,6 @@
 """The steps of discovery that only a build takes, because they need a model, a cache or the last version."""
 
-from wiki_pipeline.discovery import assembly, drift, synonyms, vectors
+from wiki_pipeline.discovery import assembly, drift, learning, synonyms, vectors
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Models
 from wiki_pipeline.store.tables.warehouse import AssetVector, DriftItem, ModelAnnotation, SynonymItem
@@ -26,4 +26,5 @@ def enrich(tables: Tables, previous: Tables, home: Home, models: Models | None) 
     )
     if stale:
         tables = assembly.assemble(tables, home.vocabulary)
+    learning.weights(tables, home)  # so that the first question does not wait for them
     return tables.with_rows({SynonymItem: list(synonyms.propose(tables, home))})

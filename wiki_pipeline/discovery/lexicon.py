@@ -1,15 +1,16 @@
 """The words of a warehouse, and a question put in those words."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wiki_pipeline.discovery import matrices, synonyms, vectors, words
-from wiki_pipeline.discovery.matrices import Floats, Places
+from wiki_pipeline.discovery.matrices import Floats, Matrix, Places
 from wiki_pipeline.store.tables.warehouse import AssetVector
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -17,9 +18,14 @@ from wiki_pipeline.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from wiki_pipeline.index import Embedder
 
-_NEIGHBOURS = 12
-_LEAST_SIMILARITY = 0.45
+_NEIGHBOURS = 20
+# A word counts for another in proportion as their similarity goes from the first to the second.
+_UNRELATED, _SAME_MEANING = 0.4, 0.85
+_NEARLY_ALL = 0.9
+_PART_OF_WORD = 0.6
+_SHORTEST_PART = 4
 _MOST_WORDS = 300
+_WORDS_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
@@ -27,88 +33,143 @@ class Question:
     text: str
     #: In reading order, followed by those of the synonyms of its phrases.
     stems: tuple[str, ...]
-    #: Its distinct words that the warehouse has, as columns of the term matrices.
+    #: Its words that the warehouse has, each with its term.
+    spelled: tuple[tuple[str, str], ...]
+    #: Terms of the warehouse that stand for its words: the term, for which word, and how well.
     terms: Places
-    #: Terms that stand for its words, themselves included: the term, for which word, and how well.
-    near_terms: Places
-    near_words: Places
-    near_weights: Floats
+    words: Places
+    weights: Floats
     vector: Floats | None
+
+    @cached_property
+    def exact(self) -> Places:
+        return self.terms[self.weights == 1]
+
+    @cached_property
+    def length(self) -> int:
+        return int(self.words.max(initial=0)) + 1
+
+    @cached_property
+    def best_terms(self) -> tuple[Places, Floats]:
+        """Each term once, with its highest weight."""
+        terms, groups = np.unique(self.terms, return_inverse=True)
+        return terms, matrices.highest(groups, self.weights, len(terms))
+
+    def by_word(self, matrix: Matrix) -> Floats:
+        """For each word and each column of a matrix of terms, the best of the terms that stand for the word."""
+        owners, columns, values = matrices.entries(matrix, self.terms)
+        width = matrix.shape[1]
+        weighted = (values * self.weights[owners]).astype(np.float32)
+        return matrices.highest(self.words[owners] * width + columns, weighted, self.length * width).reshape(
+            -1, width
+        )
 
 
 class Lexicon:
-    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+    def __init__(self, tables: Tables, vocabulary: Vocabulary, without: Collection[str] = ()) -> None:
         self.columns: dict[str, int] = {}
-        self.stop = words.stop_stems(vocabulary)
+        self.terms = lru_cache(_WORDS_REMEMBERED)(self._terms)
+        self._stop = words.stop_stems(vocabulary)
         self._groups = synonyms.groups(tables, vocabulary)
         self._synonyms = words.Phrases(self._groups)
-        rows = {row.text: row for row in tables.rows(AssetVector) if not row.about}
-        self._vectors = rows
-        self._words = sorted(text for text in rows if vectors.embeddable(text) == [text])
-        self._word_vectors = vectors.unpack([rows[word] for word in self._words]) if self._words else None
-        self._neighbours: dict[str, list[tuple[str, float]]] = {}
-        self.terms = lru_cache(maxsize=200_000)(self._terms)
+        self._exact_only = "related_words" in without
+        rows = () if "vectors" in without else tables.rows(AssetVector)
+        self._vectors = {row.text: row for row in rows if not row.about}
+        self._words = sorted(text for text in self._vectors if vectors.embeddable(text) == [text])
+        self._word_vectors = self.vectors_of(self._words)
+        self._related: dict[str, dict[int, float]] = {}
+        self._names = ""
 
     def _terms(self, text: str) -> tuple[str, ...]:
-        return tuple(stem for stem in words.stems(text) if stem not in self.stop)
+        return tuple(stem for stem in words.stems(text) if stem not in self._stop)
 
-    def count(self, rows: Sequence[Iterable[str]]) -> matrices.Matrix:
-        """A row of term counts for each list of texts. Call `widen` on it once all are counted."""
+    def count(self, rows: Sequence[Iterable[str]]) -> Matrix:
+        """A row of term counts for each list of texts."""
         return matrices.counts(
             [[term for text in row for term in self.terms(text)] for row in rows], self.columns
         )
 
-    def widen(self, *counted: matrices.Matrix) -> None:
-        for matrix in counted:
+    def finish(self, names: Matrix, *counted: Matrix) -> None:
+        """Gives all that was counted one width. The terms of `names` can be found by a part."""
+        for matrix in (names, *counted):
             matrix.resize((matrix.shape[0], len(self.columns)))
+        spelled = list(self.columns)
+        self._names = "\n".join(spelled[column] for column in np.unique(names.indices))
 
     def vectors_of(self, texts: Sequence[str]) -> Floats | None:
         """A row for each past question or word, of zeros where it has no vector."""
         places = [place for place, text in enumerate(texts) if text in self._vectors]
         return vectors.spread(places, [self._vectors[texts[place]] for place in places], len(texts))
 
+    def nearest_words(self, word: str, count: int) -> list[str]:
+        own = self.vectors_of([word])
+        if own is None or self._word_vectors is None:
+            return []
+        return [self._words[place] for place in matrices.best(self._word_vectors @ own[0], count)]
+
     def read(self, text: str, model: "Embedder | None" = None) -> Question:
         """Without a model, only the vectors that the build stored are used."""
+        model = model if model and self._words and model.understands(text) else None
         stems = words.stems(text)
         said = [phrase for group in self._synonyms.find(stems) for phrase in self._groups[group]]
         spelled = words.split(text)[:_MOST_WORDS]
         # "zip code" should find `zipcode`.
         joined = [one + other for one, other in pairwise(spelled) if self.terms(one) and self.terms(other)]
-        joined = [word for word in joined if self.terms(word) and self.terms(word)[0] in self.columns]
+        joined = [word for word in joined if self.columns.keys() >= set(self.terms(word))]
         every = [*spelled, *joined, *words.split(" ".join(said))]
-        by_stem = {stem: word for word in reversed(every) for stem in self.terms(word)}
-        model = model if model and self._words and model.understands(text) else None
-        self._find_neighbours([word for word in by_stem.values() if vectors.embeddable(word)], model)
-        near = [
-            (self.columns[term], number, weight)
-            for number, (stem, word) in enumerate(by_stem.items())
-            for term, weight in (dict(self._neighbours.get(word, ())) | {stem: 1.0}).items()
-            if term in self.columns
+        by_stem = {stem: word for word in every for stem in self.terms(word)}
+        related = self._relate([word for word in by_stem.values() if vectors.embeddable(word)], model)
+        found = [
+            related.get(word, {}) | ({self.columns[stem]: 1.0} if stem in self.columns else {})
+            for stem, word in by_stem.items()
         ]
-        terms, owners, weights = np.array(near).reshape(-1, 3).T
         stored = None if model else self.vectors_of([text])
         return Question(
             text,
             stems + tuple(stem for phrase in said for stem in ("", *words.stems(phrase))),
-            np.array([self.columns[stem] for stem in by_stem if stem in self.columns], np.int64),
-            terms.astype(np.int64),
-            owners.astype(np.int64),
-            weights.astype(np.float32),
+            tuple((word, stem) for stem, word in by_stem.items() if stem in self.columns),
+            np.array([term for terms in found for term in terms], np.int64),
+            np.repeat(np.arange(len(found)), np.array([len(terms) for terms in found], np.int64)),
+            np.array([weight for terms in found for weight in terms.values()], np.float32),
             model.embed_query(text) if model else None if stored is None else stored[0],
         )
 
-    def _find_neighbours(self, wanted: list[str], model: "Embedder | None") -> None:
-        new = [word for word in wanted if word not in self._neighbours and (model or word in self._vectors)]
-        if not new or self._word_vectors is None:
-            return
-        unknown = [word for word in new if word not in self._vectors]
-        known = [word for word in new if word in self._vectors]
-        found = [vectors.unpack([self._vectors[word] for word in known])] if known else []
-        found += [model.embed(unknown)] if model and unknown else []
-        for word, similarity in zip(known + unknown, np.vstack(found) @ self._word_vectors.T, strict=True):
-            strength = (similarity - _LEAST_SIMILARITY) / (1 - _LEAST_SIMILARITY)
-            self._neighbours[word] = [
-                (term, float(strength[place]))
-                for place in matrices.best(strength, _NEIGHBOURS)[::-1]
-                for term in self.terms(self._words[place])
-            ]
+    def _relate(self, wanted: list[str], model: "Embedder | None") -> dict[str, dict[int, float]]:
+        """For each word, the terms that hold it as a part or are near it in meaning."""
+        if self._exact_only:
+            return {}
+        found = {word: known for word in wanted if (known := self._related.get(word)) is not None}
+        new = {word: self._holders(word) for word in wanted if word not in found}
+        embedded = [word for word in new if word in self._vectors]
+        rows = [self.vectors_of(embedded)] if embedded else []
+        if model and (unknown := [word for word in new if word not in self._vectors]):
+            rows.append(model.embed(unknown))
+            embedded += unknown
+        if embedded and self._word_vectors is not None:
+            for word, similarity in zip(embedded, np.vstack(rows) @ self._word_vectors.T, strict=True):  # type: ignore[arg-type]
+                strength = (similarity - _UNRELATED) / (_SAME_MEANING - _UNRELATED)
+                for place in matrices.best(strength, _NEIGHBOURS):
+                    weight = round(min(_NEARLY_ALL, float(strength[place])), 3)
+                    for column in (self.columns.get(term) for term in self.terms(self._words[place])):
+                        if column is not None:
+                            new[word][column] = max(weight, new[word].get(column, 0))
+        if len(self._related) < _WORDS_REMEMBERED:
+            self._related.update({word: new[word] for word in (embedded if self._words else new)})
+        return found | new
+
+    def _holders(self, word: str) -> dict[int, float]:
+        """Names that were written without breaks, such as `ipallocationpools` for "allocation"."""
+        stem = "".join(self.terms(word))
+        if len(stem) < _SHORTEST_PART:
+            return {}
+        starts = (
+            match.start() for match in islice(re.finditer(re.escape(stem), self._names), _NEIGHBOURS * 2)
+        )
+        names = (
+            self._names[self._names.rfind("\n", 0, at) + 1 : at + 64].partition("\n")[0] for at in starts
+        )
+        return {
+            self.columns[name]: _PART_OF_WORD
+            for name in names
+            if name in self.columns and len(name) > len(stem) + 2
+        }

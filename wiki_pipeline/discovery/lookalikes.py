@@ -56,7 +56,13 @@ def contrast(entry: Entry, other: Entry) -> Iterator[Annotation]:
     if entry.columns and other.columns:
         yield Annotation(entry.id, "difference", " ".join(sides) or same, other_id=other.id, claim_ids=cited)
         if theirs:
-            yield Annotation(entry.id, "avoid", _listed(theirs), other_id=other.id, claim_ids=cited)
+            yield Annotation(
+                entry.id,
+                "avoid",
+                f"questions that need {_listed(theirs)}",
+                other_id=other.id,
+                claim_ids=cited,
+            )
 
 
 def _likeness(name: set[str], other_name: set[str], entry: Entry, other: Entry) -> float:

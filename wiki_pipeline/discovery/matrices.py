@@ -12,6 +12,7 @@ Places = NDArray[np.integer]
 Matrix = Any  # SciPy's sparse arrays have no type annotations
 
 _SATURATION = 1.5
+_LENGTH_WEIGHT = 0.75
 
 
 def counts(rows: Sequence[Iterable[Hashable]], columns: dict[Any, int]) -> Matrix:
@@ -47,14 +48,15 @@ def best(scores: Floats, count: int) -> Places:
     return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
-def bm25(counted: Matrix, length_weight: float = 0.75) -> Matrix:
+def bm25(counted: Matrix, with_idf: bool = True) -> Matrix:
     """BM25's weights, with a row for each term."""
     weights = counted.tocsr().astype(np.float32)
     lengths = weights.sum(axis=1)
     average = lengths.sum() / max(1, np.count_nonzero(lengths)) or 1.0
-    damping = _SATURATION * (1 - length_weight + length_weight * lengths / average)
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / average)
     weights.data /= weights.data + np.repeat(damping, np.diff(weights.indptr))
-    weights.data *= idf(counted)[weights.indices]
+    if with_idf:
+        weights.data *= idf(counted)[weights.indices]
     return weights.T.tocsr()
 
 
@@ -83,6 +85,15 @@ def highest(groups: Places, values: Floats, count: int) -> Floats:
     found = np.zeros(count, values.dtype)
     np.maximum.at(found, groups, values)
     return found
+
+
+def highest_in_groups(matrix: Matrix, groups: Places) -> Matrix:
+    """The matrix with the columns of each group as one, which has their highest values."""
+    cells, count = matrix.tocoo(), int(groups.max()) + 1
+    keys, owners = np.unique(cells.row.astype(np.int64) * count + groups[cells.col], return_inverse=True)
+    return sparse.csr_array(
+        (highest(owners, cells.data, len(keys)), divmod(keys, count)), (matrix.shape[0], count)
+    )
 
 
 def relative(scores: Floats) -> Floats:

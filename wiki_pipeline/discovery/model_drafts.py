@@ -36,6 +36,10 @@ class RewrittenAnnotation(BaseModel):
     sql: str
 
 
+class Intent(BaseModel):
+    intent: str
+
+
 def annotate(tables: Tables, home: Home, model: Model) -> list[ModelAnnotation]:
     """For the most used assets."""
     prompt = home.vocabulary.load("discovery")["prompts"]["draft"]

@@ -20,6 +20,12 @@ class Names:
     def one(self, written: str, default: str = "") -> str | None:
         return next(iter(self.find(written, default)), None)
 
+    def every(self, written: str) -> list[str]:
+        """All the assets that it may mean."""
+        *given, name = written.casefold().split(".")
+        tables = self._tables.get(undated(name), ())
+        return list(dict.fromkeys(asset_id for namespace, _, asset_id in tables if _agree(namespace, given)))
+
     def find(self, written: str, default: str = "") -> list[str]:
         """One asset, several for a wildcard, and none for a name that is unknown or ambiguous.
 

@@ -47,3 +47,6 @@ def _facts(block: str, subject: str, start: int) -> Iterator[Statement]:
                 fields["predicate"] = "depends_on"
             yield Statement(kind, subject, value, start, start + len(line), fields)
         start += len(line) + 1
+
+
+VERSION = "1"

@@ -1,6 +1,6 @@
 """Warehouse assets and what is known about using them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from wiki_pipeline.store.tables.corpus import DocId
 from wiki_pipeline.store.tables.review import Proposal
@@ -8,7 +8,6 @@ from wiki_pipeline.store.tables.row import Row, col
 
 AssetId = Annotated[str, col("The asset.")]
 ClaimIds = Annotated[tuple[str, ...], col("The claims that it rests on.")]
-DocIds = Annotated[tuple[str, ...], col("The documents that it rests on.")]
 
 #: The kinds of annotation in each part of a page, in order.
 PARTS = {
@@ -111,16 +110,6 @@ class ModelAnnotation(Row):
     claim_id: Annotated[str, col("That claim.")]
     model: Annotated[str, col("The model that wrote it.")]
     doc_ids: Annotated[tuple[str, ...], col("Every document that the model was shown.")]
-
-
-class RankingWeights(Row):
-    """The weights that the history taught. A reader who may not see all of it gets weights of their own."""
-
-    table, key, access = "ranking_weights", ("fingerprint",), "supported"
-
-    fingerprint: Annotated[str, col("Of all that they were learned from.")]
-    weights: Annotated[dict[str, Any], col("For each pass, the weight of each signal.")]
-    doc_ids: DocIds
 
 
 class DriftItem(Proposal):
