@@ -45,12 +45,12 @@ def unique_keys(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
 def links(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
     """Links between pages and ids in tables resolve, and the user's own SQL checks find no row."""
     problems = []
-    with database.connect(build.home, manifest) as connection:
-        for model in load_models(build.home.path):
-            if model.layer == "checks":
-                count, first = database.check_failures(connection, model)
-                if count:
-                    problems.append(f"{model.name} found {count} rows, such as {first}")
+    models = [model for model in load_models(build.home.path) if model.layer == "checks"]
+    with database.connect(build.home, manifest, [model.text for model in models]) as connection:
+        for model in models:
+            count, first = database.check_failures(connection, model)
+            if count:
+                problems.append(f"{model.name} found {count} rows, such as {first}")
     return problems
 
 

@@ -73,7 +73,8 @@ class _Gathered:
         is_unchanged = (
             before is not None
             and before.settled
-            and (before.source, before.path, before.parsed) == (file.source, file.path, key)
+            and (before.source, before.path) == (file.source, file.path)
+            and before.parsed == before.parse_key == key
             and before.extracted == self._extractors.key(file, key)
             and before.doc_id not in self._with_withdrawn_claims
         )

@@ -48,7 +48,7 @@ def list_files(
 def read_file(home: Home, file: ListedFile) -> bytes:
     """The bytes of the revision that was listed."""
     if file.problem:
-        raise Unreadable(file.problem, lasting=False)
+        raise Unreadable(file.problem)
     options = next((dict(s.options) for s in home.settings.sources if file.uri.startswith(s.url)), {})
     try:
         filesystem, path = _open(file.uri, options)

@@ -1,6 +1,7 @@
 """A version as a DuckDB database: views over its Parquet for queries, or tables in a file."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,10 @@ _UNPUBLISHED = {"listed_files", "restrictions"}
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
-def connect(home: Home, manifest: Manifest) -> Connection:
-    """In memory, with a view for each published table."""
+def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = ()) -> Connection:
+    """In memory, with a view for each published table, or for those that some queries need."""
     connection = duckdb.connect(config=_CONFIG)
-    _define(connection, home, manifest, "VIEW")
+    _define(connection, home, manifest, "VIEW", only_for)
     return connection
 
 
@@ -34,7 +35,7 @@ def write_file(home: Home, manifest: Manifest, path: Path) -> None:
     path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
     try:
         with duckdb.connect(path, config=_CONFIG) as connection:
-            _define(connection, home, manifest, "TABLE")
+            _define(connection, home, manifest, "TABLE", ())
             connection.execute("CHECKPOINT")
     except duckdb.Error as error:
         raise WikiError(f"wiki.duckdb cannot be written: {error}") from None
@@ -79,19 +80,27 @@ def _distinct(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _define(connection: Connection, home: Home, manifest: Manifest, kind: str) -> None:
+def _define(
+    connection: Connection, home: Home, manifest: Manifest, kind: str, queries: Sequence[str]
+) -> None:
     models = [model for model in load_models(home.path) if model.layer != "checks"]
+    tables = all_tables()
+    if queries:
+        named = _named(queries, models)
+        models = [model for model in models if model.name.lower() in named]
+        tables = {name: table for name, table in tables.items() if name in named}
     connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
-    for name, table in all_tables().items():
-        if stored := manifest.tables.get(name):
-            source = parquet_source(home.store, stored)
-            selected = ", ".join(f'"{c.name}"::{c.type} AS "{c.name}"' for c in columns(table))
-        else:
-            source = "range(0)"
-            selected = ", ".join(f'NULL::{c.type} AS "{c.name}"' for c in columns(table))
+    for name, table in tables.items():
+        stored = manifest.tables.get(name)
+        source = parquet_source(home.store, stored) if stored and stored.rows else "range(0)"
+        values = [f'"{c.name}"' if stored and stored.rows else "NULL" for c in columns(table)]
+        selected = ", ".join(
+            f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True)
+        )
         connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
-        if name not in _UNPUBLISHED and all(model.name != name for model in models):
-            connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')
+    connection.begin()
+    for name in tables.keys() - _UNPUBLISHED - {model.name for model in models}:
+        connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')
     for model in models:
         name = '"' + model.name.replace('"', '""') + '"'
         try:
@@ -99,3 +108,13 @@ def _define(connection: Connection, home: Home, manifest: Manifest, kind: str) -
         except duckdb.Error as error:
             raise WikiError(f"The SQL model {model.path} failed: {error}") from None
         connection.execute(f"COMMENT ON {kind} {name} IS {sql_text(model.purpose)}")
+    connection.commit()
+
+
+def _named(queries: Sequence[str], models: Sequence[Model]) -> set[str]:
+    """The words of the queries and of the models that they name: all the tables that they can need."""
+    named = set(re.findall(r"\w+", " ".join(queries).lower()))
+    for model in reversed(models):
+        if model.name.lower() in named:
+            named.update(re.findall(r"\w+", model.text.lower()))
+    return named

@@ -1,6 +1,7 @@
 """Word lists and prompts: the TOML files beside this one, extended by the same files in a home."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ class Vocabulary:
     def load(self, name: str) -> dict[str, Any]:
         """The built-in `NAME.toml` with the user's laid over it."""
         if name not in self._loaded:
-            words = tomllib.loads((_BUILT_IN / f"{name}.toml").read_text("utf-8"))
+            words = _built_in(name)
             if self._folder and (own := self._folder / f"{name}.toml").exists():
                 words = _overlay(words, read_toml(own))
             self._loaded[name] = words
@@ -26,6 +27,11 @@ class Vocabulary:
 
     def fingerprint(self, *names: str) -> str:
         return fingerprint([self.load(name) for name in names])
+
+
+@cache
+def _built_in(name: str) -> dict[str, Any]:
+    return tomllib.loads((_BUILT_IN / f"{name}.toml").read_text("utf-8"))
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -1,0 +1,139 @@
+import random
+import re
+
+import msgspec
+import pytest
+
+from wiki_pipeline import NotFound, WikiError
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.wikis import SAMPLE
+
+RULES = """
+[[access]]
+paths = "hr/**"
+visibility = "confidential"
+principals = ["group:hr"]
+
+[[access]]
+paths = "open/**"
+visibility = "public"
+"""
+PAY = "# payroll\n\nPayroll is a service that pays zeppelin pilots.\n"
+OPEN = {"open/a.md": "# ledger\n\nThe ledger is a service that records payments.\n"}
+
+
+def readable(project, *principals, at=None):
+    return [row.path for row in project.wiki(principals=principals, at=at).view().tables.rows(Document)]
+
+
+def pages_text(project):
+    return "".join(f"{path.name}{path.read_text()}" for path in (project.home / "pages").rglob("*.md"))
+
+
+def test_front_matter_can_narrow_what_a_path_allows_and_never_widen_it(build_wiki):
+    project = build_wiki(
+        OPEN
+        | {
+            "plain.md": PAY,
+            "hr/wider.md": f"---\nvisibility: public\n---\n{PAY}",
+            "hr/other.md": f"---\nvisibility: restricted\nprincipals: [user:1]\n---\n{PAY}",
+            "open/listed.md": f"---\nprincipals: user:1, user:2\n---\n{PAY}",
+            "open/misspelt.md": f"---\nVisibility: confidental\n---\n{PAY}",
+        },
+        RULES,
+    )
+    assert readable(project) == ["open/a.md"]
+    assert readable(project, "user:1") == ["open/a.md", "open/listed.md", "plain.md"]
+    assert readable(project, "group:hr") == ["hr/wider.md", "open/a.md", "plain.md"]
+    assert "hr/other.md" in readable(project, "group:hr", "user:1")
+    with pytest.raises(WikiError, match="operator"):
+        project.wiki(principals=["group:hr"]).sql("SELECT 1")
+
+
+def test_a_merge_that_only_hidden_text_supports_does_not_exist_for_a_reader(build_wiki):
+    files = {
+        "books.md": "# bookkeeper\n\nThe bookkeeper is a service that closes each month.\n",
+        "hr/names.md": "# ledger\n\nThe ledger is also known as bookkeeper.\n",
+    }
+    project = build_wiki(OPEN | files, RULES)
+    assert len(project.wiki().view().tables.rows(Entity)) == 1
+    entities = project.wiki(principals=["user:1"]).view().tables.rows(Entity)
+    assert [(entity.name, entity.aliases) for entity in entities] == [("bookkeeper", ()), ("ledger", ())]
+
+
+def test_a_new_rule_holds_at_once_and_for_old_versions_and_rollbacks(build_wiki):
+    project = build_wiki(OPEN | {"hr/pay.md": PAY})
+    reader = project.wiki(principals=["user:1"])
+    assert "zeppelin" in reader.page("payroll").markdown
+    project.configure(RULES)
+    with pytest.raises(NotFound):
+        reader.page("payroll")
+    project.build()
+    project.wiki().rollback(1)
+    assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]
+    assert "zeppelin" not in pages_text(project)
+    assert reader.search("zeppelin").results == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"pay.md": f"---\nvisibility: confidential\n---\n{PAY}"},
+        {"pay.md": None, "hr/pay.md": PAY},
+    ],
+    ids=["front matter", "move"],
+)
+def test_a_later_restriction_governs_earlier_versions_even_after_a_deletion(build_wiki, change):
+    project = build_wiki(OPEN | {"pay.md": PAY}, RULES)
+    project.build(change)
+    project.build({path: None for path, text in change.items() if text})
+    project.wiki().rollback(1)
+    assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]
+    assert "zeppelin" not in pages_text(project)
+
+
+def test_the_last_good_content_of_a_failed_file_obeys_new_rules(build_wiki):
+    project = build_wiki(OPEN | {"hr/plan.pdf": next(SAMPLE.rglob("*.pdf")).read_bytes()})
+    project.configure(RULES)
+    project.build({"hr/plan.pdf": b"%PDF-broken"})
+    assert readable(project, "user:1") == ["open/a.md"]
+    assert readable(project, "group:hr") == ["hr/plan.pdf", "open/a.md"]
+
+
+def everything_shown(wiki):
+    """What a reader gets from every reading call, less the ids."""
+    shown = [wiki.diff(1, 2), wiki.log()[0].counts]
+    for name in [*corpora.SERVICES, "timeout", "night job"]:
+        shown += [[result.text for result in wiki.search(name, 50).results]]
+        for question in (f"What is {name}?", f"What depends on {name}?", f"What is the timeout of {name}?"):
+            answer = wiki.ask(question)
+            shown += [answer.answer, answer.suggestions] if answer.route != "search" else []
+        try:
+            shown.append(wiki.page(name).markdown)
+        except NotFound as error:
+            shown.append(str(error))
+    return re.sub(r"\b[a-z]{1,8}_[0-9a-f]{16}\b", "id", msgspec.json.encode(shown).decode())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
+    chance = random.Random(seed)
+    restricted = "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n"
+    visible = [
+        {f"doc{n}.md": corpora.document(chance) for n in numbers} for numbers in (range(4), range(3, 5))
+    ]
+    hidden = [
+        {
+            "hr/xyzzy.md": corpora.document(chance, "xyzzy"),
+            "doc5.md": corpora.document(chance, "xyzzy", restricted),
+        }
+        for _ in range(2)
+    ]
+    both, alone = build_wiki(visible[0] | hidden[0], RULES), build_wiki(visible[0], RULES)
+    both.build(visible[1] | hidden[1])
+    alone.build(visible[1])
+    assert "xyzzy" in everything_shown(both.wiki(principals=["group:hr"]))
+    assert "xyzzy" not in everything_shown(both.wiki(principals=["user:1"])) + pages_text(both)
+    assert sorted(pages_text(both)) == sorted(pages_text(alone))

@@ -1,0 +1,99 @@
+import os
+import random
+
+import pytest
+
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.wikis import Project
+
+LEDGER = """# ledger
+
+The ledger is a service that records payments.
+
+## Configuration
+
+| Name | Default | Description |
+|---|---|---|
+| timeout | 30 | Seconds to wait. |
+
+## Operations
+
+The ledger depends on the vault.
+"""
+FILES = {"ledger.md": LEDGER, "mailer.md": "# mailer\n\nThe mailer is a service that sends zeppelin mail.\n"}
+
+
+def test_no_change_does_no_work_and_publishes_nothing(build_wiki):
+    project = build_wiki(FILES)
+    os.utime(project.source / "ledger.md", (1, 1))
+    report = project.build()
+    assert (report.version, report.published, report.documents.unchanged) == (1, False, 2)
+    assert (report.sections_extracted, report.chunks_embedded, report.pages_written) == (0, 0, 0)
+
+
+def test_an_edit_extracts_its_own_section_although_later_offsets_move(build_wiki):
+    project = build_wiki(FILES)
+    ids = project.column("SELECT claim_id FROM config_params")
+    report = project.build({"ledger.md": LEDGER.replace("records payments", "records all of our payments")})
+    assert (report.version, report.documents.changed, report.sections_extracted) == (2, 1, 1)
+    assert project.column("SELECT claim_id FROM config_params") == ids
+    assert project.column(
+        "SELECT bool_and(text[char_start + 1 : char_end] = quote) FROM claims JOIN documents USING (doc_id)"
+    ) == [True]
+
+
+def test_an_edit_that_keeps_the_size_and_time_is_seen(build_wiki):
+    project = build_wiki(FILES)
+    before = (project.source / "ledger.md").stat()
+    project.write({"ledger.md": LEDGER.replace("30", "45")})
+    os.utime(project.source / "ledger.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    project.build()
+    assert project.column("SELECT default_value FROM config_params") == ["45"]
+
+
+def test_a_rename_extracts_nothing_and_keeps_ids(build_wiki):
+    project = build_wiki(FILES)
+    ids = "SELECT doc_id FROM documents UNION ALL SELECT entity_id FROM entities ORDER BY 1"
+    before = project.column(ids)
+    report = project.build({"ledger.md": None, "services/books.md": LEDGER})
+    assert (report.published, report.sections_extracted) == (True, 0)
+    assert project.column(ids) == before
+    project.build({"ledger.md": "# vault\n\nThe vault is a store for keys.\n"})
+    assert len(set(project.column("SELECT doc_id FROM documents"))) == 3
+
+
+def test_a_deletion_leaves_nothing_behind(build_wiki):
+    project = build_wiki(FILES)
+    assert project.build({"mailer.md": None}).documents.removed == 1
+    assert "mailer" not in str(corpora.content(project))
+    assert project.wiki().search("zeppelin").results == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_sequence_of_edits_gives_what_a_first_build_gives(tmp_path, seed):
+    chance = random.Random(seed)
+    files = {f"doc{number}.md": corpora.document(chance) for number in range(6)}
+    project = Project(tmp_path / "edited", files)
+    project.build()
+    for _ in range(4):
+        for _ in range(chance.randint(1, 3)):
+            path, other = (
+                chance.choice(sorted(files)),
+                f"{chance.choice(['', 'a/'])}doc{chance.randrange(9)}.md",
+            )
+            change = chance.choice(
+                [
+                    {path: files[path] + "\n" + corpora.section(chance)},
+                    {path: corpora.document(chance)},
+                    {other: corpora.document(chance)},
+                    {other: files[path]},
+                    {path: None, other: files[path]},
+                    {path: None} if len(files) > 3 else {},
+                ]
+            )
+            project.write(change)
+            files = {name: text for name, text in (files | change).items() if text}
+        project.build()
+    clean = Project(tmp_path / "clean", source=project.source)
+    clean.build()
+    assert corpora.content(project) == corpora.content(clean)

@@ -1,0 +1,83 @@
+import dagster as dg
+import pytest
+
+from wiki_pipeline import WikiError
+from wiki_pipeline.defs import dev, partitions
+from wiki_pipeline.defs.instance import open_instance
+from wiki_pipeline.defs.location import definitions
+from wiki_pipeline.home import Home
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.wikis import Project
+
+FILES = {f"{n}.md": f"# tool-{n}x\n\ntool-{n}x is a tool that counts to {n}.\n" for n in range(6)}
+ORDER = ["parsed_docs", "extractions", "entity_clusters", "relations", "wiki_pages", "indexes"]
+
+
+def materialized(instance, asset):
+    records = instance.fetch_materializations(dg.AssetKey(asset), limit=100, ascending=True).records
+    return [(record.run_id, record.asset_materialization.metadata) for record in records]
+
+
+def test_the_asset_graph_is_six_described_assets_in_a_line(tmp_path):
+    loaded = definitions(Home(tmp_path))
+    dg.Definitions.validate_loadable(loaded)
+    graph = loaded.resolve_asset_graph()
+    nodes = [graph.get(key) for key in graph.toposorted_asset_keys]
+    assert [node.key.to_user_string() for node in nodes] == ORDER
+    assert [node.parent_keys for node in nodes[1:]] == [{node.key} for node in nodes[:-1]]
+    assert [node.is_partitioned for node in nodes] == [True, True, False, False, False, False]
+    assert all(
+        node.description and node.code_version and node.metadata["dagster/column_schema"] for node in nodes
+    )
+    blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
+    assert blocking == {"exact_spans", "unique_keys", "links"}
+
+
+def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_a_run(build_wiki):
+    project = build_wiki(FILES, dagster=True)
+    report = project.build(
+        {"1.md": "# one\n\nNew.\n", "4.md": "# four\n\nNew.\n", "5.md": None}, dagster=True
+    )
+    assert (report.version, report.sections_extracted) == (2, 2)
+    assert not project.build(dagster=True).published
+    with open_instance(Home(project.home)) as instance:
+        assert len(instance.get_dynamic_partitions(partitions.NAME)) == 5
+        for asset in ORDER[:2]:
+            later = materialized(instance, asset)[6:]
+            assert sorted(metadata["path"].value for _, metadata in later) == ["1.md", "4.md"]
+            assert len({run for run, _ in later}) == 1
+            assert len({metadata["fingerprint"].value for _, metadata in later}) == 2
+        counts = [
+            metadata["dagster/row_count"].value for _, metadata in materialized(instance, "entity_clusters")
+        ]
+        assert counts == [6, 5]
+
+
+def test_materializing_one_asset_at_a_time_as_the_ui_does_gives_the_same_wiki(build_wiki, tmp_path):
+    built = build_wiki(FILES)
+    project = Project(tmp_path, source=built.source)
+    home = Home(project.home)
+    dev.prepare(home, str(built.source))
+    loaded = definitions(home)
+    with open_instance(home) as instance:
+        everything = partitions.Batch(instance.get_dynamic_partitions(partitions.NAME), True)
+        for asset in ORDER:
+            job, tags = ("documents", everything.tags) if asset in ORDER[:2] else ("publish", {})
+            selection = [dg.AssetKey(asset)]
+            loaded.resolve_job_def(job).execute_in_process(
+                instance=instance, tags=tags, asset_selection=selection
+            )
+    assert corpora.content(project) == corpora.content(built)
+    assert not project.wiki().build().published
+
+
+def test_a_failed_asset_check_blocks_publishing(build_wiki):
+    project = build_wiki(FILES)
+    check = project.home / "dbt_like_sql" / "checks" / "always.sql"
+    check.parent.mkdir(parents=True)
+    check.write_text("SELECT 1")
+    with pytest.raises(WikiError, match="check `links` failed"):
+        project.build(dagster=True)
+    with open_instance(Home(project.home)) as instance:
+        assert materialized(instance, "wiki_pages")
+        assert not materialized(instance, "indexes")
