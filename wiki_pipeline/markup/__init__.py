@@ -4,6 +4,21 @@ from wiki_pipeline.markup.block import Block, Cell, walk
 from wiki_pipeline.markup.inlines import Link, inline
 from wiki_pipeline.markup.reading import clean, links, plain
 from wiki_pipeline.markup.tree import blocks
-from wiki_pipeline.markup.writing import fence, table
+from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, table
 
-__all__ = ["Block", "Cell", "Link", "blocks", "clean", "fence", "inline", "links", "plain", "table", "walk"]
+__all__ = [
+    "Block",
+    "Cell",
+    "Link",
+    "as_paragraph",
+    "blocks",
+    "clean",
+    "code_span",
+    "escape",
+    "fence",
+    "inline",
+    "links",
+    "plain",
+    "table",
+    "walk",
+]

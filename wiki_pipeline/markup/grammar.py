@@ -208,7 +208,12 @@ def _table(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     if line + 1 >= end_line or state.src[_start(state, line + 1)] not in "|:-":
         return False
     header, delimiter = _line(state, line), _line(state, line + 1)
-    if "|" not in header or "|" not in delimiter or not tables.DELIMITER_ROW.match(delimiter):
+    if (
+        "|" not in header
+        or "|" not in delimiter
+        or delimiter[:2] == "- "
+        or not tables.DELIMITER_ROW.match(delimiter)
+    ):
         return False
     if state.sCount[line + 1] < state.blkIndent:
         return False
@@ -268,9 +273,13 @@ def _paragraph(state: StateBlock, line: int, end_line: int, silent: bool) -> boo
             may_interrupt = (indent < 4 or state.env["tags"] or text[0] == "`") and state.sCount[
                 state.line
             ] >= 0
-            if may_interrupt and (text[0] in _MAY_INTERRUPT or "|" in text):
-                if any(rule(state, state.line, state.lineMax, True) for rule in interrupters):
-                    break
+            looks_like_block = text[0] in _MAY_INTERRUPT or "|" in text
+            if (
+                may_interrupt
+                and looks_like_block
+                and any(rule(state, state.line, state.lineMax, True) for rule in interrupters)
+            ):
+                break
             lines.append(text)
         end = _start(state, state.line) + len(text)
         state.line += 1

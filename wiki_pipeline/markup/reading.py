@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from wiki_pipeline.markup import writing
 from wiki_pipeline.markup.block import Block, walk
 from wiki_pipeline.markup.inlines import Link, inline, inline_links, without_tags
@@ -12,10 +14,17 @@ _WITH_INLINES = ("paragraph", "heading", "table", "image")
 _GENERIC_BOXES = ("admonition", "details", "tab", "tab-item", "tabs", "tab-set", "code-group")
 
 
-def clean(markdown: str) -> str:
-    """The content as standard Markdown: boxes become quotes, and tab labels bold lines."""
+def clean(markdown: str, demote: int = 0) -> str:
+    """The content as standard Markdown: boxes become quotes, and tab labels bold lines.
+
+    Headings go down by `demote` levels.
+    """
     parsed = parse(markdown)
-    written = _written(parsed.blocks, markdown)
+    lowered = [
+        replace(block, level=min(block.level + demote, 6)) if block.kind == "heading" else block
+        for block in parsed.blocks
+    ]
+    written = _written(lowered, markdown)
     definitions = [f"[{label}]: {target}" for label, target in parsed.references.items() if target != "#"]
     return "\n\n".join(filter(None, [written, "\n".join(definitions)]))
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from wiki_pipeline.markup.block import Block, Cell
 from wiki_pipeline.markup.tags import read_tag
 
-DELIMITER_ROW = re.compile(r"\|?[ \t]*+:?-++:?[ \t]*+(?:\|[ \t]*+:?-++:?[ \t]*+)*+\|?[ \t]*+$")
+DELIMITER_ROW = re.compile(r"[|: \t]*+-[-|: \t]*+$")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PIPE_OR_CODE = re.compile(r"`[^`]*+`|(?<!\\)\|")
 _HTML_PART = re.compile(r"<(/?)(table|tr|td|th)\b[^<>]*+>", re.I)

@@ -4,6 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 _LINE_BREAK = re.compile(r"[\r\n]+")
+_MAY_BE_MARKUP = re.compile(r"[\\`*_~<&\[{]")
+_MARKUP = re.compile(
+    r"\\(?=[!-/:-@\[-`{-~]|$)|`|~(?=~)|(?<=\S)\*|\*(?=\S)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)"
+    r"|<(?=[/!?]|[A-Za-z])(?![\w.+-]++@)|(?<=\])[(\[]|(?<=\[)\[|(?<=\{)[%:/]|(?<=\{\{)%",
+    re.M,
+)
+_BLOCK_START = re.compile(
+    r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#+(?: |$)|>|[-+*](?: |$)|[-=_*+|: ]+$|~~~|```[^`]*$|:::|!!!|\?\?\?|=== |\[[^]]*\]:))"
+)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -25,3 +34,22 @@ def fence(code: str, language: str | None = None) -> str:
 
 def _cell(text: str) -> str:
     return "<br>".join(part.strip() for part in _LINE_BREAK.split(text.strip())).replace("|", "\\|")
+
+
+def code_span(code: str) -> str:
+    ticks = "`" * (max(map(len, re.findall(r"`+", code)), default=0) + 1)
+    return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
+
+
+def escape(text: str) -> str:
+    """Inline Markdown that reads as this text. Escapes are few, because the result is quoted and searched."""
+    if not _MAY_BE_MARKUP.search(text):
+        return text
+    is_paired = {mark: text.count(mark) > 1 for mark in "*_`~"}
+    return _MARKUP.sub(lambda match: "\\" + match[0] if is_paired.get(match[0], True) else match[0], text)
+
+
+def as_paragraph(inline: str) -> str:
+    """Inline Markdown as one paragraph: none of its lines begins another kind of block."""
+    lines = filter(None, (line.strip() for line in inline.split("\n")))
+    return "\n".join(_BLOCK_START.sub(lambda match: f"{match[1] or ''}\\", line) for line in lines)

@@ -1,7 +1,7 @@
 """Readers: from the bytes of a file to text, sections and chunks."""
 
+from wiki_pipeline.parse.batch import read_many
 from wiki_pipeline.parse.formats import is_document, read, suffix_of
-from wiki_pipeline.parse.workers import read_many
 
 #: Raise it when a reader's output changes, so that documents are read again.
 VERSION = "1"

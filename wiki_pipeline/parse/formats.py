@@ -1,20 +1,150 @@
 """Which files are documents, and which reader each one gets."""
 
+import gzip
+import io
+import re
+import zlib
+from importlib import import_module
 from pathlib import PurePath, PurePosixPath
 
-from wiki_pipeline.parse.structure import from_markdown
+from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.text import decode
 
+#: A suffix, and its module in `readers`.
+READERS = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "web"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "sheets"),
+    **dict.fromkeys((".csv", ".tsv"), "delimited"),
+    **dict.fromkeys((".eml", ".mbox", ".mht", ".mhtml"), "mail"),
+    **dict.fromkeys((".rst", ".rest"), "restructured"),
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".pptx": "slides",
+    ".epub": "epub",
+    ".ipynb": "notebook",
+}
+MARKDOWN = (".md", ".mdx", ".markdown", ".mdown", ".qmd", ".rmd", ".txt", ".text")
+#: Read as one block of code, unless they describe a warehouse.
+_CODE = {".sql": "sql", ".ddl": "sql", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+#: Documents that we cannot read, and should not pass over in silence: what to save each one as.
+_TO_CONVERT = {
+    ".doc": "DOCX",
+    ".rtf": "DOCX",
+    ".odt": "DOCX",
+    ".ppt": "PPTX",
+    ".odp": "PPTX",
+    ".ods": "XLSX",
+    ".msg": "EML",
+}
+_PACKAGED = (".docx", ".pptx", ".xlsx", ".xlsm", ".epub")
+_KNOWN = frozenset({*READERS, *MARKDOWN, *_CODE, *_TO_CONVERT})
+_LITTER = frozenset({"__MACOSX", "node_modules", "__pycache__"})
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)", re.I)
+_MIME = re.compile(rb"(?:[\w-]+: .*\n){0,5}MIME-Version:", re.I)
+
 
 def suffix_of(path: str | PurePath) -> str:
-    return PurePosixPath(path).suffix.lower()
+    """In lower case, like ".md" or ".csv.gz"."""
+    name = PurePosixPath(PurePosixPath(path).name.lower())
+    return PurePosixPath(name.stem).suffix + name.suffix if name.suffix == ".gz" else name.suffix
 
 
 def is_document(path: str | PurePath) -> bool:
-    return suffix_of(path) in (".md", ".mdx", ".txt") and not PurePosixPath(path).name.startswith((".", "~$"))
+    """False for hidden files, lock files and other kinds of file. The path is relative to its source."""
+    parts = PurePosixPath(path).parts
+    if any(part.startswith((".", "~$")) or part in _LITTER for part in parts):
+        return False
+    return suffix_of(path).removesuffix(".gz") in _KNOWN
+
+
+def check_size(size: int, limits: Limits) -> None:
+    if size > limits.file_megabytes << 20:
+        reason = f"it is larger than {limits.file_megabytes} MB; split it, or raise limits.file_megabytes"
+        raise Unreadable(reason, lasting=False)
 
 
 def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
+    """Reads a file in this process. `read_many` also bounds the time and memory that it takes."""
+    check_size(len(data), limits)
+    try:
+        return _read(data, suffix, limits)
+    except Unreadable:
+        raise
+    except RecursionError:
+        raise Unreadable("it is nested too deeply") from None
+    except (MemoryError, ImportError) as error:
+        raise Unreadable(f"its reader could not run ({error!r})", lasting=False) from None
+    except Exception as error:  # the libraries raise errors of every type on a damaged file
+        kind = suffix.lstrip(".").upper()
+        raise Unreadable(
+            f"it is damaged, or not a valid {kind} file ({type(error).__name__}: {error})"
+        ) from error
+
+
+def _read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
+    from wiki_pipeline import markup
+    from wiki_pipeline.parse import warehouse
+    from wiki_pipeline.parse.structure import from_markdown
+
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data, limits)
+    if not data.removeprefix(b"\xef\xbb\xbf").strip():
+        return from_markdown("")
+    suffix = _true_suffix(data, suffix.removesuffix(".gz"), limits)
+    if document := warehouse.read(data, suffix):
+        return document
+    if suffix in READERS:
+        return import_module(f"wiki_pipeline.parse.readers.{READERS[suffix]}").read(data, limits)
+    if suffix in _CODE:
+        return from_markdown(markup.fence(decode(data), _CODE[suffix]) + "\n")
     return from_markdown(decode(data))
+
+
+def _gunzip(data: bytes, limits: Limits) -> bytes:
+    from wiki_pipeline.parse.readers.package import too_large_unpacked
+
+    unpacked, source = io.BytesIO(), gzip.GzipFile(fileobj=io.BytesIO(data))
+    try:
+        while piece := source.read(1 << 24):
+            if unpacked.write(piece) and unpacked.tell() > limits.unpacked_megabytes << 20:
+                raise too_large_unpacked(limits)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Unreadable(f"its gzip data is damaged or cut short ({error})") from None
+    return unpacked.getvalue()
+
+
+def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
+    """The suffix that the content shows, since exports and renames often leave a wrong one."""
+    is_binary_format = suffix in (*_PACKAGED, *_TO_CONVERT, ".pdf", ".xls")
+    if data.startswith(b"version https://git-lfs."):
+        raise Unreadable("it is a Git LFS pointer and not the file itself; run `git lfs pull`")
+    if b"%PDF-" in data[: 1024 if suffix == ".pdf" else 5]:
+        return ".pdf"
+    if data.startswith(b"PK\x03\x04"):
+        from wiki_pipeline.parse.readers.package import package_suffix
+
+        if found := package_suffix(data, limits):
+            return found
+        if suffix in _PACKAGED:
+            return suffix
+    elif data.startswith(_OLE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Unreadable("it is encrypted; save a copy without the password")
+        if READERS.get(suffix) in ("sheets", "delimited"):
+            return ".xls"
+        if suffix not in _TO_CONVERT:
+            raise Unreadable("it is in an Office format from before 2007; save it as DOCX, PPTX or XLSX")
+    elif is_binary_format and _MIME.match(data):  # as Confluence exports to Word
+        return ".mht"
+    elif is_binary_format and _WEB_PAGE.match(data):
+        return ".html"
+    elif suffix == ".xls":
+        return ".csv"
+    if suffix in _TO_CONVERT:
+        raise Unreadable(f"{suffix} files are not read; save it as {_TO_CONVERT[suffix]}")
+    if is_binary_format:
+        raise Unreadable(f"it is damaged, or not a {suffix[1:].upper()} file: it does not begin as one does")
+    return suffix

@@ -18,16 +18,29 @@ _DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updat
 _PROSE_SAMPLE = 20_000
 
 
-def from_markdown(text: str, *, page_starts: Sequence[int] = (), **fields: Any) -> ParsedDocument:
+def from_markdown(
+    text: str,
+    *,
+    page_starts: Sequence[int] = (),
+    titled_by_heading: bool = True,
+    fallback_title: str | None = None,
+    **fields: Any,
+) -> ParsedDocument:
     """`fields` are those of `ParsedDocument`, and win over what the text says unless they are empty.
 
-    `page_starts` holds the offset at which each page begins.
+    `page_starts` holds the offset at which each page begins. `fallback_title` is one from the file's
+    properties, which is often stale and so counts only where the text has none.
     """
     blocks = markup.blocks(text)
     matter, notices = front_matter.read(text, blocks)
     stated = _words(matter.get("language") or matter.get("lang")) or ""
     code = re.fullmatch(r"([a-z]{2})(?:[-_]\w+)*", stated.lower())
-    title = _words(matter.get("title")) or _opening_heading(blocks)
+    title = (
+        _words(matter.get("title"))
+        or (_opening_heading(blocks) if titled_by_heading else None)
+        or fallback_title
+        or None
+    )
     found: dict[str, Any] = {
         "title": title,
         "language": code[1] if code else language_of(_prose(title, blocks)),

@@ -1,0 +1,1 @@
+"""One module for each format. Its `read(data, limits)` gives a document whose text is Markdown."""

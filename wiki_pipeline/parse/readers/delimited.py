@@ -1,0 +1,49 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.parse.readers.draft import Draft
+from wiki_pipeline.parse.readers.grid import add_grid
+from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.text import decode
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_ROWS = 200
+
+
+def read(data: bytes, limits: Limits) -> ParsedDocument:
+    text = decode(data)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    if hint := re.match(r'"?sep=(.)"?\n', text, re.I):  # Excel's
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+    draft = Draft()
+    add_grid(draft, _rows(text, separator))
+    return draft.document()
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    # An extra line is swallowed only by a quote that is never closed.
+    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for row in reader:
+        if row and row[-1].endswith("\n\0"):
+            raise Unreadable(f"the quotation mark that opens a cell on line {line} is never closed")
+        if row != ["\0"]:
+            yield [cell.strip() for cell in row]
+        line = reader.line_num + 1
+
+
+def _regularity(text: str, separator: str) -> tuple[int, int]:
+    """How many rows agree on a width, and that width. csv.Sniffer is misled by title rows."""
+    rows = csv.reader(io.StringIO(text[:200_000]), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, separator == ","))

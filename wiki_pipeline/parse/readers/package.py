@@ -1,0 +1,51 @@
+"""Files that are ZIP archives inside: Office documents and EPUB."""
+
+import io
+import zipfile
+from typing import Any
+
+from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.parse.structure import timestamp
+from wiki_pipeline.settings.limits import Limits
+
+_TELLING_PARTS = {
+    "word/document.xml": ".docx",
+    "ppt/presentation.xml": ".pptx",
+    "xl/workbook.xml": ".xlsx",
+    "META-INF/container.xml": ".epub",
+}
+#: What libraries and templates leave in a file that nobody signed.
+_NOBODY = frozenset(
+    {"python-docx", "openpyxl", "unknown", "user", "admin", "administrator", "microsoft office user"}
+)
+_NO_TITLE = frozenset({"powerpoint presentation", "word document", "untitled", "presentation"})
+
+
+def package_suffix(data: bytes, limits: Limits) -> str | None:
+    """The format that an archive's parts show. Nothing is unpacked."""
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise Unreadable("it is damaged or cut short: its ZIP directory cannot be read") from None
+    if any(part.flag_bits & 1 for part in parts):
+        raise Unreadable("it is encrypted; save a copy without the password")
+    # zipfile never yields more than the size that a part declares.
+    if sum(part.file_size for part in parts) > limits.unpacked_megabytes << 20:
+        raise too_large_unpacked(limits)
+    return next((_TELLING_PARTS[part.filename] for part in parts if part.filename in _TELLING_PARTS), None)
+
+
+def too_large_unpacked(limits: Limits) -> Unreadable:
+    reason = f"it unpacks to more than {limits.unpacked_megabytes} MB; split it, or raise limits.unpacked_megabytes"
+    return Unreadable(reason, lasting=False)
+
+
+def properties(core: Any) -> dict[str, Any]:
+    """A document's fields from its Office properties."""
+    author = (getattr(core, "author", None) or getattr(core, "creator", None) or "").strip()
+    title = (core.title or "").strip()
+    return {
+        "author": None if author.lower() in _NOBODY else author,
+        "modified_at": timestamp(core.modified),
+        "fallback_title": None if title.lower() in _NO_TITLE else title,
+    }

@@ -1,0 +1,234 @@
+"""The words of a PDF page, put into lines and tables in reading order."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from wiki_pipeline.parse.readers.draft import is_monospaced, list_marker
+
+_BOLD = ("bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx", "simhei")
+#: A gap of more than this many times the type size divides cells or columns.
+_WIDE_GAP = 0.9
+
+
+@dataclass
+class Word:
+    text: str
+    left: float
+    right: float
+    top: float
+    bottom: float
+    size: float = 0
+    font: str = ""
+    rows: list[list[str]] = field(default_factory=list)  # a ruled table moves through the layout as one word
+
+
+@dataclass
+class Line:
+    words: list[Word]
+    rows: list[list[str]] = field(default_factory=list)  # set when the line stands for a table
+    margin: float = 0  # the right edge of its column
+
+    def __post_init__(self) -> None:
+        self.left, self.right = self.words[0].left, max(word.right for word in self.words)
+        self.top, self.bottom = min(word.top for word in self.words), max(word.bottom for word in self.words)
+        self.size = round(median(word.size for word in self.words) * 2) / 2
+        self.bold = all(any(mark in word.font.lower() for mark in _BOLD) for word in self.words)
+        self.monospaced = all(is_monospaced(word.font) for word in self.words)
+        self.text = _joined(self.words)
+        self.cells = [[self.words[0]]]
+        for before, word in pairwise(self.words):
+            if word.left - before.right > _WIDE_GAP * self.size:
+                self.cells.append([])
+            self.cells[-1].append(word)
+
+
+def lines_of(page: Any) -> list[Line]:
+    tables = _ruled_tables(page)
+    # Slanted or sideways text among upright text is a watermark or a stamp.
+    upright = [
+        char
+        for char in page.chars
+        if char["upright"] and abs(char["matrix"][1]) <= 0.1 * abs(char["matrix"][0])
+    ]
+    if len(upright) < len(page.chars) / 2:
+        texts = page.extract_text(line_dir_rotated="ltr", char_dir_rotated="btt").split("\n")
+        return [
+            Line([Word(text, 0, page.width, 100 + at, 101 + at, 1)], margin=page.width)
+            for at, text in enumerate(texts)
+            if text
+        ]
+    words = [word for word in _words(upright) if not any(_inside(word, table) for table in tables)]
+    return _in_order(words + tables)
+
+
+def _words(chars: list[dict[str, Any]]) -> list[Word]:
+    from pdfplumber.utils import extract_words
+
+    # Some programs fake bold type by printing each letter twice.
+    once = {(char["text"], round(char["x0"]), round(char["top"])): char for char in chars}
+    words = []
+    for found in extract_words(
+        list(once.values()), x_tolerance_ratio=0.13, return_chars=True, use_text_flow=True
+    ):
+        middle = found["chars"][len(found["chars"]) // 2]
+        box = (found["x0"], found["x1"], found["top"], found["bottom"])
+        words.append(Word(found["text"], *box, middle["size"], str(middle["fontname"])))
+    return words
+
+
+def _ruled_tables(page: Any) -> list[Word]:
+    tables = []
+    for table in page.find_tables():
+        cells = table.extract(x_tolerance_ratio=0.13)
+        rows = [[cell or "" for cell in row] for row in cells if any(row)]
+        columns = [column for column in zip(*rows, strict=True) if any(column)]
+        filled = sum(bool(cell) for column in columns for cell in column)
+        if len(rows) > 1 and len(columns) > 1 and filled > len(rows) * len(columns) / 4:
+            left, top, right, bottom = table.bbox
+            tables.append(
+                Word("", left, right, top, bottom, rows=[list(row) for row in zip(*columns, strict=True)])
+            )
+    return tables
+
+
+def _inside(word: Word, box: Word) -> bool:
+    return (
+        box.left <= (word.left + word.right) / 2 <= box.right
+        and box.top <= (word.top + word.bottom) / 2 <= box.bottom
+    )
+
+
+def _lines(words: list[Word]) -> list[Line]:
+    rows: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: (word.top + (0 if word.rows else word.size / 2), word.left)):
+        first = rows[-1][0] if rows else None
+        is_level = first and abs(word.top + word.bottom - first.top - first.bottom) < max(
+            word.size, first.size
+        )
+        if first and is_level and not word.rows and not first.rows:
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+    return [Line(sorted(row, key=lambda word: word.left), row[0].rows) for row in rows]
+
+
+def _in_order(words: list[Word]) -> list[Line]:
+    """Columns are read one after the other, between the lines that span them."""
+    lines = _lines(words)
+    gutter = _gutter(lines)
+    if gutter is None:
+        margin = max((line.right for line in lines), default=0)
+        for line in lines:
+            line.margin = margin
+        return _with_aligned_tables(lines)
+    ordered: list[Line] = []
+    runs: list[tuple[bool, list[Line]]] = []
+    for line in lines:
+        spans = any(cell[0].left < gutter < cell[-1].right for cell in line.cells)
+        if not runs or runs[-1][0] != spans:
+            runs.append((spans, []))
+        runs[-1][1].append(line)
+    across: list[Word] = []
+    for spans, run in runs:
+        held = [word for line in run for word in line.words]
+        if spans or not _has_prose_on_a_side(run, gutter):
+            across += held
+            continue
+        ordered += _across(across, lines)
+        ordered += _in_order([word for word in held if word.left < gutter])
+        ordered += _in_order([word for word in held if word.left >= gutter])
+        across = []
+    return ordered + _across(across, lines)
+
+
+def _across(words: list[Word], around: list[Line]) -> list[Line]:
+    lines, margin = _lines(words), max(line.right for line in around)
+    for line in lines:
+        line.margin = margin
+    return _with_aligned_tables(lines)
+
+
+def _is_prose(cell: list[Word]) -> bool:
+    return cell[-1].right - cell[0].left > 11 * cell[0].size and not cell[0].rows
+
+
+def _has_prose_on_a_side(lines: list[Line], gutter: float) -> bool:
+    return sum(any(map(_is_prose, line.cells)) for line in lines) >= max(2, len(lines) / 4)
+
+
+def _gutter(lines: list[Line]) -> float | None:
+    """A place just left of where many lines of prose start, with prose to its left too."""
+    prose = [cell for line in lines for cell in line.cells if _is_prose(cell)]
+    for start, count in Counter(round(cell[0].left) for cell in prose).most_common(4):
+        gutter = start - 3
+        right = [cell for cell in prose if abs(cell[0].left - start) <= 1]
+        top, bottom = right[0][0].top - 20, right[-1][0].bottom + 20
+        beside = [
+            cell
+            for line in lines
+            if top <= line.top <= bottom
+            for cell in line.cells
+            if cell[0].left < gutter
+        ]
+        left = [cell for cell in beside if cell[-1].right < gutter]
+        if count >= 4 and sum(map(_is_prose, left)) >= max(4, len(left) / 2, (len(beside) - len(left)) / 2):
+            return gutter
+    return None
+
+
+def _with_aligned_tables(lines: list[Line]) -> list[Line]:
+    """Finds the tables that have no rules: runs of lines whose gaps line up."""
+    result: list[Line] = []
+    start = 0
+    while start < len(lines):
+        end, columns = _aligned_run(lines, start)
+        full = sum(len(line.cells) > 1 for line in lines[start:end])
+        if full < (2 if len(columns) > 2 else 3):
+            result.append(lines[start])
+            start += 1
+            continue
+        rows: list[list[str]] = []
+        for line in lines[start:end]:
+            row = [
+                _joined([word for word in line.words if left <= word.left <= right])
+                for left, right in columns
+            ]
+            if rows and not row[0] and len(line.cells) <= len(columns) / 2:  # cells that wrap
+                rows[-1] = [f"{above}\n{cell}".strip() for above, cell in zip(rows[-1], row, strict=True)]
+            else:
+                rows.append(row)
+        result.append(Line([word for line in lines[start:end] for word in line.words], rows))
+        start = end
+    return result
+
+
+def _aligned_run(lines: list[Line], start: int) -> tuple[int, list[tuple[float, float]]]:
+    columns: list[tuple[float, float]] = []
+    end = start
+    for line in lines[start:]:
+        is_item = (
+            len(line.cells) == 2 and list_marker(f"{_joined(line.cells[0])} ") and len(line.cells[0]) == 1
+        )
+        is_far = end > start and line.top - lines[end - 1].bottom > 2 * line.size
+        if line.rows or line.monospaced or is_item or is_far:
+            break
+        merged: list[tuple[float, float]] = []
+        for left, right in sorted(columns + [(cell[0].left, cell[-1].right) for cell in line.cells]):
+            if merged and left <= merged[-1][1]:
+                merged[-1] = (merged[-1][0], max(right, merged[-1][1]))
+            else:
+                merged.append((left, right))
+        if len(merged) < max(2, len(columns)) or (len(line.cells) == 1 and line.left <= merged[0][1]):
+            break
+        columns, end = merged, end + 1
+    return end, columns
+
+
+def _joined(words: list[Word]) -> str:
+    parts = [words[0].text] if words else []
+    for before, word in pairwise(words):
+        parts += [" " if word.left - before.right > 0.1 * word.size else "", word.text]
+    return "".join(parts)
