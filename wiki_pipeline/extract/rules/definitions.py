@@ -4,22 +4,25 @@ import re
 from collections.abc import Iterator
 
 from wiki_pipeline import markup
-from wiki_pipeline.extract.rules import names, subjects
+from wiki_pipeline.extract.rules import subjects
+from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.extract.words import HAN
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
 _ARTICLE = re.compile(r"(?:The|An?)\s+", re.I)
-_KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
 _BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])"
+# What may stand between a name and its verb.
+_APPOSITION = rf"\s*{KIND}?{_BRACKETS}?(?:[,，][^,，]{{1,80}}[,，])?\s*"
 _ENTRY = re.compile(
-    rf"(?:\*\*(?P<bold>[^*\n]{{1,80}}?)[:：]?\*\*(?P<brackets>{_BRACKETS})?|(?P<plain>[^:：\n*]{{1,60}}?)(?=[:：]|\s[–—-]\s|\n:))"
-    r"(?P<separator>\s*[:：–—-]*)\s*"
+    rf"(?:\*\*(?P<bold>[^*\n]{{1,80}}?)[:：]?\*\*(?P<brackets>{_BRACKETS})?"
+    r"|(?P<plain>[^:：\n*]{1,60}?)(?=[:：]|\s[–—-]\s|\n:))(?P<separator>\s*[:：–—-]*)\s*"
 )
 _CATEGORY = (
-    rf"\b(?:is|are)\s+(?:an?|the|our)\s+(?:[\w-]+,\s+)*((?:[\w-]+ ){{0,2}}?{_KIND})(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
-    rf"|是[^。]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[{HAN}A-Za-z ]){{0,6}}?{_KIND})(?=[，。；]|$)"
+    rf"\b(?:is|are)\s+(?:an?|the|our)\s+(?:(?!that|which|of\b)[\w-]+,?\s+){{0,3}}?((?:[\w-]+ )?{KIND})"
+    r"(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
+    rf"|是[^。]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[\w ]){{0,6}}?{KIND})(?=[，。；]|$)"
 )
 
 
@@ -53,25 +56,35 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
     is_explicit = (
         is_asked or lexicon.lists("statements.definitions.explicit_headings", heading) or _is_entry(reading)
     )
+    openings = []
     for block in [block for block in reading.body if block.kind == "paragraph"][:3]:
-        spans = reading.sentences(block)
-        sentence = reading.text[slice(*spans[0])] if spans else ""
-        words = markup.inline(sentence)
-        if len(words) < 8 or lexicon.opens("statements.definitions.non_definitions", words):
-            continue
-        if lexicon.occurs("statements.deprecations.phrases", words):
-            continue
-        rest = _after_subject(reading, words)
-        if rest is None and not is_explicit:
-            is_explicit = False
-            continue
+        for span in reading.sentences(block)[:1]:
+            words = markup.inline(reading.text[slice(*span)])
+            is_aside = lexicon.opens("statements.definitions.non_definitions", words)
+            if (
+                len(words) >= 8
+                and not is_aside
+                and not lexicon.occurs("statements.deprecations.phrases", words)
+            ):
+                openings.append((block, span, _after_subject(reading, words)))
+    naming = [
+        opening
+        for opening in openings
+        if opening[2] is not None and reading.text[opening[1][1] - 1] not in ":："
+    ]
+    # Under "Meaning" the first paragraph says it, whatever a later one starts with.
+    is_first = is_explicit and (
+        not naming or not lexicon.opens("statements.definitions.verbs", (naming[0][2] or "").lstrip())
+    )
+    for block, span, rest in (openings if is_first else naming)[:1]:
+        sentence = reading.text[slice(*span)]
         # A paragraph that leads in to a list or to code has to stay beside it.
         covers = reading.text[block.end - 1] not in ":："
-        span = (block.start, block.end) if covers else spans[0]
-        yield reading.claim(Kind.DEFINITION, sentence, span, covers=covers)
+        yield reading.claim(
+            Kind.DEFINITION, sentence, (block.start, block.end) if covers else span, covers=covers
+        )
         if rest is not None:
-            yield from _category(reading, sentence, rest, spans[0], reading.subject)
-        return
+            yield from _category(reading, rest, span)
 
 
 def _is_entry(reading: Reading) -> bool:
@@ -92,13 +105,13 @@ def _after_subject(reading: Reading, words: str) -> str | None:
     ends = [found.end() for found in re.finditer(rf"[A-Za-z0-9]+|[{HAN}]", words[:80])]
     named = next((end for end in ends if reading.is_subject(words[:end])), None)
     if named is None:
-        pointed = lexicon.regex(rf"(?:This|该|此|本)\s*(?:[\w-]+ )?(?={_KIND})").match(words)
+        pointed = lexicon.regex(rf"(?:This|该|此|本)\s*(?:[\w-]+ )?(?={KIND})").match(words)
         if not pointed and not reading.names:
             pointed = lexicon.regex(r"(?:[\w-]+ ){1,4}?(?=is an? )").match(words)
         return words[pointed.end() :] if pointed else None
     rest = words[named:]
     predicate = lexicon.regex(
-        rf"\s*{_KIND}?{_BRACKETS}?(?:,[^,]{{1,80}},)?\s*(?:@{{statements.definitions.verbs}}|(?:[a-z]+s|can|are)\b|[，{HAN}])"
+        rf"{_APPOSITION}(?:@{{statements.definitions.verbs}}|(?:[a-z]+s|can|are)\b|[，{HAN}])"
     ).match(rest)
     verbs = [verb for verb in lexicon.relations.verbs(rest) if verb.predicate != "is_a"]
     states_relation = (
@@ -107,20 +120,15 @@ def _after_subject(reading: Reading, words: str) -> str | None:
     return rest if predicate and not states_relation else None
 
 
-def _category(reading: Reading, sentence: str, rest: str, span: Span, subject: str) -> Iterator[Statement]:
-    """The noun in "X is a backend service that ..." or in "The X plugin ..."."""
+def _category(reading: Reading, rest: str, span: Span) -> Iterator[Statement]:
+    """The noun in "X is a backend service that ...", or else in "The X plugin ..."."""
     lexicon = reading.lexicon
-    if found := lexicon.regex(_CATEGORY).search(rest[:200]):
-        is_own_verb = lexicon.regex(rf"\s*{_KIND}?{_BRACKETS}?(?:,[^,]{{1,80}},)?\s*").fullmatch(
-            rest[: found.start()]
-        )
-        if is_own_verb:
-            yield reading.claim(
-                Kind.CATEGORY, (found[1] or found[2]).strip(), span, subject=subject, confidence=WORDED
-            )
-            return
-    if (noun := lexicon.regex(rf"\s*({_KIND})").match(rest)) and noun[1] in sentence:
-        yield reading.claim(Kind.CATEGORY, noun[1], span, subject=subject, confidence=WORDED)
+    found = lexicon.regex(_CATEGORY).search(rest[:200])
+    if found and lexicon.regex(_APPOSITION).fullmatch(rest[: found.start()]):
+        yield reading.claim(Kind.CATEGORY, (found[1] or found[2]).strip(), span, confidence=WORDED)
+    elif noun := lexicon.regex(rf"\s*({KIND})").match(rest):
+        if not any(name.lower().endswith(noun[1].lower()) for name in reading.names):
+            yield reading.claim(Kind.CATEGORY, noun[1], span, confidence=WORDED)
 
 
 def _entry(reading: Reading, block: Block, following: list[Block], is_glossary: bool) -> Iterator[Statement]:
@@ -167,7 +175,7 @@ def _term(reading: Reading, term: str, meaning: str, span: Span) -> Iterator[Sta
     name = re.sub(r"\s*[(（].*", "", name)
     if not meaning or not re.fullmatch(r"[^\W_][^,，。;；!?]{0,59}", name) or len(name.split()) > 6:
         return
-    if names.is_generic(name, reading.lexicon) and reading.lexicon.lists("statements.warnings.notes", name):
+    if any(reading.lexicon.lists(f"statements.warnings.{key}", name) for key in ("notes", "labels")):
         return
     if reading.is_subject(name):
         return

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.words import HAN
 
-_KIND = r"(?:@{subjects.kinds}|@{subjects.components})"
 _WORD = r"[A-Za-z][A-Za-z0-9]*(?:[-_.+/][A-Za-z0-9]+)*(?![A-Za-z0-9])"
 _CAPITAL = rf"(?=[a-z]?[A-Z]){_WORD}"
 _PLAIN = rf"(?!@{{subjects.function_words}}|@{{relations.sentence.prepositions}}){_WORD}"
 _NAME = (
     r"\s*(?:(?i:the|our|both|an?)\s+)?(?:"
     r"(?:\[(?P<link>[^\[\]]{1,60})\]\([^()]*\)|\[\[(?P<wiki>[^\[\]|]{1,60})\]\]|\*\*(?P<bold>[^*]{1,60})\*\*"
-    rf"|(?P<ticks>``?)(?P<code>[^`]{{1,60}})(?P=ticks))(?:\s*(?P<noun>{_KIND}))?"
-    rf"|(?P<han>(?:{_WORD} ?)?(?:(?!@{{subjects.function_words}})[{HAN}]){{1,8}}?{_KIND}+)"
-    rf"|(?P<proper>{_CAPITAL}(?:\s+{_CAPITAL}){{0,4}})(?:\s*(?P<proper_noun>{_KIND}))?(?!\s+(?:{_PLAIN}\s+)?{_KIND})"
-    rf"|(?P<phrase>{_PLAIN}(?:\s+{_PLAIN})??\s*{_KIND})"
+    rf"|(?P<ticks>``?)(?P<code>[^`]{{1,60}})(?P=ticks))(?:\s*(?P<noun>{KIND}))?"
+    rf"|(?P<han>(?:{_WORD} ?)?(?:(?!@{{subjects.function_words}})[{HAN}]){{1,8}}?{KIND}+)"
+    rf"|(?P<proper>{_CAPITAL}(?:\s+{_CAPITAL}){{0,4}})(?:\s*(?P<proper_noun>{KIND}))?(?!\s+(?:{_PLAIN}\s+)?{KIND})"
+    rf"|(?P<phrase>{_PLAIN}(?:\s+{_PLAIN})??\s*{KIND})"
     rf"|(?P<word>{_WORD})"
     r")"
 )
@@ -30,6 +30,8 @@ class Mention(NamedTuple):
     end: int
     #: Whether its form alone shows it to be a part of a system, and not a value, a format or a header.
     is_component: bool
+    #: Ordinary words after "the", which are a name only if the other end of the relation shows it.
+    is_plain: bool = False
 
 
 def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | None:
@@ -44,18 +46,35 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
         name = text[found.start("proper") : found.end()]  # "Auth service", but "Redis" for "Redis cluster"
     words = " ".join(name.split())
     stem = names.without_kind(words, lexicon)
-    if not names.is_name(words, lexicon) or not stem or lexicon.opens("subjects.vague", words):
+    # "Core Banking" is a name, and "the core service" is not.
+    vague = "subjects.determiners" if found["proper"] or marked else "subjects.vague"
+    if (
+        not stem
+        or not names.is_name(words, lexicon)
+        or lexicon.opens(vague, words)
+        or lexicon.lists("subjects.vague", stem)
+    ):
         return None
     if "/" in words or lexicon.lists("subjects.formats", stem):
         return None
     is_known = lexicon.lists("subjects.products", stem)
     is_hyphenated = names.is_identifier(words) and "-" in words
     if found["word"] and not (is_known or is_hyphenated or stem != words):
-        return None
+        return _plain(text, start, end, lexicon)
     if found["phrase"] and is_known:
         name = name[: len(stem)]
     is_component = bool(noun or is_known or stem != words or (is_hyphenated and marked))
     return Mention(name, found.end(), is_component)
+
+
+def _plain(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | None:
+    """ "the ledger", but not "the load" or "the size of the file"."""
+    found = lexicon.regex(r"\s*[Tt]he\s+([a-z]{3,}(?: [a-z]{3,}(?=\s*(?:[.,;]|\Z)))?)\b(?!\s+of\b)").match(
+        text, start, end
+    )
+    if not found or names.is_aspect(found[1], lexicon) or lexicon.closes("subjects.abstractions", found[1]):
+        return None
+    return Mention(found[1], found.end(), False, is_plain=True)
 
 
 def mentions_from(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Mention]:

@@ -10,7 +10,8 @@ HAS_HAN = re.compile(f"[{HAN}]")
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9]*(?:[-_.][a-z0-9]+)*")
 _NAME = re.compile(r"[^\W\d_][\w .+/&'-]{0,59}")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+")
-_KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
+#: A noun that says what kind of thing a name is.
+KIND = r"(?:@{subjects.kinds}|@{subjects.components})"
 _FILLER = r"(?:@{subjects.vague}|@{subjects.aspects}|[\W\d])"
 
 
@@ -34,7 +35,7 @@ def same(name: str, other: str, lexicon: Lexicon) -> bool:
 @lru_cache(maxsize=4096)
 def kind_of(name: str, lexicon: Lexicon) -> str:
     """The noun such as "service" that ends the name, or ""."""
-    found = lexicon.regex(rf"{_KIND}\Z").search(re.sub("[-_]", " ", name))
+    found = lexicon.regex(rf"{KIND}\Z").search(re.sub("[-_]", " ", name))
     return name[found.start() :] if found else ""
 
 
@@ -49,21 +50,16 @@ def is_task(heading: str, lexicon: Lexicon) -> bool:
         return True
     if HAS_HAN.match(heading):
         verb = lexicon.regex("@{procedures.verbs}").match(heading)
-        return bool(verb) and not lexicon.regex(_KIND).fullmatch(heading, verb.end() if verb else 0)
+        return bool(verb) and not lexicon.regex(KIND).fullmatch(heading, verb.end() if verb else 0)
     first, *rest = heading.split() or [""]
-    if not rest or (
-        len(rest) == 1 and kind_of(rest[0], lexicon) == rest[0] and not _is_chore(first, lexicon)
-    ):
-        return False  # "Search Service"
+    is_noun = len(rest) == 1 and (kind_of(rest[0], lexicon) == rest[0] or rest[0].endswith(("ing", "tion")))
+    if not rest or (is_noun and not lexicon.lists("procedures.chores", first)):
+        return False  # "Search Service", "Load Balancing"
     stem = first.lower().removesuffix("ing")
     return any(
         lexicon.lists("procedures.verbs", verb)
         for verb in (stem, f"{stem}e", stem[:-1] * first.endswith("ing"))
     )
-
-
-def _is_chore(verb: str, lexicon: Lexicon) -> bool:
-    return lexicon.lists("procedures.chores", verb)
 
 
 def is_aspect(heading: str, lexicon: Lexicon) -> bool:
@@ -101,13 +97,13 @@ def is_name(text: str, lexicon: Lexicon) -> bool:
         bool(_NAME.fullmatch(text))
         and len(text.split()) <= 5
         and len(HAS_HAN.findall(text)) <= 12
-        and not lexicon.occurs("subjects.function_words", text)
+        and not lexicon.occurs("subjects.function_words", text.removesuffix(" A"))
         and not is_generic(text, lexicon)
     )
 
 
 def abbreviates(short: str, long: str) -> bool:
-    """Whether the letters are the words' initials: "SLO" and "service level objective", "SSO" and "single sign-on"."""
+    """Whether the letters are the words' initials, as "SSO" is of "single sign-on"."""
     letters = squashed(short.removesuffix("s") if short[:-1].isupper() else short)
     words = [word.lower() for word in _WORDS.findall(long)]
     major = [word for word in words if word not in ("of", "and", "the", "for", "to")]

@@ -135,7 +135,7 @@ def bare(text: str) -> str:
     """The text without the markup and quotation marks that enclose all of it."""
     text = text.strip()
     while found := _WRAPPED.fullmatch(text):
-        inner = (found["inner"] or found["quoted"] or found["tagged"] or found["label"]).strip()
+        inner = found[found.lastgroup or 0].strip()
         if not inner:
             break
         text = inner

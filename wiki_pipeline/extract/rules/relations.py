@@ -6,24 +6,31 @@ from collections.abc import Iterator
 from wiki_pipeline.extract.phrases import Verb
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.mentions import Mention, after_aside, mention_at, mentions_from
+from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
+from wiki_pipeline.extract.words import HAN
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
 #: Stands for the section's subject where a sentence says "It" or "This service".
 _SELF = Mention("", 0, True)
-_KIND = r"(?:@{subjects.components}|@{subjects.kinds})"
-_CLAUSE_START = r"[,;:，；：]\s*(?:@{relations.sentence.conjunctions}\s*)?|\s(?:and|but)\s|@{relations.sentence.clause_openers}"
+_CLAUSE_START = (
+    r"[,;:，；：]\s*(?:@{relations.sentence.conjunctions}\s*)?|\s(?:and|but)\s"
+    r"|@{relations.sentence.clause_openers}"
+)
 _ADVERBS = r"(?:\s*@{relations.sentence.adverbs})*\s*"
 # What may follow an object. Another noun would show that the name only qualifies it: "the Redis password".
 _AFTER_OBJECT = (
-    r"\s*(?:$|[.,;:!(（，。；：、–—-]|(?![的中内里上下])[\u3400-\u9fff]|[a-z]+ly\b|\d|(?:once|twice|every|each|over|through|at|as|into|during|too|first|only|or|using|under)\b"
-    r"|@{relations.sentence.prepositions}|@{relations.sentence.conjunctions}|@{relations.sentence.clause_openers}|@{relations.sentence.relatives})"
+    rf"\s*(?:$|[.,;:!(（，。；：、–—-]|(?![的中内里上下])[{HAN}]|[a-z]+ly\b|\d"
+    r"|@{relations.sentence.after_objects}|@{relations.sentence.prepositions}"
+    r"|@{relations.sentence.conjunctions}|@{relations.sentence.clause_openers}"
+    r"|@{relations.sentence.relatives})"
 )
 _LABEL = re.compile(r"[*_]{0,2}([\w ]{2,24})[*_]{0,2}[:：][*_]{0,2}[ \t]*")
 
 
 def find(reading: Reading) -> Iterator[Statement]:
+    met: set[str] = set()  # the objects so far, which later sentences may call by plain words
     is_example = any(reading.lexicon.occurs("parameters.examples", heading) for heading in reading.aspects)
     for paragraph, spans in () if is_example else reading.paragraphs:
         topic = (
@@ -32,7 +39,7 @@ def find(reading: Reading) -> Iterator[Statement]:
             else []
         )
         for span in spans:
-            yield from _sentence(reading, span, topic)
+            yield from _sentence(reading, span, topic, met)
             topic = _topic(reading, span, topic)
         yield from _labelled(reading, paragraph)
     for block, lead_in in reading.introduced("list"):
@@ -53,7 +60,7 @@ def _topic(reading: Reading, span: Span, topic: list[Mention]) -> list[Mention]:
 
 def _self_reference(reading: Reading, text: str, start: int, end: int) -> re.Match[str] | None:
     """ "This service", or "the plugin" on a page that calls its subject a plugin."""
-    found = reading.lexicon.regex(rf"\s*(@{{subjects.demonstratives}})\s*({_KIND})").match(text, start, end)
+    found = reading.lexicon.regex(rf"\s*(@{{subjects.demonstratives}})\s*({KIND})").match(text, start, end)
     if found and found[1].lower() == "the":
         kinds = [names.kind_of(name, reading.lexicon).lower() for name in reading.names]
         return (
@@ -68,7 +75,7 @@ def _self_reference(reading: Reading, text: str, start: int, end: int) -> re.Mat
     return found
 
 
-def _sentence(reading: Reading, span: Span, topic: list[Mention]) -> Iterator[Statement]:
+def _sentence(reading: Reading, span: Span, topic: list[Mention], met: set[str]) -> Iterator[Statement]:
     phrases, sentence = reading.lexicon.relations, reading.text[slice(*span)]
     verbs = phrases.verbs(sentence)
     for verb in verbs:
@@ -77,7 +84,8 @@ def _sentence(reading: Reading, span: Span, topic: list[Mention]) -> Iterator[St
         for target in _targets(reading, sentence, verb, limit) if actors else ():
             if not phrases.denied(sentence, verb, target.end):
                 for actor in actors:
-                    if _is_plausible(reading, sentence[verb.start : verb.end], actor, target):
+                    if _is_plausible(reading, sentence[verb.start : verb.end], actor, target, met):
+                        met.add(target.name)
                         yield from _claim(reading, actor, verb.predicate, verb.backward, target, span, WORDED)
 
 
@@ -116,15 +124,20 @@ def _opening_names(
     reading: Reading, sentence: str, start: int, end: int, topic: list[Mention]
 ) -> tuple[list[Mention], int]:
     if pronoun := reading.lexicon.regex(r"\s*@{subjects.pronouns}").match(sentence, start, end):
-        return (topic if not mention_at(sentence, 0, start, reading.lexicon) else []), pronoun.end()
+        named = mention_at(sentence, 0, start, reading.lexicon)
+        return [named] if named and (
+            named.is_component or reading.is_subject(named.name)
+        ) else topic, pronoun.end()
     if itself := _self_reference(reading, sentence, start, end):
         return [_SELF], itself.end()
     for name in reading.names:  # the subject needs no mark of being a name
-        if own := re.compile(rf"\s*(?:[Tt]he\s+)?{re.escape(name)}(?![\w-]|\s+[A-Z])", re.A).match(
+        own = re.compile(rf"\s*(?:the\s+)?{re.escape(name)}(?![A-Za-z0-9_-])", re.I).match(
             sentence, start, end
+        )
+        if own and not any(
+            longer.end >= own.end() for longer in mentions_from(sentence, start, end, reading.lexicon)
         ):
-            if not (longer := mention_at(sentence, start, end, reading.lexicon)) or longer.end < own.end():
-                return [_SELF], own.end()
+            return [_SELF], own.end()
     found = list(mentions_from(sentence, start, end, reading.lexicon))
     if len(found) > 1 and not reading.lexicon.occurs(
         "relations.sentence.joiners", sentence[start : found[-1].end]
@@ -138,7 +151,11 @@ def _targets(reading: Reading, sentence: str, verb: Verb, limit: int) -> Iterato
     for position, mention in enumerate(mentions_from(sentence, verb.end, limit, reading.lexicon)):
         # In "A calls B and C reads D", C starts a clause of its own.
         starts_clause = position and limit < verb.limit and not sentence[mention.end : limit].strip()
-        if starts_clause or not follows.match(sentence, mention.end):
+        if starts_clause or not (
+            mention.end == verb.limit
+            or follows.match(sentence, mention.end)
+            or not sentence[mention.end : verb.limit].strip(" 中里")
+        ):
             return
         # A noun after the name would be the real object of "is a" and "belongs to".
         if verb.predicate not in ("is_a", "part_of") or re.match(
@@ -147,22 +164,24 @@ def _targets(reading: Reading, sentence: str, verb: Verb, limit: int) -> Iterato
             yield mention
 
 
-def _is_plausible(reading: Reading, verb: str, actor: Mention, target: Mention) -> bool:
-    """Verbs with many senses count only between things that are plainly parts of a system."""
-    if reading.lexicon.lists("relations.sentence.loose_verbs", verb):
-        is_actor = actor.is_component or reading.is_subject(actor.name) or not actor.name.islower()
-        is_common = (
-            " " in target.name
-            and target.name.islower()
-            and not reading.lexicon.closes("subjects.components", target.name)
+def _is_plausible(reading: Reading, verb: str, actor: Mention, target: Mention, met: set[str]) -> bool:
+    """The vaguer the verb, the more plainly its ends must be parts of a system."""
+    lexicon = reading.lexicon
+    is_familiar = not actor.name or reading.is_subject(actor.name) or actor.name in met
+    if lexicon.lists("relations.sentence.copulas", verb):
+        return False
+    if lexicon.lists("relations.sentence.loose_verbs", verb):
+        is_common = " " in target.name and target.name.islower()  # "a storage system"
+        is_thing = target.is_component and (
+            not is_common or lexicon.closes("subjects.components", target.name)
         )
-        return (
-            is_actor
-            and not is_common
-            and target.is_component
-            and not reading.lexicon.lists("relations.sentence.copulas", verb)
-        )
-    return all(end.is_component or not re.search(r"_|\(", end.name) for end in (actor, target))
+        return is_thing and (is_familiar or actor.is_component or not actor.name.islower())
+    if actor.is_plain and not is_familiar:
+        return reading.is_subject(target.name)
+    if target.is_plain:
+        return is_familiar or actor.is_component or reading.is_subject(target.name)
+    # `max_size` and `close()` are parameters and functions.
+    return all(end.is_component or not re.search(r"[_(]", end.name) for end in (actor, target))
 
 
 def _claim(

@@ -10,8 +10,10 @@ from wiki_pipeline.records import Statement
 def find(reading: Reading) -> Iterator[Statement]:
     listed = [*tables.find(reading), *entries.find(reading)]
     yield from listed
-    # Code and prose add a parameter, or its default, only where the section has not already listed it.
     known = {claim.value: "default" in claim.qualifiers for claim in listed}
-    for claim in (*help_text.find(reading), *settings_files.find(reading), *prose.find(reading, listed)):
+    # Beside a list of parameters, a configuration file is an example of them.
+    shown = [claim for claim in settings_files.find(reading) if not listed or "default" in claim.qualifiers]
+    # Code and prose add a parameter, or its default, only where the section has not already listed it.
+    for claim in (*help_text.find(reading), *shown, *prose.find(reading, listed)):
         if claim.value not in known or (not known[claim.value] and "default" in claim.qualifiers):
             yield claim

@@ -92,6 +92,9 @@ def _accepted(
         return
     has_defaults = any("default" in entry.fields for entry in entries)
     lists_values = not has_defaults and lexicon.occurs("parameters.value_lists", lead_in[-80:])
+    # Only one of a parameter's values is marked "(default)".
+    marked = lexicon.regex(r"[(（]@{parameters.defaults.labels}[)）]")
+    lists_values |= any(marked.match(entry.fields.get("effect", "")) for entry in entries)
     is_example = any(lexicon.occurs("parameters.examples", heading) for heading in headings)
     if lead_in.endswith((":", "：")) or parents:
         is_announced = lexicon.regex(r"@{parameters.contexts}[^,，]{0,40}$").search(
@@ -109,7 +112,7 @@ def _accepted(
             or (is_typed and (parents or any(entry.nested for entry in entries)))
         )
     ):
-        accepted = [entry for entry in entries if entry.is_code or entry.fields.keys() - {"effect"}]
+        accepted = [entry for entry in entries if entry.is_code or (is_announced and entry.is_evident())]
     else:
         accepted = [entry for entry in evident if entry.is_code and not lists_values]
     scope = scopes.scope(reading, headings, *parents)
@@ -205,7 +208,7 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
         is_parameter = found[0].startswith("--") or is_announced or has_fields or "default" in described
     else:
         is_parameter = has_fields or (is_announced and found[0].islower())
-    if not is_parameter:
+    if not is_parameter or not described:
         return None
     if len(found) == 1 and parts["term"] != found[0]:
         described[f"{COLUMN}Syntax"] = parts["term"]

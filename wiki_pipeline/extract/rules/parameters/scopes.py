@@ -6,9 +6,7 @@ from wiki_pipeline.extract.rules.reading import Reading
 
 def scope(reading: Reading, headings: tuple[str, ...], *within: str) -> str:
     """The scope of parameters under these headings, and `within` a parent parameter or a group."""
-    parts = [
-        _label(reading, heading) or names.specific_part(heading, reading.lexicon) for heading in headings
-    ]
+    parts = [_label(reading, heading) or _specific(reading, heading) for heading in headings]
     distinct = [part for part in dict.fromkeys([*parts, *within]) if part and not reading.is_subject(part)]
     return " / ".join(distinct)
 
@@ -26,6 +24,12 @@ def announces_parameters(reading: Reading, lead_in: str, headings: tuple[str, ..
         if reading.lexicon.occurs("parameters.other_contexts", words):
             return False
     return False
+
+
+def _specific(reading: Reading, heading: str) -> str:
+    """ "Consumer" for "Attributes for the Consumer"."""
+    joining = reading.lexicon.regex("@{subjects.function_words}")
+    return names.specific_part(joining.sub(" ", heading), reading.lexicon)
 
 
 def _label(reading: Reading, heading: str) -> str:

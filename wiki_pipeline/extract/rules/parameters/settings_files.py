@@ -19,6 +19,8 @@ _SETTING = re.compile(
     re.A,
 )
 _COMMENT = re.compile(r"[ \t]*+(?:#[# \t]*+|;++|//)[ \t]*+(.*)")
+# A manifest or a terminal session, which holds no settings of the subject.
+_NOT_SETTINGS = re.compile(r"^(?:apiVersion|services):|^[ \t]*(?:\$ |curl |docker )", re.M)
 _GROUP = re.compile(r"[ \t#]*+\[\[?([\w.:\" -]+)\]\]?")
 # Prometheus-style references: `[ timeout: <duration> | default = 10s ]`.
 _TYPED = re.compile(r"<(?P<type>[\w ]+)>(?:\s*\|\s*default\s*=\s*(?P<default>.+?))?(?:\s+\])?")
@@ -34,41 +36,41 @@ class _Setting(NamedTuple):
 
 
 def find(reading: Reading) -> Iterator[Statement]:
-    lexicon = reading.lexicon
     for block, lead_in in reading.introduced("code"):
-        if block.language and not lexicon.lists("parameters.file_languages", block.language):
-            continue
-        if re.search(r"^(?:apiVersion|services):|^\s*(?:\$ |curl |docker )", block.text, re.M):
-            continue  # a manifest or a session, not the subject's settings
-        under_examples = any(lexicon.occurs("parameters.examples", heading) for heading in reading.aspects)
-        is_example = under_examples or lexicon.occurs("parameters.examples", lead_in)
-        is_announced = scopes.announces_parameters(reading, lead_in, reading.aspects)
-        shows_defaults = not is_example and lexicon.occurs(
-            "parameters.default_listings", f"{reading.title} {lead_in}"
-        )
-        shows_defaults = shows_defaults and not lexicon.occurs("parameters.changes", lead_in)
-        settings = list(_settings(reading, block))
-        leaves = [setting for setting in settings if setting.value]
-        explained = sum(bool(setting.comment) for setting in leaves)
-        is_reference = explained > 1 and 2 * explained >= len(leaves) and (is_announced or not under_examples)
-        # Under "Configuration" a file is shown for its keys, even with no word on them.
-        is_listing = (
-            not is_example
-            and block.language is not None
-            and lexicon.lists("parameters.contexts", reading.title)
-            and block.language not in ("json", "bash", "sh", "shell")
-        )
-        if not block.language and not is_announced:
-            continue
-        for setting in settings:
-            described = _fields(reading, setting, shows_defaults, is_example)
-            is_stated = "default" in described and bool(setting.comment) and not setting.is_commented_out
-            if is_stated or (
-                (shows_defaults or is_reference or is_listing) and (setting.value or setting.comment)
-            ):
-                parents = ".".join(_below_subject(reading, setting.parents))
-                described["scope"] = " / ".join(filter(None, [scopes.labelled_scope(reading), parents]))
-                yield reading.claim(Kind.PARAMETER, setting.name, setting.span, described, confidence=WORDED)
+        is_file = not block.language or reading.lexicon.lists("parameters.file_languages", block.language)
+        if is_file and not _NOT_SETTINGS.search(block.text):
+            yield from _block(reading, block, f"{lead_in} {block.label}")
+
+
+def _block(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
+    """A file counts if it shows defaults, explains its keys, or is all that "Configuration" holds."""
+    lexicon = reading.lexicon
+    is_announced = scopes.announces_parameters(reading, lead_in, reading.aspects)
+    under_examples = any(lexicon.occurs("parameters.examples", heading) for heading in reading.aspects)
+    is_example = under_examples or lexicon.occurs("parameters.examples", lead_in)
+    if not is_announced and (not block.language or (under_examples and "default" not in block.text.lower())):
+        return
+    shows_defaults = (
+        not is_example
+        and lexicon.occurs("parameters.default_listings", f"{reading.title} {lead_in}")
+        and not lexicon.occurs("parameters.changes", lead_in)
+    )
+    settings = list(_settings(reading, block))
+    leaves = [setting for setting in settings if setting.value]
+    explained = sum(bool(setting.comment) for setting in leaves)
+    is_for_settings = block.language not in (None, "json", "bash", "sh", "shell", "text")
+    is_reference = explained > 1 and 3 * explained >= len(leaves)
+    is_reference &= (is_announced and not under_examples) or (is_for_settings and not reading.aspects)
+    is_listing = is_for_settings and not is_example and lexicon.lists("parameters.contexts", reading.title)
+    for setting in settings:
+        described = _fields(reading, setting, shows_defaults, is_example)
+        is_stated = bool(fields.default_in(setting.comment, lexicon))
+        if is_stated or (
+            (shows_defaults or is_reference or is_listing) and (setting.value or setting.comment)
+        ):
+            parents = ".".join(_below_subject(reading, setting.parents))
+            described["scope"] = scopes.scope(reading, reading.aspects, parents)
+            yield reading.claim(Kind.PARAMETER, setting.name, setting.span, described, confidence=WORDED)
 
 
 def _below_subject(reading: Reading, parents: tuple[str, ...]) -> tuple[str, ...]:
@@ -131,6 +133,10 @@ def _is_prose(found: re.Match[str], block: Block) -> bool:
 def _fields(reading: Reading, setting: _Setting, shows_defaults: bool, is_example: bool) -> dict[str, str]:
     lexicon = reading.lexicon
     described = {"effect": setting.comment, "default": fields.default_in(setting.comment, lexicon)}
+    if described["default"] and lexicon.lists(
+        "parameters.defaults.units", described["default"].removeprefix(setting.value)
+    ):
+        described["default"] = setting.value  # "2000" beside "default 2000 ms" is how the file writes it
     if typed := _TYPED.fullmatch(setting.value):
         described |= {"type": typed["type"], "default": bare(typed["default"] or "") or described["default"]}
     elif not described["default"]:
