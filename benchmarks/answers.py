@@ -127,7 +127,7 @@ def refusals(wiki: Wiki, rows: list[dict[str, Any]], part: str, misses: bool) ->
 
 
 def plain_hybrid(wiki: Wiki) -> Callable[[str], object]:
-    """LanceDB's own hybrid query over the same chunks. Vectors are random and ready made, which only helps it."""
+    """LanceDB's hybrid query over the same chunks. Its vectors are random, and it embeds no question."""
     import lancedb
     import numpy as np
     from lancedb.index import FTS

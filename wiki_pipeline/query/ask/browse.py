@@ -25,10 +25,12 @@ def category(question: Question, reply: Reply) -> None:
     spoken = question.text[asked[0].start : asked[-1].end]
     translated = terms_of(normalise(spoken, reply.vocabulary))
     categories = reply.tables.memo(_members, reply.vocabulary)
+    listed: set[str] = set()
     for name, members in categories.items():
         wordings = terms_of(" ".join({name, *(claim.value for claim in members.values())}))
         if share(asked, wordings) == 1 or (translated and translated <= terms_of(name)):
-            _list(reply, "members", name, members)
+            _list(reply, "members", name, {} if listed.issuperset(members) else members)
+            listed.update(members)
 
 
 def folder_or_tag(question: Question, reply: Reply) -> None:
@@ -75,8 +77,8 @@ def _wants_list(question: Question, asked: list[Token]) -> bool:
 
 
 def _members(tables: Tables, vocabulary: Vocabulary) -> Mapping[str, Mapping[str, Claim]]:
-    """For each category, its entities and the claim that puts each there."""
+    """For each category, largest first, its entities and the claim that puts each there."""
     members: dict[str, dict[str, Claim]] = defaultdict(dict)
     for claim in tables.where(Claim, kind=Kind.CATEGORY):
         members[normalise(claim.value, vocabulary)].setdefault(claim.entity_id, claim)
-    return dict(sorted(members.items()))
+    return dict(sorted(members.items(), key=lambda item: (-len(item[1]), item[0])))

@@ -80,7 +80,7 @@ def _opening(reply: Reply, entity: Entity) -> None:
 def _aliases(reply: Reply, entity: Entity) -> None:
     claims = reply.tables.where(Claim, entity_id=entity.entity_id)
     naming = [claim for claim in claims if claim.kind in (Kind.ALIAS, Kind.NAME)]
-    others = {}
+    others: dict[str, Claim] = {}
     for claim in sorted(naming, key=lambda claim: claim.kind != Kind.ALIAS):
         for name in (claim.value, claim.subject):
             if name != entity.name and (claim.kind == Kind.ALIAS or key(name) != key(entity.name)):

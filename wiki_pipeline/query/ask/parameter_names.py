@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wiki_pipeline.index.terms import words
-from wiki_pipeline.link.names import key
+from wiki_pipeline.link.names import is_identifier, key
 from wiki_pipeline.query.ask.question import Named, Question
 from wiki_pipeline.query.ask.reply import document_of
-from wiki_pipeline.query.ask.wording import KIND, share, terms_of
+from wiki_pipeline.query.ask.wording import KIND, Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
 from wiki_pipeline.store.tables.corpus import Claim
@@ -90,7 +90,7 @@ def _strength(question: Question, start: int, end: int) -> int:
 
 
 def is_called_parameter(question: Question, start: int, end: int) -> bool:
-    """ "The timeout option", or "the default of timeout in ..."."""
+    """As in "the timeout option", or "the default of timeout in ..."."""
     if question.tokens[start].han or question.word(start) in question.wording.determiners:
         return False
     if question.means(start - 1, "parameter") or question.means(end, "parameter"):
@@ -160,28 +160,32 @@ def described(question: Question) -> list[Meant]:
 
 
 def ownerless(question: Question) -> list[Meant]:
-    """Every entity's parameter of the name, when that is all that the question names."""
-    left = question.unexplained()
-    positions = [at for at in left if question.tokens[at].code_like] or left
-    loose = [at for at in left if at not in positions]
-    if not positions or positions[-1] - positions[0] >= _LONGEST_NAME or len(loose) > 1:
+    """Every entity's parameter of the name, when the question names no owner, or names it in part."""
+    tables, left = question.tables, question.unexplained()
+    if len(left) > _LONGEST_NAME or (question.in_names and "list" not in question.meanings()):
         return []
-    if any(
-        question.is_name_like(at) or question.follows_preposition(at) or at < positions[0] for at in loose
-    ):
-        return []  # it may be the owner, and an unknown one
-    span = range(positions[0], positions[-1] + 1)
-    meanings = question.meanings(span)
-    asked = not meanings.isdisjoint((*FIELDS, "parameter"))
-    if not asked and (loose or not question.tokens[span[0]].code_like or meanings & {"how", "why"}):
-        return []
-    name_key = parameter_key(question.span(span.start, span.stop))
-    tables = question.tables
-    owners = [tables.get(Entity, entity_id) for entity_id in tables.memo(_owners).get(name_key, ())]
-    return [
-        Meant(entity, tables.memo(_by_name, entity.entity_id, question.language)[name_key], span)
-        for entity in sorted(owners, key=lambda entity: entity.name.casefold())
-    ]
+    spans = [range(first, last + 1) for first in left for last in left if 0 <= last - first < _LONGEST_NAME]
+    for span in sorted(spans, key=len, reverse=True):
+        rest, meanings = question.at(at for at in left if at not in span), question.meanings(span)
+        is_bare_code = not rest and question.tokens[span[0]].code_like and meanings.isdisjoint(("how", "why"))
+        if meanings.isdisjoint((*FIELDS, "parameter")) and not is_bare_code:
+            continue
+        name_key = parameter_key(question.span(span.start, span.stop))
+        owners = [tables.get(Entity, entity_id) for entity_id in tables.memo(_owners).get(name_key, ())]
+        if rest:
+            owners = [one for one in owners if _is_called(one, rest)]
+        if owners:
+            return [
+                Meant(entity, tables.memo(_by_name, entity.entity_id, question.language)[name_key], span)
+                for entity in sorted(owners, key=lambda entity: entity.name.casefold())
+            ]
+    return []
+
+
+def _is_called(entity: Entity, tokens: list[Token]) -> bool:
+    """In plain words "the gateway" may be the API Gateway, but `proxy` is not `ai-proxy`."""
+    names = [name for name in (entity.name, *entity.aliases) if not is_identifier(name)]
+    return not any(token.code_like for token in tokens) and share(tokens, terms_of(" ".join(names))) == 1
 
 
 def parameter_key(name: str) -> str:
@@ -214,10 +218,15 @@ def _by_name(tables: Tables, entity_id: str, language: str) -> Mapping[str, list
     whole, tails = defaultdict(list), defaultdict(list)
     for parameter in of_entity(tables, entity_id, language):
         whole[parameter_key(parameter.name)].append(parameter)
-        parts = parameter.name.split(".")
-        for first in range(1, len(parts)):
-            tails[parameter_key(".".join(parts[first:]))].append(parameter)
+        for name_key in _keys(parameter.name, parameter.scope):
+            tails[name_key].append(parameter)
     return dict(tails) | dict(whole)
+
+
+def _keys(name: str, scope: str | None) -> set[str]:
+    """In a configuration file, a key's scope is the path of the keys above it."""
+    parts = [*(scope or "").split("."), *name.split(".")]
+    return {parameter_key(".".join(filter(None, parts[first:]))) for first in range(len(parts))}
 
 
 def _as_spelt(question: Question, match: _Match, namesakes: list[facts.Parameter]) -> list[facts.Parameter]:
@@ -234,8 +243,8 @@ def _as_spelt(question: Question, match: _Match, namesakes: list[facts.Parameter
 def _owners(tables: Tables) -> Mapping[str, Collection[str]]:
     owners: dict[str, dict[str, None]] = defaultdict(dict)
     for claim in tables.where(Claim, kind=Kind.PARAMETER):
-        for name in (claim.value, claim.value.rpartition(".")[2]):
-            owners[parameter_key(name)][claim.entity_id] = None
+        for name_key in _keys(claim.value, None):
+            owners[name_key][claim.entity_id] = None
     return dict(owners)
 
 

@@ -77,7 +77,9 @@ def _subject(reply: Reply, entity: Entity, parameter: Parameter) -> str:
 
 def _name(reply: Reply, parameter: Parameter) -> str:
     name = code(parameter.name)
-    return reply.phrase("scoped", name=name, scope=literal(parameter.scope)) if parameter.scope else name
+    if not parameter.scope or parameter.scope.startswith("#"):  # a mere number of a table
+        return name
+    return reply.phrase("scoped", name=name, scope=literal(parameter.scope))
 
 
 def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:

@@ -7,8 +7,10 @@ from wiki_pipeline.query import graph
 from wiki_pipeline.query.ask.question import Named, Question
 from wiki_pipeline.query.ask.reply import MOST_LISTED, Reply, is_archived
 from wiki_pipeline.query.ask.wording import Cue
+from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
+from wiki_pipeline.store.tableset import Tables
 
 #: Unexplained words that a question about relations may hold, such as "tonight".
 _LOOSE_WORDS = 2
@@ -32,7 +34,7 @@ def answer(question: Question, reply: Reply) -> None:
     if not meanings.isdisjoint(_OTHER_MATTERS) or loose > _LOOSE_WORDS:
         return
     if not seeks_remedy and "why" not in meanings and ("impact" in meanings or "failure" in meanings):
-        if not loose or meanings >= {"impact", "failure"}:
+        if not loose or _asks_what_follows(question):
             _failure(question, reply, names)
     elif len(names) > 1 and verbs and not loose:
         _stated_between(question, reply, names, verbs[0])
@@ -47,6 +49,14 @@ def answer(question: Question, reply: Reply) -> None:
     if reply.paragraphs:
         _cycles(reply)
         reply.warn()
+
+
+def _asks_what_follows(question: Question) -> bool:
+    """Wordings like "what happens when it fails" and "what breaks if I restart it" leave no doubt."""
+    first = {meaning: cue.start for cue in reversed(question.cues) for meaning in cue.meanings}
+    if "failure" in first:
+        return "impact" in first or "outcome" in first
+    return first["impact"] < first.get("condition", -1)
 
 
 def _is_verb(question: Question, cue: Cue) -> bool:
@@ -176,14 +186,22 @@ def _list(reply: Reply, edges: Sequence[graph.Edge]) -> None:
 
 
 def _claims(reply: Reply, edge: graph.Edge) -> Iterable[Claim]:
-    # A relation's claim belongs to its subject, whose claims are then read in one look-up.
-    claims = reply.tables.where(Claim, entity_id=edge.subject_id)
-    own = {claim.claim_id: claim for claim in claims if claim.claim_id in edge.claim_ids}
-    return (own.get(claim_id) or reply.tables.get(Claim, claim_id) for claim_id in edge.claim_ids)
+    return (reply.tables.memo(_relation_claim, claim_id) for claim_id in edge.claim_ids)
+
+
+def _relation_claim(tables: Tables, claim_id: str) -> Claim:
+    """Read together: looking each up would load every claim, once a fresh process needed nine."""
+    return tables.memo(_relation_claims).get(claim_id) or tables.get(Claim, claim_id)
+
+
+def _relation_claims(tables: Tables) -> dict[str, Claim]:
+    return {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
 
 
 def _sentence(reply: Reply, edge: graph.Edge) -> str:
-    subject, other = (reply.name(reply.tables.get(Entity, end)) for end in (edge.subject_id, edge.object_id))
+    subject, other = (
+        reply.name(reply.tables.memo(Tables.get, Entity, end)) for end in (edge.subject_id, edge.object_id)
+    )
     support = (
         f"({reply.labels('inferred')})"
         if edge.inferred

@@ -77,7 +77,7 @@ class Reply:
         return "".join(dict.fromkeys(marks))
 
     def cite_span(self, section_id: str, start: int, end: int, claim_id: str | None = None) -> str:
-        section = self.tables.get(Section, section_id)
+        section = self.tables.memo(Tables.get, Section, section_id)
         document = document_of(self.tables, section.doc_id)
         number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)
         if number > len(self.citations):

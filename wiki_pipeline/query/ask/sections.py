@@ -63,7 +63,7 @@ def _fit(question: Question, asked: list[Token], heading: str) -> float:
 
 
 def wanted_of(question: Question, doc_id: str) -> list[Section]:
-    """The part of a page that search found which the question is after: by purpose, by heading, or all of it."""
+    """What the question is after on a page that search found: by purpose, by heading, or all of it."""
     sections = [section for section in question.tables.where(Section, doc_id=doc_id) if section.heading_path]
     found = by_purpose(question, sections)
     if found or "how" not in question.meanings():

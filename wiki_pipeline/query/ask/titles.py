@@ -65,6 +65,8 @@ def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None
     named = {entity.entity_id for name in question.names if name.strength for entity in name.entities}
     essential = [token for at, token in enumerate(question.tokens) if question.is_name_like(at)]
     own_terms = terms_of(question.text)
+    # With only a name to go by, a title that says anything more is about something else.
+    loosely = loosely and bool(question.content(question.in_names))
     scored = []
     for position in sorted({at for term in own_terms for at in index.get(term, ())}):
         titled = found[position]

@@ -12,6 +12,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 FILLER = "filler"
 KIND = "kind"
+_IDLE = (FILLER, "how", "why", "list", "meaning", "passive", "outcome", "section:response")
 
 _LETTERS = rf"[^\W{CJK}]+"
 _TOKEN = re.compile(
@@ -151,7 +152,7 @@ class Wording:
 
 def is_idle(cue: Cue) -> bool:
     """Whether it is part of how the question is put, and not of what it is about."""
-    return not cue.meanings.isdisjoint((FILLER, "how", "why", "list", "meaning", "passive"))
+    return not cue.meanings.isdisjoint(_IDLE)
 
 
 @lru_cache(maxsize=8)

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.names import key
-from wiki_pipeline.llm import Models, tokens
+from wiki_pipeline.llm import Model, Models, tokens
+from wiki_pipeline.query.ask.evidence import Passage
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.view import View
-
-if TYPE_CHECKING:
-    from wiki_pipeline.query.ask.passages import Passage
 
 _MOST_SENTENCES = 6
 _SHORTEST_QUOTE = 8
@@ -37,12 +34,12 @@ class WrittenAnswer(BaseModel):
     sentences: list[Sentence]
 
 
-def answer(view: View, question: Question, reply: Reply, passages: Sequence["Passage"]) -> None:
+def answer(view: View, question: Question, reply: Reply, passages: Sequence[Passage]) -> None:
     """Leaves the reply empty, with a notice, when the model fails or writes nothing that holds."""
     model = Models(view.home).compile
-    assert model is not None
+    assert isinstance(model, Model)
 
-    def is_confidential(passage: "Passage") -> bool:
+    def is_confidential(passage: Passage) -> bool:
         return view.tables.get(Document, passage.result.doc_id).visibility == "confidential"
 
     if not model.may_read(is_confidential(passages[0])):
@@ -81,7 +78,7 @@ def answer(view: View, question: Question, reply: Reply, passages: Sequence["Pas
         reply.notice = reply.phrase("model_unsupported")
 
 
-def _request(question: Question, passages: Sequence["Passage"]) -> str:
+def _request(question: Question, passages: Sequence[Passage]) -> str:
     numbered = (
         f'<passage number="{number}">\n{" > ".join([p.result.title, *p.result.heading_path])}\n'
         f"{p.result.text}\n</passage>"
@@ -102,7 +99,7 @@ def _located(quote: str, text: str) -> tuple[int, int] | None:
     )
 
 
-def _is_borne_out(text: str, passage: "Passage", span: tuple[int, int], wording: Wording) -> bool:
+def _is_borne_out(text: str, passage: Passage, span: tuple[int, int], wording: Wording) -> bool:
     """Its numbers are in the quote, its names in the passage, and it denies only what the quote denies."""
     result = passage.result
     quote = result.text[span[0] : span[1]]

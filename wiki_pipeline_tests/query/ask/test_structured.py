@@ -43,6 +43,9 @@ def in_order(text, *parts):
         ("鉴权服务的 max_login_attempts 是什么意思", "连续登录失败"),
         ("What is the default of issuer in the auth service?", "no default"),
         ("Which port does the API gateway listen on?", "`8443`"),
+        ("What's the default for burst in the gateway?", "`100`"),
+        ("default rate_limit.burst of api-gateway", "`100`"),
+        ("api-gateway 的默认超时时间是多少", "`30`"),
         ("What's the default of --canary in shipctl?", "`5`"),
         ("What is the default hold_minutes of the inventory service?", "is `15`"),
     ],
@@ -114,6 +117,8 @@ def test_definitions_lists_procedures_and_faqs_are_whole_and_in_order(asked, que
         ),
         ("鉴权服务挂了会影响哪些服务？", ["API Gateway 依赖", "间接", "Storefront"], "session-store"),
         ("What does the auth service depend on?", ["session-store", "user-db"], "Gateway"),
+        ("What can't function without session-store?", ["Auth Service", "Indirectly"], "user-db"),
+        ("Will anything break if I restart the payment service?", ["Order Service"], "ledger-db"),
         ("What directly depends on the auth service?", ["API Gateway"], "Storefront"),
         ("Who calls the payment service?", ["Order Service calls"], "ledger-db"),
         ("Which services is the payment service called by?", ["Order Service calls"], "ledger-db"),
@@ -165,6 +170,8 @@ def test_a_category_lists_its_members(asked, question):
         "What breaks if billing-service goes down?",
         "How do I restart the billing service?",
         "计费服务的默认超时时间是多少？",
+        "订单服务依赖什么？",
+        "What is the login service?",
         "What is the capital of France?",
         "今天天气怎么样",
         "",
@@ -197,3 +204,14 @@ def test_a_reader_gets_nothing_from_a_confidential_page_even_after_the_operator_
     assert "fraud-scorer" in asked(question, principals=["group:security"]).answer
     hidden = asked("What is fraud-scorer?", principals=["user:someone"])
     assert (hidden.answer, hidden.suggestions, hidden.entities) == (None, (), ())
+
+
+def test_a_passage_with_one_side_of_a_conflict_is_followed_by_both(asked):
+    answer = asked("How long is an access token valid?")
+    assert in_order(answer.answer, "How long an access token", "disagree", "`1800`")
+
+
+def test_a_folder_lists_the_subjects_of_its_documents(asked):
+    answer = asked("list the pages in the archive folder")
+    assert answer.route == "browse"
+    assert [cited.path for cited in answer.citations] == ["archive/legacy-sso.md"]

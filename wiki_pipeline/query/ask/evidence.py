@@ -1,0 +1,133 @@
+"""Whether the passages that search found are about what was asked. Something is always nearest."""
+
+import re
+from typing import NamedTuple
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.query.ask.parameter_names import FIELDS
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.wording import KIND, Token, share, terms_of
+from wiki_pipeline.query.search import SearchResult, SearchResults
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tableset import Tables
+
+#: With this share of the question's own words in one passage, the words that are missing are only wording.
+_MOSTLY = 0.66
+#: The passages together must hold more than this, whatever search makes of them.
+_PARTLY = 0.5
+_TOGETHER = 3
+
+
+class Passage(NamedTuple):
+    result: SearchResult
+    section_id: str
+    #: With its headings and its document's title.
+    text: str
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return terms_of(self.text)
+
+
+def bearing_on(question: Question, found: SearchResults) -> list[Passage]:
+    """The passages that can answer, best first. None means "not found"."""
+    passages = _about(question, [_passage(question.tables, result) for result in found.results], found)
+    return passages if passages and _suffice(question, passages, found) else []
+
+
+def _passage(tables: Tables, result: SearchResult) -> Passage:
+    text = " ".join([result.title, *result.heading_path, result.text])
+    return Passage(result, tables.get(Chunk, result.chunk_id).section_id, text)
+
+
+def _suffice(question: Question, passages: list[Passage], found: SearchResults) -> bool:
+    asked = [token for token in question.content() if token.text not in found.corrected] or question.content()
+    if any(share(asked, passage.terms) >= _MOSTLY for passage in passages):
+        return True
+    together = frozenset().union(*(passage.terms for passage in passages[:_TOGETHER]))
+    return found.relevant and share(asked, together) > _PARTLY
+
+
+def _about(question: Question, passages: list[Passage], found: SearchResults) -> list[Passage]:
+    """Those that hold the names that the question holds."""
+    left = question.unexplained(question.in_names)
+    names = [name for name in question.names if name.strength]
+    modifiers = [at for name in names for at in question.modifiers(name.start, name.end) if at < name.start]
+    # In "my payroll password", a word that no source holds says which password is meant.
+    modifiers += [
+        at
+        for at in left
+        if question.tokens[at].text in found.unknown
+        and question.word(at - 1) in question.wording.determiners
+        and at + 1 in left
+    ]
+    essential = question.at([*filter(question.is_name_like, left), *modifiers])
+    if thing := _unknown_thing(question):
+        passages = [p for p in passages if spells(p.text, thing[1]) or key(thing[0]) in key(p.result.title)]
+    is_coded = any(token.code_like for token in essential)
+    asks_fact = not question.meanings().isdisjoint((*FIELDS, "parameter"))
+    if not (asks_fact or (is_coded and len(names) == len(left) == 1 and "how" not in question.meanings())):
+        is_there = all(
+            any(_holds(one.text, token) or found.corrected.get(token.text) in one.terms for one in passages)
+            for token in essential
+        )
+        return passages if is_there else []
+
+    # One fact is stated in one place, which names both the thing and what it belongs to.
+    needs_sign = "default" in question.meanings() and not is_coded
+    signs = question.wording.words["evidence"]["default"] if needs_sign else [""]
+    owners = [name.entities[0] for name in names if name.strength == max(one.strength for one in names)]
+
+    def states_it(text: str) -> bool:
+        return (
+            all(_holds(text, token) for token in essential)
+            and any(sign in text.casefold() for sign in signs)
+            and (not left or share(question.at(left), terms_of(text)) >= _MOSTLY)
+        )
+
+    def places(passage: Passage) -> list[str]:
+        if not owners or any(_is_about(question.tables, passage, owner) for owner in owners):
+            return [passage.text]
+        spellings = [name for owner in owners for name in (owner.name, *owner.aliases)]
+        lines = re.split(r"\n\n|\n(?=\s*[-*|])", passage.result.text)
+        return [line for line in lines if any(spells(line, name) for name in spellings)]
+
+    return [passage for passage in passages if any(map(states_it, places(passage)))]
+
+
+def _unknown_thing(question: Question) -> tuple[str, str] | None:
+    """Of a question about "the login service" alone, which is no entity: "login" and "login service"."""
+    left = question.unexplained()
+    if question.in_names or not left or left[-1] - left[0] >= len(left):
+        return None
+    kind = next((cue for cue in question.cues if cue.start == left[-1] + 1 and KIND in cue.meanings), None)
+    is_listing = any(question.means(at, "list") for at in range(left[0]))
+    if not kind or is_listing or any(token.code_like for token in question.at(left)):
+        return None
+    opened = (
+        question.language == "zh" or not left[0] or question.word(left[0] - 1) in question.wording.determiners
+    )
+    if not opened or (len(left) > 1 and question.language != "zh") or "how" in question.meanings():
+        return None
+    return question.span(left[0], kind.start), question.span(left[0], kind.end)
+
+
+def _holds(text: str, token: Token) -> bool:
+    return spells(text, token.text) if token.code_like else token.occurs_in(terms_of(text))
+
+
+def spells(text: str, name: str) -> bool:
+    """Whether the text has the name, with any separators, and not as a part of a longer identifier."""
+    parts = "[-_./ ]?".join(map(re.escape, re.split(r"[-_./ ]+", name.strip("-/"))))
+    return bool(re.search(rf"(?<!\w)(?<!\w-){parts}(?!-?\w)", text, re.IGNORECASE | re.ASCII))
+
+
+def _is_about(tables: Tables, passage: Passage, entity: Entity) -> bool:
+    """Whether it is on the entity's own page, or in a section that describes it."""
+    subject = tables.get(Document, passage.result.doc_id).subject
+    return any(
+        claim.section_id == passage.section_id
+        or (claim.doc_id, claim.subject) == (passage.result.doc_id, subject)
+        for claim in tables.where(Claim, entity_id=entity.entity_id)
+    )
