@@ -9,21 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from filelock import FileLock
+from msgspec.structs import replace
 
 from wiki_pipeline import hashing, progress
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import VERSION
 from wiki_pipeline.index.embedding import Embedder, Vectors, embedder, embedder_for
-from wiki_pipeline.index.lance import PassageTable
+from wiki_pipeline.index.lance import PassageTable, table_name
 from wiki_pipeline.index.passages import Passage, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
 from wiki_pipeline.settings.search import EmbeddingSettings
 from wiki_pipeline.store.tableset import Tables
 
 # Lance scans the rows that were added after indexing, so past these the table is written afresh.
-_MOST_CHANGED_ROWS = 1000
-_MOST_CHANGED_SHARE = 0.01
-_MOST_CHANGES = 16
+_MOST_CHANGES, _MOST_ROWS, _MOST_SHARE = 32, 1000, 0.01
 
 
 class IndexState(msgspec.Struct, frozen=True):
@@ -35,6 +34,7 @@ class IndexState(msgspec.Struct, frozen=True):
     #: Questions must be embedded by the model that made the version, whatever the settings say now.
     embedding: EmbeddingSettings
     format: str = VERSION
+    #: Since the table was last written whole.
     changes: int = 0
     changed_rows: int = 0
 
@@ -58,40 +58,30 @@ def writing(home: Home) -> FileLock:
 def update(home: Home, tables: Tables, previous: Mapping[str, Any]) -> IndexUpdate:
     model = embedder(home)
     wanted = {passage.key: passage for passage in passages(tables, model)}
-    digest = hashing.fingerprint(VERSION, model and (model.key, model.multilingual), sorted(wanted))
-    state = msgspec.convert(previous, IndexState) if previous.get("format") == VERSION else None
+    digest = hashing.fingerprint(VERSION, _identity(model), sorted(wanted))
+    state = IndexState(table_name(digest), digest, home.settings.embedding)
+    last = msgspec.convert(previous, IndexState) if previous.get("format") == VERSION else state
     folder = lance_folder(home)
+    if ready := PassageTable.open(folder, last.table, digest):
+        state = replace(state, table=ready.name, changes=last.changes, changed_rows=last.changed_rows)
+        return IndexUpdate(msgspec.to_builtins(state), 0)
 
-    def done(table: PassageTable, embedded: int, changes: int = 0, changed_rows: int = 0) -> IndexUpdate:
-        new = IndexState(table.name, digest, home.settings.embedding, VERSION, changes, changed_rows)
-        return IndexUpdate(msgspec.to_builtins(new), embedded)
-
-    if ready := PassageTable.open(folder, state.table if state else "", digest):
-        same = state and state.table == ready.name
-        return done(ready, 0, *((state.changes, state.changed_rows) if state and same else ()))
-
-    base, held = _base(home, state, model)
+    same_model = _identity(embedder_for(last.embedding, home.path)) == _identity(model)
+    base = PassageTable.open(folder, last.table, last.digest) if same_model else None
+    held = base.keys if base else set()
     fresh = [passage for key, passage in wanted.items() if key not in held]
     removed = sorted(held - wanted.keys())
     embedded = _embed(home, model, fresh)
     added = _rows(home, model, fresh)
+    changed_rows = last.changed_rows + len(fresh) + len(removed)
+    is_small = last.changes < _MOST_CHANGES and changed_rows <= max(_MOST_ROWS, _MOST_SHARE * len(wanted))
     with writing(home):
-        if base is None or state is None:
-            return done(PassageTable.create(folder, digest, added), embedded)
-        changed_rows = state.changed_rows + len(fresh) + len(removed)
-        if (
-            state.changes < _MOST_CHANGES
-            and changed_rows <= max(_MOST_CHANGED_ROWS, _MOST_CHANGED_SHARE * len(wanted))
-            and (base.has_vectors or "vector" not in added.column_names)
-        ):
-            return done(base.changed(digest, removed, added), embedded, state.changes + 1, changed_rows)
-        kept = (
-            base.read().drop_columns("_rowid").filter(~pc.field("key").isin(pa.array(removed, pa.string())))
-        )
-        rows = pa.concat_tables([kept, added], promote_options="default")
-        if "vector" in rows.column_names and rows["vector"].null_count == len(rows):
-            rows = rows.drop_columns("vector")
-        return done(PassageTable.create(folder, digest, rows), embedded)
+        if base and is_small and (base.has_vectors or "vector" not in added.column_names):
+            base.change(digest, removed, added)
+            state = replace(state, table=base.name, changes=last.changes + 1, changed_rows=changed_rows)
+        else:
+            PassageTable.create(folder, digest, _merged(base, removed, added) if base else added)
+    return IndexUpdate(msgspec.to_builtins(state), embedded)
 
 
 def rebuild(home: Home, state: IndexState, tables: Callable[[], Tables]) -> PassageTable:
@@ -104,16 +94,15 @@ def rebuild(home: Home, state: IndexState, tables: Callable[[], Tables]) -> Pass
         return PassageTable.create(lance_folder(home), state.digest, rows)
 
 
-def _base(
-    home: Home, state: IndexState | None, model: Embedder | None
-) -> tuple[PassageTable | None, set[str]]:
-    """The last version's table and its keys, if it is still there and was made with this model."""
-    if state:
-        last = embedder_for(state.embedding, home.path)
-        same_model = (last and (last.key, last.multilingual)) == (model and (model.key, model.multilingual))
-        if same_model and (table := PassageTable.open(lance_folder(home), state.table, state.digest)):
-            return table, set(table.read(["key"])["key"].to_pylist())
-    return None, set()
+def _identity(model: Embedder | None) -> tuple[str, bool] | None:
+    return (model.key, model.multilingual) if model else None
+
+
+def _merged(base: PassageTable, removed: Sequence[str], added: pa.Table) -> pa.Table:
+    kept = base.read().drop_columns("_rowid").filter(~pc.field("key").isin(pa.array(removed, pa.string())))
+    rows = pa.concat_tables([kept, added], promote_options="default")
+    is_empty = "vector" in rows.column_names and rows["vector"].null_count == len(rows)
+    return rows.drop_columns("vector") if is_empty else rows
 
 
 def _embed(home: Home, model: Embedder | None, fresh: Sequence[Passage]) -> int:

@@ -24,7 +24,10 @@ def collect_garbage(home: Home, kept_states: Iterable[Mapping[str, Any]], *, vec
     }
     with writing(home):
         folder = lance_folder(home)
-        tables = {digest: PassageTable.open(folder, state.table, digest) for digest, state in states.items()}
+        tables = {
+            digest: PassageTable.open(folder, state.table, digest, checked=False)
+            for digest, state in states.items()
+        }
         needed = {f"{table.name}.lance" for table in tables.values() if table}
         for path in folder.iterdir():
             if path.is_dir() and path.name not in needed:

@@ -9,6 +9,7 @@ import shutil
 import uuid
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import lancedb
@@ -19,7 +20,10 @@ from lancedb.index import FTS, IvfSq
 from lancedb.query import MatchQuery
 from numpy.typing import NDArray
 
+from wiki_pipeline.errors import WikiError
+
 _ROWS_PER_PARTITION = 4096
+_LANCE_ERRORS = ValueError, RuntimeError, OSError
 # Our own tokenizer has already done all of this: see `terms`.
 _AS_GIVEN = FTS(
     base_tokenizer="whitespace",
@@ -29,6 +33,10 @@ _AS_GIVEN = FTS(
     ascii_folding=False,
     max_token_length=None,
 )
+
+
+class TableLost(WikiError):
+    """The table's files went away while it was open."""
 
 
 def table_name(digest: str) -> str:
@@ -45,14 +53,20 @@ class PassageTable:
         self.has_vectors = "vector" in table.schema.names
 
     @classmethod
-    def open(cls, folder: Path, name: str, digest: str) -> "PassageTable | None":
-        """The version with this digest, in this table or in one that was rebuilt for it."""
+    def open(cls, folder: Path, name: str, digest: str, *, checked: bool = True) -> "PassageTable | None":
+        """The version with this digest, in this table or in one that was rebuilt for it.
+
+        Lance does not wait for its files to reach the disk, so a power cut can leave them empty.
+        """
         for candidate in (name, table_name(digest)):
             if (folder / f"{candidate}.lance").is_dir():
-                with suppress(ValueError, RuntimeError, OSError):
+                with suppress(*_LANCE_ERRORS, TableLost):
                     table = lancedb.connect(folder).open_table(candidate)
                     table.checkout(digest)
-                    return cls(table)
+                    opened = cls(table)
+                    if checked:
+                        opened.matching(list(opened.keys)[:1] or ["none"], 1, None)
+                    return opened
         return None
 
     @classmethod
@@ -74,7 +88,7 @@ class PassageTable:
         created.checkout(digest)
         return cls(created)
 
-    def changed(self, digest: str, removed: Collection[str], added: pa.Table) -> "PassageTable":
+    def change(self, digest: str, removed: Collection[str], added: pa.Table) -> None:
         """Writes the next version. This object is spent."""
         table = self._table
         table.checkout_latest()
@@ -85,7 +99,10 @@ class PassageTable:
         if len(added):
             table.add(added, on_bad_vectors="null")
         table.tags.create(digest, table.version)
-        return PassageTable(table)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(self.read(["key"])["key"].to_pylist())
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         """Every row, with its `_rowid`."""
@@ -105,5 +122,10 @@ class PassageTable:
 def _row_ids(query: lancedb.query.LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:
     if where is not None:
         query = query.where(where, prefilter=True)
-    found = query.with_row_id(True).limit(limit).to_arrow()
+    try:
+        found = query.with_row_id(True).limit(limit).to_arrow()
+    except _LANCE_ERRORS as error:
+        raise TableLost(
+            f"The search index cannot be read. Delete lance/ to have it made again. ({error})"
+        ) from None
     return found["_rowid"].to_numpy() if len(found) else np.zeros(0, np.uint64)

@@ -76,6 +76,12 @@ _open: WeakValueDictionary[tuple[object, ...], Snapshot] = WeakValueDictionary()
 _opening = Lock()
 
 
+def forget_snapshots() -> None:
+    """Has the next `open_snapshot` look at the disk again."""
+    with _opening:
+        _open.clear()
+
+
 def open_snapshot(home: Home, manifest: Manifest, whole_tables: Callable[[], Tables]) -> Snapshot:
     """`whole_tables` is called only if the version's Lance table has to be made again."""
     if manifest.index.get("format") != VERSION:

@@ -45,10 +45,12 @@ class Corpus:
         own_rows = np.flatnonzero((kinds == "chunk") & (self.chunk_at >= 0))
         self.row_of = np.zeros(len(self.chunks), np.intp)
         self.row_of[self.chunk_at[own_rows]] = own_rows
-        self.summary_rows = np.flatnonzero(kinds == "summary")
+        self.cited_by_summaries = self._find_cited(np.flatnonzero(kinds == "summary"))
         self._chunk_of_own_row = np.where(kinds == "chunk", self.chunk_at, -1)
 
-        self.frequency = (snapshot.counts > 0).T @ (self._chunk_of_own_row >= 0).astype(np.int32)
+        readable = self._chunk_of_own_row >= 0
+        readable[list(self.cited_by_summaries)] = True
+        self.frequency = (snapshot.counts > 0).T @ readable.astype(np.int32)
         self.rarity = self._rarity(self.frequency)
         self.highest_rarity = float(self._rarity(np.ones(1))[0])
         lengths = snapshot.lengths[self.row_of]
@@ -75,7 +77,9 @@ class Corpus:
 
     def rarity_of(self, name: Sequence[str]) -> float:
         """From 0 for a name made of everyday words to 1 for one that could mean nothing else."""
-        return min(float(self.rarity[self.term_ids(name)].sum()) / (2 * self.highest_rarity), 1)
+        term_ids = self.term_ids(name)
+        unseen = len(set(name)) - len(term_ids)
+        return min((float(self.rarity[term_ids].sum()) / self.highest_rarity + unseen) / 2, 1)
 
     def strengths(self, rows: Rows, term_ids: Sequence[int]) -> Scores:
         """Rows by terms: BM25's weight of a count, from 0 towards 1."""
@@ -92,11 +96,10 @@ class Corpus:
         row = self.chunks[chunk]
         return self.documents[self.document_of[chunk]].text[row.char_start : row.char_end]
 
-    @cached_property
-    def cited_by_summaries(self) -> dict[int, list[int]]:
+    def _find_cited(self, summary_rows: Rows) -> dict[int, list[int]]:
         """For the row of each summary that this reader may read, the chunks that it cites."""
         cited = {}
-        for row in self.summary_rows.tolist():
+        for row in summary_rows.tolist():
             sentences = self.tables.memo(summaries).get(self.snapshot.item_ids[row], ())
             claims = [
                 self.tables.one(Claim, claim_id=c) for sentence in sentences for c in sentence.claim_ids
@@ -132,7 +135,9 @@ class Corpus:
         return {name: np.array(values, np.float32) for name, values in traits.items()}
 
     def _rarity(self, frequency: NDArray[np.number]) -> Scores:
-        return np.log1p((max(len(self.chunks), 1) - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
+        return np.log1p((np.maximum(len(self.chunks) - frequency, 0) + 0.5) / (frequency + 0.5)).astype(
+            np.float32
+        )
 
 
 def _opens(groups: Sequence[object] | Rows) -> Mask:

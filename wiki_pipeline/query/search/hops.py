@@ -45,7 +45,7 @@ class Hops:
         chunks = chunks[(chunks[:, None] != chosen).all(axis=1)]
         signals = matches.signals(chunks)
 
-        for naming in matches.namings:
+        for naming in question.namings:
             if (naming.chunks[:, None] == chosen).any():  # that name has been answered
                 signals["named"][np.isin(chunks, naming.chunks, kind="table")] = 0
         rest = matches.strengths[chunks] @ (question.weights * ~matches.strengths[chosen].any(axis=0))

@@ -18,7 +18,7 @@ _STRENGTH_OF_AN_ALIAS = 0.35
 # The best match counts as a full one only if it has this much of the question's weight.
 _WEAKEST_FULL_MATCH = 0.15
 _LEAST_RANGE_OF_COSINES = 0.15
-_LEAST_MERIT, _LEAST_MERIT_BY_WORDS, _MERIT_OF_A_NAME, _NEAR_IN_TRANSLATION = 0.52, 0.35, 0.2, 0.25
+_LEAST_MERIT, _LEAST_MERIT_BY_WORDS, _MERIT_OF_A_NAME, _NEAR_IN_OTHER_WORDS = 0.52, 0.35, 0.2, 0.25
 
 
 class Matches:
@@ -35,13 +35,13 @@ class Matches:
         self._named = np.zeros(size, np.float32)
         self._aliases: list[tuple[Mask, Mask]] = []
 
-        self.namings = names.said_in(question.words)
         named = []
-        for naming in self.namings:
+        for naming in question.namings:
             name = question.words[naming.start : naming.end]
             self._named[naming.chunks] = np.maximum(self._named[naming.chunks], corpus.rarity_of(name))
             named.append(self.best_of(naming.chunks))
             if naming.entity_id:
+                name = [part for word in name for part in question.stand_ins.get(word, [word])]
                 mentioning = np.zeros(size, bool)
                 mentioning[names.mentioning(naming.entity_id)] = True
                 self._aliases.append((mentioning, np.array([term in name for term in question.terms], bool)))
@@ -114,7 +114,8 @@ class Matches:
             return bool(merit.max() - missing / 2 >= _LEAST_MERIT_BY_WORDS)
         floor = model.settings.min_similarity
         nearness = (similarity.max() - floor) / max(1 - floor, 1e-6)
-        if self.corpus.is_unspaced[chunks[0]] != question.is_unspaced and nearness >= _NEAR_IN_TRANSLATION:
+        in_other_words = self.corpus.is_unspaced[chunks[0]] != question.is_unspaced or not merit[0]
+        if in_other_words and nearness >= _NEAR_IN_OTHER_WORDS:
             return True
         return bool(merit.max() + 0.7 * nearness - missing / 2 >= _LEAST_MERIT)
 

@@ -9,6 +9,8 @@ from rapidfuzz.distance import OSA
 from wiki_pipeline.index.embedding import Vectors
 from wiki_pipeline.index.terms import is_unspaced, joined, terms, tokens, words
 from wiki_pipeline.query.search.corpus import Corpus
+from wiki_pipeline.query.search.names import Names
+from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.vocabulary import Vocabulary
 
 # A pasted page is searched by its beginning.
@@ -20,12 +22,20 @@ _PAIRS_FOR_A_CHARACTER = 12
 
 
 class Question:
-    def __init__(self, text: str, corpus: Corpus, vocabulary: Vocabulary) -> None:
+    def __init__(self, text: str, corpus: Corpus, names: Names, vocabulary: Vocabulary) -> None:
         self._corpus = corpus
         fillers = vocabulary.load("search")["fillers"]
         self._stop_words = set(fillers["words"])
         #: All of its words in order, for finding names.
         self.words = words(text)[:_MOST_TOKENS]
+        self.namings = names.said_in(self.words)
+        # An alias from front matter or a decision is in no chunk, so its entity's name is searched for.
+        self.stand_ins = {
+            word: words(corpus.tables.get(Entity, naming.entity_id).name)
+            for naming in self.namings
+            for word in self.words[naming.start : naming.end]
+            if naming.entity_id and corpus.term_id(word) is None
+        }
         self.unknown: list[str] = []
         self.corrected: dict[str, str] = {}
         #: The rarity of the words that nothing holds, had they been there.
@@ -65,7 +75,8 @@ class Question:
 
     def _find(self, token: str, is_last: bool) -> list[str]:
         """The token's words or, for one that nothing holds, what may have been meant."""
-        corpus, parts = self._corpus, words(token)
+        corpus = self._corpus
+        parts = [part for word in words(token) for part in self.stand_ins.get(word, [word])]
         absent = [part for part in parts if corpus.term_id(part) is None]
         if not absent:
             return parts

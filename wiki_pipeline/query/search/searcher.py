@@ -1,10 +1,12 @@
 """Searching one view."""
 
 from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 
-from wiki_pipeline.index.snapshot import open_snapshot
+from wiki_pipeline.index.lance import TableLost
+from wiki_pipeline.index.snapshot import forget_snapshots, open_snapshot
 from wiki_pipeline.query.search.corpus import Corpus
 from wiki_pipeline.query.search.matches import Matches
 from wiki_pipeline.query.search.names import Names
@@ -13,6 +15,7 @@ from wiki_pipeline.query.search.ranking import Ranked, archived_last, rank
 from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
 from wiki_pipeline.query.search.scope import Scope
 from wiki_pipeline.store.tables.corpus import Section
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.store.versions import tables_of
 from wiki_pipeline.view import View
 
@@ -20,6 +23,26 @@ from wiki_pipeline.view import View
 class Searcher:
     """What searches of one version by one reader have in common. Safe to share between threads."""
 
+    def __init__(self, _: Tables) -> None:
+        # Opened later, since `Tables.memo` holds a lock that other queries need, and opening can take seconds.
+        self._opened: _Opened | None = None
+        self._opening = Lock()
+
+    def search(self, view: View, text: str, k: int, filters: Filters) -> SearchResults:
+        try:
+            return self.opened(view).search(view, text, k, filters)
+        except TableLost:  # lance/ was removed under a running server
+            forget_snapshots()
+            self._opened = None
+            return self.opened(view).search(view, text, k, filters)
+
+    def opened(self, view: View) -> "_Opened":
+        with self._opening:
+            opened = self._opened = self._opened or _Opened(view)
+        return opened
+
+
+class _Opened:
     def __init__(self, view: View) -> None:
         snapshot = open_snapshot(view.home, view.manifest, lambda: tables_of(view.home.store, view.manifest))
         self._corpus = corpus = Corpus(view.tables, snapshot)
@@ -29,7 +52,7 @@ class Searcher:
     def search(self, view: View, text: str, k: int, filters: Filters) -> SearchResults:
         corpus, tuning = self._corpus, view.home.vocabulary.load("search")
         scope = self._scope(filters)
-        question = Question(text, corpus, view.home.vocabulary)
+        question = Question(text, corpus, self._names, view.home.vocabulary)
         results: list[SearchResult] = []
         relevant = False
         if scope.allowed.any():

@@ -1,0 +1,67 @@
+"""An OpenAI-compatible embeddings endpoint on loopback. A vector counts a text's words, by meaning."""
+
+import json
+import re
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+WIDTH = 256
+SYNONYMS = {"automobile": "car", "汽车": "car", "repair": "mend", "修理": "mend"}
+
+
+def vector(text):
+    values = [0.0] * WIDTH
+    for word in re.findall("|".join([*SYNONYMS, "[a-z]{3,}"]), text.lower()):
+        values[zlib.crc32(SYNONYMS.get(word, word).encode()) % WIDTH] += 1
+    values[0] += 0.01
+    return values
+
+
+class FakeEmbeddings:
+    def __init__(self):
+        self.texts = []
+        self.keys = set()
+        #: The status to fail with, once this many texts have been embedded.
+        self.failure, self.fails_after = None, 0
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.fake = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def toml(self, **settings):
+        settings = {"base_url": self.url, "name": "fake"} | settings
+        return "[embedding]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
+
+    def take(self):
+        """The texts that were sent since the last call."""
+        texts, self.texts = self.texts, []
+        return texts
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        fake, request = self.server.fake, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        fake.keys.add(self.headers["Authorization"])
+        if fake.failure and len(fake.texts) >= fake.fails_after:
+            status, reply = fake.failure, {"error": {"message": "no"}}
+        else:
+            fake.texts += request["input"]
+            data = [{"index": n, "embedding": vector(text)} for n, text in enumerate(request["input"])]
+            status, reply = 200, {"data": data[::-1]}  # the order is the server's to choose
+        body = json.dumps(reply).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass

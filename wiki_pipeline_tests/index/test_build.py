@@ -1,0 +1,138 @@
+import shutil
+
+import lancedb
+import pytest
+
+from wiki_pipeline import Wiki, index
+from wiki_pipeline.home import Home
+from wiki_pipeline.parse.structure import from_markdown
+
+GARAGE = "# Garage\n\n## Cars\n\nWe mend every car.\n\n## Bikes\n\nBikes wait outside.\n"
+FILES = {"garage.md": GARAGE, "untitled.md": "Soup comes at noon.\n"}
+
+
+def found(wiki, text):
+    return [
+        (result.path, result.char_start, result.text, result.score) for result in wiki.search(text).results
+    ]
+
+
+def lance_table(project):
+    return lancedb.connect(project.home / "lance").open_table(project.wiki().view().manifest.index["table"])
+
+
+def test_the_table_has_a_full_text_and_a_vector_index(build_wiki, server):
+    project = build_wiki(FILES, server.toml())
+    assert {entry.columns[0] for entry in lance_table(project).list_indices()} == {"terms", "vector"}
+    assert project.report.chunks_embedded == 3
+
+
+def test_an_edit_embeds_only_its_chunk_and_a_rename_nothing(build_wiki, server):
+    project = build_wiki(FILES, server.toml())
+    server.take()
+    edited = GARAGE.replace("every car", "every car and van")
+    assert project.build({"garage.md": edited}).chunks_embedded == 1
+    project.build({"untitled.md": None, "canteen.md": FILES["untitled.md"]})
+    assert server.take() == ["Garage: Cars: We mend every car and van."]
+
+    clean = build_wiki({"garage.md": edited, "canteen.md": FILES["untitled.md"]}, server.toml())
+    for text in ("bikes", "canteen", "automobile repair soup"):
+        assert found(project.wiki(), text) == found(clean.wiki(), text) != []
+
+
+def test_a_deletion_leaves_nothing_behind_but_in_older_versions(build_wiki, server):
+    project = build_wiki(FILES, server.toml())
+    project.build({"untitled.md": None})
+    assert "soup" not in str(lance_table(project).to_arrow()["terms"].to_pylist())
+    assert found(project.wiki(), "soup") == []
+    assert found(project.wiki(at=1), "soup")[0][0] == "untitled.md"
+
+
+def test_changing_the_model_only_embeds_and_old_versions_keep_theirs(build_wiki, server):
+    project = build_wiki(FILES, server.toml(query_prefix="old: "))
+    project.configure(server.toml(name="other"))
+    report = project.build()
+    assert (report.chunks_embedded, report.sections_extracted, report.pages_written) == (3, 0, 0)
+    project.wiki(at=1).search("car")
+    assert server.take()[-1] == "old: car"
+    project.configure(server.toml())
+    assert project.build().chunks_embedded == 0
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_confidential_text_goes_only_to_a_trusted_endpoint(build_wiki, server, trusted):
+    secret = "---\nvisibility: confidential\n---\n# Payroll\n\nPayroll is a ledger of zebra wages.\n"
+    project = build_wiki(FILES | {"pay.md": secret}, server.toml(trusted=trusted))
+    assert any("zebra" in text for text in server.take()) == trusted
+    assert found(project.wiki(), "zebra")[0][0] == "pay.md"
+
+
+def test_long_code_is_searched_by_word_and_not_embedded(build_wiki, server):
+    project = build_wiki({"a.md": "# Script\n\n```sh\n" + "frobnicate --all\n" * 30 + "```\n"}, server.toml())
+    assert server.take() == []
+    assert project.wiki().search("frobnicate").results[0].modality == "code"
+
+
+@pytest.mark.parametrize("damage", ["missing", "stale", "emptied"])
+def test_a_copied_home_rebuilds_its_lance_folder_without_embedding(build_wiki, server, tmp_path, damage):
+    project = build_wiki(FILES, server.toml())
+    shutil.copytree(project.home / "lance", tmp_path / "stale")
+    project.build({"new.md": "# Depot\n\nThe automobile sleeps here.\n"})
+    expected = found(project.wiki(), "car")
+    copy = shutil.copytree(project.home, tmp_path / "copy")
+    if damage == "emptied":
+        for path in (copy / "lance").glob("*/data/*"):
+            path.write_bytes(b"")
+    else:
+        shutil.rmtree(copy / "lance")
+    if damage == "stale":
+        shutil.copytree(tmp_path / "stale", copy / "lance")
+    server.take()
+    assert found(Wiki(copy), "car") == expected
+    assert server.take() == ["car"]
+
+
+def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, server):
+    project = build_wiki(FILES, server.toml())
+    project.build({"new.md": "The automobile sleeps here.\n"})
+    expected = found(project.wiki(), "car")
+    shutil.rmtree(project.home / "lance")
+    assert found(project.wiki(), "car") == expected
+
+
+def test_a_wiki_of_headings_alone_can_be_searched_and_filled(build_wiki, server):
+    project = build_wiki({"garage.md": "# Garage\n"}, server.toml())
+    assert found(project.wiki(), "car") == []
+    project.build({"garage.md": GARAGE})
+    assert found(project.wiki(), "automobile repair")[0][2] == "We mend every car."
+
+
+def test_a_build_after_a_killed_one_or_a_rollback_starts_from_the_published_rows(build_wiki):
+    project = build_wiki(FILES)
+    lance_table(project).delete("true")  # as far as a killed build got
+    project.build({"a.md": "Alpacas graze.\n"})
+    project.wiki().rollback(1)
+    assert found(project.wiki(), "alpacas") == []
+    project.build({"a.md": None, "b.md": "Beavers dig.\n"})
+    assert {path for path, *_ in found(project.wiki(), "alpacas beavers soup")} == {"b.md", "untitled.md"}
+    assert found(project.wiki(at=2), "alpacas")[0][0] == "a.md"
+
+
+def test_collecting_garbage_keeps_just_what_kept_versions_need(build_wiki, server, monkeypatch):
+    monkeypatch.setattr("wiki_pipeline.index.build._MOST_CHANGES", 0)
+    project = build_wiki(FILES, server.toml())
+    project.build({"untitled.md": "Stew comes at one.\n"})
+    assert len(list(project.home.glob("lance/*.lance"))) == 2
+    index.collect_garbage(Home(project.home), [project.wiki().view().manifest.index])
+    assert len(list(project.home.glob("lance/*.lance"))) == 1
+    assert found(project.wiki(), "automobile repair")[0][2] == "We mend every car."
+    assert project.build({"untitled.md": FILES["untitled.md"]}).chunks_embedded == 1
+
+
+def test_a_head_start_makes_the_vectors_that_the_index_needs(build_wiki, server):
+    project = build_wiki({"untitled.md": FILES["untitled.md"]}, server.toml())
+    with index.HeadStart(Home(project.home)) as early:
+        early.add(from_markdown(GARAGE), confidential=False)
+        early.add(from_markdown("Zebra wages."), confidential=True)
+        assert early.finish() == 2
+    assert project.build({"garage.md": GARAGE}).chunks_embedded == 0
