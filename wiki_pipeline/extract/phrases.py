@@ -85,7 +85,7 @@ class RelationPhrases:
         return any(found[1] for found in self._denial.finditer(_ASIDE.sub("", clause)))
 
     def continues(self, between: str) -> bool:
-        """Whether a verb after these words still belongs to the subject before them: "A calls B and reads C"."""
+        """Whether a verb after these words keeps the subject before them: "A calls B and reads C"."""
         return bool(self._continued.search(between)) and not self._new_clause.search(between)
 
     def states(self, text: str, subject: str, predicate: str, object_: str) -> bool:

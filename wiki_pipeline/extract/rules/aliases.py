@@ -47,7 +47,7 @@ def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
         if pair := _abbreviation(before.rstrip("*`"), inner):
             yield pair
             continue
-        # Other brackets hold a remark as often as a name, so only the thing that the sentence is about counts.
+        # Other brackets hold a remark as often as a name, so only what the sentence is about counts.
         outer = _opening_name(reading, before)
         is_defined = reading.lexicon.opens(
             "statements.definitions.verbs", sentence[found.end() :].lstrip("* ")

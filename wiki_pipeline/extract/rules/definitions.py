@@ -98,7 +98,7 @@ def _is_entry(reading: Reading) -> bool:
 
 
 def _after_subject(reading: Reading, words: str) -> str | None:
-    """What follows the subject in a sentence that starts by naming it and goes on to say what it is or does."""
+    """What follows the subject in a sentence that names it and goes on to say what it is or does."""
     lexicon = reading.lexicon
     article = _ARTICLE.match(words)
     words = words[article.end() :] if article else words
@@ -126,9 +126,10 @@ def _category(reading: Reading, rest: str, span: Span) -> Iterator[Statement]:
     found = lexicon.regex(_CATEGORY).search(rest[:200])
     if found and lexicon.regex(_APPOSITION).fullmatch(rest[: found.start()]):
         yield reading.claim(Kind.CATEGORY, (found[1] or found[2]).strip(), span, confidence=WORDED)
-    elif noun := lexicon.regex(rf"\s*({KIND})").match(rest):
-        if not any(name.lower().endswith(noun[1].lower()) for name in reading.names):
-            yield reading.claim(Kind.CATEGORY, noun[1], span, confidence=WORDED)
+        return
+    noun = lexicon.regex(rf"\s*({KIND})").match(rest)
+    if noun and not any(name.lower().endswith(noun[1].lower()) for name in reading.names):
+        yield reading.claim(Kind.CATEGORY, noun[1], span, confidence=WORDED)
 
 
 def _entry(reading: Reading, block: Block, following: list[Block], is_glossary: bool) -> Iterator[Statement]:

@@ -50,9 +50,9 @@ def _paragraph(reading: Reading, block: Block, following: list[Block]) -> Iterat
                 continue
             separator = _SEPARATOR.match(text, found.end(), block.end)
             effect, last = text[separator.end() if separator else found.end() : block.end], block.end
-            if not effect and following and following[0].kind == "paragraph":
-                if not request.search(following[0].text):
-                    effect, last = reading.source(following[0]), following[0].end
+            below = [other for other in following if other.kind in ("paragraph", "quote")]
+            if not effect and below and not request.search(reading.source(below[0])):
+                effect, last = reading.source(below[0]).lstrip(">: "), below[0].end
             yield _claim(reading, found, (block.start, last), effect)
 
 

@@ -40,16 +40,15 @@ class RuleExtractor:
         """The section's checked claims in reading order, with passages for all that they do not cover."""
         reading = Reading(section, self._lexicon)
         found = {
-            (
-                claim.kind,
-                claim.subject,
-                claim.value,
-                claim.char_start,
-                claim.qualifiers.get("predicate"),
-                claim.qualifiers.get("method"),
-            ): claim
+            _identity(claim): claim
             for rule in _RULES
             for claim in rule.find(reading)
             if not check.problem(claim, section)
         }
         return passages.complete(reading, list(found.values()))
+
+
+def _identity(claim: Statement) -> tuple[object, ...]:
+    """The same for one fact that two rules find in one place."""
+    which = claim.qualifiers.get("predicate"), claim.qualifiers.get("method")
+    return claim.kind, claim.subject, claim.value, claim.char_start, *which

@@ -119,7 +119,7 @@ def test_one_name_in_two_places_has_two_scopes_that_a_translation_shares(claims)
 
 
 def test_a_nested_option_is_scoped_by_its_parent(claims):
-    text = "# relay\n\n## Options\n\n- `tls` (object): Encryption.\n  - `verify` (boolean, default: true): Check."
+    text = "# relay\n\n## Options\n\n- `tls` (object): Privacy.\n  - `verify` (default: true): Check."
     assert [(claim.value, claim.scope) for claim in claims(text, "parameter")] == [
         ("tls", None),
         ("verify", "tls"),

@@ -25,7 +25,9 @@ _LABELLED = re.compile(
     r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
 )
 _FIELD_ROLES = ("type", "default", "required", "range")
-_HEADING_NOTE = re.compile(r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.+?)(?P<rest>(?:\s+[(（]|（|:\s).*)?")
+_HEADING_NOTE = re.compile(
+    r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.{1,160}?)(?P<rest>(?:\s+[(（]|（|:\s).*)?"
+)
 
 
 class _Entry(NamedTuple):
@@ -170,7 +172,9 @@ def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
     if own and term.end() == first.end and (own[0].kind == "code" or (len(found) > 2 and "-" not in term[0])):
         return None  # a caption, or a mere list of names
     described, is_whole = _described(reading, [(term.end(), first.end)], own)
-    if len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
+    if assigned := fields.ASSIGNMENT.fullmatch(bare(term[0])):
+        described.setdefault("default", bare(assigned["value"]))
+    elif len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
         described[f"{COLUMN}Syntax"] = term[0]
     is_shorthand = re.fullmatch(r"`-[^`]*`", described.get("effect", ""))
     if is_shorthand or not (described or nested):
@@ -287,6 +291,7 @@ def _labelled(reading: Reading, role: str | None, label: str, value: str) -> dic
             rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
         ).match(value)
         first = literal[1] if literal and role == "default" else value[slice(*sentences(value)[0])]
+        first = first.removeprefix("`'`").removesuffix("`'`")  # quotes set as code around a link
         first = first.removesuffix(" by default.").removesuffix(" by default")
         value = bare(first if first.endswith("..") else first.removesuffix(".").removesuffix("。"))
     return {role: value} if value and not reading.lexicon.lists("parameters.blanks", value) else {}

@@ -9,6 +9,9 @@ from wiki_pipeline.extract.rules.reading import bare
 _PLACEHOLDER = r"(?<=\.)(?:\*|<[\w -]{1,30}>|\{\w{1,30}\})"
 NAME = rf"(?:--?|\$)?[A-Za-z_](?:[\w-]|\[[\w*]{{0,20}}\]|[.:/](?=[\w<{{*\[])|{_PLACEHOLDER}){{0,120}}+"
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z0-9?][\w.-]*")
+#: A signature such as `RETRIES = 3`.
+ASSIGNMENT = re.compile(rf"(?P<name>(?a:{NAME})) = (?P<value>.+)", re.S)
+_LONGEST_TERM = 400
 _NAME = re.compile(NAME, re.A)
 _PLAINLY_A_NAME = re.compile(r"^--?\w|\w[_.]\w|[a-z][A-Z]|^[a-z0-9]+(?:-[a-z0-9]+)+$")
 
@@ -30,7 +33,7 @@ _STATED = (
     r"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;]\s))@{parameters.defaults.labels}\s*"
     rf"(?P<adjacent>{LITERAL}|(?a:[\w/.:-]{{1,80}})(?=[)\]]))"
     rf"|(?<![\w`\"'])(?P<first>{_MARKED}|{_NUMBER}|@{{parameters.defaults.literals}})\s*"
-    r"@{parameters.defaults.after}(?=\s*(?:[.,;:)，。；：–—-]|or\b|and\b|$))"
+    r"@{parameters.defaults.after}(?:(?<=[)）\]])|(?=\s*(?:[.,;:)，。；：–—-]|or\b|and\b|$)))"
     r"|(?i:by\s+default),?\s+(?:it|this|the\s+value|this\s+\w+)\s+is\s+(?:set\s+to\s+)?"
     rf"(?P<turned>{LITERAL})"
 )
@@ -62,9 +65,13 @@ def is_file(name: str, lexicon: Lexicon) -> bool:
 
 def names_in(term: str) -> list[str]:
     """The parameters that a term names: one for "-e, --env TEXT", two for "`min`, `max`"."""
+    if len(term) > _LONGEST_TERM:
+        return []
     term = re.sub(r"<a\s[^<>]*>|</a>", " ", term).strip()
     if bare(term).lstrip("`*").startswith("-") and (flags := _FLAG.findall(term)):
         return [next((flag for flag in flags if flag.startswith("--")), flags[0])]
+    if assigned := ASSIGNMENT.fullmatch(bare(term)):
+        return [assigned["name"]]
     parts = [
         bare(bare(part).rstrip("*?:"))
         for part in re.split(r"[,，、]|\s/\s|\s(?:or|and)\s|<br\s*/?>", bare(term))

@@ -12,7 +12,7 @@ from wiki_pipeline.records import Kind, Statement
 _FLAG = r"--?(?:\[no-\])?[A-Za-z0-9?][\w.-]*+"
 _ARGUMENT = (
     r"(?:[ =]|(?=\[))(?:<[^<>\n]*>|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\"[^\"\n]*\"|[^\s,-][^\s,]*+)"
-    r"(?:\.\.\.| \[[A-Z_ .]+\]| \.\.\.)?"
+    r"(?:\.\.\.| \[[A-Z_ .]+\]| \.\.\.| [A-Z][A-Z_]+\b)?"
 )
 _FLAG_LINE = re.compile(rf"^[ \t│*]*+{_FLAG}.*(?<!\\)$", re.M)
 _OPTION = re.compile(

@@ -145,9 +145,7 @@ def _members(reading: Reading, effect: str) -> list[str]:
 
 def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[str, str]:
     words = reading.source(cell)
-    if not words or (
-        reading.lexicon.lists("parameters.blanks", words) and bare(words) == words and words.strip(".*")
-    ):
+    if not words or (reading.lexicon.lists("parameters.blanks", words) and bare(words) == words):
         return {}
     if role in ("required", "optional"):
         if required := fields.required_in(words, reading.lexicon):
