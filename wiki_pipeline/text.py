@@ -5,15 +5,36 @@ from typing import Any
 
 from wiki_pipeline.errors import Unreadable, WikiError
 
+# With every known encoding to choose from, a short Chinese file is often taken for Korean.
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp1251",
+    "cp1252",
+)
+
 
 def decode(data: bytes) -> str:
     """The text of a file in any common encoding, with `\\n` for line ends and no byte order mark."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data).best()
-    if match is None:
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise Unreadable("it is not text in any known encoding")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f"it is not valid {encoding} at byte {error.start}; save it again as UTF-8"
+        ) from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def json_lines(data: bytes, name: str) -> list[tuple[int, dict[str, Any]]]:

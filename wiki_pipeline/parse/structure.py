@@ -15,6 +15,7 @@ from wiki_pipeline.parse.language import language_of
 from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 
 _DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updated", "date")
+_PICTURE = re.compile(r"!\[[^][]*+\](?:\([^()]*+\)|\[[^][]*+\])|<img\b[^<>]*+>")
 _PROSE_SAMPLE = 20_000
 
 
@@ -68,7 +69,7 @@ def timestamp(value: Any) -> str | None:
 def _sections(text: str, blocks: list[Block], page_starts: Sequence[int]) -> tuple[ParsedSection, ...]:
     groups: list[tuple[Block | None, int, list[Block]]] = [(None, 0, [])]
     for position, block in enumerate(blocks):
-        if block.kind == "heading" and markup.inline(block.text):
+        if block.kind == "heading" and _heading(block):
             before = blocks[position - 1].end if position else 0
             line_start = text.rfind("\n", before, block.start) + 1
             groups.append((block, line_start or (block.start if position else 0), []))
@@ -89,7 +90,7 @@ def _sections(text: str, blocks: list[Block], page_starts: Sequence[int]) -> tup
             parent = above[-1][1] if above else None
             path = (
                 *(sections[parent].heading_path if parent is not None else ()),
-                markup.inline(heading.text),
+                _heading(heading),
             )
             above.append((heading.level, len(sections)))
         chunks = _paged(text, body, page_starts) if page_starts else chunking.chunks(text, body)
@@ -118,7 +119,12 @@ def _opening_heading(blocks: list[Block]) -> str | None:
     )
     stands_alone = all(other.level > first.level for other in headings[1:])
     is_title = (opens or stands_alone) if first.level == 1 else (opens and stands_alone)
-    return markup.inline(first.text) or None if is_title else None
+    return _heading(first) or None if is_title else None
+
+
+def _heading(heading: Block) -> str:
+    """Its words. Badges and logos count only when there are no others."""
+    return markup.inline(_PICTURE.sub("", heading.text)) or markup.inline(heading.text)
 
 
 def _is_prose(paragraph: Block) -> bool:

@@ -75,7 +75,8 @@ class Worker:
                 if time.monotonic() > deadline:
                     self._stopped_for = f"reading it took over {limits.read_seconds} s (limits.read_seconds)"
                 elif usage.memory_info().rss > limits.read_memory_megabytes << 20:
-                    self._stopped_for = f"reading it took over {limits.read_memory_megabytes} MB of memory (limits.read_memory_megabytes)"
+                    most = limits.read_memory_megabytes
+                    self._stopped_for = f"it needs over {most} MB of memory (limits.read_memory_megabytes)"
             self.process.kill()
 
 

@@ -4,15 +4,13 @@ import io
 import posixpath
 import re
 import zipfile
-from typing import Any
 from urllib.parse import unquote
-
-from lxml import etree
 
 from wiki_pipeline import markup
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers import web
 from wiki_pipeline.parse.readers.draft import Draft
+from wiki_pipeline.parse.readers.package import xml_part
 from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
@@ -24,8 +22,8 @@ _EMPTY_ELEMENT = re.compile(r"<(title|script|style|a|div|span|p)\b([^<>]*)/>")
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     archive = zipfile.ZipFile(io.BytesIO(data))
-    package_path = _xml(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
-    package = _xml(archive, package_path)
+    package_path = xml_part(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+    package = xml_part(archive, package_path)
     paths = {
         item.get("id"): posixpath.normpath(
             posixpath.join(posixpath.dirname(package_path), unquote(item.get("href")))
@@ -38,7 +36,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     )
     names = set(archive.namelist())
     if "META-INF/encryption.xml" in names:
-        locked = _xml(archive, "META-INF/encryption.xml").iter("{*}CipherReference")
+        locked = xml_part(archive, "META-INF/encryption.xml").iter("{*}CipherReference")
         if any(unquote(part.get("URI", "")) in chapters for part in locked):
             raise Unreadable("it is encrypted (DRM)")
 
@@ -54,7 +52,3 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         modified_at=timestamp(modified),
         notices=tuple(f"its chapter {path} is missing" for path in chapters if path not in names),
     )
-
-
-def _xml(archive: zipfile.ZipFile, path: str) -> Any:
-    return etree.fromstring(archive.read(path), etree.XMLParser(resolve_entities=False))

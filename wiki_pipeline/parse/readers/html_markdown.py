@@ -15,11 +15,14 @@ from wiki_pipeline.markup.grammar import BOXES
 from wiki_pipeline.parse.readers import draft, partition
 
 _MARK = "\ue0f0"  # from the private use area, and taken out of the page's own text
+_BREAK = "\u2060"  # stands for a line break, and outlasts the partitioner's folding of white space
 _CODE = ("code", "kbd", "samp", "tt")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "tr", "pre", "table", "blockquote", "section")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DROPPED_BY_PARTITIONER = ("details", "figure", "figcaption", "form", "fieldset", "main", "caption")
-_LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code |sourceCode )([\w+#]+)")
+_LANGUAGE = re.compile(
+    r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code (?!literal)|sourceCode )([\w+#]+)"
+)
 _NO_LANGUAGE = ("default", "none", "literal", "plain", "text", "plaintext")
 _BOX = re.compile(
     r"admonition|alert|callout|notice|information-macro|(?:^|\s)(?:note|warning|caution|tip|danger)(?:\s|$)"
@@ -125,15 +128,12 @@ class _Page:
             elif element.category == "Image":
                 blocks.append(draft.image(text, element.metadata.image_url or "embedded:image"))
             else:
-                words = markup.as_paragraph(text.removeprefix("\u2060").replace("\u2060", "\n"))
-                is_item = element.category == "ListItem" or (draft.list_marker(text) and text[0].isdigit())
-                blocks.append(
-                    words
-                    if not is_item
-                    else f"- {words}"
-                    if element.category == "ListItem"
-                    else text.replace("\u2060", "\n")
+                lines = text.replace(_BREAK, "\n").strip()
+                # An author who types "1." before a paragraph means a list.
+                words = (
+                    lines if lines[:1].isdigit() and draft.list_marker(lines) else markup.as_paragraph(lines)
                 )
+                blocks.append(f"- {words}" if element.category == "ListItem" else words)
         return _joined([block for _, blocks in stack for block in blocks])
 
 
@@ -201,23 +201,23 @@ def _write_inlines(content: HtmlElement) -> None:
         if next(element.iterchildren("p"), None) is None:
             element.clear(keep_tail=True)
             element.tag, element.text = "span", code and markup.code_span(code)
-    for line_break in content.iter("br"):  # a word joiner outlasts the partitioner's folding of white space
-        line_break.tail = (" " if line_break.getparent().tag in _HEADINGS else "\u2060") + (
+    for line_break in content.iter("br"):
+        line_break.tail = (" " if line_break.getparent().tag in _HEADINGS else _BREAK) + (
             line_break.tail or ""
         )
     for anchor in list(content.iter("a")):
         text, address = anchor.text_content(), anchor.get("href", "").strip()
         if address.startswith("#") and not re.search(r"\w", text):
             anchor.drop_tree()
-        elif (
-            address
-            and not address.startswith("#")
-            and next(anchor.iterdescendants("img", *_BLOCKS, *_HEADINGS), None) is None
-            and text.strip()
-        ):
-            if next(anchor.iterancestors(*_HEADINGS), None) is None and text.strip() != address:
-                anchor.clear(keep_tail=True)
-                anchor.text = text.replace(text.strip(), draft.link(" ".join(text.split()), address))
+        elif not address.startswith("#") and text.strip() not in ("", address) and _is_inline(anchor):
+            anchor.clear(keep_tail=True)
+            anchor.text = text.replace(text.strip(), draft.link(" ".join(text.split()), address))
+
+
+def _is_inline(anchor: HtmlElement) -> bool:
+    """False for a link in a heading, or around blocks or pictures."""
+    inside = anchor.iterdescendants("img", *_BLOCKS, *_HEADINGS)
+    return next(inside, None) is None and next(anchor.iterancestors(*_HEADINGS), None) is None
 
 
 def _code_text(pre: HtmlElement) -> str:
@@ -262,7 +262,7 @@ def _table(table: HtmlElement) -> str:
         elif part.tag in ("td", "th"):
             part.tail = " "
         else:
-            part.text, part.tail = f"\u2060{part.text or ''}", f"\u2060{part.tail or ''}"
+            part.text, part.tail = f"{_BREAK}{part.text or ''}", f"{_BREAK}{part.tail or ''}"
     written = []
     for row in _rows(table):
         written.append("<tr>")
@@ -272,9 +272,9 @@ def _table(table: HtmlElement) -> str:
                 for name in ("colspan", "rowspan")
                 if cell.get(name, "").isdecimal()
             )
-            lines = (" ".join(line.split()) for line in cell.text_content().split("\u2060"))
+            lines = (" ".join(line.split()) for line in cell.text_content().split(_BREAK))
             written.append(f"<td{spans}>{'<br>'.join(map(html.escape, filter(None, lines)))}</td>")
-    caption = " ".join("".join(table.xpath("./caption//text()")).replace("\u2060", " ").split())
+    caption = " ".join("".join(table.xpath("./caption//text()")).replace(_BREAK, " ").split())
     return _joined(
         [markup.as_paragraph(caption), draft.table(draft.html_rows(f"<table>{''.join(written)}</table>"))]
     )

@@ -4,10 +4,13 @@ import io
 import zipfile
 from typing import Any
 
+from lxml import etree
+
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.settings.limits import Limits
 
+_PROPERTIES = "docProps/core.xml"
 _TELLING_PARTS = {
     "word/document.xml": ".docx",
     "ppt/presentation.xml": ".pptx",
@@ -36,16 +39,25 @@ def package_suffix(data: bytes, limits: Limits) -> str | None:
 
 
 def too_large_unpacked(limits: Limits) -> Unreadable:
-    reason = f"it unpacks to more than {limits.unpacked_megabytes} MB; split it, or raise limits.unpacked_megabytes"
+    reason = f"it unpacks to more than {limits.unpacked_megabytes} MB (limits.unpacked_megabytes)"
     return Unreadable(reason, lasting=False)
 
 
-def properties(core: Any) -> dict[str, Any]:
-    """A document's fields from its Office properties."""
-    author = (getattr(core, "author", None) or getattr(core, "creator", None) or "").strip()
-    title = (core.title or "").strip()
+def properties(data: bytes) -> dict[str, Any]:
+    """A document's fields from its Office properties. The libraries would make up a missing date."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if _PROPERTIES not in archive.namelist():
+        return {}
+    core = xml_part(archive, _PROPERTIES)
+    author, title, modified = (
+        core.findtext(f"{{*}}{name}", "").strip() for name in ("creator", "title", "modified")
+    )
     return {
         "author": None if author.lower() in _NOBODY else author,
-        "modified_at": timestamp(core.modified),
+        "modified_at": timestamp(modified),
         "fallback_title": None if title.lower() in _NO_TITLE else title,
     }
+
+
+def xml_part(archive: zipfile.ZipFile, path: str) -> Any:
+    return etree.fromstring(archive.read(path), etree.XMLParser(resolve_entities=False))

@@ -13,6 +13,7 @@ _TOKENIZER = "unstructured.nlp.tokenize"
 def partitioner(name: str) -> ModuleType:
     """`unstructured.partition.NAME`."""
     os.environ["DO_NOT_TRACK"] = "true"  # read on import, and again for each document
+    os.environ["UNSTRUCTURED_DISABLE_NOTICE"] = "1"
     # The real tokenizer imports spaCy and downloads a model, only to guess whether a paragraph is
     # "narrative". We take structure from the file's own markup, so plain splitting stands in for it.
     if _TOKENIZER not in sys.modules:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
@@ -56,7 +57,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     return writer.write(pictures).document(
         fallback_title=_title(metadata.get("Title", "")),
         author=None
-        if metadata.get("Author", "").lower() in ("anonymous", "unknown")
+        if metadata.get("Author", "").lower().strip("()") in ("anonymous", "unknown")
         else metadata.get("Author"),
         modified_at=_date(metadata.get("ModDate") or metadata.get("CreationDate", "")),
         notices=(f"no text on page {', '.join(scans)}, which may be scanned",) if scans else (),
@@ -97,11 +98,7 @@ def _without_running_heads(pages: list[list[Line]], heights: list[float]) -> lis
 
 
 def _paragraphs(lines: list[Line]) -> list[list[Line]]:
-    gaps = [
-        below.top - above.bottom
-        for above, below in zip(lines, lines[1:], strict=False)
-        if _runs_on(above, below)
-    ]
+    gaps = [below.top - above.bottom for above, below in pairwise(lines) if _runs_on(above, below)]
     usual = median(gaps) if gaps else 0
     groups: list[list[Line]] = []
     for line in lines:

@@ -6,6 +6,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+from pdfplumber.utils import extract_words
+
 from wiki_pipeline.parse.readers.draft import is_monospaced, list_marker
 
 _BOLD = ("bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx", "simhei")
@@ -65,8 +67,6 @@ def lines_of(page: Any) -> list[Line]:
 
 
 def _words(chars: list[dict[str, Any]]) -> list[Word]:
-    from pdfplumber.utils import extract_words
-
     # Some programs fake bold type by printing each letter twice.
     once = {(char["text"], round(char["x0"]), round(char["top"])): char for char in chars}
     words = []
@@ -81,7 +81,7 @@ def _words(chars: list[dict[str, Any]]) -> list[Word]:
 
 def _ruled_tables(page: Any) -> list[Word]:
     tables = []
-    for table in page.find_tables():
+    for table in page.find_tables({"explicit_vertical_lines": _open_sides(page)}):
         cells = table.extract(x_tolerance_ratio=0.13)
         rows = [[cell or "" for cell in row] for row in cells if any(row)]
         columns = [column for column in zip(*rows, strict=True) if any(column)]
@@ -92,6 +92,27 @@ def _ruled_tables(page: Any) -> list[Word]:
                 Word("", left, right, top, bottom, rows=[list(row) for row in zip(*columns, strict=True)])
             )
     return tables
+
+
+def _open_sides(page: Any) -> list[dict[str, Any]]:
+    """The outer rules that many tables leave out, so that their first and last columns are cells too."""
+    sides = []
+    for table in page.find_tables():
+        left, top, right, bottom = table.bbox
+        rules = [edge for edge in page.horizontal_edges if top - 1 <= edge["top"] <= bottom + 1]
+        reach = [(edge["x0"], edge["x1"]) for edge in rules if edge["x0"] < right and edge["x1"] > left]
+        for x in (min(reach)[0], max(end for _, end in reach)) if reach else ():
+            sides.append(
+                {
+                    "object_type": "line",
+                    "x0": x,
+                    "x1": x,
+                    "top": top,
+                    "bottom": bottom,
+                    "height": bottom - top,
+                }
+            )
+    return sides
 
 
 def _inside(word: Word, box: Word) -> bool:
@@ -134,7 +155,7 @@ def _in_order(words: list[Word]) -> list[Line]:
     across: list[Word] = []
     for spans, run in runs:
         held = [word for line in run for word in line.words]
-        if spans or not _has_prose_on_a_side(run, gutter):
+        if spans or not _has_prose(run):
             across += held
             continue
         ordered += _across(across, lines)
@@ -155,14 +176,15 @@ def _is_prose(cell: list[Word]) -> bool:
     return cell[-1].right - cell[0].left > 11 * cell[0].size and not cell[0].rows
 
 
-def _has_prose_on_a_side(lines: list[Line], gutter: float) -> bool:
+def _has_prose(lines: list[Line]) -> bool:
     return sum(any(map(_is_prose, line.cells)) for line in lines) >= max(2, len(lines) / 4)
 
 
 def _gutter(lines: list[Line]) -> float | None:
     """A place just left of where many lines of prose start, with prose to its left too."""
     prose = [cell for line in lines for cell in line.cells if _is_prose(cell)]
-    for start, count in Counter(round(cell[0].left) for cell in prose).most_common(4):
+    # From the left, so that the edge of a column is tried before the indents of its paragraphs.
+    for start, count in sorted(Counter(round(cell[0].left) for cell in prose).most_common(5)):
         gutter = start - 3
         right = [cell for cell in prose if abs(cell[0].left - start) <= 1]
         top, bottom = right[0][0].top - 20, right[-1][0].bottom + 20
@@ -191,13 +213,14 @@ def _with_aligned_tables(lines: list[Line]) -> list[Line]:
             start += 1
             continue
         rows: list[list[str]] = []
-        for line in lines[start:end]:
+        for above, line in pairwise([lines[start], *lines[start:end]]):
             row = [
                 _joined([word for word in line.words if left <= word.left <= right])
                 for left, right in columns
             ]
-            if rows and not row[0] and len(line.cells) <= len(columns) / 2:  # cells that wrap
-                rows[-1] = [f"{above}\n{cell}".strip() for above, cell in zip(rows[-1], row, strict=True)]
+            wraps = not row[0] and line.top - above.bottom < 0.45 * line.size
+            if rows and wraps:
+                rows[-1] = [f"{upper}\n{lower}".strip() for upper, lower in zip(rows[-1], row, strict=True)]
             else:
                 rows.append(row)
         result.append(Line([word for line in lines[start:end] for word in line.words], rows))

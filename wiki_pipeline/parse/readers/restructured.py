@@ -52,6 +52,12 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     for picture in tree.findall(nodes.image):  # the writer would open a picture to scale or embed it
         picture.attributes.pop("scale", None)
         picture.attributes.pop("loading", None)
+    for classifier in list(tree.findall(nodes.classifier)):  # `name : type`
+        term = classifier.parent[0]
+        if term.next_node(nodes.literal) is None:
+            term[:] = [nodes.literal("", term.astext())]
+        term += nodes.Text(f" ({classifier.astext()})")
+        classifier.parent.remove(classifier)
     for message in list(tree.findall(nodes.system_message)):  # keep the text that could not be parsed
         message.parent.replace(message, [part for part in message if isinstance(part, nodes.literal_block)])
     markdown = web.markdown_of(publish_from_doctree(tree, writer="html5", settings_overrides=_SETTINGS))
@@ -104,7 +110,7 @@ class _Sphinx(Directive):
             return []
         if name in _SPHINX["code"]:
             code = "\n".join(body).strip("\n")
-            return [nodes.literal_block(code, code, classes=[f"language-{argument.partition(' ')[0]}"])]
+            return [nodes.literal_block(code, code, classes=["code", argument.partition(" ")[0] or "none"])]
         content = nodes.container()
         if name in _SPHINX["versions"]:
             version, _, remark = argument.partition(" ")

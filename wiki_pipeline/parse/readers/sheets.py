@@ -40,7 +40,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         if len(filled) > 1 or not _UNNAMED.fullmatch(name):
             draft.heading(2, markup.escape(name))
         draft.block(content.markdown().rstrip())
-    fields = properties(book.properties)
+    fields = properties(data)
     return draft.document(titled_by_heading=False, notices=tuple(hidden), **fields)
 
 

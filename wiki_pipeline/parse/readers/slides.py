@@ -54,7 +54,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
             for paragraph in notes.paragraphs:
                 draft.paragraph(markup.escape(paragraph.text.replace("\v", "\n")))
-    return draft.document(**properties(deck.core_properties))
+    return draft.document(**properties(data))
 
 
 def _add(draft: Draft, element: Any) -> None:

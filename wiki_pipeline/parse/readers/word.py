@@ -54,7 +54,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     for note in (*_notes(document), *dict.fromkeys(margins)):
         if re.search(r"[^\W\d]", note):
             draft.block(markup.as_paragraph(markup.escape(note)))
-    return draft.document(**properties(document.core_properties))
+    return draft.document(**properties(data))
 
 
 def _add(draft: Draft, element: Any, style: str, has_title: bool) -> None:
@@ -119,6 +119,8 @@ def _restyle(document: Any) -> None:
     has_headings = any(levels)
     for paragraph, level in zip(paragraphs, levels, strict=True):
         lineage = styles[paragraph._p.style]
+        if lineage and lineage[0].name == "List Paragraph" and not paragraph._p.xpath("./w:pPr/w:numPr"):
+            paragraph._p.style = None  # Word leaves this style on the plain text that follows a list
         if not level and not has_headings and _is_bold_line(paragraph):
             level = 2
         if name := f"Heading {level}" if level else _CODE if _is_code(paragraph, lineage) else None:
