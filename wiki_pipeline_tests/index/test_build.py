@@ -73,6 +73,7 @@ def test_long_code_is_searched_by_word_and_not_embedded(build_wiki, server):
     assert project.wiki().search("frobnicate").results[0].modality == "code"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["missing", "stale", "emptied"])
 def test_a_copied_home_rebuilds_its_lance_folder_without_embedding(build_wiki, server, tmp_path, damage):
     project = build_wiki(FILES, server.toml())
@@ -92,6 +93,7 @@ def test_a_copied_home_rebuilds_its_lance_folder_without_embedding(build_wiki, s
     assert server.take() == ["car"]
 
 
+@pytest.mark.slow
 def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, server):
     project = build_wiki(FILES, server.toml())
     project.build({"new.md": "The automobile sleeps here.\n"})
@@ -100,6 +102,7 @@ def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, se
     assert found(project.wiki(), "car") == expected
 
 
+@pytest.mark.slow
 def test_a_wiki_of_headings_alone_can_be_searched_and_filled(build_wiki, server):
     project = build_wiki({"garage.md": "# Garage\n"}, server.toml())
     assert found(project.wiki(), "car") == []
@@ -118,6 +121,7 @@ def test_a_build_after_a_killed_one_or_a_rollback_starts_from_the_published_rows
     assert found(project.wiki(at=2), "alpacas")[0][0] == "a.md"
 
 
+@pytest.mark.slow
 def test_collecting_garbage_keeps_just_what_kept_versions_need(build_wiki, server, monkeypatch):
     monkeypatch.setattr("wiki_pipeline.index.build._MOST_CHANGES", 0)
     project = build_wiki(FILES, server.toml())
@@ -129,6 +133,7 @@ def test_collecting_garbage_keeps_just_what_kept_versions_need(build_wiki, serve
     assert project.build({"untitled.md": FILES["untitled.md"]}).chunks_embedded == 1
 
 
+@pytest.mark.slow
 def test_a_head_start_makes_the_vectors_that_the_index_needs(build_wiki, server):
     project = build_wiki({"untitled.md": FILES["untitled.md"]}, server.toml())
     with index.HeadStart(Home(project.home)) as early:

@@ -50,11 +50,11 @@ class Matches:
         rare = [term_id for term_id in question.term_ids if corpus.frequency[term_id] <= _BY_RARE_WORD]
         named.append(self.best_of(np.unique(corpus.holding(np.array(rare, np.intp))[0])))
         hits = [np.zeros(0, np.intp)]
-        if question.terms:
+        if question.terms and self.allowed.any():
             hits.append(
                 snapshot.matching(question.terms, min(max(_BY_WORDS, 2 * k), snapshot.size), scope.where)
             )
-        if question.vector is not None:
+        if question.vector is not None and self.allowed.any():
             hits.append(
                 snapshot.nearest(question.vector, min(max(_BY_VECTOR, k), snapshot.size), scope.where)
             )

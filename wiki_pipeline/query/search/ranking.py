@@ -32,6 +32,7 @@ def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
     if not len(pool):
         return []
     direct = dict(zip(pool.tolist(), chances(matches.signals(pool), tuning["first"]).tolist(), strict=True))
+    leader = max(direct, key=direct.__getitem__)
     scores = defaultdict(float, direct)
     led_by: dict[int, tuple[float, int]] = {}
     hops = Hops(matches)
@@ -42,8 +43,10 @@ def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
         for chain, chance in likeliest:
             # The less a chain leaves of the question, the less any chunk is needed after it.
             need = min(1, beam["eagerness"] * (1 - matches.joint_coverage(chain)))
-            need = max(need, beam["least_need"]) if len(chain) == 1 else need * beam["second_worth"]
-            if chance * need < beam["least_chance"]:
+            need *= 1 if len(chain) == 1 else beam["second_worth"]
+            if chain == (leader,):
+                need = max(need, beam["least_need"])
+            elif chance * need < beam["least_chance"]:
                 continue
             chunks, signals = hops.following(chain)
             gains = chances(signals, tuning["next"]) * chance * need
@@ -53,7 +56,6 @@ def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
                 scores[chunk] += gain
                 if len(chain) == 1 and gain > led_by.get(chunk, (2 * direct.get(chunk, 0),))[0]:
                     led_by[chunk] = gain, chain[0]
-    leader = max(direct, key=direct.__getitem__)
     scores[leader] = max(scores.values()) * (1 + direct[leader])  # the best match stays first
     varied = _varied(matches.corpus, scores, tuning["repeats"])
     return [Ranked(chunk, score, led_by.get(chunk, (0, None))[1]) for chunk, score in varied]

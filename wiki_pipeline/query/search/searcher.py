@@ -24,55 +24,54 @@ class Searcher:
     """What searches of one version by one reader have in common. Safe to share between threads."""
 
     def __init__(self, _: Tables) -> None:
-        # Opened later, since `Tables.memo` holds a lock that other queries need, and opening can take seconds.
-        self._opened: _Opened | None = None
+        # Opened later: that can take seconds, and `Tables.memo` holds a lock that other queries need.
+        self._opened: Opened | None = None
         self._opening = Lock()
 
     def search(self, view: View, text: str, k: int, filters: Filters) -> SearchResults:
         try:
-            return self.opened(view).search(view, text, k, filters)
+            return self.opened(view).search(text, k, filters)
         except TableLost:  # lance/ was removed under a running server
             forget_snapshots()
             self._opened = None
-            return self.opened(view).search(view, text, k, filters)
+            return self.opened(view).search(text, k, filters)
 
-    def opened(self, view: View) -> "_Opened":
+    def opened(self, view: View) -> "Opened":
         with self._opening:
-            opened = self._opened = self._opened or _Opened(view)
+            opened = self._opened = self._opened or Opened(view)
         return opened
 
 
-class _Opened:
+class Opened:
     def __init__(self, view: View) -> None:
         snapshot = open_snapshot(view.home, view.manifest, lambda: tables_of(view.home.store, view.manifest))
-        self._corpus = corpus = Corpus(view.tables, snapshot)
+        self._version, self._vocabulary = view.version, view.home.vocabulary
+        self.corpus = corpus = Corpus(view.tables, snapshot)
         self._names = names = Names(corpus)
         self._scope = lru_cache(maxsize=32)(lambda filters: Scope(corpus, names, filters))
 
-    def search(self, view: View, text: str, k: int, filters: Filters) -> SearchResults:
-        corpus, tuning = self._corpus, view.home.vocabulary.load("search")
+    def match(self, text: str, k: int, filters: Filters) -> Matches:
         scope = self._scope(filters)
-        question = Question(text, corpus, self._names, view.home.vocabulary)
-        results: list[SearchResult] = []
-        relevant = False
-        if scope.allowed.any():
-            matches = Matches(corpus, self._names, question, scope, k)
-            ranking = rank(matches, tuning)
-            ranked = archived_last(matches, ranking, k)
-            coverage = matches.coverage(np.array([item.chunk for item in ranked], np.intp))
-            results = [self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)]
-            relevant = matches.is_relevant(np.array([item.chunk for item in ranking[:3]], np.intp))
+        return Matches(
+            self.corpus, self._names, Question(text, self.corpus, self._names, self._vocabulary), scope, k
+        )
+
+    def search(self, text: str, k: int, filters: Filters) -> SearchResults:
+        matches = self.match(text, k, filters)
+        ranking = rank(matches, self._vocabulary.load("search"))
+        ranked = archived_last(matches, ranking, k)
+        coverage = matches.coverage(np.array([item.chunk for item in ranked], np.intp))
         return SearchResults(
             query=text,
-            results=results,
-            relevant=relevant,
-            unknown=question.unknown,
-            corrected=question.corrected,
-            version=view.version,
+            results=[self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)],
+            relevant=matches.is_relevant(np.array([item.chunk for item in ranking[:3]], np.intp)),
+            unknown=matches.question.unknown,
+            corrected=matches.question.corrected,
+            version=self._version,
         )
 
     def _result(self, item: Ranked, coverage: float) -> SearchResult:
-        corpus = self._corpus
+        corpus = self.corpus
         chunk, document = corpus.chunks[item.chunk], corpus.documents[corpus.document_of[item.chunk]]
         return SearchResult(
             path=document.path,

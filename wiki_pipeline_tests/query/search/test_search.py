@@ -34,7 +34,7 @@ The auth-service is a service that issues tokens. It keeps sessions in Larkspur.
     "services/checkout.md": "# Checkout\n\nBefore payment, checkout calls auth-service.\n",
     "notes/it's 50% [done].md": "---\ndate: 2020-01-01\n---\n# Laptops\n\nAsk IT for tokens and chargers.\n",
     "notes/printing.md": "# Printing\n\n## Queue\n\nRestart the spooler when jobs stall.\n",
-    "old/printing.md": "---\nstatus: archived\n---\n# Spooler restart\n\nRestart the spooler, then the fax.\n",
+    "old/printing.md": "---\nstatus: archived\n---\n# Spooler restart\n\nRestart the spooler or fax.\n",
     "zh/限流.md": "# 限流\n\n网关对每个用户的请求进行限速，超过配额的请求会被拒绝。\n",
 }
 HIDDEN = {
