@@ -38,19 +38,14 @@ def worded(wordings: Sequence[str], rows: Sequence[dict[str, Any]]) -> Iterator[
             yield Case(wording.format(**row, spaced=spaced, title=title), row, wording)
 
 
-def absent(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Invented plugins, invented parameters, and real parameters of another plugin."""
+def absent(rows: Sequence[dict[str, Any]], pages: Path) -> list[dict[str, Any]]:
+    """Invented plugins, invented parameters, and real parameters that the plugin's pages never name."""
     chance = random.Random(0)
-    owned = {(row["entity"], row["name"].rpartition(".")[2]) for row in rows}
     cases = []
     for row in chance.sample(rows, ABSENT_SAMPLE):
-        borrowed = chance.choice(
-            [
-                o["name"]
-                for o in rows
-                if "_" in o["name"] and (row["entity"], o["name"].rpartition(".")[2]) not in owned
-            ]
-        )
+        text = "".join((pages / path).read_text("utf-8") for path in row["docs"])
+        names = (other["name"] for other in rows if "_" in other["name"])
+        borrowed = chance.choice([name for name in names if name.rpartition(".")[2] not in text])
         cases += [
             row
             | {"entity": f"{chance.choice(['quota', 'tenant', 'edge'])}-{row['entity'].rpartition('-')[2]}"},
@@ -111,9 +106,9 @@ def accuracy(wiki: Wiki, rows: list[dict[str, Any]], part: str, misses: bool) ->
         ]
 
 
-def refusals(wiki: Wiki, rows: list[dict[str, Any]], part: str, misses: bool) -> list[object]:
+def refusals(wiki: Wiki, invented: list[dict[str, Any]], part: str, misses: bool) -> list[object]:
     counts: Counter[str] = Counter()
-    for case in worded(WORDINGS[part]["absent"], absent(rows)):
+    for case in worded(WORDINGS[part]["absent"], invented):
         answer = answer_afresh(wiki.view(), case.question)
         outcome = "null" if answer.answer is None else "passages" if answer.route == "search" else "fact"
         counts[outcome] += 1
@@ -199,7 +194,7 @@ def main() -> None:
     )
     harness.print_table(
         ["Wordings", "Questions about absent things", "Not found", "Passages", "A fact"],
-        [refusals(wiki, rows, part, arguments.development) for part in parts],
+        [refusals(wiki, absent(rows, source / "docs"), part, arguments.development) for part in parts],
     )
     harness.print_table(["Median", "ms", "Against", "ms", "Ratio"], speed(wiki, rows))
 

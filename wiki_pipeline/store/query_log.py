@@ -58,8 +58,9 @@ def append(home: Home, entry: Entry) -> None:
     """Never fails: on a read-only or full disk the question goes unrecorded."""
     with suppress(OSError):
         folder = home.path / "queries"
-        folder.mkdir(exist_ok=True)
-        files = _files(home)
+        files = _files(folder)
+        if not files:
+            folder.mkdir(exist_ok=True)
         number = int(files[-1].stem) if files else 1
         if files and files[-1].stat().st_size >= FILE_BYTES:
             number += 1
@@ -71,7 +72,7 @@ def append(home: Home, entry: Entry) -> None:
 
 def entries(home: Home) -> Iterator[Entry]:
     """Oldest first. A line that a full disk cut short is skipped."""
-    for path in _files(home):
+    for path in _files(home.path / "queries"):
         with suppress(FileNotFoundError):
             for line in path.read_bytes().splitlines():
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
@@ -96,8 +97,7 @@ def attach(connection: "duckdb.DuckDBPyConnection", home: Home) -> None:
     connection.execute(f"CREATE TEMP VIEW unanswered_questions AS {_UNANSWERED}")
 
 
-def _files(home: Home) -> list[Path]:
-    folder = home.path / "queries"
+def _files(folder: Path) -> list[Path]:
     try:
         names = os.listdir(folder)  # noqa: PTH208 (every question pays for this, and it is the quicker call)
     except OSError:

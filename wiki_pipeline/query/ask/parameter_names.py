@@ -86,7 +86,8 @@ def _strength(question: Question, start: int, end: int) -> int:
         return 3
     if is_called_parameter(question, start, end):
         return 2
-    return int(any(at not in question.in_cues for at in range(start, end)))
+    is_subject = question.word(start - 1) in question.wording.words["auxiliaries"] and end in question.in_cues
+    return int(is_subject or any(at not in question.in_cues for at in range(start, end)))
 
 
 def is_called_parameter(question: Question, start: int, end: int) -> bool:

@@ -36,17 +36,18 @@ class Question:
         self.wording = wording
         self.text = self._unqualified(unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS]))
         self.tokens = tokenise(self.text)
-        common = {at for cue in wording.cues(self.tokens) for at in range(cue.start, cue.end)}
+        cues = wording.cues(self.tokens)
+        common = {at for cue in cues for at in range(cue.start, cue.end)}
         found = list(self._names(common))
         #: A name such as "Service" counts only where there is no other.
         self.names = [named for named in found if named.strength] or found
-        if any("compare" in cue.meanings for cue in wording.cues(self.tokens)):
+        if any("compare" in cue.meanings for cue in cues):
             ends = {named.end for named in self.names}
             self.names = [
                 named._replace(strength=named.strength or 1) for named in found if named.start not in ends
             ]
         self.in_names = {at for named in self.names if named.strength for at in named.positions}
-        self.cues = wording.cues(self.tokens, self.in_names)
+        self.cues = cues if common.isdisjoint(self.in_names) else wording.cues(self.tokens, self.in_names)
         self.in_cues = {at for cue in self.cues for at in range(cue.start, cue.end)}
         rest = [token for at, token in enumerate(self.tokens) if at not in self.in_names] or self.tokens
         self.language = "zh" if any(token.han for token in rest) else "en"
@@ -103,7 +104,9 @@ class Question:
 
     def meanings(self, without: Collection[int] = ()) -> set[str]:
         """What its cues may mean, when the tokens at these positions are read as something else."""
-        cues = self.wording.cues(self.tokens, self.in_names.union(without)) if without else self.cues
+        cues = self.cues
+        if not self.in_cues.isdisjoint(without):
+            cues = self.wording.cues(self.tokens, self.in_names.union(without))
         return {meaning for cue in cues for meaning in cue.meanings}
 
     def means(self, position: int, meaning: str) -> bool:

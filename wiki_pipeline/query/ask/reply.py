@@ -109,7 +109,9 @@ class Reply:
 
     def warn(self, first: str = "") -> None:
         """Adds the warnings about the answer's entities, beginning with those that hold the text `first`."""
-        found = [fact for key in self.entities for fact in facts.warnings(self.tables, key, self.language)]
+        found = [
+            fact for key in self.entities for fact in self.tables.memo(facts.warnings, key, self.language)
+        ]
         found = [fact for fact in found if not self._is_quoted(fact.claims[0])]
         found.sort(key=lambda fact: first not in fact.text)
         for fact in found[:_MOST_WARNINGS]:
