@@ -1,0 +1,30 @@
+"""Pages and question-answer pairs, rendered from claims.
+
+The functions load on first use, so that a question which needs only `facts` imports no templates.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wiki_pipeline.render.entity_page import page_model
+    from wiki_pipeline.render.files import page, pages, style_fingerprint
+    from wiki_pipeline.render.questions import qa_pairs
+
+__all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "style_fingerprint"]
+
+VERSION = "1"
+
+_MODULES = {
+    "page": "files",
+    "pages": "files",
+    "style_fingerprint": "files",
+    "page_model": "entity_page",
+    "qa_pairs": "questions",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

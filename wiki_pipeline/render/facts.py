@@ -1,11 +1,11 @@
 """An entity's claims as a reader wants them: agreeing ones folded, disagreeing ones side by side."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 
 from msgspec import Struct
 
+from wiki_pipeline.link.parameters import by_default, same_parameter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
@@ -48,7 +48,7 @@ def parameters(tables: Tables, entity_id: str, language: str | None = None) -> l
     claims = _claims(tables, entity_id, [Kind.PARAMETER])
     language_of = _language_of(tables)
     ordered = sorted(claims, key=lambda claim: language_of(claim) != language)
-    return fold_parameters(ordered, tables.memo(disputes), language_of)
+    return fold_parameters(ordered, tables.memo(disputes))
 
 
 def procedures(tables: Tables, entity_id: str, language: str | None = None) -> list[Procedure]:
@@ -107,53 +107,16 @@ def disputes(tables: Tables) -> dict[str, str]:
     return {claim_id: conflict.conflict_id for conflict in conflicts for claim_id in conflict.claim_ids}
 
 
-def fold_parameters(
-    claims: Sequence[Claim], disputed: dict[str, str], language_of: LanguageOf
-) -> list[Parameter]:
+def fold_parameters(claims: Sequence[Claim], disputed: dict[str, str]) -> list[Parameter]:
     """Groups the claims that describe one parameter. Whether defaults conflict is linking's verdict."""
-    by_name: dict[str, list[list[Claim]]] = {}
-    groups: list[list[Claim]] = []
-    slots: dict[Hashable, list[Claim]] = {}
-    turns: Counter[Hashable] = Counter()
-    for claim in claims:
-        name, scope = claim.value, comparable(claim.qualifiers.get("scope", ""))
-        namesakes = by_name.setdefault(name, [])
-        # One table may list a name twice, for two nested objects, and then means two parameters.
-        turn = turns[name, scope, claim.section_id]
-        turns[name, scope, claim.section_id] += 1
-        slot = (name, scope, turn, language_of(claim))
-        group = slots.get(disputed.get(claim.claim_id))
-        if group is None and slot in slots and _agree(slots[slot][0], claim):
-            group = slots[slot]
-        if group is None and slot not in slots:
-            # Scopes are headings, which translation changes, so translated namesakes pair up in order.
-            place = turns[name, language_of(claim)]
-            if place < len(namesakes) and language_of(namesakes[place][0]) != language_of(claim):
-                group = namesakes[place]
-        if slot not in slots:
-            turns[name, language_of(claim)] += 1
-        if group is None:
-            group = []
-            groups.append(group)
-            namesakes.append(group)
-        group.append(claim)
-        slots.setdefault(slot, group)
-        if claim.claim_id in disputed:
-            slots.setdefault(disputed[claim.claim_id], group)
-    return [_parameter(group, disputed) for group in groups]
+    return [_parameter(group, disputed) for group in same_parameter(claims)]
 
 
 def _parameter(claims: list[Claim], disputed: dict[str, str]) -> Parameter:
-    with_default = [claim for claim in claims if claim.qualifiers.get("default")]
-    defaults = fold(with_default, lambda claim: claim.qualifiers["default"])
+    defaults = [Fact(group[0].qualifiers["default"], tuple(group)) for group in by_default(claims)]
     if not any(claim.claim_id in disputed for claim in claims):
         defaults = defaults[:1]
     return Parameter(claims[0].value, claims[0].qualifiers.get("scope"), tuple(claims), tuple(defaults))
-
-
-def _agree(one: Claim, other: Claim) -> bool:
-    defaults = [claim.qualifiers.get("default") for claim in (one, other)]
-    return len({comparable(default) for default in defaults if default}) < 2
 
 
 def _follows(previous: Claim, step: Claim) -> bool:

@@ -16,6 +16,7 @@ class Page(Row):
     title: Annotated[str, col("Its heading.")]
     markdown: Annotated[str, col("Its content.")]
     links: Annotated[tuple[str, ...], col("The pages that it links to, relative to `pages/`.")] = ()
+    references: Annotated[tuple[str, ...], col("Its sources' own links, each after its document.")] = ()
     fingerprint: Annotated[str, col("Of all that it was rendered from.")] = ""
 
 

@@ -1,0 +1,44 @@
+"""KnowledgeNode records with their revisions: all of them, or one by id."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from wiki_pipeline.errors import NotFound
+from wiki_pipeline.export.knowledge_node import KnowledgeNode
+from wiki_pipeline.export.node_builder import NodeBuilder
+from wiki_pipeline.store.tables.knowledge import Redirect
+from wiki_pipeline.view import View
+
+
+def node(view: View, node_id: str, history: Iterable[View] = ()) -> KnowledgeNode:
+    """`history` is the same reader's earlier versions, newest first. A merged id gives its entity."""
+    redirect = view.tables.one(Redirect, old_id=node_id)
+    found = NodeBuilder(view).one(redirect.entity_id if redirect else node_id)
+    if found is None:
+        raise NotFound(f"There is no node {node_id}.")
+    _trace([found], history)
+    return found
+
+
+def files(view: View, history: Iterable[View]) -> Iterator[tuple[str, bytes]]:
+    nodes = list(NodeBuilder(view).all())
+    _trace(nodes, history)
+    yield "nodes.jsonl", msgspec.json.Encoder().encode_lines(nodes)
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(KnowledgeNode)}
+    yield "knowledge_node.schema.json", msgspec.json.format(msgspec.json.encode(schema))
+
+
+def _trace(nodes: list[KnowledgeNode], history: Iterable[View]) -> None:
+    """Follows each node back to the version in which it got its present content."""
+    for earlier in history:
+        builder, unchanged = NodeBuilder(earlier), []
+        for current in nodes:
+            before = builder.one(current.id)
+            if before and before.version.revision_id == current.version.revision_id:
+                current.version.valid_from = current.updated_at = before.updated_at
+                unchanged.append(current)
+            elif before:
+                current.version.parent_revision_id = before.version.revision_id
+        if not (nodes := unchanged):
+            return

@@ -1,0 +1,67 @@
+"""One entity's page, as one reader sees it."""
+
+from msgspec import Struct
+
+from wiki_pipeline import render
+from wiki_pipeline.errors import NotFound
+from wiki_pipeline.link.lookup import find
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.knowledge import Name
+from wiki_pipeline.store.tables.pages import Page
+from wiki_pipeline.view import View
+
+_SUGGESTIONS = 5
+
+
+class PageResult(Struct, frozen=True):
+    entity_id: str
+    title: str
+    language: str
+    #: What its links are relative to, under `pages/`.
+    path: str
+    markdown: str
+    version: int
+    #: The ids of other entities with the same name.
+    namesakes: tuple[str, ...] = ()
+
+
+def page(view: View, name: str, language: str | None = None) -> PageResult:
+    """By name, alias or id. With no `language`, the page whose title was asked for, or else the main one."""
+    entities = find(view.tables, name)
+    if not entities:
+        near = ", ".join(f"“{other}”" for other in _near_names(view, name))
+        raise NotFound(f"There is no page called “{name}”." + (f" Did you mean {near}?" if near else ""))
+    entity_id, wanted = entities[0].entity_id, language.lower() if language else None
+    pages = _published(view, entity_id) or _rendered(view, entity_id)
+    found = min(
+        pages,
+        key=lambda row: (row.language != wanted, row.title.isascii() != name.isascii(), row.language),
+    )
+    namesakes = tuple(entity.entity_id for entity in entities[1:])
+    return PageResult(
+        entity_id, found.title, found.language, found.path, found.markdown, view.version, namesakes
+    )
+
+
+def _published(view: View, entity_id: str) -> list[Page]:
+    """The stored pages, which are the operator's own when every document is in them."""
+    if view.principals is not None or view.home.settings.pages.audience == "public":
+        return []
+    if any(view.tables.one(Document, visibility=level) for level in ("restricted", "confidential")):
+        return []
+    return list(view.tables.where(Page, entity_id=entity_id))
+
+
+def _rendered(view: View, entity_id: str) -> list[Page]:
+    from wiki_pipeline.render.catalogue import Catalogue
+
+    languages: list[str | None] = [*view.tables.memo(Catalogue).pages.get(entity_id, ())]
+    return [render.page(view.tables, entity_id, view.home, language) for language in languages or [None]]
+
+
+def _near_names(view: View, name: str) -> list[str]:
+    from rapidfuzz import process, utils
+
+    names = sorted({row.name for row in view.tables.rows(Name)})
+    found = process.extract(name, names, processor=utils.default_process, limit=_SUGGESTIONS, score_cutoff=75)
+    return [match[0] for match in found]

@@ -1,0 +1,126 @@
+"""Which pages exist and where: one for each entity and language that has something to say."""
+
+import posixpath
+import re
+from collections import defaultdict
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from wiki_pipeline.link import links
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.filenames import FileNames, file_stem
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
+from wiki_pipeline.store.tableset import Tables
+
+HOME = "README.md"
+#: Claims that name a thing or point elsewhere, and so don't make a page by themselves.
+NAMING_KINDS = frozenset({Kind.NAME, Kind.ALIAS, Kind.CATEGORY, Kind.LINK})
+
+
+class PageRef(Struct, frozen=True, gc=False):
+    title: str
+    path: str
+    language: str
+
+
+class Catalogue:
+    """Get it with `tables.memo(Catalogue)`."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.documents = {document.doc_id: document for document in tables.rows(Document)}
+        self.entities = {entity.entity_id: entity for entity in tables.rows(Entity)}
+        #: The entity that each document as a whole is about, and the reverse.
+        self.subject_of: dict[str, str] = {}
+        self.own_documents: dict[str, list[Document]] = defaultdict(list)
+        self._find_subjects(tables)
+        #: Each entity's pages by language, its main language first.
+        self.pages: dict[str, dict[str, PageRef]] = {}
+        self._name_pages(tables)
+        self._by_address = {
+            (document.source, document.path): document for document in self.documents.values()
+        }
+        self._tables = tables
+
+    def page(self, entity_id: str | None, language: str | None = None) -> PageRef | None:
+        """The entity's page in this language if there is one, or else its main page."""
+        pages = self.pages.get(entity_id or "")
+        return (pages.get(language or "") or next(iter(pages.values()))) if pages else None
+
+    def document_page(self, document: Document) -> PageRef | None:
+        return self.page(self.subject_of.get(document.doc_id), document.language)
+
+    def resolve(self, address: str) -> str | None:
+        """The path of the page that a link leads to, given as `address_of` returns it."""
+        source, path, target = address.split("\n", 2)
+        origin = self._by_address.get((source, path))
+        found = links.resolve(self._tables, origin, target) if origin else None
+        page = self.document_page(found[0]) if found else None
+        return page.path if page else None
+
+    def _find_subjects(self, tables: Tables) -> None:
+        for subject in tables.rows(Subject):
+            if subject.name == self.documents[subject.doc_id].subject:
+                self.subject_of[subject.doc_id] = subject.entity_id
+        for doc_id, document in self.documents.items():
+            if doc_id in self.subject_of:
+                self.own_documents[self.subject_of[doc_id]].append(document)
+
+    def _name_pages(self, tables: Tables) -> None:
+        voices = self._voices(tables)
+        place = {doc_id: number for number, doc_id in enumerate(self.documents)}
+        wanted = []
+        for entity_id, by_language in voices.items():
+            entity = self.entities[entity_id]
+            local_names = {name for _, name in by_language.values()}
+            for language, (claim, name) in by_language.items():
+                # The best name may be in the other page's language.
+                translated = name.isascii() != entity.name.isascii() and len(local_names) > 1
+                title = name if translated else entity.name
+                order = (entity_id not in self.own_documents, place[claim.doc_id], claim.char_start)
+                wanted.append((order, title, language, entity_id))
+        names = FileNames()
+        for _, title, language, entity_id in sorted(wanted, key=lambda want: want[:3]):
+            path = names.claim(file_stem(language), title)
+            self.pages.setdefault(entity_id, {})[language] = PageRef(title, path, language)
+
+    def _voices(self, tables: Tables) -> dict[str, dict[str, tuple[Claim, str]]]:
+        """For each entity and language that gets a page: the first claim there, and its name for it.
+
+        Whole documents and sections about an entity decide its languages. Failing those, stray
+        statements do, and failing those, the relations that lead to it.
+        """
+        written: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
+        stray: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
+        relation_claims = {}
+        started = set()
+        for claim in tables.rows(Claim):
+            if claim.kind in NAMING_KINDS:
+                continue
+            document = self.documents[claim.doc_id]
+            if claim.doc_id not in started and claim.doc_id in self.subject_of:
+                started.add(claim.doc_id)
+                written[self.subject_of[claim.doc_id]].setdefault(
+                    document.language, (claim, document.subject)
+                )
+            if claim.kind == Kind.RELATION:
+                relation_claims[claim.claim_id] = claim
+            pages = (stray if claim.kind == Kind.RELATION else written)[claim.entity_id]
+            if document.language not in pages:
+                pages[document.language] = (claim, claim.subject)
+        for relation in tables.rows(Relation):
+            if stating := relation_claims.get(relation.claim_id or ""):
+                language = self.documents[stating.doc_id].language
+                stray[relation.object_id].setdefault(language, (stating, stating.value))
+        return {**stray, **written}
+
+
+def source_path(document: Document, target: str) -> str:
+    """The path in the source that a relative link in this document leads to."""
+    path = unquote(re.split(r"[?#]", target)[0])
+    return posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
+
+
+def address_of(document: Document, target: str) -> str:
+    return f"{document.source}\n{document.path}\n{target}"

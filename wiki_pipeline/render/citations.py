@@ -1,0 +1,77 @@
+"""Numbered citations: one for each section that a page takes from, narrowed to the lines that it took."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from wiki_pipeline.render.escaping import code, literal
+from wiki_pipeline.render.filenames import link_target
+from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.model import Citation
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tableset import Tables
+
+# In other formats the text is a reader's Markdown, whose lines a person would not find in the file.
+_LINED_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".text")
+
+
+class Citations:
+    def __init__(self, tables: Tables, labels: Labels) -> None:
+        self._tables = tables
+        self._labels = labels
+        self._by_section: dict[str, Citation] = {}
+
+    def span(self, section_id: str, start: int, end: int) -> str:
+        """The mark that cites this part of a section."""
+        citation = self._by_section.get(section_id)
+        if citation is None:
+            section = self._tables.get(Section, section_id)
+            document = self._tables.get(Document, section.doc_id)
+            number = len(self._by_section) + 1
+            citation = self._by_section[section_id] = Citation(
+                number, document.doc_id, document.path, section.heading_path, start, end, document.url
+            )
+        citation.char_start = min(citation.char_start, start)
+        citation.char_end = max(citation.char_end, end)
+        return f"[^{citation.number}]"
+
+    def claims(self, claims: Iterable[Claim]) -> str:
+        marks = []
+        for claim in claims:
+            marks.append(self.span(claim.section_id, claim.char_start, claim.char_end))
+            self._by_section[claim.section_id].corrected |= claim.extractor == "decision"
+        return "".join(dict.fromkeys(marks))
+
+    def listed(self) -> list[Citation]:
+        several_sources = self._tables.memo(has_several_sources)
+        for section_id, citation in self._by_section.items():
+            document = self._tables.get(Document, citation.doc_id)
+            place = code(f"{document.source}/{document.path}" if several_sources else document.path)
+            if document.url:
+                place = f"[{place}]({link_target(document.url)})"
+            details = [
+                " › ".join([place, *(literal(heading) for heading in citation.heading_path)]),
+                self._position(document, section_id, citation),
+                self._labels(document.status) if document.status != "published" else "",
+                self._labels("corrected") if citation.corrected else "",
+            ]
+            citation.text = ", ".join(filter(None, details))
+        return list(self._by_section.values())
+
+    def _position(self, document: Document, section_id: str, citation: Citation) -> str:
+        if page := self._tables.get(Section, section_id).page:
+            return self._labels("page", page=page)
+        if document.kind != "prose" or not document.path.lower().endswith(_LINED_SUFFIXES):
+            return ""
+        line_ends = self._tables.memo(_line_ends, document.doc_id)
+        first = bisect_left(line_ends, citation.char_start) + 1
+        last = bisect_left(line_ends, citation.char_end - 1) + 1
+        return self._labels("lines" if last > first else "line", first=first, last=last)
+
+
+def has_several_sources(tables: Tables) -> bool:
+    return len({document.source for document in tables.rows(Document)}) > 1
+
+
+def _line_ends(tables: Tables, doc_id: str) -> list[int]:
+    return [found.start() for found in re.finditer("\n", tables.get(Document, doc_id).text)]

@@ -1,0 +1,104 @@
+"""A page being written. It numbers the citations, and keeps track of where the links lead."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from urllib.parse import unquote, urljoin
+
+from wiki_pipeline.markup import Link
+from wiki_pipeline.markup.tree import parse
+from wiki_pipeline.render import inline
+from wiki_pipeline.render.catalogue import Catalogue, PageRef, address_of, source_path
+from wiki_pipeline.render.citations import Citations
+from wiki_pipeline.render.escaping import code, literal
+from wiki_pipeline.render.filenames import anchor, href, link_target
+from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.material import Material
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tableset import Tables
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
+
+
+class Draft:
+    def __init__(self, tables: Tables, material: Material, labels: Labels) -> None:
+        self.tables = tables
+        self.material = material
+        self.labels = labels
+        self.claims = [claim for source in material.sources for claim in source.claims]
+        self.citations = Citations(tables, labels)
+        self.links: set[str] = set()
+        self.references: set[str] = set()
+        #: Where each heading of a source stands on this page, by document and the source's own fragment.
+        self.anchors: dict[tuple[str, str], str] = {}
+        self._headings: Counter[str] = Counter()
+        self._catalogue = tables.memo(Catalogue)
+
+    def document(self, claim: Claim) -> Document:
+        return self._catalogue.documents[claim.doc_id]
+
+    def cite(self, *claims: Claim) -> str:
+        return self.citations.claims(claims)
+
+    def link(self, name: str, page: PageRef | None) -> str:
+        """The name as a link to the page, or as text if there is none."""
+        return f"[{literal(name)}]({self.href(page.path)})" if page else literal(name)
+
+    def href(self, path: str) -> str:
+        self.links.add(path)
+        return href(self.material.page.path, path)
+
+    def new_anchor(self, heading: str) -> str:
+        """Call it for each heading in page order, since GitHub numbers repeated ones."""
+        plain = anchor(heading)
+        self._headings[plain] += 1
+        return f"{plain}-{self._headings[plain] - 1}" if self._headings[plain] > 1 else plain
+
+    def inline(self, text: str, document: Document) -> str:
+        """Inline Markdown of this document, made fit for the page."""
+        references = self.tables.memo(_link_definitions, document.doc_id) if "]" in text else {}
+        return inline.rewrite(text, references, lambda label, link: self.source_link(label, link, document))
+
+    def source_link(self, label: str, link: Link, document: Document) -> str:
+        target = link.target
+        if _SAFE_SCHEME.match(target):
+            url = link_target(f"https:{target}" if target.startswith("//") else target)
+            if link.text == target and not link.image:
+                return f"<{url}>"
+            return f"{'!' * link.image}[{label}]({url})"
+        if link.image:
+            return self._image(label, target, document)
+        if _SCHEME.match(target):
+            return f"{label} ({code(target)})"
+        if destination := self._destination(target, document):
+            return f"[{label}]({destination})"
+        return label if target.startswith("#") else f"{label} ({code(source_path(document, target))})"
+
+    def _destination(self, target: str, document: Document) -> str | None:
+        path, _, fragment = target.partition("#")
+        address = address_of(document, path)
+        self.references.add(address)
+        page = self._catalogue.resolve(address)
+        fragment = anchor(unquote(fragment))
+        if not path and (here := self.anchors.get((document.doc_id, fragment))):
+            return f"#{here}"
+        if page == self.material.page.path:
+            return f"#{self.anchors.get((document.doc_id, fragment), '')}" if path else None
+        if page:
+            return self.href(page) + (f"#{fragment}" if fragment else "")
+        return link_target(urljoin(document.url, target)) if document.url and path else None
+
+    def _image(self, label: str, target: str, document: Document) -> str:
+        """Image files are not copied into the wiki, so this says where the source keeps it."""
+        caption = self.labels("image") + (self.labels("colon") + label if label else "")
+        if _SCHEME.match(target):
+            return f"*{caption}*"
+        if document.url:
+            return f"[{caption}]({link_target(urljoin(document.url, target))})"
+        return f"*{caption}* ({code(source_path(document, target))})"
+
+
+def _link_definitions(tables: Tables, doc_id: str) -> Mapping[str, str]:
+    text = tables.memo(Catalogue).documents[doc_id].text
+    return parse(text).references if re.search(r"^ *\[[^\]\n]+\]:", text, re.MULTILINE) else {}

@@ -1,0 +1,89 @@
+"""One entity's page in one language, as a model that a template or the site lays out."""
+
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render import asset, callouts, relations
+from wiki_pipeline.render.catalogue import HOME
+from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.facts import comparable, fold
+from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.material import Material, gather
+from wiki_pipeline.render.model import PageModel
+from wiki_pipeline.render.outline import Stretch, outline
+from wiki_pipeline.render.parameter_tables import ParameterTables
+from wiki_pipeline.render.prose import Prose
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+#: A page with fewer headings than this is taken in at a glance.
+_HEADINGS_FOR_CONTENTS = 5
+
+
+def page_model(
+    tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None
+) -> PageModel:
+    """In `language` if the entity has a page in it, or else in its main language."""
+    return compose(tables, gather(tables, entity_id, language), vocabulary)
+
+
+def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageModel:
+    """Written from top to bottom, so that citations are numbered in reading order."""
+    page = material.page
+    draft = Draft(tables, material, Labels(vocabulary, page.language))
+    model = PageModel(
+        entity_id=material.entity.entity_id,
+        language=page.language,
+        path=page.path,
+        title=literal(page.title),
+        home=f"[{draft.labels('home')}]({draft.href(HOME)})",
+        categories=[draft.link(category.title, category) for category in material.categories],
+        aliases=_aliases(draft),
+        translations=[
+            draft.link(Labels(vocabulary, other.language).language, other) for other in material.translations
+        ],
+    )
+    stretches = [] if material.is_asset else outline(draft)
+    warnings = callouts.Warnings(draft, stretches)
+    parameters = ParameterTables(draft, stretches)
+    model.warnings = [
+        *callouts.retirement(draft, stretches),
+        *warnings.callouts(),
+        *callouts.disagreements(draft, parameters),
+    ]
+    model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in material.summary)
+    model.summary_model = literal(material.summary[0].model) if material.summary else ""
+    if material.is_asset:
+        model.layout, model.parts = "asset", asset.parts(draft)
+    else:
+        prose = Prose(draft, stretches, warnings, parameters)
+        model.definition, model.parts = prose.definition(), prose.parts()
+    model.contents = _contents(stretches)
+    model.graph = relations.mermaid(draft)
+    model.relations = relations.relation_groups(draft, {stretch.section.section_id for stretch in stretches})
+    model.backlinks = [draft.link(other.title, other) for other in material.backlinks]
+    if material.more_backlinks:
+        model.backlinks.append(draft.labels("more", count=material.more_backlinks))
+    model.citations = draft.citations.listed()
+    model.links, model.references = sorted(draft.links), sorted(draft.references)
+    return model
+
+
+def _aliases(draft: Draft) -> list[str]:
+    entity, title = draft.material.entity, draft.material.page.title
+    stating = {
+        comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)
+    }
+    names = {comparable(name): name for name in reversed((entity.name, *entity.aliases))}
+    names.pop(comparable(title), None)
+    return [literal(names[key]) + draft.cite(*stating.get(key, ())) for key in sorted(names)]
+
+
+def _contents(stretches: list[Stretch]) -> list[str]:
+    entries = []
+    for stretch in stretches:
+        if stretch.opening:
+            entries.append(f"[{stretch.opening}](#{stretch.opening_anchor})")
+        if stretch.heading and stretch.level == 2:
+            entries.append(f"[{stretch.heading}](#{stretch.anchor})")
+    headings = sum(bool(stretch.heading) for stretch in stretches)
+    return entries if headings >= _HEADINGS_FOR_CONTENTS and len(entries) > 1 else []

@@ -1,0 +1,31 @@
+"""Plain text written into Markdown so that it stays text."""
+
+import re
+
+# An underscore inside a word is no emphasis. `%%`, `==` and `$` mean something to Obsidian or GitHub.
+_SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(?=%)|=(?==)|(?<!\S)#|^[-+>]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def literal(text: str) -> str:
+    """On one line. In a table, `markup.table` escapes the pipes."""
+    text = _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).replace("<", "&lt;")
+    return _LIST_NUMBER.sub(r"\1\\\2", text)
+
+
+def code(text: str) -> str:
+    text = " ".join(text.split())
+    ticks = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
+
+
+def prefixed(text: str, first: str, rest: str) -> str:
+    """Text inside a list item or a quote."""
+    lines = text.split("\n")
+    return "\n".join([first + lines[0], *(rest + line if line else rest.rstrip() for line in lines[1:])])
+
+
+def mermaid_label(text: str) -> str:
+    safe = re.sub(r"[^\w \-./,:+@'，（）]", lambda found: f"#{ord(found[0])};", " ".join(text.split()))
+    return f'"{safe}"'

@@ -1,0 +1,52 @@
+"""File names that are safe on every system, and relative links between them."""
+
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+from urllib.parse import quote
+
+_MAX_BYTES = 100
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+
+
+class FileNames:
+    """Hands out paths that are unique even where case is ignored. The first to ask gets the plain name."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._asked: Counter[str] = Counter()
+
+    def claim(self, folder: str, name: str) -> str:
+        plain = path = f"{folder}/{file_stem(name)}"
+        while path.casefold() in self._taken:
+            self._asked[plain.casefold()] += 1
+            path = f"{plain}-{self._asked[plain.casefold()] + 1}"
+        self._taken.add(path.casefold())
+        return f"{path}.md"
+
+
+def file_stem(name: str) -> str:
+    stem = re.sub(r"[^\w.+]+", "-", unicodedata.normalize("NFKC", name))
+    stem = stem.encode()[:_MAX_BYTES].decode(errors="ignore").strip("-.")
+    if device := _WINDOWS_DEVICES.match(stem):
+        stem = f"{device[0]}_{stem[device.end() :]}"
+    return stem or "page"
+
+
+def href(origin: str, target: str) -> str:
+    """The link from one file under `pages/` to another."""
+    folder = posixpath.dirname(origin)
+    if posixpath.dirname(target) == folder:
+        return link_target(posixpath.basename(target))
+    return link_target("../" * origin.count("/") + target)
+
+
+def link_target(url: str) -> str:
+    """A URL without the characters that would end a Markdown link, a table cell or an attribute."""
+    return re.sub(r"""[\s()<>\[\]|"\\`]""", lambda found: quote(found[0]), url)
+
+
+def anchor(heading: str) -> str:
+    """The fragment that GitHub gives a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")

@@ -1,0 +1,160 @@
+"""Everything that one entity's page is rendered from, and so everything that its fingerprint covers."""
+
+from collections import defaultdict
+from operator import attrgetter
+
+from msgspec import Struct
+
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.render.catalogue import Catalogue, PageRef
+from wiki_pipeline.render.categories import Categories
+from wiki_pipeline.render.facts import disputes
+from wiki_pipeline.render.neighbours import Edge, Neighbours
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.review import WithdrawnClaim
+from wiki_pipeline.store.tables.summaries import Summary
+from wiki_pipeline.store.tableset import Tables
+
+#: Of backlinks, and of the edges of each type, a page lists this many and counts the rest.
+MOST_LISTED = 100
+
+_CONTENT = attrgetter("subject", "kind", "value", "qualifiers", "extractor", "char_start", "char_end")
+
+
+class Source(Struct):
+    """A document and what it says about the entity."""
+
+    document: Document
+    claims: list[Claim]
+    #: Whether the document as a whole is about the entity.
+    own: bool
+    #: Its own page, and the pages of the other things that it names, by name.
+    page: PageRef | None
+    named: dict[str, PageRef]
+    #: What it said that people have rejected or corrected.
+    withdrawn: list[Claim]
+
+
+class Sentence(Struct):
+    """Of a model's summary."""
+
+    text: str
+    model: str
+    claims: list[Claim]
+
+
+class Material(Struct):
+    entity: Entity
+    page: PageRef
+    translations: list[PageRef]
+    categories: list[PageRef]
+    sources: list[Source]
+    edges: list[Edge]
+    #: How many edges of a predicate and direction were left out.
+    more_edges: dict[tuple[str, bool], int]
+    backlinks: list[PageRef]
+    more_backlinks: int
+    summary: list[Sentence]
+
+    @property
+    def is_asset(self) -> bool:
+        return any(source.document.kind != "prose" for source in self.sources)
+
+
+def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
+    catalogue, neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
+    entity = catalogue.entities[entity_id]
+    page = catalogue.page(entity_id, language) or PageRef(entity.name, "en/page.md", language or "en")
+    edges, more_edges = neighbours.edges(entity_id, page.language, MOST_LISTED)
+    backlinks = neighbours.backlinks(entity_id, page.language)
+    return Material(
+        entity,
+        page,
+        [other for other in catalogue.pages.get(entity_id, {}).values() if other != page],
+        tables.memo(Categories).of(entity_id, page.language),
+        _sources(tables, entity_id, page.language),
+        edges,
+        more_edges,
+        backlinks[:MOST_LISTED],
+        max(0, len(backlinks) - MOST_LISTED),
+        summary(tables, entity_id, page.language),
+    )
+
+
+def summary(tables: Tables, target_id: str, language: str) -> list[Sentence]:
+    """The sentences whose claims all still stand."""
+    sentences = []
+    for row in tables.where(Summary, target_id=target_id):
+        claims = [claim for key in row.claim_ids if (claim := tables.one(Claim, claim_id=key))]
+        if row.language == language and len(claims) == len(row.claim_ids):
+            sentences.append(Sentence(row.sentence, row.model, claims))
+    return sentences
+
+
+def material_stamp(tables: Tables, material: Material) -> str:
+    """It holds no ids, so the same content has the same stamp whatever its history."""
+    disputed = tables.memo(disputes)
+    sources = [
+        (
+            _claims_stamp(tables, source.document, source.claims),
+            [number for number, claim in enumerate(source.claims) if claim.claim_id in disputed],
+            list(map(_CONTENT, source.withdrawn)),
+            source.own,
+            source.page,
+            source.named,
+        )
+        for source in material.sources
+    ]
+    edges = [
+        (edge.predicate, edge.outgoing, edge.name, edge.page, edge.through, edge.disputed, edge.by_hand)
+        for edge in material.edges
+    ]
+    return fingerprint(
+        (material.entity.name, material.entity.aliases, material.page, material.translations),
+        (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
+        sources,
+        edges,
+        [cited_stamp(tables, edge.claims) for edge in material.edges],
+        summary_stamp(tables, material.summary),
+    )
+
+
+def summary_stamp(tables: Tables, sentences: list[Sentence]) -> object:
+    return [(sentence.text, sentence.model, cited_stamp(tables, sentence.claims)) for sentence in sentences]
+
+
+def cited_stamp(tables: Tables, claims: list[Claim]) -> object:
+    documents = tables.memo(Catalogue).documents
+    return [_claims_stamp(tables, documents[claim.doc_id], [claim]) for claim in claims]
+
+
+def _claims_stamp(tables: Tables, document: Document, claims: list[Claim]) -> object:
+    about = (document.source, document.path, document.title, document.language, document.status, document.url)
+    if document.kind == "prose":
+        return about, tables.memo(_text_stamp, document.doc_id), list(map(_CONTENT, claims))
+    # One such file holds thousands of subjects, and an edit to one must not touch the others' pages.
+    return about, [
+        (_CONTENT(claim)[:-2], claim.quote, tables.get(Section, claim.section_id).heading_path)
+        for claim in claims
+    ]
+
+
+def _text_stamp(tables: Tables, doc_id: str) -> str:
+    return fingerprint(tables.memo(Catalogue).documents[doc_id].text)
+
+
+def _sources(tables: Tables, entity_id: str, language: str) -> list[Source]:
+    catalogue, neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
+    by_document: dict[str, list[Claim]] = defaultdict(list)
+    for document in catalogue.own_documents.get(entity_id, ()):
+        by_document[document.doc_id] = []
+    for claim in tables.where(Claim, entity_id=entity_id):
+        by_document[claim.doc_id].append(claim)
+    sources = []
+    for doc_id, claims in by_document.items():
+        document, own = catalogue.documents[doc_id], catalogue.subject_of.get(doc_id) == entity_id
+        named = neighbours.named(document) if own and document.language == language else {}
+        withdrawn = list[Claim](tables.where(WithdrawnClaim, doc_id=doc_id))
+        sources.append(Source(document, claims, own, catalogue.document_page(document), named, withdrawn))
+    return sources

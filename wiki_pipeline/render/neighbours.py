@@ -1,0 +1,115 @@
+"""What surrounds an entity: its edges, the pages that refer to it, and those that it refers to."""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct
+
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.catalogue import Catalogue, PageRef
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.knowledge import Conflict, Mention, Relation, Subject
+from wiki_pipeline.store.tableset import Tables
+
+SEE_ALSO = "see_also"
+
+
+class Edge(Struct):
+    """All the relations of one type between an entity and another."""
+
+    predicate: str
+    outgoing: bool
+    name: str
+    page: PageRef | None
+    #: Those that state it, in the page's language if any do. Empty when it is inferred, or only a link.
+    claims: list[Claim]
+    #: None when it is stated. Otherwise the entities that it is inferred through.
+    through: list[str] | None
+    #: Whether the reverse is stated too, and both cannot be true.
+    disputed: bool
+    #: Whether a person added it, with no source.
+    by_hand: bool
+
+
+class Neighbours:
+    """Get it with `tables.memo(Neighbours)`."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._catalogue = tables.memo(Catalogue)
+        self._stating = {claim.claim_id: claim for claim in tables.rows(Claim) if claim.kind == Kind.RELATION}
+        self._cyclic = {key for row in tables.rows(Conflict) if row.kind == "cycle" for key in row.claim_ids}
+        #: The entities that each document names, and the entities whose pages name or link to each entity.
+        self._names: dict[str, set[str]] = defaultdict(set)
+        self.referrers: dict[str, set[str]] = defaultdict(set)
+        self._relations: dict[str, dict[tuple[str, bool, str], list[Relation]]] = defaultdict(dict)
+        self._read_mentions()
+        self._read_relations()
+
+    def edges(
+        self, entity_id: str, language: str, limit: int
+    ) -> tuple[list[Edge], dict[tuple[str, bool], int]]:
+        """At most `limit` of each predicate and direction, stated ones first, and the counts of the rest."""
+        ranked = []
+        for (predicate, outgoing, other_id), relations in self._relations.get(entity_id, {}).items():
+            page = self._catalogue.page(other_id, language)
+            name = page.title if page else self._catalogue.entities[other_id].name
+            inferred = all(relation.inferred for relation in relations)
+            order = (predicate == SEE_ALSO, not outgoing, predicate, inferred, name.casefold())
+            ranked.append((order, page.path if page else "", name, page, relations))
+        edges = []
+        counts: Counter[tuple[str, bool]] = Counter()
+        for (_, incoming, predicate, inferred, _), _, name, page, relations in sorted(
+            ranked, key=lambda e: e[:3]
+        ):
+            counts[predicate, not incoming] += 1
+            if counts[predicate, not incoming] <= limit:
+                claims = self._claims(relations, language)
+                through = self._through(relations[0]) if inferred else None
+                by_hand = inferred and any(relation.origin == "decision" for relation in relations)
+                disputed = any(relation.claim_id in self._cyclic for relation in relations)
+                edges.append(Edge(predicate, not incoming, name, page, claims, through, disputed, by_hand))
+        return edges, {group: count - limit for group, count in counts.items() if count > limit}
+
+    def backlinks(self, entity_id: str, language: str) -> list[PageRef]:
+        pages = (self._catalogue.page(other, language) for other in self.referrers.get(entity_id, ()))
+        return sorted(filter(None, pages), key=lambda page: (page.title.casefold(), page.path))
+
+    def named(self, document: Document) -> dict[str, PageRef]:
+        """The pages of the other things that a document names. A name that two of them share is left out."""
+        own = self._catalogue.subject_of.get(document.doc_id)
+        others = self._names.get(document.doc_id, set()) - {own}
+        pages = [page for other in others if (page := self._catalogue.page(other, document.language))]
+        titles = Counter(page.title for page in pages)
+        return {page.title: page for page in pages if titles[page.title] == 1}
+
+    def _read_mentions(self) -> None:
+        document_of = {chunk.chunk_id: chunk.doc_id for chunk in self._tables.rows(Chunk)}
+        for mention in self._tables.rows(Mention):
+            self._names[document_of[mention.chunk_id]].add(mention.entity_id)
+        for subject in self._tables.rows(Subject):
+            self._names[subject.doc_id].add(subject.entity_id)
+        for doc_id, own in self._catalogue.subject_of.items():
+            for entity_id in self._names[doc_id] - {own}:
+                self.referrers[entity_id].add(own)
+
+    def _read_relations(self) -> None:
+        for relation in self._tables.rows(Relation):
+            subject, predicate, target = relation.subject_id, relation.predicate, relation.object_id
+            if subject == target:
+                continue
+            self._relations[subject].setdefault((predicate, True, target), []).append(relation)
+            if predicate == SEE_ALSO:
+                self.referrers[target].add(subject)
+            else:
+                self._relations[target].setdefault((predicate, False, subject), []).append(relation)
+
+    def _claims(self, relations: list[Relation], language: str) -> list[Claim]:
+        claims = [claim for relation in relations if (claim := self._stating.get(relation.claim_id or ""))]
+        documents = self._catalogue.documents
+        return [claim for claim in claims if documents[claim.doc_id].language == language] or claims
+
+    def _through(self, inferred: Relation) -> list[str]:
+        steps = [self._tables.get(Relation, key) for key in inferred.follows_from]
+        passed = dict.fromkeys(end for step in steps for end in (step.subject_id, step.object_id))
+        ends = (inferred.subject_id, inferred.object_id)
+        return [self._catalogue.entities[entity_id].name for entity_id in passed if entity_id not in ends]

@@ -1,0 +1,137 @@
+"""Which sections of which documents a page shows whole, in what order and under what headings."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from wiki_pipeline import markup
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.catalogue import NAMING_KINDS
+from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.facts import comparable
+from wiki_pipeline.render.filenames import anchor
+from wiki_pipeline.render.material import Source
+from wiki_pipeline.store.tables.corpus import Claim, Section
+
+_RETIRED = ("archived", "deprecated")
+
+
+class Stretch(Struct):
+    """A section as the page shows it. Its blocks' offsets count from the section's start."""
+
+    source: Source
+    section: Section
+    blocks: list[markup.Block]
+    #: The entity's claims in it.
+    claims: list[Claim]
+    heading: str = ""
+    level: int = 2
+    anchor: str = ""
+    #: For the first stretch of each document after the first: the heading that introduces the document.
+    opening: str = ""
+    opening_anchor: str = ""
+    #: The same text in other documents, which is cited instead of repeated.
+    copies: list[Section] = []
+
+
+def outline(draft: Draft) -> list[Stretch]:
+    """A document about the entity is shown whole. Of any other, the sections about it are."""
+    language = draft.material.page.language
+    sources = [source for source in draft.material.sources if source.document.language == language]
+    draft.new_anchor(draft.material.page.title)
+    stretches: list[Stretch] = []
+    seen: dict[str, Stretch] = {}
+    for source in sorted(sources, key=_precedence):
+        found = _without_copies(_stretches(draft, source), seen)
+        if not any(stretch.blocks for stretch in found):
+            continue
+        if stretches:
+            _introduce(draft, found[0])
+        _set_headings(draft, found, top=3 if stretches else 2)
+        stretches += found
+    return stretches
+
+
+def _precedence(source: Source) -> tuple[bool, bool, bool]:
+    defines = any(claim.kind == Kind.DEFINITION for claim in source.claims)
+    return source.document.status in _RETIRED, not source.own, not defines
+
+
+def _stretches(draft: Draft, source: Source) -> list[Stretch]:
+    by_section = defaultdict(list)
+    for claim in source.claims:
+        by_section[claim.section_id].append(claim)
+    if source.own:
+        sections = list(draft.tables.where(Section, doc_id=source.document.doc_id))
+    else:
+        sections = [draft.tables.get(Section, section_id) for section_id in by_section]
+        sections = [section for section in sections if _is_about(section, by_section[section.section_id])]
+    return [
+        Stretch(
+            source,
+            section,
+            markup.blocks(source.document.text[section.char_start : section.char_end]),
+            by_section[section.section_id],
+        )
+        for section in sections
+    ]
+
+
+def _is_about(section: Section, claims: list[Claim]) -> bool:
+    headings = comparable(" ".join(section.heading_path))
+    return any(
+        claim.kind == Kind.PASSAGE
+        or (claim.kind not in (*NAMING_KINDS, Kind.RELATION) and comparable(claim.subject) in headings)
+        for claim in claims
+    )
+
+
+def _without_copies(stretches: list[Stretch], seen: dict[str, Stretch]) -> list[Stretch]:
+    kept = []
+    for stretch in stretches:
+        stretch.blocks = [block for block in stretch.blocks if block.kind != "front_matter"]
+        if stretch.blocks and stretch.blocks[0].kind == "heading":
+            heading = stretch.blocks.pop(0)
+            stretch.heading = markup.inline(heading.text)
+            stretch.anchor = heading.target
+        text, start = stretch.source.document.text, stretch.section.char_start
+        body = (
+            text[start + stretch.blocks[0].start : start + stretch.blocks[-1].end] if stretch.blocks else ""
+        )
+        first = seen.setdefault(f"{stretch.heading}\n{body}", stretch)
+        if body and first.source is not stretch.source:
+            first.copies.append(stretch.section)
+        else:
+            kept.append(stretch)
+    return kept
+
+
+def _introduce(draft: Draft, stretch: Stretch) -> None:
+    source = stretch.source
+    name = source.document.path if source.own else source.document.title
+    stretch.opening = draft.labels(
+        "from_document", document=draft.link(name, None if source.own else source.page)
+    )
+    stretch.opening_anchor = draft.new_anchor(draft.labels("from_document", document=name))
+
+
+def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:
+    source = stretches[0].source
+    titles = {comparable(draft.material.page.title), comparable(source.document.title) if source.own else ""}
+    above: list[tuple[str, ...]] = []
+    has_content = False
+    for stretch in stretches:
+        heading, path, explicit = stretch.heading, stretch.section.heading_path, stretch.anchor
+        stretch.anchor = ""
+        if heading and not has_content and not above and comparable(heading) in titles:
+            stretch.heading = ""
+        elif heading:
+            above = [outer for outer in above if len(outer) < len(path) and path[: len(outer)] == outer]
+            stretch.level = min(top + len(above), 6)
+            stretch.anchor = draft.new_anchor(heading)
+            stretch.heading = literal(heading)
+            above.append(path)
+            for fragment in filter(None, (anchor(heading), anchor(explicit))):
+                draft.anchors.setdefault((source.document.doc_id, fragment), stretch.anchor)
+        has_content = has_content or bool(stretch.blocks)

@@ -1,0 +1,143 @@
+"""The body of a page made from prose: its sources' sections in order, then what others add."""
+
+from functools import partial
+
+from wiki_pipeline import markup
+from wiki_pipeline.markup import Block
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.callouts import Warnings
+from wiki_pipeline.render.catalogue import NAMING_KINDS
+from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.escaping import code
+from wiki_pipeline.render.facts import WARNING_KINDS, comparable, fold
+from wiki_pipeline.render.model import Part
+from wiki_pipeline.render.narrative import Narrator, quoted
+from wiki_pipeline.render.outline import Stretch
+from wiki_pipeline.render.parameter_tables import ParameterTables
+from wiki_pipeline.store.tables.corpus import Claim
+
+_SHOWN_APART = frozenset({*NAMING_KINDS, *WARNING_KINDS, Kind.PARAMETER, Kind.ENDPOINT, Kind.RELATION})
+#: A definition this near the top is the page's opening, and is not repeated above it.
+_OPENING_BLOCKS = 4
+
+
+class Prose:
+    def __init__(
+        self, draft: Draft, stretches: list[Stretch], warnings: Warnings, parameters: ParameterTables
+    ) -> None:
+        self._draft = draft
+        self._stretches = stretches
+        self._warnings = warnings
+        self._parameters = parameters
+        self._shown = {stretch.section.section_id for stretch in stretches}
+        self._shown |= {copy.section_id for stretch in stretches for copy in stretch.copies}
+        self._lead: list[Claim] = []
+
+    def definition(self) -> str:
+        """Call it before `parts`."""
+        definitions = [claim for claim in self._draft.claims if claim.kind == Kind.DEFINITION]
+        native = [claim for claim in definitions if self._is_native(claim)]
+        shown = [claim for stretch in self._stretches for claim in stretch.claims if claim in native]
+        if shown:
+            return "" if self._opens_page(shown[0]) else self._sentence(shown[0])
+        # A page with an introduction of its own doesn't need that of its translation.
+        candidates = native or ([] if self._stretches else definitions)
+        if not candidates:
+            return ""
+        self._lead = list(fold(candidates, lambda claim: claim.quote)[0].claims)
+        return quoted(self._draft, self._lead[0], self._draft.cite(*self._lead))
+
+    def parts(self) -> list[Part]:
+        labels, parts = self._draft.labels, []
+        last_table = self._parameters.last_section
+        for stretch in self._stretches:
+            if stretch.opening:
+                parts.append(Part(stretch.opening))
+            parts.append(Part(self._heading(stretch), stretch.level, self._write(stretch)))
+            if stretch.section.section_id == last_table and (rest := self._parameters.rest()):
+                parts.append(Part(markdown=f"**{labels('more_parameters')}**\n\n{rest}"))
+        additions = [
+            Part(labels("parameters"), markdown="" if last_table else self._parameters.rest()),
+            Part(labels("endpoints"), markdown=self._endpoints()),
+            Part(labels("elsewhere"), markdown=self._elsewhere()),
+        ]
+        return [part for part in parts if part.heading or part.markdown] + [
+            p for p in additions if p.markdown
+        ]
+
+    def _opens_page(self, claim: Claim) -> bool:
+        blocks = [(stretch.section, block) for stretch in self._stretches[:3] for block in stretch.blocks]
+        return any(
+            section.section_id == claim.section_id and claim.char_start < section.char_start + block.end
+            for section, block in blocks[:_OPENING_BLOCKS]
+        )
+
+    def _sentence(self, claim: Claim) -> str:
+        return self._draft.inline(claim.value, self._draft.document(claim)) + self._draft.cite(claim)
+
+    def _heading(self, stretch: Stretch) -> str:
+        page = (
+            stretch.source.named.get(stretch.section.heading_path[-1])
+            if stretch.section.heading_path
+            else None
+        )
+        return self._draft.link(page.title, page) if page and stretch.heading else stretch.heading
+
+    def _write(self, stretch: Stretch) -> str:
+        if not stretch.blocks:
+            return ""
+        section, citations = stretch.section, self._draft.citations
+        start, end = section.char_start + stretch.blocks[0].start, section.char_start + stretch.blocks[-1].end
+        mark = citations.span(section.section_id, start, end)
+        mark += "".join(
+            citations.span(copy.section_id, copy.char_start, copy.char_end) for copy in stretch.copies
+        )
+        narrator = Narrator(
+            self._draft, stretch.source.document, section.char_start, partial(self._substitute, stretch)
+        )
+        return narrator.write(stretch.blocks, mark)
+
+    def _substitute(self, stretch: Stretch, block: Block) -> str | None:
+        pointer = self._warnings.pointer(stretch, block)
+        return self._parameters.in_place(stretch, block) if pointer is None else pointer
+
+    def _endpoints(self) -> str:
+        """Those that no table on the page lists already."""
+        draft, rows = self._draft, []
+        headings = {stretch.section.section_id: stretch for stretch in self._stretches if stretch.anchor}
+        claims = [claim for claim in draft.claims if claim.kind == Kind.ENDPOINT]
+        for fact in fold(sorted(claims, key=lambda claim: not self._is_native(claim))):
+            first = fact.claims[0]
+            if any(
+                claim.section_id in self._shown and "|" in claim.quote.partition("\n")[0]
+                for claim in fact.claims
+            ):
+                continue
+            effect = draft.inline(first.qualifiers.get("effect", ""), draft.document(first))
+            if stretch := headings.get(first.section_id):
+                effect = f"{effect} → [{stretch.heading}](#{stretch.anchor})".strip()
+            method = code(first.qualifiers.get("method", ""))
+            rows.append([method, code(first.value) + draft.cite(*fact.claims), effect])
+        header = [draft.labels(f"columns.{column}") for column in ("method", "path", "effect")]
+        return markup.table(header, rows) if rows else ""
+
+    def _elsewhere(self) -> str:
+        """Single statements from documents and sections that are about something else."""
+        claims = [
+            claim
+            for claim in self._draft.claims
+            if claim.kind not in _SHOWN_APART
+            and claim.section_id not in self._shown
+            and self._is_native(claim)
+        ]
+        said = {comparable(claim.quote) for claim in self._lead}
+        said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
+        facts = [
+            fact for fact in fold(claims, lambda claim: claim.quote) if comparable(fact.text) not in said
+        ]
+        return "\n\n".join(
+            quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims)) for fact in facts
+        )
+
+    def _is_native(self, claim: Claim) -> bool:
+        return self._draft.document(claim).language == self._draft.material.page.language

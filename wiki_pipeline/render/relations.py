@@ -1,0 +1,57 @@
+"""An entity's edges, as a list with their evidence and as a Mermaid graph."""
+
+from collections.abc import Container
+from itertools import groupby
+
+from wiki_pipeline import markup
+from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.escaping import literal, mermaid_label
+from wiki_pipeline.render.model import RelationGroup
+from wiki_pipeline.render.neighbours import SEE_ALSO, Edge
+
+#: More arrows than this make a picture that nobody can read. The list below it has the rest.
+_MOST_ARROWS = 16
+
+
+def relation_groups(draft: Draft, shown_sections: Container[str]) -> list[RelationGroup]:
+    groups = []
+    for (predicate, outgoing), edges in groupby(draft.material.edges, lambda e: (e.predicate, e.outgoing)):
+        items = [_item(draft, edge, shown_sections) for edge in edges]
+        if more := draft.material.more_edges.get((predicate, outgoing)):
+            items.append(draft.labels("more", count=more))
+        if predicate == SEE_ALSO:
+            items = [" · ".join(items)]
+        groups.append(RelationGroup(literal(draft.labels.predicate(predicate, outgoing)), items))
+    return groups
+
+
+def mermaid(draft: Draft) -> str:
+    """Typed relations, stated ones first. Plain links are drawn only when there is nothing else."""
+    edges = [edge for edge in draft.material.edges if edge.predicate != SEE_ALSO] or draft.material.edges
+    edges = sorted(edges, key=lambda edge: edge.through is not None)[:_MOST_ARROWS]
+    lines = ["graph LR", f"    n0([{mermaid_label(draft.material.page.title)}])"]
+    nodes: dict[object, str] = {}
+    for edge in edges:
+        other = edge.page or edge.name
+        if other not in nodes:
+            nodes[other] = f"n{len(nodes) + 1}"
+            lines.append(f"    {nodes[other]}[{mermaid_label(edge.name)}]")
+        label, arrow = draft.labels.predicate(edge.predicate, True).lower(), "-->"
+        if edge.through is not None:
+            label, arrow = f"{label}, {draft.labels('inferred')}", "-.->"
+        start, end = ("n0", nodes[other]) if edge.outgoing else (nodes[other], "n0")
+        lines.append(f"    {start} {arrow}|{mermaid_label(label)}| {end}")
+    return "\n".join(lines) if edges else ""
+
+
+def _item(draft: Draft, edge: Edge, shown_sections: Container[str]) -> str:
+    labels, name = draft.labels, draft.link(edge.name, edge.page)
+    if edge.by_hand:
+        return f"{name} *({labels('by_hand')})*"
+    if edge.through is not None:
+        names = labels("separator").join(map(literal, edge.through))
+        return f"{name} *({labels('inferred_through', names=names) if names else labels('inferred')})*"
+    unseen = edge.claims and not any(claim.section_id in shown_sections for claim in edge.claims)
+    if unseen and draft.document(edge.claims[0]).kind == "prose":
+        name += f"{labels('colon')}“{literal(markup.plain(edge.claims[0].quote))}”"
+    return name + draft.cite(*edge.claims)
