@@ -63,7 +63,9 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
         return _plain(text, start, end, lexicon)
     if found["phrase"] and is_known:
         name = name[: len(stem)]
-    is_component = bool(noun or is_known or stem != words or (is_hyphenated and marked))
+    is_component = bool(
+        noun or is_known or stem != words or (is_hyphenated and marked) or ("_" in words and found["link"])
+    )
     return Mention(name, found.end(), is_component)
 
 

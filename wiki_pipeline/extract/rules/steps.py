@@ -101,8 +101,8 @@ def _items(reading: Reading, block: Block, position: int) -> Iterator[_Item]:
     if block.kind == "list" and block.ordered:
         first = block.children[0].number or 0
         for offset, item in enumerate(block.children):
-            opening = item.children[0] if item.children else item
-            yield _Item(first + offset, item.start, item.end, (opening.start, opening.end), position)
+            lead = item.children[0] if item.children else item
+            yield _Item(first + offset, item.start, item.end, (lead.start, lead.end), position)
     elif block.kind == "paragraph":
         source = reading.source(block)
         marks = list(reading.lexicon.regex(f"(?m)^{_MARKER}").finditer(source))

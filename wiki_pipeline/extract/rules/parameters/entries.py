@@ -8,9 +8,8 @@ from typing import NamedTuple
 from wiki_pipeline import markup
 from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules import names
-from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.parameters import bodies, fields, scopes
 from wiki_pipeline.extract.rules.reading import Reading, Span, bare
-from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
@@ -21,10 +20,6 @@ _TERM = re.compile(
     rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*"
     rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—-]|\s\s|\n|\Z)"
 )
-_LABELLED = re.compile(
-    r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
-)
-_FIELD_ROLES = ("type", "default", "required", "range")
 _HEADING_NOTE = re.compile(
     r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.{1,160}?)(?P<rest>(?:\s+[(（]|（|:\s).*)?"
 )
@@ -146,7 +141,7 @@ def _claims(reading: Reading, entry: _Entry, scope: str) -> Iterator[Statement]:
 def _is_term(reading: Reading, block: Block) -> bool:
     """Whether a paragraph opens an entry of a definition list: a name, and then no sentence about it."""
     term = _TERM.match(reading.text, block.start, block.end) if block.kind == "paragraph" else None
-    if not term or not (found := fields.names_in(term[0])) or _role(reading, found[0]):
+    if not term or not (found := fields.names_in(term[0])) or bodies.role_of(reading, found[0]):
         return False
     is_marked = (
         "`" in term[0] or fields.is_plainly_a_name(found[0]) or (term[0][0] in "*_" and found[0].islower())
@@ -163,21 +158,26 @@ def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
     if not first or not term or not (found := fields.names_in(term[0])):
         return None
     is_code = "`" in term[0] or fields.is_plainly_a_name(found[0]) or found[0].islower()
-    is_label = _role(reading, found[0]) or reading.lexicon.lists("parameters.other_contexts", found[0])
+    is_label = bodies.role_of(reading, found[0]) or reading.lexicon.lists(
+        "parameters.other_contexts", found[0]
+    )
     is_value = re.match(r"[`*]*'", term[0]) or fields.is_file(found[0], reading.lexicon)
     if is_value or (is_label and "`" not in term[0] and found[0][0].isupper()):
         return None
-    nested = [block for block in blocks[-1:] if block.kind == "list" and not _is_field_list(reading, block)]
+    nested = [
+        block for block in blocks[-1:] if block.kind == "list" and not bodies.is_field_list(reading, block)
+    ]
     own = blocks[1 : len(blocks) - len(nested)]
     if own and term.end() == first.end and (own[0].kind == "code" or (len(found) > 2 and "-" not in term[0])):
         return None  # a caption, or a mere list of names
-    described, is_whole = _described(reading, [(term.end(), first.end)], own)
+    described, is_whole = bodies.described(reading, [(term.end(), first.end)], own)
     if assigned := fields.ASSIGNMENT.fullmatch(bare(term[0])):
         described.setdefault("default", bare(assigned["value"]))
     elif len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
         described[f"{COLUMN}Syntax"] = term[0]
     is_shorthand = re.fullmatch(r"`-[^`]*`", described.get("effect", ""))
-    if is_shorthand or not (described or nested):
+    is_sentence = described.keys() == {"effect"} and re.match(r"(?:is|are|was|has)\s|是", described["effect"])
+    if is_shorthand or is_sentence or not (described or nested):
         return None
     return _Entry(found, described, (start, (own or [first])[-1].end), is_whole, is_code, nested)
 
@@ -194,11 +194,11 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
         or not (found := fields.names_in(parts["term"]))
     ):
         return None
-    described, is_whole = _described(reading, [], reading.body)
+    described, is_whole = bodies.described(reading, [], reading.body)
     noted = fields.described(parts["rest"] or "", lexicon)
     described |= {field: words for field, words in noted.items() if field != "effect"}
     is_code = "`" in heading.text or fields.is_plainly_a_name(found[0])
-    roles = {_role(reading, label["label"]) for label in _LABELLED.finditer(reading.text)}
+    roles = {bodies.role_of(reading, label["label"]) for label in bodies.LABELLED.finditer(reading.text)}
     has_fields = bool(roles & {"default", "type"})
     # Headings under a parameter's own more often name its values or types.
     above = reading.aspects[-2] if len(reading.aspects) > 1 else "Top"
@@ -219,79 +219,3 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     return _Entry(
         found, described, (heading.start, reading.body[-1].end), is_whole and "effect" not in noted, is_code
     ), parts["group"] or ""
-
-
-def _role(reading: Reading, label: str) -> str | None:
-    roles = (*_FIELD_ROLES, "effect")
-    return next((role for role in roles if reading.lexicon.lists(f"parameters.columns.{role}", label)), None)
-
-
-def _is_field_list(reading: Reading, block: Block) -> bool:
-    labels = [_LABELLED.match(item.children[0].text) for item in block.children if item.children]
-    return any(label and _role(reading, label["label"]) in _FIELD_ROLES for label in labels)
-
-
-def _described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tuple[dict[str, str], bool]:
-    """The fields that an entry's text gives, and whether they leave nothing out."""
-    text, spans, is_whole = reading.text, list(opening), True
-    labelled: dict[str, str] = {}
-    # Readers turn the indented body of a definition into a quote.
-    blocks = [inner for block in blocks for inner in (block.children if block.kind == "quote" else [block])]
-    for position, block in enumerate(blocks):
-        if block.kind == "paragraph":
-            spans.append((block.start, block.end))
-            following = blocks[position + 1 : position + 2]
-            if following and following[0].kind == "code" and _role(reading, block.text) == "default":
-                labelled["default"] = following[0].text.strip() if following[0].text.strip() in text else ""
-        elif block.kind == "list" and _is_field_list(reading, block):
-            spans += [(item.children[0].start, item.end) for item in block.children if item.children]
-        else:
-            is_whole = False
-            for label, value, *_ in (block.header, *block.rows) if len(block.header) == 2 else ():
-                if (role := _role(reading, label.text)) in _FIELD_ROLES:
-                    labelled |= _labelled(reading, role, label.text, reading.source(value))
-    prose: list[Span] = []
-    for start, end in spans:
-        labels = [
-            label
-            for label in _LABELLED.finditer(text[start:end])
-            if _role(reading, label["label"]) or (labelled and not label.start() and end - start < 60)
-        ]
-        if text[start : start + labels[0].start() if labels else end].strip(" \n:："):
-            prose.append((start, start + labels[0].start() if labels else end))
-        for label, after in pairwise([*labels, None]):
-            if label:
-                value = text[start + label.end() : start + after.start() if after else end].strip()
-                found = _labelled(reading, _role(reading, label["label"]), label["label"], value)
-                is_whole = (
-                    is_whole
-                    and not found.keys() & labelled.keys()
-                    and len(value) < len("".join(found.values())) + 6
-                )
-                labelled = found | labelled
-    described = fields.described(text[slice(*prose[0])], reading.lexicon) if prose else {}
-    if "default" not in described and "default" not in labelled and len(prose) > 1:
-        described["default"] = fields.default_in(
-            "\n\n".join(text[start:end] for start, end in prose), reading.lexicon
-        )
-    if len(prose) > 1 and "effect" not in described:
-        described["effect"] = text[slice(*prose.pop(1))].lstrip(": ").strip()
-    is_whole = is_whole and len(prose) + ("effect" in labelled) <= 1
-    return {field: words for field, words in (described | labelled).items() if words}, is_whole
-
-
-def _labelled(reading: Reading, role: str | None, label: str, value: str) -> dict[str, str]:
-    """The field of a line such as "Default: `5`"."""
-    if role == "required" and (required := fields.required_in(value, reading.lexicon)):
-        return {"required": required}
-    if role in (None, "required"):
-        return {COLUMN + label: value}
-    if role in ("default", "type") and value:
-        literal = reading.lexicon.regex(
-            rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
-        ).match(value)
-        first = literal[1] if literal and role == "default" else value[slice(*sentences(value)[0])]
-        first = first.removeprefix("`'`").removesuffix("`'`")  # quotes set as code around a link
-        first = first.removesuffix(" by default.").removesuffix(" by default")
-        value = bare(first if first.endswith("..") else first.removesuffix(".").removesuffix("。"))
-    return {role: value} if value and not reading.lexicon.lists("parameters.blanks", value) else {}

@@ -47,7 +47,7 @@ _TYPED = (
     rf"[`*_]*(?P<type>{_TYPES})[`*_]*(?:,\s*(?P<need>optional|required))?"
     r"(?=[ \t]*(?:\n|\Z|[,:，]|[–—-]\s|\.\s))[,.，]?"
 )
-_SEPARATOR = re.compile(r"\s*(?:[:：]|[–—]+|--?(?=\s))?\s*")
+_SEPARATOR = re.compile(r"\s*(?:[:：,，]|[–—]+|--?(?=\s))?\s*")
 
 
 def is_parameter_name(text: str) -> bool:

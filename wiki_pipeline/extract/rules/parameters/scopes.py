@@ -28,7 +28,7 @@ def announces_parameters(reading: Reading, lead_in: str, headings: tuple[str, ..
 
 def _specific(reading: Reading, heading: str) -> str:
     """ "Consumer" for "Attributes for the Consumer"."""
-    joining = reading.lexicon.regex("@{subjects.function_words}")
+    joining = reading.lexicon.regex("@{subjects.function_words}|^@{procedures.chores}")
     return names.specific_part(joining.sub(" ", heading), reading.lexicon)
 
 

@@ -84,8 +84,12 @@ def _settings(reading: Reading, block: Block) -> Iterator[_Setting]:
     group: tuple[str, ...] = ()
     parents: list[tuple[int, str]] = []
     above: Span | None = None
+    text_column: int | None = None  # of a key whose value is the indented lines under it
     for line in re.compile(r"^.*$", re.M).finditer(text, block.start, block.end):
         end = line.start() + len(line[0].rstrip())
+        if text_column is not None and len(line[0]) - len(line[0].lstrip(" #")) > text_column + 1:
+            continue
+        text_column = None
         found = _SETTING.fullmatch(text, line.start(), end) if len(line[0]) < 1000 else None
         if found and not (found["off"] and _is_prose(found, block)):
             column = found.start("name") - line.start() - (2 if found["off"] else 0)
@@ -94,6 +98,8 @@ def _settings(reading: Reading, block: Block) -> Iterator[_Setting]:
             start = above[0] if above and not found["comment"] else found.start("name")
             path = (*group, *(name for _, name in parents))
             value = found["value"].strip().removesuffix(",")
+            if value.rstrip("+-") in ("|", ">"):
+                text_column, value = found.start("name") - line.start(), "|"
             yield _Setting(
                 found["name"],
                 "" if value in ("{", "[", "|", ">") else value,

@@ -1,0 +1,108 @@
+"""The body of a parameter's entry: its description, and lines such as "Default: 5"."""
+
+import re
+from itertools import pairwise
+
+from wiki_pipeline.extract.check import COLUMN
+from wiki_pipeline.extract.rules.parameters import fields
+from wiki_pipeline.extract.rules.reading import Reading, Span, bare
+from wiki_pipeline.extract.words import sentences
+from wiki_pipeline.markup import Block
+
+LABELLED = re.compile(
+    r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
+)
+_ROLES = ("type", "default", "required", "range")
+_LEADING_LITERAL = rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
+#: Room for the quotes, markup and full stop that a field sheds without losing words.
+_SHED = 6
+
+
+def role_of(reading: Reading, label: str) -> str | None:
+    roles = (*_ROLES, "effect")
+    return next((role for role in roles if reading.lexicon.lists(f"parameters.columns.{role}", label)), None)
+
+
+def is_field_list(reading: Reading, block: Block) -> bool:
+    labels = [LABELLED.match(item.children[0].text) for item in block.children if item.children]
+    return any(label and role_of(reading, label["label"]) in _ROLES for label in labels)
+
+
+def described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tuple[dict[str, str], bool]:
+    """The fields that an entry's text gives, and whether they leave nothing out."""
+    # Readers turn the indented body of a definition into a quote.
+    blocks = [inner for block in blocks for inner in (block.children if block.kind == "quote" else [block])]
+    spans, is_whole = list(opening), True
+    for block in blocks:
+        if block.kind == "paragraph":
+            spans.append((block.start, block.end))
+        elif block.kind == "list" and is_field_list(reading, block):
+            spans += [(item.children[0].start, item.end) for item in block.children if item.children]
+        else:
+            is_whole = False
+    labelled = _set_apart(reading, blocks)
+    prose: list[str] = []
+    for start, end in spans:
+        before, lines = _split(reading, reading.text[start:end], bool(labelled))
+        prose += [before] if before.strip(" \n:：") else []
+        for label, value in lines:
+            field = _field(reading, label, value)
+            is_whole &= (
+                not field.keys() & labelled.keys() and len(value) < len("".join(field.values())) + _SHED
+            )
+            labelled = field | labelled
+    found = fields.described(prose[0], reading.lexicon) if prose else {}
+    if "default" not in found and "default" not in labelled and len(prose) > 1:
+        found["default"] = fields.default_in("\n\n".join(prose), reading.lexicon)
+    if len(prose) > 1 and "effect" not in found:
+        found["effect"] = prose.pop(1).lstrip(": ").strip()
+    is_whole &= len(prose) + ("effect" in labelled) <= 1
+    return {field: words for field, words in (found | labelled).items() if words}, is_whole
+
+
+def _split(reading: Reading, text: str, follows_fields: bool) -> tuple[str, list[tuple[str, str]]]:
+    """The prose that a paragraph starts with, and the label and value of each field after it."""
+    is_short = follows_fields and len(text) < 60  # "Introduced: 3.0" among the known fields
+    labels = [
+        label
+        for label in LABELLED.finditer(text)
+        if role_of(reading, label["label"]) or (is_short and not label.start())
+    ]
+    edges = [*(label.start() for label in labels), len(text)]
+    lines = [
+        (label["label"], text[label.end() : end].strip())
+        for label, end in zip(labels, edges[1:], strict=True)
+    ]
+    return text[: edges[0]], lines
+
+
+def _set_apart(reading: Reading, blocks: list[Block]) -> dict[str, str]:
+    """A default in a code block under its label, and the fields of a table with a row for each."""
+    found: dict[str, str] = {}
+    for label, code in pairwise(blocks):
+        is_default = code.kind == "code" and role_of(reading, label.text) == "default"
+        if is_default and code.text.strip() in reading.source(code):
+            found["default"] = code.text.strip()
+    for table in blocks:
+        for name, value in (table.header, *table.rows) if len(table.header) == 2 else ():
+            if role_of(reading, name.text) in _ROLES:
+                found |= _field(reading, name.text, reading.source(value))
+    return found
+
+
+def _field(reading: Reading, label: str, value: str) -> dict[str, str]:
+    role = role_of(reading, label)
+    if role == "required" and (required := fields.required_in(value, reading.lexicon)):
+        return {"required": required}
+    if role is None or role == "required":
+        return {COLUMN + label: value}
+    if not value or reading.lexicon.lists("parameters.blanks", value):
+        return {}
+    if role == "default" and (literal := reading.lexicon.regex(_LEADING_LITERAL).match(value)):
+        return {role: bare(literal[1])}
+    if role in ("default", "type"):
+        first = value[slice(*sentences(value)[0])]
+        first = first if first.endswith("..") else first.rstrip(".。")
+        # A link cannot stand inside code, so the quotes around one are set as code of their own.
+        return {role: bare(first.removesuffix(" by default").removeprefix("`'`").removesuffix("`'`"))}
+    return {role: value}
