@@ -237,6 +237,9 @@ def _table(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
 def _indented_code(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     """Indentation makes code, except inside tags and before a fence, where it is only layout."""
     depth = state.blkIndent + 4
+    if not _line(state, line):  # only white space of a kind that Markdown does not know
+        state.line = line + 1
+        return True
     if (
         state.sCount[line] < depth
         or state.env["tags"]

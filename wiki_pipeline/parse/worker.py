@@ -85,9 +85,10 @@ def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not enter the pipe
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
-    while sys.stdin.buffer.peek(1):
-        pickle.dump(attempt(*pickle.load(sys.stdin.buffer)), answers)
-        answers.flush()
+    with suppress(EOFError):
+        while True:
+            pickle.dump(attempt(*pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
 
 
 def attempt(data: bytes, suffix: str, limits: Limits) -> ParsedDocument | Unreadable:

@@ -64,7 +64,8 @@ def test_html_keeps_the_structure_of_its_main_content():
 def test_rst_keeps_options_and_code_and_includes_no_file(tmp_path):
     (tmp_path / "other").write_text("outside")
     source = (
-        f"Tool\n====\n\n.. include:: {tmp_path / 'other'}\n\n.. option:: --fast\n\n   Uses :func:`~a.run`.\n\n"
+        f"Tool\n====\n\n.. include:: {tmp_path / 'other'}\n\n"
+        ".. option:: --fast\n\n   Uses :func:`~a.run`.\n\n"
         "size : int\n   How many.\n\n.. code-block:: yaml\n   :linenos:\n\n   a: 1\n"
     )
     assert read(source, ".rst").text == (

@@ -75,8 +75,8 @@ class _Page:
         elif element.tag == "dt":
             self._mark_definition(element)
         elif element.tag == "summary":
-            label = " ".join(element.text_content().split())
-            self._finish(element, f"**{label}**" if label else "")
+            summary = " ".join(element.text_content().split())
+            self._finish(element, f"**{summary}**" if summary else "")
         elif label := _box_label(element):
             titles = element.xpath(
                 "./*[contains(@class, 'title') or contains(@class, 'eading')][not(.//p)][1]"

@@ -185,7 +185,7 @@ class _Pictures:
         from unstructured.documents.elements import Image
 
         for drawing in paragraph._p.xpath(".//w:drawing[.//a:blip]"):
-            described = next(drawing.iter(qn("wp:docPr")), {})
+            described: Any = next(drawing.iter(qn("wp:docPr")), {})
             relation = paragraph.part.rels.get(next(drawing.iter(qn("a:blip"))).get(qn("r:embed")))
             name = PurePosixPath(relation.target_ref).name if relation else "image"
             yield Image(image(described.get("descr") or described.get("title") or "", f"embedded:{name}"))
