@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from wiki_pipeline.access import open_view
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.home import Home
+from wiki_pipeline.home import Home, configuration
 from wiki_pipeline.store import versions
 from wiki_pipeline.view import View
 
@@ -51,10 +51,7 @@ class Wiki:
     @property
     def home(self) -> Home:
         """With the settings as they are now: a changed access rule holds from the next call."""
-        try:
-            return _home(self.path, (self.path / "wiki.toml").read_bytes())
-        except FileNotFoundError:
-            return _home(self.path, b"")
+        return _home(self.path, tuple(sorted(configuration(self.path).items())))
 
     def view(self) -> View:
         return open_view(self.home, self.at, self.principals)
@@ -90,7 +87,10 @@ class Wiki:
         from wiki_pipeline.store import query_log
 
         home = self._as_operator()
-        with database.connect(home, versions.manifest_at(home.store, self.at)) as connection:
+        manifest = versions.manifest_at(home.store, self.at)
+        if self.at is None:
+            manifest = versions.with_latest_bookkeeping(home.store, manifest)
+        with database.connect(home, manifest) as connection:
             query_log.attach(connection, home)
             return database.run_query(connection, query)
 
@@ -168,7 +168,7 @@ class Wiki:
 
 
 @lru_cache(16)
-def _home(path: Path, settings: bytes) -> Home:
+def _home(path: Path, configured_as: object) -> Home:
     return Home(path)
 
 

@@ -28,3 +28,9 @@ class Home:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.path / "vocabulary")
+
+
+def configuration(home: Path) -> dict[str, bytes]:
+    """The settings and vocabulary files of a home, by their paths in it."""
+    paths = [home / "wiki.toml", *(home / "vocabulary").glob("*.toml")]
+    return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths if path.exists()}

@@ -31,7 +31,7 @@ def document(random, word=None, front_matter=""):
     return front_matter + opening + "\n".join(section(random, word) for _ in range(random.randint(1, 4)))
 
 
-def content(project):
+def content(project, without=()):
     """Every published table and every page, with each id replaced by what it stands for."""
     wiki = project.wiki()
     names = {}
@@ -46,7 +46,7 @@ def content(project):
     tables = "documents sections chunks entities mentions claims config_params steps relations pages qa_pairs"
     found = {}
     for table in [*tables.split(), "conflicts", "communities", "review_items"]:
-        rows = [row | {"modified_at": None} for row in wiki.sql(f"SELECT * FROM {table}")]
+        rows = [row | dict.fromkeys(["modified_at", *without]) for row in wiki.sql(f"SELECT * FROM {table}")]
         texts = (json.dumps(row, ensure_ascii=False, default=str) for row in rows)
         found[table] = sorted(_ID.sub(lambda match: names.get(match[0], "id"), text) for text in texts)
     folder = project.home / "pages"

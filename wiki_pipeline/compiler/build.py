@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.home import Home
+from wiki_pipeline.home import Home, configuration
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import ListedFile
@@ -56,6 +56,8 @@ class Build:
         build = cls(home, build_id or uuid.uuid4().hex)
         listing, _ = versions.with_tables(home.store, Manifest(), {ListedFile: files})
         home.store.save(f"{build.folder}/listing.json", listing)
+        if home.settings.execution.cluster:
+            home.store.save(f"{build.folder}/home.json", configuration(home.path))
         build.files, build.allows_removal = files, allows_removal
         return build
 

@@ -1,13 +1,17 @@
 """`entity_clusters`, `relations` and `wiki_pages`: each loads the draft, runs its stage and saves it."""
 
+from msgspec.structs import replace
+
 from wiki_pipeline import discovery, link, render
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
+from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.models import ModelUsage
 from wiki_pipeline.store.tables.pages import Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -26,6 +30,10 @@ def relate_entities(build: Build) -> Tables:
     tables = discovery.assemble(clustered, build.home.vocabulary)
     tables = discovery.enrich(tables, build.last, build.home, build.models)
     tables = link.relate(tables, build.home.vocabulary)
+    tables, is_complete = synthesize(build, tables)
+    if not is_complete:  # an input that no plan has, so the next build asks again
+        manifest = replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})
+    tables = tables.with_rows({ModelUsage: usage_rows(build)})
     return draft.save(build, "relations", manifest, tables, since=clustered)
 
 

@@ -5,26 +5,33 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.parsing import load_parsed, parse_key
+from wiki_pipeline.compiler.parsing import is_confidential, load_failure, load_parsed, parse_key
+from wiki_pipeline.compiler.tiers import Tiers
+from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.llm import BudgetExhausted, Models
 from wiki_pipeline.records import ParsedDocument, SectionText, Statement
 from wiki_pipeline.store.files import Store
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
 if TYPE_CHECKING:
+    from wiki_pipeline.extract.model.extractor import ModelExtractor, Task
     from wiki_pipeline.extract.rules import RuleExtractor
 
 
 class SectionExtraction(Struct, frozen=True, omit_defaults=True):
     key: str  # of the section's content and the rules
     statements: tuple[Statement, ...] = ()
+    by_models: Findings | None = None
 
     def all_statements(self) -> tuple[Statement, ...]:
-        return self.statements
+        return (*self.statements, *self.by_models.statements) if self.by_models else self.statements
 
 
 class Extraction(Struct, frozen=True, omit_defaults=True):
@@ -66,11 +73,13 @@ class Extractors:
 
     def __init__(self, home: Home, last: Tables) -> None:
         self._home, self._last = home, last
+        self._tiers = Tiers(home)
 
     @classmethod
     def version(cls, home: Home) -> str:
         """Of all that extraction depends on besides the documents: the asset's code version."""
-        return cls(home, Tables())._rules_fingerprint[:12]
+        extractors = cls(home, Tables())
+        return fingerprint(extractors._rules_fingerprint, extractors._tiers.version)[:12]
 
     @cached_property
     def rules(self) -> "RuleExtractor":
@@ -86,9 +95,20 @@ class Extractors:
 
     def key(self, file: ListedFile, parsed: str) -> str:
         """The fingerprint of this file's extraction from the parse `parsed`. A new one makes it due."""
-        return fingerprint(parsed, self._rules_fingerprint)
+        models = self._tiers.any_reads and self._tiers.fingerprint(file, core=self._is_core(file, parsed))
+        return fingerprint(parsed, self._rules_fingerprint, *([models] if models else []))
 
-    def extract(self, build: Build, file: ListedFile) -> Extracted:
+    def _is_core(self, file: ListedFile, parsed: str) -> bool:
+        if not self._tiers.core:
+            return False
+        before = self._last.memo(built_files).get((file.source, file.path))
+        if before and before.doc_id and before.parsed == parsed:
+            return self._tiers.is_core(self._last.get(Document, before.doc_id).subject)
+        document = load_parsed(self._home.store, parsed)
+        return bool(document and self._tiers.is_core(self.rules.subject(document.title, file.path)))
+
+    def start(self, file: ListedFile) -> "tuple[Extracted, Task | None]":
+        """The file's extraction by the rules, and what models have to add. With no task, it is stored."""
         store = self._home.store
         before = self._last.memo(built_files).get((file.source, file.path))
         parsed = parse_key(file)
@@ -98,33 +118,50 @@ class Extractors:
         key = self.key(file, parsed)
         done = load_extraction(store, key)
         if document is None or (done and not done.failure):
-            return Extracted(file, key, done, Work())
+            return Extracted(file, key, done, Work()), None
 
-        work = Work()
-        earlier = done or load_extraction(store, before and before.extracted)
-        extraction = self._by_rules(sections_of(document), earlier, work)
-        store.save(extraction_file(key), extraction)
-        return Extracted(file, key, extraction, work)
+        extraction, fresh = self.by_rules(document, before)
+        task = self.task(file, document, extraction)
+        if task:
+            task.asked |= fresh  # a section counts once, whoever extracted it
+        else:
+            store.save(extraction_file(key), extraction)
+        return Extracted(file, key, extraction, Work(sections_extracted=len(fresh))), task
 
-    def _by_rules(
-        self, sections: Sequence[SectionText], earlier: Extraction | None, work: Work
-    ) -> Extraction:
-        known = {section.key: section for section in earlier.sections} if earlier else {}
-        found, failure = [], None
-        for section in sections:
+    def by_rules(self, document: ParsedDocument, before: BuiltFile | None) -> tuple[Extraction, set[int]]:
+        """With the positions of the sections that had to be read."""
+        earlier = load_extraction(self._home.store, before and before.extracted)
+        known = {section.key: section.statements for section in earlier.sections} if earlier else {}
+        found, fresh, failure = [], set(), None
+        for at, section in enumerate(sections_of(document)):
             key = fingerprint(section, self._rules_fingerprint)
             if key not in known:
                 try:
-                    known[key] = SectionExtraction(key, tuple(self._statements(section)))
+                    known[key] = tuple(self._statements(section))
                 except Exception as error:  # a fault in one rule must not cost other documents their build
-                    failure = (
-                        f"section “{' > '.join(section.heading_path)}” could not be extracted: {error!r}"
-                    )
+                    failure = f"{_name(section)} could not be extracted: {error!r}"
                     found.append(SectionExtraction(""))
                     continue
-                work.sections_extracted += 1
-            found.append(known[key])
-        return Extraction(tuple(found), failure)
+                fresh.add(at)
+            found.append(SectionExtraction(key, known[key]))
+        return Extraction(tuple(found), failure), fresh
+
+    def task(self, file: ListedFile, document: ParsedDocument, by_rules: Extraction) -> "Task | None":
+        if not self._tiers.any_reads or document.kind != "prose":
+            return None
+        from wiki_pipeline.extract.model.extractor import Task
+
+        return Task(
+            sections_of(document),
+            [section.statements for section in by_rules.sections],
+            confidential=is_confidential(self._tiers.access, file, document),
+            core=self._tiers.is_core(self.rules.subject(document.title, file.path)),
+        )
+
+    def by_models(self, models: Models) -> "ModelExtractor":
+        from wiki_pipeline.extract.model.extractor import ModelExtractor
+
+        return ModelExtractor(models, self._home.vocabulary)
 
     def _statements(self, section: SectionText) -> list[Statement]:
         if section.kind == "prose":
@@ -139,12 +176,65 @@ def built_files(tables: Tables) -> dict[tuple[str, str], BuiltFile]:
 
 
 def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extracted]:
+    """Models read all the files in one go, so that short documents keep them as busy as long ones."""
     extractors, total = Extractors(build.home, build.last), Work()
+
+    def counted(extracted: Extracted) -> Extracted:
+        total.sections_extracted += extracted.work.sections_extracted
+        total.claims_rejected += extracted.work.claims_rejected
+        return extracted
+
     try:
+        started = []
         for file in files:
-            extracted = extractors.extract(build, file)
-            total.sections_extracted += extracted.work.sections_extracted
-            total.claims_rejected += extracted.work.claims_rejected
-            yield extracted
+            extracted, task = extractors.start(file)
+            if task:
+                started.append((extracted, task))
+            else:
+                yield counted(extracted)
+        if not started:
+            return
+        reader = extractors.by_models(build.models)
+        reader.read([task for _, task in started])
+        for extracted, task in started:
+            if not task.waiting:
+                yield counted(_finish(build.store, extracted, task))
+        if reader.exhausted:
+            sections = sum(len(task.waiting) for _, task in started)
+            raise BudgetExhausted(
+                f"{reader.exhausted} Left: {_unfinished(build, extractors):,} of {len(build.files):,} "
+                f"documents, with at least {sections:,} sections. Build again to go on from here."
+            )
     finally:
         build.record(total)
+
+
+def _finish(store: Store, started: Extracted, task: "Task") -> Extracted:
+    assert started.result
+    sections = tuple(
+        replace(section, by_models=found)
+        for section, found in zip(started.result.sections, task.findings, strict=True)
+    )
+    failure = started.result.failure
+    if task.failures:
+        at, reason = min(task.failures.items())
+        others = f" and {len(task.failures) - 1} more" if len(task.failures) > 1 else ""
+        failure = f"the model failed on {_name(task.sections[at])}{others}: {reason}"
+    extraction = Extraction(sections, failure)
+    store.save(extraction_file(started.key), extraction)
+    rejected = sum(len(task.findings[at].rejections) for at in task.asked)
+    work = Work(sections_extracted=len(task.asked), claims_rejected=rejected)
+    return started._replace(result=extraction, work=work)
+
+
+def _unfinished(build: Build, extractors: Extractors) -> int:
+    parses = ((file, parse_key(file)) for file in build.files)
+    return sum(
+        not build.store.exists(extraction_file(extractors.key(file, parsed)))
+        and not load_failure(build.home, parsed)
+        for file, parsed in parses
+    )
+
+
+def _name(section: SectionText) -> str:
+    return f"section “{' > '.join(section.heading_path)}”" if section.heading_path else "the opening section"

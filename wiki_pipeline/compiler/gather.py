@@ -17,18 +17,19 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
+from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 #: The tables that are made of one document at a time. Each has a `doc_id`.
-PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim)
+PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim, DoubtfulRelation, RejectedClaim)
 
 
 def gather(build: Build) -> Tables:
     gathered = _Gathered(build)
     for file, before in zip(build.files, _predecessors(build), strict=True):
         gathered.add(file, before)
-    build.record(Work(notices=gathered.notices))
+    build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
     if not gathered.rows[Document]:
         failures = [f"\n  {file.path}: {file.failure}" for file in gathered.rows[BuiltFile] if file.failure]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
@@ -37,17 +38,32 @@ def gather(build: Build) -> Tables:
     return Tables(gathered.rows | {ListedFile: build.files, Restriction: restrictions})
 
 
+def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
+    seen = {file.stamp for file in build.last.rows(ListedFile) if file.export}
+    notices = [
+        f"{export}: its permissions are not imported. Restrict its pages with [[access]] in wiki.toml."
+        for export in sorted({file.export for file in build.files if file.export and file.stamp not in seen})
+    ]
+    if waiting := [file.path for file in built if not file.settled and not file.failure]:
+        notices.append(
+            f"{len(waiting)} documents, such as {waiting[0]}, changed during the build or were not reached. "
+            "The next build takes them."
+        )
+    return notices
+
+
 def _predecessors(build: Build) -> list[BuiltFile | None]:
-    """What each file was in the last build: the one at its path or, after a rename, with its bytes."""
+    """What each file was in the last build: the one at its path, or else with its bytes or page id."""
     built = build.last.memo(built_files)
     listed = {(file.source, file.path) for file in build.files}
+    page_ids = {(file.source, file.path): file.page_id for file in build.last.rows(ListedFile)}
     gone = defaultdict(list)
     for place, before in built.items():
         if place not in listed:
-            gone[before.revision].append(before)
+            gone[page_ids.get(place) or before.revision].append(before)
 
     def renamed(file: ListedFile) -> BuiltFile | None:
-        candidates = gone[file.revision]
+        candidates = gone[file.page_id or file.revision]
         if not candidates:
             return None
         name = PurePosixPath(file.path).name
@@ -151,7 +167,9 @@ class _Gathered:
 
     def _add_document(self, file: ListedFile, document: Document) -> None:
         conditions = self._rules.conditions(file.source, file.path, own_condition(document.front_matter))
-        self.rows[Document].append(replace(document, url=file.url, **narrowest(conditions)._asdict()))
+        self.rows[Document].append(
+            replace(document, url=file.url, page_id=file.page_id, **narrowest(conditions)._asdict())
+        )
 
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)

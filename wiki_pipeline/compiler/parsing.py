@@ -13,7 +13,7 @@ from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.sources.listing import ChangedWhileRead, read_file
+from wiki_pipeline.sources.storage import ChangedWhileRead, read_file
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.tables.ledger import ListedFile
 

@@ -52,7 +52,7 @@ def partition_key(file: ListedFile | BuiltFile) -> str:
 
 def scan(home: Home, source: str | None = None, *, reread: bool = False) -> list[ListedFile]:
     """Lists the sources. `reread` hashes every local file, whatever its size and times say."""
-    return list_files(home, sources_of(home, source), () if reread else last_listing(home))
+    return list_files(home, sources_of(home, source), last_listing(home), reread=reread)
 
 
 def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = False) -> Plan:
@@ -80,7 +80,7 @@ def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = 
     listed = {(file.source, file.path) for file in files}
     removed = [file for place, file in built.items() if place not in listed]
     if not allow_removal:
-        _refuse_mass_removal(removed, added, len(built))
+        _refuse_mass_removal(removed, added, last.rows(ListedFile))
     due = [(file.source, file.path, file.revision) for file in (*to_parse, *only_extract, *removed)]
     return Plan(
         files=files,
@@ -98,8 +98,12 @@ def last_listing(home: Home) -> Sequence[ListedFile]:
     return versions.tables_of(home.store, versions.last_build(home.store)).rows(ListedFile)
 
 
-def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], total: int) -> None:
-    lost = (Counter(file.revision for file in removed) - Counter(file.revision for file in added)).total()
+def _refuse_mass_removal(
+    removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]
+) -> None:
+    places, total = {(file.source, file.path) for file in removed}, len(before)
+    gone = Counter(file.page_id or file.revision for file in before if (file.source, file.path) in places)
+    lost = (gone - Counter(file.page_id or file.revision for file in added)).total()  # a rename loses nothing
     if lost >= _FEW_REMOVALS and lost > total / 2:
         raise WikiError(
             f"{lost} of the wiki's {total} documents are gone from its sources. Nothing was changed. "

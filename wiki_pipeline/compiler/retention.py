@@ -9,10 +9,11 @@ from wiki_pipeline.compiler.draft import DRAFT
 from wiki_pipeline.compiler.extraction import extraction_file
 from wiki_pipeline.compiler.parsing import failure_file, parsed_file
 from wiki_pipeline.home import Home
+from wiki_pipeline.sources.storage import IN_STORE
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables import all_tables
-from wiki_pipeline.store.tables.ledger import BuiltFile
+from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 
 
 class Collected(Struct, frozen=True):
@@ -49,7 +50,8 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
     for file in versions.tables_of(store, last).rows(BuiltFile):
         needed |= {parsed_file(file.parsed or ""), extraction_file(file.extracted or "")}
         needed.add(failure_file(home, file.parse_key))
-    folders += ["parsed", "extracted", "failed"]
+    needed |= {file.uri.removeprefix(IN_STORE) for file in versions.tables_of(store, last).rows(ListedFile)}
+    folders += ["parsed", "extracted", "failed", "unpacked"]
     unused = [name for folder in folders for name in store.names(folder) if name not in needed]
     store.delete(unused)
     store.delete_folder("running")

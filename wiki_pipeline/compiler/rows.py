@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from wiki_pipeline.compiler.extraction import Extraction
+from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Section
+from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 
 _STATUSES = ("draft", "published", "archived", "deprecated")
 
@@ -74,7 +76,37 @@ def content_rows(
                     confidence=said.confidence,
                 )
             )
+        if found.by_models:
+            _add_unaccepted(rows, ids, rows[Section][-1], text, found.by_models)
     return rows
+
+
+def _add_unaccepted(
+    rows: dict[type, list[Any]], ids: _Ids, section: Section, text: str, found: Findings
+) -> None:
+    for doubt in found.doubts:
+        start, end = section.char_start + doubt.char_start, section.char_start + doubt.char_end
+        relation = (doubt.subject, doubt.qualifiers["predicate"], doubt.value)
+        doubt_id = ids.next("dbt", section.section_id, relation, text[start:end])
+        place = (section.doc_id, section.section_id)
+        rows[DoubtfulRelation].append(
+            DoubtfulRelation(doubt_id, *place, *relation, start, end, text[start:end], doubt.extractor)
+        )
+    for rejection in found.rejections:
+        item = rejection.item
+        rows[RejectedClaim].append(
+            RejectedClaim(
+                rejection_id=ids.next("rej", section.section_id, item),
+                doc_id=section.doc_id,
+                kind=item.kind,
+                subject=item.subject,
+                value=item.value,
+                quote=item.quote,
+                reason=rejection.reason,
+                extractor=rejection.extractor,
+                qualifiers=item.qualifiers,
+            )
+        )
 
 
 def status_of(front_matter: dict[str, Any]) -> str:

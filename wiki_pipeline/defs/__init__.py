@@ -4,5 +4,5 @@ import warnings
 
 import dagster as dg
 
-# Backfill policies are in beta. The dependency is bounded for that reason, and a user can do nothing about it.
+# Backfill policies are in beta. Dagster's version is bounded for that reason; a user need not hear of it.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)

@@ -1,6 +1,8 @@
 """The sensor that keeps the wiki current, and the nightly schedule that reconciles everything."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import dagster as dg
 import msgspec
@@ -12,7 +14,7 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.compiler.plan import Plan, make_plan, scan
 from wiki_pipeline.defs import partitions, runs
-from wiki_pipeline.defs.jobs import BUILD_TAG, documents_job, publish_job
+from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import lock, versions
@@ -72,7 +74,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
     build = Build.start(home, plan.files)
     requests = [
         dg.RunRequest(
-            job_name=documents_job.name, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id}
+            job_name=DOCUMENTS_JOB, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id}
         )
         for batch in partitions.batches(plan, home.settings.execution.batch_size)
     ]
@@ -82,7 +84,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
 
 
 def _publish_request(build: Build) -> dg.RunRequest:
-    return dg.RunRequest(job_name=publish_job.name, tags={BUILD_TAG: build.id})
+    return dg.RunRequest(job_name=PUBLISH_JOB, tags={BUILD_TAG: build.id})
 
 
 def _is_backfilling(instance: dg.DagsterInstance) -> bool:
@@ -108,11 +110,11 @@ def reconcile(context: dg.OpExecutionContext, home: Home) -> None:
             retention.collect_garbage(home)
 
 
-def automation(home: Home) -> dg.Definitions:
+def automation(home: Home, jobs: Sequence[Any]) -> dg.Definitions:
     settings = home.settings.execution
 
     @dg.sensor(
-        jobs=[documents_job, publish_job],
+        jobs=jobs,
         minimum_interval_seconds=settings.sensor_seconds,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )

@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 import yaml
 
+from wiki_pipeline.compiler.workers import check_cluster
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.files import write_whole
 
@@ -20,6 +21,8 @@ def instance_folder(home: Home) -> Path:
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
+    if home.settings.execution.cluster:
+        check_cluster(home)
     folder = instance_folder(home)
     file = folder / "dagster.yaml"
     if not file.exists() or file.read_text().startswith(_HEADER):
@@ -33,19 +36,22 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 
 def _config(home: Home) -> dict[str, Any]:
+    cluster = home.settings.execution.cluster
+    event_log = {
+        "module": "wiki_pipeline.defs.event_log",
+        "class": "EventLog",
+        "config": {"base_dir": str(instance_folder(home) / "history")},
+    }
+    postgres = {"storage": {"postgres": {"postgres_url": cluster.postgres}}} if cluster else None
     return {
+        **(postgres or {"event_log_storage": event_log}),
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
-        "event_log_storage": {
-            "module": "wiki_pipeline.defs.event_log",
-            "class": "EventLog",
-            "config": {"base_dir": str(instance_folder(home) / "history")},
-        },
         # Capturing a step's output takes over the process's own, and so the progress bars and `--json`.
         "compute_logs": {
             "module": "dagster._core.storage.noop_compute_log_manager",
             "class": "NoOpComputeLogManager",
         },
-        "concurrency": {"runs": {"max_concurrent_runs": 2}},
+        "concurrency": {"runs": {"max_concurrent_runs": cluster.runs if cluster else 2}},
         "retention": {"sensor": {"purge_after_days": {"skipped": 2, "failure": 30, "success": 30}}},
     }

@@ -8,4 +8,5 @@ from wiki_pipeline.home import Home
 
 
 def definitions(home: Home) -> dg.Definitions:
-    return dg.Definitions.merge(asset_definitions(home), automation(home))
+    assets = asset_definitions(home)
+    return dg.Definitions.merge(assets, automation(home, list(assets.jobs or ())))

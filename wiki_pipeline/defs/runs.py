@@ -9,7 +9,7 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.instance import open_instance
-from wiki_pipeline.defs.jobs import BUILD_TAG, asset_definitions, documents_job, publish_job
+from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
 
 #: Marks the runs of a process that holds the home's lock from start to end.
 LOCKED_TAG = "wiki/holds_lock"
@@ -32,21 +32,28 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
     close_dead_runs(instance)
     partitions.register(instance, plan)
     definitions = asset_definitions(build.home, build)
+    of_this_build = {BUILD_TAG: build.id, LOCKED_TAG: "true"}
 
     def run(name: str, tags: dict[str, str], assets: list[dg.AssetKey] | None = None) -> None:
         definitions.resolve_job_def(name).execute_in_process(
             run_config=_QUIET,
             instance=instance,
-            tags={BUILD_TAG: build.id, LOCKED_TAG: "true", **tags},
+            tags=of_this_build | tags,
             asset_selection=assets,
         )
 
     progress.expect("Reading documents", len(plan.to_parse))
     progress.expect("Extracting claims", len(plan.to_extract))
-    for batch in partitions.batches(plan, build.home.settings.execution.batch_size):
-        run(documents_job.name, batch.tags, batch.assets)
+    batches = partitions.batches(plan, build.home.settings.execution.batch_size)
+    if build.home.settings.execution.cluster:
+        from wiki_pipeline.defs.cluster import run_on_workers
+
+        run_on_workers(build.home, instance, batches, of_this_build, _QUIET)
+    else:
+        for batch in batches:
+            run(DOCUMENTS_JOB, batch.tags, batch.assets)
     try:
-        run(publish_job.name, {})
+        run(PUBLISH_JOB, {})
     except DagsterAssetCheckFailedError:
         checks.require_all(build)  # says what the check found
         raise

@@ -22,7 +22,18 @@ class RetentionSettings(Section):
     versions: Annotated[int, doc("How many of the newest versions are kept.", ge=1)] = 20
 
 
+class ClusterSettings(Section):
+    redis: Annotated[str, doc("The URL of Celery's broker. `$NAME` stands for an environment variable.")]
+    postgres: Annotated[str, doc("The URL of Dagster's database. Give its password in `PGPASSWORD`.")]
+    runs: Annotated[int, doc("Runs under way at once. Each keeps one worker process busy.", ge=1)] = 8
+    redeliver_seconds: Annotated[
+        int,
+        doc("When a dead worker's batch goes to another. Keep it above the time that a batch takes.", ge=1),
+    ] = 3600
+
+
 class ExecutionSettings(Section):
     batch_size: Annotated[int, doc("Documents in one Dagster run.", ge=1)] = 500
     sensor_seconds: Annotated[int, doc("How often the sensor looks at the sources.", ge=1)] = 30
     reconcile: Annotated[str, doc("When the nightly schedule runs, as a cron line in UTC.")] = "0 3 * * *"
+    cluster: ClusterSettings | None = None

@@ -10,5 +10,7 @@ class SourceSettings(Section):
     name: Annotated[str | None, doc("The source's name. Defaults to the last part of its URL.")] = None
     include: Annotated[tuple[str, ...], doc("Read only paths that match, as in `.gitignore`.")] = ()
     exclude: Annotated[tuple[str, ...], doc("Skip paths that match.")] = ()
-    link: Annotated[str | None, doc("URL of the editable original, with `{path}` for the path.")] = None
+    link: Annotated[
+        str | None, doc("URL of the editable original, with `{path}`, or `{id}` for an exported page's id.")
+    ] = None
     options: Annotated[dict[str, str | bool | int], doc("fsspec options, such as `endpoint_url`.")] = {}

@@ -1,13 +1,10 @@
 """Lists the sources. A listing is complete or it is an error, because what it lacks gets deleted."""
 
-import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-import fsspec
+from msgspec.structs import replace
 from pathspec import GitIgnoreSpec
 
 from wiki_pipeline import parse
@@ -15,27 +12,19 @@ from wiki_pipeline.errors import Unreadable, WikiError
 from wiki_pipeline.hashing import fingerprint, hash_bytes
 from wiki_pipeline.home import Home
 from wiki_pipeline.settings.sources import SourceSettings
+from wiki_pipeline.sources import storage
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.store.tables.ledger import ListedFile
 
-Info = dict[str, Any]
-
-_NEVER_ENTERED = {"node_modules", "__pycache__"}
-
-
-class ChangedWhileRead(Unreadable):
-    def __init__(self) -> None:
-        super().__init__("it changed during the build; the next build reads it", lasting=False)
-
 
 def list_files(
-    home: Home, sources: list[SourceSettings], known: Iterable[ListedFile] = ()
+    home: Home, sources: list[SourceSettings], known: Iterable[ListedFile] = (), *, reread: bool = False
 ) -> list[ListedFile]:
-    """Every document of every source, in order. A `known` file with the same stamp is not read."""
-    revisions = {(file.uri, file.stamp): file.revision for file in known if not file.problem}
+    """Every document of every source, in order. A `known` file whose stamp holds is not read again."""
+    lister = _Lister(home, known, reread)
     listed = []
     for source in sources:
-        files = list(_list_source(home, source, revisions))
+        files = list(lister.files(source))
         if not files:
             raise WikiError(
                 f"The source {source.url} holds no documents. Nothing was changed. "
@@ -45,112 +34,79 @@ def list_files(
     return sorted(listed, key=lambda file: (file.source, file.path))
 
 
-def read_file(home: Home, file: ListedFile) -> bytes:
-    """The bytes of the revision that was listed."""
-    if file.problem:
-        raise Unreadable(file.problem)
-    options = next((dict(s.options) for s in home.settings.sources if file.uri.startswith(s.url)), {})
-    try:
-        filesystem, path = _open(file.uri, options)
-        with filesystem.open(path, "rb") as opened:
-            data: bytes = opened.read()
-            revision = hash_bytes(data) if is_local(file.uri) else _object_revision(opened.details)
-    except FileNotFoundError:
-        raise ChangedWhileRead from None
-    except OSError as error:
-        raise Unreadable(f"it cannot be opened: {error.strerror or error}", lasting=False) from None
-    if revision != file.revision:
-        raise ChangedWhileRead
-    return data
+class _Lister:
+    def __init__(self, home: Home, known: Iterable[ListedFile], reread: bool) -> None:
+        self._home = home
+        self._revisions: dict[tuple[str, str], str] = {}
+        self._members: dict[tuple[str, str], list[ListedFile]] = defaultdict(list)
+        for file in known:
+            if file.export:
+                self._members[file.source, file.export].append(file)
+            elif not file.problem and not reread:
+                self._revisions[file.uri, file.stamp] = file.revision
 
+    def files(self, source: SourceSettings) -> Iterator[ListedFile]:
+        include, exclude = GitIgnoreSpec.from_lines(source.include), GitIgnoreSpec.from_lines(source.exclude)
+        for path, info in storage.entries(self._home, source).items():
+            is_export = path.lower().endswith(".zip") and parse.is_document(f"{path}/page.md")
+            is_wanted = (not source.include or include.match_file(path)) and not exclude.match_file(path)
+            if not (is_wanted and info["size"] and (is_export or parse.is_document(path))):
+                continue
+            listed = self._file(source, path, info, is_export)
+            for file in self._export(listed) if is_export else [listed]:
+                if not (file.export and exclude.match_file(file.path)):
+                    yield replace(file, url=_original(source, file)) if source.link else file
 
-def _open(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
-    # Not fsspec.url_to_fs, which reads "::" in a file's name as a chain of file systems.
-    if is_local(url):
-        return fsspec.filesystem("file"), url
-    protocol, _, path = url.partition("://")
-    return fsspec.filesystem(protocol, use_listings_cache=False, **options), path
-
-
-def _list_source(
-    home: Home, source: SourceSettings, revisions: dict[tuple[str, str], str]
-) -> Iterator[ListedFile]:
-    include = GitIgnoreSpec.from_lines(source.include)
-    exclude = GitIgnoreSpec.from_lines(source.exclude)
-    megabytes = home.settings.limits.file_megabytes
-    for path, info in _entries(home, source).items():
-        wanted = (not source.include or include.match_file(path)) and not exclude.match_file(path)
-        if not wanted or not parse.is_document(path) or not info["size"]:
-            continue
+    def _file(self, source: SourceSettings, path: str, info: storage.Info, is_export: bool) -> ListedFile:
         uri, problem = f"{source.url}/{path}", info.get("problem")
         if (shown := path.encode(errors="replace").decode()) != path:
             path, uri, problem = shown, "", "its name is not valid UTF-8; rename it"
-        if info["size"] > megabytes * 2**20:
-            problem = f"it is larger than {megabytes} MB; raise limits.file_megabytes to read it"
+        limit = "unpacked_megabytes" if is_export else "file_megabytes"
+        if info["size"] > (megabytes := getattr(self._home.settings.limits, limit)) << 20:
+            problem = f"it is larger than {megabytes} MB; split it, or raise limits.{limit}"
         if is_local(source.url):
             # fsspec gives the inode's change time as "created". Unlike mtime, no tool can set it back.
             stamp = f"{info['size']}:{info.get('mtime')}:{info.get('created')}"
-            revision = stamp if problem else revisions.get((uri, stamp))
+            revision = stamp if problem or is_export else self._revisions.get((uri, stamp))
             try:
-                revision = revision or _hash_file(uri)
+                revision = revision or storage.hash_file(uri)
             except OSError as error:
                 revision, problem = stamp, f"it cannot be opened: {error.strerror}"
         else:
-            revision = stamp = _object_revision(info)
-        url = source.link.replace("{path}", quote(path)) if source.link else None
-        yield ListedFile(
-            source.name or "", path, uri, info["size"], stamp, revision, _time(info), url, problem
-        )
+            revision = stamp = storage.object_revision(info)
+        time = storage.time_of(info)
+        return ListedFile(source.name or "", path, uri, info["size"], stamp, revision, time, problem=problem)
+
+    def _export(self, archive: ListedFile) -> list[ListedFile]:
+        """An export's documents. If it breaks, those that it last held stay, and it is reported."""
+        from wiki_pipeline.sources.exports import unpack
+
+        home, known = self._home, self._members[archive.source, archive.path]
+        stamp = fingerprint(archive.stamp, home.settings.sources)
+        if known and known[0].stamp == stamp:
+            return known
+        try:
+            members = unpack(storage.read_file(home, archive, any_revision=True), home.settings.limits)
+        except Unreadable as error:
+            return [*known, replace(archive, problem=str(error))]
+        listed = []
+        for member in members:
+            if member.data and parse.is_document(member.path):
+                revision = hash_bytes(member.data)
+                home.store.write(f"unpacked/{revision}", member.data)
+                place = {
+                    "path": f"{archive.path}/{member.path}",
+                    "uri": f"{storage.IN_STORE}unpacked/{revision}",
+                }
+                content = {"size": len(member.data), "stamp": stamp, "revision": revision}
+                listed.append(
+                    replace(archive, **place, **content, export=archive.path, page_id=member.page_id)
+                )
+        return listed
 
 
-def _entries(home: Home, source: SourceSettings) -> dict[str, Info]:
-    try:
-        filesystem, root = _open(source.url, dict(source.options))
-        if is_local(source.url):
-            if not filesystem.isdir(root):
-                raise WikiError(f"The source {source.url} is not a folder. Nothing was changed.")
-            found = _walk(filesystem, root, Path(root), home.path)
-        else:
-            found = iter(filesystem.find(root, detail=True).values())
-        return {info["name"].removeprefix(root).lstrip("/"): info for info in found}
-    except WikiError:
-        raise
-    except Exception as error:  # each storage service has exceptions of its own
-        raise WikiError(f"The source {source.url} cannot be listed: {error}. Nothing was changed.") from error
-
-
-def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: Path) -> Iterator[Info]:
-    for info in filesystem.ls(folder, detail=True):
-        path = Path(info["name"])
-        if path.name.startswith(".") or path.name in _NEVER_ENTERED or path == home:
-            continue
-        if not info["islink"]:
-            if info["type"] == "directory":
-                yield from _walk(filesystem, info["name"], root, home)
-            elif info["type"] == "file":
-                yield info
-        elif path.is_file():  # a linked folder is listed under its own name, or lies outside
-            target = path.resolve()
-            if target.is_relative_to(root) and not (
-                target.is_relative_to(home) and home.is_relative_to(root)
-            ):
-                yield filesystem.info(target) | {"name": info["name"]}
-            else:
-                yield info | {"size": 1, "problem": "it is a link to a file outside the source"}
-
-
-def _hash_file(path: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-
-def _object_revision(info: Info) -> str:
-    tag = info.get("ETag") or info.get("etag")
-    return fingerprint(tag.strip('"') if tag else str(_time(info)), info["size"])
-
-
-def _time(info: Info) -> datetime | None:
-    time = info.get("LastModified") or info.get("mtime")
-    if isinstance(time, int | float):
-        return datetime.fromtimestamp(int(time), UTC)
-    return time.astimezone(UTC).replace(microsecond=0) if isinstance(time, datetime) else None
+def _original(source: SourceSettings, file: ListedFile) -> str | None:
+    assert source.link
+    if "{id}" in source.link and not file.page_id:
+        return None
+    return source.link.replace("{id}", file.page_id or "").replace("{path}", quote(file.path))

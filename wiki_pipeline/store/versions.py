@@ -81,6 +81,17 @@ def manifest_at(store: Store, at: int | str | None = None) -> Manifest:
     return manifest
 
 
+def with_latest_bookkeeping(store: Store, manifest: Manifest) -> Manifest:
+    """A build that publishes nothing can still learn that a file fails, or pay for a call."""
+    last, declared = last_build(store), all_tables()
+    latest = {
+        name: stored
+        for name, stored in (last.tables if last else {}).items()
+        if name in declared and declared[name].bookkeeping and name != "compile_log"
+    }
+    return msgspec.structs.replace(manifest, tables=manifest.tables | latest)
+
+
 def tables_of(store: Store, manifest: Manifest | None) -> Tables:
     return Tables(backing=ShardReader(store, manifest.tables if manifest else {}))
 

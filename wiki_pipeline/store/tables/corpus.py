@@ -34,6 +34,7 @@ class Document(Row):
     visibility: Annotated[str, col("public, internal, restricted or confidential, when built.")] = "internal"
     principals: Annotated[tuple[str, ...], col("Its readers, if restricted or confidential.")] = ()
     revision: Annotated[str, col("Identifies the bytes that were read.")] = ""
+    page_id: Annotated[str | None, col("Its id in Confluence or Notion, if it came in an export.")] = None
 
 
 class Section(Row):

@@ -24,6 +24,8 @@ class ListedFile(Row):
     modified_at: Annotated[datetime | None, col("The file's own time.")] = None
     url: Annotated[str | None, col("The editable original.")] = None
     problem: Annotated[str | None, col("Why it cannot be read, if the listing already shows that.")] = None
+    export: Annotated[str | None, col("The path of the export ZIP that holds it.")] = None
+    page_id: Annotated[str | None, col("Its id in Confluence or Notion.")] = None
 
 
 class BuiltFile(Row):

@@ -1,0 +1,48 @@
+"""The stronger model's share of the `relations` asset, and the account of what the build cost."""
+
+from msgspec.structs import astuple
+
+from wiki_pipeline import link
+from wiki_pipeline.compiler.build import Build, Work
+from wiki_pipeline.llm.ledger import open_ledger
+from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation, RejectedClaim
+from wiki_pipeline.store.tables.summaries import Summary
+from wiki_pipeline.store.tableset import Tables
+
+_FAILURES_SHOWN = 5
+
+
+def synthesize(build: Build, tables: Tables) -> tuple[Tables, bool]:
+    """The tables with inferred edges and summaries, and whether every call for them was answered."""
+    model, wanted = build.models.compile, build.home.settings.models
+    rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
+    tables = tables.with_rows({Summary: [], RejectedClaim: rejected})
+    if model is None:
+        return tables, True
+    from wiki_pipeline.synthesis import edges, summaries
+
+    failures: list[str] = []
+    if wanted.infer_relations:
+        proposed, failures = edges.propose(tables, model)
+        if proposed:
+            tables = link.relate(tables.with_rows({ProposedRelation: proposed}), build.home.vocabulary)
+    if wanted.summaries:
+        writer = summaries.Summariser(tables, model)
+        writer.write()
+        tables = tables.with_rows({Summary: writer.summaries, RejectedClaim: rejected + writer.rejected})
+        failures += writer.failures
+        build.record(Work(claims_rejected=writer.newly_rejected))
+    if failures:
+        ending = f"The next build tries again ({len(failures)} in all)."
+        build.record(Work(notices=[*failures[:_FAILURES_SHOWN], ending]))
+    return tables, not failures
+
+
+def usage_rows(build: Build) -> list[ModelUsage]:
+    """Earlier builds' rows and the ledger's, which also knows this build and those that stopped short."""
+    rows = {(row.build_id, row.model, row.purpose): row for row in build.last.rows(ModelUsage)}
+    if build.models.extract or build.models.compile:
+        for build_id, account in open_ledger(build.home).read().accounts.items():
+            for line in sorted(account.usage, key=lambda line: (line.purpose, line.model)):
+                rows[build_id, line.model, line.purpose] = ModelUsage(build_id, *astuple(line))
+    return list(rows.values())

@@ -1,0 +1,62 @@
+"""Which models read which document, and the fingerprint of that."""
+
+from functools import cached_property
+
+from wiki_pipeline.access.rules import Rules, narrowest, own_condition
+from wiki_pipeline.extract import model as model_extraction
+from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.home import Home
+from wiki_pipeline.link import names
+from wiki_pipeline.llm import Model, Models
+from wiki_pipeline.store.query_log import core_entities
+from wiki_pipeline.store.tables.ledger import ListedFile
+
+
+class Tiers:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._models = Models(home)
+        self.access = Rules(home.settings.access)
+        self.any_reads = bool(self._models.extract or self.core)
+
+    @cached_property
+    def core(self) -> frozenset[str]:
+        """The keys of the names whose documents the stronger model reads."""
+        settings = self._home.settings.models
+        if not settings.compile:
+            return frozenset()
+        asked = core_entities(self._home, settings.core_from_queries) if settings.core_from_queries else []
+        return frozenset(names.key(name) for name in (*settings.core, *asked))
+
+    def is_core(self, *names_of_document: str | None) -> bool:
+        return any(names.key(name) in self.core for name in names_of_document if name)
+
+    @cached_property
+    def version(self) -> str:
+        """Of the prompts, the schemas, the check and the bulk model. Empty when no model reads."""
+        if not self.any_reads:
+            return ""
+        words = self._home.vocabulary.fingerprint("extraction", "relations")
+        return fingerprint(model_extraction.VERSION, words, _identity(self._models.extract))
+
+    def fingerprint(self, file: ListedFile, *, core: bool) -> str:
+        """Of the models that read this file, or empty. Its front matter is part of its parse."""
+        conditions = self.access.conditions(file.source, file.path, own_condition({}))
+        confidential = narrowest(conditions).visibility == "confidential"
+        bulk, strong = (
+            _identity(model) if model and model.may_read(confidential) else None
+            for model in (self._models.extract, self._models.compile)
+        )
+        if not bulk and not (core and strong):
+            return ""
+        # The stronger model judges the other's doubts, so it counts where it does not read.
+        return fingerprint(self.version, bulk, strong, core)
+
+
+def _identity(model: Model | None) -> tuple[object, ...] | None:
+    return model and (
+        model.fingerprint,
+        model.max_input_tokens,
+        model.max_output_tokens,
+        model.settings.trusted,
+    )

@@ -1,0 +1,101 @@
+"""The per-document work on Celery workers. Dagster's executor hands out the steps."""
+
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import dagster as dg
+from dagster_celery import celery_executor
+from dagster_celery.make_app import make_app
+from dagster_celery.tasks import create_task
+
+from wiki_pipeline import progress
+from wiki_pipeline.compiler.workers import WORKER_HOME
+from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, asset_definitions
+from wiki_pipeline.defs.partitions import Batch
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
+from wiki_pipeline.llm import BudgetExhausted
+
+
+def executor(home: Home) -> dg.ExecutorDefinition:
+    return celery_executor.configured(lambda _: _celery_config(home), config_schema={})
+
+
+def _celery_config(home: Home) -> dict[str, Any]:
+    cluster = home.settings.execution.cluster
+    assert cluster
+    url = os.path.expandvars(cluster.redis)
+    return {
+        "broker": url,
+        "backend": url,
+        "config_source": {
+            # A step stays in the queue until it is finished. Doing one twice is safe, as outputs are named
+            # by their content.
+            "task_acks_late": True,
+            "task_reject_on_worker_lost": True,
+            "worker_prefetch_multiplier": 1,
+            "broker_transport_options": {
+                "visibility_timeout": cluster.redeliver_seconds,
+                "unacked_restore_throttle": 1,
+                "max_retries": 3,
+            },
+        },
+    }
+
+
+def documents_job(path: str) -> dg.JobDefinition:
+    """Dagster calls this by name, here and again on each worker."""
+    return asset_definitions(Home(os.environ.get(WORKER_HOME, path))).resolve_job_def(DOCUMENTS_JOB)
+
+
+def run_on_workers(
+    home: Home,
+    instance: dg.DagsterInstance,
+    batches: Sequence[Batch],
+    tags: dict[str, str],
+    config: Mapping[str, Any],
+) -> None:
+    """A ranged step keeps one worker busy, so several runs are under way at once."""
+    assert home.settings.execution.cluster
+    job = dg.build_reconstructable_job(__name__, documents_job.__name__, (str(home.path),))
+
+    def run(batch: Batch) -> None:
+        with dg.execute_job(
+            job, instance, run_config=config, tags=tags | batch.tags, asset_selection=batch.assets
+        ) as result:
+            if not result.success:
+                raise _failure(result)
+        for _ in batch.keys:
+            progress.advance("Extracting claims")
+
+    pool = ThreadPoolExecutor(home.settings.execution.cluster.runs)
+    try:
+        list(pool.map(run, batches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _failure(result: dg.JobExecutionResult) -> WikiError:
+    for event in result.get_step_failure_events():
+        if error := event.step_failure_data.error:
+            cause = error.cause or error
+            message = cause.message.partition(": ")[2].strip()
+            return (
+                BudgetExhausted(message) if cause.cls_name == BudgetExhausted.__name__ else WikiError(message)
+            )
+    return WikiError(f"Run {result.run_id} failed outside its steps. `wiki dev` shows its log.")
+
+
+def work(home: Home, processes: int) -> None:
+    """Takes steps from the queue until it is stopped."""
+    os.environ.update({WORKER_HOME: str(home.path), "WIKI_HOME": str(home.path)})
+    config = _celery_config(home)
+    app = make_app(
+        {"broker": config["broker"], "backend": config["backend"], "config_source": config["config_source"]}
+    )
+    create_task(app)
+    app.worker_main(
+        ["worker", f"--concurrency={processes}", f"--hostname=wiki-{os.getpid()}@%h", "--loglevel=INFO"]
+    )

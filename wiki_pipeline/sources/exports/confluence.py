@@ -1,0 +1,96 @@
+"""A Confluence HTML export. Its pages lie in one folder, and their breadcrumbs give the hierarchy."""
+
+import posixpath
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import datetime
+from urllib.parse import unquote
+
+from lxml import html
+from lxml.html import HtmlElement
+from lxml.html import builder as tag
+
+from wiki_pipeline.parse.readers.web import tree
+from wiki_pipeline.sources.exports.member import Member, relink, segment
+from wiki_pipeline.text import decode
+
+_PAGE_ID = re.compile(r"(?:^|[_/])(\d+)\.html$")
+_DATE = re.compile(r"[A-Z][a-z]{2} \d{1,2}, \d{4}")
+
+
+def members(files: dict[str, bytes]) -> list[Member]:
+    pages = {
+        name: tree(decode(data))
+        for name, data in files.items()
+        if name.endswith(".html") and b'id="main-content"' in data and "/attachments/" not in f"/{name}"
+    }
+    pages = {name: root for name, root in pages.items() if posixpath.basename(name) != "index.html"}
+    places = {name: _place(root) for name, root in pages.items()}
+    taken = Counter(places.values())
+    paths = {
+        name: place + (f" {segment(posixpath.basename(name)[:-5])}" if taken[place] > 1 else "") + ".html"
+        for name, place in places.items()
+    }
+    attached = {
+        name: f"{paths[page].removesuffix('.html')}/{segment(title)}"
+        for page, root in pages.items()
+        for name, title in _attachments(page, root)
+        if name in files
+    }
+    paths |= attached
+    latest = {path: name for name, path in attached.items()}  # a file that was attached again is listed twice
+    return [
+        *(Member(paths[name], _page(name, root, paths), _page_id(name)) for name, root in pages.items()),
+        *(Member(path, files[name]) for path, name in latest.items()),
+    ]
+
+
+def _page_id(name: str) -> str | None:
+    found = _PAGE_ID.search(name)
+    return found[1] if found else None
+
+
+def _breadcrumbs(root: HtmlElement) -> list[str]:
+    """The space, then the page's ancestors."""
+    return [" ".join(link.text_content().split()) for link in root.xpath('//*[@id="breadcrumbs"]//a')]
+
+
+def _title(root: HtmlElement) -> str:
+    title = " ".join(root.xpath('string(//*[@id="title-text"])').split()) or root.findtext("head/title") or ""
+    return title.removeprefix(f"{next(iter(_breadcrumbs(root)), '')} : ")
+
+
+def _place(root: HtmlElement) -> str:
+    return "/".join(map(segment, [*_breadcrumbs(root), _title(root)]))
+
+
+def _attachments(page: str, root: HtmlElement) -> list[tuple[str, str]]:
+    """Each file's name in the export, which is a number, and the name that it was attached under."""
+    found = []
+    for link in root.xpath('//a[starts-with(@href, "attachments/")]'):
+        target = unquote(link.get("href").partition("?")[0])
+        title = link.get("data-linked-resource-default-alias") or link.text_content().strip()
+        suffix = posixpath.splitext(target)[1]
+        name = posixpath.join(posixpath.dirname(page), target)
+        found.append((name, title if title.lower().endswith(suffix.lower()) else title + suffix))
+    return found
+
+
+def _page(name: str, root: HtmlElement, paths: dict[str, str]) -> bytes:
+    """The page without Confluence's frame, whose footer would change it with every export."""
+    head = tag.HEAD(tag.META(charset="utf-8"), tag.TITLE(_title(root)))
+    if people := root.xpath('//*[@class="page-metadata"]//*[@class="author"]'):
+        head.append(tag.META(name="author", content=people[0].text_content().strip()))
+    if dates := _DATE.findall(root.xpath('string(//*[@class="page-metadata"])')):
+        with suppress(ValueError):
+            head.append(tag.META(name="date", content=datetime.strptime(dates[-1], "%b %d, %Y").isoformat()))
+    listed = root.xpath('//*[contains(@class, "greybox")]//a[starts-with(@href, "attachments/")]')
+    main = html.Element("main")
+    main.extend([tag.H1(_title(root)), *root.xpath('//*[@id="main-content"]')])
+    if listed:
+        links = (tag.LI(tag.A(link.text_content(), href=link.get("href"))) for link in listed)
+        main.extend([tag.H2("Attachments"), tag.UL(*links)])
+    main.rewrite_links(lambda target: relink(target, name, paths), resolve_base_href=False)
+    page: bytes = html.tostring(tag.HTML(head, tag.BODY(main)), encoding="utf-8")
+    return page

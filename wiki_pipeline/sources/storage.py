@@ -1,0 +1,112 @@
+"""Folders and buckets, through fsspec."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import fsspec
+
+from wiki_pipeline.errors import Unreadable, WikiError
+from wiki_pipeline.hashing import fingerprint, hash_bytes
+from wiki_pipeline.home import Home
+from wiki_pipeline.settings.sources import SourceSettings
+from wiki_pipeline.sources.configured import is_local
+from wiki_pipeline.store.tables.ledger import ListedFile
+
+Info = dict[str, Any]
+
+#: Starts the `uri` of a file that was unpacked into the store.
+IN_STORE = "store:"
+_NEVER_ENTERED = {"node_modules", "__pycache__"}
+
+
+class ChangedWhileRead(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("it changed during the build; the next build reads it", lasting=False)
+
+
+def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
+    """Every file of a source, by its path."""
+    try:
+        filesystem, root = _open(source.url, dict(source.options))
+        if is_local(source.url):
+            if not filesystem.isdir(root):
+                raise WikiError(f"The source {source.url} is not a folder. Nothing was changed.")
+            found = _walk(filesystem, root, Path(root), home.path)
+        else:
+            found = iter(filesystem.find(root, detail=True).values())
+        return {info["name"].removeprefix(root).lstrip("/"): info for info in found}
+    except WikiError:
+        raise
+    except Exception as error:  # each storage service has exceptions of its own
+        raise WikiError(f"The source {source.url} cannot be listed: {error}. Nothing was changed.") from error
+
+
+def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: Path) -> Iterator[Info]:
+    for info in filesystem.ls(folder, detail=True):
+        path = Path(info["name"])
+        if path.name.startswith(".") or path.name in _NEVER_ENTERED or path == home:
+            continue
+        if not info["islink"]:
+            if info["type"] == "directory":
+                yield from _walk(filesystem, info["name"], root, home)
+            elif info["type"] == "file":
+                yield info
+        elif path.is_file():  # a linked folder is listed under its own name, or lies outside
+            target = path.resolve()
+            if target.is_relative_to(root) and not (
+                target.is_relative_to(home) and home.is_relative_to(root)
+            ):
+                yield filesystem.info(target) | {"name": info["name"]}
+            else:
+                yield info | {"size": 1, "problem": "it is a link to a file outside the source"}
+
+
+def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> bytes:
+    """The bytes of the revision that was listed."""
+    if file.problem:
+        raise Unreadable(file.problem)
+    if file.uri.startswith(IN_STORE):
+        if (unpacked := home.store.read(file.uri.removeprefix(IN_STORE))) is None:
+            raise ChangedWhileRead
+        return unpacked
+    options = next((dict(s.options) for s in home.settings.sources if file.uri.startswith(s.url)), {})
+    try:
+        filesystem, path = _open(file.uri, options)
+        with filesystem.open(path, "rb") as opened:
+            data: bytes = opened.read()
+            revision = hash_bytes(data) if is_local(file.uri) else object_revision(opened.details)
+    except FileNotFoundError:
+        raise ChangedWhileRead from None
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened: {error.strerror or error}", lasting=False) from None
+    if revision != file.revision and not any_revision:
+        raise ChangedWhileRead
+    return data
+
+
+def _open(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
+    # Not fsspec.url_to_fs, which reads "::" in a file's name as a chain of file systems.
+    if is_local(url):
+        return fsspec.filesystem("file"), url
+    protocol, _, path = url.partition("://")
+    return fsspec.filesystem(protocol, use_listings_cache=False, **options), path
+
+
+def hash_file(path: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def object_revision(info: Info) -> str:
+    tag = info.get("ETag") or info.get("etag")
+    return fingerprint(tag.strip('"') if tag else str(time_of(info)), info["size"])
+
+
+def time_of(info: Info) -> datetime | None:
+    time = info.get("LastModified") or info.get("mtime")
+    if isinstance(time, int | float):
+        return datetime.fromtimestamp(int(time), UTC)
+    return time.astimezone(UTC).replace(microsecond=0) if isinstance(time, datetime) else None

@@ -1,0 +1,109 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import boto3
+import pytest
+from s3fs import S3FileSystem
+
+from wiki_pipeline import Wiki, WikiError
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.services import s3_server
+from wiki_pipeline_tests.wikis import Project
+
+LEDGER = "# ledger\n\nThe ledger is a service that records payments.\n"
+
+
+def test_several_sources_merge_names_and_each_has_its_patterns_and_links(tmp_path):
+    settings = """
+[[sources]]
+url = "../source/handbook"
+exclude = ["drafts/"]
+link = "https://git.example.com/edit/{path}"
+
+[[sources]]
+url = "../source/ops"
+include = ["*.md"]
+"""
+    files = {
+        "handbook/the ledger.md": LEDGER,
+        "handbook/drafts/no.md": LEDGER,
+        "ops/the ledger.md": "# Ledger\n\nRestart it on Mondays.\n",
+        "ops/no.txt": LEDGER,
+    }
+    project = Project(tmp_path, files, settings)
+    project.build()
+    assert [tuple(row.values()) for row in project.wiki().sql("SELECT source, path, url FROM documents")] == [
+        ("handbook", "the ledger.md", "https://git.example.com/edit/the%20ledger.md"),
+        ("ops", "the ledger.md", None),
+    ]
+    assert project.column("SELECT count(*) FROM entities") == [1]
+    assert "https://git.example.com/edit/the%20ledger.md" in project.wiki().page("ledger").markdown
+    with pytest.raises(WikiError, match="is not one"):
+        project.wiki().build(tmp_path)
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    with s3_server() as environment:
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        S3FileSystem.clear_instance_cache()
+        client = boto3.client("s3")
+        client.create_bucket(Bucket="docs")
+        yield client
+
+
+@pytest.fixture
+def requests_to_s3(monkeypatch):
+    """The names of the calls that reach the server."""
+    calls, original = [], S3FileSystem._call_s3
+
+    async def counted(self, method, *arguments, **options):
+        calls.append(method)
+        return await original(self, method, *arguments, **options)
+
+    monkeypatch.setattr(S3FileSystem, "_call_s3", counted)
+    return calls
+
+
+@pytest.mark.slow
+def test_a_bucket_of_more_than_one_page_is_listed_whole_and_unchanged_objects_stay_there(
+    tmp_path, bucket, requests_to_s3
+):
+    def put(number, text="Text."):
+        bucket.put_object(Bucket="docs", Key=f"kb/{number:04}.md", Body=f"# page-{number}x\n\n{text}\n")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(put, range(1010)))
+    project = Project(tmp_path, settings='[[sources]]\nurl = "s3://docs/kb"')
+    assert project.build().documents.added == 1010
+    requests_to_s3.clear()
+    put(1009, "Edited.")
+    bucket.delete_object(Bucket="docs", Key="kb/0000.md")
+    counts = project.build().documents
+    assert (counts.changed, counts.removed, counts.unchanged) == (1, 1, 1008)
+    assert requests_to_s3.count("get_object") == 1
+
+    def second_page_fails(params, **_):
+        if "ContinuationToken" in params:
+            raise ConnectionResetError("the connection was lost")
+
+    for filesystem in S3FileSystem._cache.values():
+        filesystem.s3.meta.events.register("provide-client-params.s3.ListObjectsV2", second_page_fails)
+    with pytest.raises(WikiError, match="cannot be listed"):
+        project.build()
+    assert project.column("SELECT count(*) FROM documents") == [1009]
+
+
+@pytest.mark.slow
+def test_a_store_in_a_bucket_gives_the_same_wiki_and_serves_a_home_with_settings_alone(tmp_path, bucket):
+    settings = '[store]\nurl = "s3://docs/store"'
+    local = Project(tmp_path / "local", {"ledger.md": LEDGER})
+    remote = Project(tmp_path / "remote", settings=settings, source=local.source)
+    for project in (local, remote):
+        project.build({"ledger.md": LEDGER})
+    assert corpora.content(remote) == corpora.content(local)
+    remote.wiki().gc()
+    elsewhere = Wiki(Project(tmp_path / "elsewhere", settings=settings).home)
+    assert elsewhere.search("payments").results[0].path == "ledger.md"
+    with pytest.raises(WikiError, match=r"cannot be listed|holds no documents"):
+        local.wiki().build("s3://no-such-bucket")
