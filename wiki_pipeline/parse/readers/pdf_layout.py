@@ -185,7 +185,7 @@ def _gutter(lines: list[Line]) -> float | None:
     prose = [cell for line in lines for cell in line.cells if _is_prose(cell)]
     # From the left, so that the edge of a column is tried before the indents of its paragraphs.
     for start, count in sorted(Counter(round(cell[0].left) for cell in prose).most_common(5)):
-        gutter = start - 3
+        gutter = start - 6  # clear of punctuation that hangs into the margin
         right = [cell for cell in prose if abs(cell[0].left - start) <= 1]
         top, bottom = right[0][0].top - 20, right[-1][0].bottom + 20
         beside = [
