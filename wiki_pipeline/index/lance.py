@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from lancedb.expr import Expr, col
 from lancedb.index import FTS, IvfSq
-from lancedb.query import MatchQuery
+from lancedb.query import LanceQueryBuilder, LanceVectorQueryBuilder
 from numpy.typing import NDArray
 
 from wiki_pipeline.errors import WikiError
@@ -111,15 +111,16 @@ class PassageTable:
 
     def matching(self, terms: Sequence[str], limit: int, where: Expr | None) -> NDArray[np.uint64]:
         """The `_rowid`s of the best full-text matches among the rows that pass the filter."""
-        query = self._table.search(MatchQuery(" ".join(terms), "terms")).select(["_score"])
+        query = self._table.search(" ".join(terms), query_type="fts", fts_columns="terms").select(["_score"])
         return _row_ids(query, limit, where)
 
     def nearest(self, vector: NDArray[np.float32], limit: int, where: Expr | None) -> NDArray[np.uint64]:
         query = self._table.search(vector, vector_column_name="vector", query_type="vector")
+        assert isinstance(query, LanceVectorQueryBuilder)
         return _row_ids(query.distance_type("cosine").select(["_distance"]), limit, where)
 
 
-def _row_ids(query: lancedb.query.LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:
+def _row_ids(query: LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:
     if where is not None:
         query = query.where(where, prefilter=True)
     try:

@@ -15,8 +15,8 @@ from wiki_pipeline.index.embedding import Vectors, embedder
 from wiki_pipeline.store.files import Store
 
 _TEXTS_PER_STEP = 64
-# What a killed build can lose.
-_SECONDS_BETWEEN_SAVES = 5
+# What a killed build can lose. It grows in a long build, since every later one lists each file.
+_SECONDS_BETWEEN_SAVES, _MOST_SECONDS_BETWEEN_SAVES = 5, 60
 _VECTORS_PER_MERGED_FILE = 20_000
 
 
@@ -33,6 +33,7 @@ class VectorFiles:
         self._keys_by_file: dict[str, list[str]] = {}
         self._unsaved: dict[str, Vectors] = {}
         self._saved_at = time.monotonic()
+        self._interval = _SECONDS_BETWEEN_SAVES
 
     def keys(self) -> set[str]:
         return {key for keys in self._listing().values() for key in keys} | set(self._unsaved)
@@ -67,7 +68,8 @@ class VectorFiles:
 
     def add(self, keys: Iterable[str], vectors: Vectors) -> None:
         self._unsaved.update(zip(keys, vectors, strict=True))
-        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+        if time.monotonic() - self._saved_at > self._interval:
+            self._interval = min(self._interval + 1, _MOST_SECONDS_BETWEEN_SAVES)
             self.save()
 
     def save(self) -> None:

@@ -35,7 +35,10 @@ class Corpus:
         self.document_of = np.array([self.document_numbers[c.doc_id] for c in self.chunks], np.intp)
         unspaced = [document.language in _UNSPACED_LANGUAGES for document in self.documents]
         self.is_unspaced = np.array(unspaced, bool)[self.document_of]
-        self.section_of = np.cumsum(_opens([chunk.section_id for chunk in self.chunks]))
+        sections: dict[str, int] = {}
+        self.section_of = np.array(
+            [sections.setdefault(c.section_id, len(sections)) for c in self.chunks], np.intp
+        )
         self.traits = self._find_traits()
         self.archived = np.array([d.status == "archived" for d in self.documents], bool)[self.document_of]
 
@@ -140,6 +143,6 @@ class Corpus:
         )
 
 
-def _opens(groups: Sequence[object] | Rows) -> Mask:
-    """Which places begin a run of equal values."""
-    return np.array([place == 0 or group != groups[place - 1] for place, group in enumerate(groups)], bool)
+def _opens(groups: Rows) -> Mask:
+    """Which places begin a run of equal numbers."""
+    return np.diff(groups, prepend=-1) != 0

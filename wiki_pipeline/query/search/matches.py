@@ -6,7 +6,7 @@ import numpy as np
 
 from wiki_pipeline.index.snapshot import Rows
 from wiki_pipeline.query.search.corpus import Corpus, Mask, Scores
-from wiki_pipeline.query.search.names import Names
+from wiki_pipeline.query.search.names import Names, Naming
 from wiki_pipeline.query.search.question import Question
 from wiki_pipeline.query.search.scope import Scope
 
@@ -35,41 +35,19 @@ class Matches:
         self._named = np.zeros(size, np.float32)
         self._aliases: list[tuple[Mask, Mask]] = []
 
-        named = []
-        for naming in question.namings:
-            name = question.words[naming.start : naming.end]
-            self._named[naming.chunks] = np.maximum(self._named[naming.chunks], corpus.rarity_of(name))
-            named.append(self.best_of(naming.chunks))
-            if naming.entity_id:
-                name = [part for word in name for part in question.stand_ins.get(word, [word])]
-                mentioning = np.zeros(size, bool)
-                mentioning[names.mentioning(naming.entity_id)] = True
-                self._aliases.append((mentioning, np.array([term in name for term in question.terms], bool)))
-                named.append(self.best_of(names.mentioning(naming.entity_id)))
-        # An identifier must find the long table that holds it, which BM25 puts behind any short mention.
-        rare = [term_id for term_id in question.term_ids if corpus.frequency[term_id] <= _BY_RARE_WORD]
-        named.append(self.best_of(np.unique(corpus.holding(np.array(rare, np.intp))[0])))
-        hits = [np.zeros(0, np.intp)]
-        if question.terms and self.allowed.any():
-            hits.append(
-                snapshot.matching(question.terms, min(max(_BY_WORDS, 2 * k), snapshot.size), scope.where)
-            )
-        if question.vector is not None and self.allowed.any():
-            hits.append(
-                snapshot.nearest(question.vector, min(max(_BY_VECTOR, k), snapshot.size), scope.where)
-            )
-        found = self.gather([self._credit(np.unique(np.concatenate(hits))), *named])
+        named = [chunks for naming in question.namings for chunks in self._take_name(naming)]
+        found = self.gather([self._credit(self._ask_the_index(scope, k)), self._holding_rare_words(), *named])
         floor = snapshot.model.settings.min_similarity if snapshot.model else 1
-        self.pool = found[
-            self.strengths[found].any(1) | (self._named[found] > 0) | (self.similarity[found] >= floor)
-        ]
+        has_words = self.strengths[found].any(axis=1) | (self._named[found] > 0)
+        #: The candidates for first place.
+        self.pool = found[has_words | (self.similarity[found] >= floor)]
 
         weakest = _WEAKEST_FULL_MATCH * (question.word_weights.sum() + question.missing_weight)
         self.best_lexical = max(
             float((self.strengths[found] @ question.weights).max(initial=0)), weakest, 1e-6
         )
-        cosines = np.sort(self.similarity[found][self.similarity[found] != 0])[::-1][:_BY_VECTOR]
-        self._nearest, self._farthest = cosines[[0, -1]] if len(cosines) else (0, 0)
+        cosines = sorted(filter(None, self.similarity[found].tolist()), reverse=True)[:_BY_VECTOR] or [0.0]
+        self._nearest, self._farthest = cosines[0], cosines[-1]
         #: For each document, how many more of its chunks match: a page on the matter beats a passing mention.
         matched = np.bincount(corpus.document_of[self.pool], minlength=len(corpus.documents))
         self._support = np.log(np.maximum(matched, 1), dtype=np.float32)
@@ -100,7 +78,7 @@ class Matches:
         return self._share(self.strengths[chunks] > 0)
 
     def joint_coverage(self, chunks: Sequence[int]) -> float:
-        return float(self._share((self.strengths[list(chunks)] > 0).any(axis=0)))
+        return float(self._share(self.strengths[list(chunks)].max(axis=0) > 0))
 
     def is_relevant(self, chunks: Rows) -> bool:
         """Whether the best of these is likely to be about the question, and not only the nearest there is."""
@@ -150,6 +128,35 @@ class Matches:
     def _share(self, held: Mask) -> Scores:
         weights = self.question.word_weights
         return held @ weights / max(weights.sum() + self.question.missing_weight, 1e-6)
+
+    def _take_name(self, naming: Naming) -> list[Rows]:
+        """Notes a name that the question says, and gives the chunks that it brings in."""
+        question = self.question
+        name = question.words[naming.start : naming.end]
+        self._named[naming.chunks] = np.maximum(self._named[naming.chunks], self.corpus.rarity_of(name))
+        if naming.entity_id is None:
+            return [self.best_of(naming.chunks)]
+        mentioning = self.names.mentioning(naming.entity_id)
+        mentions = np.zeros(len(self.corpus.chunks), bool)
+        mentions[mentioning] = True
+        terms = {part for word in name for part in question.stand_ins.get(word, [word])}
+        self._aliases.append((mentions, np.array([term in terms for term in question.terms], bool)))
+        return [self.best_of(naming.chunks), self.best_of(mentioning)]
+
+    def _ask_the_index(self, scope: Scope, k: int) -> Rows:
+        question, snapshot = self.question, self.corpus.snapshot
+        hits, k = [np.zeros(0, np.intp)], min(k, snapshot.size)
+        if question.terms and self.allowed.any():
+            hits.append(snapshot.matching(question.terms, max(_BY_WORDS, 2 * k), scope.where))
+        if question.vector is not None and self.allowed.any():
+            hits.append(snapshot.nearest(question.vector, max(_BY_VECTOR, k), scope.where))
+        return np.unique(np.concatenate(hits))
+
+    def _holding_rare_words(self) -> Rows:
+        """An identifier must find the long table that holds it, which Lance puts behind any short mention."""
+        term_ids = np.array(self.question.term_ids, np.intp)
+        chunks, _ = self.corpus.holding(term_ids[self.corpus.frequency[term_ids] <= _BY_RARE_WORD])
+        return self.best_of(np.unique(chunks))
 
     def _credit(self, rows: Rows) -> Rows:
         """The chunks behind rows of the index. A definition or a summary lends its match to its chunks."""
