@@ -12,7 +12,7 @@ from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.uses import NO_DOCUMENT, Role
-from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Redirect, Subject
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
@@ -21,6 +21,12 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
     """Groups names into entities. `previous` supplies ids and nothing else."""
+    grouped = identify(tables, previous, vocabulary)
+    return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, vocabulary)})
+
+
+def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
+    """All of `cluster` but the scan for mentions."""
     documents = tables.rows(Document)
     claims, withdrawn = apply_decisions(tables)
     grouping = Grouping(documents, claims, tables.rows(Decision), vocabulary)
@@ -37,10 +43,9 @@ def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
     return tables.with_rows(
         {
             Entity: entities,
-            Name: _names(entities),
+            Name: _names(entities, uses.table_ids),
             Subject: subjects,
             Redirect: redirects,
-            Mention: find_mentions(documents, tables.rows(Chunk), entities, subjects, grouping.scopes),
             Claim: [
                 replace(row, entity_id=entity_of[uses.number[row.doc_id, row.subject]]) for row in claims
             ],
@@ -76,11 +81,13 @@ def _entities(
     return sorted(entities, key=lambda entity: (entity.name.casefold(), entity.name))
 
 
-def _names(entities: Sequence[Entity]) -> list[Name]:
+def _names(entities: Sequence[Entity], table_ids: set[str]) -> list[Name]:
     """Described entities come before those only named, and an entity's own name before another's alias."""
     ranked = {}
     for entity in entities:
-        for name in (entity.name, *entity.aliases):
-            rank = (key(name), not entity.defined, name != entity.name, -len(entity.doc_ids))
+        parts = entity.name.split(".") if entity.name.casefold() in table_ids else []
+        endings = [".".join(parts[start:]) for start in range(1, len(parts))]
+        for name in (entity.name, *entity.aliases, *endings):
+            rank = (key(name), name in endings, not entity.defined, name != entity.name, -len(entity.doc_ids))
             ranked.setdefault((key(name), entity.entity_id), (rank, Name(key(name), entity.entity_id, name)))
     return [row for _, row in sorted(ranked.values(), key=lambda pair: pair[0])]

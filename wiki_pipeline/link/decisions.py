@@ -83,9 +83,13 @@ def record(home: Home, kind: str, *, author: str | None = None, **fields: Any) -
     return decision
 
 
-def undo(home: Home, identifier: str) -> Decision:
+def undo(home: Home, identifier: str, only_by: str | None = None) -> Decision:
     """Removes the decision with this id, or those that answer the review item with this id."""
-    found = {path: row for path, row in _files(home).items() if identifier in (row.decision_id, row.item_id)}
+    found = {
+        path: row
+        for path, row in _files(home).items()
+        if identifier in (row.decision_id, row.item_id) and only_by in (None, row.author)
+    }
     if not found:
         raise NotFound(f"No decision has the id {identifier}. `wiki review decisions` lists them.")
     for path in found:

@@ -91,14 +91,7 @@ class Grouping:
         uses = self.uses.all
         first: dict[tuple[str, str], int] = {}
         for number, use in enumerate(uses):
-            other = first.setdefault((use.document.doc_id, use.key), number)
-            if other == number:
-                continue
-            if use.document.kind != "prose" and use.role == uses[other].role == Role.SUBJECT:
-                # In a schema, `sales.order_items` and `sales_order.items` are two tables.
-                for member in (other, number):
-                    self.partition.place(member, ("spelling", other), uses[member].name.casefold())
-            self.partition.join(other, number)
+            self.partition.join(first.setdefault((use.document.doc_id, use.key), number), number)
         claimants = defaultdict(list)
         for subject, alias in self.uses.aliases:
             claimants[self.partition.root(alias)].append(subject)
@@ -194,10 +187,10 @@ def sides(uses: Uses, decision: Decision) -> tuple[list[int], list[int]]:
     A side is a name in any spelling, unless the two sides differ only in spelling. Where several things
     have that name, the decision also cites the documents that it means, by path and by a quote.
     """
-    by_spelling = len({names.key(name) for name in decision.subjects}) == 1
+    by_spelling = len({uses.key(name) for name in decision.subjects}) == 1
     found = []
     for name, side in zip(decision.subjects, decision.data.get("sides", [{}, {}]), strict=True):
-        numbers = uses.by_key.get(names.key(name), [])
+        numbers = uses.by_key.get(uses.key(name), [])
         if side.get("only"):
             numbers = [n for cited in side["evidence"] for n in _in_cited_document(uses, numbers, cited)]
         elif by_spelling:

@@ -10,7 +10,10 @@ def find(tables: Tables, name: str) -> list[Entity]:
     name = name.strip()
     if rows := tables.where(Name, name_key=key(name)):
         entities = [tables.get(Entity, row.entity_id) for row in rows]
-        return sorted(entities, key=lambda entity: not (entity.defined and entity.name == name))
+        return sorted(
+            entities,
+            key=lambda entity: (not entity.defined, entity.name != name, entity.name.lower() != name.lower()),
+        )
     if entity := tables.one(Entity, entity_id=name):
         return [entity]
     redirect = tables.one(Redirect, old_id=name)

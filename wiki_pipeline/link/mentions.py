@@ -3,12 +3,16 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from wiki_pipeline.link import names
 from wiki_pipeline.link.scopes import Scopes
+from wiki_pipeline.link.uses import GENERATED
 from wiki_pipeline.store.tables.corpus import Chunk, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Mention, Subject
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 _BREAKS = "".join(sorted(set(string.punctuation + string.whitespace) - set("-_+#"))).encode()
 _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
@@ -16,17 +20,13 @@ _UNSPACED = re.compile(rf"[{names.CJK}]+|[^\w\x00-\x7f]")
 _LONGEST_NAME = 120
 
 
-def find_mentions(
-    documents: Sequence[Document],
-    chunks: Sequence[Chunk],
-    entities: Sequence[Entity],
-    subjects: Sequence[Subject],
-    scopes: Scopes,
-) -> list[Mention]:
+def find_mentions(tables: Tables, vocabulary: Vocabulary) -> list[Mention]:
     from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
+    documents, subjects = tables.rows(Document), tables.rows(Subject)
+    scopes = Scopes(tables.rows(Decision), vocabulary)
     bearers: dict[bytes, dict[str, str]] = defaultdict(dict)
-    for entity in entities:
+    for entity in tables.rows(Entity):
         for name in (entity.name, *entity.aliases):
             if names.key(name) not in scopes.generic:
                 for pattern in _patterns(name):
@@ -42,7 +42,9 @@ def find_mentions(
         [(entity_id, _exactly(name)) for entity_id, name in found.items()] for found in bearers.values()
     ]
     mentions = []
-    for chunk in chunks:
+    for chunk in tables.rows(Chunk):
+        if by_id[chunk.doc_id].kind in GENERATED:
+            continue
         text = by_id[chunk.doc_id].text[chunk.char_start : chunk.char_end]
         named: dict[str, None] = {}
         for number in dict.fromkeys(match[0] for match in scanner.find_matches_as_indexes(_spaced(text))):

@@ -1,10 +1,11 @@
 """Which of an entity's claims are about one parameter, and whether their defaults agree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from wiki_pipeline.link.literals import BUILT_IN, agree, is_stated
+from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -12,7 +13,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 _MOST_COMPARED = 32
 
 
-def same_parameter(claims: Iterable[Claim]) -> list[list[Claim]]:
+def same_parameter(claims: Sequence[Claim]) -> list[list[Claim]]:
     """One entity's parameter claims, in a group for each parameter. The order of the claims is kept.
 
     A name is one parameter within one scope. A document that lists it in several table rows describes
@@ -20,12 +21,32 @@ def same_parameter(claims: Iterable[Claim]) -> list[list[Claim]]:
     """
     groups: dict[tuple[str, str, int], list[Claim]] = defaultdict(list)
     rows: Counter[tuple[str, str, str]] = Counter()
+    translated = _translated_scopes(claims)
     for claim in claims:
-        name, scope = claim.value, claim.qualifiers.get("scope", "").casefold()
+        name, scope = claim.value, _scope(claim)
+        scope = translated.get((name, scope), scope)
         listed = (claim.doc_id, name, scope)
         rows[listed] += "|" in claim.quote
         groups[name, scope, max(rows[listed], 1)].append(claim)
     return list(groups.values())
+
+
+def _scope(claim: Claim) -> str:
+    return claim.qualifiers.get("scope", "").casefold()
+
+
+def _translated_scopes(claims: Sequence[Claim]) -> dict[tuple[str, str], str]:
+    """A scope may be a heading. A name's only two, in two scripts and no common document, are one."""
+    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for claim in claims:
+        found[claim.value][_scope(claim)].add(claim.doc_id)
+    translated = {}
+    for name, scopes in found.items():
+        if len(scopes) == 2:
+            first, second = sorted(scopes, key=is_cjk)
+            if is_cjk(second) and not is_cjk(first) and scopes[first].isdisjoint(scopes[second]):
+                translated[name, second] = first
+    return translated
 
 
 def by_default(claims: Iterable[Claim], vocabulary: Vocabulary = BUILT_IN) -> list[list[Claim]]:

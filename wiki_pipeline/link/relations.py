@@ -1,20 +1,45 @@
 """The `relations` stage: edges between entities, conflicts, communities and the review queue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.communities import find_communities
+from wiki_pipeline.link.conflicts import find_conflicts
+from wiki_pipeline.link.inference import infer
 from wiki_pipeline.link.links import resolve
+from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.queue import review_items
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
-from wiki_pipeline.store.tables.knowledge import Relation, Subject
+from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Relation, Subject
+from wiki_pipeline.store.tables.review import Decision, ReviewItem
+from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 
 def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Tables:
     """Reads what `cluster` made. A reader's view can do without the review queue."""
-    return tables.with_rows({Relation: list(_stated(tables))})
+    stated = list(_stated(tables))
+    given = [*stated, *_added_by_people(tables)]
+    rows: dict[type[Row], Sequence[Row]] = {
+        Relation: [*given, *infer(tables, given, vocabulary)],
+        Conflict: find_conflicts(tables, stated, vocabulary),
+        Community: find_communities(tables.rows(Entity), given),
+    }
+    if review:
+        rows[ReviewItem] = review_items(tables.with_rows(rows), vocabulary)
+    return tables.with_rows(rows)
+
+
+def _added_by_people(tables: Tables) -> Iterator[Relation]:
+    for decision in tables.where(Decision, kind="link"):
+        subjects, objects = (find(tables, name) for name in decision.subjects)
+        if subjects and objects and subjects[0] != objects[0]:
+            predicate = decision.data.get("predicate", "see_also")
+            ends = (subjects[0].entity_id, predicate, objects[0].entity_id)
+            yield Relation(make_id("r", decision.decision_id), None, *ends, inferred=True, origin="decision")
 
 
 def _stated(tables: Tables) -> Iterator[Relation]:

@@ -13,6 +13,10 @@ from wiki_pipeline.store.tables.review import Decision
 
 #: Stands in for the document of an entity that a person added.
 NO_DOCUMENT = Document(doc_id="", path="", title="", subject="", language="", text="")
+#: Kinds of document whose subjects are the ids of a warehouse's tables.
+CATALOGUES = ("schema", "dbt")
+#: Kinds of document whose text a reader generated, by the megabyte.
+GENERATED = (*CATALOGUES, "queries")
 
 
 class Role(IntEnum):
@@ -46,6 +50,14 @@ class Uses:
         claims_of = defaultdict(list)
         for claim in claims:
             claims_of[claim.doc_id].append(claim)
+        self.table_ids = {
+            name.casefold()
+            for document in documents
+            if document.kind in CATALOGUES
+            for claim in claims_of[document.doc_id]
+            for name in (claim.subject, claim.value if claim.kind == Kind.RELATION else claim.subject)
+            if name != document.subject
+        }
         for document in documents:
             self._read(document, claims_of[document.doc_id])
         for decision in decisions:
@@ -76,11 +88,15 @@ class Uses:
     def _add(self, document: Document, name: str, role: Role) -> int:
         number = self.number.setdefault((document.doc_id, name), len(self.all))
         if number == len(self.all):
-            self.all.append(Use(document, name, key(name), role))
-            self.by_key[key(name)].append(number)
+            self.all.append(Use(document, name, self.key(name), role))
+            self.by_key[self.all[number].key].append(number)
         elif role < self.all[number].role:
             self.all[number].role = role
         return number
+
+    def key(self, name: str) -> str:
+        """A table's id has no variants: `sales.order_items` is not `sales_order.items`."""
+        return f"table:{name.casefold()}" if name.casefold() in self.table_ids else key(name)
 
     def page_of(self, document: Document) -> int:
         return self.number[document.doc_id, document.subject]

@@ -1,0 +1,176 @@
+"""`wiki review`, `wiki merge`, `wiki split` and `wiki claim`."""
+
+import functools
+import textwrap
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wiki_pipeline.cli.options import printable, show, wiki, with_home, with_version
+from wiki_pipeline.errors import NotFound, WikiError
+
+if TYPE_CHECKING:
+    from wiki_pipeline.query.decide import Decider
+    from wiki_pipeline.query.review import Item
+    from wiki_pipeline.store.tables.review import Decision
+
+_ITEMS_AT_FIRST = 20
+
+
+def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
+    """Makes a command of a function that decides: it publishes the result and prints the decision."""
+
+    @click.option("--author", help="Who decides. Default: $WIKI_AUTHOR, else your login name.")
+    @click.option("--note", default="", help="Why, kept with the decision.")
+    @click.option("--no-build", is_flag=True, help="Leave publishing to the next build.")
+    @with_home
+    @functools.wraps(make)
+    def command(
+        home: str | None, as_json: bool, author: str | None, note: str, no_build: bool, **given: Any
+    ) -> None:
+        from msgspec.structs import asdict
+
+        from wiki_pipeline.api import Wiki
+        from wiki_pipeline.query.decide import Decider
+
+        decision = make(Decider(Wiki(home).view(), author, note), **given)
+        published = False
+        if not no_build:
+            try:
+                published = Wiki(home).build(documents=False).published
+            except WikiError as error:
+                click.echo(printable(f"The decision is kept for the next build. {error}"), err=True)
+        done = "Undone" if make.__name__ == "undo" else "Decided"
+        text = f"{done} ({decision.decision_id}): {decision.summary}" + "\nPublished." * published
+        show(
+            {"id": decision.decision_id, **asdict(decision), "published": published}, as_json, lambda _: text
+        )
+
+    return command
+
+
+@wiki.group()
+def review() -> None:
+    """Answer what the build is unsure of: merges, conflicts and other proposals."""
+
+
+@review.command("list")
+@click.option("--kind", help="Only items of this kind, such as merge or conflict.")
+@click.option("--limit", type=click.IntRange(0), help=f"Default: all as JSON, {_ITEMS_AT_FIRST} as text.")
+@with_version
+@with_home
+def list_items(kind: str | None, limit: int | None, at: str | None, home: str | None, as_json: bool) -> None:
+    """What waits for a person, most useful first, with its evidence."""
+    from wiki_pipeline.api import Wiki
+
+    items = Wiki(home, at=at).review(kind)
+    shown = items[: _ITEMS_AT_FIRST if limit is None and not as_json else limit]
+    closing = f"{len(shown)} of {len(items)} shown. Answer with `wiki review approve ID` or `reject ID`."
+    text = "\n\n".join([*map(_item_text, shown), closing]) if items else "Nothing waits for review."
+    show(shown, as_json, lambda _: text)
+
+
+def _item_text(item: "Item") -> str:
+    evidence = [f"  {row.path}: {textwrap.shorten(row.quote, 160)}" for row in item.evidence]
+    return "\n".join([f"{item.id}  {item.kind}  {item.summary}", f"  Why: {item.reason}", *evidence])
+
+
+@review.command("decisions")
+@with_home
+def list_decisions(home: str | None, as_json: bool) -> None:
+    """The decisions in force, oldest first."""
+    from msgspec.structs import asdict
+
+    from wiki_pipeline.home import Home
+    from wiki_pipeline.link import decisions
+
+    rows = decisions.recorded(Home(home))
+    lines = [f"{row.decision_id}  {row.decided_at[:10]}  {row.author}  {row.summary}" for row in rows]
+    result = [{"id": row.decision_id, **asdict(row)} for row in rows]
+    show(result, as_json, lambda _: "\n".join(lines) or "There are no decisions.")
+
+
+@review.command()
+@click.argument("item_id", metavar="ID")
+@click.option("--keep", metavar="VALUE", help="Settle a conflict: the right default, or the id of its claim.")
+@deciding
+def approve(decider: "Decider", item_id: str, keep: str | None) -> "Decision":
+    """Say yes to an item. Without --keep, a conflict stays on its page with both values."""
+    return decider.approve(item_id, keep)
+
+
+@review.command()
+@click.argument("item_id", metavar="ID")
+@deciding
+def reject(decider: "Decider", item_id: str) -> "Decision":
+    """Say no to an item: the two are different things, or it is no conflict."""
+    return decider.reject(item_id)
+
+
+@review.command()
+@click.argument("identifier", metavar="ID")
+@deciding
+def undo(decider: "Decider", identifier: str) -> "Decision":
+    """Take back a decision, by its id or that of the item that it answered."""
+    return decider.undo(identifier)
+
+
+@wiki.command()
+@click.argument("keep", metavar="NAME")
+@click.argument("other", metavar="NAME")
+@deciding
+def merge(decider: "Decider", keep: str, other: str) -> "Decision":
+    """Make two entities one, called by the first NAME. Write NAME@PATH if several have the name."""
+    return decider.merge(keep, other)
+
+
+@wiki.command()
+@click.argument("one", metavar="NAME")
+@click.argument("other", metavar="NAME")
+@deciding
+def split(decider: "Decider", one: str, other: str) -> "Decision":
+    """Keep two names apart. For two things of one name, write NAME@PATH with a file or a folder."""
+    return decider.split(one, other)
+
+
+@wiki.group()
+def claim() -> None:
+    """List, reject and correct claims."""
+
+
+@claim.command("list")
+@click.argument("name")
+@with_version
+@with_home
+def list_claims(name: str, at: str | None, home: str | None, as_json: bool) -> None:
+    """The claims about an entity, with their ids."""
+    from wiki_pipeline.api import Wiki
+    from wiki_pipeline.link import find
+    from wiki_pipeline.store.tables.corpus import Claim
+
+    tables = Wiki(home, at=at).view().tables
+    if not (entities := find(tables, name)):
+        raise NotFound(f'Nothing is called "{name}".')
+    rows = list(tables.where(Claim, entity_id=entities[0].entity_id))
+    lines = [f"{row.claim_id}  {row.kind:<11} {textwrap.shorten(row.quote, 100)}" for row in rows]
+    show(rows, as_json, lambda _: "\n".join(lines) or "There are no claims about it.")
+
+
+@claim.command("reject")
+@click.argument("claim_id", metavar="ID")
+@deciding
+def reject_claim(decider: "Decider", claim_id: str) -> "Decision":
+    """Withdraw a claim, for as long as its source states it."""
+    return decider.reject_claim(claim_id)
+
+
+@claim.command("correct")
+@click.argument("claim_id", metavar="ID")
+@click.argument("changes", metavar="FIELD=TEXT...", nargs=-1, required=True)
+@deciding
+def correct_claim(decider: "Decider", claim_id: str, changes: tuple[str, ...]) -> "Decision":
+    """Correct a claim's subject, value or a field, as in default=30."""
+    if not all("=" in change for change in changes):
+        raise click.UsageError("Write each change as FIELD=TEXT, such as default=30.")
+    return decider.correct_claim(claim_id, dict(change.split("=", 1) for change in changes))

@@ -1,0 +1,101 @@
+"""The pairs of entities that may be one thing, found without comparing all pairs."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from wiki_pipeline.link.likeness import Form, form_of, likeness
+from wiki_pipeline.link.names import key
+from wiki_pipeline.link.profiles import Profile, Profiles
+
+_LIKELY = 0.5
+# Two things that are each described at length are seldom one, unless their names are all but the same.
+_LIKELY_DESPITE_DESCRIPTIONS = 0.85
+# A word that more names than this share proposes nothing, which keeps the work linear.
+_LARGEST_BLOCK = 100
+_MOST_COMPARED = 8
+_MOST_NAMES = 6
+
+
+class Pair(Struct, frozen=True):
+    keep: Profile  # the one whose name a merge keeps
+    other: Profile
+    score: float
+    reason: str
+
+
+def likely_pairs(profiles: Profiles) -> list[Pair]:
+    """At most one pair for each entity, with the plainest name that is most like it. Likeliest first."""
+    index = _Index(profiles)
+    pairs: dict[frozenset[int], Pair] = {}
+    for profile in profiles.candidates:
+        pair = max(index.pairs(profile), key=lambda pair: pair.score, default=None)
+        if pair and not profiles.known_apart(pair.keep, pair.other):
+            pairs.setdefault(frozenset((pair.keep.place, pair.other.place)), pair)
+    return sorted(pairs.values(), key=lambda pair: -pair.score)
+
+
+class _Index:
+    def __init__(self, profiles: Profiles) -> None:
+        self._profiles = profiles
+        incidental = frozenset(profiles.vocabulary.load("linking")["incidental"])
+        self._forms: dict[int, list[Form]] = {}
+        for profile in profiles.candidates:
+            written = {key(name): name for name in reversed((profile.entity.name, *profile.entity.aliases))}
+            forms = (form_of(name, incidental) for name in list(reversed(written.values()))[:_MOST_NAMES])
+            self._forms[profile.place] = [form for form in forms if form.words]
+        distinct = {form.words for forms in self._forms.values() for form in forms}
+        counts = Counter(word for words in distinct for word in set(words))
+        self._weights = {word: math.log(1 + (len(distinct) + 20) / count) for word, count in counts.items()}
+        # Releases of one thing are each paired with its plain name, not with one another.
+        self._targets: list[tuple[Profile, Form]] = [
+            (profile, form)
+            for profile in profiles.candidates
+            for form in self._forms[profile.place]
+            if not form.version
+        ]
+        self._blocks: dict[str, list[int]] = defaultdict(list)
+        for number, (_, form) in enumerate(self._targets):
+            for block in _blocks_of(form):
+                self._blocks[block].append(number)
+
+    def pairs(self, profile: Profile) -> Iterator[Pair]:
+        for form in self._forms[profile.place]:
+            for other, other_form in self._near(profile, form):
+                score, reason = likeness(form, other_form, self._weights)
+                score *= 1 if other_form.plain else 0.8
+                if score < _LIKELY or not self._profiles.share_a_scope(profile, other):
+                    continue
+                if form == other_form and form.plain:
+                    if self._forms[profile.place][0] != form and self._forms[other.place][0] != form:
+                        continue  # an acronym that two things claim is no sign that they are one
+                    score, reason = 0.8, "one is the other's alias, but not the alias of that alone"
+                if score >= _LIKELY_DESPITE_DESCRIPTIONS or not self._profiles.told_apart(profile, other):
+                    keep, merged = sorted((other, profile), key=self._right_to_stay)
+                    yield Pair(keep, merged, score, reason)
+
+    def _right_to_stay(self, profile: Profile) -> tuple[bool, bool, int, int]:
+        plain = any(form.plain for form in self._forms[profile.place][:1])
+        return not profile.entity.defined, not plain, -profile.claims, profile.place
+
+    def _near(self, profile: Profile, form: Form) -> list[tuple[Profile, Form]]:
+        shared: dict[int, float] = defaultdict(float)
+        for block in _blocks_of(form):
+            members = self._blocks.get(block, ())
+            if 0 < len(members) <= _LARGEST_BLOCK:
+                weight = len(members) ** -0.5
+                for number in members:
+                    shared[number] += weight
+        nearest = sorted(
+            shared, key=lambda number: -shared[number] / len(self._targets[number][1].words) ** 0.5
+        )
+        found = (self._targets[number] for number in nearest[: _MOST_COMPARED + 1])
+        return [target for target in found if target[0] is not profile]
+
+
+def _blocks_of(form: Form) -> list[str]:
+    """Its words, its initials, itself, and its two ends, one of which a slip of the pen leaves whole."""
+    ends = [f"{form.joined[:5]}…", f"…{form.joined[-5:]}"] if len(form.joined) > 5 else []
+    return list(dict.fromkeys([*form.words, form.joined, form.initials or form.joined, *ends]))

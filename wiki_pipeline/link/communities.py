@@ -1,0 +1,40 @@
+"""Sets of entities that are more related to each other than to the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.store.tables.knowledge import Community, Entity, Relation
+
+_SEED = 1
+_SMALLEST = 3
+_NAMED_AFTER = 3
+
+
+def find_communities(entities: Sequence[Entity], relations: Sequence[Relation]) -> list[Community]:
+    """Louvain over the stated edges, largest community first. A typed edge counts for more than a link."""
+    # Nodes are places in name order, so that ids decide nothing.
+    place = {entity.entity_id: number for number, entity in enumerate(entities)}
+    weights: Counter[tuple[int, ...]] = Counter()
+    for edge in relations:
+        ends = tuple(sorted((place[edge.subject_id], place[edge.object_id])))
+        weights[ends] = max(weights[ends], 1 if edge.predicate == "see_also" else 3)
+    if len(weights) < _SMALLEST - 1:
+        return []
+    import networkx
+
+    graph = networkx.Graph()
+    graph.add_weighted_edges_from((*ends, weight) for ends, weight in sorted(weights.items()))
+    degree = dict(graph.degree(weight="weight"))
+    found = networkx.community.louvain_communities(graph, seed=_SEED)
+    ranked = [
+        sorted(nodes, key=lambda node: (-degree[node], node)) for nodes in found if len(nodes) >= _SMALLEST
+    ]
+    return [
+        Community(
+            community_id=make_id("g", entities[nodes[0]].entity_id),
+            name=", ".join(entities[node].name for node in nodes[:_NAMED_AFTER]),
+            entity_ids=tuple(entities[node].entity_id for node in nodes),
+        )
+        for nodes in sorted(ranked, key=lambda nodes: (-len(nodes), nodes[0]))
+    ]

@@ -1,0 +1,48 @@
+"""Edges that no source states, but that follow from two that are stated."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.store.tables.knowledge import Relation
+from wiki_pipeline.store.tables.models import ProposedRelation
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+# One edge into a hub must not give an edge for each one out of it. Longer paths are walked when asked for.
+_MOST_FOR_EACH_EDGE = 8
+
+_Step = tuple[Relation, Relation, str, str]  # the two edges, the predicate that follows, and who says so
+
+
+def infer(tables: Tables, given: Sequence[Relation], vocabulary: Vocabulary) -> list[Relation]:
+    known = {(edge.subject_id, edge.predicate, edge.object_id) for edge in given}
+    inferred = []
+    for first, second, predicate, origin in chain(_by_rule(given, vocabulary), _by_model(tables, given)):
+        ends = (first.subject_id, predicate, second.object_id)
+        if first.subject_id != second.object_id and ends not in known:
+            known.add(ends)
+            basis = (first.relation_id, second.relation_id)
+            inferred.append(Relation(make_id("r", ends), None, *ends, True, basis, origin))
+    return inferred
+
+
+def _by_rule(given: Sequence[Relation], vocabulary: Vocabulary) -> Iterator[_Step]:
+    leaving: dict[str, dict[str, dict[str, Relation]]] = defaultdict(lambda: defaultdict(dict))
+    for edge in given:
+        if not edge.inferred:
+            leaving[edge.predicate][edge.subject_id].setdefault(edge.object_id, edge)
+    for rule in vocabulary.load("linking")["inference"]:
+        for edges in leaving[rule["first"]].values():
+            for middle, first in edges.items():
+                for second in islice(leaving[rule["second"]].get(middle, {}).values(), _MOST_FOR_EACH_EDGE):
+                    yield first, second, rule["gives"], "rule"
+
+
+def _by_model(tables: Tables, given: Sequence[Relation]) -> Iterator[_Step]:
+    by_claim = {edge.claim_id: edge for edge in given}
+    for proposed in tables.rows(ProposedRelation):
+        first, second = (by_claim.get(claim_id) for claim_id in proposed.claim_ids)
+        if first and second and first.object_id == second.subject_id:
+            yield first, second, proposed.predicate, f"model:{proposed.model}"

@@ -1,0 +1,234 @@
+"""Checking a person's decision against the wiki, and recording it. It takes effect with the next build."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.link import decisions, find
+from wiki_pipeline.link.corrections import cite, written_claims
+from wiki_pipeline.link.literals import agree
+from wiki_pipeline.link.names import key
+from wiki_pipeline.link.parameters import by_default
+from wiki_pipeline.link.profiles import cite_document
+from wiki_pipeline.link.queue import merge_item_id
+from wiki_pipeline.query.review import proposals
+from wiki_pipeline.records import Kind, SectionText, Statement
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.knowledge import Entity, Subject
+from wiki_pipeline.store.tables.review import Decision, Proposal
+from wiki_pipeline.view import View
+
+_MOST_CITED = 3
+_CORRECTABLE = (
+    "subject", "value", "default", "type", "range", "required", "effect", "scope", "method", "predicate",
+    "precondition", "output", "on_failure",
+)  # fmt: skip
+
+
+class Decider:
+    def __init__(self, view: View, author: str | None = None, note: str = "") -> None:
+        self._view, self._tables = view, view.tables
+        self._author, self._note = author, note
+
+    def approve(self, item_id: str, keep: str | None = None) -> Decision:
+        """Yes. For a conflict, `keep` is the right value or claim; without it both stay on the page."""
+        item = self._item(item_id)
+        if keep is not None:
+            return self._settle(item, keep)
+        return self._pair("merge", *item.entity_ids) if item.kind == "merge" else self._answer(item, True)
+
+    def reject(self, item_id: str) -> Decision:
+        """No: the two are different things, it is no conflict, or the proposal is wrong."""
+        item = self._item(item_id)
+        return self._pair("split", *item.entity_ids) if item.kind == "merge" else self._answer(item, False)
+
+    def undo(self, identifier: str) -> Decision:
+        """Takes back a decision, by its id or that of the item that it answered."""
+        # Another person's decision may name what this reader cannot see.
+        only_by = (self._author or "") if self._view.hidden else None
+        return decisions.undo(self._view.home, identifier, only_by)
+
+    def merge(self, keep: str, other: str) -> Decision:
+        """Two names are one thing, called by the first. A name may be an id, or `NAME@PATH`."""
+        return self._pair("merge", keep, other)
+
+    def split(self, one: str, other: str) -> Decision:
+        """Two names, or one name in two places (`NAME@PATH`), are different things."""
+        return self._pair("split", one, other)
+
+    def reject_claim(self, claim_id: str) -> Decision:
+        claim = self._claim(claim_id)
+        summary = f"{claim.subject}: the {claim.kind} {claim.value} is wrong"
+        return self._record("reject", summary, [claim.subject], {"withdraw": [cite(self._tables, claim)]})
+
+    def correct_claim(self, claim_id: str, changes: Mapping[str, str]) -> Decision:
+        """Sets a claim's subject, value or qualifiers. An empty text removes a qualifier."""
+        claim = self._claim(claim_id)
+        if not changes or set(changes) - {*_CORRECTABLE, *claim.qualifiers}:
+            raise WikiError(f"Give one or more of these fields to correct: {', '.join(_CORRECTABLE)}.")
+        if not all(changes.get(field, "kept").strip() for field in ("subject", "value")):
+            raise WikiError("A claim's subject and value cannot be empty.")
+        if "predicate" in changes:
+            self._check_predicate(changes["predicate"])
+        listed = ", ".join(f"{field} is {text or 'not stated'}" for field, text in changes.items())
+        data = {"withdraw": [cite(self._tables, claim, changes)], "set": dict(changes)}
+        return self._record("correct", f"{claim.subject}, {claim.value}: {listed}", [claim.subject], data)
+
+    def add_claim(
+        self,
+        subject: str,
+        kind: str,
+        value: str,
+        path: str,
+        quote: str,
+        qualifiers: Mapping[str, str] | None = None,
+    ) -> Decision:
+        """A claim that the extractors missed. It passes their check, and lasts as long as its quote."""
+        from wiki_pipeline.extract.check import problem
+        from wiki_pipeline.extract.phrases import RelationPhrases
+
+        if kind not in set(Kind):
+            raise WikiError(f"A claim's kind is one of: {', '.join(Kind)}.")
+        found = self._tables.where(Document, path=path)
+        if not found:
+            raise NotFound(f"There is no document {path}.")
+        document = next((row for row in found if quote in row.text), found[0])
+        fields = dict(qualifiers or {})
+        cited = {"subject": subject, "kind": kind, "value": value, "qualifiers": fields}
+        cited |= {"source": document.source, "path": path, "quote": quote}
+        claim = next(written_claims(self._tables, cited), None)
+        if claim is None:
+            raise WikiError(f"The quote is not in {path}. Copy it exactly.")
+        section = self._tables.get(Section, claim.section_id)
+        text, start = (
+            document.text[section.char_start : section.char_end],
+            claim.char_start - section.char_start,
+        )
+        named = "" if key(subject) == key(document.subject) else subject
+        statement = Statement(kind, named, value, start, start + len(quote), fields)
+        if why := problem(
+            statement, SectionText(text, section.heading_path, document.title, document.language)
+        ):
+            raise WikiError(f"The claim is not supported: {why}.")
+        if kind == Kind.RELATION:
+            predicate = self._check_predicate(fields.get("predicate", ""))
+            if not RelationPhrases(self._view.home.vocabulary).states(quote, claim.subject, predicate, value):
+                raise WikiError(f"The quote does not say that {claim.subject} {predicate} {value}.")
+        return self._record(
+            "claim", f"{claim.subject} has the {kind} {value}", [claim.subject], {"claim": cited}
+        )
+
+    def add_link(self, subject: str, predicate: str, target: str) -> Decision:
+        """An edge on a person's word alone. It is never shown as stated by a source."""
+        ends = [self._side(name)[0] for name in (subject, target)]
+        if ends[0] == ends[1]:
+            raise WikiError("A link needs two different entities.")
+        named = [entity.name for entity in ends]
+        data = {"predicate": self._check_predicate(predicate)}
+        return self._record("link", f"{named[0]} {predicate} {named[1]}", named, data)
+
+    def add_entity(self, name: str, category: str | None = None, aliases: Sequence[str] = ()) -> Decision:
+        """A name, its aliases and its category, on a person's word alone. Every reader sees them."""
+        named = [text.strip() for text in (name, *aliases)]
+        if not all(named):
+            raise WikiError("A name or alias cannot be empty.")
+        return self._record("entity", f"{named[0]} is an entity", named, {"category": category})
+
+    def _pair(self, kind: str, *texts: str) -> Decision:
+        entities, named, sides = zip(*map(self._side, texts), strict=True)
+        if named[0] == named[1] and sides[0] == sides[1]:
+            raise WikiError(f'Both sides are "{named[0]}". Tell things of one name apart as NAME@PATH.')
+        summary = (
+            f'"{named[0]}" and "{named[1]}" are {"one thing" if kind == "merge" else "different things"}'
+        )
+        item_id = merge_item_id(*(entity.name for entity in entities))
+        return self._record(kind, summary, named, {"sides": list(sides)}, item_id=item_id)
+
+    def _side(self, text: str) -> tuple[Entity, str, dict[str, Any]]:
+        """The entity meant, the name that it was called by, and the documents that show which it is."""
+        name, place = text.strip(), ""
+        if not find(self._tables, name) and "@" in name:
+            name, _, place = name.rpartition("@")
+        found = []
+        for entity in find(self._tables, name):
+            uses = self._tables.where(Subject, entity_id=entity.entity_id)
+            called = [use for use in uses if key(use.name) == key(name)]
+            by_name = any(key(name) == key(known) for known in (entity.name, *entity.aliases))
+            called = called if by_name else [use for use in uses if use.name == entity.name]
+            documents = [self._tables.get(Document, use.doc_id) for use in called]
+            documents = [row for row in documents if not place or _lies_in(row, place)]
+            if documents or (not place and not uses):
+                found.append((entity, name if by_name else entity.name, documents))
+        if not found:
+            raise NotFound(f'Nothing is called "{text}".')
+        if len(found) > 1 and (exact := [one for one in found if one[0].name == name]):
+            found = exact
+        if len(found) > 1:
+            choices = ", ".join(
+                f"{name}@{row.path}" for _, _, documents in found[:10] for row in documents[:1]
+            )
+            raise WikiError(f'Several things are called "{name}". Say which: {choices}.')
+        entity, name, documents = found[0]
+        only = bool(place) or len(find(self._tables, name)) > 1
+        documents.sort(key=lambda row: key(row.subject) != key(name))
+        cited = [cite_document(row, name) for row in (documents if only else documents[:_MOST_CITED])]
+        return entity, name, {"only": only, "evidence": cited}
+
+    def _settle(self, item: Proposal, keep: str) -> Decision:
+        if item.kind != "conflict":
+            raise WikiError("Only a conflict has a value to keep.")
+        claims, vocabulary = list(map(self._claim, item.claim_ids)), self._view.home.vocabulary
+        sides = {group[0].qualifiers["default"]: group for group in by_default(claims, vocabulary)}
+        if not sides:  # mutual dependencies: a side is named by what depends
+            named = zip(item.subjects, item.entity_ids, strict=True)
+            sides = {name: [row for row in claims if row.entity_id == own] for name, own in named}
+        by_id = (value for value, group in sides.items() if any(row.claim_id == keep for row in group))
+        by_value = (value for value in sides if agree(keep, value, vocabulary))
+        right = keep if keep in sides else next(by_id, None) or next(by_value, None)
+        if right is None:
+            raise WikiError(f"Keep one of: {', '.join(sides)}.")
+        wrong = [cite(self._tables, row) for value, group in sides.items() if value != right for row in group]
+        summary = f"{item.summary} Kept: {right}"
+        return self._record("conflict", summary, item.subjects, {"withdraw": wrong}, item_id=item.item_id)
+
+    def _answer(self, item: Proposal, approved: bool) -> Decision:
+        summary = f"{'Approved' if approved else 'Rejected'}: {item.summary}"
+        return self._record(
+            item.kind, summary, item.subjects, item.data, item_id=item.item_id, approved=approved
+        )
+
+    def _item(self, item_id: str) -> Proposal:
+        item = next((row for row in proposals(self._view) if row.item_id == item_id), None)
+        if item is None:
+            raise NotFound(f"No review item has the id {item_id}. `wiki review list` shows them.")
+        if any(row.item_id == item_id for row in decisions.recorded(self._view.home)):
+            raise WikiError(f"{item_id} is decided already. `wiki review undo {item_id}` takes that back.")
+        return item
+
+    def _claim(self, claim_id: str) -> Claim:
+        claim = self._tables.one(Claim, claim_id=claim_id)
+        if claim is None:
+            raise NotFound(f"No claim has the id {claim_id}. `wiki claim list NAME` shows them.")
+        if claim.extractor == "decision":
+            raise WikiError("A decision made this claim. Undo that first: see `wiki review decisions`.")
+        return claim
+
+    def _check_predicate(self, predicate: str) -> str:
+        known = dict.fromkeys([*self._view.home.vocabulary.load("relations")["predicates"], "see_also"])
+        if predicate not in known:
+            raise WikiError(f"A relation's predicate is one of: {', '.join(known)}.")
+        return predicate
+
+    def _record(self, kind: str, summary: str, subjects: Sequence[str], data: Any, **more: Any) -> Decision:
+        more |= {"summary": summary, "subjects": tuple(subjects), "data": data, "note": self._note}
+        return decisions.record(self._view.home, kind, author=self._author, **more)
+
+
+def _lies_in(document: Document, place: str) -> bool:
+    """`place` is a path, a folder or a pattern, with or without the source's name in front."""
+    paths = (document.path, f"{document.source}/{document.path}")
+    return any(
+        path == place or fnmatchcase(path, place) or path.startswith(f"{place.rstrip('/')}/")
+        for path in paths
+    )

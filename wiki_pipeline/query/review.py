@@ -1,0 +1,82 @@
+"""The review queue as it stands now, each item with its evidence."""
+
+from msgspec import Struct
+
+from wiki_pipeline.link import decisions
+from wiki_pipeline.link.queue import review_items
+from wiki_pipeline.store.tables import all_tables
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.review import Proposal, ReviewItem
+from wiki_pipeline.view import View
+
+_MOST_EVIDENCE = 12
+
+
+class Evidence(Struct, frozen=True):
+    doc_id: str
+    source: str
+    path: str
+    char_start: int
+    char_end: int
+    quote: str
+    claim_id: str | None = None
+
+
+class Item(Struct, frozen=True):
+    id: str
+    kind: str
+    summary: str
+    entity_ids: tuple[str, ...]
+    subjects: tuple[str, ...]
+    reason: str
+    score: float
+    evidence: list[Evidence]
+
+
+def queue(view: View, kind: str | None = None) -> list[Item]:
+    """Most useful first. An item leaves as soon as it is decided, before any build."""
+    decided = {decision.item_id for decision in decisions.recorded(view.home)}
+    return [
+        Item(
+            row.item_id,
+            row.kind,
+            row.summary,
+            row.entity_ids,
+            row.subjects,
+            row.reason,
+            row.score,
+            _evidence(view, row),
+        )
+        for row in proposals(view)
+        if row.item_id not in decided and kind in (None, row.kind)
+    ]
+
+
+def proposals(view: View) -> list[Proposal]:
+    """What every stage proposes in this version, whether or not it is decided."""
+    found: list[Proposal] = []
+    for table in all_tables().values():
+        if table is ReviewItem and view.hidden:  # the stored items may name what this reader cannot see
+            found += view.tables.memo(review_items, view.home.vocabulary)
+        elif issubclass(table, Proposal):
+            found += view.tables.rows(table)
+    return sorted(found, key=lambda row: -row.score)
+
+
+def _evidence(view: View, proposal: Proposal) -> list[Evidence]:
+    """Its claims and, for a document that gives none of them, the quote that it cites or the first line."""
+    claims = (view.tables.one(Claim, claim_id=claim_id) for claim_id in proposal.claim_ids[:_MOST_EVIDENCE])
+    spans: list[tuple[Document, int, str, str | None]] = [
+        (view.tables.get(Document, claim.doc_id), claim.char_start, claim.quote, claim.claim_id)
+        for claim in claims
+        if claim
+    ]
+    quoted = {document.doc_id for document, *_ in spans}
+    for doc_id in proposal.doc_ids[:_MOST_EVIDENCE]:
+        if doc_id not in quoted and (document := view.tables.one(Document, doc_id=doc_id)):
+            quote = proposal.data.get("claim", {}).get("quote") or document.text.strip().partition("\n")[0]
+            spans.append((document, document.text.find(quote), quote, None))
+    return [
+        Evidence(document.doc_id, document.source, document.path, start, start + len(quote), quote, claim_id)
+        for document, start, quote, claim_id in spans[:_MOST_EVIDENCE]
+    ]
