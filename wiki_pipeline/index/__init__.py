@@ -4,6 +4,7 @@ LanceDB takes seconds to import, so each name here is imported when it is first 
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from wiki_pipeline import hashing
@@ -29,6 +30,9 @@ __all__ = [
 ]
 
 VERSION = "1"
+
+# Lance's warnings, such as that many vectors are equal, are nothing that a user can act on.
+os.environ.setdefault("LANCEDB_LOG", "error")
 
 _MODULES = {
     "Embedder": "embedding",

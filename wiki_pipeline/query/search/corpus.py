@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wiki_pipeline.index.passages import chunk_holding, summaries
 from wiki_pipeline.index.snapshot import Rows, Snapshot
-from wiki_pipeline.index.terms import is_unspaced
+from wiki_pipeline.index.terms import is_unspaced, words
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tableset import Tables
 
@@ -19,7 +19,8 @@ Mask = NDArray[np.bool_]
 _SATURATION, _LENGTH_NORM = 1.2, 0.6
 # A one-line chunk is no better an answer for being short, nor a table a worse one for having many rows.
 _RELATIVE_LENGTHS = 0.8, 3.0
-_CHARACTERS_OF_A_FRAGMENT = 100
+_CHARACTERS_OF_A_FRAGMENT, _CHARACTERS_OF_A_LABEL = 100, 20
+_CHUNKS_READ_FOR_A_PHRASE = 12
 _UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 
 
@@ -78,6 +79,15 @@ class Corpus:
         chunks = self._chunk_of_own_row[counts.indices[entries]]
         return chunks[chunks >= 0], places[chunks >= 0]
 
+    def may_hold_phrase(self, phrase: Sequence[str]) -> bool:
+        """False if no chunk has these words in a row. It is taken on trust where many hold them all."""
+        term_ids = np.array(self.term_ids(phrase), np.intp)
+        chunks = np.flatnonzero(np.bincount(self.holding(term_ids)[0]) == len(term_ids))
+        if len(chunks) > _CHUNKS_READ_FOR_A_PHRASE:
+            return True
+        texts = (f"{self.documents[self.document_of[chunk]].title} {self.text(chunk)}" for chunk in chunks)
+        return any(f" {' '.join(phrase)} " in f" {' '.join(words(text))} " for text in texts)
+
     def rarity_of(self, name: Sequence[str]) -> float:
         """From 0 for a name made of everyday words to 1 for one that could mean nothing else."""
         term_ids = self.term_ids(name)
@@ -131,7 +141,8 @@ class Corpus:
         has_company = np.bincount(self.section_of)[self.section_of] > 1
         traits = {
             "code": [chunk.modality in ("code", "image") for chunk in self.chunks],
-            "fragment": np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) * has_company,
+            "fragment": (np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) + (sizes < _CHARACTERS_OF_A_LABEL))
+            * has_company,
             "opens_section": _opens(self.section_of),
             "opens_document": _opens(self.document_of),
         }

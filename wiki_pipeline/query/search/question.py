@@ -79,6 +79,11 @@ class Question:
         parts = [part for word in words(token) for part in self.stand_ins.get(word, [word])]
         absent = [part for part in parts if corpus.term_id(part) is None]
         if not absent:
+            # "foo-logger" is unknown although "foo" and "logger" are not.
+            is_new = len(parts) > 1 and not is_unspaced(token) and corpus.term_id(terms(token)[-1]) is None
+            if is_new and parts == words(token) and not corpus.may_hold_phrase(parts):
+                self.unknown.append(token)
+                self.missing_weight += corpus.highest_rarity
             return parts
         if is_unspaced(token):
             if len(token) == 1:

@@ -79,6 +79,10 @@ def test_an_alias_finds_text_that_uses_another_name(project):
     assert "services/checkout.md" in paths(project, "Gatekeeper", 4)
 
 
+def test_an_identifier_is_unknown_unless_its_words_stand_together_somewhere(project):
+    assert project.wiki().search("platform-team spooler-service").unknown == ["spooler-service"]
+
+
 def test_a_result_is_an_exact_span(project):
     result = project.wiki().search("spooler jobs").results[0]
     assert OPEN[result.path][result.char_start : result.char_end] == result.text
