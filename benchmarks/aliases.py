@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.harness import NO_VECTORS, build, json_lines, print_table, wiki, work_folder
 from wiki_pipeline.hashing import fingerprint
 
-_PAGES = "SELECT d.path, s.entity_id FROM documents d JOIN subjects s ON s.doc_id = d.doc_id AND s.name = d.subject"
+_PAGES = "SELECT path, entity_id FROM documents JOIN subjects USING (doc_id) WHERE name = subject"
 
 
 def write_page(source: Path, label: str, name: str) -> str:

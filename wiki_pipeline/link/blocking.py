@@ -40,6 +40,7 @@ def likely_pairs(profiles: Profiles) -> list[Pair]:
 class _Index:
     def __init__(self, profiles: Profiles) -> None:
         self._profiles = profiles
+        self._kinds = frozenset(profiles.vocabulary.load("linking")["kinds"])
         incidental = frozenset(profiles.vocabulary.load("linking")["incidental"])
         self._forms: dict[int, list[Form]] = {}
         for profile in profiles.candidates:
@@ -72,9 +73,18 @@ class _Index:
                     if self._forms[profile.place][0] != form and self._forms[other.place][0] != form:
                         continue  # an acronym that two things claim is no sign that they are one
                     score, reason = 0.8, "one is the other's alias, but not the alias of that alone"
-                if score >= _LIKELY_DESPITE_DESCRIPTIONS or not self._profiles.told_apart(profile, other):
+                if score >= _LIKELY_DESPITE_DESCRIPTIONS or not (
+                    self._profiles.told_apart(profile, other)
+                    or ((profile.at_length or other.at_length) and self._narrows(form, other_form))
+                ):
                     keep, merged = sorted((other, profile), key=self._right_to_stay)
                     yield Pair(keep, merged, score, reason)
+
+    def _narrows(self, one: Form, other: Form) -> bool:
+        """Whether added words make another thing: "Apache Kafka" is Kafka, "Kafka tuning" is not."""
+        short, long = sorted((one.words, other.words), key=len)
+        kept = long[:-1] if long[-1] in self._kinds and long[-1] not in short else long
+        return set(short) < set(long) and (kept[-1:] != short[-1:] or len(kept) > len(short) + 1)
 
     def _right_to_stay(self, profile: Profile) -> tuple[bool, bool, int, int]:
         plain = any(form.plain for form in self._forms[profile.place][:1])

@@ -29,7 +29,10 @@ class _Literal(Struct, frozen=True):
 
 def is_stated(value: str | None, vocabulary: Vocabulary = BUILT_IN) -> bool:
     """False for the ways of writing "no default"."""
-    return value is not None and _plain(value) not in vocabulary.load("literals")["unstated"]
+    words, text = vocabulary.load("literals"), _plain(value or "")
+    if text in words["unstated"]:
+        return value is not None and value.strip("` ") in ('""', "''")
+    return not any(re.search(pattern, text) for pattern in words["placeholders"])
 
 
 def agree(left: str, right: str, vocabulary: Vocabulary = BUILT_IN) -> bool:

@@ -16,7 +16,7 @@ _MOST_COMPARED = 32
 def same_parameter(claims: Sequence[Claim]) -> list[list[Claim]]:
     """One entity's parameter claims, in a group for each parameter. The order of the claims is kept.
 
-    A name is one parameter within one scope. A document that lists it in several table rows describes
+    A name is one parameter within one scope. A document that lists it in several rows or items describes
     several, and those are matched with another document's in order.
     """
     groups: dict[tuple[str, str, int], list[Claim]] = defaultdict(list)
@@ -26,7 +26,7 @@ def same_parameter(claims: Sequence[Claim]) -> list[list[Claim]]:
         name, scope = claim.value, _scope(claim)
         scope = translated.get((name, scope), scope)
         listed = (claim.doc_id, name, scope)
-        rows[listed] += "|" in claim.quote
+        rows[listed] += "|" in claim.quote or claim.quote.startswith(("- ", "* "))
         groups[name, scope, max(rows[listed], 1)].append(claim)
     return list(groups.values())
 

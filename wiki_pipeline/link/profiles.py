@@ -31,6 +31,10 @@ class Profile(Struct, eq=False, gc=False):
     evidence: Claim | None = None
     described_in: set[str] = set()
 
+    @property
+    def at_length(self) -> bool:
+        return self.characters >= _AT_LENGTH
+
 
 class Profiles:
     def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
@@ -91,8 +95,7 @@ class Profiles:
 
     def told_apart(self, one: Profile, other: Profile) -> bool:
         """Whether the documents treat them as two: each at length, or both side by side."""
-        at_length = min(one.characters, other.characters) >= _AT_LENGTH
-        return at_length or not one.described_in.isdisjoint(other.described_in)
+        return (one.at_length and other.at_length) or not one.described_in.isdisjoint(other.described_in)
 
     def documents(self, profile: Profile) -> Iterable[Document]:
         return (self._documents[doc_id] for doc_id in profile.entity.doc_ids)

@@ -1,0 +1,93 @@
+import re
+
+import pytest
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline_tests.fake_model import FakeModel, nothing
+
+
+def service(name, timeout):
+    return (
+        f"# {name}\n\n{name} is a service.\n\n| Parameter | Default |\n|---|---|\n| timeout | {timeout} |\n"
+    )
+
+
+ALIKE = {"a.md": service("Ledger", 3), "b.md": service("Ledger 2.1", 3)}
+NAMES = "SELECT name FROM entities ORDER BY name"
+DEFAULTS = "SELECT default_value FROM config_params ORDER BY 1"
+
+
+def test_an_approved_merge_leaves_the_queue_at_once_outlives_an_edit_and_can_be_undone(build_wiki):
+    project = build_wiki(ALIKE)
+    (item,) = project.json("review", "list")
+    assert [row["path"] for row in item["evidence"]] == ["a.md", "b.md"]
+    decision = project.json("review", "approve", item["id"], "--no-build", "--author", "platform")
+    assert project.json("review", "list") == []
+    project.build({"b.md": None, "c.md": ALIKE["b.md"] + "\nIt keeps the books.\n"})
+    assert project.column(NAMES) == ["Ledger"]
+    project.json("review", "undo", decision["id"], "--no-build")
+    project.build()
+    assert project.column(NAMES) == ["Ledger", "Ledger 2.1"]
+    assert project.json("review", "list")[0]["id"] == item["id"]
+
+
+def test_a_settled_conflict_stays_settled_until_the_source_states_another_value(build_wiki):
+    project = build_wiki({"a.md": service("Ledger", 3), "b.md": service("Ledger", 9)})
+    (item,) = project.wiki().review()
+    project.wiki().decide().approve(item.id, keep="3")
+    project.build({"b.md": service("Ledger", 9).replace("a service", "a small service")})
+    assert project.column(DEFAULTS) == ["3"]
+    project.build({"b.md": service("Ledger", 7)})
+    assert [item.summary for item in project.wiki().review()] == ["Ledger: is the default of timeout 3 or 7?"]
+
+
+def test_a_split_or_a_setting_keeps_two_things_of_one_name_apart(build_wiki):
+    project = build_wiki({"pay/g.md": service("Gateway", 3), "web/g.md": service("Gateway", 9)})
+    decision = project.json("split", "Gateway@pay", "Gateway@web/g.md", "--no-build")
+    project.build({"web/g.md": None, "site/g.md": service("Gateway", 9)})
+    assert project.column(NAMES) == ["Gateway", "Gateway"]
+    assert project.wiki().review() == []
+    project.wiki().decide().undo(decision["id"])
+    project.configure('[linking]\nseparate_names = ["gateway"]')
+    project.build()
+    assert project.column(NAMES) == ["Gateway", "Gateway"]
+
+
+def test_people_correct_claims_and_add_only_those_that_a_quote_supports(build_wiki):
+    project = build_wiki({"a.md": service("Ledger", 3) + "\nOld hands say Books.\n"})
+    (claim_id,) = project.column("SELECT claim_id FROM config_params")
+    project.json("claim", "correct", claim_id, "default=30", "--no-build")
+    decide = project.wiki().decide("finance")
+    with pytest.raises(WikiError, match="not supported"):
+        decide.add_claim("Ledger", "alias", "Vault", "a.md", "Old hands say Books.")
+    decide.add_claim("Ledger", "alias", "Books", "a.md", "Old hands say Books.")
+    decide.add_entity("Bank", "partner")
+    project.build()
+    project.wiki().decide().add_link("Books", "calls", "Bank")
+    project.build()
+    assert project.column(DEFAULTS) == ["30"]
+    assert project.column("SELECT origin FROM store.relations") == ["decision"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "entities", "queued"), [("MERGE", 1, 0), ("SEPARATE", 2, 0), ("UNCERTAIN", 2, 1)]
+)
+def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(
+    build_wiki, verdict, entities, queued
+):
+    def reply(request):
+        if request.schema_name != "Judgements":
+            return nothing(request)
+        numbers = re.findall(r'<item id="(\d+)"', request.user)
+        return {"judgements": [{"id": int(n), "reason": "alike", "verdict": verdict} for n in numbers]}
+
+    secret = "---\nvisibility: confidential\nprincipals: [ops]\n---\n"
+    hidden = {"c.md": service("Vault", 1), "d.md": secret + service("Vault 7", 1)}
+    with FakeModel(reply) as server:
+        project = build_wiki(ALIKE | hidden, server.toml("compile", trusted=False))
+        project.build({"e.md": service("Printer", 2)})
+    (request,) = (request for request in server.requests if request.schema_name == "Judgements")
+    assert "Vault" not in request.user
+    assert sum(name.startswith("Ledger") for name in project.column(NAMES)) == entities
+    assert len(project.wiki().review("merge")) == queued + 1
+    assert len(project.wiki(principals=["guest"]).review("merge")) == queued
