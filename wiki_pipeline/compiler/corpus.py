@@ -1,8 +1,10 @@
 """`entity_clusters`, `relations` and `wiki_pages`: each loads the draft, runs its stage and saves it."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
-from wiki_pipeline import discovery, link, render
+from wiki_pipeline import discovery, index, link, render
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
@@ -21,6 +23,8 @@ def cluster_entities(build: Build) -> Tables:
     home = build.home
     manifest = Manifest(inputs=corpus_inputs(home, build.files))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
+    embed = partial(index.embed_cached, home, purpose="names")
+    tables = link.judge(tables, home, build.models.compile, index.embedder(home), embed)
     tables = link.cluster(tables, _source_of_ids(build), home.vocabulary)
     return draft.save(build, "entity_clusters", manifest, tables)
 
