@@ -1,0 +1,1 @@
+"""The site, the HTTP API and MCP: thin surfaces over `Wiki`."""
