@@ -6,7 +6,6 @@ Usage: python -m benchmarks.aliases DATA
 
 import sys
 from collections import defaultdict
-from itertools import combinations
 from pathlib import Path
 
 from benchmarks.harness import NO_VECTORS, build, json_lines, print_table, wiki, work_folder
@@ -46,7 +45,8 @@ def main(data: Path) -> None:
     for label, path in page_of.items():
         members[linked[path]].append(label)
     merged = [label in members[linked[path]] for path, label in gold.items() if members[linked[path]]]
-    confused = sum(len(list(combinations(labels, 2))) for labels in members.values())
+    name_of = {row["id"]: own_name(row["name"]) for row in entities}
+    confused = sum(len({name_of[label] for label in labels}) > 1 for labels in members.values())
     ends = [frozenset((linked[path], linked[page_of[label]])) for path, label in gold.items() if label]
     found = sum(len(pair) == 1 or pair in queued for pair in ends)
     print_table(
@@ -57,7 +57,7 @@ def main(data: Path) -> None:
                 f"{sum(merged)} of {len(merged)}",
                 sum(merged) / len(merged),
             ],
-            ["Pairs of listed entities merged with each other", confused, ""],
+            ["Merges of listed entities whose names differ", confused, ""],
             [
                 "True mentions merged or queued with the right entity",
                 f"{found} of {len(ends)}",

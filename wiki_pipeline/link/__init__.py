@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "cluster", "decisions", "find", "judge", "names", "relate"]
 
-VERSION = "2"
+VERSION = "3"
 
 _MODULES = {"cluster": "clusters", "judge": "verdicts", "relate": "relations"}
 

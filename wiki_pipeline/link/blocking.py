@@ -1,22 +1,25 @@
 """The pairs of entities that may be one thing, found without comparing all pairs."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from wiki_pipeline.link.likeness import Form, form_of, likeness
-from wiki_pipeline.link.names import key
 from wiki_pipeline.link.profiles import Profile, Profiles
 
 _LIKELY = 0.5
+_LIKELY_SECOND = 0.68
 # Two things that are each described at length are seldom one, unless their names are all but the same.
 _LIKELY_DESPITE_DESCRIPTIONS = 0.85
 # A word that more names than this share proposes nothing, which keeps the work linear.
 _LARGEST_BLOCK = 100
 _MOST_COMPARED = 8
+_KIND_WEIGHT = 0.5
 _MOST_NAMES = 6
+_BRACKETED = re.compile(r"(.+) \(([A-Z]{3,8})\)")
 
 
 class Pair(Struct, frozen=True):
@@ -25,14 +28,20 @@ class Pair(Struct, frozen=True):
     score: float
     reason: str
 
+    def partner_of(self, one: Profile) -> Profile:
+        return self.other if self.keep is one else self.keep
+
 
 def likely_pairs(profiles: Profiles) -> list[Pair]:
-    """At most one pair for each entity, with the plainest name that is most like it. Likeliest first."""
+    """One or two pairs for each entity, with the plainest names that are most like it. Likeliest first."""
     index = _Index(profiles)
     pairs: dict[frozenset[int], Pair] = {}
-    for profile in profiles.candidates:
-        pair = max(index.pairs(profile), key=lambda pair: pair.score, default=None)
-        if pair and not profiles.known_apart(pair.keep, pair.other):
+    best = {
+        profile: max(index.pairs(profile), key=lambda pair: pair.score, default=None)
+        for profile in profiles.candidates
+    }
+    for pair in filter(None, [*best.values(), *index.second_pairs(best)]):
+        if not profiles.known_apart(pair.keep, pair.other):
             pairs.setdefault(frozenset((pair.keep.place, pair.other.place)), pair)
     return sorted(pairs.values(), key=lambda pair: -pair.score)
 
@@ -44,12 +53,16 @@ class _Index:
         incidental = frozenset(profiles.vocabulary.load("linking")["incidental"])
         self._forms: dict[int, list[Form]] = {}
         for profile in profiles.candidates:
-            written = {key(name): name for name in reversed((profile.entity.name, *profile.entity.aliases))}
-            forms = (form_of(name, incidental) for name in list(reversed(written.values()))[:_MOST_NAMES])
+            written = [profile.entity.name, *profile.entity.aliases][:_MOST_NAMES]
+            if bracketed := _BRACKETED.fullmatch(written[0]):  # an alias, perhaps, that no rule was sure of
+                written += bracketed.groups()
+            forms = dict.fromkeys(form_of(name, incidental) for name in written)
             self._forms[profile.place] = [form for form in forms if form.words]
         distinct = {form.words for forms in self._forms.values() for form in forms}
         counts = Counter(word for words in distinct for word in set(words))
         self._weights = {word: math.log(1 + (len(distinct) + 20) / count) for word, count in counts.items()}
+        for word in self._kinds & self._weights.keys():
+            self._weights[word] *= _KIND_WEIGHT
         # Releases of one thing are each paired with its plain name, not with one another.
         self._targets: list[tuple[Profile, Form]] = [
             (profile, form)
@@ -80,6 +93,18 @@ class _Index:
                     keep, merged = sorted((other, profile), key=self._right_to_stay)
                     yield Pair(keep, merged, score, reason)
 
+    def second_pairs(self, best: dict[Profile, Pair | None]) -> Iterator[Pair]:
+        """For "Tomcat 9", whose best is a bare "Tomcat", the fuller name that this in turn is most like."""
+        for profile, first in best.items():
+            if first is None or first.other is not profile or (onward := best[first.keep]) is None:
+                continue
+            fuller = onward.partner_of(first.keep)
+            own, bare, full = (self._forms[one.place][0] for one in (profile, first.keep, fuller))
+            score = first.score * onward.score
+            is_release = own.version and full.plain and len(full.words) >= len(bare.words)
+            if is_release and score >= _LIKELY_SECOND and not self._profiles.told_apart(profile, fuller):
+                yield Pair(fuller, profile, score, f'both are like "{first.keep.entity.name}"')
+
     def _narrows(self, one: Form, other: Form) -> bool:
         """Whether added words make another thing: "Apache Kafka" is Kafka, "Kafka tuning" is not."""
         short, long = sorted((one.words, other.words), key=len)
@@ -106,6 +131,8 @@ class _Index:
 
 
 def _blocks_of(form: Form) -> list[str]:
-    """Its words, its initials, itself, and its two ends, one of which a slip of the pen leaves whole."""
+    """Its words, itself, its initials, and what a slip of the pen leaves whole: its letters or one end."""
     ends = [f"{form.joined[:5]}…", f"…{form.joined[-5:]}"] if len(form.joined) > 5 else []
-    return list(dict.fromkeys([*form.words, form.joined, form.initials or form.joined, *ends]))
+    letters = "".join(sorted(set(form.joined))) + "?"
+    initials = [text for text in (form.initials, form.initials[1:]) if len(text) > 2]
+    return list(dict.fromkeys([*form.words, form.joined, *initials, letters, *ends]))

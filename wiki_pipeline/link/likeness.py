@@ -8,7 +8,7 @@ from msgspec import Struct
 from wiki_pipeline.link import names
 
 # 7, 2.4.x, v3, 12c, SP2, R2, x64, 64bit: what tells releases of one thing apart.
-_VERSION = re.compile(r"(?<![\w.])(?:v|r|sp|x|rc)?\d[\w.*]*|(?<=[a-z]{3})\d[\d.]+\w*", re.IGNORECASE)
+_VERSION = re.compile(r"(?<![\w.])(?:v|r|sp|x|rc)?\d[\w.*]*|(?<=[a-z]{3})\d(?:[\d.]+\w*|\b)", re.IGNORECASE)
 _SHORTEST_TYPO = 5
 
 
@@ -46,20 +46,32 @@ def likeness(one: Form, other: Form, weights: Mapping[str, float]) -> tuple[floa
     if one.joined == other.joined or set(one.words) == set(other.words):
         return 0.95, "the names differ only in a version, an edition or the order of words"
     low, high = sorted((_covered(one, other, weights), _covered(other, one, weights)))
-    if low >= 0.8 and len(one.words) == len(other.words):
-        return 0.9 * low + 0.05, "the names differ only by a plural, an abbreviation or a slip of the pen"
-    for short, long in ((one, other), (other, one)):
-        if len(long.initials) > 2 and short.joined == long.initials:
+    if len(one.words) == len(other.words) and low > 0.6 and _word_for_word(one, other):
+        return 0.55 + 0.35 * low, "the names differ only by a plural, an abbreviation or a slip of the pen"
+    for short, long in ((one, other), (other, one)):  # initials often leave out the maker's name
+        if len(short.joined) > 2 and short.joined in (long.initials, long.initials[1:]):
             return 0.7, "one name is the initials of the other"
     if high >= 0.9:
         return 0.4 * high + 0.4 * low, "one name holds the other"
-    return 0.7 * (low * high) ** 0.5, "the names share uncommon words"
+    # Two plain names that each have a word of their own are usually siblings.
+    return (0.6 if one.plain and other.plain else 0.8) * (low * high) ** 0.5, "the names share uncommon words"
+
+
+def _word_for_word(one: Form, other: Form) -> bool:
+    return all(word in other.words or _nearly_in(word, one, other) for word in one.words)
 
 
 def _covered(one: Form, other: Form, weights: Mapping[str, float]) -> float:
     """How much of one name is in the other."""
     found = sum(weights[word] * (word in other.words or _nearly_in(word, one, other)) for word in one.words)
     return found / sum(weights[word] for word in one.words)
+
+
+def _contracts(short: str, long: str) -> bool:
+    """Whether it is a word's consonants, or some of them: `svc` for "service", `mgr` for "manager"."""
+    rest = iter(long[1:])
+    fits = 1 < len(short) <= len(long) / 2 and short[0] == long[0] and not set(short[1:]) & set("aeiou")
+    return fits and all(letter in rest for letter in short[1:])
 
 
 def _nearly_in(word: str, one: Form, other: Form) -> float:
@@ -80,4 +92,6 @@ def _nearly_in(word: str, one: Form, other: Form) -> float:
             return 0.9
         if len(short) > 2 and long.startswith(short):
             best = 0.7
+        elif _contracts(short, long):
+            best = max(best, 0.6)
     return best
