@@ -17,6 +17,7 @@ _LIKELY_DESPITE_DESCRIPTIONS = 0.85
 # A word that more names than this share proposes nothing, which keeps the work linear.
 _LARGEST_BLOCK = 100
 _MOST_COMPARED = 8
+_SHARE_OF_NEAREST = 0.25
 _KIND_WEIGHT = 0.5
 _MOST_NAMES = 6
 _BRACKETED = re.compile(r"(.+) \(([A-Z]{3,8})\)")
@@ -123,6 +124,11 @@ class _Index:
                 weight = len(members) ** -0.5
                 for number in members:
                     shared[number] += weight
+        # Names that share much less than the nearest does are not worth comparing.
+        least = _SHARE_OF_NEAREST * max(
+            (w for n, w in shared.items() if self._targets[n][0] is not profile), default=0
+        )
+        shared = {number: weight for number, weight in shared.items() if weight >= least}
         nearest = sorted(
             shared, key=lambda number: -shared[number] / len(self._targets[number][1].words) ** 0.5
         )

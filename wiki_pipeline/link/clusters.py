@@ -83,7 +83,7 @@ def _entities(
 
 def _names(entities: Sequence[Entity], table_ids: set[str]) -> list[Name]:
     """Described entities come before those only named, and an entity's own name before another's alias."""
-    ranked = {}
+    ranked: dict[tuple[str, str], tuple[tuple[str, bool, bool, bool, int], Name]] = {}
     for entity in entities:
         parts = entity.name.split(".") if entity.name.casefold() in table_ids else []
         endings = [".".join(parts[start:]) for start in range(1, len(parts))]

@@ -1,9 +1,10 @@
 """Sets of entities that are more related to each other than to the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.louvain import Graph, louvain
 from wiki_pipeline.store.tables.knowledge import Community, Entity, Relation
 
 _SEED = 1
@@ -19,14 +20,11 @@ def find_communities(entities: Sequence[Entity], relations: Sequence[Relation]) 
     for edge in relations:
         ends = tuple(sorted((place[edge.subject_id], place[edge.object_id])))
         weights[ends] = max(weights[ends], 1 if edge.predicate == "see_also" else 3)
-    if len(weights) < _SMALLEST - 1:
-        return []
-    import networkx
-
-    graph = networkx.Graph()
-    graph.add_weighted_edges_from((*ends, weight) for ends, weight in sorted(weights.items()))
-    degree = dict(graph.degree(weight="weight"))
-    found = networkx.community.louvain_communities(graph, seed=_SEED)
+    graph: Graph = defaultdict(dict)
+    for (one, other), weight in sorted(weights.items()):
+        graph[one][other] = graph[other][one] = weight
+    degree = {node: sum(edges.values()) for node, edges in graph.items()}
+    found = louvain(graph, _SEED)
     ranked = [
         sorted(nodes, key=lambda node: (-degree[node], node)) for nodes in found if len(nodes) >= _SMALLEST
     ]

@@ -27,7 +27,7 @@ def assign_ids(groups: Sequence[Sequence[Use]], previous: Tables) -> tuple[list[
     taken = {*old_keys, *(redirect.old_id for redirect in previous.rows(Redirect))}
     for position, (best, *_) in enumerate(groups):
         if position not in ids:
-            ids[position] = former.pop(fingerprint(best.key), None) or _new_id(best, taken)
+            ids[position] = former.pop(fingerprint(best.key), "") or _new_id(best, taken)
 
     kept = set(ids.values())
     gone = [(old_id, old_id, fingerprint(old_keys[old_id])) for old_id in heirs if old_id not in kept]
@@ -56,10 +56,10 @@ def _bids(
         if len(namesakes := named.get(group[0].key, [])) == 1:
             votes.update(namesakes)
         had_page = set(own_pages)
-        for old_id, count in votes.items():
-            if old_id is not None:
-                right = (old_id not in had_page, old_keys[old_id] != group[0].key, -count)
-                bids.append((right, position, old_id))
+        for wanted, count in votes.items():
+            if wanted is not None:
+                right = (wanted not in had_page, old_keys[wanted] != group[0].key, -count)
+                bids.append((right, position, wanted))
     return [(position, old_id) for _, position, old_id in sorted(bids, key=lambda bid: bid[0])]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from msgspec import Struct
+from rapidfuzz.distance import OSA
 
 from wiki_pipeline.link import names
 
@@ -75,15 +76,13 @@ def _contracts(short: str, long: str) -> bool:
 
 
 def _nearly_in(word: str, one: Form, other: Form) -> float:
-    from rapidfuzz.distance import OSA
-
     if len(word) > 3 and word in other.joined and not word.isdigit():  # written as one word there
         return 0.9
     if len(word) > 2 and word == other.initials:
         return 0.8
     best = 0.0
     for candidate in other.words:
-        if candidate in one.words or not (word + candidate).isalpha():
+        if candidate[0] != word[0] or candidate in one.words or not (word + candidate).isalpha():
             continue
         short, long = sorted((word, candidate), key=len)
         if (

@@ -9,7 +9,6 @@ from wiki_pipeline.link.inference import infer
 from wiki_pipeline.link.links import resolve
 from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.queue import review_items
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Relation, Subject
@@ -29,6 +28,8 @@ def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Ta
         Community: find_communities(tables.rows(Entity), given),
     }
     if review:
+        from wiki_pipeline.link.queue import review_items
+
         rows[ReviewItem] = review_items(tables.with_rows(rows), vocabulary)
     return tables.with_rows(rows)
 

@@ -114,3 +114,9 @@ def test_defaults_are_compared_by_value():
     ]
     assert all(agree(*pair) for pair in same)
     assert not any(agree(*pair) for pair in [("3", "1000"), ("3s", "3ms"), ("true", "否"), ("GET", "POST")])
+
+
+def test_two_close_groups_with_one_edge_between_them_are_two_communities():
+    edges = ["ab", "bc", "ca", "xy", "yz", "zx", "cx"]
+    tables = linked({name: name for name in "abcxyz"}, [(one, "calls", other) for one, other in edges])
+    assert [community.name for community in tables.rows(Community)] == ["c, a, b", "x, y, z"]
