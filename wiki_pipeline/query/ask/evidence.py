@@ -67,7 +67,15 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
         passages = [p for p in passages if spells(p.text, thing[1]) or key(thing[0]) in key(p.result.title)]
     is_coded = any(token.code_like for token in essential)
     asks_fact = not question.meanings().isdisjoint((*FIELDS, "parameter"))
-    if not (asks_fact or (is_coded and len(names) == len(left) == 1 and "how" not in question.meanings())):
+    if not (
+        asks_fact
+        or (
+            is_coded
+            and len(names) == 1
+            and (len(left) == 1 or names[0].strength > 1)
+            and "how" not in question.meanings()
+        )
+    ):
         is_there = all(
             any(_holds(one.text, token) or found.corrected.get(token.text) in one.terms for one in passages)
             for token in essential
@@ -83,7 +91,7 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
         return (
             all(_holds(text, token) for token in essential)
             and any(sign in text.casefold() for sign in signs)
-            and (not left or share(question.at(left), terms_of(text)) >= _MOSTLY)
+            and (is_coded or not left or share(question.at(left), terms_of(text)) >= _MOSTLY)
         )
 
     def places(passage: Passage) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.wording import KIND, Token, Wording, is_idle, tokenise
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity, Name
 from wiki_pipeline.store.tableset import Tables
 
@@ -53,11 +54,17 @@ class Question:
         self.language = "zh" if any(token.han for token in rest) else "en"
 
     def _unqualified(self, text: str) -> str:
-        """`service.timeout` as two words, where the first names an entity and is written as code."""
+        """`service.timeout` as two words, if the first is an entity that is written as code or has it."""
 
         def split(found: re.Match[str]) -> str:
             whole = re.split(r"[^\w./:-]", text[found.start() :], maxsplit=1, flags=re.ASCII)[0]
-            splits = "-" in found[1] and self._is_name(key(found[1])) and not self._is_name(key(whole))
+            owners = find(self.tables, found[1]) if self._is_name(key(found[1])) else []
+            claims = (
+                claim for owner in owners for claim in self.tables.where(Claim, entity_id=owner.entity_id)
+            )
+            tail = whole[len(found[0]) :].rstrip(".:")
+            is_owner = owners and ("-" in found[1] or any(claim.value == tail for claim in claims))
+            splits = is_owner and not self._is_name(key(whole))
             return f"{found[1]} " if splits else found[0]
 
         return _QUALIFIED.sub(split, text)
