@@ -20,7 +20,7 @@ def louvain(graph: Graph, seed: int) -> list[list[int]]:
         if len(set(community.values())) == len(graph):
             break
         coarser: Graph = defaultdict(lambda: defaultdict(int))
-        joined = defaultdict(list)
+        joined: dict[int, list[int]] = defaultdict(list)
         for node, edges in graph.items():
             joined[community[node]] += members[node]
             for neighbour, weight in edges.items():

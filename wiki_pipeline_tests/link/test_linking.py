@@ -1,6 +1,8 @@
 import pytest
 
 from wiki_pipeline import link
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
 from wiki_pipeline.link.links import resolve
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
@@ -120,3 +122,19 @@ def test_two_close_groups_with_one_edge_between_them_are_two_communities():
     edges = ["ab", "bc", "ca", "xy", "yz", "zx", "cx"]
     tables = linked({name: name for name in "abcxyz"}, [(one, "calls", other) for one, other in edges])
     assert [community.name for community in tables.rows(Community)] == ["c, a, b", "x, y, z"]
+
+
+def test_a_split_outranks_a_stated_alias_and_an_older_merge():
+    decisions = [Decision("d1", "merge", ("Ledger", "Books")), Decision("d2", "split", ("Ledger", "Books"))]
+    tables = linked({"a": "Ledger", "b": "Books"}, [("a", "alias", "Books")], more={Decision: decisions})
+    assert groups(tables) == [["a"], ["b"]]
+    undone = link.cluster(tables.with_rows({Decision: []}), tables, VOCABULARY)
+    assert groups(undone) == [["a", "b"]]
+
+
+def test_a_damaged_decision_file_is_named(tmp_path):
+    link.decisions.record(Home(tmp_path), "merge", subjects=("Ledger", "Books"), author="finance")
+    assert [row.author for row in link.decisions.load(Home(tmp_path))] == ["finance"]
+    (tmp_path / "decisions" / "edited.json").write_text("<<<<<<< HEAD")
+    with pytest.raises(WikiError, match=r"edited\.json"):
+        link.decisions.load(Home(tmp_path))

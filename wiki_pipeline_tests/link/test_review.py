@@ -69,25 +69,24 @@ def test_people_correct_claims_and_add_only_those_that_a_quote_supports(build_wi
     assert project.column("SELECT origin FROM store.relations") == ["decision"]
 
 
-@pytest.mark.parametrize(
-    ("verdict", "entities", "queued"), [("MERGE", 1, 0), ("SEPARATE", 2, 0), ("UNCERTAIN", 2, 1)]
-)
-def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(
-    build_wiki, verdict, entities, queued
-):
+def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(build_wiki):
+    verdicts = {"Ledger": "MERGE", "Mailer": "SEPARATE", "Router": "UNCERTAIN"}
+
     def reply(request):
         if request.schema_name != "Judgements":
             return nothing(request)
-        numbers = re.findall(r'<item id="(\d+)"', request.user)
-        return {"judgements": [{"id": int(n), "reason": "alike", "verdict": verdict} for n in numbers]}
+        asked = re.findall(r'<item id="(\d+)">\nName: (\w+)', request.user)
+        return {
+            "judgements": [{"id": int(n), "reason": "alike", "verdict": verdicts[name]} for n, name in asked]
+        }
 
-    secret = "---\nvisibility: confidential\nprincipals: [ops]\n---\n"
-    hidden = {"c.md": service("Vault", 1), "d.md": secret + service("Vault 7", 1)}
+    files = {f"{name}{end}.md": service(name + end, 3) for name in (*verdicts, "Vault") for end in ("", " 7")}
+    files["Vault 7.md"] = "---\nvisibility: confidential\nprincipals: [ops]\n---\n" + files["Vault 7.md"]
     with FakeModel(reply) as server:
-        project = build_wiki(ALIKE | hidden, server.toml("compile", trusted=False))
+        project = build_wiki(files, server.toml("compile", trusted=False))
         project.build({"e.md": service("Printer", 2)})
     (request,) = (request for request in server.requests if request.schema_name == "Judgements")
     assert "Vault" not in request.user
-    assert sum(name.startswith("Ledger") for name in project.column(NAMES)) == entities
-    assert len(project.wiki().review("merge")) == queued + 1
-    assert len(project.wiki(principals=["guest"]).review("merge")) == queued
+    assert project.column(NAMES)[:3] == ["Ledger", "Mailer", "Mailer 7"]
+    assert sorted(item.subjects[1] for item in project.wiki().review("merge")) == ["Router 7", "Vault 7"]
+    assert [item.subjects[1] for item in project.wiki(principals=["guest"]).review("merge")] == ["Router 7"]
