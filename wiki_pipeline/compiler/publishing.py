@@ -105,7 +105,7 @@ def _compile_log(home: Home, manifest: Manifest, tables: Tables, *, is_rollback:
 
 
 def repair_copies(home: Home) -> Checkout:
-    """Brings `pages/` and `wiki.duckdb` to the current version, if a crash or a person left them otherwise."""
+    """Brings `pages/` and `wiki.duckdb` to the current version, after a crash or a deletion."""
     manifest = versions.current(home.store)
     marker = home.path / _CHECKED_OUT
     copies = (marker, home.path / _DATABASE, home.path / "pages" / ".git")

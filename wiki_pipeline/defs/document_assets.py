@@ -1,6 +1,7 @@
 """The two assets that have a partition for each document."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import dagster as dg
@@ -11,6 +12,7 @@ from wiki_pipeline.compiler.extraction import Extracted, Extractors, extract_fil
 from wiki_pipeline.compiler.parsing import Failure, Parsed, parse_files
 from wiki_pipeline.compiler.plan import partition_key
 from wiki_pipeline.defs import metadata, partitions
+from wiki_pipeline.defs.event_log import EventLog
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import ListedFile
@@ -69,8 +71,10 @@ def _record(
         for key, described in done.items():
             context.log_event(dg.AssetMaterialization(context.asset_key, partition=key, metadata=described))
         raise
-    for key, described in done.items():
-        context.add_asset_metadata(described, partition_key=key)
+    log = context.instance.event_log_storage
+    with log.steady_partitions(partitions.NAME) if isinstance(log, EventLog) else nullcontext():
+        for key, described in done.items():
+            context.add_asset_metadata(described, partition_key=key)
 
 
 def _describe_parse(parsed: Parsed) -> dict[str, Any]:

@@ -1,17 +1,22 @@
 """Dagster's SQLite event log, made quick enough for a partition per document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import sqlalchemy
+from dagster import EventLogEntry
+from dagster._core.events import ASSET_EVENTS
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
+from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
     """The original makes a new engine and waits for the disk at every statement, most of its cost."""
+
+    _steady: dict[str, dict[str, None]] = {}
 
     @cached_property
     def _engine(self) -> sqlalchemy.Engine:
@@ -33,6 +38,44 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def _connect(self) -> Iterator[sqlalchemy.Connection]:
         with self._engine.begin() as connection:
             yield connection
+
+    def store_event_batch(self, events: Sequence[EventLogEntry]) -> None:
+        """In one transaction, with each asset's own row updated once, as Dagster does for PostgreSQL."""
+        if not all(event.get_dagster_event().event_type in ASSET_EVENTS for event in events):
+            super().store_event_batch(events)
+            return
+        table = SqlEventLogStorageTable
+        insert = table.insert().returning(table.c.id, sort_by_parameter_order=True)
+        with self._connect() as connection:
+            ids = connection.scalars(insert, [self._event_to_row(event) for event in events]).all()
+            self._store_asset_event_tags(connection, events, ids)
+            last = {
+                event.get_dagster_event().asset_key: (event, at)
+                for event, at in zip(events, ids, strict=True)
+            }
+            for event, event_id in last.values():
+                self._store_asset_event(connection, event, event_id)
+
+    @contextmanager
+    def steady_partitions(self, name: str) -> Iterator[None]:
+        """Dagster lists every partition again for each one that is given metadata. Here it lists them once."""
+        self._steady = {name: dict.fromkeys(super().get_dynamic_partitions(name))}
+        try:
+            yield
+        finally:
+            self._steady = {}
+
+    def get_dynamic_partitions(self, partitions_def_name: str) -> Sequence[str]:
+        keys = self._steady.get(partitions_def_name)
+        return list(keys) if keys else super().get_dynamic_partitions(partitions_def_name)
+
+    def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
+        keys = self._steady.get(partitions_def_name)
+        return (
+            partition_key in keys
+            if keys
+            else super().has_dynamic_partition(partitions_def_name, partition_key)
+        )
 
     def has_table(self, table_name: str) -> bool:
         return table_name in self._tables

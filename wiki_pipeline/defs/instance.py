@@ -1,5 +1,6 @@
 """The home's Dagster instance, which `wiki build` writes to and `wiki dev` shows."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,9 @@ def _config(home: Home) -> dict[str, Any]:
         "class": "EventLog",
         "config": {"base_dir": str(instance_folder(home) / "history")},
     }
-    postgres = {"storage": {"postgres": {"postgres_url": cluster.postgres}}} if cluster else None
+    postgres = (
+        {"storage": {"postgres": {"postgres_url": _with_driver(cluster.postgres)}}} if cluster else None
+    )
     return {
         **(postgres or {"event_log_storage": event_log}),
         "telemetry": {"enabled": False},
@@ -55,3 +58,8 @@ def _config(home: Home) -> dict[str, Any]:
         "concurrency": {"runs": {"max_concurrent_runs": cluster.runs if cluster else 2}},
         "retention": {"sensor": {"purge_after_days": {"skipped": 2, "failure": 30, "success": 30}}},
     }
+
+
+def _with_driver(url: str) -> str:
+    # SQLAlchemy 2.1 takes a bare URL to mean psycopg 3, and dagster-postgres brings psycopg2.
+    return re.sub(r"^postgres(?:ql)?://", "postgresql+psycopg2://", url)

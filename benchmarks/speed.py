@@ -1,0 +1,122 @@
+"""Build and start-up times, each beside its baseline in one run.
+
+python -m benchmarks.speed ../shared/data [start-up] [first-build] [lightrag] [scale] [growth]
+"""
+
+import shutil
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import generated
+from benchmarks.harness import NO_VECTORS, Run, print_table, run, wiki, work_folder
+from wiki_pipeline_tests.fake_model import FakeModel, nothing
+
+Row = list[object]
+PYTHON, WIKI = sys.executable, Path(sys.executable).with_name("wiki")
+LIGHTRAG = "lightrag-hku==1.5.7", "openai", "onnxruntime", "tokenizers<1", "huggingface-hub"
+CHARACTERS_PER_TOKEN = 4
+
+
+def fresh(name: str, settings: str | None = None) -> Path:
+    shutil.rmtree(work_folder(name))
+    folder = work_folder(name)
+    if settings is not None:
+        (folder / "wiki.toml").write_text(settings)
+    return folder
+
+
+def row(work: str, ours: float, baseline: str, theirs: float, target: str) -> Row:
+    return [work, f"{ours:.2f} s", baseline, f"{theirs:.2f} s", ours / theirs, target]
+
+
+def start_up(data: Path) -> Iterator[Row]:
+    home = fresh("start-up", NO_VECTORS)
+    wiki(home, "build", data / "apisix" / "docs")
+    question = "What is the default timeout of http-logger?"
+    commands = [(PYTHON, "-c", "import duckdb"), (WIKI, "--help"), (WIKI, "ask", question, "--home", home)]
+    rounds = [[run(*command).seconds for command in commands] for _ in range(15)]
+    bare, helped, asked = map(statistics.median, zip(*rounds, strict=True))
+    yield row("`wiki --help`", helped, "`import duckdb`", bare, "2")
+    yield row("a structured `wiki ask`, cold", asked, "`import duckdb`", bare, "5")
+
+
+def first_build(data: Path) -> Iterator[Row]:
+    source = data / "apisix" / "docs"
+    ours = wiki(fresh("first-build"), "build", source)
+    plain = run(PYTHON, "-m", "benchmarks.plain_indexing", source, fresh("plain"))
+    yield row("first build of APISIX", ours.seconds, "plain vector indexing", plain.seconds, "1")
+
+
+def lightrag(data: Path) -> Iterator[Row]:
+    source = data / "apisix" / "docs"
+    python = ["uv", "run", "--quiet", "--no-project", *(f"--with={name}" for name in LIGHTRAG), "python"]
+    run(*python, "-c", "import lightrag")
+
+    def used(server: FakeModel) -> str:
+        characters = sum(request.characters for request in server.requests)
+        return f"{len(server.requests):,} calls, {characters // CHARACTERS_PER_TOKEN:,} tokens"
+
+    with FakeModel() as ours_stub:
+        ours = wiki(fresh("stub", ours_stub.toml()), "build", source)
+    with FakeModel(lambda request: nothing(request) if request.schema else "<|COMPLETE|>") as their_stub:
+        theirs = run(*python, "-m", "benchmarks.lightrag_indexing", source, fresh("lightrag"), their_stub.url)
+    work, baseline = f"APISIX with a stub model ({used(ours_stub)})", f"LightRAG ({used(their_stub)})"
+    yield row(work, ours.seconds, baseline, theirs.seconds, "under 1")
+
+
+def scale(data: Path) -> Iterator[Row]:
+    small = wiki(fresh("small"), "build", generated.write(fresh("small-source"), 1_000))
+    home, source = fresh("large"), generated.write(fresh("large-source"), 10_000)
+    first = wiki(home, "build", source)
+    work = f"first build of 10,000 documents ({first.peak_megabytes:,.0f} MB at most)"
+    yield row(work, first.seconds, "1,000 documents", small.seconds, "11")
+    for work, numbers, target in (
+        ("no change among 10,000", [], "0.01"),
+        ("one edited section among 10,000", [5_000], "0.05"),
+        ("50 scattered edits among 10,000", range(7, 10_000, 200), "0.10"),
+    ):
+        for number in numbers:
+            generated.edit(source, number)
+        again = wiki(home, "build")
+        assert again.json()["sections_extracted"] == len(numbers)
+        yield row(work, again.seconds, "that first build", first.seconds, target)
+
+
+def growth(data: Path) -> Iterator[Row]:
+    """Without vectors, whose cost is plainly linear and would hide the rest."""
+
+    def one_document(size: int) -> str:
+        manuals = (generated.manual(number, size).replace("# ", "## ") for number in range(size))
+        return "# Handbook\n\n" + "\n".join(manuals)
+
+    def one_table(size: int) -> str:
+        rows = (f"| key_{number} | integer | {number} | Limit {number}. |\n" for number in range(10 * size))
+        return "# Settings store\n\n| Name | Type | Default | Description |\n|---|---|---|---|\n" + "".join(
+            rows
+        )
+
+    def timed(make: Callable[[int], str], size: int) -> Run:
+        source = fresh("growth-source")
+        (source / "one.md").write_text(make(size))
+        return wiki(fresh("growth", NO_VECTORS), "build", source)
+
+    for work, make in (("one document of 2 MB", one_document), ("one table of 20,000 rows", one_table)):
+        empty, quarter, whole = (timed(make, size).seconds for size in (1, 500, 2_000))
+        yield row(f"{work}, less start-up", whole - empty, "a quarter of it", quarter - empty, "about 4")
+
+
+COMPARISONS = {
+    "start-up": start_up,
+    "first-build": first_build,
+    "lightrag": lightrag,
+    "scale": scale,
+    "growth": growth,
+}
+
+if __name__ == "__main__":
+    rows = (
+        one for name in sys.argv[2:] or COMPARISONS for one in COMPARISONS[name](Path(sys.argv[1]).resolve())
+    )
+    print_table(["Work", "Time", "Against", "Time", "Ratio", "Target"], rows)
