@@ -27,6 +27,8 @@ class Grouping:
         self.scopes = Scopes(decisions, vocabulary)
         #: The uses whose name a person chose to keep, each with the age of that decision.
         self._chosen: dict[int, int] = {}
+        #: Keys of the names that a model merged into another.
+        self._merged_away: set[str] = set()
         self._words = vocabulary.load("linking")
         for age, decision in enumerate(reversed(decisions)):  # the newest wins
             if decision.kind in ("merge", "split"):
@@ -55,8 +57,8 @@ class Grouping:
             if verdict.verdict == "SEPARATE":
                 self.partition.place(left, (left, right), "left")
                 self.partition.place(right, (left, right), "right")
-            elif verdict.verdict == "MERGE":
-                self.partition.join(left, right)
+            elif verdict.verdict == "MERGE" and self.partition.join(left, right):
+                self._merged_away.add(self.uses.all[right].key)
 
     def _ranked(self, group: list[int]) -> list[int]:
         uses = self.uses.all
@@ -68,7 +70,13 @@ class Grouping:
             use = uses[number]
             age = self._chosen.get(number, float("inf"))
             generic = use.key in self.scopes.generic and use.role != Role.PAGE
-            return age, generic, use.role, names.is_cjk(use.name), -votes[use.name, use.role]
+            return (
+                age,
+                generic or use.key in self._merged_away,
+                use.role,
+                names.is_cjk(use.name),
+                -votes[use.name, use.role],
+            )
 
         return sorted(group, key=rank)
 
