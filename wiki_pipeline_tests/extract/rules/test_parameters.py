@@ -74,6 +74,7 @@ def test_a_default_is_found_however_a_manual_words_it(claims, text):
         table("Name | Role", "Platform | On call"),
         table("Option | Pros | Cons", "Rewrite | Clean | Slow"),
         table("Code | Description", "404 | Not found"),
+        "## Configuration\n\n" + table("Name | Description", "ca.crt | The root.", "ca.key | Its key."),
         "## Metrics\n\n" + table("Name | Type | Description", "relay_total | counter | Requests."),
         "## Log format\n\n" + table("Field | Description", "client_ip | The caller."),
         "The response has these headers:\n\n- `X-Left`: what remains\n- `X-Reset`: when it resets",

@@ -55,7 +55,8 @@ def _block(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
         and lexicon.occurs("parameters.default_listings", f"{reading.title} {lead_in}")
         and not lexicon.occurs("parameters.changes", lead_in)
     )
-    settings = list(_settings(reading, block))
+    # A key that bears the subject's name only opens its part of the file.
+    settings = [key for key in _settings(reading, block) if key.value or not reading.is_subject(key.name)]
     leaves = [setting for setting in settings if setting.value]
     explained = sum(bool(setting.comment) for setting in leaves)
     is_for_settings = block.language not in (None, "json", "bash", "sh", "shell", "text")

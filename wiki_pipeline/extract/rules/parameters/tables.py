@@ -75,6 +75,9 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
             or "type" in columns
             or "effect" in columns
         )
+    files = sum(fields.is_file(bare(row[columns["name"]].text), lexicon) for row in table.rows)
+    if 3 * files > len(table.rows):
+        return False
     if "parameter" in columns:  # but "Option | Pros | Cons" compares choices
         is_described = bool(columns.keys() - {"name", "parameter"})
         return (has_identifiers and is_described) or (
