@@ -1,5 +1,6 @@
 """The `wiki` command. Each module in `commands/` adds its own, and imports what is heavy only when run."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -13,6 +14,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Imports and builds make millions of objects that live on, and collecting among them is wasted time.
+    gc.set_threshold(200_000, 20, 50)
     try:
         wiki(prog_name="wiki")
     except (WikiError, OSError) as error:

@@ -1,8 +1,6 @@
 """What must hold before a draft is published. Dagster shows each as a blocking asset check."""
 
-from collections import Counter
 from collections.abc import Callable
-from operator import attrgetter
 from typing import NamedTuple
 
 from wiki_pipeline.compiler import draft
@@ -33,13 +31,16 @@ def exact_spans(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
 
 
 def unique_keys(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
-    """No two rows of a table share its key."""
-    return [
-        f"{name} has {count} rows with the key {key}"
-        for name, table in all_tables().items()
-        for key, count in Counter(map(attrgetter(*table.key), tables.rows(table))).items()
-        if count > 1
-    ]
+    """No two rows of a stored table share its key."""
+    import polars as pl
+
+    found = []
+    for name, stored in manifest.tables.items():
+        if stored.rows > 1:
+            rows = pl.scan_parquet([build.store.local(file) for file in stored.files], glob=False)
+            repeated = rows.group_by(all_tables()[name].key).len().filter(pl.col("len") > 1).collect()
+            found += [f"{name} has {count} rows with the key {key}" for *key, count in repeated.iter_rows()]
+    return found
 
 
 def links(build: Build, manifest: Manifest, tables: Tables) -> list[str]:

@@ -1,11 +1,14 @@
 """The per-document work on Celery workers. Dagster's executor hands out the steps."""
 
+import multiprocessing
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import Any
 
 import dagster as dg
+from dagster._core.instance.ref import InstanceRef
 from dagster_celery import celery_executor
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
@@ -59,22 +62,23 @@ def run_on_workers(
 ) -> None:
     """A ranged step keeps one worker busy, so several runs are under way at once."""
     assert home.settings.execution.cluster
-    job = dg.build_reconstructable_job(__name__, documents_job.__name__, (str(home.path),))
-
-    def run(batch: Batch) -> None:
-        with dg.execute_job(
-            job, instance, run_config=config, tags=tags | batch.tags, asset_selection=batch.assets
-        ) as result:
-            if not result.success:
-                raise _failure(result)
-        for _ in batch.keys:
-            progress.advance("Extracting claims")
-
-    pool = ThreadPoolExecutor(home.settings.execution.cluster.runs)
+    # A process for each, since runs in threads of one process deadlock while Dagster sets up their logging.
+    pool = ProcessPoolExecutor(home.settings.execution.cluster.runs, multiprocessing.get_context("spawn"))
     try:
-        list(pool.map(run, batches))
+        for batch in pool.map(partial(_run, str(home.path), instance.get_ref(), tags, config), batches):
+            for _ in batch.keys:
+                progress.advance("Extracting claims")
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _run(home: str, ref: InstanceRef, tags: dict[str, str], config: Mapping[str, Any], batch: Batch) -> Batch:
+    job = dg.build_reconstructable_job(__name__, documents_job.__name__, (home,))
+    with dg.DagsterInstance.from_ref(ref) as instance:
+        result = dg.execute_job(job, instance, config, tags | batch.tags, asset_selection=batch.assets)
+    if not result.success:
+        raise _failure(result)
+    return batch
 
 
 def _failure(result: dg.JobExecutionResult) -> WikiError:

@@ -25,7 +25,7 @@ class RetentionSettings(Section):
 class ClusterSettings(Section):
     redis: Annotated[str, doc("The URL of Celery's broker. `$NAME` stands for an environment variable.")]
     postgres: Annotated[str, doc("The URL of Dagster's database. Give its password in `PGPASSWORD`.")]
-    runs: Annotated[int, doc("Runs under way at once. Each keeps one worker process busy.", ge=1)] = 8
+    runs: Annotated[int, doc("Runs under way at once. Each keeps one worker process busy.", ge=1)] = 4
     redeliver_seconds: Annotated[
         int,
         doc("When a dead worker's batch goes to another. Keep it above the time that a batch takes.", ge=1),

@@ -24,14 +24,16 @@ from wiki_pipeline.store.tables.row import Row
 
 if TYPE_CHECKING:
     import duckdb
-    import pyarrow as pa
 
 R = TypeVar("R", bound=Row)
 
 _SHARD_BYTES = 512 * 1024
 _SAMPLED_ROWS = 2_000
 
-_TO_STORED: dict[str, Callable[[Any], Any]] = {"JSON": lambda value: msgspec.json.encode(value).decode()}
+_TO_STORED: dict[str, Callable[[Any], Any]] = {
+    "JSON": lambda value: msgspec.json.encode(value).decode(),
+    "TIMESTAMP": lambda value: value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value,
+}
 _FROM_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": msgspec.json.decode,
     "VARCHAR[]": tuple,
@@ -55,7 +57,7 @@ def write_table(store: Store, table: type[R], rows: Sequence[R]) -> tuple[Stored
     for shard in _cut(table, rows):
         name = f"tables/{table.table}/{fingerprint(table.table, layout, shard)}.parquet"
         if name not in existing:
-            store.write(name, _to_parquet(to_arrow(table, shard)), durable=True)
+            store.write(name, _to_parquet(table, shard), durable=True)
         names.append(name)
     return StoredTable(tuple(names), len(rows)), _in_memory.setdefault(tuple(names), _Rows(rows))
 
@@ -75,33 +77,31 @@ def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
         yield rows[start:]
 
 
-def to_arrow(table: type[R], rows: Sequence[R]) -> "pa.Table":
-    import pyarrow as pa
+def _to_parquet(table: type[R], rows: Sequence[R]) -> bytes:
+    import polars as pl
 
-    types = {
-        "VARCHAR": pa.string(),
-        "JSON": pa.string(),
-        "BIGINT": pa.int64(),
-        "DOUBLE": pa.float64(),
-        "BOOLEAN": pa.bool_(),
-        "TIMESTAMP": pa.timestamp("us"),
-        "VARCHAR[]": pa.list_(pa.string()),
+    types: dict[str, Any] = {
+        "VARCHAR": pl.String,
+        "JSON": pl.String,
+        "BIGINT": pl.Int64,
+        "DOUBLE": pl.Float64,
+        "BOOLEAN": pl.Boolean,
+        "TIMESTAMP": pl.Datetime("us"),
+        "VARCHAR[]": pl.List(pl.String),
     }
-    schema = pa.schema(pa.field(c.name, types[c.type], c.nullable) for c in columns(table))
-    values = [_convert(map(attrgetter(c.name), rows), _TO_STORED.get(c.type)) for c in columns(table)]
-    return pa.table(values, schema=schema)
+    series = []
+    for column in columns(table):
+        values = _convert(map(attrgetter(column.name), rows), _TO_STORED.get(column.type))
+        series.append(pl.Series(column.name, values, types[column.type]))
+        if series[-1].has_nulls() and not column.nullable:
+            raise ValueError(f"{table.table}.{column.name} is declared without nulls, and holds one")
+    buffer = io.BytesIO()
+    pl.DataFrame(series).write_parquet(buffer)
+    return buffer.getvalue()
 
 
 def _convert(values: Any, convert: Callable[[Any], Any] | None) -> list[Any]:
     return [None if value is None else convert(value) for value in values] if convert else list(values)
-
-
-def _to_parquet(data: "pa.Table") -> bytes:
-    import pyarrow.parquet as pq
-
-    buffer = io.BytesIO()
-    pq.write_table(data, buffer, compression="zstd")  # also refuses a null in a column declared without
-    return buffer.getvalue()
 
 
 def sql_text(text: str) -> str:

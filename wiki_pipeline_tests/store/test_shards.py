@@ -45,3 +45,8 @@ def test_a_version_costs_about_its_difference(tmp_path):
     after = write(store, rows).tables["documents"].files
     assert len(before) > 10
     assert len(set(after) - set(before)) == 1
+
+
+def test_a_write_is_checked_against_the_tables_declaration(tmp_path):
+    with pytest.raises(ValueError, match=r"documents\.title is declared without nulls"):
+        write(Store(tmp_path), [msgspec.structs.replace(documents(1)[0], title=None)])
