@@ -59,7 +59,7 @@ class Presenter:
             asset = self._warehouse.assets[place]
             signals: dict[str, float] = defaultdict(float)
             for name, values in points.items():
-                signals[self._reasons.get(name, name)] += values[rank]
+                signals[self._reasons[name]] += values[rank]
             for award in ranking.awards.get(place, ()):
                 signals[award.signal] += award.points
             signals = {name: round(float(value), 3) for name, value in signals.items() if round(value, 3)}

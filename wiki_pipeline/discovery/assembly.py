@@ -36,7 +36,7 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     edges = list(lookalikes.edges(list(entries.values())))
     notes = drafting.merge(notes + _contrasts(edges, entries, notes))
     edges += graph.stated(notes)
-    edges += graph.likely_joins(entries.values(), set(vocabulary.load("discovery")["key_words"]))
+    edges += graph.likely_joins(entries.values(), tuple(vocabulary.load("discovery")["key_words"]))
     edges += [edge for edge in graph.described(tables.rows(Document), inventory) if edge.asset_id in entries]
 
     by_asset = defaultdict(list)

@@ -45,7 +45,7 @@ def past_queries(inventory: Inventory) -> Iterator[PastQuery]:
 
 def draft(inventory: Inventory, queries: list[PastQuery], vocabulary: Vocabulary) -> Iterator[Annotation]:
     entities = words.Phrases(words.groups(vocabulary, "entities"))
-    key_words = set(vocabulary.load("discovery")["key_words"])
+    key_words = tuple(vocabulary.load("discovery")["key_words"])
     for entry in inventory.entries.values():
         for claim in entry.claims:
             if inventory.documents[claim.doc_id].kind == "asset":
@@ -154,7 +154,8 @@ def _usage(
         found = [(inventory.names.one(table, namespace), column) for table, column in ends]
         for (ours, column), (theirs, other_column) in (found, found[::-1]):
             if ours and theirs:
-                sql = f"{inventory.entries[ours].name}.{column} = {inventory.entries[theirs].name}.{other_column}"
+                name, other_name = inventory.entries[ours].name, inventory.entries[theirs].name
+                sql = f"{name}.{column} = {other_name}.{other_column}"
                 yield Annotation(ours, "join", sql=sql, other_id=theirs, claim_ids=cited)
     elif claim.kind in ("filter", "aggregate"):
         if given["table"] == layout.ANY_TABLE:
@@ -173,11 +174,11 @@ def _note(claim: Claim) -> str:
     return layout.unescape(claim.qualifiers.get("note", ""))
 
 
-def _entities(entry: Entry, entities: words.Phrases, key_words: set[str]) -> Iterator[Annotation]:
+def _entities(entry: Entry, entities: words.Phrases, key_words: tuple[str, ...]) -> Iterator[Annotation]:
     """The user's entities that its name or columns hold, then whatever its key columns identify."""
     cited = tuple(claim.claim_id for claim in entry.column_claims or entry.claims[:1])
     names = [entry.name, *(column.name for column in entry.columns.values())]
-    found = [entity for name in names for entity in entities.find(words.stems(name))]
-    keys = [parts for name in names[1:] if len(parts := words.split(name)) > 1 and parts[-1] in key_words]
-    for text in dict.fromkeys([*found, *(" ".join(parts[:-1]) for parts in keys[:_DRAFTED_ENTITIES])]):
+    found = [entity for name in names for entity in entities.find(words.stems(name))] if entities else []
+    keyed = [thing for name in names[1:] if (thing := words.identified(name, key_words))]
+    for text in dict.fromkeys([*found, *keyed[:_DRAFTED_ENTITIES]]):
         yield Annotation(entry.id, "entity", text, claim_ids=cited)

@@ -25,8 +25,7 @@ _FROM_COLUMNS = ("alias", "entity", "avoid", "difference")
 
 def detect(tables: Tables, previous: Tables) -> list[DriftItem]:
     """The new items. A change that outdates nothing needs nobody's time."""
-    before = {undated(asset.asset_id): asset for asset in previous.rows(Asset) if asset.exported}
-    now = {undated(asset.asset_id): asset for asset in tables.rows(Asset) if asset.exported}
+    before, now = _exported(previous), _exported(tables)
     if not now:  # the export was taken away, which says nothing of the warehouse
         return []
     shards = {f"{asset.namespace}.{name}": asset for asset in now.values() for name in asset.shards}
@@ -79,7 +78,7 @@ def summary(change: Change) -> str:
 def described(item: DriftItem, change: Change) -> DriftItem:
     count = len(change.patches)
     lines = [
-        f"{patch.kind}: {_shown(patch.text, patch.sql)} → {_shown(patch.new_text, patch.new_sql) or '(removed)'}"
+        f"{patch.kind}: {_shown(patch.text, patch.sql)} → {_shown(patch.new_text, patch.new_sql)}"
         for patch in change.patches[:_PATCHES_IN_REASON]
     ]
     return replace(
@@ -92,8 +91,13 @@ def described(item: DriftItem, change: Change) -> DriftItem:
 
 def _shown(text: str, sql: str) -> str:
     both = " ".join(f"{sql}: {text}".strip(": ").split())
+    both = both or "(removed)"
     half = _SHOWN_LENGTH // 2
     return both if len(both) <= _SHOWN_LENGTH else f"{both[:half]}…{both[-half:]}"
+
+
+def _exported(tables: Tables) -> dict[str, Asset]:
+    return {undated(asset.asset_id): asset for asset in tables.rows(Asset) if asset.exported}
 
 
 def _columns(asset: Asset) -> dict[str, Column]:
@@ -142,7 +146,7 @@ def _column_changes(old: Asset, new: Asset) -> Iterator[Change]:
             + _ALIKE_NAMES * (same_type and in_place)
         )
 
-    pairs = sorted(((-likeness(one, other), one, other) for one in gone for other in added))
+    pairs = sorted((-likeness(one, other), one, other) for one in gone for other in added)
     for score, one, other in pairs:
         if -score >= _ALIKE_NAMES and one in gone and other in added:
             gone.remove(one)
@@ -159,12 +163,14 @@ def _outdated(change: Change, old: Asset, tables: Tables, previous: Tables) -> l
     """The last version's annotations that name what changed, and whose sources still say so."""
     mention = patches.mention(change)
     own = previous.where(Annotation, asset_id=old.asset_id)
-    shared = {claim_id for note in own if note.kind in ("join", "example") for claim_id in note.claim_ids}
+    cited = {claim_id for note in own if note.kind == "example" for claim_id in note.claim_ids}
     others = [
+        note for note in previous.where(Annotation, other_id=old.asset_id) if note.asset_id != old.asset_id
+    ]
+    others += [
         note
-        for note in previous.rows(Annotation)
-        if note.asset_id != old.asset_id
-        and (note.other_id == old.asset_id or not shared.isdisjoint(note.claim_ids))
+        for note in (previous.where(Annotation, kind="example") if cited else ())
+        if note.asset_id != old.asset_id and not cited.isdisjoint(note.claim_ids)
     ]
     found = []
     for note in (*own, *others):
@@ -173,12 +179,11 @@ def _outdated(change: Change, old: Asset, tables: Tables, previous: Tables) -> l
         if not change.column and note.asset_id == old.asset_id:
             # A renamed table takes along even the annotations that do not name it.
             named = bool(note.text or note.sql)
-        elif note.kind == "join" and change.column:
-            side = f"{old.asset_id.rpartition('.')[2]}.{change.column}".casefold()
-            named = side in note.sql.casefold().split(" = ")
         else:
             says_it = note.origin == "written" or note.kind == "metric"
-            named = bool(mention.search(note.sql) or (says_it and mention.search(note.text)))
+            named = bool(
+                patches.uses_in_sql(note.sql, note.kind, change) or (says_it and mention.search(note.text))
+            )
         if named and _claims(note, tables):
             found.append(note)
     return found
@@ -228,13 +233,8 @@ def _located(item: DriftItem, tables: Tables) -> DriftItem:
 
 
 def _stands(change: Change, tables: Tables) -> bool:
-    asset = next(
-        (each for each in tables.rows(Asset) if undated(each.asset_id) == undated(change.asset_id)), None
-    )
-    exported = bool(asset and asset.exported)
-    if not change.column:
-        return not exported
-    if not asset or not exported:
-        return False
+    asset = tables.memo(_exported).get(undated(change.asset_id))
+    if not change.column or not asset:
+        return not change.column and not asset
     column = _columns(asset).get(change.column.casefold())
     return bool(column and column.type == change.new) if change.event == "retyped" else not column

@@ -44,14 +44,14 @@ def described(documents: Iterable[Document], inventory: Inventory) -> Iterator[A
                 yield AssetEdge(document.doc_id, "describes", asset_id)
 
 
-def likely_joins(entries: Iterable[Entry], key_words: set[str]) -> Iterator[AssetEdge]:
+def likely_joins(entries: Iterable[Entry], key_words: tuple[str, ...]) -> Iterator[AssetEdge]:
     """Tables of one schema that share a key column, or whose key column names the other table."""
     sharing, owners = defaultdict(list), {}
     for entry in entries:
         owners[entry.namespace, words.stems(entry.name)] = entry.id
         for column in entry.columns.values():
-            if len(parts := words.split(column.name)) > 1 and parts[-1] in key_words:
-                sharing[entry.namespace, words.stems(" ".join(parts[:-1]))].append(entry.id)
+            if thing := words.identified(column.name, key_words):
+                sharing[entry.namespace, words.stems(thing)].append(entry.id)
     weights: dict[tuple[str, str], float] = {}
     for key, tables in sharing.items():
         pairs = [

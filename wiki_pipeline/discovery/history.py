@@ -7,12 +7,13 @@ from scipy import sparse
 
 from wiki_pipeline.discovery import matrices
 from wiki_pipeline.discovery.lexicon import Question
-from wiki_pipeline.discovery.matrices import Floats, Places
+from wiki_pipeline.discovery.matrices import Floats, Matrix, Places
 from wiki_pipeline.discovery.warehouse import Warehouse
 
 _NEIGHBOURS = 60
 _VECTOR_SHARE = 0.6
 _RIDGE = 0.3
+_OWN_VECTOR = 0.7
 
 
 class Neighbours(NamedTuple):
@@ -26,7 +27,6 @@ class Neighbours(NamedTuple):
 
 class History:
     def __init__(self, warehouse: Warehouse, kept: Places) -> None:
-        self.kept = kept
         self.reads = reads = warehouse.reads[kept]
         self.reads_schema = (reads @ warehouse.in_schema.T).sign().tocsr()
         self._asked = asked = warehouse.asked[kept]
@@ -45,33 +45,57 @@ class History:
         self.words = warehouse.bm25(warehouse.own + by_asset)
         self.labels = warehouse.bm25(warehouse.labels + by_asset.sign())
         self.schema_words = warehouse.bm25(by_schema)
-        self.schema_counts = by_schema.T.tocsr()
-        self.schema_lengths = by_schema.sum(axis=1)
-        self.background = (by_schema.sum(axis=0) + 0.5) / max(1, by_schema.sum())
         counted = by_asset.tocoo(copy=True)
         by_asset.data = 0.8 * by_asset.data / (by_asset.data + 1)
         self.holds = warehouse.holds.maximum(by_asset).T.tocsr()
         self.schema_holds = matrices.highest_in_groups(self.holds, warehouse.schema)
 
+        self._profiles = self._make_profiles(warehouse)
         self.uses = reads.sum(axis=0)
         worded = np.array([bool(warehouse.queries[place].question) for place in kept], np.float32)
         self.scenarios = worded @ reads
         self.schema_scenarios = worded @ self.reads_schema
-        #: How much likelier a word makes an asset, among the past questions on its schema.
-        self.lift = counted.T.tocsr()
-        if counted.nnz:
-            in_schema = (self.reads_schema.T @ scenarios).tocsr()[warehouse.schema[counted.row], counted.col]
-            usual = (self.scenarios / (self.schema_scenarios[warehouse.schema] + 1))[counted.row]
-            counted.data = np.maximum(0, (counted.data + usual) / (in_schema + 1) - usual) ** 2 / np.maximum(
-                1 - usual, 0.1
-            )
-            self.lift = counted.T.tocsr()
+        self.lift = self._lift(warehouse, counted, scenarios)
         together = reads.T @ reads - sparse.diags_array(self.uses)
         #: The share of an asset's queries that read another too.
         self.together = (sparse.diags_array(1 / (self.uses + 1)) @ together).tocsr()
         edges = (self.together + warehouse.joinable + warehouse.lineage).sign()
         damping = sparse.diags_array(1 / np.sqrt(1 + edges.sum(axis=1)))
         self.spread = (damping @ edges @ damping).tocsr()
+
+    def _lift(self, warehouse: Warehouse, by_asset: Matrix, scenarios: Matrix) -> Matrix:
+        """How much likelier a word makes an asset, among the past questions on its schema."""
+        if by_asset.nnz:
+            assets, terms = by_asset.coords
+            in_schema = (self.reads_schema.T @ scenarios).tocsr()[warehouse.schema[assets], terms]
+            usual = (self.scenarios / (self.schema_scenarios[warehouse.schema] + 1))[assets]
+            gain = np.maximum(0, (by_asset.data + usual) / (in_schema + 1) - usual)
+            by_asset.data = gain**2 / np.maximum(1 - usual, 0.1)
+        return by_asset.T.tocsr()
+
+    def _make_profiles(self, warehouse: Warehouse) -> tuple[Floats, Floats, Floats] | None:
+        """Each asset's vector with its questions', whitened so that common phrasing counts for little."""
+        if warehouse.vectors is None:
+            return None
+        rows, owners = _OWN_VECTOR * warehouse.vectors, _OWN_VECTOR * sparse.eye_array(len(warehouse.assets))
+        if self._vectors is not None and "scenarios" not in warehouse.without:
+            rows, owners = np.vstack([self._vectors, rows]), sparse.vstack([self.reads, owners])
+        centre = rows.mean(axis=0)
+        rows = rows - centre
+        spread = rows.T @ rows
+        whitening = np.linalg.inv(
+            spread + (np.trace(spread) / len(spread) + 1e-6) * np.eye(len(spread), dtype="f")
+        )
+        sums = (owners.T @ rows).astype(np.float32)
+        profiles = sums @ whitening
+        return centre, whitening, profiles / np.sqrt((profiles * sums).sum(axis=1, keepdims=True) + 1e-9)
+
+    def profile_fit(self, question: Question) -> Floats:
+        if self._profiles is None or question.vector is None:
+            return np.zeros(self.reads.shape[1])
+        centre, whitening, profiles = self._profiles
+        vector = question.vector - centre
+        return profiles @ vector / np.sqrt(vector @ whitening @ vector + 1e-9)
 
     def neighbours(self, question: Question) -> Neighbours:
         """Kernel ridge regression on the nearest alone, so that its cost does not grow with the history."""

@@ -127,7 +127,7 @@ class Inventory:
         # A heading such as "Table: `shop.orders`" names the table in one of its words.
         names = [document.title, *(word.strip("():") for word in document.title.split() if "." in word)]
         known = next(filter(None, map(self.names.one, names)), None)
-        if known and declared in (None, self.entries[known].kind) or known == document.title:
+        if (known and declared in (None, self.entries[known].kind)) or known == document.title:
             entry = self.entries[str(known)]
         else:
             entry = self._add(document.title, claims[0].entity_id)

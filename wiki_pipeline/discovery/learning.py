@@ -1,22 +1,19 @@
 """Weights for the signals, learned from the warehouse's own history.
 
-Each past question is ranked as if it were new, with its fold of the history held out, and once more
-with some of its words swapped for near ones, since people do not always use the schema's words.
+Each past question is ranked as if it were new, with its fold of the history held out.
 Learning starts from the weights in `vocabulary/ranking.toml` and strays only as far as the history warrants.
 """
 
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from wiki_pipeline import progress
-from wiki_pipeline.discovery import VERSION, matrices, synonyms, words
+from wiki_pipeline.discovery import VERSION, matrices, synonyms
 from wiki_pipeline.discovery.history import History
-from wiki_pipeline.discovery.lexicon import Question
 from wiki_pipeline.discovery.matrices import Floats, Places
 from wiki_pipeline.discovery.signals import Evidence, Signals
 from wiki_pipeline.discovery.warehouse import Warehouse, said_of
@@ -28,13 +25,12 @@ from wiki_pipeline.store.tableset import Tables
 Weights = dict[str, float]
 
 _FEWEST_QUESTIONS = 30
-_MOST_QUESTIONS = 500
+_MOST_QUESTIONS = 1600
 _FOLDS = 20
 _CANDIDATES = 200
-_STIFFNESS = 1.5
+_STIFFNESS = 2.0
 # The share of the loss that is for ranking any needed asset first. The rest is for ranking all of them high.
-_FOR_FIRST_PLACE = 0.3
-_SWAP_NAME, _SWAP_COLUMN = 0.7, 0.3
+_FOR_FIRST_PLACE = 0.4
 
 
 class Passes(NamedTuple):
@@ -59,7 +55,7 @@ def defaults(home: Home) -> Passes:
 
 
 def weights(tables: Tables, home: Home, warehouse: Warehouse | None = None) -> Passes:
-    """Remembered by all that they are learned from, so a reader's weights rest on nothing hidden from them."""
+    """Remembered by all that they are learned from, so a reader's rest on nothing hidden from them."""
     start, without = defaults(home), home.settings.discovery.without
     asked = [query for query in tables.rows(PastQuery) if query.question and query.asset_ids]
     if len(asked) < _FEWEST_QUESTIONS or "learning" in without:
@@ -68,11 +64,8 @@ def weights(tables: Tables, home: Home, warehouse: Warehouse | None = None) -> P
     if known := home.store.load(name, Passes):
         return known
     warehouse = warehouse or Warehouse(tables, home.vocabulary, without)
-    signed = home.vocabulary.load("ranking")["signed"]
     found = list(examples(warehouse, start.first))
-    learned = (
-        Passes(start.first, start.second | fit([(found, 1.0)], start.second, signed)) if found else start
-    )
+    learned = Passes(start.first, start.second | fit([(found, 1.0)], start.second)) if found else start
     with suppress(OSError):  # a home may be read-only
         home.store.save(name, learned)
     return learned
@@ -104,48 +97,19 @@ def examples(warehouse: Warehouse, first: Weights) -> Iterator[Example]:
         if history is None or folds[place] != fold:
             history, fold = History(warehouse, np.flatnonzero(folds != folds[place])), folds[place]
         needed, _ = matrices.row(warehouse.reads, place)
-        question = warehouse.lexicon.read(warehouse.queries[place].question)
-        for wording in (question, _reworded(warehouse, question, needed)):
-            evidence = Evidence(warehouse, history, wording)
-            candidates = matrices.best(evidence.promise(), _CANDIDATES)
-            if (among := np.flatnonzero(np.isin(candidates, needed))).size not in (0, len(candidates)):
-                signals = evidence.among(candidates)
-                yield Example(signals | evidence.in_company(candidates, weighted(signals, first)), among)
+        evidence = Evidence(warehouse, history, warehouse.lexicon.read(warehouse.queries[place].question))
+        candidates = matrices.best(evidence.promise(), _CANDIDATES)
+        if (among := np.flatnonzero(np.isin(candidates, needed))).size not in (0, len(candidates)):
+            signals = evidence.among(candidates)
+            yield Example(signals | evidence.in_company(candidates, weighted(signals, first)), among)
         progress.report("Learning from past queries", done, len(asked))
-
-
-def _reworded(warehouse: Warehouse, question: Question, needed: Places) -> Question:
-    """Its vector is moved by the difference of the words' vectors, which spares embedding it."""
-    lexicon, assets = warehouse.lexicon, [warehouse.assets[place] for place in needed]
-    chances = {
-        term: _SWAP_COLUMN for each in assets for name in each.column_names for term in lexicon.terms(name)
-    }
-    chances |= {term: _SWAP_NAME for each in assets for term in lexicon.terms(warehouse.name(each))}
-    random = np.random.default_rng(zlib.crc32(question.text.encode()))
-    spelled, vector, swaps = words.split(question.text), question.vector, {}
-    for word in dict.fromkeys(spelled):
-        if vector is None or random.random() >= chances.get("".join(lexicon.terms(word)), 0):
-            continue
-        others = [
-            other for other in lexicon.nearest_words(word, 15) if other[:3] != word[:3] and word not in other
-        ]
-        if others:
-            swaps[word] = others[random.integers(len(others[:4]))]
-            old, new = lexicon.vectors_of([word, swaps[word]])  # type: ignore[misc]
-            vector = vector + (new - old) * min(0.5, 1.4 / np.sqrt(len(spelled)))
-    if vector is None:
-        return question
-    reworded = lexicon.read(" ".join(swaps.get(word, word) for word in spelled))
-    return replace(reworded, vector=vector / np.linalg.norm(vector))
 
 
 def fit(
     sets: Sequence[tuple[Sequence[Example], float]],
     start: Weights,
-    signed: Sequence[str],
-    stiffness: float = _STIFFNESS,
 ) -> Weights:
-    """For sets of examples, each with its importance. Only the `signed` signals may count against an asset."""
+    """For sets of examples, each with its importance."""
     from scipy.optimize import minimize
 
     every = [(example, importance) for found, importance in sets for example in found]
@@ -173,10 +137,9 @@ def fit(
         slope = (np.bincount(owner, pull) / wrong)[owner] * odds * ~needed - pull
         slope += any_share[owner] * odds * (1 / (right + wrong)[owner] - needed / right[owner])
         strayed = trial - prior
-        return total + stiffness / 2 * strayed @ strayed, values @ slope.astype(
+        return total + _STIFFNESS / 2 * strayed @ strayed, values @ slope.astype(
             np.float32
-        ) + stiffness * strayed
+        ) + _STIFFNESS * strayed
 
-    bounds = [(None if name in signed else 0, None) for name in names]
-    best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 80}).x
+    best = minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
     return {name: round(float(weight), 2) for name, weight in zip(names, best, strict=True)}

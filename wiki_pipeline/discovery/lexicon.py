@@ -18,12 +18,18 @@ from wiki_pipeline.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from wiki_pipeline.index import Embedder
 
+#: Terms that hold a word as a part or are near it in meaning, with their weights, best first.
+Related = list[tuple[int, float]]
+
 _NEIGHBOURS = 20
 # A word counts for another in proportion as their similarity goes from the first to the second.
 _UNRELATED, _SAME_MEANING = 0.4, 0.85
 _NEARLY_ALL = 0.9
 _PART_OF_WORD = 0.6
 _SHORTEST_PART = 4
+# A long question says enough in its own words, and its time must not grow with every related one.
+_RELATED_PER_QUESTION, _FEWEST_RELATED = 240, 4
+_WORDS_EMBEDDED = 3
 _MOST_WORDS = 300
 _WORDS_REMEMBERED = 100_000
 
@@ -56,7 +62,7 @@ class Question:
         return terms, matrices.highest(groups, self.weights, len(terms))
 
     def by_word(self, matrix: Matrix) -> Floats:
-        """For each word and each column of a matrix of terms, the best of the terms that stand for the word."""
+        """For each word and each column of a matrix of terms, the best term that stands for the word."""
         owners, columns, values = matrices.entries(matrix, self.terms)
         width = matrix.shape[1]
         weighted = (values * self.weights[owners]).astype(np.float32)
@@ -76,8 +82,9 @@ class Lexicon:
         rows = () if "vectors" in without else tables.rows(AssetVector)
         self._vectors = {row.text: row for row in rows if not row.about}
         self._words = sorted(text for text in self._vectors if vectors.embeddable(text) == [text])
-        self._word_vectors = self.vectors_of(self._words)
-        self._related: dict[str, dict[int, float]] = {}
+        self._word_vectors = vectors.unpack([self._vectors[word] for word in self._words])
+        self._spelling = {stem: word for word in reversed(self._words) for stem in self.terms(word)}
+        self._related: dict[str, Related] = {}
         self._names = ""
 
     def _terms(self, text: str) -> tuple[str, ...]:
@@ -101,12 +108,6 @@ class Lexicon:
         places = [place for place, text in enumerate(texts) if text in self._vectors]
         return vectors.spread(places, [self._vectors[texts[place]] for place in places], len(texts))
 
-    def nearest_words(self, word: str, count: int) -> list[str]:
-        own = self.vectors_of([word])
-        if own is None or self._word_vectors is None:
-            return []
-        return [self._words[place] for place in matrices.best(self._word_vectors @ own[0], count)]
-
     def read(self, text: str, model: "Embedder | None" = None) -> Question:
         """Without a model, only the vectors that the build stored are used."""
         model = model if model and self._words and model.understands(text) else None
@@ -118,10 +119,11 @@ class Lexicon:
         joined = [word for word in joined if self.columns.keys() >= set(self.terms(word))]
         every = [*spelled, *joined, *words.split(" ".join(said))]
         by_stem = {stem: word for word in every for stem in self.terms(word)}
-        related = self._relate([word for word in by_stem.values() if vectors.embeddable(word)], model)
+        related = {} if self._exact_only else self._related_to(by_stem, model)
+        each = max(_FEWEST_RELATED, _RELATED_PER_QUESTION // max(1, len(by_stem)))
         found = [
-            related.get(word, {}) | ({self.columns[stem]: 1.0} if stem in self.columns else {})
-            for stem, word in by_stem.items()
+            dict(related.get(stem, ())[:each]) | ({self.columns[stem]: 1.0} if stem in self.columns else {})
+            for stem in by_stem
         ]
         stored = None if model else self.vectors_of([text])
         return Question(
@@ -134,28 +136,43 @@ class Lexicon:
             model.embed_query(text) if model else None if stored is None else stored[0],
         )
 
-    def _relate(self, wanted: list[str], model: "Embedder | None") -> dict[str, dict[int, float]]:
-        """For each word, the terms that hold it as a part or are near it in meaning."""
-        if self._exact_only:
-            return {}
-        found = {word: known for word in wanted if (known := self._related.get(word)) is not None}
-        new = {word: self._holders(word) for word in wanted if word not in found}
-        embedded = [word for word in new if word in self._vectors]
-        rows = [self.vectors_of(embedded)] if embedded else []
-        if model and (unknown := [word for word in new if word not in self._vectors]):
-            rows.append(model.embed(unknown))
-            embedded += unknown
-        if embedded and self._word_vectors is not None:
-            for word, similarity in zip(embedded, np.vstack(rows) @ self._word_vectors.T, strict=True):  # type: ignore[arg-type]
-                strength = (similarity - _UNRELATED) / (_SAME_MEANING - _UNRELATED)
-                for place in matrices.best(strength, _NEIGHBOURS):
-                    weight = round(min(_NEARLY_ALL, float(strength[place])), 3)
-                    for column in (self.columns.get(term) for term in self.terms(self._words[place])):
-                        if column is not None:
-                            new[word][column] = max(weight, new[word].get(column, 0))
-        if len(self._related) < _WORDS_REMEMBERED:
-            self._related.update({word: new[word] for word in (embedded if self._words else new)})
-        return found | new
+    def _related_to(self, by_stem: dict[str, str], model: "Embedder | None") -> dict[str, Related]:
+        """A word with no stored vector, in any form, costs a call of the model, so only a few get one."""
+        wanted = {
+            stem: word if word in self._vectors else self._spelling.get(stem, word)
+            for stem, word in by_stem.items()
+            if vectors.embeddable(word)
+        }
+        unknown = sorted(
+            (word for word in wanted.values() if word not in self._vectors), key=len, reverse=True
+        )
+        embedded = unknown[:_WORDS_EMBEDDED] if model else []
+        found = {
+            word: self._related.get(word)
+            for word in wanted.values()
+            if word in self._vectors or word in embedded
+        }
+        if new := [word for word, related in found.items() if related is None]:
+            rows = [self._word_vector(word, model) for word in new]
+            found |= zip(new, map(self._relate, new, np.array(rows) @ self._word_vectors.T), strict=True)
+            if len(self._related) < _WORDS_REMEMBERED:
+                self._related.update({word: found[word] or [] for word in new})
+        return {stem: found.get(word) or list(self._holders(word).items()) for stem, word in wanted.items()}
+
+    def _word_vector(self, word: str, model: "Embedder | None") -> Floats:
+        if word in self._vectors or model is None:
+            return vectors.unpack([self._vectors[word]])[0]
+        return model.embed([word])[0]
+
+    def _relate(self, word: str, similarity: Floats) -> Related:
+        related = self._holders(word)
+        strength = (similarity - _UNRELATED) / (_SAME_MEANING - _UNRELATED)
+        for place in matrices.best(strength, _NEIGHBOURS):
+            weight = round(min(_NEARLY_ALL, float(strength[place])), 3)
+            for column in (self.columns.get(term) for term in self.terms(self._words[place])):
+                if column is not None:
+                    related[column] = max(weight, related.get(column, 0))
+        return sorted(related.items(), key=lambda each: -each[1])
 
     def _holders(self, word: str) -> dict[int, float]:
         """Names that were written without breaks, such as `ipallocationpools` for "allocation"."""

@@ -38,7 +38,9 @@ class Names:
     def _find(self, written: str, default: str) -> list[str]:
         *given, name = written.split(".")
         if "*" in name:
-            tables = [each for same in self._tables.values() for each in same if fnmatchcase(each[1], name)]
+            start = name.partition("*")[0]
+            begun = (each for same in self._tables.values() for each in same if each[1].startswith(start))
+            tables = [each for each in begun if fnmatchcase(each[1], name)]
         else:
             tables = self._tables.get(undated(name), [])
         defaults = default.split(".")

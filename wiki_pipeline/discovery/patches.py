@@ -7,9 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from wiki_pipeline.discovery.inventory import Inventory
+from wiki_pipeline.parse.warehouse.families import undated
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tables.warehouse import Annotation
 from wiki_pipeline.store.tableset import Tables
+
+_STRING_CONSTANT = re.compile(r"'[^']*'")
+_QUALIFIER = re.compile(r"""(\w+)["`\]]?\.["`\[]?$""")
 
 
 class Patch(msgspec.Struct, frozen=True):
@@ -103,24 +107,49 @@ def rewrite(note: Annotation, change: Change) -> tuple[str, str]:
         return "", ""
     if change.event == "retyped":
         return f"{note.text} ({change.column} is now {change.new}, no longer {change.old})".strip(), note.sql
-    name, new = mention(change), change.new if change.column else change.new.rpartition(".")[2]
-    if note.kind == "join" and change.column:  # the other table may have a column of the same name
-        table = change.asset_id.rpartition(".")[2].casefold()
-        sides = note.sql.split(" = ")
-        renamed = [
-            name.sub(lambda _: new, side) if side.casefold().startswith(f"{table}.") else side
-            for side in sides
-        ]
-        return note.text, " = ".join(renamed)
-    text, sql = note.text, note.sql
+    text, sql, new = note.text, note.sql, change.new if change.column else change.new.rpartition(".")[2]
     if not change.column:
         text, sql = (each.replace(change.asset_id, change.new) for each in (text, sql))
-    # A past question is a record of what somebody asked.
-    text = text if note.kind == "example" else name.sub(lambda _: new, text)
-    return text, name.sub(lambda _: new, sql)
+    # In prose a table's bare name is a word like any other, and a past question is what somebody asked.
+    if note.kind != "example" and (change.column or "_" in _name(change)):
+        text = mention(change).sub(lambda _: new, text)
+    for match in reversed(uses_in_sql(sql, note.kind, change)):
+        sql = sql[: match.start()] + new + sql[match.end() :]
+    return text, sql
 
 
 def mention(change: Change) -> re.Pattern[str]:
-    """Finds the column or table that changed, but not as a string constant."""
-    name = change.column or change.asset_id.rpartition(".")[2]
-    return re.compile(rf"(?<![\w']){re.escape(name)}(?![\w'])", re.IGNORECASE)
+    return re.compile(rf"(?<!\w){re.escape(_name(change))}(?!\w)", re.IGNORECASE)
+
+
+def uses_in_sql(sql: str, kind: str, change: Change) -> list[re.Match[str]]:
+    """Not in a string constant, and not another table's column of the same name."""
+    constants = [range(*match.span()) for match in _STRING_CONSTANT.finditer(sql)]
+    found = [
+        each for each in mention(change).finditer(sql) if not any(each.start() in at for at in constants)
+    ]
+    if not found or not change.column:
+        return found
+    others = _other_tables(sql, kind, undated(change.asset_id.rpartition(".")[2]))
+    qualifiers = (_QUALIFIER.search(sql, max(0, match.start() - 200), match.start()) for match in found)
+    return [
+        match for match, by in zip(found, qualifiers, strict=True) if not by or by[1].casefold() not in others
+    ]
+
+
+def _other_tables(sql: str, kind: str, own: str) -> set[str]:
+    """What the SQL calls the tables that did not change."""
+    if kind == "join":
+        names = (side.partition(".")[0] for side in sql.split(" = "))
+        return {name.casefold() for name in names if undated(name) != own}
+    from sqlglot import exp
+
+    from wiki_pipeline.parse.warehouse.sql import parse
+
+    statements, _ = parse(sql) or ([], "")
+    tables = (table for statement in statements for table in statement.find_all(exp.Table))
+    return {table.alias_or_name.casefold() for table in tables if undated(table.name) != own}
+
+
+def _name(change: Change) -> str:
+    return change.column or change.asset_id.rpartition(".")[2]

@@ -149,14 +149,9 @@ class Ranker:
         return np.array([place for place in passed if allowed[place]], np.int64)
 
     def _points(self, evidence: Evidence, candidates: Places) -> Signals:
-        """Each signal counts from its lowest value among the candidates, or else from zero."""
         signals = evidence.among(candidates)
         signals |= evidence.in_company(candidates, learning.weighted(signals, self._weights.first))
-        return {
-            name: self._weights.second.get(name, 0.0)
-            * (values - (values.min() if name == "schema_language" else 0))
-            for name, values in signals.items()
-        }
+        return {name: self._weights.second.get(name, 0.0) * values for name, values in signals.items()}
 
     def _by_kind(
         self, evidence: Evidence, intent: str, candidates: Places, awards: list[Award]

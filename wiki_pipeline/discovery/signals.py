@@ -1,4 +1,4 @@
-"""The evidence that a question needs an asset, from what the pipeline drafted. Each signal is a number for each asset."""
+"""Drafted evidence that a question needs an asset. A signal is one number for each asset."""
 
 from collections.abc import Iterator
 
@@ -14,9 +14,14 @@ Signals = dict[str, Floats]
 
 #: The signals that a part of the method is made of, where leaving it out means leaving them out.
 _OF_PART = {
-    "graph": ("graph",),
-    "avoid": ("lookalike_fits",),
-    "schema": ("schema_words", "schema_cover", "schema_language", "schema_meaning", "schema_votes"),
+    "graph": ("graph", "refined", "unites_leaders"),
+    "avoid": ("lookalike_has_more",),
+    "schema": (
+        "schema_words",
+        "schema_cover",
+        "schema_meaning",
+        "schema_votes",
+    ),
     "neighbours": ("nearest_question", "votes", "any_votes", "schema_votes"),
     "joins": ("read_together", "best_partner", "joinable", "uncovered_words"),
 }
@@ -66,13 +71,16 @@ class Evidence:
         chance /= chance.sum()
         in_schema = np.bincount(schema, chance)[schema]
         best_in_schema = matrices.highest(schema, chance, int(schema.max()) + 1)[schema]
-        # A question needs several tables of one schema, so the runners-up there count for more than their chance.
+        # A question needs several tables of one schema, so runners-up there count beyond their chance.
         needed = np.sqrt(chance / best_in_schema) * in_schema**0.3
         owners, partners, shares = matrices.entries(self.history.together, candidates)
         holds, leaders = self._holds[:, candidates], matrices.best(chance, _LEADERS)
         ahead = (schema[leaders, None] == schema) & (chance[leaders, None] > chance)
         covered = (holds[:, leaders, None] * ahead).max(axis=1)
         weights = np.sqrt(self._telling / (self._telling.sum() + 1e-9))
+        # The drafted don't-use scenario: words of the question that only a look-alike has.
+        alike, others, _ = matrices.entries(warehouse.resembles, candidates)
+        lacking = weights @ np.maximum(0, self._holds[:, others] - holds[:, alike])
         signals = {
             "read_together": np.sqrt(matrices.total(self.history.together, candidates, chance)[candidates]),
             "best_partner": matrices.highest(partners, shares * needed[owners], self._count)[candidates],
@@ -80,10 +88,21 @@ class Evidence:
             "uncovered_words": weights @ np.maximum(0, holds - covered),
             "copy_fits": np.sqrt(matrices.total(warehouse.copies, candidates, chance)[candidates]),
             "lookalike_fits": np.sqrt(matrices.total(warehouse.resembles, candidates, chance)[candidates]),
+            "lookalike_has_more": matrices.highest(alike, lacking, len(candidates)),
+            "unites_leaders": self._unites(candidates, chance),
+            "used_in_schema": in_schema * np.log1p(self.history.uses[candidates]) / 2,
             "schema_chance": in_schema,
             "schema_focus": np.log(best_in_schema / in_schema) / 2,
         }
         return self._less_parts(signals)
+
+    def _unites(self, candidates: Places, chance: Floats) -> Floats:
+        """When a question fits several tables equally, the one that is built from them all is meant."""
+        parents, children, _ = matrices.entries(self.warehouse.feeds, candidates)
+        beyond_best = np.bincount(children, chance[parents], self._count) - matrices.highest(
+            children, chance[parents], self._count
+        )
+        return np.sqrt(np.maximum(beyond_best, 0))[candidates]
 
     def _less_parts(self, signals: Signals) -> Signals:
         left_out = {name for part in self.warehouse.without for name in _OF_PART.get(part, ())}
@@ -121,25 +140,9 @@ class Evidence:
     def _schema(self) -> Iterator[tuple[str, Floats]]:
         history, question, schema = self.history, self.question, self.warehouse.schema
         yield "schema_words", relative(self._specific @ question.by_word(history.schema_words))[schema]
-        yield "cover", self._telling @ self._holds / (np.linalg.norm(self._telling) + 1e-9)
         yield (
             "schema_cover",
             (self._telling @ self._in_schemas / (np.linalg.norm(self._telling) + 1e-9))[schema],
-        )
-
-        # The likelihood of the question in a smoothed language model of each schema.
-        count, weights = len(history.schema_lengths), question.weights**2
-        owners, schemas, counts = matrices.entries(history.schema_counts, question.terms)
-        seen = np.bincount(
-            question.words[owners] * count + schemas, counts * weights[owners], question.length * count
-        )
-        expected = (
-            np.bincount(question.words, history.background[question.terms] * weights, question.length) + 1e-7
-        )
-        lift = seen.reshape(-1, count) / (history.schema_lengths + 50) / expected[:, None]
-        yield (
-            "schema_language",
-            (self._specific @ np.log(0.7 * lift + 0.3) / np.sqrt(4 * question.length))[schema],
         )
 
     def _meaning(self) -> Iterator[tuple[str, Floats]]:
@@ -147,6 +150,7 @@ class Evidence:
         missing = warehouse.vectors is None or vector is None
         near = np.zeros(self._count) if missing else 5 * np.maximum(warehouse.vectors @ vector, 0)  # type: ignore[operator]
         yield "meaning", near
+        yield "profile", 5 * self.history.profile_fit(self.question)
         yield (
             "schema_meaning",
             matrices.highest(warehouse.schema, near, len(warehouse.schema_sizes))[warehouse.schema],
@@ -173,10 +177,10 @@ class Evidence:
         yield "schema_asked_before", np.sign(in_schema)
         yield "schema_questions", np.log1p(in_schema) / 2
         yield "asked_often", np.log1p(history.scenarios) / 2
-        yield "width", np.log1p([len(a.column_names) for a in warehouse.assets]) / 2
         yield "share_of_schema", np.log((history.scenarios + 0.3) / (in_schema + 1)) / 2
         yield "read_without_question", np.log1p(history.uses - history.scenarios) / 2
         yield "schema_size", np.log(warehouse.schema_sizes)[warehouse.schema] / 2
+        yield "refined", warehouse.refined
         yield "has_copy", np.sign(np.diff(warehouse.copies.indptr)).astype(float)
         yield "copy_used", np.log1p(warehouse.copies @ history.uses)
         yield "sharded", (warehouse.last_year > warehouse.first_year).astype(float)

@@ -77,7 +77,7 @@ class Knowledge:
         return [kind for part in parts for kind in PARTS.get(part, ()) if self._lines.get(kind)]
 
     def _most_useful(self, kind: str, stems: Collection[str], beside: Collection[str]) -> list[Line]:
-        """Last is best: a person's, then what joins the answer's other assets, then what the question names."""
+        """Last is best: a person's, then what joins the answer's other assets, then what is asked about."""
         lines = sorted(
             self._lines[kind],
             key=lambda line: (

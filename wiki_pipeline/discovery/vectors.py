@@ -41,6 +41,8 @@ def embed(tables: Tables, home: Home) -> list[AssetVector]:
 
 
 def unpack(rows: Sequence[AssetVector]) -> Floats:
+    if not rows:
+        return np.zeros((0, 0), np.float32)
     packed = b"".join(b64decode(row.vector) for row in rows)
     matrix = np.frombuffer(packed, np.int8).reshape(len(rows), -1).astype(np.float32)
     return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)

@@ -115,7 +115,7 @@ class Warehouse:
         def edges(*kinds: str) -> Matrix:
             weights: dict[tuple[int, int], float] = {}
             for edge in tables.rows(AssetEdge):
-                if edge.kind in kinds:
+                if edge.kind in kinds and self.assets[self.place[edge.source]].kind == "table":
                     weights[self.place[edge.source], self.place[edge.asset_id]] = min(1, edge.weight)
             places = np.array(list(weights), np.int64).reshape(-1, 2).T
             return sparse.csr_array((list(weights.values()), places), (len(self.assets),) * 2, np.float32)
@@ -126,6 +126,9 @@ class Warehouse:
         self.joinable = edges("may_join").maximum(declared).tocsr()
         lineage = edges("built_from")
         self.lineage = (lineage + lineage.T).tocsr()
+        self.feeds = lineage.T.tocsr()
+        #: Marts are made for questions, and what they are built from is not.
+        self.refined = np.sign(lineage.sum(axis=1)) - np.sign(lineage.sum(axis=0))
         self.copies = edges("copy_of")
         self.resembles = edges("resembles")
 

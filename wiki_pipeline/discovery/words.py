@@ -27,6 +27,13 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(terms.words(spoken(text)))
 
 
+@lru_cache(maxsize=200_000)
+def identified(column: str, key_words: tuple[str, ...]) -> str:
+    """What a key column identifies: "ad group" for `AdGroupId`. Empty for any other column."""
+    *thing, last = split(column) or [""] if column.lower().endswith(key_words) else [""]
+    return " ".join(thing) if last in key_words else ""
+
+
 def identifiers(text: str) -> set[str]:
     return set(_IDENTIFIER.findall(text.casefold()))
 
@@ -43,6 +50,9 @@ class Phrases:
         for name, phrases in groups.items():
             for phrase in filter(None, dict.fromkeys(map(stems, phrases))):
                 self._by_first_stem.setdefault(phrase[0], []).append((phrase, name))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_first_stem)
 
     def find(self, text: tuple[str, ...]) -> list[str]:
         """The names of the groups in these stems, that of the longest phrase first."""

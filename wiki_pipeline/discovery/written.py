@@ -129,7 +129,7 @@ class Written:
         touched = {id(each): each for stem in question.stems for each in self._scenarios.get(stem, ())}
         for note, terms, telling in touched.values():
             cover, held = len(telling & asked) / len(telling), len(asked.intersection(terms))
-            # "Today's spend" must not be taken for any question on spend, nor "hourly spend" missed in "hourly cost".
+            # "Today's spend" must not match every question on spend, but it should match "today's cost".
             enough = held >= min(2, len(set(terms))) or (note.kind == "avoid" and cover == 1)
             if cover < _LEAST_COVER or not enough:
                 continue

@@ -20,7 +20,7 @@ class WrittenSection:
         words = vocabulary.load("warehouse")
         self.section = section
         self.avoid = re.compile(any_of(words["scenarios"]["avoid"]))
-        self.use = re.compile(r"\W*" + any_of(words["sections"]["scenario"]))
+        self.use = re.compile(r"[\W\d]*" + any_of(words["sections"]["scenario"]))
         # The first heading is the asset's name, whatever words it has, unless it is a section's own.
         headings = list(section.heading_path)
         if headings and (len(headings) > 1 or section.text.lstrip().startswith("# ")):
@@ -68,7 +68,7 @@ class WrittenSection:
             yield from self._scenarios(block.start, block.end, self.avoiding)
 
     def _scenarios(self, start: int, end: int, avoiding: bool) -> Iterator[Statement]:
-        """All that follows "don't use" in a paragraph belongs to it, as it often names what to use instead."""
+        """All that follows "don't use" in a paragraph belongs to it: it often names what to use instead."""
         text = self.section.text
         for sentence in sentences(text, start, end):
             for clause in _CLAUSE.finditer(text, *sentence):

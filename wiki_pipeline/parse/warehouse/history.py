@@ -74,6 +74,5 @@ def _notices(skipped: list[int], total: int) -> tuple[str, ...]:
     lines = ", ".join(map(str, skipped[:_FIRST_LINES_NAMED])) + (
         ", …" if skipped[_FIRST_LINES_NAMED:] else ""
     )
-    return (
-        f"{len(skipped)} of {total} queries could not be parsed or read no table, and were skipped (line {lines})",
-    )
+    count = f"{len(skipped)} of {total} queries"
+    return (f"{count} could not be parsed or read no table, and were skipped (line {lines})",)

@@ -33,7 +33,7 @@ COLUMNS_HEADER = "| Column | Type | Description |\n|---|---|---|\n"
 
 _ROWS_IN_CHUNK = 100
 _HEADING_LENGTH = 80
-_SPECIAL = re.compile(r"[\\`*\[\]<>|&~#]|(?<!\w)_|_(?!\w)|^[-+=]|(?<=^\d)[.)]")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|&~#]|(?<!\w)_|_(?!\w)|^[-+=]|(?<=\d)[.)](?= |$)")
 _ESCAPED = re.compile(r"\\(.)")
 _CELL_BORDER = re.compile(r"(?<!\\)\| | \|$")
 _FIELD = re.compile(r"\\\{(\w+)\\\}")
@@ -165,7 +165,7 @@ def _query_blocks(query: PastQuery) -> Iterator[tuple[str, str]]:
 
 def _row_chunks(table: str, start: int) -> Iterator[ParsedChunk]:
     header = (start, start + len(COLUMNS_HEADER) - 1)
-    ends = [match.start() for match in re.finditer("\n", table)][2:] + [len(table)]
+    ends = [match.start() for match in re.finditer(r"\n|\Z", table)][2:]
     begin = 0
     for first in range(0, len(ends), _ROWS_IN_CHUNK):
         end = ends[first : first + _ROWS_IN_CHUNK][-1]
