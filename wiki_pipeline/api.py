@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wiki_pipeline.access import open_view
-from wiki_pipeline.errors import WikiError
+from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.home import Home, configuration
 from wiki_pipeline.store import versions
 from wiki_pipeline.view import View
@@ -21,9 +21,12 @@ if TYPE_CHECKING:
     from wiki_pipeline.compiler.report import BuildReport
     from wiki_pipeline.compiler.retention import Collected
     from wiki_pipeline.discovery.results import Discovery
+    from wiki_pipeline.export.folder import Exported
+    from wiki_pipeline.export.knowledge_node import KnowledgeNode
     from wiki_pipeline.query.ask import Answer
     from wiki_pipeline.query.changes import Diff
     from wiki_pipeline.query.decide import Decider
+    from wiki_pipeline.query.graph import Direction, Graph
     from wiki_pipeline.query.history import VersionInfo
     from wiki_pipeline.query.page import PageResult
     from wiki_pipeline.query.review import Item
@@ -73,6 +76,38 @@ class Wiki:
 
         return page(self.view(), name, language)
 
+    def neighbourhood(
+        self,
+        name: str,
+        depth: int = 1,
+        predicates: Iterable[str] = (),
+        direction: Direction = "both",
+        limit: int = 200,
+    ) -> Graph:
+        """At most `limit` entities within `depth` hops of one, nearest first, and the edges among them."""
+        from wiki_pipeline.link.lookup import find
+        from wiki_pipeline.query.graph import neighbourhood
+
+        tables = self.view().tables
+        if not (found := find(tables, name)):
+            raise NotFound(f"Nothing is called “{name}”.")
+        return neighbourhood(
+            tables, found[0].entity_id, depth, _as_tuple(predicates) or None, direction, limit
+        )
+
+    def node(self, node_id: str) -> KnowledgeNode:
+        """A document, section, chunk, entity, claim or summary, by its id."""
+        from wiki_pipeline.export.nodes import node
+
+        return node(self.view(), node_id, self.earlier_views())
+
+    def export(self, folder: str | os.PathLike[str] | None = None, formats: Iterable[str] = ()) -> Exported:
+        """Writes files for other tools: by default every format, into `export/` in the home."""
+        from wiki_pipeline.export.folder import write
+
+        target = Path(folder) if folder else self.path / "export"
+        return write(self.view(), target, _as_tuple(formats), self.earlier_views())
+
     def discover(
         self, question: str, k: int = 10, domain: str | None = None, among: Sequence[str] = ()
     ) -> Discovery:
@@ -83,8 +118,8 @@ class Wiki:
 
     def sql(self, query: str) -> list[dict[str, Any]]:
         """Rows from the published tables. They are not filtered, so this is for the operator alone."""
+        from wiki_pipeline import query_log
         from wiki_pipeline.sql import database
-        from wiki_pipeline.store import query_log
 
         home = self._as_operator()
         manifest = versions.manifest_at(home.store, self.at)
@@ -172,8 +207,8 @@ def _home(path: Path, configured_as: object) -> Home:
     return Home(path)
 
 
-def _as_tuple(principals: Iterable[str]) -> tuple[str, ...]:
-    return (principals,) if isinstance(principals, str) else tuple(principals)
+def _as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _materialize(*arguments: Any) -> None:

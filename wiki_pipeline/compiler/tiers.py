@@ -8,7 +8,7 @@ from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import names
 from wiki_pipeline.llm import Model, Models
-from wiki_pipeline.store.query_log import core_entities
+from wiki_pipeline.query_log import core_entities
 from wiki_pipeline.store.tables.ledger import ListedFile
 
 
