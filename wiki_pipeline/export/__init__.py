@@ -6,4 +6,5 @@ FORMATS = {
     "qa": "wiki_pipeline.export.questions",
     "nodes": "wiki_pipeline.export.nodes",
     "graph": "wiki_pipeline.export.graph",
+    "site": "wiki_pipeline.export.site",
 }

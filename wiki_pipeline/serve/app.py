@@ -10,6 +10,8 @@ from starlette.exceptions import HTTPException
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
+from wiki_pipeline.serve import site
+from wiki_pipeline.serve.api import add_api
 from wiki_pipeline.serve.callers import check_can_listen
 from wiki_pipeline.serve.guard import Guard
 from wiki_pipeline.serve.rebuilder import Rebuilder
@@ -46,4 +48,6 @@ def create_app(
     app.add_middleware(Guard, home=opened.path, host=host)
     app.add_exception_handler(HTTPException, refusal)
     app.add_exception_handler(WikiError, refusal)
+    add_api(app)
+    app.include_router(site.router)
     return app

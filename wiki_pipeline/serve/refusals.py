@@ -2,9 +2,11 @@
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from wiki_pipeline.errors import NotFound
+from wiki_pipeline.web.addresses import Addresses
+from wiki_pipeline.web.templating import render
 
 
 def refusal(request: Request, error: Exception) -> Response:
@@ -13,4 +15,15 @@ def refusal(request: Request, error: Exception) -> Response:
         error = HTTPException(404 if isinstance(error, NotFound) else 400, str(error))
     # A message may repeat a caller's text, which JSON lets hold lone surrogates.
     message = str(error.detail).encode(errors="replace").decode()
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/api/"):
+        caller = getattr(request.state, "caller", None)
+        page = render(
+            "refusal",
+            url=Addresses(),
+            status=error.status_code,
+            message=message,
+            request=request,
+            is_anonymous=caller is not None and caller.is_anonymous,
+        )
+        return HTMLResponse(page, error.status_code, error.headers)
     return JSONResponse({"detail": message}, error.status_code, error.headers)

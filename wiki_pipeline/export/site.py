@@ -1,0 +1,61 @@
+"""The site as files, which work from a folder or from any web server."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from urllib.parse import quote
+
+from wiki_pipeline import markup
+from wiki_pipeline.access.restrict import audience_of_pages
+from wiki_pipeline.store import versions
+from wiki_pipeline.view import View
+from wiki_pipeline.web.addresses import FolderAddresses, file_of, page_route
+from wiki_pipeline.web.assets import assets
+from wiki_pipeline.web.directory import Directory
+from wiki_pipeline.web.pages import Pages
+
+FOLDER = "site"
+
+
+def files(view: View, history: Iterable[View]) -> Iterator[tuple[str, bytes]]:
+    for path, content in _files(_for_publishing(view)):
+        yield f"{FOLDER}/{path}", content
+
+
+def _for_publishing(view: View) -> View:
+    """A site is made to be shared, so the operator's holds only what `pages/` does."""
+    if view.principals is not None:
+        return view
+    latest = versions.tables_of(view.home.store, versions.last_build(view.home.store))
+    return replace(view, tables=audience_of_pages(view.tables, view.home, latest))
+
+
+def _files(view: View) -> Iterator[tuple[str, bytes]]:
+    def at(route: str) -> Pages:
+        return Pages(view, FolderAddresses(origin=route))
+
+    directory = at("").directory
+    yield file_of(""), at("").home().encode()
+    for path in (*directory.listings, *directory.pages):
+        route = page_route(path)
+        yield file_of(route), at(route).page(path).encode()
+    for doc_id in directory.catalogue.documents:
+        route = f"source/{doc_id}"
+        yield file_of(route), at(route).source(doc_id).encode()
+    for name, content in (assets() | {"names.js": _names(directory)}).items():
+        yield f"static/{name}", content
+
+
+def _names(directory: Directory) -> bytes:
+    """What the search box looks through: each page's title, address, and other words that find it."""
+    catalogue = directory.catalogue
+    rows = [
+        (
+            page.title,
+            quote(file_of(page_route(page.path))),
+            " ".join((*catalogue.entities[entity_id].aliases, markup.inline(directory.note(page.path)))),
+        )
+        for entity_id, pages in catalogue.pages.items()
+        for page in pages.values()
+    ]
+    return f"const WIKI_NAMES = {json.dumps(sorted(rows))};\n".encode()

@@ -1,0 +1,9 @@
+"""The routes that people browse."""
+
+from fastapi import APIRouter
+
+from wiki_pipeline.serve.site import asking, history, reading, review, signing_in
+
+router = APIRouter(include_in_schema=False)
+for _module in (reading, asking, review, history, signing_in):
+    router.include_router(_module.router)

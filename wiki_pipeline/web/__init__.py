@@ -1,0 +1,1 @@
+"""The wiki as HTML, for the server and for the static site."""

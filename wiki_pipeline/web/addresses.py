@@ -1,0 +1,66 @@
+"""Where a link leads: on the server, or among the files of a static site."""
+
+import posixpath
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from wiki_pipeline.render.catalogue import HOME
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.web.assets import stamp
+
+
+def page_route(path: str) -> str:
+    """The route of a file of `pages/`."""
+    return "" if path == HOME else f"wiki/{path.removesuffix('.md')}"
+
+
+def file_of(route: str) -> str:
+    """A route's file in a static site."""
+    return f"{route or 'index'}.html"
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """The server's. A reader of an old version stays in it."""
+
+    at: str | None = None
+    is_live = True
+
+    def __call__(self, route: str, /, **query: object) -> str:
+        given = {name: value for name, value in (query | {"at": self.at}).items() if value not in (None, "")}
+        return f"/{quote(route)}" + (f"?{urlencode(given, doseq=True)}" if given else "")
+
+    def page(self, path: str) -> str:
+        return self(page_route(path))
+
+    def asset(self, name: str) -> str:
+        return f"/static/{name}?v={stamp()}"
+
+    def source(self, document: Document, start: int | None = None, end: int | None = None) -> str:
+        return self(f"source/{document.doc_id}", start=start, end=end) + ("" if start is None else "#:cited")
+
+
+@dataclass(frozen=True)
+class FolderAddresses(Addresses):
+    """Relative to the file of the route `origin`."""
+
+    origin: str = ""
+    is_live = False
+
+    def __call__(self, route: str, /, **query: object) -> str:
+        return self._relative(file_of(route))
+
+    def asset(self, name: str) -> str:
+        return self._relative(f"static/{name}")
+
+    def source(self, document: Document, start: int | None = None, end: int | None = None) -> str:
+        """A file cannot mark the span itself. Its script marks the lines, and without one the first."""
+        address = self(f"source/{document.doc_id}")
+        if start is None or end is None:
+            return address
+        first = document.text.count("\n", 0, start) + 1
+        last = first + document.text.count("\n", start, end - 1)
+        return f"{address}?lines={first}-{last}#L{first}"
+
+    def _relative(self, path: str) -> str:
+        return quote(posixpath.relpath(f"/{path}", f"/{posixpath.dirname(self.origin)}"))

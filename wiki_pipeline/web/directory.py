@@ -1,0 +1,120 @@
+"""Everything that has an address in one reader's version, and the tree that leads to it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from heapq import nlargest, nsmallest
+
+from wiki_pipeline.render.catalogue import Catalogue, PageRef
+from wiki_pipeline.render.categories import Categories
+from wiki_pipeline.render.filenames import FileNames
+from wiki_pipeline.render.listings import Entry, Listing, in_parts
+from wiki_pipeline.render.navigation import Navigation
+from wiki_pipeline.render.neighbours import Neighbours
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.pages import QaPair
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+_FEATURED = 8
+_EXAMPLES = 3
+_LONGEST_EXAMPLE = 70
+
+
+@dataclass(eq=False)
+class Folder:
+    name: str
+    #: Of its listing, as if under `pages/`.
+    path: str
+    parent: "Folder | None" = None
+    folders: dict[str, "Folder"] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
+    #: Documents in it and below it.
+    size: int = 0
+
+    @property
+    def trail(self) -> list["Folder"]:
+        """From the top down to this folder, without the root."""
+        return [*self.parent.trail, self] if self.parent else []
+
+
+class Directory:
+    """Get it with `tables.memo(Directory, vocabulary)`."""
+
+    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+        self.catalogue = catalogue = tables.memo(Catalogue)
+        #: The entity and language of each page, by its path.
+        self.pages = {
+            page.path: (entity_id, language)
+            for entity_id, pages in catalogue.pages.items()
+            for language, page in pages.items()
+        }
+        navigation = Navigation(tables, vocabulary)
+        self.language = navigation.labels.code
+        # The folders' own listings take the place of the tree of sources.
+        self.listings = {one.path: one for one in navigation.listings() if not one.path.startswith("sources")}
+        self._notes = {entry.path: entry.note for one in self.listings.values() for entry in one.entries}
+        self.root = Folder("Spaces", "sources.md")
+        #: The folder of each document by its id, and of each folder's listing by its path.
+        self.folder_of = {self.root.path: self.root}
+        self._plant_tree()
+        members = tables.memo(Categories).members
+        self.categories = sorted(((page, len(ids)) for page, ids in members.items()), key=lambda one: -one[1])
+        documents = catalogue.documents.values()
+        self.languages = sorted({document.language for document in documents})
+        self.sources = sorted({document.source for document in documents})
+        tags = Counter(tag for document in documents for tag in document.tags)
+        self.tags = sorted(tag for tag, _ in tags.most_common(200))
+        self.has_assets = any(document.kind != "prose" for document in documents)
+        dated = (row for row in documents if row.modified_at and row.kind == "prose")
+        self.recent = nlargest(_FEATURED, dated, key=lambda row: str(row.modified_at))
+        referrers = tables.memo(Neighbours).referrers
+        #: Entities, those that most pages refer to first.
+        self.central = nsmallest(
+            _FEATURED, catalogue.pages, key=lambda key: (-len(referrers.get(key, ())), self.page(key).path)
+        )
+        self.examples = self._examples(tables)
+
+    def page(self, entity_id: str) -> PageRef:
+        """Of an entity that has one, in the wiki's main language if it can be."""
+        pages = self.catalogue.pages[entity_id]
+        return pages.get(self.language) or next(iter(pages.values()))
+
+    def note(self, path: str | None) -> str:
+        """The first definition on a page, as Markdown."""
+        return self._notes.get(path, "")
+
+    def _plant_tree(self) -> None:
+        documents = self.catalogue.documents.values()
+        several_sources = len({document.source for document in documents}) > 1
+        names = FileNames()
+        for document in documents:
+            folder = self.root
+            branch = [document.source] * several_sources + document.path.split("/")[:-1]
+            for depth, name in enumerate(branch, 1):
+                if name not in folder.folders:
+                    child = Folder(name, names.claim("folders", "-".join(branch[:depth])), folder)
+                    folder.folders[name] = self.folder_of[child.path] = child
+                folder = folder.folders[name]
+            self.folder_of[document.doc_id] = folder
+            folder.entries.append(self._entry(document))
+            for above in (self.root, *folder.trail):
+                above.size += 1
+        for folder in dict.fromkeys(self.folder_of.values()):
+            folder.entries.sort(key=lambda entry: entry.name.casefold())
+            for part in in_parts(Listing(folder.name, folder.path, folder.entries)):
+                self.listings[part.path], self.folder_of[part.path] = part, folder
+
+    def _entry(self, document: Document) -> Entry:
+        page = self.catalogue.document_page(document)
+        return Entry(document.title, page.path, self.note(page.path)) if page else Entry(document.title, None)
+
+    def _examples(self, tables: Tables) -> list[str]:
+        """Questions that this wiki can answer, taken from different places in their pages for variety."""
+        found: list[str] = []
+        for entity_id in self.central:
+            pairs = tables.where(QaPair, entity_id=entity_id)
+            asked = [pair.question for pair in pairs if pair.language == self.language]
+            asked = [question for question in asked if len(question) <= _LONGEST_EXAMPLE]
+            if asked and len(found) < _EXAMPLES:
+                found.append(asked[(len(asked) - 1) * (_EXAMPLES - 1 - len(found)) // (_EXAMPLES - 1)])
+        return found

@@ -1,0 +1,185 @@
+"""Markdown that holds the sources' text, as HTML in which nothing runs and nothing is fetched."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from wiki_pipeline.render.filenames import anchor
+
+_STYLING = ("b", "br", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul")
+_STYLING_TAG = re.compile(rf"</?({'|'.join(_STYLING)})\s*/?>", re.IGNORECASE)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = ("blockquote", "div", "hr", "p", "pre", "table", "tbody", "td", "th", "thead", "tr")
+_SCHEMES = ("http", "https", "ftp", "mailto", "tel")
+_OUTSIDE = re.compile(rf"({'|'.join(_SCHEMES)}):", re.IGNORECASE)
+_ANY_SCHEME = re.compile(r"[^/?#]*:|//")
+_LONGEST_COLOURED = 10_000
+
+# The renderer below writes nothing else. This closes the tags that a source left open, and is a second lock.
+_CLEANER = nh3.Cleaner(
+    tags={*_STYLING, *_HEADINGS, *_BLOCKS, "a", "s", "span"},
+    attributes={
+        "*": {"class"},
+        "a": {"href", "title"},
+        "ol": {"start"},
+        **{heading: {"id"} for heading in _HEADINGS},
+    },
+    url_schemes=set(_SCHEMES),
+    link_rel=None,
+)
+
+
+class Mark(NamedTuple):
+    """Where a citation's number leads."""
+
+    href: str
+    title: str
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    anchor: str
+
+
+class Writer:
+    """Writes the pieces of one page.
+
+    `marks` maps a citation as written, such as `[^1]`, to its place. `resolve` gives the address of a
+    relative link, or None to leave its label as text.
+    """
+
+    def __init__(
+        self, marks: Mapping[str, Mark] | None = None, resolve: Callable[[str], str | None] = lambda _: None
+    ) -> None:
+        self.marks, self.resolve = marks or {}, resolve
+        self.headings: list[Heading] = []
+        self._anchors: Counter[str] = Counter()
+
+    def block(self, markdown: str) -> Markup:
+        return Markup(_CLEANER.clean(_PARSER.render(markdown, {"writer": self, "links": []})))
+
+    def inline(self, markdown: str) -> Markup:
+        return Markup(_CLEANER.clean(_PARSER.renderInline(markdown, {"writer": self, "links": []})))
+
+    def heading(self, level: int, text: str) -> str:
+        """Gives its anchor, numbered as on GitHub when it repeats."""
+        plain = anchor(text)
+        self._anchors[plain] += 1
+        unique = f"{plain}-{self._anchors[plain] - 1}" if self._anchors[plain] > 1 else plain
+        self.headings.append(Heading(level, text, unique))
+        return unique
+
+
+def is_outside(address: str | None) -> bool:
+    """Whether it is an address elsewhere that is safe to link to."""
+    return bool(address and _OUTSIDE.match(address))
+
+
+Env = dict[str, Any]
+_MARK = re.compile(r"\[\^\d+\]|\[\d+\](?!\()")
+
+
+def _read_mark(state: StateInline, silent: bool) -> bool:
+    found = _MARK.match(state.src, state.pos, state.posMax)
+    if not found or found[0] not in state.env["writer"].marks:
+        return False
+    if not silent:
+        state.push("mark", "", 0).content = found[0]
+    state.pos = found.end()
+    return True
+
+
+def _mark(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    written = tokens[index].content
+    html = Markup('<a class="cite" href="{}" title="{}">{}</a>')
+    return str(html.format(*env["writer"].marks[written], written.strip("[^]")))
+
+
+def _link_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    target = str(tokens[index].attrs["href"])
+    if is_outside(target):
+        opening = f'<a class="outside" href="{escape(target)}">'
+    else:
+        address = None if _ANY_SCHEME.match(target) else env["writer"].resolve(target)
+        opening = f'<a href="{escape(address)}">' if address else ""
+    env["links"].append(opening)
+    return opening
+
+
+def _link_close(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    return "</a>" if env["links"].pop() else ""
+
+
+def _image(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    """A link, since fetching a picture tells its host who is reading what."""
+    target, label = str(tokens[index].attrs["src"]), escape(_words(tokens[index]) or "Image")
+    if is_outside(target) and not any(env["links"]):
+        return f'<a class="image outside" href="{escape(target)}">{label}</a>'
+    return f'<span class="image">{label}</span>'
+
+
+def _tag(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    tag = tokens[index].content
+    return tag if _STYLING_TAG.fullmatch(tag) else str(escape(tag))
+
+
+def _heading_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    tag = tokens[index].tag
+    return f'<{tag} id="{escape(env["writer"].heading(int(tag[1]), _words(tokens[index + 1])))}">'
+
+
+def _fence(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    code, language = tokens[index].content, tokens[index].info.strip().partition(" ")[0]
+    lexer = _lexer(language.lower()) if len(code) <= _LONGEST_COLOURED else None
+    return f"<pre><code>{highlight(code, lexer, _FORMATTER) if lexer else escape(code)}</code></pre>"
+
+
+@lru_cache(256)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def _words(token: Token) -> str:
+    return "".join(child.content for child in token.children or () if child.type in ("text", "code_inline"))
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["html_block", "reference"])
+    parser.inline.ruler.before("link", "mark", _read_mark)
+    rules = {
+        "mark": _mark,
+        "link_open": _link_open,
+        "link_close": _link_close,
+        "image": _image,
+        "html_inline": _tag,
+        "heading_open": _heading_open,
+        "fence": _fence,
+        "table_open": lambda *_: '<div class="table"><table>',
+        "table_close": lambda *_: "</table></div>",
+    }
+    for name, rule in rules.items():
+        parser.add_render_rule(name, rule)  # type: ignore[arg-type]
+    # Its rule chains are compiled on first use, which two threads must not do at once.
+    parser.render("> - [a](b)\n\nc\nd", {"writer": Writer(), "links": []})
+    return parser
+
+
+_FORMATTER = HtmlFormatter(nowrap=True)
+_PARSER = _parser()

@@ -1,0 +1,33 @@
+"""The HTML templates. Whatever they are given is escaped, unless it is `Markup`."""
+
+from datetime import datetime
+from pathlib import Path
+
+import jinja2
+
+from wiki_pipeline import markup
+from wiki_pipeline.web.markdown import is_outside
+
+
+def render(template: str, **context: object) -> str:
+    return _ENVIRONMENT.get_template(f"{template}.html").render(context)
+
+
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters.update(day=_day, counted=_count, words=markup.inline)
+_ENVIRONMENT.tests.update(outside=is_outside)
