@@ -73,9 +73,7 @@ def main(data: Path) -> None:
     starts = [(matches.signals(matches.pool), np.isin(of[matches.pool], gold)) for matches, of, gold in known]
     first = fit([(signals, right) for signals, right in starts if right.any()])
     following = fit([example for case in known for example in hop_examples(case, first)])
-    print_table(
-        ["Signal", "first", "next"], [(name, first.get(name, ""), w) for name, w in following.items()]
-    )
+    print_table(["Signal", "first", "next"], [(name, first.get(name, ""), w) for name, w in following.items()])
 
 
 if __name__ == "__main__":

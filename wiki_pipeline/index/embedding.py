@@ -29,9 +29,7 @@ class Embedder:
 
     def __init__(self, settings: EmbeddingSettings, home: Path) -> None:
         self.settings = settings
-        self.multilingual = (
-            settings.name != DEFAULT_MODEL if settings.multilingual is None else settings.multilingual
-        )
+        self.multilingual = settings.name != DEFAULT_MODEL if settings.multilingual is None else settings.multilingual
         #: Names the vector space: a text has one vector under one key.
         self.key = hashing.fingerprint(
             settings.name,

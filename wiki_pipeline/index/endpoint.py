@@ -19,9 +19,7 @@ _BYTES_PER_TOKEN = 4
 class Endpoint:
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
-        served = ModelSettings(
-            base_url=settings.base_url or "", name=settings.name, api_key_env=settings.api_key_env
-        )
+        served = ModelSettings(base_url=settings.base_url or "", name=settings.name, api_key_env=settings.api_key_env)
         self._host = endpoint.host(served, "embedding")
         self._key_variable = endpoint.key_variable(served, "embedding")
         key = endpoint.key(served, "embedding") or "none"
@@ -31,10 +29,7 @@ class Endpoint:
         limit = self._settings.max_tokens * _BYTES_PER_TOKEN
         cut = [text.encode()[:limit].decode(errors="ignore") or " " for text in texts]
         return np.concatenate(
-            [
-                self._request(cut[at : at + _TEXTS_PER_REQUEST])
-                for at in range(0, len(cut), _TEXTS_PER_REQUEST)
-            ]
+            [self._request(cut[at : at + _TEXTS_PER_REQUEST]) for at in range(0, len(cut), _TEXTS_PER_REQUEST)]
         )
 
     def _request(self, texts: list[str]) -> NDArray[np.float32]:

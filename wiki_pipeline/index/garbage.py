@@ -18,15 +18,12 @@ from wiki_pipeline.index.vectors import VectorFiles
 def collect_garbage(home: Home, kept_states: Iterable[Mapping[str, Any]], *, vectors: bool = True) -> None:
     """No build may be running. `vectors=False` frees only Lance tables, which is quick."""
     states = {
-        state["digest"]: msgspec.convert(state, IndexState)
-        for state in kept_states
-        if state.get("format") == VERSION
+        state["digest"]: msgspec.convert(state, IndexState) for state in kept_states if state.get("format") == VERSION
     }
     with writing(home):
         folder = lance_folder(home)
         tables = {
-            digest: PassageTable.open(folder, state.table, digest, checked=False)
-            for digest, state in states.items()
+            digest: PassageTable.open(folder, state.table, digest, checked=False) for digest, state in states.items()
         }
         needed = {f"{table.name}.lance" for table in tables.values() if table}
         for path in folder.iterdir():

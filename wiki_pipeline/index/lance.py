@@ -126,7 +126,5 @@ def _row_ids(query: LanceQueryBuilder, limit: int, where: Expr | None) -> NDArra
     try:
         found = query.with_row_id(True).limit(limit).to_arrow()
     except _LANCE_ERRORS as error:
-        raise TableLost(
-            f"The search index cannot be read. Delete lance/ to have it made again. ({error})"
-        ) from None
+        raise TableLost(f"The search index cannot be read. Delete lance/ to have it made again. ({error})") from None
     return found["_rowid"].to_numpy() if len(found) else np.zeros(0, np.uint64)

@@ -109,9 +109,7 @@ def texts_to_embed(document: ParsedDocument, model: Embedder) -> Iterator[str]:
             text = document.text[chunk.char_start : chunk.char_end]
             if chunk.header:
                 text = f"{document.text[chunk.header[0] : chunk.header[1]]}\n{text}"
-            if _is_worth_embedding(chunk.modality, text) and (
-                wanted := _embedded_text(model, headings, text)
-            ):
+            if _is_worth_embedding(chunk.modality, text) and (wanted := _embedded_text(model, headings, text)):
                 yield wanted
 
 

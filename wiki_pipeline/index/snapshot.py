@@ -48,9 +48,7 @@ class Snapshot:
         ones = np.ones(len(encoded), np.float32)
         shape = self.size, len(self.terms)
         #: How often each row holds each term.
-        self.counts = sparse.csr_array(
-            (ones, encoded.indices.to_numpy(), split.offsets.to_numpy()), shape
-        ).tocsc()
+        self.counts = sparse.csr_array((ones, encoded.indices.to_numpy(), split.offsets.to_numpy()), shape).tocsc()
         self.counts.sum_duplicates()
 
         self._vectors = np.zeros((self.size, 0), np.float32)
@@ -85,9 +83,7 @@ def forget_snapshots() -> None:
 def open_snapshot(home: Home, manifest: Manifest, whole_tables: Callable[[], Tables]) -> Snapshot:
     """`whole_tables` is called only if the version's Lance table has to be made again."""
     if manifest.index.get("format") != VERSION:
-        raise WikiError(
-            f"Version {manifest.version} has no search index in today's format. Run `wiki build`."
-        )
+        raise WikiError(f"Version {manifest.version} has no search index in today's format. Run `wiki build`.")
     state = msgspec.convert(manifest.index, IndexState)
     key = home.path, state.table, state.digest, state.embedding
     with _opening:

@@ -84,6 +84,4 @@ def _terms(token: str) -> tuple[str, ...]:
 
 def _stems(written: list[str]) -> tuple[str, ...]:
     # A stemmer must not be shared between threads, and one without a cache is cheap to make.
-    return tuple(
-        Stemmer.Stemmer("english", 0).stemWords([word.casefold()[:_LONGEST_TERM] for word in written])
-    )
+    return tuple(Stemmer.Stemmer("english", 0).stemWords([word.casefold()[:_LONGEST_TERM] for word in written]))

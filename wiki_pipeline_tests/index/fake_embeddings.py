@@ -2,9 +2,10 @@
 
 import json
 import re
-import threading
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from wiki_pipeline_tests.fake_model import FakeModel
 
 WIDTH = 256
 SYNONYMS = {"automobile": "car", "汽车": "car", "repair": "mend", "修理": "mend"}
@@ -18,23 +19,14 @@ def vector(text):
     return values
 
 
-class FakeEmbeddings:
+class FakeEmbeddings(FakeModel):
     def __init__(self):
+        super().__init__()
+        self._server.RequestHandlerClass = _Handler
         self.texts = []
         self.keys = set()
         #: The status to fail with, once this many texts have been embedded.
         self.failure, self.fails_after = None, 0
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def toml(self, **settings):
         settings = {"base_url": self.url, "name": "fake"} | settings

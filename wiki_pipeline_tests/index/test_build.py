@@ -12,9 +12,7 @@ FILES = {"garage.md": GARAGE, "untitled.md": "Soup comes at noon.\n"}
 
 
 def found(wiki, text):
-    return [
-        (result.path, result.char_start, result.text, result.score) for result in wiki.search(text).results
-    ]
+    return [(result.path, result.char_start, result.text, result.score) for result in wiki.search(text).results]
 
 
 def lance_table(project):
@@ -33,7 +31,8 @@ def test_an_edit_embeds_only_its_chunk_and_a_rename_nothing(build_wiki, server):
     edited = GARAGE.replace("every car", "every car and van")
     assert project.build({"garage.md": edited}).chunks_embedded == 1
     project.build({"untitled.md": None, "canteen.md": FILES["untitled.md"]})
-    assert server.take() == ["Garage: Cars: We mend every car and van."]
+    passages = [text for text in server.take() if " " in text]  # linking embeds entities' names as well
+    assert passages == ["Garage: Cars: We mend every car and van."]
 
     clean = build_wiki({"garage.md": edited, "canteen.md": FILES["untitled.md"]}, server.toml())
     for text in ("bikes", "canteen", "automobile repair soup"):

@@ -3,9 +3,7 @@ import pytest
 from wiki_pipeline.index.terms import name_terms, terms, words
 
 
-@pytest.mark.parametrize(
-    "written", ["maxRetries", "max_retries", "max-retries", "MAX_RETRIES", "Max Retries"]
-)
+@pytest.mark.parametrize("written", ["maxRetries", "max_retries", "max-retries", "MAX_RETRIES", "Max Retries"])
 def test_every_spelling_of_an_identifier_gives_its_parts_and_one_whole(written):
     assert terms(written) == ["max", "retri", "maxretri"]
 

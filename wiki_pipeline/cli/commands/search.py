@@ -34,13 +34,9 @@ def _moment(_context: click.Context, _parameter: click.Parameter, value: str | N
 @click.option("-k", type=click.IntRange(min=1), default=10, show_default=True, help="How many results.")
 @click.option("--path", "paths", metavar="PATTERN", multiple=True, help="Only this folder, file or pattern.")
 @click.option("--section", "sections", metavar="HEADING", multiple=True, help="Only under such a heading.")
-@click.option(
-    "--entity", "entities", metavar="NAME", multiple=True, help="Only what is about it or names it."
-)
+@click.option("--entity", "entities", metavar="NAME", multiple=True, help="Only what is about it or names it.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only documents with this tag.")
-@click.option(
-    "--language", "languages", metavar="CODE", multiple=True, help="Only this language, such as zh."
-)
+@click.option("--language", "languages", metavar="CODE", multiple=True, help="Only this language, such as zh.")
 @click.option("--source", "sources", metavar="NAME", multiple=True, help="Only this source.")
 @click.option(
     "--modality",

@@ -37,9 +37,7 @@ class Corpus:
         unspaced = [document.language in _UNSPACED_LANGUAGES for document in self.documents]
         self.is_unspaced = np.array(unspaced, bool)[self.document_of]
         sections: dict[str, int] = {}
-        self.section_of = np.array(
-            [sections.setdefault(c.section_id, len(sections)) for c in self.chunks], np.intp
-        )
+        self.section_of = np.array([sections.setdefault(c.section_id, len(sections)) for c in self.chunks], np.intp)
         self.traits = self._find_traits()
         self.archived = np.array([d.status == "archived" for d in self.documents], bool)[self.document_of]
 
@@ -114,9 +112,7 @@ class Corpus:
         cited = {}
         for row in summary_rows.tolist():
             sentences = self.tables.memo(summaries).get(self.snapshot.item_ids[row], ())
-            claims = [
-                self.tables.one(Claim, claim_id=c) for sentence in sentences for c in sentence.claim_ids
-            ]
+            claims = [self.tables.one(Claim, claim_id=c) for sentence in sentences for c in sentence.claim_ids]
             chunks = [chunk for claim in claims if claim and (chunk := chunk_holding(self.tables, claim))]
             if chunks:
                 cited[row] = list(dict.fromkeys(self.chunk_numbers[chunk.chunk_id] for chunk in chunks))
@@ -135,23 +131,18 @@ class Corpus:
 
     def _find_traits(self) -> dict[str, Scores]:
         """What makes a chunk a likelier answer to any question."""
-        sizes = np.array([chunk.char_end - chunk.char_start for chunk in self.chunks]) * (
-            1 + 2 * self.is_unspaced
-        )
+        sizes = np.array([chunk.char_end - chunk.char_start for chunk in self.chunks]) * (1 + 2 * self.is_unspaced)
         has_company = np.bincount(self.section_of)[self.section_of] > 1
         traits = {
             "code": [chunk.modality in ("code", "image") for chunk in self.chunks],
-            "fragment": (np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) + (sizes < _CHARACTERS_OF_A_LABEL))
-            * has_company,
+            "fragment": (np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) + (sizes < _CHARACTERS_OF_A_LABEL)) * has_company,
             "opens_section": _opens(self.section_of),
             "opens_document": _opens(self.document_of),
         }
         return {name: np.array(values, np.float32) for name, values in traits.items()}
 
     def _rarity(self, frequency: NDArray[np.number]) -> Scores:
-        return np.log1p((np.maximum(len(self.chunks) - frequency, 0) + 0.5) / (frequency + 0.5)).astype(
-            np.float32
-        )
+        return np.log1p((np.maximum(len(self.chunks) - frequency, 0) + 0.5) / (frequency + 0.5)).astype(np.float32)
 
 
 def _opens(groups: Rows) -> Mask:

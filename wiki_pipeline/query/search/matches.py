@@ -43,9 +43,7 @@ class Matches:
         self.pool = found[has_words | (self.similarity[found] >= floor)]
 
         weakest = _WEAKEST_FULL_MATCH * (question.word_weights.sum() + question.missing_weight)
-        self.best_lexical = max(
-            float((self.strengths[found] @ question.weights).max(initial=0)), weakest, 1e-6
-        )
+        self.best_lexical = max(float((self.strengths[found] @ question.weights).max(initial=0)), weakest, 1e-6)
         cosines = sorted(filter(None, self.similarity[found].tolist()), reverse=True)[:_BY_VECTOR] or [0.0]
         self._nearest, self._farthest = cosines[0], cosines[-1]
         #: For each document, how many more of its chunks match: a page on the matter beats a passing mention.
@@ -162,9 +160,7 @@ class Matches:
         """The chunks behind rows of the index. A definition or a summary lends its match to its chunks."""
         corpus, question = self.corpus, self.question
         chunks = corpus.chunk_at[rows]
-        cited = [
-            (row, c) for row in rows[chunks < 0].tolist() for c in corpus.cited_by_summaries.get(row, ())
-        ]
+        cited = [(row, c) for row in rows[chunks < 0].tolist() for c in corpus.cited_by_summaries.get(row, ())]
         own = np.stack([rows, chunks], axis=1)[chunks >= 0]
         pairs = np.concatenate([own, np.array(cited, np.intp).reshape(-1, 2)])
         self.gather([pairs[:, 1]])

@@ -96,9 +96,7 @@ class Names:
         return (given[self._title_terms[documents]] * self._title_shares[documents]).sum(axis=1)
 
     def title_terms(self, chunk: int) -> list[int]:
-        return [
-            term_id for term_id in self._title_terms[self._corpus.document_of[chunk]].tolist() if term_id >= 0
-        ]
+        return [term_id for term_id in self._title_terms[self._corpus.document_of[chunk]].tolist() if term_id >= 0]
 
     def related(self, chunk: int) -> list[Rows]:
         """The chunks about each entity that a stated relation joins to this chunk's subject."""
@@ -108,9 +106,7 @@ class Names:
         tables = self._corpus.tables
         others = [row.object_id for row in tables.where(Relation, subject_id=entity_id)[:_MOST_RELATED]]
         others += [row.subject_id for row in tables.where(Relation, object_id=entity_id)[:_MOST_RELATED]]
-        return [
-            np.array(self.about[other], np.intp) for other in dict.fromkeys(others) if other in self.about
-        ]
+        return [np.array(self.about[other], np.intp) for other in dict.fromkeys(others) if other in self.about]
 
     def _find_subjects(self, of_document: dict[str, list[int]]) -> dict[int, str]:
         """A chunk is about its document's subject, and about any subject that a heading above it names."""

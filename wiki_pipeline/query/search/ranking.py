@@ -61,9 +61,7 @@ def rank(matches: Matches, tuning: Mapping[str, Any]) -> list[Ranked]:
     return [Ranked(chunk, score, led_by.get(chunk, (0, None))[1]) for chunk, score in varied]
 
 
-def _varied(
-    corpus: Corpus, scores: Mapping[int, float], worth: Mapping[str, float]
-) -> list[tuple[int, float]]:
+def _varied(corpus: Corpus, scores: Mapping[int, float], worth: Mapping[str, float]) -> list[tuple[int, float]]:
     """Best first, where each further chunk of one section or document counts for less."""
     of_section: Counter[int] = Counter()
     of_document: Counter[int] = Counter()

@@ -52,9 +52,7 @@ class Opened:
 
     def match(self, text: str, k: int, filters: Filters) -> Matches:
         scope = self._scope(filters)
-        return Matches(
-            self.corpus, self._names, Question(text, self.corpus, self._names, self._vocabulary), scope, k
-        )
+        return Matches(self.corpus, self._names, Question(text, self.corpus, self._names, self._vocabulary), scope, k)
 
     def search(self, text: str, k: int, filters: Filters) -> SearchResults:
         matches = self.match(text, k, filters)

@@ -90,11 +90,7 @@ def test_a_result_is_an_exact_span(project):
 
 
 def test_a_page_that_the_best_match_names_comes_before_its_look_alike(project):
-    found = (
-        project.wiki(principals=["anyone"])
-        .search("Which team's cluster keeps auth-service sessions?")
-        .results
-    )
+    found = project.wiki(principals=["anyone"]).search("Which team's cluster keeps auth-service sessions?").results
     order = [result.title for result in found]
     assert order[:2] == ["auth-service", "Larkspur"]
     assert found[1].via == "auth-service"
@@ -132,9 +128,7 @@ def test_filters_hold(project, filters, expected):
 def test_a_filter_applies_before_ranking(build_wiki):
     loud = "# Loud\n\n" + "".join(f"## Part {n}\n\nwidget gadget widget gadget\n\n" for n in range(150))
     quiet = "# Quiet\n\nSomewhere among many other words is a widget.\n"
-    assert paths(build_wiki({"loud.md": loud, "quiet.md": quiet}), "widget", paths=("quiet.md",)) == [
-        "quiet.md"
-    ]
+    assert paths(build_wiki({"loud.md": loud, "quiet.md": quiet}), "widget", paths=("quiet.md",)) == ["quiet.md"]
 
 
 def test_a_reader_gets_what_a_wiki_without_the_hidden_documents_would_give(project, tmp_path):
