@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline import discovery, index, link, render
 from wiki_pipeline.access.restrict import audience_of_pages
-from wiki_pipeline.compiler import draft
+from wiki_pipeline.compiler import draft, images
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
@@ -14,7 +14,7 @@ from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.models import ModelUsage
-from wiki_pipeline.store.tables.pages import Page, QaPair
+from wiki_pipeline.store.tables.pages import Image, Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 
@@ -44,8 +44,9 @@ def relate_entities(build: Build) -> Tables:
 def render_pages(build: Build) -> Tables:
     home = build.home
     manifest, related = draft.load(build, after="relations")
-    pages = render.pages(audience_of_pages(related, home, related), build.last, home)
-    tables = related.with_rows({Page: pages, QaPair: render.qa_pairs(related, home.vocabulary)})
+    tables = related.with_rows({Image: images.collect(build, related)})
+    pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
+    tables = tables.with_rows({Page: pages, QaPair: render.qa_pairs(related, home.vocabulary)})
     return draft.save(build, "wiki_pages", manifest, tables, since=related)
 
 

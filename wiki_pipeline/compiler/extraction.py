@@ -56,6 +56,10 @@ def load_extraction(store: Store, key: str | None) -> Extraction | None:
 
 
 def sections_of(document: ParsedDocument) -> list[SectionText]:
+    top = [section for section in document.sections if len(section.heading_path) == 1]
+    has_headline = (
+        len(top) == 1 and top[0].heading_path[0] != document.title and document.text.startswith("# ", top[0].char_start)
+    )
     return [
         SectionText(
             document.text[section.char_start : section.char_end],
@@ -63,6 +67,7 @@ def sections_of(document: ParsedDocument) -> list[SectionText]:
             document.title,
             document.language,
             document.kind,
+            has_headline,
         )
         for section in document.sections
     ]
@@ -212,8 +217,7 @@ def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extract
 def _finish(store: Store, started: Extracted, task: "Task") -> Extracted:
     assert started.result
     sections = tuple(
-        replace(section, by_models=found)
-        for section, found in zip(started.result.sections, task.findings, strict=True)
+        replace(section, by_models=found) for section, found in zip(started.result.sections, task.findings, strict=True)
     )
     failure = started.result.failure
     if task.failures:
@@ -230,8 +234,7 @@ def _finish(store: Store, started: Extracted, task: "Task") -> Extracted:
 def _unfinished(build: Build, extractors: Extractors) -> int:
     parses = ((file, parse_key(file)) for file in build.files)
     return sum(
-        not build.store.exists(extraction_file(extractors.key(file, parsed)))
-        and not load_failure(build.home, parsed)
+        not build.store.exists(extraction_file(extractors.key(file, parsed))) and not load_failure(build.home, parsed)
         for file, parsed in parses
     )
 

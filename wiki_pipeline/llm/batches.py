@@ -57,6 +57,8 @@ class Batches(Generic[S, R]):
         self.fingerprint = fingerprint(model.fingerprint, system, schema_fingerprint(schema))
         #: Set when the last `answer` stopped at the cap.
         self.exhausted: BudgetExhausted | None = None
+        #: The questions that this object got answered by a call.
+        self.paid: set[Question] = set()
         self._purpose = purpose
         self._system = system
         self._schema = schema
@@ -88,9 +90,13 @@ class Batches(Generic[S, R]):
             self.exhausted = stop
         return [known[self._key(question)] for question in questions]
 
-    def recall(self, question: Question) -> list[R] | None:
-        """The results that are already paid for."""
-        return self._recall_all([question])[self._key(question)]
+    def answer_all(self, questions: Sequence[Question], what: str) -> list[list[R] | ModelFailed]:
+        """`answer`, but the cap raises, with word of how many of `what` are left."""
+        answers = self.answer(questions, f"Asking {self.model.name} for {what}")
+        if self.exhausted:
+            left = f"{answers.count(None):,} of {len(answers):,} {what} are left"
+            raise BudgetExhausted(f"{self.exhausted} {left}. Run the build again to go on from here.")
+        return [answer for answer in answers if answer is not None]
 
     def estimate(self, questions: Sequence[Question]) -> Usage:
         """What `answer` would cost, with nothing sent and nothing written."""
@@ -167,6 +173,7 @@ class Batches(Generic[S, R]):
             shares = [self._ask_parts(parts)]
         answered = {key: share for key, share in zip(keys, shares, strict=True) if share is not None}
         store.save(self._file(f"{name}.json"), answered)
+        self.paid.update(call)
         known.update({key: answered.get(key, ModelFailed("the reply left it out")) for key in keys})
 
     def _ask_parts(self, parts: Sequence[Question]) -> list[R]:

@@ -44,9 +44,9 @@ class ModelsSettings(Section):
     core: Annotated[
         tuple[str, ...], doc("Names of entities whose documents `models.compile` extracts as well.")
     ] = ()
-    core_after_queries: Annotated[
-        int, doc("An entity that this many questions were about is core too. 0: ignore the log.", ge=0)
-    ] = 10
+    core_from_queries: Annotated[
+        int, doc("How many of the entities that are asked about most are core too. 0: none.", ge=0)
+    ] = 20
     summaries: Annotated[bool, doc("Whether `models.compile` summarises pages and communities.")] = True
     infer_relations: Annotated[bool, doc("Whether `models.compile` proposes inferred relations.")] = True
 

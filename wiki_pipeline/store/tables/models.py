@@ -55,8 +55,9 @@ class ModelUsage(Row):
     """What a build asked of one model for one purpose."""
 
     table, key = "model_usage", ("build_id", "model", "purpose")
+    bookkeeping = True
 
-    build_id: Annotated[str, col("The build, which may have stopped without publishing.")]
+    build_id: Annotated[str, col("The build, which may not have published. Empty for questions.")]
     model: Annotated[str, col("The model's name.")]
     purpose: Annotated[str, col("extraction, merge, summary and so on.")]
     calls: Annotated[int, col("Requests sent, retries included.")]

@@ -1,0 +1,153 @@
+"""Has the models read documents: packs the calls, checks the replies and settles doubts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from wiki_pipeline.extract.model import judging, prose
+from wiki_pipeline.extract.model.checking import Checker
+from wiki_pipeline.extract.model.findings import Findings, Item, Rejection
+from wiki_pipeline.extract.model.locating import Folded, Span
+from wiki_pipeline.extract.model.meaning import Meaning
+from wiki_pipeline.extract.model.schemas import Schemas
+from wiki_pipeline.extract.phrases import RelationPhrases
+from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, Usage
+from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.records import SectionText, Statement
+from wiki_pipeline.vocabulary import Vocabulary
+
+
+@dataclass(eq=False)
+class Task:
+    """One document to read. `ModelExtractor.read` fills in the rest."""
+
+    sections: Sequence[SectionText]
+    by_rules: Sequence[Sequence[Statement]]
+    confidential: bool = False
+    #: Whether the stronger model reads it too.
+    core: bool = False
+    findings: list[Findings] = field(default_factory=list)
+    #: By the section's position: why it failed; and those that were asked now, or wait for budget.
+    failures: dict[int, str] = field(default_factory=dict)
+    asked: set[int] = field(default_factory=set)
+    waiting: set[int] = field(default_factory=set)
+
+    def note(self, at: int, answer: object) -> None:
+        """Records an answer that is missing."""
+        if isinstance(answer, ModelFailed):
+            self.failures[at] = str(answer)
+        elif answer is None:
+            self.waiting.add(at)
+
+
+class _Part(NamedTuple):
+    task: Task
+    at: int
+    paragraphs: list[Span]
+    questions: list[Question]
+
+
+class ModelExtractor:
+    def __init__(self, models: Models, vocabulary: Vocabulary) -> None:
+        phrases = RelationPhrases(vocabulary)
+        self._schemas = Schemas(vocabulary, phrases)
+        self._meaning = Meaning(vocabulary, phrases)
+        self._checker = Checker(vocabulary, self._schemas, self._meaning)
+        # The stronger model goes first, so that what both find is credited to it.
+        tiers = ((models.compile, "core"), (models.extract, "extraction"))
+        self._readers = [
+            (self._reader(model, purpose), purpose == "core") for model, purpose in tiers if model
+        ]
+        prompt = vocabulary.load("extraction")["judge"] + self._schemas.relations
+        self._judge = models.compile and judging.judge(models.compile, prompt)
+        #: Set when some sections wait for the next build's budget.
+        self.exhausted: BudgetExhausted | None = None
+
+    def read(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            task.findings = [Findings() for _ in task.sections]
+        for reader, core_only in self._readers:
+            parts = list(self._parts(tasks, reader, core_only))
+            questions = [question for part in parts for question in part.questions]
+            answers = iter(reader.answer(questions, f"Reading with {reader.model.name}"))
+            self.exhausted = self.exhausted or reader.exhausted
+            for part in parts:
+                given = [next(answers) for _ in part.questions]
+                for answer in given:
+                    part.task.note(part.at, answer)
+                if reader.paid.intersection(part.questions):
+                    part.task.asked.add(part.at)
+                self._check(part, [i for got in given if isinstance(got, list) for i in got], reader.model)
+        if self._judge:
+            self._settle_doubts(tasks, self._judge)
+
+    def estimate(self, tasks: Sequence[Task]) -> list[Usage]:
+        return [
+            reader.estimate([q for part in self._parts(tasks, reader, core_only) for q in part.questions])
+            for reader, core_only in self._readers
+        ]
+
+    def _reader(self, model: Model, purpose: str) -> Batches[Any, Item]:
+        def cut(question: Question) -> list[Question]:
+            return [replace(question, text=half) for half in prose.halves(question.text)]
+
+        return Batches(model, purpose, self._schemas.prompt, self._schemas.reply, Item, self._divide, cut=cut)
+
+    def _divide(self, reply: Any, questions: Sequence[Question]) -> list[list[Item]]:
+        """An item belongs to the section that holds its quote. The first takes those that none holds."""
+        texts = [Folded(question.text) for question in questions]
+        shares: list[list[Item]] = [[] for _ in questions]
+        for item in self._schemas.items(reply):
+            for at in [at for at, text in enumerate(texts) if text.first(item.quote)] or [0]:
+                if item not in shares[at]:  # small models repeat themselves
+                    shares[at].append(item)
+        return shares
+
+    def _parts(self, tasks: Sequence[Task], reader: Batches[Any, Item], core_only: bool) -> Iterator[_Part]:
+        for number, task in enumerate(tasks):
+            if (core_only and not task.core) or not reader.model.may_read(task.confidential):
+                continue
+            for at, section in enumerate(task.sections):
+                paragraphs = prose.unread_paragraphs(section, task.by_rules[at])
+                title = f"Document: {section.title}"[:200] if section.title else ""
+                texts = prose.pieces(section, paragraphs, reader.room)
+                yield _Part(
+                    task, at, paragraphs, [Question(t, title, str(number), task.confidential) for t in texts]
+                )
+
+    def _check(self, part: _Part, items: Sequence[Item], model: Model) -> None:
+        task, at = part.task, part.at
+        found = task.findings[at]
+        known = [*task.by_rules[at], *found.statements, *found.doubts]
+        new = self._checker.review(items, task.sections[at], part.paragraphs, known, f"model:{model.name}")
+        found.statements += new.statements
+        found.doubts += new.doubts
+        found.rejections += new.rejections
+
+    def _settle_doubts(
+        self, tasks: Sequence[Task], judge: Batches[judging.Readings, judging.Opinion]
+    ) -> None:
+        cases = []
+        for number, task in enumerate(tasks):
+            for at, found in enumerate(task.findings):
+                for doubt in found.doubts:
+                    quote = task.sections[at].text[doubt.char_start : doubt.char_end]
+                    if judge.model.may_read(task.confidential) and not self._meaning.is_hedged(quote):
+                        question = judging.question(doubt, quote, str(number), task.confidential)
+                        cases.append((task, at, doubt, quote, question))
+        answers = judge.answer([case[-1] for case in cases], "Judging doubtful relations")
+        self.exhausted = self.exhausted or judge.exhausted
+        for (task, at, doubt, quote, _), answer in zip(cases, answers, strict=True):
+            task.note(at, answer)
+            verdict = judging.confirms(answer, doubt, quote) if isinstance(answer, list) else None
+            if verdict is None:
+                continue
+            found = task.findings[at]
+            found.doubts.remove(doubt)
+            if verdict:
+                found.statements.append(doubt)
+            else:
+                item = Item(doubt.kind, quote, doubt.subject, doubt.value, doubt.qualifiers)
+                found.rejections.append(
+                    Rejection(item, "the stronger model reads it otherwise", doubt.extractor)
+                )

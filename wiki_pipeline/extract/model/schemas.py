@@ -1,0 +1,121 @@
+"""The prompt and the strict reply schema, made from `extraction.toml` and `relations.toml`."""
+
+import re
+from typing import Annotated, Any
+
+import msgspec
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
+
+from wiki_pipeline.errors import WikiError
+from wiki_pipeline.extract.model.findings import Item
+from wiki_pipeline.extract.phrases import RelationPhrases
+from wiki_pipeline.records import Kind
+from wiki_pipeline.vocabulary import Vocabulary
+
+_IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
+
+
+class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    fields: dict[str, str]
+    about: str = ""
+    cues: list[str] = []
+    choices: dict[str, list[str]] = {}
+    patterns: dict[str, str] = {}
+
+
+def _as_text(value: object) -> object:
+    """Servers that do not enforce the schema let a default of 30 come as a number."""
+    return msgspec.json.encode(value).decode() if isinstance(value, int | float) else value
+
+
+def _without_titles(schema: dict[str, Any]) -> None:
+    """The schema goes with every call, and titles would be a third of it."""
+    for part in (schema, *schema["properties"].values()):
+        for key in ("title", "default"):
+            part.pop(key, None)
+
+
+_Text = Annotated[str | None, BeforeValidator(_as_text)]
+_Quote = Annotated[str, BeforeValidator(lambda value: value or "")]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(json_schema_extra=_without_titles)
+
+
+class _Reply(_Entry):
+    @model_validator(mode="before")
+    @classmethod
+    def _is_an_extraction(cls, data: Any) -> Any:
+        # A fragment of a broken reply must not pass for one that found nothing.
+        lists = [field.alias for field in cls.model_fields.values()]
+        if isinstance(data, dict) and data and not any(isinstance(data.get(name), list) for name in lists):
+            raise ValueError(f"expected the lists {', '.join(map(str, lists))}")
+        return data
+
+
+class Schemas:
+    def __init__(self, vocabulary: Vocabulary, phrases: RelationPhrases) -> None:
+        words = vocabulary.load("extraction")
+        self.by_kind = {kind: _schema(kind, table) for kind, table in words["schemas"].items()}
+        self._blanks = set(words["check"]["blanks"])
+        predicates = list(phrases.predicates)
+        self.relations = "".join(f"\n  {name}: {meaning}" for name, meaning in phrases.predicates.items())
+        lines = [words["prompt"]]
+        lists: dict[str, Any] = {}
+        for number, (kind, schema) in enumerate(self.by_kind.items()):
+            described = (f"{name} ({about})" if about else name for name, about in schema.fields.items())
+            lines.append(f"- {kind}: {schema.about}. Fields: {', '.join(described)}.")
+            choices = schema.choices
+            if kind == Kind.RELATION:
+                choices = {"predicate": predicates}
+                lines[-1] += f' "name" is the subject. Predicates:{self.relations}'
+            elif kind == Kind.CATEGORY and words["categories"]:
+                lines[-1] += f" Look out for: {', '.join(words['categories'])}."
+            entries = list[_entry(kind, schema, choices)]  # type: ignore[misc,valid-type]
+            lists[f"list_{number}"] = (entries, Field([], alias=kind))
+        self.prompt = "\n".join(lines)
+        self.reply: type[BaseModel] = create_model("Extraction", __base__=_Reply, **lists)
+
+    def items(self, reply: BaseModel) -> list[Item]:
+        found = []
+        for kind, entries in reply.model_dump(by_alias=True).items():
+            for entry in entries:
+                given = {name: (text or "").strip() for name, text in entry.items()}
+                given = {
+                    name: text for name, text in given.items() if text and text.lower() not in self._blanks
+                }
+                value = given.pop(next(iter(self.by_kind[kind].fields)), "")
+                found.append(Item(kind, given.pop("quote", ""), given.pop("name", ""), value, given))
+        return found
+
+
+def _entry(kind: str, schema: Schema, choices: dict[str, list[str]]) -> type[BaseModel]:
+    # Fields go by alias, since a user's may be named like an attribute of pydantic's. A value that is
+    # not among its choices fails the check, and not the whole reply.
+    fields: dict[str, Any] = {"quote": (_Quote, ""), "name": (_Text, None)}
+    for number, name in enumerate(schema.fields):
+        extra: dict[str, Any] | None = {"enum": choices[name]} if name in choices else None
+        fields[f"field_{number}"] = (
+            _Quote if extra else _Text,
+            Field("", alias=name, json_schema_extra=extra),
+        )
+    return create_model(kind.title().replace("_", ""), __base__=_Entry, **fields)
+
+
+def _schema(kind: str, table: object) -> Schema:
+    place = f"vocabulary/extraction.toml, schemas.{kind}"
+    try:
+        schema = msgspec.convert(table, Schema)
+        for pattern in schema.patterns.values():
+            re.compile(pattern)
+    except (msgspec.ValidationError, re.error) as error:
+        raise WikiError(f"{place}: {error}") from None
+    if not schema.fields or {"quote", "name"} & set(schema.fields):
+        raise WikiError(f"{place}: give at least one field, other than `quote` and `name`.")
+    for name in (kind, *schema.fields):
+        if not _IDENTIFIER.fullmatch(name):
+            raise WikiError(f"{place}: write `{name}` in lower-case letters, digits and underscores.")
+    if unknown := sorted((set(schema.choices) | set(schema.patterns)) - set(schema.fields)):
+        raise WikiError(f"{place}: `{unknown[0]}` is not one of its fields.")
+    return schema

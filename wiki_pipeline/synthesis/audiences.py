@@ -1,0 +1,38 @@
+"""Who may read a claim. What a model writes is hidden with any document that it rests on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wiki_pipeline.llm import Model
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tableset import Tables
+
+_WIDEST_FIRST = ("public", "internal", "restricted", "confidential")
+
+
+class Audience(NamedTuple):
+    """Sorts widest first."""
+
+    rank: int
+    principals: tuple[str, ...]
+
+    @property
+    def is_confidential(self) -> bool:
+        return _WIDEST_FIRST[self.rank] == "confidential"
+
+    @property
+    def is_closed(self) -> bool:
+        return self.rank >= _WIDEST_FIRST.index("restricted")
+
+
+def audience(tables: Tables, claim: Claim) -> Audience:
+    document = tables.get(Document, claim.doc_id)
+    return Audience(_WIDEST_FIRST.index(document.visibility), document.principals)
+
+
+def of_widest_audience(tables: Tables, claims: Sequence[Claim], model: Model) -> list[Claim]:
+    """The claims that the most readers may see, so that one secret source does not hide a whole summary."""
+    widest = min((audience(tables, claim) for claim in claims), default=None)
+    if widest is None or not model.may_read(widest.is_confidential):
+        return []
+    return [claim for claim in claims if audience(tables, claim) == widest]
