@@ -67,9 +67,7 @@ def plain_hybrid(wiki: Wiki) -> Callable[[str], object]:
         }
         for each, vector in zip(view.tables.rows(Asset), vectors, strict=True)
     ]
-    table = lancedb.connect(harness.work_folder("discovery-plain")).create_table(
-        "assets", rows, mode="overwrite"
-    )
+    table = lancedb.connect(harness.work_folder("discovery-plain")).create_table("assets", rows, mode="overwrite")
     table.create_index("text", config=FTS())
     return lambda text: (
         table.search(query_type="hybrid").vector(model.embed_query(text)).text(text).limit(10).to_arrow()
@@ -107,36 +105,25 @@ def starting_weights(wikis: Sequence[Wiki]) -> None:
     """For vocabulary/ranking.toml. Only the histories are read, never the questions."""
     home = wikis[0].home
     first = learning.defaults(home).first
-    in_first = {
-        name for name, signal in home.vocabulary.load("ranking")["signals"].items() if "first" in signal
-    }
-    found = [
-        list(learning.examples(Warehouse(wiki.view().tables, home.vocabulary), first))[:500] for wiki in wikis
-    ]
+    in_first = {name for name, signal in home.vocabulary.load("ranking")["signals"].items() if "first" in signal}
+    found = [list(learning.examples(Warehouse(wiki.view().tables, home.vocabulary), first))[:500] for wiki in wikis]
     sets = [(each, min(1, EXAMPLES_PER_SET / len(each))) for each in found]
     early = [
         (
-            [
-                each._replace(signals={k: v for k, v in each.signals.items() if k in in_first})
-                for each in examples
-            ],
+            [each._replace(signals={k: v for k, v in each.signals.items() if k in in_first}) for each in examples],
             weight,
         )
         for examples, weight in sets
     ]
     first, second = (learning.fit(each, {}) for each in (early, sets))
-    harness.print_table(
-        ["signal", "first", "second"], [[name, first.get(name, ""), second[name]] for name in second]
-    )
+    harness.print_table(["signal", "first", "second"], [[name, first.get(name, ""), second[name]] for name in second])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument(
-        "--without", nargs="*", choices=get_args(Part), help="take parts out; default: each in turn"
-    )
+    parser.add_argument("--without", nargs="*", choices=get_args(Part), help="take parts out; default: each in turn")
     parser.add_argument("--fit", action="store_true", help="print starting weights for the signals")
     arguments = parser.parse_args()
     homes, questions, builds = {}, {}, []
@@ -145,16 +132,12 @@ def main() -> None:
         homes[name], questions[name] = harness.work_folder(name), folder / "questions.jsonl"
         (homes[name] / "wiki.toml").write_text("")
         built = harness.wiki(homes[name], "build", folder / "sources")
-        builds.append(
-            [name, built.json()["sections_extracted"], round(built.seconds), round(built.peak_megabytes)]
-        )
+        builds.append([name, built.json()["sections_extracted"], round(built.seconds), round(built.peak_megabytes)])
     if arguments.fit:
         starting_weights([Wiki(home) for home in homes.values()])
     elif arguments.without is not None:
         parts = arguments.without or get_args(Part)
-        rows = [
-            [name, part, *without(homes[name], questions[name], part)] for name in homes for part in parts
-        ]
+        rows = [[name, part, *without(homes[name], questions[name], part)] for name in homes for part in parts]
         harness.print_table(["set", "without", "Hit@1", "Hit@10", "All@10"], rows)
     else:
         harness.print_table(["set", "sections extracted", "seconds", "peak MB"], builds)

@@ -40,9 +40,7 @@ class Presenter:
         self._tables, self._ranker = tables, tables.memo(Ranker, home)
         self._warehouse = self._ranker.warehouse
         self._labels = home.vocabulary.load("discovery")["labels"]
-        self._reasons = {
-            name: each["reason"] for name, each in home.vocabulary.load("ranking")["signals"].items()
-        }
+        self._reasons = {name: each["reason"] for name, each in home.vocabulary.load("ranking")["signals"].items()}
         self._knowledge = lru_cache(_ASSETS_REMEMBERED)(self._gather)
 
     def _gather(self, place: int) -> Knowledge:
@@ -63,9 +61,7 @@ class Presenter:
             for award in ranking.awards.get(place, ()):
                 signals[award.signal] += award.points
             signals = {name: round(float(value), 3) for name, value in signals.items() if round(value, 3)}
-            text, claim_ids = self._knowledge(place).slice(
-                parts, stems, beside, self._ranker.settings.slice_tokens
-            )
+            text, claim_ids = self._knowledge(place).slice(parts, stems, beside, self._ranker.settings.slice_tokens)
             found.append(
                 FoundAsset(
                     asset.asset_id,
@@ -86,16 +82,12 @@ class Presenter:
         claim = self._tables.get(Claim, claim_id)
         return Source(self._tables.get(Document, claim.doc_id).path, claim.char_start, claim.char_end)
 
-    def _why(
-        self, ranking: Ranking, place: int, signals: dict[str, float], beside: set[str]
-    ) -> tuple[str, ...]:
+    def _why(self, ranking: Ranking, place: int, signals: dict[str, float], beside: set[str]) -> tuple[str, ...]:
         warehouse, reasons = self._warehouse, self._reasons
         asset = warehouse.assets[place]
         in_name = set(words.stems(warehouse.name(asset)))
         held = set(matrices.row(warehouse.holds, place)[0].tolist())
-        matched = [
-            (word, term) for word, term in ranking.question.spelled if warehouse.lexicon.columns[term] in held
-        ]
+        matched = [(word, term) for word, term in ranking.question.spelled if warehouse.lexicon.columns[term] in held]
         asked = (warehouse.queries[query] for query in ranking.neighbours)
         partners = self._knowledge(place).joined & beside - {asset.asset_id}
         details = {

@@ -39,7 +39,7 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     edges += graph.likely_joins(entries.values(), tuple(vocabulary.load("discovery")["key_words"]))
     edges += [edge for edge in graph.described(tables.rows(Document), inventory) if edge.asset_id in entries]
 
-    by_asset = defaultdict(list)
+    by_asset: dict[str, list[Annotation]] = defaultdict(list)
     for note in notes:
         by_asset[note.asset_id].append(replace(note, number=len(by_asset[note.asset_id])))
     uses = Counter(asset_id for query in queries for asset_id in query.asset_ids)
@@ -59,9 +59,7 @@ def _by_model(tables: Tables, inventory: Inventory) -> Iterator[Annotation]:
             yield Annotation(row.asset_id, row.kind, row.text, origin="model", claim_ids=(row.claim_id,))
 
 
-def _contrasts(
-    edges: list[AssetEdge], entries: dict[str, Entry], notes: list[Annotation]
-) -> list[Annotation]:
+def _contrasts(edges: list[AssetEdge], entries: dict[str, Entry], notes: list[Annotation]) -> list[Annotation]:
     """Nothing is drafted on a pair that a person has already told apart."""
     told = {(note.asset_id, note.kind, note.other_id) for note in notes if note.origin == "written"}
     return [

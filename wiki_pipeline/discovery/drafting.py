@@ -61,9 +61,7 @@ def draft(inventory: Inventory, queries: list[PastQuery], vocabulary: Vocabulary
                 if claim.kind == "scenario":
                     yield Annotation(asset_id, "use", query.question, claim_ids=(claim.claim_id,))
                 elif claim.kind == "query":
-                    yield Annotation(
-                        asset_id, "example", query.question, query.sql, claim_ids=(claim.claim_id,)
-                    )
+                    yield Annotation(asset_id, "example", query.question, query.sql, claim_ids=(claim.claim_id,))
 
 
 def merge(annotations: list[Annotation]) -> list[Annotation]:
@@ -76,14 +74,10 @@ def merge(annotations: list[Annotation]) -> list[Annotation]:
     for notes in same.values():
         best = min(notes, key=lambda note: _ORIGIN_ORDER[note.origin])
         if len(notes) > 1:
-            claim_ids = tuple(
-                dict.fromkeys(claim_id for note in (best, *notes) for claim_id in note.claim_ids)
-            )
+            claim_ids = tuple(dict.fromkeys(claim_id for note in (best, *notes) for claim_id in note.claim_ids))
             best = replace(best, uses=len(notes), claim_ids=claim_ids)
         merged.append(best)
-    merged.sort(
-        key=lambda note: (note.asset_id, _KIND_ORDER[note.kind], _ORIGIN_ORDER[note.origin], -note.uses)
-    )
+    merged.sort(key=lambda note: (note.asset_id, _KIND_ORDER[note.kind], _ORIGIN_ORDER[note.origin], -note.uses))
     return merged
 
 

@@ -32,9 +32,7 @@ def detect(tables: Tables, previous: Tables) -> list[DriftItem]:
     added = [asset for key, asset in now.items() if key not in before]
     items = []
     for key, old in before.items():
-        members = (
-            shards.get(f"{old.namespace}.{name}") for name in (*old.shards, old.asset_id.rpartition(".")[2])
-        )
+        members = (shards.get(f"{old.namespace}.{name}") for name in (*old.shards, old.asset_id.rpartition(".")[2]))
         kept = now.get(key) or next(filter(None, members), None)
         new = kept or _successor(old, added)
         changes = list(_column_changes(old, new)) if new else [Change("dropped", old.asset_id)]
@@ -59,7 +57,9 @@ def carry_over(tables: Tables, previous: Tables, new: Sequence[DriftItem]) -> li
             # A newer export under another name takes the place of the one that showed the change.
             doc_ids = [doc_id for doc_id in item.doc_ids if doc_id in documents]
             doc_ids += exports if len(doc_ids) < len(item.doc_ids) else ()
-            item = _located(replace(item, doc_ids=tuple(dict.fromkeys(doc_ids))), tables)
+            cited = [*item.claim_ids, *(claim.claim_id for each in change.patches for claim in _claims(each, tables))]
+            item = replace(item, doc_ids=tuple(dict.fromkeys(doc_ids)), claim_ids=tuple(dict.fromkeys(cited)))
+            item = _located(item, tables)
             if item.claim_ids:  # or else every source has been corrected since
                 kept.append(item)
     return kept
@@ -119,9 +119,7 @@ def _successor(old: Asset, added: list[Asset]) -> Asset | None:
         return None
     by_columns, by_name = likeness(best)
     same_words = set(words.stems(name)) & set(words.stems(best.asset_id.rpartition(".")[2]))
-    return (
-        best if by_columns >= _ALIKE_TABLES or (by_columns >= 0.5 and same_words and by_name > 0.8) else None
-    )
+    return best if by_columns >= _ALIKE_TABLES or (by_columns >= 0.5 and same_words and by_name > 0.8) else None
 
 
 def _name_likeness(one: str, other: str) -> float:
@@ -137,14 +135,8 @@ def _column_changes(old: Asset, new: Asset) -> Iterator[Change]:
     def likeness(column: Column, other: Column) -> float:
         """The same type counts for a little, and with the same place or description it is enough."""
         same_type = column.type.casefold() == other.type.casefold()
-        in_place = place[column.name] == place[other.name] or bool(
-            column.comment and column.comment == other.comment
-        )
-        return (
-            _name_likeness(column.name, other.name)
-            - 0.2 * (not same_type)
-            + _ALIKE_NAMES * (same_type and in_place)
-        )
+        in_place = place[column.name] == place[other.name] or bool(column.comment and column.comment == other.comment)
+        return _name_likeness(column.name, other.name) - 0.2 * (not same_type) + _ALIKE_NAMES * (same_type and in_place)
 
     pairs = sorted((-likeness(one, other), one, other) for one in gone for other in added)
     for score, one, other in pairs:
@@ -164,9 +156,7 @@ def _outdated(change: Change, old: Asset, tables: Tables, previous: Tables) -> l
     mention = patches.mention(change)
     own = previous.where(Annotation, asset_id=old.asset_id)
     cited = {claim_id for note in own if note.kind == "example" for claim_id in note.claim_ids}
-    others = [
-        note for note in previous.where(Annotation, other_id=old.asset_id) if note.asset_id != old.asset_id
-    ]
+    others = [note for note in previous.where(Annotation, other_id=old.asset_id) if note.asset_id != old.asset_id]
     others += [
         note
         for note in (previous.where(Annotation, kind="example") if cited else ())
@@ -181,21 +171,21 @@ def _outdated(change: Change, old: Asset, tables: Tables, previous: Tables) -> l
             named = bool(note.text or note.sql)
         else:
             says_it = note.origin == "written" or note.kind == "metric"
-            named = bool(
-                patches.uses_in_sql(note.sql, note.kind, change) or (says_it and mention.search(note.text))
-            )
+            named = bool(patches.uses_in_sql(note.sql, note.kind, change) or (says_it and mention.search(note.text)))
         if named and _claims(note, tables):
             found.append(note)
     return found
 
 
-def _claims(note: Annotation, tables: Tables) -> list[Claim]:
-    return [claim for claim_id in note.claim_ids if (claim := tables.one(Claim, claim_id=claim_id))]
+def _claims(note: Annotation | Patch, tables: Tables) -> list[Claim]:
+    """The claims that say it in this version, even if their ids changed with the text around them."""
+    same = tables.where(Annotation, asset_id=note.asset_id)
+    claim_ids = [each for other in same if (other.text, other.sql) == (note.text, note.sql) for each in other.claim_ids]
+    claim_ids = claim_ids or list(getattr(note, "claim_ids", ()))
+    return [claim for claim_id in claim_ids if (claim := tables.one(Claim, claim_id=claim_id))]
 
 
-def _item(
-    change: Change, old: Asset, new: Asset | None, outdated: list[Annotation], tables: Tables
-) -> DriftItem:
+def _item(change: Change, old: Asset, new: Asset | None, outdated: list[Annotation], tables: Tables) -> DriftItem:
     drafted = [
         Patch(
             note.asset_id,
@@ -225,9 +215,7 @@ def _item(
 
 def _located(item: DriftItem, tables: Tables) -> DriftItem:
     """With this version's ids."""
-    entity_ids = tuple(
-        asset.entity_id for name in item.subjects for asset in tables.where(Asset, asset_id=name)
-    )
+    entity_ids = tuple(asset.entity_id for name in item.subjects for asset in tables.where(Asset, asset_id=name))
     claim_ids = tuple(claim_id for claim_id in item.claim_ids if tables.one(Claim, claim_id=claim_id))
     return replace(item, entity_ids=entity_ids, claim_ids=claim_ids)
 

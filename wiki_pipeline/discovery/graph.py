@@ -54,9 +54,7 @@ def likely_joins(entries: Iterable[Entry], key_words: tuple[str, ...]) -> Iterat
                 sharing[entry.namespace, words.stems(thing)].append(entry.id)
     weights: dict[tuple[str, str], float] = {}
     for key, tables in sharing.items():
-        pairs = [
-            (pair, 1 / (len(tables) - 1)) for pair in combinations(tables[: _MOST_TABLES_WITH_KEY + 1], 2)
-        ]
+        pairs = [(pair, 1 / (len(tables) - 1)) for pair in combinations(tables[: _MOST_TABLES_WITH_KEY + 1], 2)]
         pairs = pairs if len(tables) <= _MOST_TABLES_WITH_KEY else []
         pairs += [((table, owners[key]), 1.0) for table in tables if key in owners]
         for (one, other), weight in pairs:
@@ -66,18 +64,14 @@ def likely_joins(entries: Iterable[Entry], key_words: tuple[str, ...]) -> Iterat
         yield AssetEdge(one, "may_join", other, round(weight, 3), 0.6)
 
 
-def communities(
-    asset_ids: Sequence[str], edges: Iterable[AssetEdge], queries: Iterable[PastQuery]
-) -> dict[str, str]:
+def communities(asset_ids: Sequence[str], edges: Iterable[AssetEdge], queries: Iterable[PastQuery]) -> dict[str, str]:
     """Each asset's Louvain community, named after its best-connected member."""
     # Numbers for nodes: sets of strings are in another order in each process, and Louvain follows it.
     place = {asset_id: number for number, asset_id in enumerate(asset_ids)}
     weights: dict[tuple[int, ...], float] = defaultdict(float)
     for edge in edges:
         if edge.kind in ("joins", "may_join", "built_from"):
-            weights[tuple(sorted((place[edge.source], place[edge.asset_id])))] += (
-                edge.weight * edge.confidence
-            )
+            weights[tuple(sorted((place[edge.source], place[edge.asset_id])))] += edge.weight * edge.confidence
     for query in queries:
         for pair in combinations(sorted(place[each] for each in query.asset_ids[:_MOST_TABLES_IN_QUERY]), 2):
             weights[pair] += 1

@@ -83,9 +83,7 @@ class History:
         centre = rows.mean(axis=0)
         rows = rows - centre
         spread = rows.T @ rows
-        whitening = np.linalg.inv(
-            spread + (np.trace(spread) / len(spread) + 1e-6) * np.eye(len(spread), dtype="f")
-        )
+        whitening = np.linalg.inv(spread + (np.trace(spread) / len(spread) + 1e-6) * np.eye(len(spread), dtype="f"))
         sums = (owners.T @ rows).astype(np.float32)
         profiles = sums @ whitening
         return centre, whitening, profiles / np.sqrt((profiles * sums).sum(axis=1, keepdims=True) + 1e-9)
@@ -100,11 +98,9 @@ class History:
     def neighbours(self, question: Question) -> Neighbours:
         """Kernel ridge regression on the nearest alone, so that its cost does not grow with the history."""
         weights = self._rarity[question.exact]
-        by_words = matrices.total(
-            self._weighted_by_term, question.exact, weights / (np.linalg.norm(weights) + 1e-9)
-        )
+        by_words = matrices.total(self._weighted_by_term, question.exact, weights / (np.linalg.norm(weights) + 1e-9))
         vectors = None if question.vector is None else self._vectors
-        by_meaning = by_words if vectors is None else vectors @ question.vector
+        by_meaning = by_words if vectors is None or question.vector is None else vectors @ question.vector
         similarity = _VECTOR_SHARE * by_meaning + (1 - _VECTOR_SHARE) * by_words
         near = matrices.best(similarity, _NEIGHBOURS)
         owners, terms, values = matrices.entries(self._weighted, near)

@@ -75,10 +75,7 @@ def _inputs(tables: Tables, home: Home) -> str:
     return fingerprint(
         (VERSION, home.settings.discovery.without, home.settings.embedding),
         (home.vocabulary.fingerprint("ranking", "discovery"), synonyms.groups(tables, home.vocabulary)),
-        [
-            (each.asset_id, each.shards, each.column_names, each.column_comments)
-            for each in tables.rows(Asset)
-        ],
+        [(each.asset_id, each.shards, each.column_names, each.column_comments) for each in tables.rows(Asset)],
         [(each.question, each.sql, each.asset_ids) for each in tables.rows(PastQuery)],
         [each for each in tables.rows(AssetEdge) if each.kind != "describes"],
         (said_of(tables), len(tables.rows(AssetVector))),
@@ -87,9 +84,7 @@ def _inputs(tables: Tables, home: Home) -> str:
 
 def examples(warehouse: Warehouse, first: Weights) -> Iterator[Example]:
     # Rewordings of one query share a fold, or each would find the other.
-    folds = np.array(
-        [zlib.crc32((each.sql or each.question).lower().encode()) % _FOLDS for each in warehouse.queries]
-    )
+    folds = np.array([zlib.crc32((each.sql or each.question).lower().encode()) % _FOLDS for each in warehouse.queries])
     asked = [place for place in np.argsort(folds, kind="stable") if warehouse.queries[place].question]
     asked = asked[:_MOST_QUESTIONS]
     history, fold = None, None
@@ -119,9 +114,7 @@ def fit(
     starts = np.cumsum([0, *sizes[:-1]])
     owner = np.repeat(np.arange(len(every)), sizes)
     needed = np.zeros(len(owner), bool)
-    needed[np.concatenate([at + example.needed for at, (example, _) in zip(starts, every, strict=True)])] = (
-        True
-    )
+    needed[np.concatenate([at + example.needed for at, (example, _) in zip(starts, every, strict=True)])] = True
     importances = np.array([importance for _, importance in every])
     each_share = (needed * (importances / np.bincount(owner, needed))[owner]) * (1 - _FOR_FIRST_PLACE)
     any_share = importances * _FOR_FIRST_PLACE
@@ -137,9 +130,7 @@ def fit(
         slope = (np.bincount(owner, pull) / wrong)[owner] * odds * ~needed - pull
         slope += any_share[owner] * odds * (1 / (right + wrong)[owner] - needed / right[owner])
         strayed = trial - prior
-        return total + _STIFFNESS / 2 * strayed @ strayed, values @ slope.astype(
-            np.float32
-        ) + _STIFFNESS * strayed
+        return total + _STIFFNESS / 2 * strayed @ strayed, values @ slope.astype(np.float32) + _STIFFNESS * strayed
 
     best = minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
     return {name: round(float(weight), 2) for name, weight in zip(names, best, strict=True)}

@@ -1,10 +1,10 @@
 """The words of a warehouse, and a question put in those words."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,9 +29,10 @@ _PART_OF_WORD = 0.6
 _SHORTEST_PART = 4
 # A long question says enough in its own words, and its time must not grow with every related one.
 _RELATED_PER_QUESTION, _FEWEST_RELATED = 240, 4
-_WORDS_EMBEDDED = 3
+_WORDS_EMBEDDED, _LONG_QUESTION = 3, 20
 _MOST_WORDS = 300
 _WORDS_REMEMBERED = 100_000
+_EMBEDDING = ThreadPoolExecutor(thread_name_prefix="embedding")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,12 @@ class Question:
     terms: Places
     words: Places
     weights: Floats
-    vector: Floats | None
+    #: Waits for the model, which works while the words are being matched.
+    embedding: Callable[[], Floats | None]
+
+    @cached_property
+    def vector(self) -> Floats | None:
+        return self.embedding()
 
     @cached_property
     def exact(self) -> Places:
@@ -66,9 +72,7 @@ class Question:
         owners, columns, values = matrices.entries(matrix, self.terms)
         width = matrix.shape[1]
         weighted = (values * self.weights[owners]).astype(np.float32)
-        return matrices.highest(self.words[owners] * width + columns, weighted, self.length * width).reshape(
-            -1, width
-        )
+        return matrices.highest(self.words[owners] * width + columns, weighted, self.length * width).reshape(-1, width)
 
 
 class Lexicon:
@@ -92,16 +96,14 @@ class Lexicon:
 
     def count(self, rows: Sequence[Iterable[str]]) -> Matrix:
         """A row of term counts for each list of texts."""
-        return matrices.counts(
-            [[term for text in row for term in self.terms(text)] for row in rows], self.columns
-        )
+        return matrices.counts([[term for text in row for term in self.terms(text)] for row in rows], self.columns)
 
     def finish(self, names: Matrix, *counted: Matrix) -> None:
         """Gives all that was counted one width. The terms of `names` can be found by a part."""
         for matrix in (names, *counted):
             matrix.resize((matrix.shape[0], len(self.columns)))
         spelled = list(self.columns)
-        self._names = "\n".join(spelled[column] for column in np.unique(names.indices))
+        self._names = "".join(f"{spelled[column]}\n" for column in np.unique(names.indices))
 
     def vectors_of(self, texts: Sequence[str]) -> Floats | None:
         """A row for each past question or word, of zeros where it has no vector."""
@@ -111,6 +113,7 @@ class Lexicon:
     def read(self, text: str, model: "Embedder | None" = None) -> Question:
         """Without a model, only the vectors that the build stored are used."""
         model = model if model and self._words and model.understands(text) else None
+        embedding = _EMBEDDING.submit(model.embed_query, text).result if model else lambda: self._stored(text)
         stems = words.stems(text)
         said = [phrase for group in self._synonyms.find(stems) for phrase in self._groups[group]]
         spelled = words.split(text)[:_MOST_WORDS]
@@ -125,7 +128,6 @@ class Lexicon:
             dict(related.get(stem, ())[:each]) | ({self.columns[stem]: 1.0} if stem in self.columns else {})
             for stem in by_stem
         ]
-        stored = None if model else self.vectors_of([text])
         return Question(
             text,
             stems + tuple(stem for phrase in said for stem in ("", *words.stems(phrase))),
@@ -133,8 +135,11 @@ class Lexicon:
             np.array([term for terms in found for term in terms], np.int64),
             np.repeat(np.arange(len(found)), np.array([len(terms) for terms in found], np.int64)),
             np.array([weight for terms in found for weight in terms.values()], np.float32),
-            model.embed_query(text) if model else None if stored is None else stored[0],
+            embedding,
         )
+
+    def _stored(self, text: str) -> Floats | None:
+        return vectors.unpack([self._vectors[text]])[0] if text in self._vectors else None
 
     def _related_to(self, by_stem: dict[str, str], model: "Embedder | None") -> dict[str, Related]:
         """A word with no stored vector, in any form, costs a call of the model, so only a few get one."""
@@ -143,15 +148,9 @@ class Lexicon:
             for stem, word in by_stem.items()
             if vectors.embeddable(word)
         }
-        unknown = sorted(
-            (word for word in wanted.values() if word not in self._vectors), key=len, reverse=True
-        )
-        embedded = unknown[:_WORDS_EMBEDDED] if model else []
-        found = {
-            word: self._related.get(word)
-            for word in wanted.values()
-            if word in self._vectors or word in embedded
-        }
+        unknown = sorted((word for word in wanted.values() if word not in self._vectors), key=len, reverse=True)
+        embedded = unknown[:_WORDS_EMBEDDED] if model and len(wanted) <= _LONG_QUESTION else []
+        found = {word: self._related.get(word) for word in wanted.values() if word in self._vectors or word in embedded}
         if new := [word for word, related in found.items() if related is None]:
             rows = [self._word_vector(word, model) for word in new]
             found |= zip(new, map(self._relate, new, np.array(rows) @ self._word_vectors.T), strict=True)
@@ -179,14 +178,11 @@ class Lexicon:
         stem = "".join(self.terms(word))
         if len(stem) < _SHORTEST_PART:
             return {}
-        starts = (
-            match.start() for match in islice(re.finditer(re.escape(stem), self._names), _NEIGHBOURS * 2)
-        )
-        names = (
-            self._names[self._names.rfind("\n", 0, at) + 1 : at + 64].partition("\n")[0] for at in starts
-        )
-        return {
-            self.columns[name]: _PART_OF_WORD
-            for name in names
-            if name in self.columns and len(name) > len(stem) + 2
-        }
+        found, at = {}, self._names.find(stem)
+        while at >= 0 and len(found) < _NEIGHBOURS:
+            end = self._names.index("\n", at)
+            name = self._names[self._names.rfind("\n", 0, at) + 1 : end]
+            if len(name) > len(stem) + 2:
+                found[self.columns[name]] = _PART_OF_WORD
+            at = self._names.find(stem, end)
+        return found

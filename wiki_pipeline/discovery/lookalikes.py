@@ -45,13 +45,9 @@ def edges(entries: Sequence[Entry]) -> Iterator[AssetEdge]:
 
 def contrast(entry: Entry, other: Entry) -> Iterator[Annotation]:
     """How an asset differs from a look-alike, and so what it should not be used for."""
-    cited = tuple(
-        claim.claim_id for each in (entry, other) for claim in each.column_claims or each.claims[:1]
-    )
+    cited = tuple(claim.claim_id for each in (entry, other) for claim in each.column_claims or each.claims[:1])
     ours, theirs = _own_columns(entry, other), _own_columns(other, entry)
-    sides = [
-        f"Only {side} has {_listed(own)}." for side, own in (("this one", ours), ("that one", theirs)) if own
-    ]
+    sides = [f"Only {side} has {_listed(own)}." for side, own in (("this one", ours), ("that one", theirs)) if own]
     same = "The same columns" + (" in another schema." if entry.namespace != other.namespace else ".")
     if entry.columns and other.columns:
         yield Annotation(entry.id, "difference", " ".join(sides) or same, other_id=other.id, claim_ids=cited)

@@ -91,9 +91,7 @@ def highest_in_groups(matrix: Matrix, groups: Places) -> Matrix:
     """The matrix with the columns of each group as one, which has their highest values."""
     cells, count = matrix.tocoo(), int(groups.max()) + 1
     keys, owners = np.unique(cells.row.astype(np.int64) * count + groups[cells.col], return_inverse=True)
-    return sparse.csr_array(
-        (highest(owners, cells.data, len(keys)), divmod(keys, count)), (matrix.shape[0], count)
-    )
+    return sparse.csr_array((highest(owners, cells.data, len(keys)), divmod(keys, count)), (matrix.shape[0], count))
 
 
 def relative(scores: Floats) -> Floats:

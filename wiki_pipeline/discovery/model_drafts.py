@@ -106,9 +106,7 @@ def reword(items: list[DriftItem], tables: Tables, home: Home, model: Model) -> 
         return drift.described(item, replace(change, patches=drafted))
 
     replies = model.map(reworded, items)
-    return [
-        item if isinstance(reply, ModelFailed) else reply for item, reply in zip(items, replies, strict=True)
-    ]
+    return [item if isinstance(reply, ModelFailed) else reply for item, reply in zip(items, replies, strict=True)]
 
 
 def _confidential(tables: Tables, *doc_ids: str) -> bool:

@@ -57,6 +57,4 @@ class Names:
 
 def _agree(ours: list[str], theirs: list[str]) -> bool:
     """Whether two namespaces are the same as far as both are given."""
-    return all(
-        not one or not other or one == other for one, other in zip(ours[::-1], theirs[::-1], strict=False)
-    )
+    return all(not one or not other or one == other for one, other in zip(ours[::-1], theirs[::-1], strict=False))

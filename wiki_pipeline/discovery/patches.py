@@ -67,9 +67,7 @@ def holds(change: Change, inventory: Inventory) -> bool:
     return (not column or column.type == change.new) if change.event == "retyped" else not column
 
 
-def apply(
-    annotations: Iterable[Annotation], changes: Sequence[Change], inventory: Inventory
-) -> Iterator[Annotation]:
+def apply(annotations: Iterable[Annotation], changes: Sequence[Change], inventory: Inventory) -> Iterator[Annotation]:
     """In the order of their approval, so that a later patch can build on an earlier one."""
     steps = [
         (change, {_said(inventory.names.one(patch.asset_id), patch): patch for patch in change.patches})
@@ -125,16 +123,12 @@ def mention(change: Change) -> re.Pattern[str]:
 def uses_in_sql(sql: str, kind: str, change: Change) -> list[re.Match[str]]:
     """Not in a string constant, and not another table's column of the same name."""
     constants = [range(*match.span()) for match in _STRING_CONSTANT.finditer(sql)]
-    found = [
-        each for each in mention(change).finditer(sql) if not any(each.start() in at for at in constants)
-    ]
+    found = [each for each in mention(change).finditer(sql) if not any(each.start() in at for at in constants)]
     if not found or not change.column:
         return found
     others = _other_tables(sql, kind, undated(change.asset_id.rpartition(".")[2]))
     qualifiers = (_QUALIFIER.search(sql, max(0, match.start() - 200), match.start()) for match in found)
-    return [
-        match for match, by in zip(found, qualifiers, strict=True) if not by or by[1].casefold() not in others
-    ]
+    return [match for match, by in zip(found, qualifiers, strict=True) if not by or by[1].casefold() not in others]
 
 
 def _other_tables(sql: str, kind: str, own: str) -> set[str]:

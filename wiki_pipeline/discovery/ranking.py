@@ -131,9 +131,7 @@ class Ranker:
             allowed &= within
         return allowed
 
-    def _gate(
-        self, evidence: Evidence, intent: str, documents: list[Document], allowed: np.ndarray
-    ) -> Places:
+    def _gate(self, evidence: Evidence, intent: str, documents: list[Document], allowed: np.ndarray) -> Places:
         """The graph's path first, then the intent's. A document stands for the assets that it names."""
         scores = evidence.signals["graph"] * allowed
         wanted = self.intents.known[intent]["documents"]
@@ -153,17 +151,13 @@ class Ranker:
         signals |= evidence.in_company(candidates, learning.weighted(signals, self._weights.first))
         return {name: self._weights.second.get(name, 0.0) * values for name, values in signals.items()}
 
-    def _by_kind(
-        self, evidence: Evidence, intent: str, candidates: Places, awards: list[Award]
-    ) -> list[Award]:
+    def _by_kind(self, evidence: Evidence, intent: str, candidates: Places, awards: list[Award]) -> list[Award]:
         """A strict order of kinds, but only among assets that fit: no dashboard should top every list."""
         others = candidates[~self._is_table[candidates]]
         weights, assets = self.settings.weights, self.warehouse.assets
         if self.intents.known[intent].get("needs_tables"):
             dashboards = (place for place in others.tolist() if assets[place].kind == "dashboard")
-            return [
-                Award(place, "kind", weights.table - weights.dashboard, "not a table") for place in dashboards
-            ]
+            return [Award(place, "kind", weights.table - weights.dashboard, "not a table") for place in dashboards]
         said = {award.place for award in awards if award.signal in ("use scenario", "named", "route")}
         forbidden = {award.place for award in awards if award.points < 0}
         fits = evidence.signals["own_words"] >= _CONTENDER

@@ -41,18 +41,9 @@ class Evidence:
         if "idf" not in warehouse.without:
             self._telling *= np.log((self._in_schemas.shape[1] + 1) / (self._in_schemas.sum(axis=1) + 0.5))
         self._holds = question.by_word(history.holds)
+        by_words = [*self._own_words(), *self._schema(), *self._standing()]  # before any wait for the vector
         self.neighbours = history.neighbours(question)
-        self.signals = self._less_parts(
-            dict(
-                [
-                    *self._own_words(),
-                    *self._schema(),
-                    *self._meaning(),
-                    *self._past_questions(),
-                    *self._standing(),
-                ]
-            )
-        )
+        self.signals = self._less_parts(dict([*by_words, *self._meaning(), *self._past_questions()]))
 
     def promise(self) -> Floats:
         """A rough score, to choose the candidates. It is zero for an asset with nothing in its favour."""

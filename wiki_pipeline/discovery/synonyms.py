@@ -34,7 +34,7 @@ def propose(tables: Tables, home: Home) -> Iterator[SynonymItem]:
     matrix = vectors.unpack([known[word] for word in spelled])
     for group, members in seeded.items():
         similarity = (index.embed_cached(home, members, "assets") @ matrix.T).max(axis=0)
-        taken = {(stem,) for member in members for stem in words.stems(member)}
+        taken: set[tuple[str, ...]] = {(stem,) for member in members for stem in words.stems(member)}
         proposed = 0
         for place in matrices.best(similarity - _LEAST_SIMILARITY, len(spelled)):
             word = spelled[place]

@@ -77,9 +77,7 @@ def _texts(claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
             assets.setdefault(claim.subject, []).append(claim)
     for name, own in assets.items():
         said = " ".join(claim.value for claim in own if claim.kind in (Kind.DEFINITION, "asset_alias"))
-        columns = [
-            each.name for claim in own if claim.kind == "columns" for each in layout.read_columns(claim.quote)
-        ]
+        columns = [each.name for claim in own if claim.kind == "columns" for each in layout.read_columns(claim.quote)]
         # Without its catalog, so that copies of a table share one vector.
         head = words.spoken(" ".join(name.split(".")[-2:]))
         description = " ".join(layout.unescape(said).split()[:_WORDS_OF_DESCRIPTION])

@@ -25,9 +25,7 @@ def said_of(tables: Tables) -> dict[str, list[str]]:
     """What people, dbt and a model say of each asset, beyond its columns and its past queries."""
     said = defaultdict(list)
     for note in tables.rows(Annotation):
-        if note.kind in ("metric", "description") or (
-            note.kind in _SAYING_KINDS and note.origin != "drafted"
-        ):
+        if note.kind in ("metric", "description") or (note.kind in _SAYING_KINDS and note.origin != "drafted"):
             said[note.asset_id].append(note.text)
     return said
 
@@ -49,10 +47,7 @@ class Warehouse:
         self.question_vectors = self.lexicon.vectors_of([query.question for query in self.queries])
         self.vectors = None if "vectors" in without else self._vectors(tables)
         self._link(tables)
-        years = [
-            [int(year) for year in YEAR.findall(" ".join(each.shards or [self.name(each)]))]
-            for each in assets
-        ]
+        years = [[int(year) for year in YEAR.findall(" ".join(each.shards or [self.name(each)]))] for each in assets]
         self.first_year = np.array([min(each, default=0) for each in years])
         self.last_year = np.array([max(each, default=0) for each in years])
         self.column_names = {name.casefold() for asset in assets for name in asset.column_names}
@@ -72,9 +67,7 @@ class Warehouse:
         columns = lexicon.count([asset.column_names for asset in assets])
         comments = lexicon.count([asset.column_comments for asset in assets])
         sayings = lexicon.count([said.get(asset.asset_id, ()) for asset in assets])
-        asked = lexicon.count(
-            [[query.question, *_STRING_CONSTANT.findall(query.sql)] for query in self.queries]
-        )
+        asked = lexicon.count([[query.question, *_STRING_CONSTANT.findall(query.sql)] for query in self.queries])
         spelled: dict[tuple[str, ...], int] = {}
         has_column = matrices.counts(
             [[lexicon.terms(name.rpartition(".")[2]) for name in asset.column_names] for asset in assets],
@@ -95,9 +88,7 @@ class Warehouse:
         # In a name, a word that the schema's other tables have too tells less.
         cells = names.tocoo()
         sharers = (self.in_schema @ names).tocsr()[self.schema[cells.row], cells.col] if names.nnz else 1
-        self.name_shares = _shares(
-            sparse.csr_array((cells.data / np.sqrt(sharers), cells.coords), names.shape)
-        )
+        self.name_shares = _shares(sparse.csr_array((cells.data / np.sqrt(sharers), cells.coords), names.shape))
         rarity = matrices.idf(self.in_schema @ self.own)
         self.column_shares = _shares(column_words @ sparse.diags_array(np.sqrt(rarity)))
         self.column_lengths = column_words.sum(axis=1)

@@ -7,9 +7,7 @@ from functools import lru_cache
 from wiki_pipeline.index import terms
 from wiki_pipeline.vocabulary import Vocabulary
 
-_BOUNDARY = re.compile(
-    r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)"
-)
+_BOUNDARY = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
 _IDENTIFIER = re.compile(r"\w+")
 
 
@@ -69,6 +67,4 @@ class Phrases:
 def groups(vocabulary: Vocabulary, table: str) -> dict[str, list[str]]:
     """A user's table of `name = [words]`, with each name among its own words."""
     found = vocabulary.load("discovery")[table]
-    return {
-        name: [name, *([others] if isinstance(others, str) else others)] for name, others in found.items()
-    }
+    return {name: [name, *([others] if isinstance(others, str) else others)] for name, others in found.items()}

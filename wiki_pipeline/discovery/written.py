@@ -43,9 +43,7 @@ class Written:
         known, scenarios = home.vocabulary.load("discovery"), home.vocabulary.load("warehouse")["scenarios"]
         lead_in = any_of([*scenarios["avoid"], *scenarios["lead_in"]])
         self._lead_in = re.compile(rf"^(?:\W*{lead_in})+")
-        self._instead = re.compile(
-            rf"(?:[;；。—(（]|[.,:，]\s*(?={any_of(scenarios['instead'])})|\.\s).*", re.DOTALL
-        )
+        self._instead = re.compile(rf"(?:[;；。—(（]|[.,:，]\s*(?={any_of(scenarios['instead'])})|\.\s).*", re.DOTALL)
         notes = [note for note in tables.rows(Annotation) if note.origin != "drafted"]
 
         self._aliases = words.Phrases({note.text: [note.text] for note in notes if note.kind == "alias"})
@@ -63,13 +61,9 @@ class Written:
                     self._scenarios[term].append(scenario)
 
         entities = {
-            note.text.casefold(): [note.text]
-            for note in notes
-            if note.kind == "entity" and note.origin == "written"
+            note.text.casefold(): [note.text] for note in notes if note.kind == "entity" and note.origin == "written"
         }
-        entities |= {
-            name.casefold(): said for name, said in words.groups(home.vocabulary, "entities").items()
-        }
+        entities |= {name.casefold(): said for name, said in words.groups(home.vocabulary, "entities").items()}
         self._entities = words.Phrases(entities)
         self._labelled: dict[str, dict[int, float]] = defaultdict(dict)
         for edge in tables.rows(AssetEdge):
@@ -88,29 +82,20 @@ class Written:
         text = self._instead.sub("", self._lead_in.sub("", note.text))
         for alternative in _ALTERNATIVES.split(text):
             if terms := self._warehouse.lexicon.terms(alternative):
-                own = (
-                    own_terms | set(self._warehouse.lexicon.terms(note.asset_id))
-                    if note.kind == "avoid"
-                    else set()
-                )
+                own = own_terms | set(self._warehouse.lexicon.terms(note.asset_id)) if note.kind == "avoid" else set()
                 yield Scenario(note, terms, frozenset(set(terms) - own or terms))
 
     def awards(self, question: Question) -> list[Award]:
         """For each asset and signal the strongest, except that entities add up."""
         found = [*self._named(question), *self._matched(question), *self._routed(question)]
-        strongest = {
-            (each.place, each.signal): each for each in sorted(found, key=lambda each: abs(each.points))
-        }
+        strongest = {(each.place, each.signal): each for each in sorted(found, key=lambda each: abs(each.points))}
         return [*strongest.values(), *self._of_entities(question)]
 
     def for_hierarchy(self, question: Question, candidates: list[int]) -> list[Award]:
         if not self._hierarchy.find(question.stems):
             return []
         points = self._weights.hierarchy * np.log1p(self._widths) / np.log(2 + self._widths.max())
-        return [
-            Award(place, "wide table", points[place], f"{self._widths[place]} columns")
-            for place in candidates
-        ]
+        return [Award(place, "wide table", points[place], f"{self._widths[place]} columns") for place in candidates]
 
     def _named(self, question: Question) -> Iterator[Award]:
         place = self._warehouse.place
@@ -142,9 +127,7 @@ class Written:
                     note.text,
                 )
             elif cover == 1 or len(telling) < len(set(terms)) or len(telling) > 3:
-                yield Award(
-                    place[note.asset_id], "don't-use scenario", weights.avoid * _trust(note), note.text
-                )
+                yield Award(place[note.asset_id], "don't-use scenario", weights.avoid * _trust(note), note.text)
                 if note.other_id:
                     yield Award(place[note.other_id], "recommended instead", weights.use * cover, note.text)
 
@@ -154,9 +137,7 @@ class Written:
                 yield Award(self._warehouse.place[asset_id], "route", self._weights.route, phrase)
 
     def _of_entities(self, question: Question) -> Iterator[Award]:
-        for entity in (
-            self._entities.find(question.stems) if "entities" not in self._warehouse.without else ()
-        ):
+        for entity in self._entities.find(question.stems) if "entities" not in self._warehouse.without else ():
             labelled = self._labelled.get(entity, {})
             points = self._weights.entity * max(0.375, 1 - 0.8 * len(labelled) / len(self._widths))
             for place, confidence in labelled.items():

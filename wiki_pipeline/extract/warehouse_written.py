@@ -87,9 +87,7 @@ class WrittenSection:
             cells = [(header, cell) for header, cell in zip(block.header, row, strict=True) if cell.text]
             if self.kind == "scenario":
                 for header, cell in cells:
-                    yield from self._scenarios(
-                        cell.start, cell.end, self.avoiding or self._forbids(header.text)
-                    )
+                    yield from self._scenarios(cell.start, cell.end, self.avoiding or self._forbids(header.text))
             elif cells:
                 yield self._claim(self.kind, cells[0][1].start, cells[-1][1].end, modality="table")
 

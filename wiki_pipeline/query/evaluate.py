@@ -101,19 +101,13 @@ def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
             _groups(case.must_read),
         )
         found = discovery.discover(view, case.question, _DEPTH)
-        paths = (
-            [each.path for each in search(view, case.question, _DEPTH).results]
-            if relevant or must_read
-            else []
-        )
+        paths = [each.path for each in search(view, case.question, _DEPTH).results] if relevant or must_read else []
 
         by_discovery = [each.path for each in found.documents]
         by_discovery += [source.path for asset in found.assets for source in asset.citations]
         table_ranks = _ranks(_meant(tables, assets), [asset.id for asset in found.assets])
         document_ranks = _ranks(_meant(relevant, documents), paths)
-        handed = [
-            _ranks(_meant(must_read, documents), each) for each in (by_discovery + paths, by_discovery, paths)
-        ]
+        handed = [_ranks(_meant(must_read, documents), each) for each in (by_discovery + paths, by_discovery, paths)]
         if tables:
             read = (any(view.tables.get(Asset, each).uses for each in ids) for ids in _meant(tables, assets))
             ranks["discovery"].append(table_ranks)
@@ -127,9 +121,7 @@ def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
         if missing := tuple(dict.fromkeys(names[0] for names, rank in needed if not rank)):
             misses.append(Miss(case.question, missing))
         for groups, known in ((tables, assets), (relevant + must_read, documents)):
-            unknown += [
-                names[0] for names, meant in zip(groups, _meant(groups, known), strict=True) if not meant
-            ]
+            unknown += [names[0] for names, meant in zip(groups, _meant(groups, known), strict=True) if not meant]
         progress.report("Scoring", done, len(cases))
     shares = [round(fmean(column), 4) for column in zip(*covered, strict=True)]
     return Evaluation(

@@ -57,9 +57,7 @@ def parts(draft: Draft) -> list[Part]:
         ]
     found = [Part(markdown=_opening(draft, content, content.asset))]
     for name, kinds in _SECTIONS.items():
-        lines = [
-            line for line in content.lines if line.note.kind in kinds and line.note.kind != "description"
-        ]
+        lines = [line for line in content.lines if line.note.kind in kinds and line.note.kind != "description"]
         blocks = [
             _group(draft, kind, list(same), content.left_out.get(kind, 0))
             for kind, same in groupby(lines, attrgetter("note.kind"))
@@ -125,7 +123,7 @@ def _file_content(tables: Tables, material: Material) -> _Content:
     uses = Counter(asset_id for query in queries for asset_id in query.asset_ids)
     unknown = Counter(name for query in queries for name in query.unknown_tables)
     declared = [asset.asset_id for doc_id in doc_ids for asset in _declared(tables).get(doc_id, ())]
-    lists = {
+    lists: dict[str, list[tuple[str, PageRef | None]]] = {
         "most_used": [(name, _page(tables, name)) for name, _ in uses.most_common(_MOST_LISTED)],
         "assets": [(name, _page(tables, name)) for name in declared],
         "unknown": [(name, None) for name, _ in unknown.most_common(_MOST_LISTED)],

@@ -47,9 +47,7 @@ def test_a_dashboard_comes_first_only_when_it_fits_and_no_sql_is_wanted(shop):
 
 
 def test_shards_take_one_place(shop):
-    assert [each for each in ids(shop, "page views in 2026") if "page_views" in each] == [
-        "web.page_views_202601"
-    ]
+    assert [each for each in ids(shop, "page views in 2026") if "page_views" in each] == ["web.page_views_202601"]
 
 
 @pytest.mark.parametrize(
@@ -91,9 +89,7 @@ def test_a_page_has_eight_sections_with_a_persons_words_first(shop):
     assert [line[3] for line in page.split("\n") if line.startswith("## ")][:8] == list("12345678")
     assert page.index("budget reviews") < page.index("What did each campaign cost")
     assert "Only that one has" not in page
-    assert (
-        "Only that one has day, impressions" in shop.wiki().page("marketing.campaign_spend_hourly").markdown
-    )
+    assert "Only that one has day, impressions" in shop.wiki().page("marketing.campaign_spend_hourly").markdown
 
 
 def test_eval_scores_discovery_search_and_coverage(shop, tmp_path):
@@ -119,9 +115,7 @@ def test_eval_scores_discovery_search_and_coverage(shop, tmp_path):
 
 def test_a_slice_of_a_huge_table_keeps_to_its_budget_and_has_the_columns_asked_for(build_wiki):
     wide = " ".join(f"measure_{n}" for n in range(900))
-    page = (
-        f"---\nasset: s.wide\n---\n{'Long. ' * 900}\n\n## SQL patterns\n\n```sql\nSELECT {'a, ' * 900} 1\n```"
-    )
+    page = f"---\nasset: s.wide\n---\n{'Long. ' * 900}\n\n## SQL patterns\n\n```sql\nSELECT {'a, ' * 900} 1\n```"
     project = build_wiki({"c.csv": export({"s.wide": f"{wide} rainfall"}), "wide.md": page})
     (found,) = project.wiki().discover("write sql for rainfall").assets
     assert tokens.generous(found.knowledge) <= 480
@@ -143,6 +137,7 @@ def test_a_users_synonyms_entities_and_routes_count(build_wiki):
     assert ids(project, "GMV amount")[0] == "s.misc"
 
 
+@pytest.mark.slow
 def test_a_history_alone_is_enough(build_wiki):
     project = build_wiki(
         {"q.sql": "-- Rain by month\nSELECT month, SUM(mm) FROM met.obs GROUP BY 1;\nSELECT 1 FROM b;"}
@@ -156,6 +151,7 @@ def test_an_ambiguous_name_in_a_past_query_is_given_to_no_table(build_wiki):
     assert project.column("select asset_id || text from annotations where kind = 'use'") == ["b.tKnown"]
 
 
+@pytest.mark.slow
 def test_a_new_past_query_rewrites_only_the_pages_of_its_tables(build_wiki):
     first = history([("Sum of x", "select sum(x) from s.one")])
     project = build_wiki({"c.csv": export({"s.one": "x", "s.two": "y"}), "h.jsonl": first})
@@ -166,9 +162,7 @@ def test_a_new_past_query_rewrites_only_the_pages_of_its_tables(build_wiki):
 
 def test_what_a_reader_may_not_see_leaves_no_trace(build_wiki):
     names = [f"s.{word}" for word in ("orders", "people", "plants", "trucks")]
-    asked = [
-        (f"{name} question {n}", f"select id from {name} where id = {n}") for name in names for n in range(9)
-    ]
+    asked = [(f"{name} question {n}", f"select id from {name} where id = {n}") for name in names for n in range(9)]
     public = {"c.csv": export(dict.fromkeys(names, "id size")), "h.jsonl": history(asked)}
     secret = {
         "hr/c.csv": export({"s.layoffs": "id size people_id"}),
@@ -183,14 +177,13 @@ def test_what_a_reader_may_not_see_leaves_no_trace(build_wiki):
         answers = whole.json("discover", question, "--as", "user:a"), clean.json("discover", question)
         ours, theirs = ([asset | {"entity_id": ""} for asset in answer["assets"]] for answer in answers)
         assert ours == theirs
-    assert (
-        whole.wiki(principals=["user:a"]).page("s.people").markdown == clean.wiki().page("s.people").markdown
-    )
+    assert whole.wiki(principals=["user:a"]).page("s.people").markdown == clean.wiki().page("s.people").markdown
     assert whole.json("discover", "layoffs", "--as", "group:hr")["assets"][0]["id"] == "s.layoffs"
     with pytest.raises(NotFound):
         whole.wiki(principals=["user:a"]).discover("size", among=["s.layoffs"])
 
 
+@pytest.mark.slow
 def test_a_models_drafts_count_only_with_a_true_quote_and_it_picks_an_unclear_intent(build_wiki):
     drafts = [
         {"kind": "use", "text": "drought risk from rainfall", "source": 1, "quote": "rainfall"},
@@ -201,12 +194,11 @@ def test_a_models_drafts_count_only_with_a_true_quote_and_it_picks_an_unclear_in
     with FakeModel(lambda request: replies.get(request.schema_name) or nothing(request)) as server:
         project = build_wiki({"c.csv": export({"s.obs": "rainfall", "s.other": "x"})}, server.toml("compile"))
         found = project.wiki().discover("drought risk")
-    assert project.column("select text from annotations where origin = 'model'") == [
-        "drought risk from rainfall"
-    ]
+    assert project.column("select text from annotations where origin = 'model'") == ["drought risk from rainfall"]
     assert (found.assets[0].id, found.intent) == ("s.obs", "interpret")
 
 
+@pytest.mark.slow
 def test_vectors_find_other_words_and_propose_synonyms_that_count_once_approved(build_wiki):
     with FakeEmbeddings() as server:
         project = build_wiki({"c.csv": export({"s.car": "colour", "s.boat": "colour"})}, server.toml())

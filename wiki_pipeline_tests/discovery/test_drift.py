@@ -8,9 +8,7 @@ from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
 DBT = Path(__file__).parents[1] / "parse" / "warehouse" / "dbt"
 TABLES = {"s.orders": "id buyer_id total coupon:text", "s.buyers": "buyer_id name:text"}
-JOINED = (
-    "select sum(o.total) from s.orders o join s.buyers b on b.buyer_id = o.buyer_id where o.coupon = 'total'"
-)
+JOINED = "select sum(o.total) from s.orders o join s.buyers b on b.buyer_id = o.buyer_id where o.coupon = 'total'"
 FILES = {
     "c.csv": export(TABLES),
     "h.jsonl": history([("Discounted takings", JOINED)]),
@@ -56,6 +54,7 @@ def test_a_renamed_column_is_patched_only_after_a_yes_and_can_be_undone(project)
     assert len(project.wiki().review("drift")) == 1
 
 
+@pytest.mark.slow
 def test_a_no_leaves_the_annotations_and_is_not_asked_again(project):
     (item,) = change(project, "id buyer_id total")
     answer(project, "reject", item)
@@ -63,6 +62,7 @@ def test_a_no_leaves_the_annotations_and_is_not_asked_again(project):
     assert project.wiki().review("drift") == []
 
 
+@pytest.mark.slow
 def test_two_changes_to_one_annotation_both_apply(project):
     for item in change(project, "id client_id amount coupon:text"):
         answer(project, "approve", item)
@@ -70,6 +70,7 @@ def test_two_changes_to_one_annotation_both_apply(project):
     assert "orders.client_id = buyers.buyer_id" in notes(project)
 
 
+@pytest.mark.slow
 def test_a_dropped_column_takes_its_annotations_along_until_it_is_back(project):
     (item,) = change(project, "id buyer_id total")
     answer(project, "approve", item)
@@ -78,6 +79,7 @@ def test_a_dropped_column_takes_its_annotations_along_until_it_is_back(project):
     assert "whatever the coupon" in notes(project)
 
 
+@pytest.mark.slow
 def test_a_change_that_outdates_nothing_asks_nobody(project):
     assert change(project, "id:text buyer_id total coupon:text extra") == []
 
@@ -91,6 +93,7 @@ def test_a_renamed_table_keeps_its_history_and_its_document(project):
     assert "Revenue is" in project.wiki().page("s.purchases").markdown
 
 
+@pytest.mark.slow
 def test_a_dropped_table_is_no_longer_offered_after_a_yes(project):
     (item,) = change(project, None)
     answer(project, "approve", item)
@@ -98,6 +101,7 @@ def test_a_dropped_table_is_no_longer_offered_after_a_yes(project):
     assert "s.orders" not in notes(project)
 
 
+@pytest.mark.slow
 def test_a_new_shard_and_an_expired_one_are_no_drift(build_wiki):
     past = history([("Hits", "select sum(n) from s.log_20250101")])
     project = build_wiki({"c.csv": export({"s.log_20250101": "n", "s.log_20250102": "n"}), "h.jsonl": past})
@@ -106,6 +110,7 @@ def test_a_new_shard_and_an_expired_one_are_no_drift(build_wiki):
     assert ids(project, "hits") == ["s.log_20250102"]
 
 
+@pytest.mark.slow
 def test_a_later_dbt_catalog_outdates_what_the_manifest_says(build_wiki):
     project = build_wiki({name: (DBT / name).read_bytes() for name in ("manifest.json", "catalog.json")})
     catalog = json.loads((DBT / "catalog.json").read_bytes())
@@ -113,12 +118,10 @@ def test_a_later_dbt_catalog_outdates_what_the_manifest_says(build_wiki):
     project.build({"catalog.json": json.dumps(catalog)})
     (item,) = project.wiki().review("drift")
     answer(project, "approve", item)
-    assert (
-        "with tax. (amount is now VARCHAR, no longer DOUBLE)"
-        in project.wiki().page("bakery.main.sales").markdown
-    )
+    assert "with tax. (amount is now VARCHAR, no longer DOUBLE)" in project.wiki().page("bakery.main.sales").markdown
 
 
+@pytest.mark.slow
 def test_a_model_rewords_what_a_rule_could_only_delete(build_wiki):
     def reply(request):
         reworded = {"text": "Revenue is SUM(total).", "sql": ""}

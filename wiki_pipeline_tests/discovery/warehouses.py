@@ -14,9 +14,7 @@ def export(tables):
 
 
 def history(queries, **fields):
-    return "".join(
-        json.dumps({"question": question, "sql": sql, **fields}) + "\n" for question, sql in queries
-    )
+    return "".join(json.dumps({"question": question, "sql": sql, **fields}) + "\n" for question, sql in queries)
 
 
 def ids(project, question, **options):

@@ -53,8 +53,7 @@ def _as_text(result: "Evaluation") -> str:
     if lines:
         lines.insert(
             0,
-            f"{'questions':>20}"
-            + "".join(f"{name:>8}" for name in ("Hit@1", "Hit@3", "Hit@10", "All@10", "MRR")),
+            f"{'questions':>20}" + "".join(f"{name:>8}" for name in ("Hit@1", "Hit@3", "Hit@10", "All@10", "MRR")),
         )
     if coverage := result.coverage:
         lines.append(

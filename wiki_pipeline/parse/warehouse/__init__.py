@@ -71,9 +71,7 @@ def _json(data: bytes) -> ParsedDocument | None:
     records = [
         (
             number,
-            {columns.header_key(key): field for key, field in value.items()}
-            if isinstance(value, dict)
-            else {},
+            {columns.header_key(key): field for key, field in value.items()} if isinstance(value, dict) else {},
         )
         for number, value in values
     ]

@@ -37,9 +37,7 @@ def read(header: Sequence[str], rows: Iterable[Sequence[str]]) -> ParsedDocument
     skipped = 0
     for row in rows:
         cells = dict.fromkeys(_HEADERS, "") | {
-            name: row[place].strip()
-            for name, place in places.items()
-            if place < len(row) and row[place] not in _NULLS
+            name: row[place].strip() for name, place in places.items() if place < len(row) and row[place] not in _NULLS
         }
         if not cells["table"] or not cells["column"]:
             skipped += any(cell.strip() for cell in row)

@@ -52,9 +52,7 @@ def _catalog(catalog: Node) -> list[Table]:
             about.get("comment") or "",
         )
         for column in sorted(node["columns"].values(), key=lambda column: column.get("index", 0)):
-            table.columns[column["name"]] = Column(
-                column["name"], column["type"], column.get("comment") or ""
-            )
+            table.columns[column["name"]] = Column(column["name"], column["type"], column.get("comment") or "")
         tables[table.id] = table
     return list(tables.values())
 
@@ -89,13 +87,9 @@ class _Manifest:
             table.kind = "view"
         table.description = table.description or node.get("description") or ""
         if node["name"] != name:
-            table.facts.append(
-                fact("asset_alias", name=layout.qualified(node.get("source_name"), node["name"]))
-            )
+            table.facts.append(fact("asset_alias", name=layout.qualified(node.get("source_name"), node["name"])))
         for column in node.get("columns", {}).values():
-            documented = Column(
-                column["name"], column.get("data_type") or "", column.get("description") or ""
-            )
+            documented = Column(column["name"], column.get("data_type") or "", column.get("description") or "")
             table.columns[column["name"]] = documented
         if parsed := sql.parse(node.get("compiled_code") or node.get("compiled_sql") or "", self.dialect):
             table.facts += sql.usage(*parsed)[1]
@@ -134,9 +128,7 @@ class _Manifest:
             table.facts.append(fact("key", columns=", ".join(given["combination_of_columns"])))
         elif name == "accepted_values" and column and isinstance(given.get("values"), list):
             values = ", ".join(map(repr, given["values"]))
-            table.facts.append(
-                fact("filter", "all of its values", sql=f"{column} IN ({values})", table=table.id)
-            )
+            table.facts.append(fact("filter", "all of its values", sql=f"{column} IN ({values})", table=table.id))
         elif name == "relationships" and column and (other := self._referred(node, given.get("to"))):
             ends = {
                 "table": table.id,
@@ -176,9 +168,7 @@ def _formula(metric: Node, measures: dict[str, str]) -> str:
     if given is None:  # before the semantic layer of dbt 1.6
         method = metric.get("calculation_method") or metric["type"]
         formula = _aggregate(method, metric.get("expression") or metric.get("sql") or metric["name"])
-        conditions = [
-            f"{each['field']} {each['operator']} {each['value']}" for each in metric.get("filters") or ()
-        ]
+        conditions = [f"{each['field']} {each['operator']} {each['value']}" for each in metric.get("filters") or ()]
     else:
         if given.get("numerator"):
             formula = f"{given['numerator']['name']} / {given['denominator']['name']}"

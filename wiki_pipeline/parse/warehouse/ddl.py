@@ -131,16 +131,12 @@ class _Script:
         match action:
             case exp.RenameColumn():
                 old, new = action.this.name, action.args["to"].name
-                columns = [
-                    each._replace(name=new) if each.name == old else each for each in table.columns.values()
-                ]
+                columns = [each._replace(name=new) if each.name == old else each for each in table.columns.values()]
                 table.columns = {column.name: column for column in columns}
             case exp.AlterRename():
                 del self.tables[table.id.casefold()]
                 namespace = table.id.rpartition(".")[0]
-                table.id = (
-                    self._id(action.this) if action.this.db else layout.qualified(namespace, action.this.name)
-                )
+                table.id = self._id(action.this) if action.this.db else layout.qualified(namespace, action.this.name)
                 self.tables[table.id.casefold()] = table
             case exp.Drop() if action.kind == "COLUMN":
                 for name in action.find_all(exp.Identifier):

@@ -61,18 +61,12 @@ def _field(record: Mapping[str, Any], name: str) -> str:
 
 def _listed_tables(record: Mapping[str, Any]) -> list[str]:
     tables = record.get("tables")
-    return (
-        [name for name in tables if isinstance(name, str) and name.strip()]
-        if isinstance(tables, list)
-        else []
-    )
+    return [name for name in tables if isinstance(name, str) and name.strip()] if isinstance(tables, list) else []
 
 
 def _notices(skipped: list[int], total: int) -> tuple[str, ...]:
     if not skipped:
         return ()
-    lines = ", ".join(map(str, skipped[:_FIRST_LINES_NAMED])) + (
-        ", …" if skipped[_FIRST_LINES_NAMED:] else ""
-    )
+    lines = ", ".join(map(str, skipped[:_FIRST_LINES_NAMED])) + (", …" if skipped[_FIRST_LINES_NAMED:] else "")
     count = f"{len(skipped)} of {total} queries"
     return (f"{count} could not be parsed or read no table, and were skipped (line {lines})",)

@@ -39,9 +39,7 @@ _CELL_BORDER = re.compile(r"(?<!\\)\| | \|$")
 _FIELD = re.compile(r"\\\{(\w+)\\\}")
 _FACT_PATTERNS = {
     kind: re.compile(
-        "- "
-        + _FIELD.sub(r"(?P<\1_fence>`+) ?(?P<\1>.+?) ?(?P=\1_fence)", re.escape(form))
-        + "(?: — (?P<note>.*))?"
+        "- " + _FIELD.sub(r"(?P<\1_fence>`+) ?(?P<\1>.+?) ?(?P=\1_fence)", re.escape(form)) + "(?: — (?P<note>.*))?"
     )
     for kind, form in FACTS.items()
 }

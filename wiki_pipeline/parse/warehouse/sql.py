@@ -63,9 +63,7 @@ def _tables(scope: Scope) -> list[exp.Table]:
 def _origin(scope: Scope, alias: str, column: str) -> tuple[str, str] | None:
     """The stored table and column behind a column, through CTEs that hand it on unchanged."""
     sources = {name.casefold(): source for name, (_, source) in scope.selected_sources.items()}
-    source = (
-        next(iter(sources.values())) if not alias and len(sources) == 1 else sources.get(alias.casefold())
-    )
+    source = next(iter(sources.values())) if not alias and len(sources) == 1 else sources.get(alias.casefold())
     if isinstance(source, exp.Table):
         return (table_name(source), column) if source.name else None
     if isinstance(source, Scope) and isinstance(source.expression, exp.Select):
@@ -130,9 +128,7 @@ def _expression_fact(
         return
     origins = [_origin(scope, column.table, column.name) for column in columns]
     tables = {origin[0] for origin in origins if origin}
-    renamed = any(
-        origin and origin[1] != column.name for origin, column in zip(origins, columns, strict=True)
-    )
+    renamed = any(origin and origin[1] != column.name for origin, column in zip(origins, columns, strict=True))
     if len(tables) > 1 or renamed or not (all(origins) or _tables(scope)):
         return
     bare = expression.copy()

@@ -34,11 +34,7 @@ def read(text: str) -> ParsedDocument | None:
         declared_kind(matter, words["kinds"])
         or "asset" in matter
         or (len(sections) >= 4 and telling >= 2)
-        or (
-            len(sections) >= 3
-            and "scenario" in sections
-            and (telling or _QUALIFIED.fullmatch(document.title or ""))
-        )
+        or (len(sections) >= 3 and "scenario" in sections and (telling or _QUALIFIED.fullmatch(document.title or "")))
     ):
         return None
     ids = (matter[name].strip() for name in _ID_FIELDS if isinstance(matter.get(name), str))

@@ -34,15 +34,11 @@ def claims(document):
 
 
 def values(document, kind, subject=None):
-    return [
-        each.value for each, _ in claims(document) if each.kind == kind and subject in (None, each.subject)
-    ]
+    return [each.value for each, _ in claims(document) if each.kind == kind and subject in (None, each.subject)]
 
 
 def columns(document):
-    return {
-        each.subject: layout.read_columns(quote) for each, quote in claims(document) if each.kind == "columns"
-    }
+    return {each.subject: layout.read_columns(quote) for each, quote in claims(document) if each.kind == "columns"}
 
 
 def export_of(tables):
