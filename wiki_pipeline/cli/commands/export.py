@@ -30,8 +30,6 @@ def export(
 ) -> None:
     """Write the wiki as files for other tools. FOLDER defaults to export/ in the home."""
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.export.folder import write
 
-    opened = Wiki(home, at=at, principals=principals)
-    result = write(opened.view(), folder or opened.path / "export", formats, opened.earlier_views())
+    result = Wiki(home, at=at, principals=principals).export(folder, formats)
     show(result, as_json, lambda done: "\n".join([f"Version {done.version}, in {done.folder}:", *done.files]))
