@@ -53,6 +53,8 @@ class SectionText(Struct, frozen=True):
     title: str | None
     language: str
     kind: str = "prose"
+    #: Whether a first-level heading that is not the title stands over the whole document.
+    has_headline: bool = False
 
 
 class Kind(StrEnum):

@@ -2,11 +2,11 @@
 
 import shutil
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dulwich.index import Index, commit_tree, index_entry_from_stat
+from dulwich.index import Index, IndexEntry, commit_tree
 from dulwich.object_store import iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.refs import HEADREF, Ref
@@ -18,8 +18,7 @@ from wiki_pipeline.store.tables.pages import Page
 
 _AUTHOR = b"wiki-pipeline <wiki-pipeline@localhost>"
 _FILE_MODE = stat.S_IFREG | 0o644
-#: The commit whose files were last written. People may move HEAD, but nothing else moves this.
-_WRITTEN = Ref(b"refs/wiki/written")
+_MAIN = Ref(b"refs/heads/main")
 _OBJECTS_WORTH_A_PACK = 100
 
 
@@ -28,12 +27,13 @@ class Checkout(NamedTuple):
     notices: list[str]
 
 
-def check_out(home: Path, manifest: Manifest, pages: Sequence[Page]) -> Checkout:
+def check_out(home: Path, manifest: Manifest, pages: Sequence[Page], images: Mapping[str, bytes]) -> Checkout:
     """Safe to repeat, and to interrupt at any point. The caller holds the home's lock."""
     folder = home / "pages"
     blobs = {page.path: Blob.from_string(page.markdown.encode()) for page in pages}
+    blobs |= {path: Blob.from_string(data) for path, data in images.items()}
     with _open(folder) as repo:
-        before = _last_written(repo)
+        before = _files(repo, ours=True)
         checkout = _write_files(folder, home / "hand-edits" / f"before-v{manifest.version}", before, blobs)
         new = [(blob, None) for path, blob in blobs.items() if before.get(path) != blob.id]
         if len(new) >= _OBJECTS_WORTH_A_PACK:
@@ -41,6 +41,10 @@ def check_out(home: Path, manifest: Manifest, pages: Sequence[Page]) -> Checkout
         else:
             for blob, _ in new:
                 repo.object_store.add_object(blob)
+        checkout.notices.extend(
+            f"pages/{path} is no page of the wiki. It stays in the folder, and this version's commit leaves it out."
+            for path in sorted(_files(repo, ours=False).keys() - before.keys() - blobs.keys())
+        )
         _commit(repo, manifest, blobs)
     return checkout
 
@@ -61,12 +65,12 @@ def _open(folder: Path) -> Repo:
     return Repo(folder)
 
 
-def _last_written(repo: Repo) -> dict[str, ObjectID]:
-    if _WRITTEN not in repo.refs:
-        return {}
-    commit = repo[_WRITTEN]
-    assert isinstance(commit, Commit)
-    entries = iter_tree_contents(repo.object_store, commit.tree)
+def _files(repo: Repo, *, ours: bool) -> dict[str, ObjectID]:
+    """Those of the commit that is checked out or, with `ours`, of the last version that it builds on."""
+    _, head = repo.refs.follow(HEADREF)
+    history = (entry.commit for entry in repo.get_walker([head])) if head else ()
+    commit = next((commit for commit in history if not ours or commit.author == _AUTHOR), None)
+    entries = iter_tree_contents(repo.object_store, commit.tree) if commit else ()
     return {entry.path.decode(): entry.sha for entry in entries if entry.path and entry.sha}
 
 
@@ -80,9 +84,7 @@ def _write_files(folder: Path, aside: Path, before: dict[str, ObjectID], blobs: 
             continue
         if found is not None and Blob.from_string(found).id != before.get(path):
             if blob and blob.id == before.get(path):
-                notices.append(
-                    f"pages/{path} was edited by hand. To make the edit last, make it in the source."
-                )
+                notices.append(f"pages/{path} was edited by hand. To make the edit last, make it in the source.")
                 continue
             write_whole(aside / path, found, durable=True)
             notices.append(f"pages/{path} was edited by hand and has changed. The edit is in {aside / path}.")
@@ -103,28 +105,26 @@ def _remove(file: Path, folder: Path) -> None:
 
 
 def _commit(repo: Repo, manifest: Manifest, blobs: dict[str, Blob]) -> None:
+    if len(repo.refs.follow(HEADREF)[0]) == 1:  # someone checked out an old version to look at it
+        repo.refs.set_symbolic_ref(HEADREF, _MAIN)
     tag = Ref(f"refs/tags/v{manifest.version}".encode())
-    tree = commit_tree(
-        repo.object_store, [(path.encode(), blob.id, _FILE_MODE) for path, blob in blobs.items()]
-    )
-    tagged = repo[tag] if tag in repo.refs else None
-    if not isinstance(tagged, Commit) or tagged.tree != tree:
+    tree = commit_tree(repo.object_store, [(path.encode(), blob.id, _FILE_MODE) for path, blob in blobs.items()])
+    commit = repo[tag] if tag in repo.refs else None
+    if not isinstance(commit, Commit) or commit.tree != tree:
         assert manifest.created_at
-        tagged = Commit()
-        tagged.tree = tree
         _, head = repo.refs.follow(HEADREF)
-        tagged.parents = [head] if head else []
-        tagged.author = tagged.committer = _AUTHOR
-        tagged.author_time = tagged.commit_time = int(manifest.created_at.timestamp())
-        tagged.author_timezone = tagged.commit_timezone = 0
-        tagged.message = f"Version {manifest.version}: {manifest.cause}\n".encode()
-        repo.object_store.add_object(tagged)
-        repo.refs[tag] = tagged.id
-    elif _WRITTEN in repo.refs and repo.refs[_WRITTEN] == tagged.id:
-        return
-    repo.refs[HEADREF] = tagged.id
+        commit = Commit()
+        commit.tree = tree
+        commit.parents = [head] if head else []
+        commit.author = commit.committer = _AUTHOR
+        commit.author_time = commit.commit_time = int(manifest.created_at.timestamp())
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = f"Version {manifest.version}: {manifest.cause}\n".encode()
+        repo.object_store.add_object(commit)
+        repo.refs[tag] = commit.id
+    repo.refs[HEADREF] = commit.id
     index = Index(repo.index_path(), read=False)
     for path, blob in blobs.items():
-        index[path.encode()] = index_entry_from_stat((Path(repo.path) / path).stat(), blob.id, _FILE_MODE)
+        # With no times recorded, Git compares the contents, and so shows a page that was edited by hand.
+        index[path.encode()] = IndexEntry(0, 0, 0, 0, _FILE_MODE, 0, 0, len(blob.data), blob.id)
     index.write()
-    repo.refs[_WRITTEN] = tagged.id

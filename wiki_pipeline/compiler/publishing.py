@@ -74,9 +74,7 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     return _publish(home, manifest, tables, cause, is_last_build=is_last_build)
 
 
-def _publish(
-    home: Home, manifest: Manifest, tables: Tables, cause: str, *, is_last_build: bool = True
-) -> Checkout:
+def _publish(home: Home, manifest: Manifest, tables: Tables, cause: str, *, is_last_build: bool = True) -> Checkout:
     store = home.store
     manifest = versions.as_next_version(store, manifest, cause)
     log = _compile_log(home, manifest, tables, is_rollback=not is_last_build)
@@ -98,9 +96,7 @@ def _compile_log(home: Home, manifest: Manifest, tables: Tables, *, is_rollback:
     for (kind, stage), differences in made.items():
         for one in differences:
             cause = "rollback" if is_rollback else one.cause
-            log.append(
-                Change(manifest.version, kind, one.change, one.id, one.summary, cause, stage, one.paths)
-            )
+            log.append(Change(manifest.version, kind, one.change, one.id, one.summary, cause, stage, one.paths))
     return log
 
 
@@ -109,9 +105,7 @@ def repair_copies(home: Home) -> Checkout:
     manifest = versions.current(home.store)
     marker = home.path / _CHECKED_OUT
     copies = (marker, home.path / _DATABASE, home.path / "pages" / ".git")
-    if not manifest or (
-        all(path.exists() for path in copies) and marker.read_text() == str(manifest.version)
-    ):
+    if not manifest or (all(path.exists() for path in copies) and marker.read_text() == str(manifest.version)):
         return Checkout(0, [])
     database.write_file(home, manifest, home.path / _NEXT_DATABASE)
     return _install_copies(home, manifest, versions.tables_of(home.store, manifest))
@@ -121,6 +115,9 @@ def _install_copies(home: Home, manifest: Manifest, tables: Tables) -> Checkout:
     # A client that has the old file open keeps reading it. Its log must not be replayed onto the new one.
     (home.path / f"{_DATABASE}.wal").unlink(missing_ok=True)
     (home.path / _NEXT_DATABASE).replace(home.path / _DATABASE)
-    checkout = check_out(home.path, manifest, tables.rows(Page))
+    pages = tables.rows(Page)
+    shown = sorted({image for page in pages for image in page.images})
+    images = {name: data for name in shown if (data := home.store.read(name))}
+    checkout = check_out(home.path, manifest, pages, images)
     write_whole(home.path / _CHECKED_OUT, str(manifest.version).encode())
     return checkout

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from wiki_pipeline import index
+from wiki_pipeline.compiler import images
 from wiki_pipeline.compiler.draft import DRAFT
 from wiki_pipeline.compiler.extraction import extraction_file
 from wiki_pipeline.compiler.parsing import failure_file, parsed_file
@@ -14,6 +15,7 @@ from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
+from wiki_pipeline.store.tables.pages import Image
 
 
 class Collected(Struct, frozen=True):
@@ -51,7 +53,8 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
         needed |= {parsed_file(file.parsed or ""), extraction_file(file.extracted or "")}
         needed.add(failure_file(home, file.parse_key))
     needed |= {file.uri.removeprefix(IN_STORE) for file in versions.tables_of(store, last).rows(ListedFile)}
-    folders += ["parsed", "extracted", "failed", "unpacked"]
+    needed |= {row.file for one in manifests for row in versions.tables_of(store, one).rows(Image)}
+    folders += ["parsed", "extracted", "failed", "unpacked", images.FOLDER]
     unused = [name for folder in folders for name in store.names(folder) if name not in needed]
     store.delete(unused)
     store.delete_folder("running")

@@ -2,7 +2,7 @@
 
 from wiki_pipeline.markup.block import Block, Cell, walk
 from wiki_pipeline.markup.inlines import Link, inline
-from wiki_pipeline.markup.reading import clean, links, plain
+from wiki_pipeline.markup.reading import caption, clean, links, plain
 from wiki_pipeline.markup.tree import blocks
 from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, table
 
@@ -12,6 +12,7 @@ __all__ = [
     "Link",
     "as_paragraph",
     "blocks",
+    "caption",
     "clean",
     "code_span",
     "escape",

@@ -27,6 +27,7 @@ class Block(Struct, omit_defaults=True):
     language: str | None = None  # code, front matter
     label: str = ""  # an admonition's type in lower case; a tab's label; a code block's title
     target: str = ""  # an image's address; a heading's explicit anchor
+    reach: int = 0  # tab: where its content ends, if the source marks that
     header: tuple[Cell, ...] = ()
     rows: tuple[tuple[Cell, ...], ...] = ()  # each exactly as wide as the header
     children: list["Block"] = []  # list, item, quote, admonition

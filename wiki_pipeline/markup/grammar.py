@@ -2,6 +2,7 @@
 
 Each rule here leaves a token that carries a finished `Block`. Besides the public kinds there are
 "noise" (not content), "reference" (a link's definition), and "open" and "close", the markers of a box.
+A tab and the noise that ends it have the same `target`.
 """
 
 import html
@@ -39,6 +40,9 @@ _ENCLOSED = re.compile(r"<(h[1-6]|summary)\b[^<>]*+>(.{0,2000}?)</\1>", re.I | r
 _CODE_TAG = re.compile(r"<pre\b[^<>]*+>(?:\s*<code\b[^<>]*+>)?|\{(?:\{[<%]|%)\s*highlight\b[^\n}]*+\}\}?")
 _CODE_TAG_END = r"(?:</code>\s*)?</pre>|\{(?:\{[<%]|%)\s*(?:/|end)highlight[^\n}]*+\}\}?"
 _REFERENCE = re.compile(r"""\[([^\[\]^][^\[\]]*+)\]:[ \t]*+(\S++)(?:[ \t]++["'(].*["')])?$""")
+# Docusaurus can name tabs in a list on their group: `values={[{label: 'Linux', value: 'nix'}]}`.
+_LISTED_TAB = re.compile(r"\{[^{}]*+\}")
+_TAB_FIELD = re.compile(r"""\b(label|value)["']?\s*:\s*(["'])(.*?)\2""")
 _UNDERLINE = re.compile(r"=+|-+")
 _MAY_INTERRUPT = frozenset("`~>-*+_#<{:!?=|0123456789")
 
@@ -46,7 +50,7 @@ _MAY_INTERRUPT = frozenset("`~>-*+_#<{:!?=|0123456789")
 def tokens(text: str, first_line: int) -> tuple[list[Token], list[int]]:
     """The block tokens from a line on, and the offset of every line."""
     # The library finds lines one character at a time, which takes longer than parsing them.
-    state = StateBlock("", _PARSER, {"tags": 0, "unclosed": set()}, [])
+    state = StateBlock("", _PARSER, {"tags": 0, "unclosed": set(), "tab_labels": {}}, [])
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
@@ -123,7 +127,7 @@ def _construct(state: StateBlock, start: int, line: int, end_line: int) -> Block
             return Block("noise", start, close.end())
     elif enclosed := _ENCLOSED.match(text, start, limit):
         if enclosed[1].lower() == "summary":
-            return Block("tab", start, enclosed.end(), label=enclosed[2].strip())
+            return Block("tab", start, enclosed.end(), label=enclosed[2].strip(), target="details")
         return Block("heading", start, enclosed.end(), text=enclosed[2].strip(), level=int(enclosed[1][1]))
     elif code := _CODE_TAG.match(text, start, limit):
         if close := _find(state, _CODE_TAG_END, code.end(), end_line):
@@ -136,7 +140,7 @@ def _construct(state: StateBlock, start: int, line: int, end_line: int) -> Block
             return table
         state.env["unclosed"].add(("</table>", end_line))
     if tag := TAG.match(text, start, min(limit, start + 8000)):
-        return _tag_marker(tag)
+        return _tag_marker(tag, state.env["tab_labels"])
     script = _SCRIPT_LINE.match(text, start, limit)
     return Block("noise", start, start + len(script[0].rstrip())) if script else None
 
@@ -150,7 +154,7 @@ def _colon_marker(colons: re.Match[str]) -> Block:
     return Block("open", *span, label=name.removeprefix("callout-"), text=title, target=":::")
 
 
-def _tag_marker(match: re.Match[str]) -> Block | None:
+def _tag_marker(match: re.Match[str], tab_labels: dict[str, str]) -> Block | None:
     """`number` is the change in the count of open tags, and `level` marks a tag that may be inline."""
     tag, span = read_tag(match[0]), match.span()
     is_html = match[0][0] == "<"
@@ -163,14 +167,21 @@ def _tag_marker(match: re.Match[str]) -> Block | None:
     if tag.name in BOXES and not tag.empty:
         if tag.closing:
             return Block("close", *span, target=tag.name, number=change)
-        return Block(
-            "open", *span, label=_box_type(tag), text=tag.first("title"), target=tag.name, number=change
-        )
+        return Block("open", *span, label=_box_type(tag), text=tag.first("title"), target=tag.name, number=change)
     if tag.name in _TABS and (label := tag.first("label", "title", "name", "header", "value", "")):
         if is_html and label == tag.first(""):  # an attribute such as `open`
             return Block("noise", *span, number=change)
-        return Block("tab", *span, label=label, number=change)
-    return Block("noise", *span, number=change, level=1)
+        if label == tag.first("value"):
+            label = tab_labels.get(label, label)
+        return Block("tab", *span, label=label, number=change, target=tag.name)
+    if tag.name == "tabs":
+        tab_labels |= _listed_labels(match[0])
+    return Block("noise", *span, number=change, level=1, target=tag.name if tag.closing else "")
+
+
+def _listed_labels(group: str) -> dict[str, str]:
+    entries = ({name: text for name, _, text in _TAB_FIELD.findall(entry)} for entry in _LISTED_TAB.findall(group))
+    return {entry["value"]: entry["label"] for entry in entries if len(entry) == 2}
 
 
 def _box_type(tag: Tag) -> str:
@@ -189,7 +200,7 @@ def _indented_box(state: StateBlock, line: int, end_line: int, silent: bool) -> 
         title = re.sub(r"^inline(?: end)?", "", marker[2].strip()).strip(' "')
         _emit(state, Block("open", start, end, label=marker[1].lower(), text=title, target="indent"))
     else:
-        _emit(state, Block("tab", start, end, label=marker[3]))
+        _emit(state, Block("tab", start, end, label=marker[3], target="indent"))
     outer, state.line = state.blkIndent, line + 1
     body = state.skipEmptyLines(line + 1)
     if body < end_line and state.sCount[body] > state.sCount[line]:
@@ -200,6 +211,9 @@ def _indented_box(state: StateBlock, line: int, end_line: int, silent: bool) -> 
         state.blkIndent = outer
     if marker[1]:
         _emit(state, Block("close", end, end, target="indent"))
+    else:
+        end = state.eMarks[state.line - 1]
+        _emit(state, Block("noise", end, end, target="indent"))
     return True
 
 
@@ -208,12 +222,7 @@ def _table(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     if line + 1 >= end_line or state.src[_start(state, line + 1)] not in "|:-":
         return False
     header, delimiter = _line(state, line), _line(state, line + 1)
-    if (
-        "|" not in header
-        or "|" not in delimiter
-        or delimiter[:2] == "- "
-        or not tables.DELIMITER_ROW.match(delimiter)
-    ):
+    if "|" not in header or "|" not in delimiter or delimiter[:2] == "- " or not tables.DELIMITER_ROW.match(delimiter):
         return False
     if state.sCount[line + 1] < state.blkIndent:
         return False
@@ -221,9 +230,7 @@ def _table(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
         spans = [(_start(state, line), _start(state, line) + len(header))]
         end = _start(state, line + 1) + len(delimiter)
         line += 2
-        while (
-            line < end_line and state.sCount[line] >= state.blkIndent and "|" in (row := _line(state, line))
-        ):
+        while line < end_line and state.sCount[line] >= state.blkIndent and "|" in (row := _line(state, line)):
             if row.startswith(("# ", "## ", "### ", "```", "<!--")):
                 break
             end = _start(state, line) + len(row)
@@ -240,11 +247,7 @@ def _indented_code(state: StateBlock, line: int, end_line: int, silent: bool) ->
     if not _line(state, line):  # only white space of a kind that Markdown does not know
         state.line = line + 1
         return True
-    if (
-        state.sCount[line] < depth
-        or state.env["tags"]
-        or _line(state, line).startswith(("```", "~~~", ":::"))
-    ):
+    if state.sCount[line] < depth or state.env["tags"] or _line(state, line).startswith(("```", "~~~", ":::")):
         return False
     last = line
     for following in range(line + 1, end_line):
@@ -273,9 +276,7 @@ def _paragraph(state: StateBlock, line: int, end_line: int, silent: bool) -> boo
         if 0 <= indent < 4 and _UNDERLINE.fullmatch(text):
             level = 1 if text[0] == "=" else 2
         else:
-            may_interrupt = (indent < 4 or state.env["tags"] or text[0] == "`") and state.sCount[
-                state.line
-            ] >= 0
+            may_interrupt = (indent < 4 or state.env["tags"] or text[0] == "`") and state.sCount[state.line] >= 0
             looks_like_block = text[0] in _MAY_INTERRUPT or "|" in text
             if (
                 may_interrupt

@@ -57,12 +57,13 @@ def _lines(block: Block) -> Iterator[str]:
     elif block.kind == "tab":
         yield block.label
     elif block.kind == "admonition":
-        yield _caption(block)
+        yield caption(block)
     elif block.kind != "front_matter":
         yield inline(block.text)
 
 
-def _caption(box: Block) -> str:
+def caption(box: Block) -> str:
+    """A box's type and title in words, such as "Warning: Data loss"."""
     label, title = "" if box.label in _GENERIC_BOXES else box.label.capitalize(), inline(box.text)
     return f"{label}: {title}" if label and title and title.casefold() != box.label else title or label
 
@@ -86,9 +87,7 @@ def _write(block: Block, source: str) -> str:
         case "image":
             is_markdown = source[block.start] in "!["
             target = f"<{block.target}>" if " " in block.target else block.target
-            return (
-                without_tags(source[block.start : block.end]) if is_markdown else f"![{block.text}]({target})"
-            )
+            return without_tags(source[block.start : block.end]) if is_markdown else f"![{block.text}]({target})"
         case "tab":
             return f"**{block.label}**" if block.label else ""
         case "list":
@@ -97,8 +96,8 @@ def _write(block: Block, source: str) -> str:
         case "item":
             return _item(block, source)
         case "quote" | "admonition":
-            caption = f"**{_caption(block)}**\n\n" if _caption(block) else ""
-            body = (caption + _written(block.children, source)).strip()
+            title = f"**{caption(block)}**\n\n" if caption(block) else ""
+            body = (title + _written(block.children, source)).strip()
             return "\n".join(f"> {line}".rstrip() for line in body.split("\n")) if body else ""
     return ""
 

@@ -60,6 +60,7 @@ class _Tree:
         self.text, self.starts = text, starts
         self.open = [Block("root", 0, 0)]
         self.references: dict[str, str] = {}
+        self.tabs: list[Block] = []  # those that have not ended
         self.cursor = 0  # the end of the last list or quote marker
 
     def take(self, token: Token, following: Token) -> None:
@@ -92,12 +93,16 @@ class _Tree:
             self.references.setdefault(reference_key(block.label), block.target)
         elif block.kind in ("open", "close"):
             self._take_marker(block)
-        elif block.kind != "noise":
+        elif block.kind == "noise":
+            if self.tabs and self.tabs[-1].target == block.target:
+                self.tabs.pop().reach = block.end
+        else:
             block.number = None
             if block.kind == "heading" and (anchor := _ANCHOR.search(block.text)):
                 block.text, block.target = block.text[: anchor.start()].rstrip(" \\"), anchor[1]
             elif block.kind == "tab":
                 block.label = inline(block.label)
+                self.tabs.append(block)
             elif block.kind == "paragraph" and block.text.startswith(("![", "[![")):
                 self._as_image(block)
             self._add(block)

@@ -79,21 +79,23 @@ def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
         raise Unreadable(f"its reader could not run ({error!r})", lasting=False) from None
     except Exception as error:  # the libraries raise errors of every type on a damaged file
         kind = suffix.lstrip(".").upper()
-        raise Unreadable(
-            f"it is damaged, or not a valid {kind} file ({type(error).__name__}: {error})"
-        ) from error
+        raise Unreadable(f"it is damaged, or not a valid {kind} file ({type(error).__name__}: {error})") from error
 
 
 def _read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
     from wiki_pipeline import markup
     from wiki_pipeline.parse import warehouse
     from wiki_pipeline.parse.structure import from_markdown
+    from wiki_pipeline.parse.warehouse import written
 
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, limits)
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         return from_markdown("")
     suffix = _true_suffix(data, suffix.removesuffix(".gz"), limits)
+    if suffix in MARKDOWN:
+        text = decode(data)
+        return (written.read(text) if suffix in (".md", ".markdown") else None) or from_markdown(text)
     if document := warehouse.read(data, suffix):
         return document
     if suffix in READERS:

@@ -14,7 +14,7 @@ from wiki_pipeline.parse import chunking, front_matter
 from wiki_pipeline.parse.language import language_of
 from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 
-_DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updated", "date")
+DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updated", "date")
 _PICTURE = re.compile(r"!\[[^][]*+\](?:\([^()]*+\)|\[[^][]*+\])|<img\b[^<>]*+>")
 _PROSE_SAMPLE = 20_000
 
@@ -46,7 +46,7 @@ def from_markdown(
         "title": title,
         "language": code[1] if code else language_of(_prose(title, blocks)),
         "author": _words(matter.get("author") or matter.get("authors")),
-        "modified_at": next(filter(None, (timestamp(matter.get(name)) for name in _DATE_FIELDS)), None),
+        "modified_at": next(filter(None, (timestamp(matter.get(name)) for name in DATE_FIELDS)), None),
         "front_matter": matter,
     }
     found |= {name: value for name, value in fields.items() if value}
@@ -114,9 +114,7 @@ def _opening_heading(blocks: list[Block]) -> str | None:
     if not headings:
         return None
     first = headings[0]
-    opens = not any(
-        block.kind == "paragraph" and _is_prose(block) for block in blocks if block.start < first.start
-    )
+    opens = not any(block.kind == "paragraph" and _is_prose(block) for block in blocks if block.start < first.start)
     stands_alone = all(other.level > first.level for other in headings[1:])
     is_title = (opens or stands_alone) if first.level == 1 else (opens and stands_alone)
     return _heading(first) or None if is_title else None

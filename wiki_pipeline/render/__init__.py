@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "style_fingerprint"]
 
-VERSION = "1"
+VERSION = "2"
 
 _MODULES = {
     "page": "files",

@@ -1,77 +1,120 @@
 """What a reader must see first: warnings, deprecations, and where sources disagree."""
 
-from collections import defaultdict
+import re
+from collections import Counter
+
+from msgspec.structs import replace
 
 from wiki_pipeline import markup
+from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.markup import Block
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, literal
+from wiki_pipeline.render.escaping import code, literal, prefixed
 from wiki_pipeline.render.facts import WARNING_KINDS, Fact, fold
 from wiki_pipeline.render.model import Callout
-from wiki_pipeline.render.narrative import quoted
+from wiki_pipeline.render.narrative import Narrator, quoted_blocks
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.render.parameter_tables import ParameterTables
 from wiki_pipeline.store.tables.corpus import Claim, Section
 
+#: Of a warning that stays in its section, the top of the page repeats about this many characters.
+_DIGEST = 300
+
 
 class Warnings:
-    """Each moves to the top, where it names its section. A pointer to it stays in its place."""
+    """All stand at the top. One that belongs to a section or a step also stays there, where it is needed."""
 
     def __init__(self, draft: Draft, stretches: list[Stretch]) -> None:
         self._draft = draft
         self._stretches = {stretch.section.section_id: stretch for stretch in stretches}
-        self._opening = next((stretch.blocks[0] for stretch in stretches if stretch.blocks), None)
-        claims = [claim for claim in draft.claims if claim.kind in WARNING_KINDS]
-        self._facts = fold(_outermost(_without_translations(draft, claims)))
-        self._facts.sort(key=lambda fact: WARNING_KINDS.index(fact.claims[0].kind))
-        self._moved: dict[str, list[tuple[Claim, int]]] = defaultdict(list)
-        for number, fact in enumerate(self._facts):
-            for claim in fact.claims:
-                self._moved[claim.section_id].append((claim, number))
+        self._opening = next((stretch for stretch in stretches if stretch.blocks), None)
+        claims = _without_translations(draft, [c for c in draft.claims if c.kind in WARNING_KINDS])
+        movable = {claim.claim_id: whole for claim in claims if (whole := self._as_moved(claim))}
+        claims = _outermost([movable.get(claim.claim_id, claim) for claim in claims])
+        self._moved = [claim for claim in claims if claim.claim_id in movable]
+        self._facts = fold(claims)
 
     def callouts(self) -> list[Callout]:
-        return [
-            Callout(
-                fact.claims[0].kind,
-                " · ".join([f"**{self._name(number)}**", *self._places(fact)]),
-                quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims), unboxed=True),
-            )
-            for number, fact in enumerate(self._facts)
-        ]
+        labels, callouts = self._draft.labels, []
+        for kind in WARNING_KINDS:
+            title, digests = f"**{labels(kind)}**", []
+            for fact in (fact for fact in self._facts if fact.claims[0].kind == kind):
+                first = fact.claims[0]
+                stays = first.section_id in self._stretches and first not in self._moved
+                text, places = self._text(fact, stays), self._places(fact)
+                if stays:
+                    digests.append(labels("colon").join(filter(None, [places, text])))
+                else:
+                    where = [labels("in_section", section=places)] if places else []
+                    callouts.append(Callout(kind, " · ".join([title, *where]), text))
+            if len(digests) > 1:
+                digests = [prefixed(digest, "- ", "  ") for digest in digests]
+            if digests:
+                callouts.append(Callout(kind, title, "\n".join(digests)))
+        return callouts
 
-    def pointer(self, stretch: Stretch, block: Block) -> str | None:
-        """What stays in place of a block that moved whole. A sentence inside a paragraph stays itself."""
+    def left_of(self, stretch: Stretch, block: Block) -> Block | str | None:
+        """What stays of a block that a warning was moved out of."""
         offset = stretch.section.char_start
-        for claim, number in self._moved.get(stretch.section.section_id, ()):
-            if (
-                block.kind != "item"
-                and claim.char_start <= offset + block.start < offset + block.end <= claim.char_end
-            ):
-                is_first = not stretch.source.document.text[claim.char_start : offset + block.start].strip(
-                    " >-*"
-                )
-                if block is self._opening or not is_first:
-                    return ""
-                return "⚠ *" + self._draft.labels("see_warning", warning=f"**{self._name(number)}**") + "*"
+        for claim in self._moved if stretch is self._opening else ():
+            if claim.char_start <= offset + block.start < claim.char_end:
+                return ""
+            if block.kind == "paragraph" and offset + block.start < claim.char_start < offset + block.end:
+                before = stretch.source.document.text[offset + block.start : claim.char_start]
+                return Block("paragraph", block.start, block.end, re.sub(r"\n\s+", "\n", before))
         return None
 
-    def _name(self, number: int) -> str:
-        label = self._draft.labels(self._facts[number].claims[0].kind)
-        return f"{label} {number + 1}" if len(self._facts) > 1 else label
+    def _as_moved(self, claim: Claim) -> Claim | None:
+        """A warning of the introduction holds for the whole page. A sentence takes the next ones along."""
+        stretch = self._opening
+        if stretch is None or claim.section_id != stretch.section.section_id or claim.extractor == "decision":
+            return None
+        offset = stretch.section.char_start
+        start, end = claim.char_start - offset, claim.char_end - offset
+        block = next((block for block in stretch.blocks if block.start <= start < block.end), None)
+        if block is None or (block.start < start and block.kind != "paragraph"):
+            return None
+        others = [other for other in stretch.blocks if not start <= other.start < end]
+        if block is not stretch.blocks[0] and any(other.kind == "code" or other.ordered for other in others):
+            return None
+        end = offset + max(end, block.end)
+        quote = stretch.source.document.text[claim.char_start : end]
+        introduces = block.kind == "paragraph" and quote.endswith((":", "："))
+        return None if introduces else replace(claim, char_end=end, quote=quote)
 
-    def _places(self, fact: Fact) -> list[str]:
+    def _text(self, fact: Fact, abridged: bool) -> str:
+        draft, claim = self._draft, fact.claims[0]
+        blocks, title = quoted_blocks(draft, claim), ""
+        if len(blocks) == 1 and blocks[0].kind in ("admonition", "quote"):
+            title, blocks = blocks[0].text, blocks[0].children
+        # A title of one word, such as "IMPORTANT", says no more than the callout does.
+        if title and (not blocks or len(title.split()) > 1 or (is_cjk(title) and len(title) > 4)):
+            blocks = [Block("heading", 0, 0, title), *blocks]
+        document, mark = draft.document(claim), draft.cite(*fact.claims)
+        if not abridged:
+            return Narrator(draft, document, claim.char_start).write(blocks, mark)
+        parts = [part for part in markup.walk(blocks) if not part.children]
+        kept: list[str] = []
+        for part in parts:
+            if part.kind not in ("paragraph", "heading") or sum(map(len, kept)) > _DIGEST:
+                break
+            kept.append(draft.inline(f"**{part.text}**" if part.kind == "heading" else part.text, document))
+        return " ".join(kept + ["…"] * (len(kept) < len(parts))) + mark
+
+    def _places(self, fact: Fact) -> str:
         places = []
         for claim in fact.claims:
             stretch = self._stretches.get(claim.section_id)
+            path = self._draft.tables.get(Section, claim.section_id).heading_path
             if stretch is None:
-                path = self._draft.tables.get(Section, claim.section_id).heading_path
-                places.append(
-                    literal(" › ".join(dict.fromkeys([self._draft.document(claim).title, *path[-1:]])))
-                )
-            elif stretch.anchor:
-                places.append(f"[{stretch.heading}](#{stretch.anchor})")
-        listed = self._draft.labels("separator").join(dict.fromkeys(places))
-        return [self._draft.labels("in_section", section=listed)] if listed else []
+                names = dict.fromkeys([self._draft.document(claim).title, *path[-1:]])
+                places.append(literal(" › ".join(names)))
+            elif stretch.anchor and claim not in self._moved:
+                # "Example" alone says little on a page with ten of them.
+                depth = stretch.level - 1
+                names = dict.fromkeys([*path[-depth:][:1], *path[-1:]])
+                places.append(f"[{literal(' › '.join(names))}](#{stretch.anchor})")
+        return self._draft.labels("separator").join(dict.fromkeys(places))
 
 
 def disagreements(draft: Draft, parameters: ParameterTables) -> list[Callout]:
@@ -97,20 +140,25 @@ def retirement(draft: Draft, stretches: list[Stretch]) -> list[Callout]:
 
 
 def _without_translations(draft: Draft, claims: list[Claim]) -> list[Claim]:
-    """Another language's warnings can't be matched to ours by their words, so its boxes are counted."""
+    """Another language's warnings can't be matched to ours by their words, so blocks are counted."""
     language = draft.material.page.language
     own = [claim for claim in claims if draft.document(claim).language == language]
     foreign = [claim for claim in claims if draft.document(claim).language != language]
     if own or not foreign:
         return own
-    boxes: dict[bool, int] = defaultdict(int)
+    counts: Counter[tuple[bool, str]] = Counter()
     for source in draft.material.sources:
         if source.own:
-            blocks = markup.walk(markup.blocks(source.document.text))
-            boxes[source.document.language == language] += sum(
-                b.kind in ("admonition", "quote") for b in blocks
-            )
-    return foreign if not boxes[True] or boxes[False] > boxes[True] else []
+            is_ours = source.document.language == language
+            for block in markup.walk(markup.blocks(source.document.text)):
+                counts[is_ours, "quote" if block.kind == "admonition" else block.kind] += 1
+    translations = {source.document.doc_id for source in draft.material.sources if source.own}
+
+    def is_lacking(claim: Claim) -> bool:
+        kind = "quote" if claim.quote.startswith((":::", ">", "!!!", "???", "<", "{")) else "paragraph"
+        return claim.doc_id not in translations or counts[False, kind] > counts[True, kind]
+
+    return list(filter(is_lacking, foreign))
 
 
 def _outermost(claims: list[Claim]) -> list[Claim]:

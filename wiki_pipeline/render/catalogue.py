@@ -2,21 +2,22 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from wiki_pipeline.link import links
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.filenames import FileNames, file_stem
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
 
 HOME = "README.md"
 #: Claims that name a thing or point elsewhere, and so don't make a page by themselves.
 NAMING_KINDS = frozenset({Kind.NAME, Kind.ALIAS, Kind.CATEGORY, Kind.LINK})
+_NAMED_ANCHOR = re.compile(r".*\{(?::? ?|/\* ?)#([^\s{}]+)")
 
 
 class PageRef(Struct, frozen=True, gc=False):
@@ -38,9 +39,7 @@ class Catalogue:
         #: Each entity's pages by language, its main language first.
         self.pages: dict[str, dict[str, PageRef]] = {}
         self._name_pages(tables)
-        self._by_address = {
-            (document.source, document.path): document for document in self.documents.values()
-        }
+        self._by_address = {(document.source, document.path): document for document in self.documents.values()}
         self._tables = tables
 
     def page(self, entity_id: str | None, language: str | None = None) -> PageRef | None:
@@ -52,12 +51,17 @@ class Catalogue:
         return self.page(self.subject_of.get(document.doc_id), document.language)
 
     def resolve(self, address: str) -> str | None:
-        """The path of the page that a link leads to, given as `address_of` returns it."""
+        """The page that a link leads to, with `#` and a fragment if it has one. `address_of` gives addresses."""
         source, path, target = address.split("\n", 2)
         origin = self._by_address.get((source, path))
         found = links.resolve(self._tables, origin, target) if origin else None
         page = self.document_page(found[0]) if found else None
-        return page.path if page else None
+        if not (found and page):
+            return None
+        document, fragment = found
+        if f"#{fragment}" in document.text and fragment:
+            fragment = self._tables.memo(_named_anchors, document.doc_id).get(fragment, fragment)
+        return f"{page.path}#{anchor(fragment)}" if fragment else page.path
 
     def _find_subjects(self, tables: Tables) -> None:
         for subject in tables.rows(Subject):
@@ -101,9 +105,7 @@ class Catalogue:
             document = self.documents[claim.doc_id]
             if claim.doc_id not in started and claim.doc_id in self.subject_of:
                 started.add(claim.doc_id)
-                written[self.subject_of[claim.doc_id]].setdefault(
-                    document.language, (claim, document.subject)
-                )
+                written[self.subject_of[claim.doc_id]].setdefault(document.language, (claim, document.subject))
             if claim.kind == Kind.RELATION:
                 relation_claims[claim.claim_id] = claim
             pages = (stray if claim.kind == Kind.RELATION else written)[claim.entity_id]
@@ -114,6 +116,19 @@ class Catalogue:
                 language = self.documents[stating.doc_id].language
                 stray[relation.object_id].setdefault(language, (stating, stating.value))
         return {**stray, **written}
+
+
+def _named_anchors(tables: Tables, doc_id: str) -> dict[str, str]:
+    """GitHub's fragment for each heading that names its own, as in `## Options {#route-options}`."""
+    text, found = tables.get(Document, doc_id).text, {}
+    seen: Counter[str] = Counter()
+    for section in tables.where(Section, doc_id=doc_id):
+        if section.heading_path:
+            plain = anchor(section.heading_path[-1])
+            if named := _NAMED_ANCHOR.match(text, section.char_start, section.char_end):
+                found[named[1]] = f"{plain}-{seen[plain]}" if seen[plain] else plain
+            seen[plain] += 1
+    return found
 
 
 def source_path(document: Document, target: str) -> str:

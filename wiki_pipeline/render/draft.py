@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urljoin
 
 from wiki_pipeline.markup import Link
@@ -29,9 +29,12 @@ class Draft:
         self.claims = [claim for source in material.sources for claim in source.claims]
         self.citations = Citations(tables, labels)
         self.links: set[str] = set()
+        self.images: set[str] = set()
         self.references: set[str] = set()
         #: Where each heading of a source stands on this page, by document and the source's own fragment.
         self.anchors: dict[tuple[str, str], str] = {}
+        #: Headings that the title stands for, where they spell it otherwise.
+        self.title_spellings: list[str] = []
         self._headings: Counter[str] = Counter()
         self._catalogue = tables.memo(Catalogue)
 
@@ -55,10 +58,10 @@ class Draft:
         self._headings[plain] += 1
         return f"{plain}-{self._headings[plain] - 1}" if self._headings[plain] > 1 else plain
 
-    def inline(self, text: str, document: Document) -> str:
+    def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
         """Inline Markdown of this document, made fit for the page."""
         references = self.tables.memo(_link_definitions, document.doc_id) if "]" in text else {}
-        return inline.rewrite(text, references, lambda label, link: self.source_link(label, link, document))
+        return inline.rewrite(text, references, lambda label, link: self.source_link(label, link, document), write_text)
 
     def source_link(self, label: str, link: Link, document: Document) -> str:
         target = link.target
@@ -73,24 +76,30 @@ class Draft:
             return f"{label} ({code(target)})"
         if destination := self._destination(target, document):
             return f"[{label}]({destination})"
-        return label if target.startswith("#") else f"{label} ({code(source_path(document, target))})"
+        if target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
+            return label  # it leads to this page
+        return f"{label} ({code(source_path(document, target))})"
 
     def _destination(self, target: str, document: Document) -> str | None:
         path, _, fragment = target.partition("#")
-        address = address_of(document, path)
+        address = address_of(document, target)
         self.references.add(address)
-        page = self._catalogue.resolve(address)
+        page, _, there = (self._catalogue.resolve(address) or "").partition("#")
         fragment = anchor(unquote(fragment))
-        if not path and (here := self.anchors.get((document.doc_id, fragment))):
+        is_here = page == self.material.page.path
+        if (is_here or not path) and (here := self.anchors.get((document.doc_id, fragment))):
             return f"#{here}"
-        if page == self.material.page.path:
-            return f"#{self.anchors.get((document.doc_id, fragment), '')}" if path else None
+        if is_here:
+            return None
         if page:
-            return self.href(page) + (f"#{fragment}" if fragment else "")
+            return self.href(page) + (f"#{there}" if there else "")
         return link_target(urljoin(document.url, target)) if document.url and path else None
 
     def _image(self, label: str, target: str, document: Document) -> str:
-        """Image files are not copied into the wiki, so this says where the source keeps it."""
+        """The wiki's copy, or else where the source keeps it."""
+        if copy := self.material.images(document).get(source_path(document, target)):
+            self.images.add(copy)
+            return f"![{label}]({href(self.material.page.path, copy)})"
         caption = self.labels("image") + (self.labels("colon") + label if label else "")
         if _SCHEME.match(target):
             return f"*{caption}*"

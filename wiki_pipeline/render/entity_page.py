@@ -1,10 +1,14 @@
 """One entity's page in one language, as a model that a template or the site lays out."""
 
+import re
+
+from wiki_pipeline import markup
+from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import asset, callouts, relations
 from wiki_pipeline.render.catalogue import HOME
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import comparable, fold
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.material import Material, gather
@@ -19,9 +23,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 _HEADINGS_FOR_CONTENTS = 5
 
 
-def page_model(
-    tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None
-) -> PageModel:
+def page_model(tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None) -> PageModel:
     """In `language` if the entity has a page in it, or else in its main language."""
     return compose(tables, gather(tables, entity_id, language), vocabulary)
 
@@ -36,13 +38,14 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageM
         path=page.path,
         title=literal(page.title),
         home=f"[{draft.labels('home')}]({draft.href(HOME)})",
+        folder=draft.link(material.folder.title, material.folder) if material.folder else "",
         categories=[draft.link(category.title, category) for category in material.categories],
-        aliases=_aliases(draft),
         translations=[
             draft.link(Labels(vocabulary, other.language).language, other) for other in material.translations
         ],
     )
     stretches = [] if material.is_asset else outline(draft)
+    model.aliases, model.byline = _aliases(draft), _byline(stretches)
     warnings = callouts.Warnings(draft, stretches)
     parameters = ParameterTables(draft, stretches)
     model.warnings = [
@@ -65,24 +68,35 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageM
         model.backlinks.append(draft.labels("more", count=material.more_backlinks))
     model.citations = draft.citations.listed()
     model.links, model.references = sorted(draft.links), sorted(draft.references)
+    model.images = sorted(draft.images)
     return model
 
 
 def _aliases(draft: Draft) -> list[str]:
     entity, title = draft.material.entity, draft.material.page.title
-    stating = {
-        comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)
-    }
+    stating = {comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)}
     names = {comparable(name): name for name in reversed((entity.name, *entity.aliases))}
     names.pop(comparable(title), None)
-    return [literal(names[key]) + draft.cite(*stating.get(key, ())) for key in sorted(names)]
+    written = [literal(names[key]) + draft.cite(*stating.get(key, ())) for key in sorted(names)]
+    # "DiskFull" over a page titled "Disk Full" is what people search for.
+    return written + [literal(name) for name in draft.title_spellings if comparable(name) not in names]
+
+
+def _byline(stretches: list[Stretch]) -> list[str]:
+    if not stretches or not stretches[0].source.own:
+        return []
+    document = stretches[0].source.document
+    # Not `modified_at`, which may be only the time of a checkout.
+    dates = (str(document.front_matter.get(field, ""))[:10] for field in DATE_FIELDS)
+    date = next((date for date in dates if re.fullmatch(r"\d{4}-\d\d-\d\d", date)), "")
+    return list(filter(None, [literal(document.author or ""), date, " ".join(map(code, document.tags))]))
 
 
 def _contents(stretches: list[Stretch]) -> list[str]:
     entries = []
     for stretch in stretches:
         if stretch.opening:
-            entries.append(f"[{stretch.opening}](#{stretch.opening_anchor})")
+            entries.append(f"[{literal(markup.inline(stretch.opening))}](#{stretch.opening_anchor})")
         if stretch.heading and stretch.level == 2:
             entries.append(f"[{stretch.heading}](#{stretch.anchor})")
     headings = sum(bool(stretch.heading) for stretch in stretches)

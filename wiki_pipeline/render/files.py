@@ -57,9 +57,7 @@ class _Renderer:
         if old and old.fingerprint == self._fingerprint(stamp, old.references):
             return replace(old, entity_id=material.entity.entity_id)
         model = compose(self._tables, material, self._vocabulary)
-        markdown = self.templates.render(
-            model.layout, page=model, label=Labels(self._vocabulary, model.language)
-        )
+        markdown = self.templates.render(model.layout, page=model, label=Labels(self._vocabulary, model.language))
         return Page(
             model.path,
             model.entity_id,
@@ -69,13 +67,12 @@ class _Renderer:
             tuple(model.links),
             tuple(model.references),
             self._fingerprint(stamp, model.references),
+            tuple(model.images),
         )
 
     def listing(self, listing: Listing, labels: Labels) -> Page:
         sentences = summary_stamp(self._tables, listing.summary)
-        stamp = fingerprint(
-            self._style, labels.code, listing.title, listing.entries, listing.parent, sentences
-        )
+        stamp = fingerprint(self._style, labels.code, listing.title, listing.entries, listing.parent, sentences)
         old = self._previous.get(listing.path)
         if old and old.fingerprint == stamp:
             return old

@@ -12,9 +12,7 @@ from wiki_pipeline.render.escaping import code, literal
 __all__ = ["code", "literal", "rewrite"]
 
 #: Tags that only style text. They are kept, without their attributes.
-_HARMLESS = frozenset(
-    {"b", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul"}
-)
+_HARMLESS = frozenset({"b", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul"})
 # Beside tags: what would make a link, a footnote or a code span that we didn't write, and what would
 # make Obsidian hide or embed text.
 _ACTIVE = re.compile(
@@ -26,18 +24,20 @@ _CODE = re.compile(CODE_SPAN)
 WriteLink = Callable[[str, Link], str]
 
 
-def rewrite(text: str, references: Mapping[str, str], write_link: WriteLink) -> str:
-    """`write_link` is given a link's safe label, and the link."""
+def rewrite(
+    text: str, references: Mapping[str, str], write_link: WriteLink, write_text: Callable[[str], str] = str
+) -> str:
+    """`write_link` is given a link's safe label and the link, and `write_text` the safe text around links."""
     text = without_tags(text).strip()
     if "[" not in text and "<" not in text and "://" not in text:
-        return _inert(text, text)
+        return write_text(_inert(text, text))
     pieces, position = [], 0
     for link in inline_links(text, 0, len(text), references):
         if link.start >= position:
-            pieces.append(_inert(text[position : link.start], text))
+            pieces.append(write_text(_inert(text[position : link.start], text)))
             pieces.append(write_link(_label(text[link.start : link.end], link, references, write_link), link))
             position = link.end
-    return "".join([*pieces, _inert(text[position:], text)])
+    return "".join([*pieces, write_text(_inert(text[position:], text))])
 
 
 def _label(written: str, link: Link, references: Mapping[str, str], write_link: WriteLink) -> str:

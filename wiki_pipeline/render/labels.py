@@ -23,9 +23,7 @@ class Labels:
             return key if label is None else label.format(**values)
         except (KeyError, IndexError, ValueError):
             known = ", ".join(f"{{{name}}}" for name in values) or "none"
-            raise WikiError(
-                f"vocabulary/pages.toml: `{key}` has a bad placeholder. It takes {known}."
-            ) from None
+            raise WikiError(f"vocabulary/pages.toml: `{key}` has a bad placeholder. It takes {known}.") from None
 
     def get(self, key: str) -> str | None:
         return _find(self._own, key) or _find(self._english, key)

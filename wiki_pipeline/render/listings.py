@@ -57,9 +57,7 @@ def in_parts(listing: Listing) -> Iterator[Listing]:
         # No other listing has a folder of this name: `file_stem` never ends one with a dash.
         path = names.claim(f"{listing.path.removesuffix('.md')}-", first)
         index.append(Entry(f"{first} … {last}", path, str(len(run))))
-        yield Listing(
-            f"{listing.title}: {first} … {last}", path, run, PageRef(listing.title, listing.path, "")
-        )
+        yield Listing(f"{listing.title}: {first} … {last}", path, run, PageRef(listing.title, listing.path, ""))
     yield Listing(listing.title, listing.path, index, listing.parent, listing.summary)
 
 
@@ -78,9 +76,7 @@ def write_listing(listing: Listing, tables: Tables, templates: Templates, labels
         summary_model=literal(listing.summary[0].model) if listing.summary else "",
         citations=citations.listed(),
     )
-    return Page(
-        listing.path, None, labels.code, listing.title, markdown, entry_links(trail + listing.entries)
-    )
+    return Page(listing.path, None, labels.code, listing.title, markdown, entry_links(trail + listing.entries))
 
 
 def entry_text(entry: Entry, origin: str) -> str:

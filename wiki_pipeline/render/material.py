@@ -9,9 +9,11 @@ from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
 from wiki_pipeline.render.facts import disputes
+from wiki_pipeline.render.folders import Folders
 from wiki_pipeline.render.neighbours import Edge, Neighbours
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tables.summaries import Summary
 from wiki_pipeline.store.tableset import Tables
@@ -34,6 +36,8 @@ class Source(Struct):
     named: dict[str, PageRef]
     #: What it said that people have rejected or corrected.
     withdrawn: list[Claim]
+    #: The copies of its pictures, by the path that it points to.
+    images: dict[str, str]
 
 
 class Sentence(Struct):
@@ -48,6 +52,8 @@ class Material(Struct):
     entity: Entity
     page: PageRef
     translations: list[PageRef]
+    #: The listing of the folder that its document lies in, if there is one.
+    folder: PageRef | None
     categories: list[PageRef]
     sources: list[Source]
     edges: list[Edge]
@@ -61,6 +67,9 @@ class Material(Struct):
     def is_asset(self) -> bool:
         return any(source.document.kind != "prose" for source in self.sources)
 
+    def images(self, document: Document) -> dict[str, str]:
+        return next((source.images for source in self.sources if source.document is document), {})
+
 
 def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
     catalogue, neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
@@ -72,6 +81,7 @@ def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
         entity,
         page,
         [other for other in catalogue.pages.get(entity_id, {}).values() if other != page],
+        tables.memo(Folders).of(entity_id, page.language),
         tables.memo(Categories).of(entity_id, page.language),
         _sources(tables, entity_id, page.language),
         edges,
@@ -103,6 +113,7 @@ def material_stamp(tables: Tables, material: Material) -> str:
             source.own,
             source.page,
             source.named,
+            source.images,
         )
         for source in material.sources
     ]
@@ -111,7 +122,7 @@ def material_stamp(tables: Tables, material: Material) -> str:
         for edge in material.edges
     ]
     return fingerprint(
-        (material.entity.name, material.entity.aliases, material.page, material.translations),
+        (material.entity.name, material.entity.aliases, material.page, material.translations, material.folder),
         (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
         sources,
         edges,
@@ -130,13 +141,20 @@ def cited_stamp(tables: Tables, claims: list[Claim]) -> object:
 
 
 def _claims_stamp(tables: Tables, document: Document, claims: list[Claim]) -> object:
-    about = (document.source, document.path, document.title, document.language, document.status, document.url)
+    about = (
+        document.source,
+        document.path,
+        document.title,
+        document.language,
+        document.status,
+        document.url,
+        document.author,
+    )
     if document.kind == "prose":
         return about, tables.memo(_text_stamp, document.doc_id), list(map(_CONTENT, claims))
     # One such file holds thousands of subjects, and an edit to one must not touch the others' pages.
     return about, [
-        (_CONTENT(claim)[:-2], claim.quote, tables.get(Section, claim.section_id).heading_path)
-        for claim in claims
+        (_CONTENT(claim)[:-2], claim.quote, tables.get(Section, claim.section_id).heading_path) for claim in claims
     ]
 
 
@@ -156,5 +174,7 @@ def _sources(tables: Tables, entity_id: str, language: str) -> list[Source]:
         document, own = catalogue.documents[doc_id], catalogue.subject_of.get(doc_id) == entity_id
         named = neighbours.named(document) if own and document.language == language else {}
         withdrawn = list[Claim](tables.where(WithdrawnClaim, doc_id=doc_id))
-        sources.append(Source(document, claims, own, catalogue.document_page(document), named, withdrawn))
+        images = {image.target: image.file for image in tables.where(Image, doc_id=doc_id)}
+        page = catalogue.document_page(document)
+        sources.append(Source(document, claims, own, page, named, withdrawn, images))
     return sources

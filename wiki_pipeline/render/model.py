@@ -52,6 +52,10 @@ class PageModel(Struct, kw_only=True):
     layout: str = "entity"
     title: str
     home: str
+    #: A link to the listing of its document's folder.
+    folder: str = ""
+    #: Its document's author, date and tags, as far as the document states them.
+    byline: list[str] = []
     aliases: list[str] = []
     categories: list[str] = []
     translations: list[str] = []
@@ -69,5 +73,7 @@ class PageModel(Struct, kw_only=True):
     citations: list[Citation] = []
     #: The pages that it links to, relative to `pages/`.
     links: list[str] = []
+    #: The pictures that it shows, relative to `pages/`.
+    images: list[str] = []
     #: As in `Page.references`.
     references: list[str] = []

@@ -1,43 +1,66 @@
 """A source's blocks, written out in order as standard Markdown with citation marks."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from wiki_pipeline import markup
 from wiki_pipeline.markup import Block, Link
-from wiki_pipeline.markup.reading import _caption as box_caption
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal, prefixed
+from wiki_pipeline.render.name_links import NameLinks
 from wiki_pipeline.store.tables.corpus import Claim, Document
 
 #: Returns what stands on the page in place of a block, or None to leave it as it is.
-Substitute = Callable[[Block], str | None]
+Substitute = Callable[[Block], Block | str | None]
+
+_ALARMING = ("warning", "caution", "danger")
 
 
 class Narrator:
     """Writes the blocks of `document.text[offset:]`."""
 
     def __init__(
-        self, draft: Draft, document: Document, offset: int, substitute: Substitute = lambda block: None
+        self,
+        draft: Draft,
+        document: Document,
+        offset: int,
+        substitute: Substitute = lambda block: None,
+        names: NameLinks | None = None,
     ) -> None:
         self._draft = draft
         self._document = document
         self._offset = offset
         self._substitute = substitute
+        self._names = names
 
     def write(self, blocks: list[Block], mark: str = "") -> str:
-        """`mark` follows each paragraph and item, and stands alone if there is only code or a picture."""
+        """`mark` follows each paragraph and item, or the whole if there is only code or a picture."""
         text = self._blocks(blocks, mark)
-        return f"{text}\n\n{mark}" if text and mark and "[^" not in text else text
+        source = self._draft.labels("source")
+        return f"{text}\n\n*{source}*{mark}" if text and mark and "[^" not in text else text
 
     def _blocks(self, blocks: list[Block], mark: str) -> str:
-        return "\n\n".join(filter(None, (self._block(block, mark) for block in blocks)))
+        """Markdown has no tabs, so each is named with those around it, and a rule ends the last."""
+        written: list[str] = []
+        tabs: list[Block] = []
+        for block, following in zip_longest(blocks, blocks[1:]):
+            around = [tab for tab in tabs if block.start < tab.reach]
+            if block.kind != "tab":
+                written += ["---"] * (len(around) < len(tabs)) + [self._block(block, mark)]
+            elif not (following and following.kind == "tab" and following.start < block.reach):
+                name = " › ".join(literal(tab.label) for tab in (*around, block) if tab.label)
+                written.append(name and f"**{name}**")
+            tabs = [*around, block] if block.reach else around
+        return "\n\n".join(filter(None, written))
 
     def _block(self, block: Block, mark: str) -> str:
-        if (replaced := self._substitute(block)) is not None:
+        replaced = self._substitute(block)
+        if isinstance(replaced, str):
             return replaced
+        block = replaced or block
         match block.kind:
             case "paragraph":
-                text = self._draft.inline(block.text, self._document)
+                text = self._inline(block.text)
                 return text and text + mark
             case "heading":
                 return f"**{literal(markup.inline(block.text))}**"
@@ -56,10 +79,20 @@ class Narrator:
             case "item":
                 return self._item(block, mark)
             case "quote" | "admonition":
-                caption = box_caption(block)
+                caption = self._caption(block)
                 body = f"**{literal(caption)}**\n\n" * bool(caption) + self._blocks(block.children, mark)
                 return prefixed(body.strip(), "> ", "> ") if body else ""
         return ""
+
+    def _inline(self, text: str) -> str:
+        return self._draft.inline(text, self._document, self._names.link if self._names else str)
+
+    def _caption(self, box: Block) -> str:
+        """Its own title, or else its type in the page's language."""
+        title = markup.inline(box.text)
+        if not title or title.casefold() == box.label:
+            title = self._draft.labels.get(f"boxes.{box.label}") or markup.caption(box)
+        return f"⚠ {title}" if box.label in _ALARMING else title
 
     def _item(self, item: Block, mark: str) -> str:
         text = ""
@@ -72,10 +105,8 @@ class Narrator:
         return prefixed(text, marker, " " * len(marker)) if text else ""
 
     def _table(self, table: Block, mark: str) -> str:
-        header, *rows = (
-            [self._draft.inline(cell.text, self._document) for cell in row]
-            for row in (table.header, *table.rows)
-        )
+        header = [self._draft.inline(cell.text, self._document) for cell in table.header]
+        rows = [[self._inline(cell.text) for cell in row] for row in table.rows]
         return markup.table([header[0] + mark, *header[1:]], rows)
 
     def _image(self, image: Block) -> str:
@@ -86,24 +117,21 @@ class Narrator:
         return self._draft.source_link(literal(image.text), link, self._document)
 
 
-def quoted(draft: Draft, claim: Claim, mark: str = "", *, unboxed: bool = False) -> str:
-    """A claim's quote away from its section. `unboxed` leaves out the warning box around it."""
+def quoted(draft: Draft, claim: Claim, mark: str = "") -> str:
+    """A claim's quote away from its section."""
+    return Narrator(draft, draft.document(claim), claim.char_start).write(quoted_blocks(draft, claim), mark)
+
+
+def quoted_blocks(draft: Draft, claim: Claim) -> list[Block]:
+    """Of its quote, or of its value if a person has given it other words."""
+    if claim.extractor == "decision" and claim.value not in claim.quote:
+        return [Block("paragraph", 0, 0, claim.value)]
     document = draft.document(claim)
     line_start = document.text.rfind("\n", max(0, claim.char_start - 80), claim.char_start) + 1
     margin = document.text[line_start : claim.char_start] if line_start else ""
     # The later lines of a quote from inside a list or box still have its margin.
-    margin = (
-        "".join(sign if sign == ">" else " " for sign in margin)
-        if not margin.strip(" >-*+.0123456789")
-        else ""
-    )
+    margin = "".join(sign if sign == ">" else " " for sign in margin) if not margin.strip(" >-*+.0123456789") else ""
     text = "\n".join(
-        line.removeprefix(margin) if margin.strip() != line.strip() else ""
-        for line in claim.quote.split("\n")
+        line.removeprefix(margin) if margin.strip() != line.strip() else "" for line in claim.quote.split("\n")
     )
-    blocks = markup.blocks(text)
-    if unboxed and len(blocks) == 1 and blocks[0].kind in ("admonition", "quote"):
-        box = blocks[0]
-        has_title = box.text and box.text.casefold() != box.label
-        blocks = [Block("heading", 0, 0, box.text)] * bool(has_title) + box.children
-    return Narrator(draft, document, claim.char_start).write(blocks, mark)
+    return markup.blocks(text)

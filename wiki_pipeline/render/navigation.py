@@ -8,12 +8,13 @@ from wiki_pipeline.render.catalogue import HOME, Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import FileNames
+from wiki_pipeline.render.folders import Folders
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.listings import Entry, Listing, entry_links, entry_text, in_parts
 from wiki_pipeline.render.material import summary
 from wiki_pipeline.render.neighbours import Neighbours
 from wiki_pipeline.render.templating import Templates
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
@@ -30,16 +31,17 @@ class Navigation:
         self._tables = tables
         self._catalogue = catalogue = tables.memo(Catalogue)
         languages = Counter(document.language for document in catalogue.documents.values())
-        self.labels = Labels(
-            vocabulary, min(languages, key=lambda code: (-languages[code], code), default="en")
-        )
+        self.labels = Labels(vocabulary, min(languages, key=lambda code: (-languages[code], code), default="en"))
         names = {code: Labels(vocabulary, code).language for code in languages}
         definitions: dict[tuple[str, str], str] = {}
         for claim in tables.rows(Claim):
             if claim.kind == Kind.DEFINITION:
-                definitions.setdefault(
-                    (claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value
-                )
+                definitions.setdefault((claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value)
+        for doc_id, entity_id in catalogue.subject_of.items():
+            document = catalogue.documents[doc_id]
+            if isinstance(description := document.front_matter.get("description"), str):
+                definitions.setdefault((entity_id, document.language), description)
+        self._notes = definitions
         self._entries = {}
         for entity_id, pages in catalogue.pages.items():
             main = pages.get(self.labels.code) or next(iter(pages.values()))
@@ -47,6 +49,7 @@ class Navigation:
             note = definitions.get((entity_id, main.language), "")
             self._entries[entity_id] = Entry(main.title, main.path, note, translations=others)
         self._groups = {"categories": self._categories(), "communities": self._communities()}
+        self._folders = [self._folder(*folder) for folder in tables.memo(Folders).members.items()]
         self._indexes = [
             Listing(self.labels("all_pages"), "index.md", _by_name(list(self._entries.values()))),
             *(
@@ -58,19 +61,19 @@ class Navigation:
         ]
 
     def listings(self) -> list[Listing]:
-        whole = [*self._indexes, *(listing for group in self._groups.values() for listing in group)]
+        whole = [*self._indexes, *self._folders, *(listing for group in self._groups.values() for listing in group)]
         return [part for listing in whole for part in in_parts(listing)]
 
     def home(self, title: str, templates: Templates) -> Page:
         referrers = self._tables.memo(Neighbours).referrers
         ranked = (
-            (-len(referrers[key]), entry.path, entry)
-            for key, entry in self._entries.items()
-            if referrers.get(key)
+            (-len(referrers[key]), entry.path, entry) for key, entry in self._entries.items() if referrers.get(key)
         )
         groups = {"most_linked": [entry for *_, entry in nsmallest(_ON_HOME_PAGE, ranked)]}
         if len(self._entries) <= _ON_HOME_PAGE:
             groups = {"all_pages": self._indexes[0].entries}
+        largest = sorted(self._folders, key=lambda listing: -len(listing.entries))[:_ON_HOME_PAGE]
+        groups["folders"] = _by_name(list(map(_counted, largest)))
         for key, listings in self._groups.items():
             largest = sorted(listings, key=lambda listing: -len(listing.entries))[:_ON_HOME_PAGE]
             groups[key] = list(map(_counted, largest))
@@ -82,10 +85,7 @@ class Navigation:
             pages=sum(map(len, self._catalogue.pages.values())),
             documents=len(self._catalogue.documents),
             indexes=[entry_text(entry, HOME) for entry in indexes],
-            groups=[
-                (self.labels(key), [entry_text(entry, HOME) for entry in group])
-                for key, group in groups.items()
-            ],
+            groups=[(self.labels(key), [entry_text(entry, HOME) for entry in group]) for key, group in groups.items()],
         )
         links = entry_links(indexes + [entry for group in groups.values() for entry in group])
         return Page(HOME, None, self.labels.code, title, markdown, links)
@@ -110,6 +110,16 @@ class Navigation:
         for listing in found:
             listing.path = names.claim("communities", listing.title)
         return found
+
+    def _folder(self, folder: PageRef, documents: list[Document]) -> Listing:
+        entries = {}
+        for document in documents:
+            entity_id = self._catalogue.subject_of[document.doc_id]
+            if page := self._catalogue.page(entity_id, document.language):
+                note = self._notes.get((entity_id, page.language), "")
+                entries[page] = Entry(page.title, page.path, note)
+        parent = PageRef(self.labels("source_tree"), "sources.md", "")
+        return Listing(folder.title, folder.path, _by_name(list(entries.values())), parent)
 
     def _source_tree(self) -> Listing:
         entries = []

@@ -45,9 +45,7 @@ class Neighbours:
         self._read_mentions()
         self._read_relations()
 
-    def edges(
-        self, entity_id: str, language: str, limit: int
-    ) -> tuple[list[Edge], dict[tuple[str, bool], int]]:
+    def edges(self, entity_id: str, language: str, limit: int) -> tuple[list[Edge], dict[tuple[str, bool], int]]:
         """At most `limit` of each predicate and direction, stated ones first, and the counts of the rest."""
         ranked = []
         for (predicate, outgoing, other_id), relations in self._relations.get(entity_id, {}).items():
@@ -58,9 +56,7 @@ class Neighbours:
             ranked.append((order, page.path if page else "", name, page, relations))
         edges = []
         counts: Counter[tuple[str, bool]] = Counter()
-        for (_, incoming, predicate, inferred, _), _, name, page, relations in sorted(
-            ranked, key=lambda e: e[:3]
-        ):
+        for (_, incoming, predicate, inferred, _), _, name, page, relations in sorted(ranked, key=lambda e: e[:3]):
             counts[predicate, not incoming] += 1
             if counts[predicate, not incoming] <= limit:
                 claims = self._claims(relations, language)

@@ -1,5 +1,6 @@
 """Which sections of which documents a page shows whole, in what order and under what headings."""
 
+import re
 from collections import defaultdict
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from wiki_pipeline.render.filenames import anchor
 from wiki_pipeline.render.material import Source
 from wiki_pipeline.store.tables.corpus import Claim, Section
 
+_CODE_OR_LINK = re.compile(r"^(?!.*!\[)(?:.*`|.*\]\((?!#))")
 _RETIRED = ("archived", "deprecated")
 
 
@@ -26,6 +28,8 @@ class Stretch(Struct):
     #: The entity's claims in it.
     claims: list[Claim]
     heading: str = ""
+    #: As the source writes it, if that is with code or links.
+    marked_heading: str = ""
     level: int = 2
     anchor: str = ""
     #: For the first stretch of each document after the first: the heading that introduces the document.
@@ -94,11 +98,10 @@ def _without_copies(stretches: list[Stretch], seen: dict[str, Stretch]) -> list[
         if stretch.blocks and stretch.blocks[0].kind == "heading":
             heading = stretch.blocks.pop(0)
             stretch.heading = markup.inline(heading.text)
+            stretch.marked_heading = heading.text if _CODE_OR_LINK.search(heading.text) else ""
             stretch.anchor = heading.target
         text, start = stretch.source.document.text, stretch.section.char_start
-        body = (
-            text[start + stretch.blocks[0].start : start + stretch.blocks[-1].end] if stretch.blocks else ""
-        )
+        body = text[start + stretch.blocks[0].start : start + stretch.blocks[-1].end] if stretch.blocks else ""
         first = seen.setdefault(f"{stretch.heading}\n{body}", stretch)
         if body and first.source is not stretch.source:
             first.copies.append(stretch.section)
@@ -110,15 +113,14 @@ def _without_copies(stretches: list[Stretch], seen: dict[str, Stretch]) -> list[
 def _introduce(draft: Draft, stretch: Stretch) -> None:
     source = stretch.source
     name = source.document.path if source.own else source.document.title
-    stretch.opening = draft.labels(
-        "from_document", document=draft.link(name, None if source.own else source.page)
-    )
+    stretch.opening = draft.labels("from_document", document=draft.link(name, None if source.own else source.page))
     stretch.opening_anchor = draft.new_anchor(draft.labels("from_document", document=name))
 
 
 def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:
     source = stretches[0].source
     titles = {comparable(draft.material.page.title), comparable(source.document.title) if source.own else ""}
+    titles |= set(map(comparable, draft.material.entity.aliases))
     above: list[tuple[str, ...]] = []
     has_content = False
     for stretch in stretches:
@@ -126,6 +128,8 @@ def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:
         stretch.anchor = ""
         if heading and not has_content and not above and comparable(heading) in titles:
             stretch.heading = ""
+            if " " not in heading and " " in draft.material.page.title and heading not in draft.title_spellings:
+                draft.title_spellings.append(heading)
         elif heading:
             above = [outer for outer in above if len(outer) < len(path) and path[: len(outer)] == outer]
             stretch.level = min(top + len(above), 6)

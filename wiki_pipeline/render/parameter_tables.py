@@ -1,7 +1,9 @@
 """Parameter tables: the sources' own with what other sources add, and one for the parameters in no table."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 
 from wiki_pipeline import markup
@@ -30,8 +32,8 @@ class ParameterTables:
         self._number = {c.claim_id: number for number, one in enumerate(self.all) for c in one.claims}
         #: The claim of each row or item, for the blocks that hold parameters, by section and offset.
         self._held: dict[tuple[str, int], list[Claim | None]] = {}
-        #: The document whose table shows each parameter.
-        self._home: dict[int, str] = {}
+        #: The stretch whose table shows each parameter.
+        self._home: dict[int, Stretch] = {}
         for stretch in stretches:
             self._find_tables(stretch)
 
@@ -39,7 +41,7 @@ class ParameterTables:
     def last_section(self) -> str | None:
         """The last section of the first document with a parameter table."""
         first = next(iter(self._home.values()), None)
-        sections = [key for key, _ in self._held if self._shown_in[key].section.doc_id == first]
+        sections = [key for key, _ in self._held if first and self._shown_in[key].source is first.source]
         return sections[-1] if sections else None
 
     def in_place(self, stretch: Stretch, block: Block) -> str | None:
@@ -47,19 +49,54 @@ class ParameterTables:
         held = self._held.get((stretch.section.section_id, block.start))
         if held is None or block.kind not in ("table", "list"):
             return None
+        claims = list(filter(None, held))
         if block.kind == "table":
-            return self._source_table(stretch, block, held)
-        return self._table([claim for claim in held if claim and not self._is_repeat(claim)], in_place=True)
+            table = self._source_table(stretch, block, held)
+        else:
+            table = self._table([claim for claim in claims if not self._is_repeat(claim)], in_place=True)
+        return "\n\n".join(filter(None, [table, self._pointer(list(filter(self._is_repeat, claims)))]))
 
     def rest(self) -> str:
-        return self._table([one.claims[0] for number, one in enumerate(self.all) if number not in self._home])
+        untabled = [one for number, one in enumerate(self.all) if number not in self._home]
+        return self._table([one.claims[0] for one in untabled if self._adds_something(one)])
 
     def defaults(self, parameter: Parameter) -> str:
         values = (
-            self._value(fact.claims[0], fact.text) + self._draft.cite(*fact.claims)
-            for fact in parameter.defaults
+            self._value(fact.claims[0], fact.text) + self._draft.cite(*fact.claims) for fact in parameter.defaults
         )
         return self._draft.labels("alternative").join(values)
+
+    def _pointer(self, folded: list[Claim]) -> str:
+        """Stands for the rows that were folded into another document's table."""
+        if not folded:
+            return ""
+        labels, home = self._draft.labels, self._home[self._number[folded[0].claim_id]]
+        names = labels("separator").join(code(claim.value) for claim in folded) + self._draft.cite(*folded)
+        place = f"[{home.heading}](#{home.anchor})" if home.anchor else labels("parameters")
+        return labels("folded", names=names, section=place)
+
+    def _adds_something(self, parameter: Parameter) -> bool:
+        claim = parameter.claims[0]
+        if claim.section_id in self._shown_in:  # a bare key of an example that the page shows
+            return any(map(parameter.field, ("type", "required", "default", "range", "effect")))
+        if self._is_native(claim) or not re.search(
+            rf"(?<!\w){re.escape(claim.value)}(?!\w)", self._shown_text, re.ASCII
+        ):
+            return True
+        # The page has the name. A translation adds it only to a scope that both languages call the same.
+        tabled = [self.all[number] for number in self._home]
+        return any(one.name == parameter.name for one in tabled) and any(one.scope == parameter.scope for one in tabled)
+
+    @cached_property
+    def _shown_text(self) -> str:
+        """The page's tables and lists, where it would describe a parameter."""
+        return "\n".join(
+            stretch.source.document.text[start + block.start : start + block.end]
+            for stretch in self._shown_in.values()
+            for start in [stretch.section.char_start]
+            for block in stretch.blocks
+            if block.kind in ("table", "list")
+        )
 
     def _find_tables(self, stretch: Stretch) -> None:
         claims = sorted((c for c in stretch.claims if c.kind == Kind.PARAMETER), key=lambda c: c.char_start)
@@ -80,7 +117,7 @@ class ParameterTables:
             if any(held):
                 self._held[stretch.section.section_id, block.start] = held
                 for claim in filter(None, held):
-                    self._home.setdefault(self._number[claim.claim_id], claim.doc_id)
+                    self._home.setdefault(self._number[claim.claim_id], stretch)
 
     def _source_table(self, stretch: Stretch, table: Block, held: list[Claim | None]) -> str:
         """The source's own columns and cells stay, so that nothing is lost that extraction missed."""
@@ -118,10 +155,7 @@ class ParameterTables:
         rows = [self._row(claim, in_place) for claim in claims]
         fields = dict.fromkeys(["name", *_FIELDS, "effect", *(field for row in rows for field in row)])
         used = [field for field in fields if any(row.get(field) for row in rows)]
-        header = [
-            self._draft.labels.get(f"columns.{field}") or literal(field.removeprefix(COLUMN))
-            for field in used
-        ]
+        header = [self._draft.labels.get(f"columns.{field}") or literal(field.removeprefix(COLUMN)) for field in used]
         return markup.table(header, [[row.get(field, "") for field in used] for row in rows]) if rows else ""
 
     def _row(self, claim: Claim, in_place: bool) -> dict[str, str]:
@@ -129,7 +163,7 @@ class ParameterTables:
         row = {"name": code(claim.value) + draft.cite(claim, *parameter.claims)}
         for giver in reversed([claim, *parameter.claims]):
             for field, text in giver.qualifiers.items():
-                if field in _FIELDS or field.startswith(COLUMN):
+                if field in _FIELDS or (field.startswith(COLUMN) and giver.doc_id == claim.doc_id):
                     row[field] = draft.inline(text, draft.document(giver))
         if row.get("required") in ("true", "false"):
             row["required"] = draft.labels(row["required"])
@@ -152,19 +186,14 @@ class ParameterTables:
         return self.defaults(parameter)
 
     def _value(self, claim: Claim, text: str) -> str:
-        return (
-            self._draft.inline(text, self._draft.document(claim))
-            if "`" in text
-            else code(text.replace("\\|", "|"))
-        )
+        return self._draft.inline(text, self._draft.document(claim)) if "`" in text else code(text.replace("\\|", "|"))
 
     def _other_effects(self, claim: Claim, others: list[Claim]) -> list[str]:
         """What other documents in the page's language say of a parameter, where it differs."""
         known = comparable(claim.qualifiers.get("effect", ""))
         saying = [other for other in others if self._is_native(other) and other.qualifiers.get("effect")]
         return [
-            self._draft.inline(fact.text, self._draft.document(fact.claims[0]))
-            + self._draft.cite(*fact.claims)
+            self._draft.inline(fact.text, self._draft.document(fact.claims[0])) + self._draft.cite(*fact.claims)
             for fact in fold(saying, lambda other: other.qualifiers["effect"])
             if comparable(fact.text) not in known
         ]
@@ -173,7 +202,7 @@ class ParameterTables:
         return self.all[self._number[claim.claim_id]]
 
     def _is_repeat(self, claim: Claim) -> bool:
-        return self._home[self._number[claim.claim_id]] != claim.doc_id
+        return self._home[self._number[claim.claim_id]].section.doc_id != claim.doc_id
 
     def _is_native(self, claim: Claim) -> bool:
         return self._draft.document(claim).language == self._draft.material.page.language

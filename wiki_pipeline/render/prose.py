@@ -11,9 +11,11 @@ from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code
 from wiki_pipeline.render.facts import WARNING_KINDS, comparable, fold
 from wiki_pipeline.render.model import Part
+from wiki_pipeline.render.name_links import NameLinks
 from wiki_pipeline.render.narrative import Narrator, quoted
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.render.parameter_tables import ParameterTables
+from wiki_pipeline.render.withdrawals import as_reviewed
 from wiki_pipeline.store.tables.corpus import Claim
 
 _SHOWN_APART = frozenset({*NAMING_KINDS, *WARNING_KINDS, Kind.PARAMETER, Kind.ENDPOINT, Kind.RELATION})
@@ -22,15 +24,16 @@ _OPENING_BLOCKS = 4
 
 
 class Prose:
-    def __init__(
-        self, draft: Draft, stretches: list[Stretch], warnings: Warnings, parameters: ParameterTables
-    ) -> None:
+    def __init__(self, draft: Draft, stretches: list[Stretch], warnings: Warnings, parameters: ParameterTables) -> None:
         self._draft = draft
         self._stretches = stretches
         self._warnings = warnings
         self._parameters = parameters
         self._shown = {stretch.section.section_id for stretch in stretches}
         self._shown |= {copy.section_id for stretch in stretches for copy in stretch.copies}
+        self._names = {
+            source.document.doc_id: NameLinks(draft, source.named) for source in draft.material.sources if source.named
+        }
         self._lead: list[Claim] = []
 
     def definition(self) -> str:
@@ -61,9 +64,7 @@ class Prose:
             Part(labels("endpoints"), markdown=self._endpoints()),
             Part(labels("elsewhere"), markdown=self._elsewhere()),
         ]
-        return [part for part in parts if part.heading or part.markdown] + [
-            p for p in additions if p.markdown
-        ]
+        return [part for part in parts if part.heading or part.markdown] + [p for p in additions if p.markdown]
 
     def _opens_page(self, claim: Claim) -> bool:
         blocks = [(stretch.section, block) for stretch in self._stretches[:3] for block in stretch.blocks]
@@ -76,12 +77,15 @@ class Prose:
         return self._draft.inline(claim.value, self._draft.document(claim)) + self._draft.cite(claim)
 
     def _heading(self, stretch: Stretch) -> str:
-        page = (
-            stretch.source.named.get(stretch.section.heading_path[-1])
-            if stretch.section.heading_path
-            else None
-        )
-        return self._draft.link(page.title, page) if page and stretch.heading else stretch.heading
+        page = stretch.source.named.get(stretch.section.heading_path[-1]) if stretch.section.heading_path else None
+        if page and stretch.heading:
+            return self._draft.link(page.title, page)
+        if stretch.heading and stretch.marked_heading:
+            marked = self._draft.inline(stretch.marked_heading, stretch.source.document)
+            # Other words would give it another anchor.
+            if markup.inline(marked) == markup.inline(stretch.heading):
+                return " ".join(marked.split())
+        return stretch.heading
 
     def _write(self, stretch: Stretch) -> str:
         if not stretch.blocks:
@@ -89,17 +93,18 @@ class Prose:
         section, citations = stretch.section, self._draft.citations
         start, end = section.char_start + stretch.blocks[0].start, section.char_start + stretch.blocks[-1].end
         mark = citations.span(section.section_id, start, end)
-        mark += "".join(
-            citations.span(copy.section_id, copy.char_start, copy.char_end) for copy in stretch.copies
-        )
-        narrator = Narrator(
-            self._draft, stretch.source.document, section.char_start, partial(self._substitute, stretch)
-        )
+        mark += "".join(citations.span(copy.section_id, copy.char_start, copy.char_end) for copy in stretch.copies)
+        document, substitute = stretch.source.document, partial(self._substitute, stretch)
+        narrator = Narrator(self._draft, document, section.char_start, substitute, self._names.get(document.doc_id))
         return narrator.write(stretch.blocks, mark)
 
-    def _substitute(self, stretch: Stretch, block: Block) -> str | None:
-        pointer = self._warnings.pointer(stretch, block)
-        return self._parameters.in_place(stretch, block) if pointer is None else pointer
+    def _substitute(self, stretch: Stretch, block: Block) -> Block | str:
+        left = self._warnings.left_of(stretch, block)
+        if left is None:
+            left = self._parameters.in_place(stretch, block)
+        if isinstance(left, str):
+            return left
+        return as_reviewed(stretch, left or block, self._draft.labels("corrected")) or ""
 
     def _endpoints(self) -> str:
         """Those that no table on the page lists already."""
@@ -108,10 +113,7 @@ class Prose:
         claims = [claim for claim in draft.claims if claim.kind == Kind.ENDPOINT]
         for fact in fold(sorted(claims, key=lambda claim: not self._is_native(claim))):
             first = fact.claims[0]
-            if any(
-                claim.section_id in self._shown and "|" in claim.quote.partition("\n")[0]
-                for claim in fact.claims
-            ):
+            if any(claim.section_id in self._shown and "|" in claim.quote.partition("\n")[0] for claim in fact.claims):
                 continue
             effect = draft.inline(first.qualifiers.get("effect", ""), draft.document(first))
             if stretch := headings.get(first.section_id):
@@ -126,18 +128,12 @@ class Prose:
         claims = [
             claim
             for claim in self._draft.claims
-            if claim.kind not in _SHOWN_APART
-            and claim.section_id not in self._shown
-            and self._is_native(claim)
+            if claim.kind not in _SHOWN_APART and claim.section_id not in self._shown and self._is_native(claim)
         ]
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
-        facts = [
-            fact for fact in fold(claims, lambda claim: claim.quote) if comparable(fact.text) not in said
-        ]
-        return "\n\n".join(
-            quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims)) for fact in facts
-        )
+        facts = [fact for fact in fold(claims, lambda claim: claim.quote) if comparable(fact.text) not in said]
+        return "\n\n".join(quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims)) for fact in facts)
 
     def _is_native(self, claim: Claim) -> bool:
         return self._draft.document(claim).language == self._draft.material.page.language

@@ -90,9 +90,7 @@ class _Asker:
             if parameter.scope:
                 name = self._labels("questions.scoped", name=name, scope=parameter.scope)
             if parameter.defaults:
-                yield self._joined(
-                    self._ask("default", name), parameter.defaults, self._labels("alternative")
-                )
+                yield self._joined(self._ask("default", name), parameter.defaults, self._labels("alternative"))
             if required := first.qualifiers.get("required"):
                 yield self._ask("required", name), self._labels(required), [first]
             for field in ("type", "range", "effect"):

@@ -26,8 +26,10 @@ def relation_groups(draft: Draft, shown_sections: Container[str]) -> list[Relati
 
 
 def mermaid(draft: Draft) -> str:
-    """Typed relations, stated ones first. Plain links are drawn only when there is nothing else."""
-    edges = [edge for edge in draft.material.edges if edge.predicate != SEE_ALSO] or draft.material.edges
+    """Typed relations, stated ones first. Plain links are drawn only when there are several and nothing else."""
+    edges = [edge for edge in draft.material.edges if edge.predicate != SEE_ALSO]
+    if not edges and len(draft.material.edges) > 1:
+        edges = draft.material.edges
     edges = sorted(edges, key=lambda edge: edge.through is not None)[:_MOST_ARROWS]
     lines = ["graph LR", f"    n0([{mermaid_label(draft.material.page.title)}])"]
     nodes: dict[object, str] = {}

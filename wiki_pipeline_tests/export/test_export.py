@@ -84,6 +84,15 @@ def test_an_edited_node_names_its_parent_revision(project):
         node(project.wiki().view(), "nothing")
 
 
+def test_a_node_is_valid_until_the_version_that_changes_it(project):
+    nodes = {n["title"]: n for n in records(project.home / "export/nodes.jsonl") if n["type"] == "section"}
+    old, new = project.wiki(at=1).view(), project.wiki().view()
+    edited = nodes["Why is mail late?"]["id"]
+    assert node(old, edited).version.valid_to == new.manifest.created_at
+    assert node(new, edited).version.valid_to is None
+    assert node(old, nodes["Parameters"]["id"]).version.valid_to is None
+
+
 def test_the_graph_loads_with_its_evidence(project):
     graph = networkx.read_graphml(project.home / "export/graph.graphml")
     edges = [
@@ -95,6 +104,6 @@ def test_the_graph_loads_with_its_evidence(project):
 
 def test_an_export_holds_one_version_as_one_reader_sees_it(project, tmp_path):
     project.run("export", str(tmp_path), "--at", "1", "--as", "user:guest")
-    text = "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    text = "".join(path.read_text("utf-8") for path in tmp_path.glob("*.*"))
     assert "is full" in text
     assert not any(word in text for word in ("is paused", "zebra", "key-vault", "secret.md"))

@@ -92,16 +92,13 @@ def rows(markdown, name):
     return [line for line in markdown.split("\n") if re.match(rf"\| `?{name}\b", line)]
 
 
-def test_a_warning_comes_first_names_its_section_and_is_said_once(relay):
-    assert relay.count("Restarting drops unsent mail.") == 1
+def test_a_warning_comes_first_names_its_section_and_stays_beside_its_steps(relay):
     assert relay.index("[Restart](#restart)") < relay.index("Restarting drops") < relay.index("sends mail")
-    assert relay.index("Start the relay") < relay.index("at the top of this page")
+    assert relay.index("Start the relay") < relay.rindex("Restarting drops unsent mail.")
 
 
 def test_steps_keep_their_order_and_code(relay):
-    assert (
-        relay.index("1. Stop the relay.") < relay.index("   relay stop") < relay.index("2. Start the relay.")
-    )
+    assert relay.index("1. Stop the relay.") < relay.index("   relay stop") < relay.index("2. Start the relay.")
 
 
 def test_agreeing_sources_share_a_row_and_disagreeing_ones_are_both_shown(relay):
@@ -164,9 +161,7 @@ def test_an_edit_renders_only_the_pages_that_it_touches(project):
     view = project.wiki().view()
     first = render.pages(view.tables, Tables(), view.home)
     marked = Tables({Page: [replace(page, markdown="kept") for page in first]})
-    documents = [
-        replace(row, text=row.text.replace("<token>", "<badge>")) for row in view.tables.rows(Document)
-    ]
+    documents = [replace(row, text=row.text.replace("<token>", "<badge>")) for row in view.tables.rows(Document)]
     second = render.pages(view.tables.with_rows({Document: documents}), marked, view.home)
     rendered = {page.path for page in second if page.markdown != "kept"}
     assert "en/job-queue.md" in rendered

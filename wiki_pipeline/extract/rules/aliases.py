@@ -23,12 +23,27 @@ _LAST_WORDS = re.compile(r"(?:[A-Za-z][\w-]*[ \n]+){0,7}[A-Za-z][\w-]*\Z", re.A)
 
 
 def find(reading: Reading) -> Iterator[Statement]:
+    yield from _shortened_title(reading)
     for _, spans in reading.paragraphs:
         for position, span in enumerate(spans):
             sentence = reading.text[slice(*span)]
             before = reading.text[slice(*spans[position - 1])] if position else ""
             for name, alias in (*_bracketed(reading, sentence), *_cued(reading, sentence, before)):
                 yield from _claim(reading, name, alias, span)
+
+
+def _shortened_title(reading: Reading) -> Iterator[Statement]:
+    """ "# DiskWriteErrs" over a page titled "Disk Write Errors". Any other heading may be a slip."""
+    section = reading.section
+    if not section.has_headline or len(section.heading_path) != 1 or not section.title:
+        return
+    heading = section.heading_path[0]
+    short, full = names.squashed(heading), names.squashed(section.title)
+    letters, start = iter(full), section.text.find(heading)
+    is_identifier = " " not in heading and len(short) > 8
+    is_shortened = short[:1] == full[:1] and short not in full and all(letter in letters for letter in short)
+    if is_identifier and is_shortened and start >= 0:
+        yield reading.claim(Kind.ALIAS, heading, (start, start + len(heading)), confidence=WORDED)
 
 
 def _claim(reading: Reading, name: str, alias: str, span: Span) -> Iterator[Statement]:
@@ -49,9 +64,7 @@ def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
             continue
         # Other brackets hold a remark as often as a name, so only what the sentence is about counts.
         outer = _opening_name(reading, before)
-        is_defined = reading.lexicon.opens(
-            "statements.definitions.verbs", sentence[found.end() :].lstrip("* ")
-        )
+        is_defined = reading.lexicon.opens("statements.definitions.verbs", sentence[found.end() :].lstrip("* "))
         if outer and (
             reading.is_subject(outer)
             or reading.is_subject(inner)
@@ -88,11 +101,7 @@ def _opening_name(reading: Reading, words: str) -> str:
     if found and found.end == len(clause):
         return found.name
     is_name = names.is_name(name, reading.lexicon) and not names.is_task(name, reading.lexicon)
-    return (
-        name
-        if is_name and len(name.split()) <= 3 and not reading.lexicon.opens("subjects.vague", name)
-        else ""
-    )
+    return name if is_name and len(name.split()) <= 3 and not reading.lexicon.opens("subjects.vague", name) else ""
 
 
 def _cued(reading: Reading, sentence: str, before: str) -> Iterator[tuple[str, str]]:
@@ -102,18 +111,16 @@ def _cued(reading: Reading, sentence: str, before: str) -> Iterator[tuple[str, s
         return
     for cue in lexicon.regex(_CUE).finditer(sentence):
         words = re.sub(r"\s*[(（][^()（）]*[)）]?$", "", sentence[: cue.start()])
-        if not words or lexicon.regex(
-            r"@{subjects.pronouns}|(?!The)@{subjects.demonstratives}\s*\w{2,12}"
-        ).fullmatch(words):
+        if not words or lexicon.regex(r"@{subjects.pronouns}|(?!The)@{subjects.demonstratives}\s*\w{2,12}").fullmatch(
+            words
+        ):
             if not _is_about_subject(reading, before):
                 continue
             name = ""
         elif not (name := _opening_name(reading, words)):
             continue
         start = cue.end()
-        while (found := _ALIAS.match(sentence, start)) and names.is_name(
-            " ".join(bare(found[1]).split()), lexicon
-        ):
+        while (found := _ALIAS.match(sentence, start)) and names.is_name(" ".join(bare(found[1]).split()), lexicon):
             yield name, bare(found[1])
             if not (joined := _OR.match(sentence, found.end())):
                 break

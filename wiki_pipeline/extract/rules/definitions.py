@@ -53,24 +53,16 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
         heading and not is_asked and not lexicon.lists("statements.definitions.headings", heading)
     ):
         return
-    is_explicit = (
-        is_asked or lexicon.lists("statements.definitions.explicit_headings", heading) or _is_entry(reading)
-    )
+    is_explicit = is_asked or lexicon.lists("statements.definitions.explicit_headings", heading) or _is_entry(reading)
     openings = []
     for block in [block for block in reading.body if block.kind == "paragraph"][:3]:
         for span in reading.sentences(block)[:1]:
             words = markup.inline(reading.text[slice(*span)])
             is_aside = lexicon.opens("statements.definitions.non_definitions", words)
-            if (
-                len(words) >= 8
-                and not is_aside
-                and not lexicon.occurs("statements.deprecations.phrases", words)
-            ):
+            if len(words) >= 8 and not is_aside and not lexicon.occurs("statements.deprecations.phrases", words):
                 openings.append((block, span, _after_subject(reading, words)))
     naming = [
-        opening
-        for opening in openings
-        if opening[2] is not None and reading.text[opening[1][1] - 1] not in ":："
+        opening for opening in openings if opening[2] is not None and reading.text[opening[1][1] - 1] not in ":："
     ]
     # Under "Meaning" the first paragraph says it, whatever a later one starts with.
     is_first = is_explicit and (
@@ -80,9 +72,7 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
         sentence = reading.text[slice(*span)]
         # A paragraph that leads in to a list or to code has to stay beside it.
         covers = reading.text[block.end - 1] not in ":："
-        yield reading.claim(
-            Kind.DEFINITION, sentence, (block.start, block.end) if covers else span, covers=covers
-        )
+        yield reading.claim(Kind.DEFINITION, sentence, (block.start, block.end) if covers else span, covers=covers)
         if rest is not None:
             yield from _category(reading, rest, span)
 
@@ -90,11 +80,7 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
 def _is_entry(reading: Reading) -> bool:
     """Whether the heading is an entry of a glossary or a catalogue."""
     parent = (reading.section.title or "", *reading.section.heading_path)[-2:][0]
-    return (
-        bool(reading.subject)
-        and not reading.aspects
-        and reading.lexicon.closes("subjects.catalogues", parent)
-    )
+    return bool(reading.subject) and not reading.aspects and reading.lexicon.closes("subjects.catalogues", parent)
 
 
 def _after_subject(reading: Reading, words: str) -> str | None:
@@ -102,7 +88,8 @@ def _after_subject(reading: Reading, words: str) -> str | None:
     lexicon = reading.lexicon
     article = _ARTICLE.match(words)
     words = words[article.end() :] if article else words
-    ends = [found.end() for found in re.finditer(rf"[A-Za-z0-9]+|[{HAN}]", words[:80])]
+    # "job" would pass for "job-queue", and leave half of the name as the predicate.
+    ends = [found.end() for found in re.finditer(rf"[A-Za-z0-9]++(?![-_][A-Za-z0-9])|[{HAN}]", words[:80])]
     named = next((end for end in ends if reading.is_subject(words[:end])), None)
     if named is None:
         pointed = lexicon.regex(rf"(?:This|该|此|本)\s*(?:[\w-]+ )?(?={KIND})").match(words)
@@ -114,9 +101,7 @@ def _after_subject(reading: Reading, words: str) -> str | None:
         rf"{_APPOSITION}(?:@{{statements.definitions.verbs}}|(?:[a-z]+s|can|are)\b|[，{HAN}])"
     ).match(rest)
     verbs = [verb for verb in lexicon.relations.verbs(rest) if verb.predicate != "is_a"]
-    states_relation = (
-        predicate and any(verb.start < predicate.end() for verb in verbs) and not reading.aspects
-    )
+    states_relation = predicate and any(verb.start < predicate.end() for verb in verbs) and not reading.aspects
     return rest if predicate and not states_relation else None
 
 
@@ -157,17 +142,11 @@ def _entry(reading: Reading, block: Block, following: list[Block], is_glossary: 
 def _table(reading: Reading, table: Block, is_glossary: bool) -> Iterator[Statement]:
     lexicon, first = reading.lexicon, table.header[0].text
     meanings = [
-        at
-        for at, cell in enumerate(table.header)
-        if at and lexicon.lists("subjects.meaning_columns", cell.text)
+        at for at, cell in enumerate(table.header) if at and lexicon.lists("subjects.meaning_columns", cell.text)
     ]
-    has_terms = is_glossary or any(
-        lexicon.lists(f"subjects.{kind}_columns", first) for kind in ("term", "component")
-    )
+    has_terms = is_glossary or any(lexicon.lists(f"subjects.{kind}_columns", first) for kind in ("term", "component"))
     for row in table.rows if has_terms and meanings else ():
-        yield from _term(
-            reading, reading.source(row[0]), reading.source(row[meanings[0]]), reading.row_span(row)
-        )
+        yield from _term(reading, reading.source(row[0]), reading.source(row[meanings[0]]), reading.row_span(row))
 
 
 def _term(reading: Reading, term: str, meaning: str, span: Span) -> Iterator[Statement]:

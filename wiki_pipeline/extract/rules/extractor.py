@@ -22,7 +22,7 @@ from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 1
+VERSION = 2
 # Of two claims that would stand in for the same text, the earlier rule's does.
 _RULES = (labels, questions, steps, warnings, endpoints, parameters, definitions, aliases, relations, links)
 

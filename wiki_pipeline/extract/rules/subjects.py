@@ -26,22 +26,14 @@ def of_document(title: str | None, path: str, lexicon: Lexicon) -> str:
     is_front_page = lexicon.lists("subjects.front_pages", name)
     if not is_front_page and not lexicon.lists("subjects.page_titles", name.replace("-", " ")):
         return name
-    if (
-        is_front_page
-        and not names.is_generic(stem, lexicon)
-        and not lexicon.lists("subjects.front_pages", stem)
-    ):
+    if is_front_page and not names.is_generic(stem, lexicon) and not lexicon.lists("subjects.front_pages", stem):
         return stem
     folders = [_EXPORT_ID.sub("", part) for part in file.parent.parts if not _is_plain_folder(part, lexicon)]
     if not folders:
         return name
     if names.is_generic(folders[-1].replace("-", " "), lexicon):
         return " ".join(folders[-2:] if is_front_page else [*folders[-2:], name])
-    return (
-        folders[-1]
-        if is_front_page or lexicon.lists("parameters.contexts", name)
-        else f"{folders[-1]} {name}"
-    )
+    return folders[-1] if is_front_page or lexicon.lists("parameters.contexts", name) else f"{folders[-1]} {name}"
 
 
 def _is_plain_folder(folder: str, lexicon: Lexicon) -> bool:
@@ -63,9 +55,7 @@ def names_in(title: str, lexicon: Lexicon) -> tuple[str, ...]:
         return (title,)
     # In "Rate Limiting (limit-req)" the identifier is the name, and the words before it only describe.
     describes = (
-        names.is_identifier(inner)
-        and not HAS_HAN.search(outer)
-        and not lexicon.closes("subjects.components", outer)
+        names.is_identifier(inner) and not HAS_HAN.search(outer) and not lexicon.closes("subjects.components", outer)
     )
     return (inner, outer) if describes else (outer, inner)
 
@@ -93,7 +83,7 @@ def of_section(section: SectionText, opening: str, lexicon: Lexicon) -> tuple[st
     """
     title = markup.inline(section.title or "")
     path = section.heading_path
-    if path and _repeats(path[0], title):
+    if path and (_repeats(path[0], title) or _is_second_title(section, title, lexicon)):
         path = path[1:]
     own = names_in(title, lexicon)
     for depth in reversed(range(len(path))):
@@ -105,14 +95,18 @@ def of_section(section: SectionText, opening: str, lexicon: Lexicon) -> tuple[st
     return "", path
 
 
+def _is_second_title(section: SectionText, title: str, lexicon: Lexicon) -> bool:
+    """A heading over the whole document names something else only under a title such as "Services"."""
+    is_vague = names.is_generic(title, lexicon) or lexicon.closes("subjects.catalogues", title)
+    return section.has_headline and bool(title) and not is_vague
+
+
 def _repeats(heading: str, title: str) -> bool:
     one, two = sorted((names.squashed(heading), names.squashed(title)), key=len)
     return bool(one) and one in two and 2 * len(one) >= len(two)
 
 
-def _names_a_thing(
-    name: str, title: str, path: tuple[str, ...], depth: int, opening: str, lexicon: Lexicon
-) -> bool:
+def _names_a_thing(name: str, title: str, path: tuple[str, ...], depth: int, opening: str, lexicon: Lexicon) -> bool:
     if not names.is_name(name, lexicon):
         return False
     parent = _NUMBERING.sub("", path[depth - 1]) if depth else title
@@ -148,8 +142,6 @@ def _is_one_thing(title: str, lexicon: Lexicon) -> bool:
 
 def _defines(opening: str, name: str, lexicon: Lexicon) -> bool:
     """Whether the text starts "The NAME is a ..."."""
-    pattern = (
-        r"(?:(?:The|An?)\s+)?(.{1,70}?)\s*(?:[(（][^()（）]{1,60}[)）]\s*)?@{statements.definitions.verbs}"
-    )
+    pattern = r"(?:(?:The|An?)\s+)?(.{1,70}?)\s*(?:[(（][^()（）]{1,60}[)）]\s*)?@{statements.definitions.verbs}"
     found = lexicon.regex(pattern).match(markup.inline(opening))
     return bool(found and names.same(found[1], name, lexicon))

@@ -11,20 +11,16 @@ _ANY_LABEL = r"@{statements.warnings.labels}|@{statements.deprecations.labels}|@
 # "**Warning** text", "**Warning:** text", "Warning: text" and "⚠️ text".
 _LABELLED = (
     r"(?:(?:⚠️?|:warning:)\s*)?"
-    rf"(?:(?:\*\*|__)(?P<bold>{_ANY_LABEL})[:：!！]?(?:\*\*|__)[:：]?|(?P<plain>{_ANY_LABEL})[:：!！])[\s>]*"
+    rf"(?:(?:\*\*|__)(?P<bold>{_ANY_LABEL})(?:/\w+)?[:：!！]?(?:\*\*|__)[:：]?|(?P<plain>{_ANY_LABEL})[:：!！])[\s>]*"
     r"|(?P<sign>⚠️?)\s*"
 )
-_PROHIBITION = (
-    r"(?:^|[.!:;,]\s+)@{statements.warnings.prohibitions}|@{statements.warnings.strong_prohibitions}"
-)
+_PROHIBITION = r"(?:^|[.!:;,]\s+)@{statements.warnings.prohibitions}|@{statements.warnings.strong_prohibitions}"
 
 
 def find(reading: Reading) -> Iterator[Statement]:
     if reading.body and reading.lexicon.lists("statements.warnings.headings", reading.title):
         span = reading.body[0].start, reading.body[-1].end
-        yield reading.claim(
-            Kind.WARNING, reading.text[slice(*span)], span, {"label": reading.title}, covers=True
-        )
+        yield reading.claim(Kind.WARNING, reading.text[slice(*span)], span, {"label": reading.title}, covers=True)
     else:
         yield from _within(reading, reading.body)
 
@@ -68,9 +64,7 @@ def _marked(reading: Reading, block: Block, following: list[Block]) -> Statement
     ):
         return reading.claim(Kind.DEPRECATION, words, (block.start, end), covers=True)
     if is_warning:
-        label = next(
-            (label for label in labels if lexicon.lists("statements.warnings.labels", label)), labels[0]
-        )
+        label = next((label for label in labels if lexicon.lists("statements.warnings.labels", label)), labels[0])
         return reading.claim(Kind.WARNING, words, (block.start, end), {"label": label.lower()}, covers=True)
     return None
 
@@ -82,7 +76,5 @@ def _deprecating(reading: Reading, paragraph: Block) -> Iterator[Span]:
         return
     for start, end in reading.sentences(paragraph):
         found = phrase.search(reading.text, start, end)
-        if found and not reading.lexicon.occurs(
-            "statements.deprecations.denials", reading.text[start : found.start()]
-        ):
+        if found and not reading.lexicon.occurs("statements.deprecations.denials", reading.text[start : found.start()]):
             yield start, end

@@ -18,6 +18,17 @@ class Page(Row):
     links: Annotated[tuple[str, ...], col("The pages that it links to, relative to `pages/`.")] = ()
     references: Annotated[tuple[str, ...], col("Its sources' own links, each after its document.")] = ()
     fingerprint: Annotated[str, col("Of all that it was rendered from.")] = ""
+    images: Annotated[tuple[str, ...], col("The pictures that it shows, relative to `pages/`.")] = ()
+
+
+class Image(Row):
+    """A picture file in a source that a document shows."""
+
+    table, key, access = "images", ("doc_id", "target"), "supported"
+
+    doc_id: Annotated[str, col("The document.")]
+    target: Annotated[str, col("Where the document points, relative to its source.")]
+    file: Annotated[str, col("Its copy, named by its content, in the store and under `pages/`.")]
 
 
 class QaPair(Row):
