@@ -91,9 +91,7 @@ class Wiki:
         tables = self.view().tables
         if not (found := find(tables, name)):
             raise NotFound(f"Nothing is called “{name}”.")
-        return neighbourhood(
-            tables, found[0].entity_id, depth, _as_tuple(predicates) or None, direction, limit
-        )
+        return neighbourhood(tables, found[0].entity_id, depth, _as_tuple(predicates) or None, direction, limit)
 
     def node(self, node_id: str) -> KnowledgeNode:
         """A document, section, chunk, entity, claim or summary, by its id."""
@@ -108,9 +106,7 @@ class Wiki:
         target = Path(folder) if folder else self.path / "export"
         return write(self.view(), target, _as_tuple(formats), self.earlier_views())
 
-    def discover(
-        self, question: str, k: int = 10, domain: str | None = None, among: Sequence[str] = ()
-    ) -> Discovery:
+    def discover(self, question: str, k: int = 10, domain: str | None = None, among: Sequence[str] = ()) -> Discovery:
         """The warehouse assets that answer a question, and how to use them."""
         from wiki_pipeline.discovery import discover
 
@@ -125,7 +121,7 @@ class Wiki:
         manifest = versions.manifest_at(home.store, self.at)
         if self.at is None:
             manifest = versions.with_latest_bookkeeping(home.store, manifest)
-        with database.connect(home, manifest) as connection:
+        with database.connect(home, manifest, [query]) as connection:
             query_log.attach(connection, home)
             return database.run_query(connection, query)
 

@@ -1,5 +1,6 @@
 """Who may read a document: everyone whom each of its conditions admits."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -50,7 +51,7 @@ class Rules:
         found = [
             Condition(rule.visibility, rule.principals)
             for rule, patterns in self._rules
-            if rule.source in (None, source) and patterns.match_file(path.lower())
+            if rule.source in (None, source) and patterns.match_file(_folded(path))
         ] or [Condition("internal")]
         if own:
             # Front matter that raises the level and lists nobody keeps the readers that its path lists.
@@ -61,9 +62,13 @@ class Rules:
 def _patterns(paths: str | Sequence[str]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    # Without regard to case, so that renaming hr/ to HR/ discloses nothing.
     lines = [paths] if isinstance(paths, str) else paths
-    return GitIgnoreSpec.from_lines(line.lower().replace("\\", "/").removeprefix("./") for line in lines)
+    return GitIgnoreSpec.from_lines(_folded(line).replace("\\", "/").removeprefix("./") for line in lines)
+
+
+def _folded(path: str) -> str:
+    """So that neither renaming hr/ to HR/, nor the way that macOS spells accents, discloses anything."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
 def narrowest(conditions: Sequence[Condition]) -> Condition:

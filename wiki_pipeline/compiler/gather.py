@@ -11,8 +11,9 @@ from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.extraction import Extractors, built_files, load_extraction
+from wiki_pipeline.compiler.extraction import Extractors, load_extraction
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
+from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
@@ -27,7 +28,7 @@ PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim, DoubtfulRelation, 
 
 def gather(build: Build) -> Tables:
     gathered = _Gathered(build)
-    for file, before in zip(build.files, _predecessors(build), strict=True):
+    for file, before in zip(build.files, predecessors(build.files, build.last), strict=True):
         gathered.add(file, before)
     build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
     if not gathered.rows[Document]:
@@ -50,27 +51,6 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
             "The next build takes them."
         )
     return notices
-
-
-def _predecessors(build: Build) -> list[BuiltFile | None]:
-    """What each file was in the last build: the one at its path, or else with its bytes or page id."""
-    built = build.last.memo(built_files)
-    listed = {(file.source, file.path) for file in build.files}
-    page_ids = {(file.source, file.path): file.page_id for file in build.last.rows(ListedFile)}
-    gone = defaultdict(list)
-    for place, before in built.items():
-        if place not in listed:
-            gone[page_ids.get(place) or before.revision].append(before)
-
-    def renamed(file: ListedFile) -> BuiltFile | None:
-        candidates = gone[file.page_id or file.revision]
-        if not candidates:
-            return None
-        name = PurePosixPath(file.path).name
-        same_name = (at for at, before in enumerate(candidates) if PurePosixPath(before.path).name == name)
-        return candidates.pop(next(same_name, 0))
-
-    return [built.get((file.source, file.path)) or renamed(file) for file in build.files]
 
 
 class _Gathered:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from wiki_pipeline.compiler.extraction import Extractors, built_files
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.parsing import parse_key
+from wiki_pipeline.compiler.renames import identity
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
@@ -102,8 +103,8 @@ def _refuse_mass_removal(
     removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]
 ) -> None:
     places, total = {(file.source, file.path) for file in removed}, len(before)
-    gone = Counter(file.page_id or file.revision for file in before if (file.source, file.path) in places)
-    lost = (gone - Counter(file.page_id or file.revision for file in added)).total()  # a rename loses nothing
+    gone = Counter(identity(file) for file in before if (file.source, file.path) in places)
+    lost = (gone - Counter(map(identity, added))).total()  # a rename loses nothing
     if lost >= _FEW_REMOVALS and lost > total / 2:
         raise WikiError(
             f"{lost} of the wiki's {total} documents are gone from its sources. Nothing was changed. "

@@ -2,6 +2,7 @@
 
 import dagster as dg
 from dagster._core.errors import DagsterAssetCheckFailedError
+from sqlalchemy.exc import DBAPIError
 
 from wiki_pipeline import progress
 from wiki_pipeline.compiler import checks
@@ -10,6 +11,7 @@ from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
+from wiki_pipeline.errors import WikiError
 
 #: Marks the runs of a process that holds the home's lock from start to end.
 LOCKED_TAG = "wiki/holds_lock"
@@ -27,8 +29,11 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = None) -> None:
     """The caller holds the home's lock."""
     if instance is None:
-        with open_instance(build.home) as opened:
-            return materialize(build, plan, opened)
+        try:
+            with open_instance(build.home) as opened:
+                return materialize(build, plan, opened)
+        except DBAPIError as error:
+            raise WikiError(f"Dagster cannot keep its records: {error.orig}") from None
     close_dead_runs(instance)
     partitions.register(instance, plan)
     definitions = asset_definitions(build.home, build)

@@ -1,5 +1,6 @@
 """Lists the sources. A listing is complete or it is an error, because what it lacks gets deleted."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
@@ -59,7 +60,7 @@ class _Lister:
 
     def _file(self, source: SourceSettings, path: str, info: storage.Info, is_export: bool) -> ListedFile:
         uri, problem = f"{source.url}/{path}", info.get("problem")
-        if (shown := path.encode(errors="replace").decode()) != path:
+        if (shown := os.fsencode(path).decode(errors="backslashreplace")) != path:
             path, uri, problem = shown, "", "its name is not valid UTF-8; rename it"
         limit = "unpacked_megabytes" if is_export else "file_megabytes"
         if info["size"] > (megabytes := getattr(self._home.settings.limits, limit)) << 20:

@@ -56,12 +56,11 @@ def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: 
                 yield info
         elif path.is_file():  # a linked folder is listed under its own name, or lies outside
             target = path.resolve()
-            if target.is_relative_to(root) and not (
-                target.is_relative_to(home) and home.is_relative_to(root)
-            ):
-                yield filesystem.info(target) | {"name": info["name"]}
-            else:
+            if not target.is_relative_to(root):
                 yield info | {"size": 1, "problem": "it is a link to a file outside the source"}
+            elif target.relative_to(root).parts[0].startswith(".."):  # as Kubernetes mounts its volumes
+                yield filesystem.info(target) | {"name": info["name"]}
+            # Any other target is read under its own name, where its own access rules apply.
 
 
 def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> bytes:

@@ -20,6 +20,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # Tables that serve the build alone stay in the store and out of wiki.duckdb.
 _UNPUBLISHED = {"listed_files", "restrictions"}
+_LISTS_TABLES = re.compile(r"\bshow\b|information_schema|duckdb_|pg_|sqlite_|^\s*describe\W*$", re.IGNORECASE)
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
@@ -85,9 +86,9 @@ def _define(
 ) -> None:
     models = [model for model in load_models(home.path) if model.layer != "checks"]
     tables = all_tables()
-    if queries:
+    if queries and not any(map(_LISTS_TABLES.search, queries)):
         named = _named(queries, models)
-        models = [model for model in models if model.name.lower() in named]
+        models = [model for model in models if _words(model.name) <= named]
         tables = {name: table for name, table in tables.items() if name in named}
     connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
     for name, table in tables.items():
@@ -113,8 +114,12 @@ def _define(
 
 def _named(queries: Sequence[str], models: Sequence[Model]) -> set[str]:
     """The words of the queries and of the models that they name: all the tables that they can need."""
-    named = set(re.findall(r"\w+", " ".join(queries).lower()))
+    named = _words(" ".join(queries))
     for model in reversed(models):
-        if model.name.lower() in named:
-            named.update(re.findall(r"\w+", model.text.lower()))
+        if _words(model.name) <= named:
+            named |= _words(model.text)
     return named
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))

@@ -38,7 +38,9 @@ def load_models(home: Path | None = None) -> list[Model]:
     for root in [Path(dbt_like_sql.__file__).parent, *([home / "dbt_like_sql"] if home else [])]:
         for path in sorted(root.rglob("*.sql")):
             folder = path.relative_to(root).parts[0]
-            models[path.stem] = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
+            model = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
+            # A check makes no table, so it may be named after the one that it checks.
+            models[f"checks/{model.name}" if model.layer == "checks" else model.name] = model
     try:
         order = TopologicalSorter({name: model.refs for name, model in models.items()}).static_order()
         return [models[name] for name in order if name in models]

@@ -137,3 +137,8 @@ def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
     assert "xyzzy" in everything_shown(both.wiki(principals=["group:hr"]))
     assert "xyzzy" not in everything_shown(both.wiki(principals=["user:1"])) + pages_text(both)
     assert sorted(pages_text(both)) == sorted(pages_text(alone))
+
+
+def test_a_rule_holds_however_a_path_spells_its_case_and_accents(build_wiki):
+    project = build_wiki(OPEN | {"CAFE\u0301/pay.md": PAY}, RULES.replace("hr/**", "caf\u00e9/**"))
+    assert readable(project, "user:1") == ["open/a.md"]

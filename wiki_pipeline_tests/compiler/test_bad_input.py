@@ -78,12 +78,14 @@ def test_a_link_never_reads_outside_the_source(tmp_path):
     (project.source / "file.md").symlink_to(tmp_path / "outside" / "secret.md")
     (project.source / "folder").symlink_to(tmp_path / "outside")
     (project.source / "inside.md").symlink_to(project.source / "ledger.md")
+    project.write({"..data/mounted.md": GOOD["ledger.md"]})
+    (project.source / "mounted.md").symlink_to("..data/mounted.md")
     (project.source / "loop").symlink_to(project.source)
     report = project.build()
     assert [(f.path, f.reason) for f in report.failures] == [
         ("file.md", "it is a link to a file outside the source")
     ]
-    assert project.column("SELECT path FROM documents") == ["inside.md", "ledger.md"]
+    assert project.column("SELECT path FROM documents") == ["ledger.md", "mounted.md"]
 
 
 def test_a_file_over_the_limit_is_refused_until_the_limit_is_raised(build_wiki):
@@ -98,3 +100,9 @@ def test_a_home_inside_the_source_is_not_read_as_documents(tmp_path):
     project = Project(tmp_path, GOOD, source=tmp_path)
     project.build()
     assert project.build().documents.unchanged == 1
+
+
+def test_names_that_are_not_utf8_are_each_reported(build_wiki):
+    names = [name.encode("gbk").decode(errors="surrogateescape") for name in ("中.md", "文.md")]
+    report = build_wiki(GOOD | dict.fromkeys(names, CHINESE)).report
+    assert (report.published, ["rename it" in failure.reason for failure in report.failures]) == (True, [True, True])

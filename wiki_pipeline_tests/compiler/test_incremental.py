@@ -97,3 +97,13 @@ def test_any_sequence_of_edits_gives_what_a_first_build_gives(tmp_path, seed):
     clean = Project(tmp_path / "clean", source=project.source)
     clean.build()
     assert corpora.content(project) == corpora.content(clean)
+
+
+def test_ids_follow_the_content_when_files_swap_names_and_stay_when_a_copy_is_left_behind(build_wiki):
+    project = build_wiki(FILES)
+    ids = "SELECT doc_id FROM documents ORDER BY title, path"
+    before = project.column(ids)
+    project.build({"ledger.md": FILES["mailer.md"], "mailer.md": LEDGER})
+    assert project.column(ids) == before
+    project.build({"old.md": LEDGER, "mailer.md": LEDGER + "\nMore.\n"})
+    assert project.column(ids)[::2] == before

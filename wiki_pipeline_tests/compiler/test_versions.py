@@ -151,3 +151,16 @@ def test_a_newer_format_is_refused(project):
     for attempt in (project.build, project.wiki().view):
         with pytest.raises(WikiError, match=r"format 99.*Upgrade"):
             attempt()
+
+
+def test_people_can_use_git_in_the_pages(project):
+    git(project, "checkout", "-q", "v1")
+    assert project.build(MANY).notices == []
+    assert git(project, "branch", "--show-current") == "main\n"
+    assert git(project, "status", "--porcelain") == ""
+    (project.home / "pages" / "notes.md").write_text("mine")
+    git(project, "add", "notes.md")
+    git(project, "-c", "user.name=Docs team", "-c", "user.email=docs@example.com", "commit", "-qm", "Notes")
+    ledger_page(project).write_text(ledger_page(project).read_text().upper())
+    assert "notes.md is no page" in project.build({"0.md": None}).notices[1]
+    assert [line[:2] for line in git(project, "status", "--porcelain").splitlines()] == [" M", "??"]

@@ -96,3 +96,9 @@ def test_sql_only_reads_and_keeps_columns_of_one_name(project):
     ]
     with pytest.raises(WikiError, match="one query that reads"):
         project.wiki().sql("DROP VIEW claims")
+
+
+def test_a_broken_model_spoils_only_its_own_queries_and_a_check_replaces_no_table(project):
+    add_model(project, "marts/wrong.sql", "SELECT nothing FROM {{ ref('entities') }}")
+    add_model(project, "checks/steps.sql", "SELECT * FROM {{ ref('steps') }} WHERE number < 1")
+    assert project.column("SELECT number FROM steps") == [1, 2]
