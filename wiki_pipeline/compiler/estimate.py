@@ -29,9 +29,7 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     sections, tasks, usage = 0, [], []
     documents = list(_documents(home, plan))
     for file, document in documents:
-        extraction, fresh = extractors.by_rules(
-            document, last.memo(built_files).get((file.source, file.path))
-        )
+        extraction, fresh = extractors.by_rules(document, last.memo(built_files).get((file.source, file.path)))
         sections += len(fresh)
         if task := extractors.task(file, document, extraction):
             tasks.append(task)

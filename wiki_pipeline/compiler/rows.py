@@ -26,9 +26,7 @@ class _Ids:
         return first if self._seen[first] == 1 else make_id(prefix, first, self._seen[first])
 
 
-def content_rows(
-    doc_id: str, subject: str, document: ParsedDocument, extraction: Extraction
-) -> dict[type, list[Any]]:
+def content_rows(doc_id: str, subject: str, document: ParsedDocument, extraction: Extraction) -> dict[type, list[Any]]:
     ids, text = _Ids(), document.text
     rows: dict[type, list[Any]] = defaultdict(list)
     section_ids = [ids.next("sec", doc_id, section.heading_path) for section in document.sections]
@@ -36,9 +34,7 @@ def content_rows(
         parent_id = None if section.parent is None else section_ids[section.parent]
         offset = section.char_start
         rows[Section].append(
-            Section(
-                section_id, doc_id, parent_id, section.heading_path, offset, section.char_end, section.page
-            )
+            Section(section_id, doc_id, parent_id, section.heading_path, offset, section.char_end, section.page)
         )
         for chunk in section.chunks:
             header_start, header_end = chunk.header or (None, None)
@@ -81,9 +77,7 @@ def content_rows(
     return rows
 
 
-def _add_unaccepted(
-    rows: dict[type, list[Any]], ids: _Ids, section: Section, text: str, found: Findings
-) -> None:
+def _add_unaccepted(rows: dict[type, list[Any]], ids: _Ids, section: Section, text: str, found: Findings) -> None:
     for doubt in found.doubts:
         start, end = section.char_start + doubt.char_start, section.char_start + doubt.char_end
         relation = (doubt.subject, doubt.qualifiers["predicate"], doubt.value)

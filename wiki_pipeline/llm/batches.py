@@ -121,9 +121,7 @@ class Batches(Generic[S, R]):
             found[key] = None
             if call := store.read(self._file(key)):
                 if call not in replies:
-                    replies[call] = (
-                        store.load(self._file(f"{call.decode()}.json"), dict[str, msgspec.Raw]) or {}
-                    )
+                    replies[call] = store.load(self._file(f"{call.decode()}.json"), dict[str, msgspec.Raw]) or {}
                 if key in replies[call]:
                     found[key] = msgspec.json.decode(replies[call][key], type=self._results)
         return found
@@ -159,9 +157,7 @@ class Batches(Generic[S, R]):
         for key in keys:
             store.write(self._file(key), name.encode())
         try:
-            reply = self.model.call(
-                self._purpose, self._system, _compose(call), self._schema, call[0].confidential
-            )
+            reply = self.model.call(self._purpose, self._system, _compose(call), self._schema, call[0].confidential)
             shares = self._divide(reply, call)
         except TooLong:
             if len(call) > 1:

@@ -85,9 +85,7 @@ class Client:
                 if isinstance(cause, ValidationError):
                     first = cause.errors()[0]
                     where = ".".join(map(str, first["loc"])) or "the reply"
-                    raise ModelFailed(
-                        f"the reply does not fit the schema ({where}: {first['msg']})"
-                    ) from None
+                    raise ModelFailed(f"the reply does not fit the schema ({where}: {first['msg']})") from None
                 if not isinstance(cause, _Adjusted):
                     raise cause or error from None
 
@@ -174,9 +172,7 @@ class Client:
             )
         if status == 402 or "insufficient_quota" in text:
             return WikiError(f"`{table}`: the account at {self._host} has no credit left ({said}).")
-        if status in (400, 404) and re.search(
-            r"model.{0,100}(not found|not exist)|invalid model", text, re.I
-        ):
+        if status in (400, 404) and re.search(r"model.{0,100}(not found|not exist)|invalid model", text, re.I):
             return WikiError(f'`{table}.name`: {self._host} has no model "{self._settings.name}" ({said}).')
         if status in (404, 405):
             return self._wrong_url(said)

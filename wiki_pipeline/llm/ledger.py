@@ -106,7 +106,7 @@ class RedisLedger:
         try:
             import redis
 
-            self._redis = redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=30)
+            self._redis: Any = redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=30)
         except ImportError:
             raise WikiError("`budget.ledger` needs the extra: install wiki-pipeline[cluster].") from None
         except ValueError as error:
@@ -129,7 +129,7 @@ class RedisLedger:
             return result
 
         try:
-            result: Any = self._redis.transaction(attempt, self._KEY, value_from_callable=True)
+            result: T = self._redis.transaction(attempt, self._KEY, value_from_callable=True)
         except redis.RedisError as error:
             raise WikiError(f"Cannot reach the Redis server of `budget.ledger`: {error}") from None
         return result

@@ -34,8 +34,8 @@ class Models:
         self._home = home
         self.build = build or ""
         tiers = home.settings.models
-        self.extract = tiers.extract and Model(home, "models.extract", tiers.extract, self.build)
-        self.compile = tiers.compile and Model(home, "models.compile", tiers.compile, self.build)
+        self.extract = Model(home, "models.extract", tiers.extract, self.build) if tiers.extract else None
+        self.compile = Model(home, "models.compile", tiers.compile, self.build) if tiers.compile else None
 
     def usage(self) -> list[Usage]:
         """What this build has spent so far, in all of its processes."""
@@ -69,9 +69,7 @@ class Model:
         reply = self.recall(purpose, system, user, schema) if self.may_read(confidential) else None
         if reply is None:
             reply = self.call(purpose, system, user, schema, confidential)
-            self.home.store.write(
-                self._entry(purpose, system, user, schema), reply.model_dump_json().encode()
-            )
+            self.home.store.write(self._entry(purpose, system, user, schema), reply.model_dump_json().encode())
         return reply
 
     def recall(self, purpose: str, system: str, user: str, schema: type[S]) -> S | None:

@@ -35,15 +35,13 @@ class ModelSettings(Section):
 
 
 class ModelsSettings(Section):
-    extract: Annotated[
-        ModelSettings | None, doc("The model that reads the prose. Without it, only the rules do.")
-    ] = None
+    extract: Annotated[ModelSettings | None, doc("The model that reads the prose. Without it, only the rules do.")] = (
+        None
+    )
     compile: Annotated[
         ModelSettings | None, doc("The stronger model, for merges, summaries, answers and core entities.")
     ] = None
-    core: Annotated[
-        tuple[str, ...], doc("Names of entities whose documents `models.compile` extracts as well.")
-    ] = ()
+    core: Annotated[tuple[str, ...], doc("Names of entities whose documents `models.compile` extracts as well.")] = ()
     core_from_queries: Annotated[
         int, doc("How many of the entities that are asked about most are core too. 0: none.", ge=0)
     ] = 20

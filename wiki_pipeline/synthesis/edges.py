@@ -53,9 +53,7 @@ def propose(tables: Tables, model: Model) -> tuple[list[ProposedRelation], list[
         for predicate in set(answer) & allowed & set(predicates):
             claim_ids = tuple(claim.claim_id for claim in chain)
             doc_ids = tuple(dict.fromkeys(claim.doc_id for claim in chain))
-            proposals.append(
-                ProposedRelation(make_id("pro", claim_ids), predicate, claim_ids, doc_ids, model.name)
-            )
+            proposals.append(ProposedRelation(make_id("pro", claim_ids), predicate, claim_ids, doc_ids, model.name))
     return proposals, failures
 
 

@@ -76,9 +76,7 @@ class Summariser:
             if reason := problem or (sentence.borrowed and "it borrows words from another page"):
                 row_id = make_id("rej", topic.target_id, topic.language, place)
                 self.rejected.append(
-                    RejectedClaim(
-                        row_id, doc_ids[0], "summary", topic.name, sentence.text, "", reason, f"model:{name}"
-                    )
+                    RejectedClaim(row_id, doc_ids[0], "summary", topic.name, sentence.text, "", reason, f"model:{name}")
                 )
             else:
                 number += 1
@@ -108,9 +106,7 @@ class Summariser:
 
 def _question(tables: Tables, topic: Topic) -> Question:
     readers = audience(tables, next(iter(topic.facts.values())))
-    lines = [
-        f"{number}. {claim.subject}: {text}" for number, (text, claim) in enumerate(topic.facts.items(), 1)
-    ]
+    lines = [f"{number}. {claim.subject}: {text}" for number, (text, claim) in enumerate(topic.facts.items(), 1)]
     # Topics of one audience share a call, but one with restricted readers has a call to itself.
     group = topic.target_id if readers.is_closed else str(readers)
     return Question("\n".join([f"Topic: {topic.name}", *lines]), "", group, readers.is_confidential)

@@ -42,9 +42,7 @@ def test_pages_and_communities_get_checked_summaries_that_ordinary_readers_see(t
     page = project.wiki(principals=["user:someone"]).page("Ledger").markdown
     assert re.search(r"Summary.*fake-compile\s+>\s+> Ledger is a service that keeps 7 years", page)
     assert "Zanzibar" not in page
-    assert project.column("SELECT count(*) FROM summaries JOIN communities ON target_id = community_id") == [
-        1
-    ]
+    assert project.column("SELECT count(*) FROM summaries JOIN communities ON target_id = community_id") == [1]
     assert not [r for r in server.requests if r.schema_name == "Summaries" and "surplus" in r.user]
     assert project.build({"vault.md": "# Vault\n\nVault is a safe for secrets.\n"}).model.calls == 1
 
@@ -60,9 +58,7 @@ def test_a_proposed_edge_is_marked_as_inferred_and_goes_with_its_premise(tmp_pat
 
 
 def test_a_failed_summary_is_told_and_asked_for_by_the_next_build(tmp_path, server):
-    server.answer = lambda request: (
-        Reply(status=500) if request.schema_name == "Summaries" else answer(request)
-    )
+    server.answer = lambda request: Reply(status=500) if request.schema_name == "Summaries" else answer(request)
     project = Project(tmp_path, FILES, server.toml("compile", retries=0))
     report = project.build()
     assert report.published and "HTTP 500" in " ".join(report.notices)

@@ -67,9 +67,7 @@ class Checker:
             return whole[0][0], whole[-1][1]
         raise Unsupported("its quote is not in the section's prose")
 
-    def _in_own_words(
-        self, item: Item, section: SectionText, span: Span, known: Sequence[Statement]
-    ) -> Statement:
+    def _in_own_words(self, item: Item, section: SectionText, span: Span, known: Sequence[Statement]) -> Statement:
         quote = Folded(section.text[span[0] : span[1]])
         schema = self._schemas[item.kind]
         value_field = next(iter(schema.fields))
@@ -131,9 +129,7 @@ class Checker:
                 if new.kind == Kind.DEFINITION or old.extractor == "rules" or old.value == new.value:
                     return True
             elif names.squashed(old.value) == names.squashed(new.value):
-                same_subject = not (old.subject and new.subject) or names.same(
-                    old.subject, new.subject, self._lexicon
-                )
+                same_subject = not (old.subject and new.subject) or names.same(old.subject, new.subject, self._lexicon)
                 said = {name: names.squashed(words) for name, words in old.qualifiers.items()}
                 if same_subject and all(said.get(k) == names.squashed(v) for k, v in new.qualifiers.items()):
                     return True

@@ -55,9 +55,7 @@ class ModelExtractor:
         self._checker = Checker(vocabulary, self._schemas, self._meaning)
         # The stronger model goes first, so that what both find is credited to it.
         tiers = ((models.compile, "core"), (models.extract, "extraction"))
-        self._readers = [
-            (self._reader(model, purpose), purpose == "core") for model, purpose in tiers if model
-        ]
+        self._readers = [(self._reader(model, purpose), purpose == "core") for model, purpose in tiers if model]
         prompt = vocabulary.load("extraction")["judge"] + self._schemas.relations
         self._judge = models.compile and judging.judge(models.compile, prompt)
         #: Set when some sections wait for the next build's budget.
@@ -111,9 +109,7 @@ class ModelExtractor:
                 paragraphs = prose.unread_paragraphs(section, task.by_rules[at])
                 title = f"Document: {section.title}"[:200] if section.title else ""
                 texts = prose.pieces(section, paragraphs, reader.room)
-                yield _Part(
-                    task, at, paragraphs, [Question(t, title, str(number), task.confidential) for t in texts]
-                )
+                yield _Part(task, at, paragraphs, [Question(t, title, str(number), task.confidential) for t in texts])
 
     def _check(self, part: _Part, items: Sequence[Item], model: Model) -> None:
         task, at = part.task, part.at
@@ -124,9 +120,7 @@ class ModelExtractor:
         found.doubts += new.doubts
         found.rejections += new.rejections
 
-    def _settle_doubts(
-        self, tasks: Sequence[Task], judge: Batches[judging.Readings, judging.Opinion]
-    ) -> None:
+    def _settle_doubts(self, tasks: Sequence[Task], judge: Batches[judging.Readings, judging.Opinion]) -> None:
         cases = []
         for number, task in enumerate(tasks):
             for at, found in enumerate(task.findings):
@@ -148,6 +142,4 @@ class ModelExtractor:
                 found.statements.append(doubt)
             else:
                 item = Item(doubt.kind, quote, doubt.subject, doubt.value, doubt.qualifiers)
-                found.rejections.append(
-                    Rejection(item, "the stronger model reads it otherwise", doubt.extractor)
-                )
+                found.rejections.append(Rejection(item, "the stronger model reads it otherwise", doubt.extractor))

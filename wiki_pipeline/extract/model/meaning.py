@@ -35,9 +35,7 @@ class Meaning:
             self._relation(claim, quote)
             return
         cued = not schema.cues or re.search(any_of(schema.cues), quote)
-        if not (
-            cued or (claim.kind == Kind.ALIAS and re.search(rf"[(（]\W*{re.escape(claim.value)}", quote))
-        ):
+        if not (cued or (claim.kind == Kind.ALIAS and re.search(rf"[(（]\W*{re.escape(claim.value)}", quote))):
             raise Unsupported(f"no word of its quote says that this is its {claim.kind}")
         if claim.kind == Kind.PARAMETER:
             self._parameter(claim, quote)
@@ -69,9 +67,7 @@ class Meaning:
             raise Unsupported("its quote states another relation")
         if verbs and verbs[0].backward != (object_ < subject):
             raise Unsupported("its quote states it the other way round")
-        if (verbs and self._phrases.denied(sentence, verbs[0], end)) or self._negation.search(
-            sentence, start, end
-        ):
+        if (verbs and self._phrases.denied(sentence, verbs[0], end)) or self._negation.search(sentence, start, end):
             raise Unsupported("its quote denies it, or only supposes it")
         if not re.search(r"\w", re.sub(self._phrases.conjunction, "", sentence[start:end])):
             raise Unsupported("its quote only lists the two")
@@ -80,11 +76,7 @@ class Meaning:
     def _property(self, claim: Statement, quote: str) -> None:
         """An alias, a category, or a claim of a user's own kind."""
         sentence, subject, value = _together(quote, claim.subject, claim.value)
-        if (
-            subject is None
-            and claim.kind in (Kind.ALIAS, Kind.CATEGORY)
-            and Folded(quote).first(claim.subject)
-        ):
+        if subject is None and claim.kind in (Kind.ALIAS, Kind.CATEGORY) and Folded(quote).first(claim.subject):
             raise Unsupported("no sentence of its quote names both")
         start, end = _gap(subject, value) if subject else (0, value[0])
         if self._negation.search(sentence, 0 if claim.kind == Kind.ALIAS else start, end):
@@ -110,9 +102,7 @@ class Meaning:
             return
         folded = Folded(quote)
         places = [
-            (name, value)
-            for name in folded.find(claim.value)
-            for value in folded.find(claim.qualifiers["default"])
+            (name, value) for name in folded.find(claim.value) for value in folded.find(claim.qualifiers["default"])
         ]
         if not any(self._is_default(quote, name, value) for name, value in places if name != value):
             raise Unsupported("its quote does not give that value as this parameter's default")

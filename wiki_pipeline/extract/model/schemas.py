@@ -82,9 +82,7 @@ class Schemas:
         for kind, entries in reply.model_dump(by_alias=True).items():
             for entry in entries:
                 given = {name: (text or "").strip() for name, text in entry.items()}
-                given = {
-                    name: text for name, text in given.items() if text and text.lower() not in self._blanks
-                }
+                given = {name: text for name, text in given.items() if text and text.lower() not in self._blanks}
                 value = given.pop(next(iter(self.by_kind[kind].fields)), "")
                 found.append(Item(kind, given.pop("quote", ""), given.pop("name", ""), value, given))
         return found

@@ -48,9 +48,7 @@ def finds(**lists):
     def answer(request):
         if request.schema_name != "Extraction":
             return nothing(request)
-        return {
-            kind: [e for e in entries if e["quote"][:16] in request.user] for kind, entries in lists.items()
-        }
+        return {kind: [e for e in entries if e["quote"][:16] in request.user] for kind, entries in lists.items()}
 
     return answer
 
@@ -73,7 +71,7 @@ def project(tmp_path, server):
 def test_a_claim_that_only_prose_holds_reaches_its_page_and_is_paid_for_once(project, server):
     report = project.build()
     assert project.column("SELECT quote FROM claims WHERE extractor = 'model:fake-extract'") == [REAPER]
-    assert re.search(r"\| `?reap_interval`? \|.*90", project.wiki().page("Ledger").markdown)
+    assert re.search(r"\| `reap_interval`\S* \| `90`", project.wiki().page("Ledger").markdown)
     assert report.model.calls == len(server.requests) == 2
     assert report.model.input_tokens + report.model.output_tokens == server.tokens
     assert project.column("SELECT sum(calls) FROM model_usage") == [2]
@@ -81,9 +79,7 @@ def test_a_claim_that_only_prose_holds_reaches_its_page_and_is_paid_for_once(pro
     assert "purge-everything" not in sent and "8080" not in sent
 
     assert not project.build().published
-    edit = project.build(
-        {"ledger.md": FILES["ledger.md"].replace("records payments", "records all payments")}
-    )
+    edit = project.build({"ledger.md": FILES["ledger.md"].replace("records payments", "records all payments")})
     assert (edit.model.calls, edit.sections_extracted) == (1, 1)
     assert "reaper" not in server.requests[-1].user
     assert project.column(MODEL_CLAIMS) == ["reap_interval"]
@@ -129,9 +125,7 @@ def test_a_users_own_schema_and_relation_type_need_no_code(project, server):
     (project.home / "vocabulary/extraction.toml").write_text(
         'categories = ["ledger of record"]\n[schemas.owner]\nabout = "who runs it"\nfields = { team = "" }'
     )
-    (project.home / "vocabulary/relations.toml").write_text(
-        '[predicates.trusts]\nmeaning = "Takes keys from."'
-    )
+    (project.home / "vocabulary/relations.toml").write_text('[predicates.trusts]\nmeaning = "Takes keys from."')
     quote = "Ledger is looked after by the Treasury team."
     server.answer = finds(owner=[{"quote": quote, "name": "Ledger", "team": "treasury team"}])
     project.build()
@@ -165,9 +159,7 @@ def test_input_past_the_context_is_sent_again_in_smaller_parts(project, server):
 
 
 def test_a_long_section_is_cut_and_an_edit_to_it_costs_one_call(tmp_path, server):
-    paragraphs = [
-        f"Shelf {number} holds the crates that came in on day {number}." * 4 for number in range(150)
-    ]
+    paragraphs = [f"Shelf {number} holds the crates that came in on day {number}." * 4 for number in range(150)]
     text = "# Depot\n\n" + "\n\n".join(paragraphs)
     project = Project(tmp_path, {"depot.md": text}, server.toml())
     assert project.build().model.calls > 3
@@ -192,9 +184,7 @@ def test_the_cap_stops_a_build_and_the_next_goes_on_from_there(tmp_path, server)
 
 def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project, server):
     secret = '[[access]]\npaths = "vault.md"\nvisibility = "confidential"\nprincipals = ["group:keys"]\n'
-    project.write(
-        {"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nThe audit trail moves in May.\n"}
-    )
+    project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nThe audit trail moves in May.\n"})
     project.configure(server.toml(name="old") + server.toml("compile") + secret)
     project.build()
     project.configure(server.toml(name="new") + server.toml("compile") + secret)
@@ -215,9 +205,7 @@ def test_core_entities_are_read_again_by_the_stronger_model(project, server):
     tiers = server.toml() + server.toml("compile")
     project.configure('[models]\ncore = ["ledger"]\n' + tiers)
     project.build()
-    assert project.column("SELECT extractor FROM claims WHERE value = 'reap_interval'") == [
-        "model:fake-compile"
-    ]
+    assert project.column("SELECT extractor FROM claims WHERE value = 'reap_interval'") == ["model:fake-compile"]
     assert len(extractions(server)) == 3
     for number in range(10):
         project.wiki().ask(f"What is Vault{'?' * number}")

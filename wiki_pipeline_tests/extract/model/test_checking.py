@@ -26,9 +26,7 @@ def outcome(text, kind, subject, value, quote=None, **qualifiers):
 
 def test_a_quote_is_found_through_markup_and_kept_in_the_sources_own_text():
     text = "> Yes. **Ledger** calls\n> [the `Vault`](vault.md) on “each” payment."
-    item = Item(
-        "relation", 'ledger calls the Vault on "each" payment', "ledger", "vault", {"predicate": "calls"}
-    )
+    item = Item("relation", 'ledger calls the Vault on "each" payment', "ledger", "vault", {"predicate": "calls"})
     section, found = review(text, item)
     (claim,) = found.statements
     assert section.text[claim.char_start : claim.char_end] == text.removeprefix("> Yes. ")
