@@ -49,9 +49,7 @@ class RelationPhrases:
         self._denial = re.compile(f"{any_of(grammar['not_denials'])}|({any_of(grammar['denials'])})")
         self._new_clause = re.compile(f"[;；]|{any_of(grammar['relatives'] + grammar['clause_openers'])}")
         self._contrast = re.compile(f"[;；]|[,，]\\s*{self.conjunction}|{any_of(grammar['contrasts'])}")
-        self._preposition = re.compile(
-            rf"{any_of(grammar['prepositions'])}(?!.*(?:,|{self.conjunction}))", re.S
-        )
+        self._preposition = re.compile(rf"{any_of(grammar['prepositions'])}(?!.*(?:,|{self.conjunction}))", re.S)
         adverbs = rf"(?:\s*{self.adverb})*\s*"
         self._adjacent = re.compile(
             rf"(?:\s*(?:[,、]|{self.conjunction})[^,;，；]{{1,40}}?|\s+[a-z]+|[\u3400-\u9fff]{{2,3}}?)??"
@@ -123,10 +121,16 @@ class RelationPhrases:
 @cache
 def _pattern(text: str) -> re.Pattern[str]:
     opening, split, closing = text.partition("…")
-    pattern = rf"\s*{_SOMETHING}\s*".join(any_of([part]) for part in opening.split("*"))
+    pattern = rf"\s*{_SOMETHING}\s*".join(map(_with_adverb, opening.split("*")))
     if split:
         pattern += rf"([^,;，；。]{{1,80}}?){any_of([closing])}"
     return re.compile(pattern, re.IGNORECASE)
+
+
+def _with_adverb(words: str) -> str:
+    """ "relies on", and "relies heavily on"."""
+    verb, space, last = words.strip().rpartition(" ")
+    return rf"{any_of([verb])}\s+(?:[a-z]+ly\s+)?{any_of([last])}" if space else any_of([last])
 
 
 def _occurrences(name: str, sentence: str, start: int, end: int) -> Iterator[re.Match[str]]:

@@ -18,7 +18,8 @@ _ALIAS = re.compile(
     rf"(?=\s*(?:[,;:()，。、；）{HAN}]|\.(?!\w)|$)|\s(?:or|and|is|are|in|by|for|to|on|at|when|because|internally)\b))",
     re.A,
 )
-_OR = re.compile(r"\s*(?:,?\s*\b(?:or|and)\b|、|或者?|和)\s*")
+_FOR_SHORT = re.compile(r"\s*[,(]\s*(?:or\s+)?([^,()]{2,40}?)\s+for\s+short\b")
+_OR = re.compile(r"\s*(?:,?\s*\b(?:or|and)\b|,(?=\s*\S+\s+(?:or|and)\s+\S+\Z)|、|或者?|和)\s*")
 _LAST_WORDS = re.compile(r"(?:[A-Za-z][\w-]*[ \n]+){0,7}[A-Za-z][\w-]*\Z", re.A)
 
 
@@ -57,10 +58,16 @@ def _claim(reading: Reading, name: str, alias: str, span: Span) -> Iterator[Stat
 def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
     for found in _BRACKETS.finditer(sentence):
         before, inner = sentence[: found.start()].rstrip(), bare(found[1])
+        both = re.fullmatch(r"([A-Za-z][\w -]+)[,，]\s*([A-Z]{2,10})", inner)
+        if both and names.abbreviates(both[2], both[1]):  # "（Service Level Objective，SLO）"
+            outer = _opening_name(reading, before)
+            yield from [(outer, both[1]), (outer, both[2])] if outer else [(both[1], both[2])]
         if before.endswith("]") or not names.is_name(inner, reading.lexicon):
             continue
         if pair := _abbreviation(before.rstrip("*`"), inner):
-            yield pair
+            # "The `opa` plugin asks Open Policy Agent (OPA)" names what the subject is named after.
+            if not (any(map(reading.is_subject, pair)) and f"`{reading.names[0]}`" in before):
+                yield pair
             continue
         # Other brackets hold a remark as often as a name, so only what the sentence is about counts.
         outer = _opening_name(reading, before)
@@ -72,9 +79,16 @@ def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
             or names.kind_of(outer, reading.lexicon)
         ):
             is_marked = found[1].startswith("`") and "-" in inner and names.is_identifier(inner)
-            is_short = inner.isupper() and inner[0] == outer[0].upper() and reading.is_subject(outer)
+            is_short = _is_contraction(inner, outer) and reading.is_subject(outer)
             if is_marked or is_short or subjects.is_alias(outer, inner, reading.lexicon):
                 yield outer, inner
+
+
+def _is_contraction(short: str, name: str) -> bool:
+    """ "LDG" for "Ledger", "PayGW" for "Payment Gateway"."""
+    letters = iter(name.lower())
+    is_mixed = sum(map(str.isupper, short)) > 1 and all(letter in letters for letter in short.lower())
+    return short[0] == name[0].upper() and (short.isupper() or is_mixed)
 
 
 def _abbreviation(before: str, inner: str) -> tuple[str, str] | None:
@@ -107,6 +121,8 @@ def _opening_name(reading: Reading, words: str) -> str:
 def _cued(reading: Reading, sentence: str, before: str) -> Iterator[tuple[str, str]]:
     """An empty name stands for the section's subject."""
     lexicon = reading.lexicon
+    if (short := _FOR_SHORT.search(sentence)) and (name := _opening_name(reading, sentence[: short.start()])):
+        yield name, bare(short[1])
     if not lexicon.occurs("statements.aliases.cues", sentence):
         return
     for cue in lexicon.regex(_CUE).finditer(sentence):
@@ -117,14 +133,25 @@ def _cued(reading: Reading, sentence: str, before: str) -> Iterator[tuple[str, s
             if not _is_about_subject(reading, before):
                 continue
             name = ""
-        elif not (name := _opening_name(reading, words)):
+        elif not (name := _opening_name(reading, words) or _closing_subject(reading, words, cue[0])):
             continue
         start = cue.end()
-        while (found := _ALIAS.match(sentence, start)) and names.is_name(" ".join(bare(found[1]).split()), lexicon):
-            yield name, bare(found[1])
+        while (found := _ALIAS.match(sentence, start)) and names.is_name(
+            " ".join((alias := bare(found[1]).removeprefix("the ")).split()), lexicon
+        ):
+            yield name, alias
             if not (joined := _OR.match(sentence, found.end())):
                 break
             start = joined.end()
+
+
+def _closing_subject(reading: Reading, words: str, cue: str) -> str:
+    """The subject in "We call the Ledger, also known as ...", but not in "a copy of the Ledger, ..."."""
+    last = re.search(r"(\w+)\s+the\s+([\w -]{1,60})\Z", words[-100:]) if cue.lstrip()[0] in ",(" else None
+    is_named = last and reading.is_subject(last[2])
+    return (
+        last[2] if last and is_named and not reading.lexicon.lists("relations.sentence.prepositions", last[1]) else ""
+    )
 
 
 def _is_about_subject(reading: Reading, before: str) -> bool:

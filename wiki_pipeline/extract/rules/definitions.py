@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wiki_pipeline import markup
-from wiki_pipeline.extract.rules import subjects
+from wiki_pipeline.extract.rules import names, relations, subjects
+from wiki_pipeline.extract.rules.mentions import mention_at
 from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.extract.words import HAN
@@ -24,6 +25,11 @@ _CATEGORY = (
     r"(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
     rf"|是[^。]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[\w ]){{0,6}}?{KIND})(?=[，。；]|$)"
 )
+_TAGLINE = rf"An?\s+(?:[\w-]+,?\s+){{0,3}}?({KIND})\s+(?:that|which|for|to)\b(?!.*\b(?:is|are|must|should)\b)"
+_DEFINING = (
+    rf"(?:(?:The|An?)\s+)?(?P<term>[^,，。:：(（]{{1,50}}?){_BRACKETS}?\s*@{{relations.sentence.adverbs}}?\s*"
+    r"(?P<verb>@{statements.definitions.verbs})"
+)
 
 
 def find(reading: Reading) -> Iterator[Statement]:
@@ -32,12 +38,13 @@ def find(reading: Reading) -> Iterator[Statement]:
     if len(reading.title) == 1:  # a letter that divides a glossary
         above = (reading.section.title or "", *reading.section.heading_path)[-2:-1]
     is_glossary = lexicon.closes("subjects.glossaries", above[0])
-    yield from _of_subject(reading)
+    yield from list(_of_subject(reading)) or _tagline(reading)
     for position, block in enumerate(reading.body):
         if block.kind == "table":
             yield from _table(reading, block, is_glossary)
         elif block.kind == "paragraph":
-            yield from _entry(reading, block, reading.body[position + 1 : position + 2], is_glossary)
+            entry = list(_entry(reading, block, reading.body[position + 1 : position + 2], is_glossary))
+            yield from entry or _in_passing(reading, block, is_glossary)
         elif block.kind == "list" and is_glossary:
             for item in block.children:
                 if item.children and item.children[0].kind == "paragraph":
@@ -77,6 +84,34 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
             yield from _category(reading, rest, span)
 
 
+def _tagline(reading: Reading) -> Iterator[Statement]:
+    """ "A service that keeps files", right under the subject's heading."""
+    first = reading.body[0] if reading.body and not reading.aspects else None
+    first = first.children[0] if first and first.kind == "quote" and first.children else first
+    for span in reading.sentences(first)[:1] if first and first.kind == "paragraph" else ():
+        sentence = reading.text[slice(*span)]
+        if found := reading.lexicon.regex(_TAGLINE).match(sentence):
+            yield reading.claim(Kind.DEFINITION, sentence, span, confidence=WORDED)
+            yield reading.claim(Kind.CATEGORY, found[1], span, confidence=WORDED)
+
+
+def _in_passing(reading: Reading, block: Block, is_glossary: bool) -> Iterator[Statement]:
+    """A paragraph that starts by defining something else: "`disk-store` is a service that ..."."""
+    lexicon = reading.lexicon
+    for span in reading.sentences(block)[:1] if reading.names else ():
+        sentence = reading.text[slice(*span)]
+        found = lexicon.regex(_DEFINING).match(sentence)
+        if not found or sentence[-1] in ":：?？" or relations.is_supposed(reading):
+            continue
+        term, rest = bare(found["term"]), sentence[found.start("verb") :]
+        mention = mention_at(sentence, 0, found.end("term"), lexicon)
+        is_whole = bool(mention and mention.name == term and not mention.is_plain)
+        is_component = bool(mention and is_whole and mention.is_component and lexicon.regex(_CATEGORY).match(rest))
+        is_term = is_glossary or lexicon.lists("statements.definitions.defining_verbs", found["verb"])
+        if is_component or (is_term and names.is_name(term, lexicon) and not lexicon.opens("subjects.vague", term)):
+            yield from _term(reading, term, sentence, span)
+
+
 def _is_entry(reading: Reading) -> bool:
     """Whether the heading is an entry of a glossary or a catalogue."""
     parent = (reading.section.title or "", *reading.section.heading_path)[-2:][0]
@@ -97,6 +132,8 @@ def _after_subject(reading: Reading, words: str) -> str | None:
             pointed = lexicon.regex(r"(?:[\w-]+ ){1,4}?(?=is an? )").match(words)
         return words[pointed.end() :] if pointed else None
     rest = words[named:]
+    if lexicon.regex(rf"\s*{KIND}?\s*@{{statements.definitions.states}}").match(rest):
+        return None
     predicate = lexicon.regex(
         rf"{_APPOSITION}(?:@{{statements.definitions.verbs}}|(?:[a-z]+s|can|are)\b|[，{HAN}])"
     ).match(rest)

@@ -11,7 +11,8 @@ from wiki_pipeline.records import Kind, Statement
 
 _METHOD = "(?=[A-Z]{3})@{statements.endpoints.methods}"
 _PATH = r"(?:https?://[^\s/`]+)?/[^\s`*|,，。；：（）()]*(?<![.:;])"
-_REQUEST = rf"(?P<method>{_METHOD})[`*]{{0,3}}[ \t]+[`*]{{0,3}}(?P<path>{_PATH})"
+_REQUEST = rf"(?P<method>{_METHOD})[`*\]:]{{0,3}}[ \t]+[`*]{{0,3}}(?P<path>{_PATH})"
+_NOT_PRESENTED = r"@{parameters.examples}|@{statements.endpoints.denials}[^,，]*\Z"
 _SEPARATOR = re.compile(r"[`*]*\s*(?:[:：–—-]+\s*)?")
 
 
@@ -23,6 +24,7 @@ def find(reading: Reading) -> Iterator[Statement]:
         effect = next((block for block in described if not re.search(r"\d\.\d", block.text)), None)
         span = reading.heading.start, (effect or reading.heading).end
         yield _claim(reading, found, span, reading.source(effect) if effect else "")
+    yield from _labelled(reading)
     for run in reading.runs:
         for position, block in enumerate(run):
             if block.kind == "table":
@@ -37,6 +39,21 @@ def _claim(reading: Reading, found: re.Match[str], span: Span, effect: str = "")
     return reading.claim(Kind.ENDPOINT, found["path"], span, {"method": found["method"], "effect": effect})
 
 
+def _labelled(reading: Reading) -> Iterator[Statement]:
+    """A section with one line for the method and one for the path."""
+    paths, methods = (
+        list(reading.lexicon.regex(rf"(?m)^[-*+ ]*+@{{{labels}}}\**[:：][*` \t]*({value})").finditer(reading.text))
+        for labels, value in (
+            ("statements.endpoints.path_columns", _PATH),
+            ("statements.endpoints.method_labels", _METHOD),
+        )
+    )
+    if len(paths) == len(methods):
+        for path, method in zip(paths, methods, strict=True):
+            span = min(path.start(), method.start()), max(path.end(), method.end())
+            yield reading.claim(Kind.ENDPOINT, path[1], span, {"method": method[1]})
+
+
 def _paragraph(reading: Reading, block: Block, following: list[Block]) -> Iterator[Statement]:
     """An entry of a list of endpoints, or a sentence that presents one."""
     text, request = reading.text, reading.lexicon.regex(_REQUEST)
@@ -44,8 +61,8 @@ def _paragraph(reading: Reading, block: Block, following: list[Block]) -> Iterat
         return
     for start, end in reading.sentences(block):
         for found in request.finditer(text, start, end):
-            if text[block.start : found.start()].strip("`* "):
-                if not reading.lexicon.occurs("parameters.examples", text[start : found.start()]):
+            if text[block.start : found.start()].strip("`*[ "):
+                if not reading.lexicon.regex(_NOT_PRESENTED).search(text, start, found.start()):
                     yield _claim(reading, found, (start, end))
                 continue
             separator = _SEPARATOR.match(text, found.end(), block.end)
@@ -59,7 +76,7 @@ def _paragraph(reading: Reading, block: Block, following: list[Block]) -> Iterat
 def _code(reading: Reading, block: Block) -> Iterator[Statement]:
     """Lines of nothing but a method and a path. A captured request has a protocol after them."""
     line = reading.lexicon.regex(
-        rf"(?m)^[ \t]*{_REQUEST}(?P<protocol> HTTP/[\d.]+)?(?:[ \t]+(?:#|//)[ \t]*(?P<note>.*))?$"
+        rf"(?m)^[ \t]*{_REQUEST}(?P<protocol> HTTP/[\d.]+)?(?:(?:[ \t]+(?:#|//)|[ \t]{{2}})[ \t]*(?P<note>.*))?$"
     )
     if block.language not in (None, "http", "text", "txt", "plaintext", "rest", "shell", "bash"):
         return
@@ -85,9 +102,7 @@ def _table(reading: Reading, table: Block) -> Iterator[Statement]:
         qualifiers = {"method": bare(reading.source(method)) if method else ""}
         if joined := lexicon.regex(_REQUEST).fullmatch(cell.strip("`*")):
             path, qualifiers["method"] = joined["path"], joined["method"]
-        is_listed = qualifiers["method"] or lexicon.lists(
-            "statements.endpoints.endpoint_columns", headers[column]
-        )
+        is_listed = qualifiers["method"] or lexicon.lists("statements.endpoints.endpoint_columns", headers[column])
         if not is_listed or not re.fullmatch(r"(?:https?://[^\s/]+)?/[^\s`]*", path):
             continue
         for header, other in zip(headers, row, strict=True):
@@ -99,6 +114,4 @@ def _table(reading: Reading, table: Block) -> Iterator[Statement]:
 
 def _method_cell(reading: Reading, row: tuple[Cell, ...]) -> Cell | None:
     methods = reading.lexicon.regex(r"(?:@{statements.endpoints.methods}[\s,/|、]*)+")
-    return next(
-        (cell for cell in row if len(cell.text) < 60 and methods.fullmatch(markup.inline(cell.text))), None
-    )
+    return next((cell for cell in row if len(cell.text) < 60 and methods.fullmatch(markup.inline(cell.text))), None)

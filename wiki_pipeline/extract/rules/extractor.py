@@ -10,6 +10,7 @@ from wiki_pipeline.extract.rules import (
     parameters,
     passages,
     questions,
+    relation_lists,
     relations,
     steps,
     subjects,
@@ -22,9 +23,21 @@ from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 2
+VERSION = 3
 # Of two claims that would stand in for the same text, the earlier rule's does.
-_RULES = (labels, questions, steps, warnings, endpoints, parameters, definitions, aliases, relations, links)
+_RULES = (
+    labels,
+    questions,
+    steps,
+    warnings,
+    endpoints,
+    parameters,
+    definitions,
+    aliases,
+    relations,
+    relation_lists,
+    links,
+)
 
 
 class RuleExtractor:

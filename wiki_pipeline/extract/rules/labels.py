@@ -41,9 +41,7 @@ def _heading(reading: Reading) -> Iterator[Statement]:
 def _title(reading: Reading, span: Span) -> Iterator[Statement]:
     lexicon = reading.lexicon
     for position, name in enumerate(reading.names):
-        if not lexicon.lists("subjects.front_pages", name) and not lexicon.lists(
-            "subjects.page_titles", name
-        ):
+        if not lexicon.lists("subjects.front_pages", name) and not lexicon.lists("subjects.page_titles", name):
             yield reading.claim(Kind.ALIAS if position else Kind.NAME, name, span)
 
 

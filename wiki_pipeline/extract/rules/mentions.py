@@ -13,7 +13,7 @@ _WORD = r"[A-Za-z][A-Za-z0-9]*(?:[-_.+/][A-Za-z0-9]+)*(?![A-Za-z0-9])"
 _CAPITAL = rf"(?=[a-z]?[A-Z]){_WORD}"
 _PLAIN = rf"(?!@{{subjects.function_words}}|@{{relations.sentence.prepositions}}){_WORD}"
 _NAME = (
-    r"\s*(?:(?i:the|our|both|an?)\s+)?(?:"
+    r"\s*(?:(?i:the|our|both|an?)\s+)?(?:(?=[a-z])@{subjects.adjectives}\s+(?=[`*\[A-Z]|\w+-))?(?:"
     r"(?:\[(?P<link>[^\[\]]{1,60})\]\([^()]*\)|\[\[(?P<wiki>[^\[\]|]{1,60})\]\]|\*\*(?P<bold>[^*]{1,60})\*\*"
     rf"|(?P<ticks>``?)(?P<code>[^`]{{1,60}})(?P=ticks))(?:\s*(?P<noun>{KIND}))?"
     rf"|(?P<han>(?:{_WORD} ?)?(?:(?!@{{subjects.function_words}})[{HAN}]){{1,8}}?{KIND}+)"
@@ -55,7 +55,7 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
         or lexicon.lists("subjects.vague", stem)
     ):
         return None
-    if "/" in words or lexicon.lists("subjects.formats", stem):
+    if "/" in words or lexicon.lists("subjects.formats", stem) or (found["link"] and names.is_task(words, lexicon)):
         return None
     is_known = lexicon.lists("subjects.products", stem)
     is_hyphenated = names.is_identifier(words) and "-" in words

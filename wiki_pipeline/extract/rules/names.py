@@ -57,8 +57,7 @@ def is_task(heading: str, lexicon: Lexicon) -> bool:
         return False  # "Search Service", "Load Balancing"
     stem = first.lower().removesuffix("ing")
     return any(
-        lexicon.lists("procedures.verbs", verb)
-        for verb in (stem, f"{stem}e", stem[:-1] * first.endswith("ing"))
+        lexicon.lists("procedures.verbs", verb) for verb in (stem, f"{stem}e", stem[:-1] * first.endswith("ing"))
     )
 
 
@@ -79,15 +78,12 @@ def specific_part(heading: str, lexicon: Lexicon) -> str:
     """The heading without the words that any document could use."""
     filler = lexicon.regex(_FILLER)
     if HAS_HAN.search(heading):
-        return " ".join(
-            lexicon.regex(r"@{subjects.aspects}|@{subjects.vague}|[^\w.-]").sub(" ", heading).split()
-        )
+        return " ".join(lexicon.regex(r"@{subjects.aspects}|@{subjects.vague}|[^\w.-]").sub(" ", heading).split())
     words = (word.strip("()[]:,.?!") for word in heading.replace("(s)", "").split())
     return " ".join(
         word
         for word in words
-        if re.search(r"[^\W\d]", word)
-        and not (filler.fullmatch(word) or filler.fullmatch(word.removesuffix("s")))
+        if re.search(r"[^\W\d]", word) and not (filler.fullmatch(word) or filler.fullmatch(word.removesuffix("s")))
     )
 
 
@@ -108,14 +104,10 @@ def abbreviates(short: str, long: str) -> bool:
     words = [word.lower() for word in _WORDS.findall(long)]
     major = [word for word in words if word not in ("of", "and", "the", "for", "to")]
     spaced = long.lower().split()
-    return len(letters) > 1 and any(
-        letters == "".join(word[0] for word in way) for way in (words, major, spaced)
-    )
+    return len(letters) > 1 and any(letters == "".join(word[0] for word in way) for way in (words, major, spaced))
 
 
 def share_a_word(name: str, other: str) -> bool:
     """Whether a word of one starts like a word of the other: "auth-service" and "Authentication"."""
-    one, two = (
-        {word.lower()[:4] for word in _WORDS.findall(text) if len(word) > 1} for text in (name, other)
-    )
+    one, two = ({word.lower()[:4] for word in _WORDS.findall(text) if len(word) > 1} for text in (name, other))
     return bool(one & two) or squashed(name) in squashed(other)

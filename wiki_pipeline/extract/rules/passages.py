@@ -50,12 +50,7 @@ def _passages(reading: Reading, covered: _Spans) -> Iterator[Statement]:
     groups: list[list[Block]] = []
     for block in _uncovered(reading, reading.body, covered):
         last = groups[-1][-1] if groups else None
-        if (
-            last
-            and last.kind not in _APART
-            and block.kind not in _APART
-            and not covered.touch(last.end, block.start)
-        ):
+        if last and last.kind not in _APART and block.kind not in _APART and not covered.touch(last.end, block.start):
             groups[-1].append(block)
         else:
             groups.append([block])
@@ -63,20 +58,14 @@ def _passages(reading: Reading, covered: _Spans) -> Iterator[Statement]:
         first = group[0]
         modality = first.kind if first.kind in _APART else "text"
         qualifiers = {"modality": modality, "code_language": first.language or ""}
-        yield reading.claim(
-            Kind.PASSAGE, reading.title, (_indented(reading, first), group[-1].end), qualifiers
-        )
+        yield reading.claim(Kind.PASSAGE, reading.title, (_indented(reading, first), group[-1].end), qualifiers)
 
 
 def _uncovered(reading: Reading, blocks: list[Block], covered: _Spans) -> Iterator[Block]:
     for block in blocks:
         if covered.hold(block.start, block.end):
             continue
-        if (
-            block.kind == "table"
-            and block.rows
-            and all(covered.hold(*reading.row_span(row)) for row in block.rows)
-        ):
+        if block.kind == "table" and block.rows and all(covered.hold(*reading.row_span(row)) for row in block.rows):
             continue
         if block.kind in ("list", "item") and covered.touch(block.start, block.end):
             yield from _uncovered(reading, block.children, covered)

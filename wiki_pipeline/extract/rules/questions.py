@@ -29,9 +29,10 @@ def _in_heading(reading: Reading) -> str:
     heading = _NUMBER.sub("", reading.title)
     label = lexicon.regex(_LABEL).match(heading)
     question = heading[label.end() :] if label else heading
-    is_question = (
-        label or question.endswith(_MARKS) or lexicon.opens("statements.questions.openers", question)
-    )
+    is_question = label or question.endswith(_MARKS) or lexicon.opens("statements.questions.openers", question)
+    above = (reading.section.title or "", *reading.section.heading_path[:-1])
+    if any(lexicon.closes("statements.questions.collections", heading) for heading in above):
+        is_question = is_question or lexicon.opens("statements.questions.listed_openers", question)
     return question if is_question and not lexicon.lists("statements.questions.rhetorical", question) else ""
 
 

@@ -56,9 +56,7 @@ class Reading:
     @cached_property
     def paragraphs(self) -> list[tuple[Block, list[Span]]]:
         """Every paragraph, however deep it lies, with its sentences."""
-        return [
-            (block, self.sentences(block)) for block in markup.walk(self.body) if block.kind == "paragraph"
-        ]
+        return [(block, self.sentences(block)) for block in markup.walk(self.body) if block.kind == "paragraph"]
 
     def sentences(self, block: Block) -> list[Span]:
         spans = sentences(self.text, block.start, block.end)
@@ -74,9 +72,7 @@ class Reading:
     @cached_property
     def runs(self) -> list[list[Block]]:
         """The body, and the content of each item, quote and box in it."""
-        inner = (
-            block.children for block in markup.walk(self.body) if block.children and block.kind != "list"
-        )
+        inner = (block.children for block in markup.walk(self.body) if block.children and block.kind != "list")
         return [self.body, *inner]
 
     def introduced(self, kind: str) -> Iterator[tuple[Block, str]]:

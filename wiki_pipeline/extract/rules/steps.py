@@ -25,6 +25,7 @@ _INSTRUCTION = (
     rf"{_BEFORE_VERB}(?:@{{procedures.circumstances}}(?:[^,，。]{{1,120}}[,，]\s*|(?<![A-Za-z])[^，。；会]{{1,40}}?)"
     rf"{_BEFORE_VERB})?@{{procedures.verbs}}(?!\s+(?:is|are|of|has|will|can)\b|[的时后])"
 )
+_COMMAND = re.compile(r"`(?:\$ |\./)?[a-z][\w.-]* [\w/.-][^`]*`\.?")
 
 
 class _Item(NamedTuple):
@@ -46,14 +47,10 @@ def find(reading: Reading) -> Iterator[Statement]:
     ):
         for items, stop in _sequences(reading, run):
             spans = _extents(reading, run, items, stop)
-            if _is_procedure(
-                reading, items, spans, reading.lead_in(run, items[0].block), run is not reading.body
-            ):
+            if _is_procedure(reading, items, spans, reading.lead_in(run, items[0].block), run is not reading.body):
                 for item, span in zip(items, spans, strict=True):
                     action = next(iter(sentences(reading.text, *item.opening)), item.opening)
-                    yield _step(
-                        reading, reading.text[slice(*action)], item.number, span, _procedure(reading, -1)
-                    )
+                    yield _step(reading, reading.text[slice(*action)], item.number, span, _procedure(reading, -1))
     for table, _ in reading.introduced("table"):
         yield from _table(reading, table)
 
@@ -83,9 +80,7 @@ def _is_numbered_task(reading: Reading, action: str) -> bool:
         return False
     if lexicon.occurs("procedures.announcements", parent):
         return True
-    return (
-        _is_instruction(action, lexicon) and not lexicon.lists("subjects.aspects", action) and len(action) > 4
-    )
+    return _is_instruction(action, lexicon) and not lexicon.lists("subjects.aspects", action) and len(action) > 4
 
 
 def _number(marker: re.Match[str]) -> int:
@@ -110,9 +105,7 @@ def _items(reading: Reading, block: Block, position: int) -> Iterator[_Item]:
             if mark:
                 end = block.start + len(source[: following.start() if following else None].rstrip())
                 opening = min(block.start + mark.end(), end), end
-                yield _Item(
-                    _number(mark), block.start + mark.start(), end, opening, position, not mark["plain"]
-                )
+                yield _Item(_number(mark), block.start + mark.start(), end, opening, position, not mark["plain"])
 
 
 def _sequences(reading: Reading, run: list[Block]) -> Iterator[tuple[list[_Item], int]]:
@@ -125,10 +118,7 @@ def _sequences(reading: Reading, run: list[Block]) -> Iterator[tuple[list[_Item]
         for item in _items(reading, block, position):
             last = items[-1] if items else None
             is_lazy = (
-                last
-                and item.number == 1
-                and len(block.children) == 1
-                and _only_code(run[last.block + 1 : position])
+                last and item.number == 1 and len(block.children) == 1 and _only_code(run[last.block + 1 : position])
             )
             if last and is_lazy:
                 item = item._replace(number=last.number + 1)
@@ -161,15 +151,15 @@ def _extents(reading: Reading, run: list[Block], items: list[_Item], stop: int) 
     return [(item.start, stop) for item, stop in zip(items, [*ends, end], strict=True)]
 
 
-def _is_procedure(
-    reading: Reading, items: list[_Item], spans: list[Span], lead_in: str, in_box: bool
-) -> bool:
+def _is_procedure(reading: Reading, items: list[_Item], spans: list[Span], lead_in: str, in_box: bool) -> bool:
     lexicon, heading = reading.lexicon, reading.title
     if all(item.is_named for item in items):
         return True
     openings = [markup.inline(reading.text[slice(*item.opening)][:400]) for item in items]
     are_cases = all(lexicon.opens("procedures.preconditions", opening) for opening in openings)
     if len(items) < 2 or are_cases or any(lexicon.opens("procedures.otherwise", words) for words in openings):
+        return False
+    if _is_account(reading, lead_in):
         return False
     if lexicon.occurs("procedures.announcements", lead_in):
         return True
@@ -185,11 +175,26 @@ def _is_procedure(
     )
     if is_unordered and not is_ordered and not any("```" in reading.text[start:end] for start, end in spans):
         return False
-    instructions = sum(_is_instruction(opening, lexicon) for opening in openings)
+    instructions = sum(
+        _is_instruction(opening, lexicon) or bool(_COMMAND.fullmatch(reading.text, *item.opening))
+        for item, opening in zip(items, openings, strict=True)
+    )
     if instructions == 1 and len(items) > 2:
         return False
     is_hinted = is_ordered or lexicon.occurs("procedures.hints", f"{heading} {lead_in}")
     return instructions / len(items) >= (0.3 if is_hinted else 0.5)
+
+
+def _is_account(reading: Reading, lead_in: str) -> bool:
+    """Whether a list tells what a system does or what happened, though its items may read as orders."""
+    lexicon = reading.lexicon
+    if _is_instruction(lead_in, lexicon):
+        return False
+    return lexicon.occurs("procedures.accounts", lead_in[-80:]) or (
+        lexicon.closes("procedures.accounts", reading.title.rstrip("?？"))
+        and not _is_instruction(reading.title, lexicon)
+        and not lexicon.occurs("procedures.announcements", lead_in)
+    )
 
 
 def _is_instruction(words: str, lexicon: Lexicon) -> bool:

@@ -72,9 +72,7 @@ def test_warnings_and_deprecations_are_told_from_notes(claims, text, expected):
 
 
 def test_a_question_heading_is_answered_by_its_body(claims):
-    found = claims(
-        "# FAQ\n\n## Can I deploy today?\n\nYes.\n\nUntil noon.\n\n## What's next?\n\nMore.", "question"
-    )
+    found = claims("# FAQ\n\n## Can I deploy today?\n\nYes.\n\nUntil noon.\n\n## What's next?\n\nMore.", "question")
     assert [(claim.value, claim.quote) for claim in found] == [("Can I deploy today?", "Yes.\n\nUntil noon.")]
 
 

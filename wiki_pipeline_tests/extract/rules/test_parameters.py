@@ -128,8 +128,6 @@ def test_a_nested_option_is_scoped_by_its_parent(claims):
 
 
 def test_a_user_can_add_a_header_wording(claims, tmp_path):
-    (tmp_path / "parameters.toml").write_text(
-        '[columns]\nparameter = ["Réglage"]\ndefault = ["Défaut"]\n', "utf-8"
-    )
+    (tmp_path / "parameters.toml").write_text('[columns]\nparameter = ["Réglage"]\ndefault = ["Défaut"]\n', "utf-8")
     found = claims(table("Réglage | Défaut", "essais | 3"), "parameter", RuleExtractor(Vocabulary(tmp_path)))
     assert [(claim.value, claim.default) for claim in found] == [("essais", "3")]

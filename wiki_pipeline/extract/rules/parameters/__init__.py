@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from wiki_pipeline.extract.rules.parameters import entries, help_text, prose, settings_files, tables
+from wiki_pipeline.extract.rules.parameters import cards, entries, help_text, prose, settings_files, tables
 from wiki_pipeline.extract.rules.reading import Reading
 from wiki_pipeline.records import Statement
 
 
 def find(reading: Reading) -> Iterator[Statement]:
-    listed = [*tables.find(reading), *entries.find(reading)]
+    listed = [*tables.find(reading), *cards.find(reading), *entries.find(reading)]
     yield from listed
     known = {claim.value: "default" in claim.qualifiers for claim in listed}
     # Beside a list of parameters, a configuration file is an example of them.

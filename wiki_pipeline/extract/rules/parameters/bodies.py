@@ -7,11 +7,9 @@ from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules.parameters import fields
 from wiki_pipeline.extract.rules.reading import Reading, Span, bare
 from wiki_pipeline.extract.words import sentences
-from wiki_pipeline.markup import Block
+from wiki_pipeline.markup import Block, Cell
 
-LABELLED = re.compile(
-    r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
-)
+LABELLED = re.compile(r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}")
 _ROLES = ("type", "default", "required", "range")
 _LEADING_LITERAL = rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
 #: Room for the quotes, markup and full stop that a field sheds without losing words.
@@ -47,17 +45,26 @@ def described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tup
         prose += [before] if before.strip(" \n:：") else []
         for label, value in lines:
             field = _field(reading, label, value)
-            is_whole &= (
-                not field.keys() & labelled.keys() and len(value) < len("".join(field.values())) + _SHED
-            )
+            is_whole &= not field.keys() & labelled.keys() and len(value) < len("".join(field.values())) + _SHED
             labelled = field | labelled
     found = fields.described(prose[0], reading.lexicon) if prose else {}
     if "default" not in found and "default" not in labelled and len(prose) > 1:
         found["default"] = fields.default_in("\n\n".join(prose), reading.lexicon)
+    if not found.get("default"):
+        found["default"] = _bulleted_default(reading, blocks)
     if len(prose) > 1 and "effect" not in found:
         found["effect"] = prose.pop(1).lstrip(": ").strip()
     is_whole &= len(prose) + ("effect" in labelled) <= 1
     return {field: words for field, words in (found | labelled).items() if words}, is_whole
+
+
+def _bulleted_default(reading: Reading, blocks: list[Block]) -> str:
+    """The default in an item with no colon: "* Default value is `3`"."""
+    items = [
+        inner for block in blocks if block.kind == "list" for item in block.children for inner in item.children[:1]
+    ]
+    stating = [item.text for item in items if reading.lexicon.opens("parameters.defaults.labels", item.text)]
+    return fields.default_in(stating[0], reading.lexicon) if stating else ""
 
 
 def _split(reading: Reading, text: str, follows_fields: bool) -> tuple[str, list[tuple[str, str]]]:
@@ -69,24 +76,35 @@ def _split(reading: Reading, text: str, follows_fields: bool) -> tuple[str, list
         if role_of(reading, label["label"]) or (is_short and not label.start())
     ]
     edges = [*(label.start() for label in labels), len(text)]
-    lines = [
-        (label["label"], text[label.end() : end].strip())
-        for label, end in zip(labels, edges[1:], strict=True)
-    ]
+    lines = [(label["label"], text[label.end() : end].strip()) for label, end in zip(labels, edges[1:], strict=True)]
     return text[: edges[0]], lines
 
 
 def _set_apart(reading: Reading, blocks: list[Block]) -> dict[str, str]:
-    """A default in a code block under its label, and the fields of a table with a row for each."""
+    """A default in a code block, and the fields of a table with a row or a column for each."""
     found: dict[str, str] = {}
     for label, code in pairwise(blocks):
         is_default = code.kind == "code" and role_of(reading, label.text) == "default"
         if is_default and code.text.strip() in reading.source(code):
             found["default"] = code.text.strip()
+    for code in blocks[:1]:
+        for line in code.text.split("\n") if code.kind == "code" and not code.language else ():
+            if (field := LABELLED.match(line)) and role_of(reading, field["label"]) == "default":
+                found |= _field(reading, field["label"], line[field.end() :].strip())
     for table in blocks:
-        for name, value in (table.header, *table.rows) if len(table.header) == 2 else ():
-            if role_of(reading, name.text) in _ROLES:
-                found |= _field(reading, name.text, reading.source(value))
+        found |= tabled(reading, table)
+    return found
+
+
+def tabled(reading: Reading, table: Block) -> dict[str, str]:
+    """The fields of a table that is about one parameter."""
+    pairs: list[tuple[Cell, ...]] = [table.header, *table.rows] if len(table.header) == 2 else []
+    if len(table.rows) == 1 and role_of(reading, table.header[0].text):
+        pairs += zip(table.header, table.rows[0], strict=True)
+    found: dict[str, str] = {}
+    for label, value in pairs:
+        if role_of(reading, label.text) in _ROLES and not role_of(reading, value.text):
+            found |= _field(reading, label.text, reading.source(value))
     return found
 
 

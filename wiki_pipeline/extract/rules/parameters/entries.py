@@ -13,16 +13,16 @@ from wiki_pipeline.extract.rules.reading import Reading, Span, bare
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
-_ONE_TERM = (
-    r"(?:\*\*|__)[^*\n]{1,160}?(?:\*\*|__)|``[^`\n]{1,160}``|`[^`\n]{1,160}`|\[`[^`\n]{1,160}`\]\([^()]*\)"
-)
+_ONE_TERM = r"(?:\*\*|__)[^*\n]{1,160}?(?:\*\*|__)|``[^`\n]{1,160}``|`[^`\n]{1,160}`|\[`[^`\n]{1,160}`\]\([^()]*\)"
 _TERM = re.compile(
-    rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*"
+    rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*(?:=\S+)?"
     rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—-]|\s\s|\n|\Z)"
 )
-_HEADING_NOTE = re.compile(
-    r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.{1,160}?)(?P<rest>(?:\s+[(（]|（|:\s).*)?"
-)
+_HEADING_NOTE = re.compile(r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.{1,160}?)(?P<rest>(?:\s+[(（\[]|（|:\s).*)?")
+# "New in 5.0" after the name in a heading.
+_BADGE = re.compile(r"(?<=\S)\s*<(span|sup|small)\b.*?</\1>")
+# "`NAME`: **default**: description".
+_BOLD_DEFAULT = re.compile(r":\s\*\*([^*\n]{1,120})\*\*(?=:\s)")
 
 
 class _Entry(NamedTuple):
@@ -36,11 +36,7 @@ class _Entry(NamedTuple):
 
     def is_evident(self) -> bool:
         """Whether it would be taken for a parameter wherever it stood."""
-        return (
-            "default" in self.fields
-            or self.names[0].startswith("--")
-            or {"type", "required"} <= self.fields.keys()
-        )
+        return "default" in self.fields or self.names[0].startswith("--") or {"type", "required"} <= self.fields.keys()
 
 
 def find(reading: Reading) -> Iterator[Statement]:
@@ -80,10 +76,11 @@ def _accepted(
     lead_in: str,
     headings: tuple[str, ...],
     parents: tuple[str, ...],
+    in_group: bool = False,
 ) -> Iterator[Statement]:
     """The entries of one list, if it is a list of parameters and not of values, files or headers."""
     lexicon = reading.lexicon
-    entries = [entry for entry in candidates if entry and entry.fields]
+    entries = [entry for entry in candidates if entry and (entry.fields or entry.nested)]
     evident = [entry for entry in entries if entry.is_evident()]
     if not entries:
         return
@@ -93,7 +90,8 @@ def _accepted(
     marked = lexicon.regex(r"[(（]@{parameters.defaults.labels}[)）]")
     lists_values |= any(marked.match(entry.fields.get("effect", "")) for entry in entries)
     is_example = any(lexicon.occurs("parameters.examples", heading) for heading in headings)
-    if lead_in.endswith((":", "：")) or parents:
+    # The list under a described parameter may hold its values. A mere key holds further keys.
+    if lead_in.endswith((":", "：")) or (parents and (lead_in or not in_group)):
         is_announced = lexicon.regex(r"@{parameters.contexts}[^,，]{0,40}$").search(
             lead_in
         ) and scopes.announces_parameters(reading, lead_in, ())
@@ -113,7 +111,8 @@ def _accepted(
     else:
         accepted = [entry for entry in evident if entry.is_code and not lists_values]
     scope = scopes.scope(reading, headings, *parents)
-    for entry in accepted:
+    starts = {entry.span[0] for entry in accepted}
+    for entry in entries:
         inner = [
             claim
             for block in entry.nested
@@ -123,19 +122,18 @@ def _accepted(
                 markup.inline(entry.fields.get("effect", "")[-200:]),
                 headings,
                 (*parents, entry.names[0]),
+                in_group=True,
             )
         ]
-        yield from _claims(
-            reading, entry._replace(is_whole=entry.is_whole and bool(inner or not entry.nested)), scope
-        )
+        if (entry.span[0] in starts and entry.fields) or (inner and entry.is_code):
+            is_whole = entry.is_whole and bool(inner or not entry.nested)
+            yield from _claims(reading, entry._replace(is_whole=is_whole), scope)
         yield from inner
 
 
 def _claims(reading: Reading, entry: _Entry, scope: str) -> Iterator[Statement]:
     for name in entry.names:
-        yield reading.claim(
-            Kind.PARAMETER, name, entry.span, entry.fields | {"scope": scope}, covers=entry.is_whole
-        )
+        yield reading.claim(Kind.PARAMETER, name, entry.span, entry.fields | {"scope": scope}, covers=entry.is_whole)
 
 
 def _is_term(reading: Reading, block: Block) -> bool:
@@ -143,12 +141,8 @@ def _is_term(reading: Reading, block: Block) -> bool:
     term = _TERM.match(reading.text, block.start, block.end) if block.kind == "paragraph" else None
     if not term or not (found := fields.names_in(term[0])) or bodies.role_of(reading, found[0]):
         return False
-    is_marked = (
-        "`" in term[0] or fields.is_plainly_a_name(found[0]) or (term[0][0] in "*_" and found[0].islower())
-    )
-    return is_marked and bool(
-        re.match(r"[ \t]*(?:\Z|\n|[:：(（{]|[–—-]+\s)", reading.text[term.end() : block.end])
-    )
+    is_marked = "`" in term[0] or fields.is_plainly_a_name(found[0]) or (term[0][0] in "*_" and found[0].islower())
+    return is_marked and bool(re.match(r"[ \t]*(?:\Z|\n|[:：(（{]|[–—-]+\s)", reading.text[term.end() : block.end]))
 
 
 def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
@@ -158,19 +152,24 @@ def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
     if not first or not term or not (found := fields.names_in(term[0])):
         return None
     is_code = "`" in term[0] or fields.is_plainly_a_name(found[0]) or found[0].islower()
-    is_label = bodies.role_of(reading, found[0]) or reading.lexicon.lists(
-        "parameters.other_contexts", found[0]
+    is_label = bodies.role_of(reading, found[0]) or any(
+        reading.lexicon.lists(f"parameters.{key}", found[0]) for key in ("other_contexts", "nouns")
     )
-    is_value = re.match(r"[`*]*'", term[0]) or fields.is_file(found[0], reading.lexicon)
+    is_value = (
+        re.match(r"[`*]*'", term[0])
+        or found[0] in ("true", "false", "null")
+        or fields.is_file(found[0], reading.lexicon)
+    )
     if is_value or (is_label and "`" not in term[0] and found[0][0].isupper()):
         return None
-    nested = [
-        block for block in blocks[-1:] if block.kind == "list" and not bodies.is_field_list(reading, block)
-    ]
+    nested = [block for block in blocks[-1:] if block.kind == "list" and not bodies.is_field_list(reading, block)]
     own = blocks[1 : len(blocks) - len(nested)]
     if own and term.end() == first.end and (own[0].kind == "code" or (len(found) > 2 and "-" not in term[0])):
         return None  # a caption, or a mere list of names
-    described, is_whole = bodies.described(reading, [(term.end(), first.end)], own)
+    shown = _bold_default(reading, term.end(), first.end)
+    described, is_whole = bodies.described(reading, [((shown or term).end(), first.end)], own)
+    if default := bare(shown[1]).strip("_") if shown else fields.assigned_in(term[0]):
+        described.setdefault("default", default)
     if assigned := fields.ASSIGNMENT.fullmatch(bare(term[0])):
         described.setdefault("default", bare(assigned["value"]))
     elif len(found) == 1 and markup.inline(term[0]).rstrip(":") != found[0]:
@@ -182,10 +181,18 @@ def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
     return _Entry(found, described, (start, (own or [first])[-1].end), is_whole, is_code, nested)
 
 
+def _bold_default(reading: Reading, start: int, end: int) -> re.Match[str] | None:
+    found = _BOLD_DEFAULT.match(reading.text, start, end)
+    labels = ("parameters.needs", "parameters.types", "statements.deprecations.labels", "statements.warnings.notes")
+    if not found or bodies.role_of(reading, found[1]) or any(reading.lexicon.lists(key, found[1]) for key in labels):
+        return None
+    return found
+
+
 def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     """The parameter that the section's heading names, and the group in "[group] name"."""
     lexicon, heading = reading.lexicon, reading.heading
-    parts = _HEADING_NOTE.fullmatch(reading.title)
+    parts = _HEADING_NOTE.fullmatch(markup.inline(_BADGE.sub("", heading.text)) if heading else reading.title)
     if (
         not heading
         or not parts
@@ -199,19 +206,25 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     described |= {field: words for field, words in noted.items() if field != "effect"}
     is_code = "`" in heading.text or fields.is_plainly_a_name(found[0])
     roles = {bodies.role_of(reading, label["label"]) for label in bodies.LABELLED.finditer(reading.text)}
-    has_fields = bool(roles & {"default", "type"})
+    has_fields = bool(roles & {"default", "type"} or described.keys() & {"default", "type"})
+    if "default" in described:  # "Default: retries 3;" shows the whole directive
+        whole = re.fullmatch(rf"{re.escape(found[0])} (.+?);?", described["default"])
+        described["default"] = whole[1] if whole else described["default"]
     # Headings under a parameter's own more often name its values or types.
     above = reading.aspects[-2] if len(reading.aspects) > 1 else "Top"
     is_under_parameter = fields.is_parameter_name(above) and not above.istitle() and "." not in found[0]
     is_announced = not is_under_parameter and scopes.announces_parameters(reading, "", reading.aspects[:-1])
+    is_worded = not is_under_parameter and lexicon.opens(
+        "parameters.openers", markup.inline(described.get("effect", ""))
+    )
     if fields.is_file(found[0], lexicon) or reading.is_subject(found[0]):
         is_parameter = False
     elif found[0].istitle() and not fields.is_plainly_a_name(found[0]):
         is_parameter = "default" in roles and not names.is_generic(found[0], lexicon)
     elif is_code:
-        is_parameter = found[0].startswith("--") or is_announced or has_fields or "default" in described
+        is_parameter = found[0].startswith("--") or is_announced or has_fields or is_worded
     else:
-        is_parameter = has_fields or (is_announced and found[0].islower())
+        is_parameter = bool(roles & {"default", "type"}) or ((is_announced or has_fields) and found[0].islower())
     if not is_parameter or not described:
         return None
     if len(found) == 1 and parts["term"] != found[0]:

@@ -20,9 +20,9 @@ _MARKED = (
     r"|\[`[^`]{1,80}`\](?:\([^()]*\)|\[\])|\*\*[^*\n]{1,60}\*\*"
 )
 _NUMBER = r"(?a:-?\d[\w.:/%+-]{0,40}(?<![.:-])(?:,\d{3})*)(?:\s?@{parameters.defaults.units})?"
-_END = r"(?=\s*(?:[,;)\]，。；）(（]|\.(?!\w)|\Z|[–—-]\s)|[ \t]*\n|\s+(?:if|when|unless|and|which|but)\b)"
+_END = r"(?=\s*(?:[,;)\]，。；）(（]|\.(?!\w)|\Z|[–—-]\s)|[ \t]*\n|\s+(?:if|when|unless|and|which|but|meaning)\b)"
 #: A value that its form shows to be one.
-LITERAL = rf"(?:{_MARKED}|{_NUMBER}|\[\]|\{{\}}|@{{parameters.defaults.literals}}{_END})"
+LITERAL = rf"(?:{_MARKED}|{_NUMBER}|\[\]|\{{\}}|@{{parameters.defaults.literals}}{_END}|(?i:true|false)\b(?!\s+or\b))"
 #: A literal, or any one word that ends its clause and is no participle ("the default is used").
 VALUE = rf"(?:{LITERAL}|(?a:[\w/.~$*][\w/.:@*+=-]{{0,120}}?)(?<!used)(?<!plied){_END})"
 _ANY_WORDS = rf"(?:[^\s,;()\[\]，。；（）]|[ \t](?![(\[])){{1,80}}?{_END}"
@@ -31,7 +31,9 @@ _STATED = (
     r"|@{parameters.defaults.labels}[*_]{0,2}\s*[:：=][*_]{0,2}\s*"
     rf"(?P<labelled>{LITERAL}{_END}|{_MARKED}|\[[^\[\]]{{0,200}}\]|{_ANY_WORDS})"
     r"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;]\s))@{parameters.defaults.labels}\s*"
-    rf"(?P<adjacent>{LITERAL}|(?a:[\w/.:-]{{1,80}})(?=[)\]]))"
+    rf"(?P<adjacent>{LITERAL}|(?:\[[^\[\]]{{1,200}}\]|(?a:[\w/.:-]{{1,80}}))(?=[)\]]))"
+    rf"|(?i:\bthe\s+default(?:\s+[a-z]+){{1,2}}\s+is)\s+(?P<qualified>{LITERAL})"
+    rf"|@{{parameters.defaults.unset}},?\s+(?P<fallback>{LITERAL})\s+(?:is|will\s+be)\s+(?:used|assumed)"
     rf"|(?<![\w`\"'])(?P<first>{_MARKED}|{_NUMBER}|@{{parameters.defaults.literals}})\s*"
     r"@{parameters.defaults.after}(?:(?<=[)）\]])|(?=\s*(?:[.,;:)，。；：–—-]|or\b|and\b|$)))"
     r"|(?i:by\s+default),?\s+(?:it|this|the\s+value|this\s+\w+)\s+is\s+(?:set\s+to\s+)?"
@@ -41,12 +43,19 @@ _TYPE = r"(?:\[\])?@{parameters.types}(?:\[\w*\]|<[\w, ]+>|\s+of\s+\w+)?"
 _TYPES = rf"{_TYPE}(?:\s*(?:\\?\||/|\bor\b|或)\s*[\w.\[\]]+)*"
 _NOTE = re.compile(
     r"[\s*_]*(?:\((?P<round>(?:`[^`]*`|[^()`]|\([^()]*\)){1,200})\)|（(?P<wide>[^（）]{1,200})）"
+    r"|`\((?P<ticked>[^`]{1,200})\)`|<code>\((?P<tagged>[^\n]{1,200}?)\)</code>"
     r"|\{(?P<curly>[^{}]{1,120})\}|\[(?P<square>[^\[\]]{1,80})\](?![(\[]))[*_]*"
 )
 _TYPED = (
     rf"[`*_]*(?P<type>{_TYPES})[`*_]*(?:,\s*(?P<need>optional|required))?"
     r"(?=[ \t]*(?:\n|\Z|[,:，]|[–—-]\s|\.\s))[,.，]?"
 )
+# "(int: 3)" and "(string: <required>)". A type may be a link to its own description.
+_TYPE_AND_VALUE = rf"(?P<type>{_TYPES}|\[\w+\]\S*):\s+(?:<(?P<need>\w+)>|(?P<default>.+))"
+#: Words without which a text states no default.
+CLUE = r"@{parameters.defaults.labels}|@{parameters.defaults.before}|@{parameters.defaults.unset}"
+# "When `other` is `false` (default)" states the default of another parameter.
+_OTHER_SETTING = re.compile(r"(?:(?i:when|if)|当|如果)\s*`[\w.-]+`\s*(?:is(?: set to)?|为)\s*\Z")
 _SEPARATOR = re.compile(r"\s*(?:[:：,，]|[–—]+|--?(?=\s))?\s*")
 
 
@@ -67,31 +76,28 @@ def names_in(term: str) -> list[str]:
     """The parameters that a term names: one for "-e, --env TEXT", two for "`min`, `max`"."""
     if len(term) > _LONGEST_TERM:
         return []
-    term = re.sub(r"<a\s[^<>]*>|</a>", " ", term).strip()
+    term = re.sub(r"</?(?:a|p|h[1-6]|span|div|nobr)\b[^<>]*>", " ", term).strip()
     if bare(term).lstrip("`*").startswith("-") and (flags := _FLAG.findall(term)):
         return [next((flag for flag in flags if flag.startswith("--")), flags[0])]
     if assigned := ASSIGNMENT.fullmatch(bare(term)):
         return [assigned["name"]]
-    parts = [
-        bare(bare(part).rstrip("*?:"))
-        for part in re.split(r"[,，、]|\s/\s|\s(?:or|and)\s|<br\s*/?>", bare(term))
-    ]
-    parts = [re.sub(r"(?<=\w)(?:=\S*|\s<[^<>]+>)$", "", part) for part in parts]
+    parts = [bare(bare(part).rstrip("*?:")) for part in re.split(r"[,，、]|\s/\s|\s(?:or|and)\s|<br\s*/?>", bare(term))]
+    parts = [re.sub(r"(?<=\w)(?:=\S*|\s<[^<>]+>)$|(?<=[a-z])\s[A-Z_]{3,}\.*$", "", part) for part in parts]
+    if "<br" in term:  # the line under a name may hold its type
+        parts = parts[:1] + [part for part in parts[1:] if is_plainly_a_name(part) or part.isupper()]
     return parts if all(is_parameter_name(part.replace("\\_", "_")) for part in parts) else []
 
 
 def defaults_in(text: str, lexicon: Lexicon) -> Iterator[tuple[str, re.Match[str]]]:
     """Each default that the text states, with the words that state it."""
-    if lexicon.occurs("parameters.defaults.labels", text) or lexicon.occurs(
-        "parameters.defaults.before", text
-    ):
+    if lexicon.regex(CLUE).search(text):
         for found in lexicon.regex(_STATED).finditer(text):
             value = found[found.lastgroup or 0]
-            if (
-                not lexicon.lists("subjects.function_words", value)
-                or value.lower() == "on"
-                or value[0] in "`\"'"
-            ):
+            if found["first"] and _OTHER_SETTING.search(text, max(0, found.start() - 120), found.start()):
+                continue
+            if text[0] in "_*" and text[0] != value[0]:  # "_Optional, Default=3_"
+                value = value.rstrip(text[0]) or value
+            if not lexicon.lists("subjects.function_words", value) or value.lower() == "on" or value[0] in "`\"'":
                 yield bare(value), found
 
 
@@ -103,13 +109,15 @@ def default_in(description: str, lexicon: Lexicon) -> str:
     return values.pop() if len(values) == 1 else ""
 
 
+def assigned_in(syntax: str) -> str:
+    """The default in a flag's syntax. Go programs print `--port=9090` for one, and `--port=PORT` for none."""
+    found = re.search(r"""\w[*`]*(?:=("[^"]+"|\d[\w.]*|true|false)|[= ]('[^']+'))[*`:]*$""", syntax)
+    return bare(found[1] or found[2]) if found else ""
+
+
 def required_in(words: str, lexicon: Lexicon) -> str:
     return (
-        "true"
-        if lexicon.lists("parameters.yes", words)
-        else "false"
-        if lexicon.lists("parameters.no", words)
-        else ""
+        "true" if lexicon.lists("parameters.yes", words) else "false" if lexicon.lists("parameters.no", words) else ""
     )
 
 
@@ -144,6 +152,9 @@ def _noted(note: re.Match[str], lexicon: Lexicon) -> dict[str, str]:
     inner = note[note.lastgroup or 0]
     if note["curly"]:
         return {"type": inner}
+    if pair := lexicon.regex(_TYPE_AND_VALUE).fullmatch(inner):
+        need = required_in(pair["need"] or "", lexicon)
+        return {"type": pair["type"], "required": need, "default": bare(pair["default"] or "")}
     fields = {}
     if stated := lexicon.regex(
         r"(?:@{parameters.defaults.before}|@{parameters.defaults.labels})[\s:：=]*(?=\S)"
@@ -155,9 +166,7 @@ def _noted(note: re.Match[str], lexicon: Lexicon) -> dict[str, str]:
     for part in filter(None, (part.strip(" *_`\n") for part in re.split(r"[,;，；]", inner))):
         if required := required_in(part, lexicon):
             fields["required"] = required
-        elif typed := lexicon.regex(rf"(?:@{{parameters.columns.type}}[:：]\s*)?`?({_TYPES})").fullmatch(
-            part
-        ):
+        elif typed := lexicon.regex(rf"(?:@{{parameters.columns.type}}[:：]\s*)?`?({_TYPES})").fullmatch(part):
             fields["type"] = typed[1]
         else:
             return {}

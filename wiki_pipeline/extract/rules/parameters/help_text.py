@@ -18,7 +18,7 @@ _FLAG_LINE = re.compile(rf"^[ \t│*]*+{_FLAG}.*(?<!\\)$", re.M)
 _OPTION = re.compile(
     rf"(?P<indent>[ \t│*]*+)(?P<syntax>{_FLAG}(?:{_ARGUMENT})?"
     rf"(?:(?:,\s?|\s[/|]\s|\s{{1,12}}){_FLAG}(?:{_ARGUMENT})?){{0,4}})"
-    r"(?:(?:\s{2,}|\t|:\s)\s*(?P<effect>\S.*))?"
+    r"(?:(?:\s{2,}|\t|:\s|(?<=:)\s)\s*(?P<effect>\S.*)|:)?"
 )
 
 
@@ -47,24 +47,20 @@ def _options(reading: Reading, block: Block) -> Iterator[Statement]:
         for at in range(position + 1, len(lines)):
             more = lines[at][0].rstrip().expandtabs()
             indent = len(more) - len(more.lstrip())
-            if (
-                not more
-                or indent <= len(option["indent"].expandtabs())
-                or (_OPTION.fullmatch(more) and indent <= len(option["indent"]) + 4)
+            if not more and start is not None:
+                continue  # a long description has paragraphs
+            if indent <= len(option["indent"].expandtabs()) or (
+                _OPTION.fullmatch(more) and indent <= len(option["indent"]) + 4
             ):
                 break
-            start = (
-                lines[at].start() + len(lines[at][0]) - len(lines[at][0].lstrip()) if start is None else start
-            )
+            start = lines[at].start() + len(lines[at][0]) - len(lines[at][0].lstrip()) if start is None else start
             end = lines[at].start() + len(lines[at][0].rstrip())
         if start is not None:
             span = line.start() + option.start("syntax"), end
             yield from _claim(reading, option["syntax"], reading.text[start:end], span, scope)
 
 
-def _claim(
-    reading: Reading, syntax: str, effect: str, span: tuple[int, int], scope: str
-) -> Iterator[Statement]:
+def _claim(reading: Reading, syntax: str, effect: str, span: tuple[int, int], scope: str) -> Iterator[Statement]:
     lexicon = reading.lexicon
     negatable = re.search(r"(?<=\[no-\])[\w.-]+", syntax)
     for name in [negatable[0]] if negatable else fields.names_in(syntax):
@@ -74,9 +70,7 @@ def _claim(
             qualifiers["type"] = argument.strip("<>")
         elif re.fullmatch(r"\{.*,.*\}|\[.*\|.*\]", argument):
             qualifiers["range"] = argument
-        # Go programs print `--port=9090` for a default, and `--port=PORT` for none.
-        elif f"{name}=" in syntax and re.fullmatch(r"\"[^\"]+\"|\d[\w.]*|true|false", argument):
-            qualifiers["default"] = qualifiers["default"] or argument.strip('"')
+        qualifiers["default"] = qualifiers["default"] or fields.assigned_in(syntax)
         if re.search(r"[\[(]required[\])]", effect, re.I):
             qualifiers["required"] = "true"
         if syntax != name:

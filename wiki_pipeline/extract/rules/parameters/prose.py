@@ -8,9 +8,7 @@ from wiki_pipeline.extract.rules.parameters import fields, scopes
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.records import Kind, Statement
 
-_NAME = (
-    rf"(?P<name>``?(?a:{fields.NAME})``?|\*\*(?a:{fields.NAME})\*\*|(?<![A-Za-z0-9_`./-])(?a:{fields.NAME}))"
-)
+_NAME = rf"(?P<name>``?(?a:{fields.NAME})``?|\*\*(?a:{fields.NAME})\*\*|(?<![A-Za-z0-9_`./-])(?a:{fields.NAME}))"
 _NOUN = r"(?P<noun>\s*@{parameters.nouns})?"
 # Wordings in which the name comes between the word "default" and the value.
 _AROUND = (
@@ -21,9 +19,7 @@ _AROUND = (
 _JUST_BEFORE = rf"{_NAME}{_NOUN}(?:\s*[(（,，]|\s+(?:which|that|has\s+a|with\s+a|will)|\s*的)*\s*\Z"
 _OPENING = rf"(?:(?:The|Use|Set|Use the|Set the)\s+|通过|使用|@{{parameters.nouns}})?\s*{_NAME}{_NOUN}"
 # What may stand before the default in a sentence that goes on about the same parameter.
-_CONTINUATION = (
-    r"(?:^|[,;，；(（]|\band)\s*(?:(?i:it|this|its|the|which|and)\s*|其|该值)*(?:@{parameters.nouns}\s*)?\Z"
-)
+_CONTINUATION = r"(?:^|[,;，；(（]|\band)\s*(?:(?i:it|this|its|the|which|and)\s*|其|该值)*(?:@{parameters.nouns}\s*)?\Z"
 
 
 def find(reading: Reading, listed: list[Statement]) -> Iterator[Statement]:
@@ -31,9 +27,7 @@ def find(reading: Reading, listed: list[Statement]) -> Iterator[Statement]:
     taken = sorted((claim.char_start, claim.char_end) for claim in listed)
     for paragraph, spans in reading.paragraphs:
         at = bisect_right(taken, (paragraph.start, len(reading.text)))
-        if (at and taken[at - 1][1] >= paragraph.end) or not reading.lexicon.regex(
-            r"(?i)default|默认|缺省|@{parameters.defaults.before}"
-        ).search(paragraph.text):
+        if (at and taken[at - 1][1] >= paragraph.end) or not reading.lexicon.regex(fields.CLUE).search(paragraph.text):
             continue
         for position, span in enumerate(spans):
             for name, default, start in _stated(reading, span, spans[position - 1] if position else None):
@@ -49,16 +43,17 @@ def _stated(reading: Reading, span: Span, previous: Span | None) -> Iterator[tup
     """Each name with its default, and where the words that state it start."""
     lexicon, sentence = reading.lexicon, reading.text[slice(*span)]
     around = [
-        found
-        for wording in _AROUND
-        for found in lexicon.regex(wording).finditer(sentence)
-        if _name(reading, found)
+        found for wording in _AROUND for found in lexicon.regex(wording).finditer(sentence) if _name(reading, found)
     ]
     for found in around:
         yield _name(reading, found), bare(found["value"]), span[0]
     for default, words in () if around else fields.defaults_in(sentence, lexicon):
         before = sentence[: words.start()]
-        if words["first"] or re.search(r"(?:\bnot|n't|\bnever|no longer|used to|不再?)\s*$", before):
+        if (
+            words["first"]
+            or words["qualified"]
+            or re.search(r"(?:\bnot|n't|\bnever|no longer|used to|不再?)\s*$", before)
+        ):
             continue
         if name := _name(reading, lexicon.regex(_JUST_BEFORE).search(before[-160:])) or _plain_name(
             reading, before, words
@@ -81,9 +76,7 @@ def _name(reading: Reading, found: re.Match[str] | None) -> str:
         and not reading.lexicon.lists("subjects.vague", name)
         and not reading.lexicon.lists("parameters.defaults.labels", name)
     )
-    is_value = reading.lexicon.lists("parameters.defaults.literals", name) or fields.is_file(
-        name, reading.lexicon
-    )
+    is_value = reading.lexicon.lists("parameters.defaults.literals", name) or fields.is_file(name, reading.lexicon)
     return (
         name
         if (is_marked or (is_word and found["noun"].strip() != "value"))
@@ -122,10 +115,6 @@ def _topic(reading: Reading, text: str) -> str:
     if opening and named.keys() <= {opening}:
         return opening
     return next(
-        (
-            name
-            for name, found in named.items()
-            if len(named) == 1 and (found["noun"] or name.startswith("--"))
-        ),
+        (name for name, found in named.items() if len(named) == 1 and (found["noun"] or name.startswith("--"))),
         "",
     )

@@ -1,7 +1,13 @@
 """The scope that tells apart parameters of one name, in words that a translation shares where possible."""
 
+import re
+
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.reading import Reading
+
+# Between the words of a heading such as "RouterOptions" or "<tls_config>".
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_FILE_SECTION = re.compile(r"\[\[?[\w.-]+\]\]?")
 
 
 def scope(reading: Reading, headings: tuple[str, ...], *within: str) -> str:
@@ -18,7 +24,10 @@ def labelled_scope(reading: Reading) -> str:
 
 def announces_parameters(reading: Reading, lead_in: str, headings: tuple[str, ...]) -> bool:
     """Whether the nearest of the lead-in and headings that says what is listed says that parameters are."""
-    for words in (lead_in, *reversed(headings), reading.section.title or ""):
+    for written in (lead_in, *reversed(headings), reading.section.title or ""):
+        words = _JOINT.sub(" ", written) if " " not in written else written
+        if _FILE_SECTION.fullmatch(written):
+            return True
         if reading.lexicon.occurs("parameters.contexts", words):
             return not reading.lexicon.closes("parameters.other_contexts", words.rstrip(":： "))
         if reading.lexicon.occurs("parameters.other_contexts", words):

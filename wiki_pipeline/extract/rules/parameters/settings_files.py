@@ -11,7 +11,7 @@ from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
 _SETTING = re.compile(
-    r"(?P<indent>[ \t]*+)(?P<off>(?:[#;]|//)(?!#)[ \t]*+)?(?:- |export |\[ )?"
+    r"(?P<indent>[ \t]*+)(?P<off>(?:[#;]|//)(?!#)[ \t]*+)?(?:- |export |(?P<optional>\[) ?)?"
     r"\"?(?P<name>[A-Za-z_][\w.-]{0,100}+)\"?"
     r"(?:[ \t]*+=[ \t]*+|:(?:[ \t]++|$))"
     r"(?P<value>(?:\"[^\"]*+\"|'[^']*+'|(?![ \t]+(?:[#;]|//))[^\n])*?)"
@@ -23,7 +23,8 @@ _COMMENT = re.compile(r"[ \t]*+(?:#[# \t]*+|;++|//)[ \t]*+(.*)")
 _NOT_SETTINGS = re.compile(r"^(?:apiVersion|services):|^[ \t]*(?:\$ |curl |docker )", re.M)
 _GROUP = re.compile(r"[ \t#]*+\[\[?([\w.:\" -]+)\]\]?")
 # Prometheus-style references: `[ timeout: <duration> | default = 10s ]`.
-_TYPED = re.compile(r"<(?P<type>[\w ]+)>(?:\s*\|\s*default\s*=\s*(?P<default>.+?))?(?:\s+\])?")
+_TYPED = re.compile(r"(?:<(?P<type>[^<>|]+)>)?[^|]*(?:\|.*?\bdefault\s*=\s*(?P<default>.+))?")
+_SCHEMA = re.compile(r"^[ \t]*+(?:- )?\[ ?[\w.-]++: ++<", re.M)
 
 
 class _Setting(NamedTuple):
@@ -46,9 +47,15 @@ def _block(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
     """A file counts if it shows defaults, explains its keys, or is all that "Configuration" holds."""
     lexicon = reading.lexicon
     is_announced = scopes.announces_parameters(reading, lead_in, reading.aspects)
-    under_examples = any(lexicon.occurs("parameters.examples", heading) for heading in reading.aspects)
+    # The file in the answer to a question shows one case, as an example does.
+    under_examples = any(
+        lexicon.occurs("parameters.examples", heading) or heading.endswith(("?", "？")) for heading in reading.aspects
+    )
     is_example = under_examples or lexicon.occurs("parameters.examples", lead_in)
-    if not is_announced and (not block.language or (under_examples and "default" not in block.text.lower())):
+    is_schema = bool(_SCHEMA.search(block.text))
+    if not (is_announced or is_schema) and (
+        not block.language or (under_examples and "default" not in block.text.lower())
+    ):
         return
     shows_defaults = (
         not is_example
@@ -59,15 +66,17 @@ def _block(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
     settings = [key for key in _settings(reading, block) if key.value or not reading.is_subject(key.name)]
     leaves = [setting for setting in settings if setting.value]
     explained = sum(bool(setting.comment) for setting in leaves)
-    is_for_settings = block.language not in (None, "json", "bash", "sh", "shell", "text")
+    is_for_settings = bool(block.language) and not lexicon.lists("parameters.general_languages", block.language or "")
     is_reference = explained > 1 and 3 * explained >= len(leaves)
     is_reference &= (is_announced and not under_examples) or (is_for_settings and not reading.aspects)
     is_listing = is_for_settings and not is_example and lexicon.lists("parameters.contexts", reading.title)
     for setting in settings:
         described = _fields(reading, setting, shows_defaults, is_example)
         is_stated = bool(fields.default_in(setting.comment, lexicon))
-        if is_stated or (
-            (shows_defaults or is_reference or is_listing) and (setting.value or setting.comment)
+        if (
+            is_stated
+            or is_schema
+            or ((shows_defaults or is_reference or is_listing) and (setting.value or setting.comment))
         ):
             parents = ".".join(_below_subject(reading, setting.parents))
             described["scope"] = scopes.scope(reading, reading.aspects, parents)
@@ -99,6 +108,8 @@ def _settings(reading: Reading, block: Block) -> Iterator[_Setting]:
             start = above[0] if above and not found["comment"] else found.start("name")
             path = (*group, *(name for _, name in parents))
             value = found["value"].strip().removesuffix(",")
+            if found["optional"]:
+                value = value.removesuffix("]").strip()
             if value.rstrip("+-") in ("|", ">"):
                 text_column, value = found.start("name") - line.start(), "|"
             yield _Setting(
@@ -144,8 +155,8 @@ def _fields(reading: Reading, setting: _Setting, shows_defaults: bool, is_exampl
         "parameters.defaults.units", described["default"].removeprefix(setting.value)
     ):
         described["default"] = setting.value  # "2000" beside "default 2000 ms" is how the file writes it
-    if typed := _TYPED.fullmatch(setting.value):
-        described |= {"type": typed["type"], "default": bare(typed["default"] or "") or described["default"]}
+    if (typed := _TYPED.fullmatch(setting.value)) and typed.lastgroup:
+        described |= {"type": typed["type"] or "", "default": bare(typed["default"] or "") or described["default"]}
     elif not described["default"]:
         is_marked = lexicon.regex(r"(?:^|\()@{parameters.defaults.labels}(?:\)|\.?$)").search(setting.comment)
         # By convention a setting that is commented out shows its default, unless the value is made up.
@@ -159,7 +170,7 @@ def _fields(reading: Reading, setting: _Setting, shows_defaults: bool, is_exampl
 def _is_made_up(reading: Reading, setting: _Setting) -> bool:
     words = re.sub(r"[\W_]+", " ", setting.value)
     return (
-        bool(re.search(r"[/<$@,]|^[\[{].*\w", setting.value))
+        bool(re.search(r"[<$@,]|\w/|//(?!localhost|127\.)|^[\[{].*\w", setting.value))
         or reading.lexicon.occurs("parameters.defaults.placeholders", words)
         or reading.lexicon.occurs("parameters.examples", setting.comment)
     )

@@ -15,6 +15,8 @@ _ROLES = ("parameter", "name", "type", "default", "required", "optional", "range
 _BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
 # Tables draw a nested parameter with a mark before its name.
 _NESTING = re.compile(r"(?:&nbsp;|&emsp;|[│├└─↳»›>+]|-(?=\s)|\s)+")
+# A marked name with its type after it: "**retries** integer".
+_MARKED = re.compile(r"\A(`[^`]+`|\*\*[^*]+\*\*) [\w/=]+\Z")
 _REMARK = re.compile(r"(?:\s|<br\s*/?>)*(?:[(（]|<sup>|<br|\\?\*$|\s[*_`\[]).*", re.S)
 
 
@@ -37,7 +39,7 @@ def _columns(table: Block, lexicon: Lexicon) -> dict[str, int]:
     columns: dict[str, int] = {}
     for at, cell in enumerate(table.header):
         header = _BRACKETS.sub("", markup.inline(cell.text))
-        roles = [role for role in _ROLES if lexicon.lists(f"parameters.columns.{role}", header)]
+        roles = _roles(header, lexicon)
         if "name" in columns or "parameter" in columns:
             roles = [role for role in roles if role != "parameter" or "range" not in roles]
         if role := next((role for role in roles if role not in columns), None):
@@ -52,13 +54,24 @@ def _columns(table: Block, lexicon: Lexicon) -> dict[str, int]:
     return columns
 
 
+def _roles(header: str, lexicon: Lexicon) -> list[str]:
+    """What a column may hold, going by its header or else by a part of it: "Setting key", "Built-in default"."""
+    if roles := [role for role in _ROLES if lexicon.lists(f"parameters.columns.{role}", header)]:
+        return roles
+    if lexicon.regex(r"@{parameters.contexts}\s*@{parameters.columns.name}").fullmatch(header):
+        return ["parameter"]
+    if lexicon.closes("parameters.defaults.labels", header) and not lexicon.occurs("subjects.function_words", header):
+        return ["default"]
+    return []
+
+
 def _has_identifiers(table: Block, column: int) -> bool:
     """Whether most of a column is written as code is, and not as words are."""
     cells = [row[column].text for row in table.rows[:50] if row[column].text]
     found = [(cell, name) for cell in cells for name in _names(cell)[:1] if fields.is_parameter_name(name)]
-    return 2 * sum(
-        "`" in cell or not name.istitle() or fields.is_plainly_a_name(name) for cell, name in found
-    ) > len(cells)
+    return 2 * sum("`" in cell or not name.istitle() or fields.is_plainly_a_name(name) for cell, name in found) > len(
+        cells
+    )
 
 
 def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], lead_in: str) -> bool:
@@ -67,22 +80,16 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
     lexicon = reading.lexicon
     is_announced = scopes.announces_parameters(reading, lead_in, reading.aspects)
     has_identifiers = _has_identifiers(table, columns["name"])
+    named = [bare(row[columns["name"]].text) for row in table.rows]
+    if 2 * sum(name.isupper() and lexicon.lists("statements.endpoints.methods", name) for name in named) > len(named):
+        return False
     if "default" in columns:
-        return (
-            has_identifiers
-            or is_announced
-            or "parameter" in columns
-            or "type" in columns
-            or "effect" in columns
-        )
-    files = sum(fields.is_file(bare(row[columns["name"]].text), lexicon) for row in table.rows)
-    if 3 * files > len(table.rows):
+        return has_identifiers or is_announced or "parameter" in columns or "type" in columns or "effect" in columns
+    if 3 * sum(fields.is_file(name, lexicon) for name in named) > len(named):
         return False
     if "parameter" in columns:  # but "Option | Pros | Cons" compares choices
         is_described = bool(columns.keys() - {"name", "parameter"})
-        return (has_identifiers and is_described) or (
-            is_announced and ("type" in columns or "required" in columns)
-        )
+        return (has_identifiers and is_described) or (is_announced and ("type" in columns or "required" in columns))
     if not has_identifiers:
         return is_announced and "type" in columns and "required" in columns
     if "required" in columns or "optional" in columns:
@@ -91,14 +98,21 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
         "parameters.contexts", reading.title
     ):
         return False
-    return is_announced and bool(columns.keys() & {"type", "effect", "range"})
+    effects = [row[columns["effect"]].text for row in table.rows[:50]] if "effect" in columns else []
+    has_defaults = 3 * sum(bool(fields.default_in(effect, lexicon)) for effect in effects) > len(effects)
+    return has_defaults or (is_announced and bool(columns.keys() & {"type", "effect", "range"}))
 
 
 def _names(cell: str) -> list[str]:
     nesting = _NESTING.match(cell)
     cell = cell[nesting.end() :] if nesting else cell
-    if found := fields.names_in(cell) or fields.names_in(_REMARK.sub("", cell[:400])):
-        return found
+    if found := (
+        fields.names_in(cell)
+        or fields.names_in(_REMARK.sub("", cell[:400]))
+        or fields.names_in(_MARKED.sub(r"\1", cell))
+    ):
+        # An anchor beside an escaped name often spells it as programs do.
+        return [name.replace("\\_", "_") if name.replace("\\_", "_") in cell else name for name in found]
     # A label in a settings dialog, or a name with odd characters.
     return [bare(cell)] if 0 < len(bare(cell)) <= 80 and re.search(r"\w", cell) else []
 
@@ -124,11 +138,7 @@ def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -
         parents = [parent for parent in parents if parent[0] < depth]
         qualifiers["scope"] = " / ".join(filter(None, [scope, *(name for _, name in parents)]))
         found = _names(cell)
-        if (
-            len(found) == 1
-            and markup.inline(cell[depth:]) != markup.inline(found[0])
-            and bare(cell) != found[0]
-        ):
+        if len(found) == 1 and markup.inline(cell[depth:]) != markup.inline(found[0]) and bare(cell) != found[0]:
             qualifiers[COLUMN + headers[columns["name"]]] = cell
         for name in found:
             yield reading.claim(Kind.PARAMETER, name, reading.row_span(row), qualifiers, covers=True)
@@ -140,9 +150,7 @@ def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -
 
 def _members(reading: Reading, effect: str) -> list[str]:
     """The keys in "Each item must contain `host` and `port`"."""
-    listed = reading.lexicon.regex(r"@{parameters.members}((?:\s*(?:[,、和]|and\b)*\s*`\w+`){2,})").search(
-        effect
-    )
+    listed = reading.lexicon.regex(r"@{parameters.members}((?:\s*(?:[,、和]|and\b)*\s*`\w+`){2,})").search(effect)
     return re.findall(r"`(\w+)`", listed[1]) if listed else []
 
 
@@ -155,11 +163,14 @@ def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[
             is_inverted = role == "optional" and not reading.lexicon.lists("parameters.needs", words)
             return {"required": str((required == "true") != is_inverted).lower()}
         return {COLUMN + header: words}
-    remarked = role == "default" and reading.lexicon.regex(rf"({fields.LITERAL})\s*[(（].+[)）]").fullmatch(
-        words
-    )
+    remarked = role == "default" and reading.lexicon.regex(rf"({fields.LITERAL})\s*[(（].+[)）]").fullmatch(words)
     if remarked:  # "86400 (one day)"
         return {"default": bare(remarked[1]), COLUMN + header: words}
+    if role == "default" and reading.lexicon.regex(r"@{parameters.defaults.labels}[*_]*[:：]").search(words):
+        return {"default": fields.default_in(words, reading.lexicon), COLUMN + header: words}
+    typed = role == "default" and reading.lexicon.regex(r"@{parameters.types}\s+/\s+(.+)").fullmatch(words)
+    if typed:  # under "Type / Default"
+        return {"default": bare(typed[1]), COLUMN + header: words}
     if role in ("type", "default"):
         return {role: bare(words)}
     return {role or COLUMN + header: words}
