@@ -16,3 +16,7 @@ class Unreadable(WikiError):
         super().__init__(reason)
         #: False when the same bytes may read well next time, as after a time-out.
         self.lasting = lasting
+
+
+class UnreadableRestriction(Unreadable):
+    """A document says who may read it, in a way that cannot be read. Its last good content is hidden."""

@@ -24,6 +24,7 @@ from wiki_pipeline.store.tableset import Tables
 
 #: The tables that are made of one document at a time. Each has a `doc_id`.
 PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim, DoubtfulRelation, RejectedClaim)
+_HIDDEN = {"visibility": "confidential"}
 
 
 def gather(build: Build) -> Tables:
@@ -136,7 +137,7 @@ class _Gathered:
                 modified_at=rows.stated_time(document) or (earlier or file).modified_at,
                 status=rows.status_of(document.front_matter),
                 tags=rows.tags_of(document.front_matter),
-                front_matter=document.front_matter,
+                front_matter=document.front_matter | (_HIDDEN if failure and failure.hides else {}),
                 revision=earlier.revision if earlier and parsed != key else file.revision,
             ),
         )

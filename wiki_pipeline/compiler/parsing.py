@@ -9,7 +9,7 @@ from msgspec import Struct
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.compiler.build import Build
-from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.errors import Unreadable, UnreadableRestriction
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.records import ParsedDocument
@@ -21,6 +21,7 @@ from wiki_pipeline.store.tables.ledger import ListedFile
 class Failure(Struct, frozen=True):
     reason: str
     lasting: bool = True
+    hides: bool = False
 
 
 class Parsed(NamedTuple):
@@ -98,7 +99,7 @@ def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable) -> 
     if isinstance(result, ChangedWhileRead):
         return Parsed(file, key, None)
     if isinstance(result, Unreadable):
-        failure = Failure(str(result), result.lasting)
+        failure = Failure(str(result), result.lasting, isinstance(result, UnreadableRestriction))
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)
     home.store.save(parsed_file(key), result)

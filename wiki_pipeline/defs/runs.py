@@ -32,6 +32,8 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         try:
             with open_instance(build.home) as opened:
                 return materialize(build, plan, opened)
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
         except DBAPIError as error:
             raise WikiError(f"Dagster cannot keep its records: {error.orig}") from None
     close_dead_runs(instance)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.errors import UnreadableRestriction
 from wiki_pipeline.markup import Block
 
 _ACCESS_KEYS = ("visibility", "principals")
@@ -21,7 +21,7 @@ def read(text: str, blocks: list[Block]) -> tuple[dict[str, Any], list[str]]:
     """The fields as JSON values, and notices. A restriction that cannot be read fails the document."""
     if not blocks or blocks[0].kind != "front_matter":
         if (opening := _OPENING.match(text)) and (restriction := _ACCESS.search(opening[1])):
-            raise Unreadable(
+            raise UnreadableRestriction(
                 f"it sets `{restriction[1]}` in front matter that is not closed or does not open the file; "
                 "put the fields first, between two lines of `---`"
             )
@@ -33,15 +33,15 @@ def read(text: str, blocks: list[Block]) -> tuple[dict[str, Any], list[str]]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = f"its front matter is not valid {(blocks[0].language or '').upper()} ({_cause(error)})"
         if stated:
-            raise Unreadable(f"{cause}, so its `{stated[0]}` cannot be applied") from None
+            raise UnreadableRestriction(f"{cause}, so its `{stated[0]}` cannot be applied") from None
         fields = {key: value.strip().strip("\"'") for key, value in _SIMPLE_FIELD.findall(source)}
         return fields, [f"{cause}; only its one-line fields were read"]
     fields = {_key(key): value for key, value in fields.items()}
     for key in stated:
         if stated.count(key) > 1:
-            raise Unreadable(f"its front matter sets `{key}` more than once")
+            raise UnreadableRestriction(f"its front matter sets `{key}` more than once")
         if key not in fields:
-            raise Unreadable(f"its front matter has `{key}` inside another field; give it a line of its own")
+            raise UnreadableRestriction(f"its front matter has `{key}` inside another field; give it a line of its own")
     return fields, []
 
 

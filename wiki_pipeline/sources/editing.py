@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock
@@ -15,10 +15,11 @@ from wiki_pipeline.hashing import hash_bytes
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local, sources_of
-from wiki_pipeline.sources.storage import _open
+from wiki_pipeline.sources.storage import open_path
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.tables.ledger import Restriction
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.view import View
 
 #: Stands for whichever revision is there.
@@ -57,7 +58,7 @@ class SourceEditor:
     """Documents, and the pictures that they show. A change reaches the wiki with the next build."""
 
     def __init__(self, view: View, source: str | None = None) -> None:
-        self._home, self._principals = view.home, view.principals
+        self._home, self._principals, self._hidden = view.home, view.principals, view.hidden
         self._source = _chosen(sources_of(view.home), source)
         self._rules = Rules(view.home.settings.access)
         self.source = self._source.name or ""
@@ -65,7 +66,7 @@ class SourceEditor:
     def read(self, path: str) -> File:
         """The file as it is now, which may be newer than the wiki."""
         self._check(path)
-        file = self._load(path)
+        file = self._load(path) if self._admits(path) else None
         if file is None or not self._may_read(path, file):
             raise NotFound(f"There is no document {path}.")
         return file
@@ -139,9 +140,13 @@ class SourceEditor:
         if self._principals is None:
             return True
         store = self._home.store
-        built = versions.tables_of(store, versions.last_build(store)).where(Restriction, path=path)
-        latest = [Condition(row.visibility, row.principals) for row in built if row.source == self.source]
-        if not all(self._admits(path, own) for own in [None, *latest[-1:]]):
+        built = versions.tables_of(store, versions.last_build(store))
+        if not parse.is_document(path):  # a picture is hidden with the documents that show it
+            showing = {row.doc_id for row in built.where(Image, target=path)}
+            return not (showing and showing <= self._hidden)
+        rows = built.where(Restriction, path=path)
+        latest = [Condition(row.visibility, row.principals) for row in rows if row.source == self.source]
+        if latest and not self._admits(path, latest[-1]):
             return False
         parsed = self._parse(path, file.data) if file else None
         if isinstance(parsed, Unreadable):  # whom it is meant for is not known
@@ -149,7 +154,7 @@ class SourceEditor:
         return parsed is None or self._admits(path, own_condition(parsed.front_matter))
 
     def _locate(self, path: str) -> tuple[Any, str]:
-        return _open(f"{self._source.url}/{path}", dict(self._source.options))
+        return open_path(f"{self._source.url}/{path}", dict(self._source.options))
 
     def _is_inside(self, path: str) -> bool:
         """No link is followed, even within the source: its target may be for other readers."""
@@ -158,8 +163,8 @@ class SourceEditor:
         root, home = Path(self._source.url), self._home.path
         if not root.is_dir():
             raise WikiError(f"The source {self.source} is not there. Check that it is mounted.")
-        steps = [root / step for step in (path, *PurePosixPath(path).parents)]
-        return home not in steps and not any(step.is_symlink() for step in steps)
+        steps = [root / step for step in (Path(path), *Path(path).parents)]
+        return not any(step.is_symlink() or (step.exists() and step.samefile(home)) for step in steps)
 
     def _load(self, path: str) -> File | None:
         with self._using_storage(path), suppress(FileNotFoundError, NotADirectoryError):

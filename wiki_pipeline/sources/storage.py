@@ -30,7 +30,7 @@ class ChangedWhileRead(Unreadable):
 def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
     """Every file of a source, by its path."""
     try:
-        filesystem, root = _open(source.url, dict(source.options))
+        filesystem, root = open_path(source.url, dict(source.options))
         if is_local(source.url):
             if not filesystem.isdir(root):
                 raise WikiError(f"The source {source.url} is not a folder. Nothing was changed.")
@@ -73,7 +73,7 @@ def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> by
         return unpacked
     options = next((dict(s.options) for s in home.settings.sources if file.uri.startswith(s.url)), {})
     try:
-        filesystem, path = _open(file.uri, options)
+        filesystem, path = open_path(file.uri, options)
         with filesystem.open(path, "rb") as opened:
             data: bytes = opened.read()
             revision = hash_bytes(data) if is_local(file.uri) else object_revision(opened.details)
@@ -86,7 +86,7 @@ def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> by
     return data
 
 
-def _open(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
+def open_path(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
     # Not fsspec.url_to_fs, which reads "::" in a file's name as a chain of file systems.
     if is_local(url):
         return fsspec.filesystem("file"), url

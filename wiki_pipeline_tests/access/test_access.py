@@ -142,3 +142,11 @@ def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
 def test_a_rule_holds_however_a_path_spells_its_case_and_accents(build_wiki):
     project = build_wiki(OPEN | {"CAFE\u0301/pay.md": PAY}, RULES.replace("hr/**", "caf\u00e9/**"))
     assert readable(project, "user:1") == ["open/a.md"]
+
+
+def test_a_restriction_with_a_slip_in_it_hides_the_last_good_content(build_wiki):
+    project = build_wiki(OPEN | {"pay.md": PAY})
+    assert project.build({"pay.md": f"---\nvisibility: restricted\nprincipals: [a\n---\n{PAY}"}).exit_status == 3
+    assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]
+    project.build({"pay.md": PAY})
+    assert "zeppelin" in pages_text(project)
