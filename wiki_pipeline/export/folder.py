@@ -11,6 +11,8 @@ from wiki_pipeline.export import FORMATS
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.view import View
 
+_RECORD = ".exported"
+
 
 class Exported(Struct, frozen=True):
     version: int
@@ -24,7 +26,27 @@ def write(view: View, folder: Path, formats: Sequence[str] = (), history: Iterab
         raise WikiError(f"There is no format “{unknown[0]}”. Choose from {', '.join(FORMATS)}.")
     written = []
     for name in dict.fromkeys(formats or FORMATS):
-        for path, content in import_module(FORMATS[name]).files(view, history):
+        module = import_module(FORMATS[name])
+        if hasattr(module, "FOLDER"):
+            _replace_folder(folder / module.FOLDER, module.files(view, history))
+            written.append(f"{module.FOLDER}/")
+            continue
+        for path, content in module.files(view, history):
             write_whole(folder / path, content)
             written.append(path)
     return Exported(view.version, str(folder), written)
+
+
+def _replace_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """An earlier export's pages go, since they may show what this reader cannot see. People's files stay."""
+    record = folder / _RECORD
+    earlier = set(record.read_text("utf-8").splitlines()) if record.exists() else set()
+    for path in list(folder.rglob("*")):
+        if path.relative_to(folder).as_posix() in earlier:
+            path.unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    # Each is noted before it is written, so that the files of an export that was cut short go too.
+    with record.open("w", encoding="utf-8", buffering=1) as noted:
+        for name, content in files:
+            print(name, file=noted)
+            write_whole(folder / name, content)

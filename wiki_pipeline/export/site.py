@@ -8,6 +8,7 @@ from urllib.parse import quote
 from wiki_pipeline import markup
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.view import View
 from wiki_pipeline.web.addresses import FolderAddresses, file_of, page_route
 from wiki_pipeline.web.assets import assets
@@ -18,8 +19,7 @@ FOLDER = "site"
 
 
 def files(view: View, history: Iterable[View]) -> Iterator[tuple[str, bytes]]:
-    for path, content in _files(_for_publishing(view)):
-        yield f"{FOLDER}/{path}", content
+    return _files(_for_publishing(view))
 
 
 def _for_publishing(view: View) -> View:
@@ -42,6 +42,9 @@ def _files(view: View) -> Iterator[tuple[str, bytes]]:
     for doc_id in directory.catalogue.documents:
         route = f"source/{doc_id}"
         yield file_of(route), at(route).source(doc_id).encode()
+    for file in dict.fromkeys(image.file for image in view.tables.rows(Image)):
+        if FolderAddresses().image(file) and (picture := view.home.store.read(file)):
+            yield file, picture
     for name, content in (assets() | {"names.js": _names(directory)}).items():
         yield f"static/{name}", content
 

@@ -19,9 +19,7 @@ from wiki_pipeline.serve.refusals import refusal
 from wiki_pipeline.serve.warming import keeping_warm
 
 
-def create_app(
-    home: str | os.PathLike[str] | None = None, host: str | None = None, *, warm: bool = True
-) -> FastAPI:
+def create_app(home: str | os.PathLike[str] | None = None, host: str | None = None, *, warm: bool = True) -> FastAPI:
     """`host` is the address that it will listen on, which decides who a caller with no token is."""
     opened = Home(home)
     host = opened.settings.serve.host if host is None else host

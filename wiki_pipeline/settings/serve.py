@@ -15,7 +15,7 @@ _ROLES = "A reviewer also decides, an editor also writes documents, and an opera
 
 
 class Token(Section):
-    name: Annotated[str, doc("Who holds it. Their decisions and edits carry this name.", min_length=1)]
+    name: Annotated[str, doc("Who holds it. Their decisions carry this name.", min_length=1)]
     sha256: Annotated[str | None, doc("The token's hash, as `wiki token` prints it.")] = None
     env: Annotated[str | None, doc("Or the environment variable that holds the token.")] = None
     principals: Annotated[tuple[str, ...], doc("What its holder is, besides `user:NAME`.")] = ()
@@ -44,18 +44,16 @@ class Proxy(Section):
 
 
 class ServeSettings(Section):
-    host: Annotated[str, doc("The address to listen on. Beyond loopback it needs tokens or a proxy.")] = (
-        "127.0.0.1"
-    )
+    host: Annotated[str, doc("The address to listen on. Beyond loopback it needs tokens or a proxy.")] = "127.0.0.1"
     port: Annotated[int, doc("The port to listen on.", ge=0, le=65535)] = 8000
     local_operator: Annotated[
         bool, doc("On loopback, a caller with no token is the operator. Turn it off behind any proxy.")
     ] = True
     tokens: tuple[Token, ...] = ()
     proxy: Proxy | None = None
-    request_megabytes: Annotated[
-        float, doc("The largest request of an editor. Other callers may send 1 MB.", gt=0)
-    ] = 256
+    request_megabytes: Annotated[float, doc("The largest request of an editor. Other callers may send 1 MB.", gt=0)] = (
+        256
+    )
     requests_per_minute: Annotated[
         Annotated[int, Meta(ge=1)] | None,
         doc("For each caller. Unset: 6,000 from other machines, and no limit from this one."),

@@ -36,6 +36,9 @@ class Addresses:
     def asset(self, name: str) -> str:
         return f"/static/{name}?v={stamp()}"
 
+    def image(self, file: str) -> str | None:
+        return self(file)
+
     def source(self, document: Document, start: int | None = None, end: int | None = None) -> str:
         return self(f"source/{document.doc_id}", start=start, end=end) + ("" if start is None else "#:cited")
 
@@ -52,6 +55,10 @@ class FolderAddresses(Addresses):
 
     def asset(self, name: str) -> str:
         return self._relative(f"static/{name}")
+
+    def image(self, file: str) -> str | None:
+        """An SVG file can hold scripts, and only a server can forbid them."""
+        return None if file.lower().endswith(".svg") else self._relative(file)
 
     def source(self, document: Document, start: int | None = None, end: int | None = None) -> str:
         """A file cannot mark the span itself. Its script marks the lines, and without one the first."""

@@ -67,7 +67,7 @@ class Directory:
         self.has_assets = any(document.kind != "prose" for document in documents)
         dated = (row for row in documents if row.modified_at and row.kind == "prose")
         self.recent = nlargest(_FEATURED, dated, key=lambda row: str(row.modified_at))
-        referrers = tables.memo(Neighbours).referrers
+        self.referrers = referrers = tables.memo(Neighbours).referrers
         #: Entities, those that most pages refer to first.
         self.central = nsmallest(
             _FEATURED, catalogue.pages, key=lambda key: (-len(referrers.get(key, ())), self.page(key).path)

@@ -11,6 +11,7 @@ from wiki_pipeline.index.terms import is_unspaced, terms
 
 _EXCERPT = 240
 _LEAD = 60
+_CELL_BORDERS = re.compile(r"(?:^| )\|(?: \|)*(?: |$)")
 _WORD = re.compile(r"[A-Za-z0-9À-ɏͰ-ӿ]+|\w")
 
 
@@ -24,9 +25,7 @@ class Line(NamedTuple):
 def lines(text: str, first: int, last: int, start: int = 0, end: int = 0) -> Iterator[Line]:
     """The lines from offset `first` to `last`, with the span from `start` to `end` marked."""
     position, opening, fenced = first, Markup('<mark id=":cited">'), False
-    for number, line in enumerate(
-        text[first:last].removesuffix("\n").split("\n"), text.count("\n", 0, first) + 1
-    ):
+    for number, line in enumerate(text[first:last].removesuffix("\n").split("\n"), text.count("\n", 0, first) + 1):
         left, right = max(start - position, 0), min(end - position, len(line))
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         kinds = ["heading"] if re.match("#{1,6} ", line) and not fenced else []
@@ -40,15 +39,13 @@ def lines(text: str, first: int, last: int, start: int = 0, end: int = 0) -> Ite
         position += len(line) + 1
 
 
-def excerpt(markdown: str, query: str, length: int = _EXCERPT) -> Markup:
+def excerpt(markdown: str, query: str = "", length: int = _EXCERPT) -> Markup:
     """The stretch that holds most of the query's words, with those marked."""
-    text = " ".join((markup.plain(markdown) or markdown).split())
+    text = _CELL_BORDERS.sub(" · ", " ".join((markup.plain(markdown) or markdown).split())).strip(" ·")
     spans = _matches(text, query)
 
     def variety(begin: int) -> int:
-        return len(
-            {text[start:end].lower() for start, end in spans if begin <= start < begin + length - _LEAD}
-        )
+        return len({text[start:end].lower() for start, end in spans if begin <= start < begin + length - _LEAD})
 
     begin = max((start for start, _ in spans[:50]), key=variety, default=0)
     begin = 0 if begin < _LEAD or len(text) <= length else text.find(" ", begin - _LEAD, begin) + 1 or begin

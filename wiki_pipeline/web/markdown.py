@@ -1,4 +1,4 @@
-"""Markdown that holds the sources' text, as HTML in which nothing runs and nothing is fetched."""
+"""Markdown that holds the sources' text, as HTML in which nothing runs and nothing is fetched from elsewhere."""
 
 import re
 from collections import Counter
@@ -30,16 +30,19 @@ _LONGEST_COLOURED = 10_000
 
 # The renderer below writes nothing else. This closes the tags that a source left open, and is a second lock.
 _CLEANER = nh3.Cleaner(
-    tags={*_STYLING, *_HEADINGS, *_BLOCKS, "a", "s", "span"},
+    tags={*_STYLING, *_HEADINGS, *_BLOCKS, "a", "img", "s", "span"},
     attributes={
         "*": {"class"},
         "a": {"href", "title"},
+        "img": {"src", "alt", "loading"},
         "ol": {"start"},
         **{heading: {"id"} for heading in _HEADINGS},
     },
     url_schemes=set(_SCHEMES),
     link_rel=None,
 )
+
+Resolve = Callable[[str], str | None]
 
 
 class Mark(NamedTuple):
@@ -59,13 +62,16 @@ class Writer:
     """Writes the pieces of one page.
 
     `marks` maps a citation as written, such as `[^1]`, to its place. `resolve` gives the address of a
-    relative link, or None to leave its label as text.
+    relative link, or None to leave its label as text. `picture` does the same for the wiki's own images.
     """
 
     def __init__(
-        self, marks: Mapping[str, Mark] | None = None, resolve: Callable[[str], str | None] = lambda _: None
+        self,
+        marks: Mapping[str, Mark] | None = None,
+        resolve: Resolve = lambda _: None,
+        picture: Resolve = lambda _: None,
     ) -> None:
-        self.marks, self.resolve = marks or {}, resolve
+        self.marks, self.resolve, self.picture = marks or {}, resolve, picture
         self.headings: list[Heading] = []
         self._anchors: Counter[str] = Counter()
 
@@ -125,8 +131,10 @@ def _link_close(_: object, tokens: Sequence[Token], index: int, options: object,
 
 
 def _image(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
-    """A link, since fetching a picture tells its host who is reading what."""
+    """One from elsewhere is a link, since fetching it tells its host who is reading what."""
     target, label = str(tokens[index].attrs["src"]), escape(_words(tokens[index]) or "Image")
+    if address := env["writer"].picture(target):
+        return f'<img src="{escape(address)}" alt="{label}" loading="lazy">'
     if is_outside(target) and not any(env["links"]):
         return f'<a class="image outside" href="{escape(target)}">{label}</a>'
     return f'<span class="image">{label}</span>'

@@ -13,6 +13,7 @@ from wiki_pipeline.errors import NotFound
 from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 from wiki_pipeline.vocabulary import Vocabulary
@@ -46,9 +47,7 @@ class Pages:
 
     def render(self, template: str, **context: object) -> str:
         shared = {"wiki_title": self.view.home.settings.title, "view": self.view, "url": self.url}
-        return templating.render(
-            template, directory=self.directory, **shared, **self._surroundings, **context
-        )
+        return templating.render(template, directory=self.directory, **shared, **self._surroundings, **context)
 
     def home(self) -> str:
         return self.render("home", here="README.md")
@@ -62,11 +61,7 @@ class Pages:
             raise NotFound("There is no such page.")
         entity_id, language = directory.pages[path]
         tables, vocabulary = self.view.tables, self.view.home.vocabulary
-        write = (
-            tables.memo(_kept_articles, vocabulary)
-            if self.url.is_live
-            else partial(_article, tables, vocabulary)
-        )
+        write = tables.memo(_kept_articles, vocabulary) if self.url.is_live else partial(_article, tables, vocabulary)
         document = _own_document(directory.catalogue, entity_id, language)
         return self.render(
             "entity",
@@ -104,9 +99,7 @@ def _kept_articles(tables: Tables, vocabulary: Vocabulary) -> Callable[[Addresse
     return lru_cache(_ARTICLES_KEPT)(partial(_article, tables, vocabulary))
 
 
-def _article(
-    tables: Tables, vocabulary: Vocabulary, url: Addresses, entity_id: str, language: str
-) -> Article:
+def _article(tables: Tables, vocabulary: Vocabulary, url: Addresses, entity_id: str, language: str) -> Article:
     model = render.page_model(tables, entity_id, vocabulary, language)
     catalogue, labels = tables.memo(Catalogue), Labels(vocabulary, language)
     marks = {
@@ -117,13 +110,19 @@ def _article(
         for cited in model.citations
     }
 
+    def under_pages(target: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(model.path), unquote(target)))
+
     def resolve(target: str) -> str:
         path, mark, fragment = target.partition("#")
-        page = posixpath.normpath(posixpath.join(posixpath.dirname(model.path), unquote(path)))
-        return (url.page(page) if path else "") + mark + fragment
+        return (url.page(under_pages(path)) if path else "") + mark + fragment
+
+    def picture(target: str) -> str | None:
+        image = tables.one(Image, file=under_pages(target))
+        return url.image(image.file) if image else None
 
     title = catalogue.pages[entity_id][language].title
-    writer = Writer(marks, resolve)
+    writer = Writer(marks, resolve, picture)
     typed = draw(tables, entity_id, labels, predicates=list(vocabulary.load("relations")["predicates"]))
     html = templating.render(
         "article",

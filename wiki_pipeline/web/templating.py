@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 
 from wiki_pipeline import markup
+from wiki_pipeline.web.excerpts import excerpt
 from wiki_pipeline.web.markdown import is_outside
 
 
@@ -29,5 +30,5 @@ _ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters.update(day=_day, counted=_count, words=markup.inline)
+_ENVIRONMENT.filters.update(day=_day, excerpt=excerpt, counted=_count, words=markup.inline)
 _ENVIRONMENT.tests.update(outside=is_outside)

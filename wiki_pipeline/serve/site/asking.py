@@ -17,7 +17,6 @@ from wiki_pipeline.serve.dependencies import wiki_for
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.web.addresses import Addresses
-from wiki_pipeline.web.excerpts import excerpt
 from wiki_pipeline.web.markdown import Mark, Writer
 from wiki_pipeline.web.pages import Pages
 
@@ -85,7 +84,7 @@ def ask(pages: Visit, request: Request, q: Text = "") -> str:
     if not q.strip():
         return pages.render("ask", q=q, answer=None)
     answer = wiki_for(request, pages.view.version or pages.url.at).ask(q)
-    return pages.render("ask", q=q, answer=answer, written=_written(pages, answer), excerpt=excerpt)
+    return pages.render("ask", q=q, answer=answer, written=_written(pages, answer))
 
 
 @router.get("/discover")
@@ -114,7 +113,7 @@ def _is_question(text: str) -> bool:
 def _passages(pages: Pages, text: str, k: int, filters: Filters | None = None) -> dict[str, object]:
     found: SearchResults | None = search(pages.view, text, k, filters) if text.strip() else None
     sought = " ".join([text, *found.corrected.values()]) if found else ""
-    return {"found": found, "excerpt": lambda passage, length: excerpt(passage, sought, length)}
+    return {"found": found, "sought": sought}
 
 
 def _written(pages: Pages, answer: Answer) -> Markup:

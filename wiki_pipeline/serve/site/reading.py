@@ -12,6 +12,7 @@ from wiki_pipeline.query.graph import edges
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.web.assets import assets
 from wiki_pipeline.web.drawing import draw
 from wiki_pipeline.web.pages import Pages
@@ -44,6 +45,16 @@ def entity(pages: Visit, name: str) -> Response:
 @router.get("/source/{doc_id}")
 def source(pages: Visit, doc_id: str, start: Offset = 0, end: Offset = 0) -> str:
     return pages.source(doc_id, start, end)
+
+
+@router.get("/images/{name}")
+def image(pages: Visit, name: str) -> Response:
+    shown = pages.view.tables.one(Image, file=f"images/{name}")
+    if shown is None:
+        raise NotFound("There is no such image.")
+    # An SVG file that is opened by itself could otherwise run its scripts.
+    headers = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+    return Response(pages.view.home.store.read(shown.file), headers=headers, media_type=mimetypes.guess_type(name)[0])
 
 
 @router.get("/graph")
