@@ -166,6 +166,8 @@ class Wiki:
         from wiki_pipeline.compiler.estimate import estimate
 
         home, given = self._as_operator(), os.fspath(source) if source else None
+        if source == "":
+            raise WikiError("The source is an empty text. Give a folder or a bucket URL.")
         if dry_run:
             return estimate(home, given, allow_removal=allow_removal)
         return run_build(home, _materialize, given, documents=documents, allow_removal=allow_removal)

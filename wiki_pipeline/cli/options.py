@@ -60,7 +60,7 @@ def show(result: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
     if as_json:
         import msgspec
 
-        click.echo(msgspec.json.encode(result))
+        click.echo(msgspec.json.Encoder(decimal_format="number").encode(result))
     else:
         click.echo(printable(as_text(result)))
 

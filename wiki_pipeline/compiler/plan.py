@@ -108,5 +108,5 @@ def _refuse_mass_removal(
     if lost >= _FEW_REMOVALS and lost > total / 2:
         raise WikiError(
             f"{lost} of the wiki's {total} documents are gone from its sources. Nothing was changed. "
-            "If that is meant, run `wiki build --allow-removal`."
+            "If that is meant, run the same `wiki build` with `--allow-removal`."
         )

@@ -82,7 +82,10 @@ def _publish(home: Home, manifest: Manifest, tables: Tables, cause: str, *, is_l
     # Before the switch, so that a broken SQL model or a full disk stops the version and not its copy.
     database.write_file(home, manifest, home.path / _NEXT_DATABASE)
     versions.publish(store, manifest, is_last_build=is_last_build)
-    return _install_copies(home, manifest, tables)
+    try:
+        return _install_copies(home, manifest, tables)
+    except OSError as error:
+        return Checkout(0, [f"Published, but pages/ and wiki.duckdb stay behind until the next build: {error}"])
 
 
 def _compile_log(home: Home, manifest: Manifest, tables: Tables, *, is_rollback: bool) -> list[Change]:

@@ -34,6 +34,8 @@ def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
         if is_local(source.url):
             if not filesystem.isdir(root):
                 raise WikiError(f"The source {source.url} is not a folder. Nothing was changed.")
+            if Path(root) == home.path:
+                raise WikiError(f"The source {source.url} is the home itself. Give `--home` a folder of its own.")
             found = _walk(filesystem, root, Path(root), home.path)
         else:
             found = iter(filesystem.find(root, detail=True).values())

@@ -36,7 +36,7 @@ def load_models(home: Path | None = None) -> list[Model]:
     """A file in the home's `dbt_like_sql/` adds a model, or replaces ours of the same name."""
     models = {}
     for root in [Path(dbt_like_sql.__file__).parent, *([home / "dbt_like_sql"] if home else [])]:
-        for path in sorted(root.rglob("*.sql")):
+        for path in sorted(root.rglob("[!.]*.sql")):
             folder = path.relative_to(root).parts[0]
             model = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
             # A check makes no table, so it may be named after the one that it checks.

@@ -100,6 +100,8 @@ def test_a_home_inside_the_source_is_not_read_as_documents(tmp_path):
     project = Project(tmp_path, GOOD, source=tmp_path)
     project.build()
     assert project.build().documents.unchanged == 1
+    with pytest.raises(WikiError, match="the home itself"):
+        project.wiki().build(project.home)
 
 
 def test_names_that_are_not_utf8_are_each_reported(build_wiki):

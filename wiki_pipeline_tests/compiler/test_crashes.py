@@ -116,9 +116,13 @@ def test_a_full_disk_leaves_a_whole_version_and_the_next_build_finishes(
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", replace)
-        with pytest.raises((OSError, WikiError), match="No space"):
-            project.build(edition(1))
-    assert len(editions_seen(project)) == 1
+        try:
+            report = project.build(edition(1))
+            told, expected = report.notices[0], "edition1x"
+        except (OSError, WikiError) as error:
+            told, expected = str(error), "edition0x"
+    assert "No space" in told
+    assert editions_seen(project) == {expected}
     assert project.build().exit_status == 0
     assert editions_seen(project) == {"edition1x"}
     assert all("edition0x" not in path.read_text() for path in (project.home / "pages").rglob("*.md"))

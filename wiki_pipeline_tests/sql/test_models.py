@@ -91,8 +91,8 @@ def test_a_broken_model_or_a_failed_check_publishes_nothing(project, path, text,
 
 
 def test_sql_only_reads_and_keeps_columns_of_one_name(project):
-    assert project.json("sql", "SELECT 1 AS a, 2 AS a, DATE '2020-01-02' AS d") == [
-        {"a": 1, "a_1": 2, "d": "2020-01-02"}
+    assert project.json("sql", "SELECT 1 AS a, 2.5 AS a, DATE '2020-01-02' AS d") == [
+        {"a": 1, "a_1": 2.5, "d": "2020-01-02"}
     ]
     with pytest.raises(WikiError, match="one query that reads"):
         project.wiki().sql("DROP VIEW claims")

@@ -26,8 +26,8 @@ def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | No
 
     SOURCE is a folder or a bucket URL. The home remembers it; the default is data/sources.
 
-    Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 some documents failed and the rest
-    are published, 4 not published because the budget ran out or the gate held it.
+    Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 some documents still fail and the
+    rest are published, 4 not published because the budget ran out or the gate held it.
     """
     from wiki_pipeline.api import Wiki
     from wiki_pipeline.cli.progress_bars import showing_progress

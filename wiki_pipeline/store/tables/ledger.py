@@ -60,7 +60,7 @@ class Restriction(Row):
 
 
 class Change(Row):
-    """The compile log: what each kept version added, removed or changed, and why."""
+    """The compile log: what each version added, removed or changed, and why."""
 
     table, key, bookkeeping = "compile_log", ("version", "kind", "id", "change"), True
 
