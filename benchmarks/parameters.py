@@ -61,12 +61,17 @@ def measure(folder: Path, tables: Tables) -> list[Any]:
 
 
 def sample(corpora: list[Tables], size: int, seed: int) -> Iterator[dict[str, Any]]:
-    """As many claims of each kind as there are, up to an equal share."""
+    """An equal share of each kind. What a rare kind lacks, the others make up."""
     paths = {document.doc_id: document.path for tables in corpora for document in tables.rows(Document)}
     chance = random.Random(seed)
-    for kind in SAMPLED_KINDS:
-        claims = [claim for tables in corpora for claim in tables.rows(Claim) if claim.kind == kind]
-        for claim in chance.sample(claims, min(len(claims), size // len(SAMPLED_KINDS))):
+    kinds = {
+        kind: [claim for tables in corpora for claim in tables.rows(Claim) if claim.kind == kind]
+        for kind in SAMPLED_KINDS
+    }
+    for done, (kind, claims) in enumerate(sorted(kinds.items(), key=lambda entry: len(entry[1]))):
+        share = min(len(claims), size // (len(kinds) - done))
+        size -= share
+        for claim in chance.sample(claims, share):
             fields = {
                 "path": paths[claim.doc_id],
                 "kind": kind,

@@ -110,6 +110,8 @@ def _in_passing(reading: Reading, block: Block, is_glossary: bool) -> Iterator[S
         is_term = is_glossary or lexicon.lists("statements.definitions.defining_verbs", found["verb"])
         if is_component or (is_term and names.is_name(term, lexicon) and not lexicon.opens("subjects.vague", term)):
             yield from _term(reading, term, sentence, span)
+        if is_component and not reading.is_subject(term) and (noun := lexicon.regex(_CATEGORY).match(rest)):
+            yield reading.claim(Kind.CATEGORY, (noun[1] or noun[2]).strip(), span, subject=term, confidence=WORDED)
 
 
 def _is_entry(reading: Reading) -> bool:

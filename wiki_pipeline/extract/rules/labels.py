@@ -29,9 +29,13 @@ def find(reading: Reading) -> Iterator[Statement]:
 
 
 def _heading(reading: Reading) -> Iterator[Statement]:
-    if not reading.heading or reading.aspects:
+    if not reading.heading:
         return
     span = reading.heading.start, reading.heading.end
+    if reading.lexicon.regex(r"\S\s*[(（\[]@{statements.deprecations.labels}[)）\]]\Z").search(reading.title):
+        yield reading.claim(Kind.DEPRECATION, reading.title, span)
+    if reading.aspects:
+        return
     yield from _title(reading, span)
     is_respelled = any(names.squashed(reading.title) == names.squashed(name) for name in reading.names)
     if is_respelled and reading.title.casefold() not in map(str.casefold, reading.names):

@@ -11,7 +11,8 @@ _ANY_LABEL = r"@{statements.warnings.labels}|@{statements.deprecations.labels}|@
 # "**Warning** text", "**Warning:** text", "Warning: text" and "⚠️ text".
 _LABELLED = (
     r"(?:(?:⚠️?|:warning:)\s*)?"
-    rf"(?:(?:\*\*|__)(?P<bold>{_ANY_LABEL})(?:/\w+)?[:：!！]?(?:\*\*|__)[:：]?|(?P<plain>{_ANY_LABEL})[:：!！])[\s>]*"
+    rf"(?:(?:\*\*|__)(?P<bold>{_ANY_LABEL})(?:/\w+)?[:：!！.]?(?:\*\*|__)[:：]?|(?P<plain>{_ANY_LABEL})[:：!！])[\s>]*"
+    rf"|【(?P<boxed>{_ANY_LABEL})】\s*"
     r"|(?P<sign>⚠️?)\s*"
 )
 _PROHIBITION = r"(?:^|[.!:;,]\s+)@{statements.warnings.prohibitions}|@{statements.warnings.strong_prohibitions}"
@@ -47,7 +48,7 @@ def _marked(reading: Reading, block: Block, following: list[Block]) -> Statement
         found = lexicon.regex(_LABELLED).match(reading.text, first.start, block.end)
         if not found:
             return None
-        labels = [found["bold"] or found["plain"] or "warning"]
+        labels = [found["bold"] or found["plain"] or found["boxed"] or "warning"]
         # A label on a line of its own, or a sentence that ends in a colon, goes on in the next block.
         if following and (found.end() == end or reading.text[end - 1] in ":："):
             end = following[0].end

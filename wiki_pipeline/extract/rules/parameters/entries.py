@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wiki_pipeline import markup
 from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules import names
+from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.parameters import bodies, fields, scopes
 from wiki_pipeline.extract.rules.reading import Reading, Span, bare
 from wiki_pipeline.markup import Block
@@ -16,7 +17,8 @@ from wiki_pipeline.records import Kind, Statement
 _ONE_TERM = r"(?:\*\*|__)[^*\n]{1,160}?(?:\*\*|__)|``[^`\n]{1,160}``|`[^`\n]{1,160}`|\[`[^`\n]{1,160}`\]\([^()]*\)"
 _TERM = re.compile(
     rf"(?:{_ONE_TERM})(?:(?:,\s*|\s+or\s+|\s*/\s*|、)(?:{_ONE_TERM}))*(?:=\S+)?"
-    rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—-]|\s\s|\n|\Z)"
+    rf"|(?:-\w,\s)?(?a:{fields.NAME})(?:=\S+)?(?=\s*[:：(（]|\s+[–—{{-]|\s\s|\n|\Z)"
+    rf"|\[(?a:{fields.NAME})\](?=\s\{{)"  # JSDoc's mark of an optional one
 )
 _HEADING_NOTE = re.compile(r"(?:\[(?P<group>[\w:.-]+)\]\s+)?(?P<term>.{1,160}?)(?P<rest>(?:\s+[(（\[]|（|:\s).*)?")
 # "New in 5.0" after the name in a heading.
@@ -97,6 +99,10 @@ def _accepted(
         ) and scopes.announces_parameters(reading, lead_in, ())
     else:
         is_announced = scopes.announces_parameters(reading, "", headings[-1:]) and not is_example
+    if lexicon.regex(r"@{parameters.default_listings}[:：]").fullmatch(lead_in):
+        is_announced, entries = True, [_with_opening_default(entry, lexicon) for entry in entries]
+    if not (is_announced or has_defaults or parents) and lexicon.occurs("parameters.results", lead_in):
+        return
     is_typed = 2 * sum("type" in entry.fields for entry in entries) > len(candidates)
     if (
         not lists_values
@@ -129,6 +135,12 @@ def _accepted(
             is_whole = entry.is_whole and bool(inner or not entry.nested)
             yield from _claims(reading, entry._replace(is_whole=is_whole), scope)
         yield from inner
+
+
+def _with_opening_default(entry: _Entry, lexicon: Lexicon) -> _Entry:
+    """In a list of defaults, "`wait`: `60` seconds, or 0 for none" starts with one."""
+    opening = lexicon.regex(r"`([^`]+)`(?!\s*(?:or\b|[|/]))").match(entry.fields.get("effect", ""))
+    return entry._replace(fields={"default": bare(opening[0])} | entry.fields) if opening else entry
 
 
 def _claims(reading: Reading, entry: _Entry, scope: str) -> Iterator[Statement]:
@@ -212,7 +224,8 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
         described["default"] = whole[1] if whole else described["default"]
     # Headings under a parameter's own more often name its values or types.
     above = reading.aspects[-2] if len(reading.aspects) > 1 else "Top"
-    is_under_parameter = fields.is_parameter_name(above) and not above.istitle() and "." not in found[0]
+    is_capitalised = above.istitle() or (above[:1].isupper() and scopes.announces_parameters(reading, above, ()))
+    is_under_parameter = fields.is_parameter_name(above) and not is_capitalised and "." not in found[0]
     is_announced = not is_under_parameter and scopes.announces_parameters(reading, "", reading.aspects[:-1])
     is_worded = not is_under_parameter and lexicon.opens(
         "parameters.openers", markup.inline(described.get("effect", ""))

@@ -79,6 +79,8 @@ def names_in(term: str) -> list[str]:
     term = re.sub(r"</?(?:a|p|h[1-6]|span|div|nobr)\b[^<>]*>", " ", term).strip()
     if bare(term).lstrip("`*").startswith("-") and (flags := _FLAG.findall(term)):
         return [next((flag for flag in flags if flag.startswith("--")), flags[0])]
+    if term.startswith("[") and is_parameter_name(term[1:-1]) and term.endswith("]"):
+        return [term[1:-1]]
     if assigned := ASSIGNMENT.fullmatch(bare(term)):
         return [assigned["name"]]
     parts = [bare(bare(part).rstrip("*?:")) for part in re.split(r"[,，、]|\s/\s|\s(?:or|and)\s|<br\s*/?>", bare(term))]

@@ -1,0 +1,102 @@
+"""The ways in which manuals of different projects lay out a parameter and its default."""
+
+import pytest
+
+
+def defaults(claims, text):
+    return {claim.value: claim.default for claim in claims(f"# relay\n\n{text}\n", "parameter")}
+
+
+def table(*lines):
+    header, *rows = (f"| {line} |" for line in lines)
+    return "\n".join([header, "|---" * (header.count("|") - 1) + "|", *rows])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### limits\n\n```yaml\n[retries: <int> | default = 3]\n```",
+        "```yaml\n[ retries: <int>, ... | default = 3 ] # per host\n```",
+        "## Settings\n\n```yaml\n# How often.\n# @default -- 3\nretries: 5\n```",
+        "## Options\n\n```js\n{\n  // How often (default: 3)\n  retries: 5,\n}\n```",
+        "- `retries` `(int: 3)` - How often.",
+        "- `retries` <code>([Count][]: 3)</code> - How often.",
+        "- `retries`: **3**: How often.",
+        "- [retries] {Number} how often, default is 3",
+        "- `retries`: How often. If not set, 3 is used.",
+        "- `retries`: How often. The default count is 3.",
+        "Defaults:\n\n- `retries`: `3` times, or none",
+        "- retries：重试次数，不填则为 3。",
+        '### `retries` <span class="mark">New in 5.0</span>\n\n+ 重试次数。\n+ 默认值：3',
+        "### `retries` [anchor]\n\n* Value type is number\n* Default value is `3`",
+        "### retries\n\nHow often. The default is 3.",
+        "### `retries`\n\n_Optional, Default=3_\n\nHow often.",
+        "### retries\n\n```\nSyntax: retries number;\nDefault: retries 3;\n```\n\nHow often.",
+        "### retries\n\n" + table("type | default | version", "integer | 3 | 0.14"),
+        "### retries\n\nHow often.\n\n" + table("Type: | int", "Default: | 3"),
+        table("名字 | retries", "描述 | 次数", "默认值 | 3"),
+        table("Setting key | Built-in default", "retries | 3"),
+        table("Configuration name | Type / Default", "retries | int / 3"),
+        table("Parameter | Choices/Defaults", "**retries** integer | Default: 3"),
+        table("Field | Description", "`retries`<br>*int* | How often. Default: 3"),
+        table("Key | Default", "<h5>retries</h5> | 3"),
+    ],
+)
+def test_a_name_and_its_default_are_found_in_each_layout(claims, text):
+    assert defaults(claims, text) == {"retries": "3"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\nUsage: relay\n  -r, --retries <N>\n          How often\n\n          [default: 3]\n```",
+        "```\nUsage: relay\n    --retries=3:\n\tHow often.\n```",
+        "```\nusage: relay\n  --retries '3'\n    How often\n```",
+        "**--retries**=3\n   How often.",
+        "* `--retries=3`: How often.",
+        table("Short | Long | Default", "-r | --retries | 3"),
+        '<table><tr><td colspan="2">--retries int&nbsp;&nbsp;Default: 3</td></tr>\n'
+        "<tr><td></td><td><p>How often.</p></td></tr></table>",
+    ],
+)
+def test_a_flag_and_its_default_are_found_in_each_layout(claims, text):
+    assert defaults(claims, text) == {"--retries": "3"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- `path` `(string: <required>)` - Where.",
+        "## [server]\n\n### path\n\nWhere to write.",
+        "## RouterOptions\n\n### `path`\n\nWhere to write.",
+        "## Factory\n\n### `path`\n\nSpecifies where to write.",
+        "## Options\n\n- `path`: Where, if `to_file` is `true` (default).",
+    ],
+)
+def test_a_parameter_without_a_default_is_given_none(claims, text):
+    assert defaults(claims, text) == {"path": None}
+
+
+def test_an_escaped_name_is_spelled_as_its_anchor_spells_it(claims):
+    text = table("Name | Default", '<a name="input_max_wait"></a> [max\\_wait](#input\\_max\\_wait) | `3`')
+    assert defaults(claims, text) == {"max_wait": "3"}
+
+
+def test_the_keys_under_a_bare_key_are_its_parameters(claims):
+    text = "# relay\n\n## Settings\n\n- **tls**:\n  - **verify**: Whether to check.\n  - **cafile**: The root."
+    found = [(claim.value, claim.scope) for claim in claims(text, "parameter")]
+    assert found == [("tls", None), ("verify", "tls"), ("cafile", "tls")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Settings\n\n" + table("Name | Path | Description", "GET | /a | Lists.", "PUT | /a | Sets."),
+        "## Labels\n\n" + table("Name | Description", "route_id | Defaults to `none`."),
+        "It will return:\n\n- res {Object} the reply\n  - status {Number} its code",
+        "## Properties\n\n- Property: access is denied. It is `off` by default.",
+        "## How do I set a password?\n\nEdit the config:\n\n```yaml\nuser: a  # The user\npass: b  # Its key\n```",
+    ],
+)
+def test_methods_labels_results_and_the_examples_in_answers_are_no_parameters(claims, text):
+    assert defaults(claims, text) == {}
