@@ -22,6 +22,15 @@ def test_a_failed_write_leaves_the_file_as_it_was_and_a_good_one_keeps_its_mode(
     assert (list(project.source.iterdir()), file.read_text()) == ([file], "# Two\n")
 
 
+def test_a_picture_is_hidden_with_the_documents_that_show_it(build_wiki):
+    hidden = "---\nprincipals: [group:hr]\n---\n# Plan\n\n![Chart](chart.png) ![Logo](logo.png)\n"
+    files = {"plan.md": hidden, "a.md": "# One\n\n![Logo](logo.png)\n", "chart.png": b"1", "logo.png": b"2"}
+    editor = SourceEditor(build_wiki(files).wiki(principals="user:writers").view())
+    assert editor.read("logo.png").data == b"2"
+    with pytest.raises(NotFound):
+        editor.read("chart.png")
+
+
 @pytest.mark.slow
 def test_a_bucket_is_edited_and_a_writer_on_another_machine_loses_nothing(tmp_path, monkeypatch):
     import boto3

@@ -1,5 +1,6 @@
 """Filters and access, as the chunks that a search may look at."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -33,7 +34,7 @@ def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
     try:
         patterns = [path.replace("\\", "/").removeprefix("./") for path in filters.paths]
         paths = pathspec.GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise WikiError(f"The path filter is not a valid pattern: {error}") from None
     tags, sources = _folded(filters.tags), _folded(filters.sources)
     languages = {code.replace("_", "-").partition("-")[0] for code in _folded(filters.languages)}

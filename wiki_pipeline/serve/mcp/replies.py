@@ -38,7 +38,7 @@ def answer(found: Answer) -> Iterator[str]:
     yield from filter(None, [found.notice, found.answer])
     yield f"Sources (version {found.version}):"
     for number, cited in enumerate(found.citations, 1):
-        day = cited.modified_at and cited.modified_at.date().isoformat()
+        day = cited.modified_at.date().isoformat() if cited.modified_at else None
         about = ", ".join(filter(None, [cited.author, day, _status(cited.status)]))
         yield f"[{number}] {_span(cited)}{about and f' ({about})'}: {_quote(cited.quote)}"
 

@@ -27,6 +27,7 @@ def test_generated_requests_get_only_the_replies_that_are_described(own):
         "old": "1",
         "new": "1",
     }
+    succeeded = set()
     with serving(own, builds=False) as app:
         schema = schemathesis.openapi.from_dict(app.openapi())
         schema.app = app
@@ -51,6 +52,8 @@ def test_generated_requests_get_only_the_replies_that_are_described(own):
                             parameters[name] = real[name]
                         elif name == "at":
                             parameters[name] = "1"
-                case.call_and_validate(headers=headers, checks=wanted)
+                if case.call_and_validate(headers=headers, checks=wanted).status_code < 300:
+                    succeeded.add(case.operation.label)
 
             send()
+    assert {"GET /api/ask", "GET /api/nodes/{id}", "POST /api/entities", "GET /api/diff"} <= succeeded

@@ -1,3 +1,5 @@
+import pytest
+
 from wiki_pipeline_tests.serve.api.serving import caller, serving
 
 
@@ -30,6 +32,7 @@ def test_links_entities_and_claims_are_kept_with_their_author_and_can_be_undone(
         assert "calls" not in predicates()
 
 
+@pytest.mark.slow
 def test_a_conflict_is_rejected_undone_and_settled_and_its_claim_corrected(own):
     with serving(own) as app:
         client = caller(app, "curators")

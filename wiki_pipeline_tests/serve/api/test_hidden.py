@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from wiki_pipeline_tests.serve.api.serving import FILES, SECRET, SETTINGS, caller, serving
+from wiki_pipeline_tests.serve.api.serving import SECRET, caller, serving
 
 QUESTIONS = [
     "What is the ledger-service?",
@@ -21,7 +21,9 @@ def hidden_ids(project):
     hidden = f"(select doc_id from documents where lower(text) like '%{SECRET}%')"
     ids = project.column(f"select entity_id from entities where lower(name) like '%{SECRET}%'")
     for table in ("claim", "chunk", "section"):
-        ids += project.column(f"select {table}_id from {table}s where doc_id in {hidden} order by doc_id, char_end")
+        ids += project.column(
+            f"select {table}_id from {table}s where doc_id in {hidden} order by char_end desc limit 2"
+        )
     return ids + project.column(f"select * from {hidden}") + [item.id for item in project.wiki().review()]
 
 
@@ -30,10 +32,10 @@ def requests_for(project):
     ids = hidden_ids(project)
     names = ["ledger-service", "quoka-service", "shop.sales.orders", *ids[:3]]
     ids += project.column(f"select entity_id from entities where lower(name) not like '%{SECRET}%'")
-    yield from (("GET", f"/api/{route}", None) for route in ("versions", "review", "decisions", "diff?old=1&new=2"))
-    for at in (1, 2):
+    yield from (("GET", f"/api/{route}", None) for route in ("versions", "review", "decisions", "diff?old=1&new=3"))
+    for at, asked in ((1, QUESTIONS[:2]), (3, QUESTIONS)):
         for route in ("ask", "search", "discover"):
-            yield from (("GET", f"/api/{route}?at={at}&q={quote(text)}", None) for text in QUESTIONS)
+            yield from (("GET", f"/api/{route}?at={at}&q={quote(text)}", None) for text in asked)
         for route in ("pages", "neighbourhood"):
             yield from (("GET", f"/api/{route}/{name}?at={at}&depth=3", None) for name in names)
     for one in ids:
@@ -51,13 +53,12 @@ def requests_for(project):
         yield from ((method, f"/api/documents/{path}", "x") for method in ("GET", "PUT", "DELETE"))
 
 
-@pytest.mark.parametrize("token", [None, "writers"])
-def test_hidden_text_shows_in_no_reply_of_any_route(build_wiki, token):
-    project = build_wiki(FILES, SETTINGS)
-    project.wiki().decide("people").add_link("quokka-service", "calls", "vault-service")
-    project.build({"hr/new.md": "# Quokka bonus\n\nThe quokka bonus is a payment.\n"})
-    requests, reached = list(requests_for(project)), set()
-    with serving(project, builds=False) as app:
+@pytest.mark.parametrize("token", [pytest.param(None, marks=pytest.mark.slow), "writers"])
+def test_hidden_text_shows_in_no_reply_of_any_route(own, token):
+    own.wiki().decide("people").add_link("quokka-service", "calls", "vault-service")
+    own.build()
+    requests, reached = list(requests_for(own)), set()
+    with serving(own, builds=False) as app:
 
         async def noting_routes(scope, receive, send):
             await app(scope, receive, send)

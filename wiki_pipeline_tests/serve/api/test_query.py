@@ -88,3 +88,25 @@ def test_the_python_api_gives_what_http_gives(app, shared, tmp_path):
     assert wiki.node(graph.nodes[1].entity_id).title == "vault-service"
     assert "nodes.jsonl" in wiki.export(tmp_path, "nodes").files
     assert SECRET not in (tmp_path / "nodes.jsonl").read_text().lower()
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "search?q=keys&since=0001-01-01T00:00:00%2B14:00",
+        "search?q=keys&until=9999-12-31T23:59:59-14:00",
+        *(
+            f"search?q=keys&{name}={odd}"
+            for name in ("path", "section", "entity")
+            for odd in ("!", "a%5C", "[z-a]", "")
+        ),
+        *(f"{route}?q={odd}" for route in ("ask", "search", "discover") for odd in ("%00", "%20", "%27%22", "%FF")),
+        "discover?q=orders&domain=&among=",
+        "pages/",
+        "neighbourhood/%00",
+        "nodes/%27%00",
+    ],
+)
+def test_odd_input_gets_a_result_or_a_clear_refusal(app, route):
+    response = caller(app, "platform").get(f"/api/{route}")
+    assert response.status_code == 200 or (response.status_code < 500 and response.json()["detail"])

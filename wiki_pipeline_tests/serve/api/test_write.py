@@ -25,7 +25,7 @@ def test_a_page_is_created_replaced_and_deleted_and_each_version_is_served_with_
         assert answer()["answer"] is None
         created = editor.put(route, content=PAGE.format("sheep"))
         assert created.status_code == 201
-        assert created.json()["build"] == {"state": "published", "version": 2, "problem": None}
+        assert created.json()["build"] == {"state": "published", "version": 3, "problem": None}
         assert "sheep" in answer()["answer"]
 
         read = editor.get(route)
@@ -39,7 +39,7 @@ def test_a_page_is_created_replaced_and_deleted_and_each_version_is_served_with_
         assert editor.delete(route, headers=first).status_code == 412
 
         assert editor.delete(route, headers={"If-Match": replaced.headers["etag"]}).status_code == 200
-        assert (answer()["answer"], answer()["version"]) == (None, 4)
+        assert (answer()["answer"], answer()["version"]) == (None, 5)
         assert editor.get(route).status_code == 404
 
 
@@ -88,6 +88,7 @@ def test_no_link_is_followed_and_a_home_inside_its_source_is_closed(own, tmp_pat
     (own.source / "link.md").symlink_to(tmp_path / "outside.md")
     (own.source / "shortcut.md").symlink_to(own.source / "hr/pay.md")
     own.home = own.home.rename(own.source / "home")
+    own.configure(f'[[sources]]\nurl = ".."\n{SETTINGS}')
     with serving(own, builds=False) as app:
         client = caller(app, "platform")
         for path in ("folder/outside.md", "folder/new.md", "link.md", "shortcut.md", "home/store/state.json"):
@@ -145,7 +146,7 @@ def test_only_an_operator_hears_why_a_build_failed(own, monkeypatch):
 def test_a_real_build_follows_an_attachment(own):
     client = caller(create_app(own.home, warm=False), "writers")
     page = "<h1>tally-service</h1><p>The tally-service is a service that counts sheep.</p>"
-    assert client.put("/api/documents/tally.html?wait=true", content=page).json()["build"]["version"] == 2
+    assert client.put("/api/documents/tally.html?wait=true", content=page).json()["build"]["version"] == 3
     assert "counts sheep" in client.get("/api/pages/tally-service").json()["markdown"]
     refused = client.put("/api/documents/report.pdf", content="Not a PDF.")
     assert (refused.status_code, "not a PDF file" in refused.text) == (400, True)
