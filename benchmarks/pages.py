@@ -13,7 +13,7 @@ from wiki_pipeline.store.tables.pages import Page
 
 
 def words(text: str) -> str:
-    return re.sub(r"\[\^\d+\]|[\W_]+", "", text).casefold()
+    return re.sub(r"[\W_]+", "", text).casefold()
 
 
 def pieces(markdown: str) -> list[str]:
@@ -33,16 +33,13 @@ def measure(home: Path) -> list[object]:
     pages = [page for page in tables.rows(Page) if page.entity_id]
     shown = defaultdict(str)
     for page in pages:
+        markdown = re.sub(r"\[\^\d+\]", "", page.markdown)
         # A link that leads out of the sources gains its path in brackets.
-        shown[page.entity_id, page.language] = words(
-            markup.plain(re.sub(r" \(`[^`]*[./][^`]*`\)", "", page.markdown))
-        )
-        shown[page.entity_id, page.language] += words(markup.plain(page.markdown))
+        without_paths = re.sub(r" \(`[^`]*[./][^`]*`\)", "", markdown)
+        shown[page.entity_id, page.language] = words(markup.plain(without_paths) + markup.plain(markdown))
     counts = []
     for document in tables.rows(Document):
-        subjects = [
-            row for row in tables.where(Subject, doc_id=document.doc_id) if row.name == document.subject
-        ]
+        subjects = [row for row in tables.where(Subject, doc_id=document.doc_id) if row.name == document.subject]
         text = "".join(shown[row.entity_id, document.language] for row in subjects)
         if content := pieces(document.text):
             counts.append(
@@ -61,10 +58,7 @@ def measure(home: Path) -> list[object]:
 def main(data: Path) -> None:
     print_table(
         ["Corpus", "Documents", "Pages", "Content on its page", "Documents at 98% or more", "Lowest"],
-        [
-            [name, *measure(build(data / name / "docs", f"pages-{name}", NO_VECTORS))]
-            for name in ("apisix", "runbooks")
-        ],
+        [[name, *measure(build(data / name / "docs", f"pages-{name}", NO_VECTORS))] for name in ("apisix", "runbooks")],
     )
 
 

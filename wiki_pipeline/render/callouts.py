@@ -29,6 +29,7 @@ class Warnings:
         self._stretches = {stretch.section.section_id: stretch for stretch in stretches}
         self._opening = next((stretch for stretch in stretches if stretch.blocks), None)
         claims = _without_translations(draft, [c for c in draft.claims if c.kind in WARNING_KINDS])
+        claims = [claim for claim in claims if not self._is_severity(claim)]
         movable = {claim.claim_id: whole for claim in claims if (whole := self._as_moved(claim))}
         claims = _outermost([movable.get(claim.claim_id, claim) for claim in claims])
         self._moved = [claim for claim in claims if claim.claim_id in movable]
@@ -63,6 +64,17 @@ class Warnings:
                 before = stretch.source.document.text[offset + block.start : claim.char_start]
                 return Block("paragraph", block.start, block.end, re.sub(r"\n\s+", "\n", before))
         return None
+
+    def _is_severity(self, claim: Claim) -> bool:
+        """A section headed "Warning" beside one headed "Critical" is about a level, and warns of nothing."""
+        stretch = self._stretches.get(claim.section_id)
+        if stretch is None or not stretch.heading or claim.qualifiers.get("label") != stretch.heading:
+            return False
+        levels = self._draft.labels("severities").casefold().split()
+        return any(
+            other.heading.casefold() in levels and other.section.parent_id == stretch.section.parent_id
+            for other in self._stretches.values()
+        )
 
     def _as_moved(self, claim: Claim) -> Claim | None:
         """A warning of the introduction holds for the whole page. A sentence takes the next ones along."""

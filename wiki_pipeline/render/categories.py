@@ -1,6 +1,7 @@
 """Which pages each category holds."""
 
 from collections import defaultdict
+from functools import cache
 
 from wiki_pipeline.link.categories import normalise
 from wiki_pipeline.link.literals import BUILT_IN
@@ -23,9 +24,10 @@ class Categories:
             if category := catalogue.entities[entity_id].category:
                 self._stated[entity_id][category.casefold()] = set(pages)
                 spellings[category.casefold()].add(category)
+        normalised = cache(lambda category: normalise(category, BUILT_IN) or category)
         for claim in tables.rows(Claim):
             if claim.kind == Kind.CATEGORY and claim.entity_id in catalogue.pages:
-                category = normalise(claim.value, BUILT_IN) or claim.value
+                category = normalised(claim.value)
                 language = catalogue.documents[claim.doc_id].language
                 self._stated[claim.entity_id].setdefault(category.casefold(), set()).add(language)
                 spellings[category.casefold()].add(category)

@@ -61,12 +61,16 @@ class Citations:
     def _position(self, document: Document, section_id: str, citation: Citation) -> str:
         if page := self._tables.get(Section, section_id).page:
             return self._labels("page", page=page)
-        if document.kind != "prose" or not document.path.lower().endswith(_LINED_SUFFIXES):
-            return ""
-        line_ends = self._tables.memo(_line_ends, document.doc_id)
-        first = bisect_left(line_ends, citation.char_start) + 1
-        last = bisect_left(line_ends, citation.char_end - 1) + 1
-        return self._labels("lines" if last > first else "line", first=first, last=last)
+        first = line_at(self._tables, document, citation.char_start)
+        last = line_at(self._tables, document, citation.char_end - 1)
+        return self._labels("lines" if last != first else "line", first=first, last=last) if first else ""
+
+
+def line_at(tables: Tables, document: Document, offset: int) -> int | None:
+    """The line of the file, from 1, if the document's text is the file's own."""
+    if document.kind != "prose" or not document.path.lower().endswith(_LINED_SUFFIXES):
+        return None
+    return bisect_left(tables.memo(_line_ends, document.doc_id), offset) + 1
 
 
 def has_several_sources(tables: Tables) -> bool:
@@ -74,4 +78,4 @@ def has_several_sources(tables: Tables) -> bool:
 
 
 def _line_ends(tables: Tables, doc_id: str) -> list[int]:
-    return [found.start() for found in re.finditer("\n", tables.get(Document, doc_id).text)]
+    return [found.start() for found in re.finditer("\n", tables.memo(Tables.get, Document, doc_id).text)]

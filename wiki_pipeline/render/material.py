@@ -22,6 +22,7 @@ from wiki_pipeline.store.tableset import Tables
 MOST_LISTED = 100
 
 _CONTENT = attrgetter("subject", "kind", "value", "qualifiers", "extractor", "char_start", "char_end")
+_ABOUT = attrgetter("source", "path", "title", "language", "status", "url", "author", "tags", "front_matter")
 
 
 class Source(Struct):
@@ -126,7 +127,8 @@ def material_stamp(tables: Tables, material: Material) -> str:
         (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
         sources,
         edges,
-        [cited_stamp(tables, edge.claims) for edge in material.edges],
+        [len(edge.claims) for edge in material.edges],
+        cited_stamp(tables, [claim for edge in material.edges for claim in edge.claims]),
         summary_stamp(tables, material.summary),
     )
 
@@ -141,25 +143,23 @@ def cited_stamp(tables: Tables, claims: list[Claim]) -> object:
 
 
 def _claims_stamp(tables: Tables, document: Document, claims: list[Claim]) -> object:
-    about = (
-        document.source,
-        document.path,
-        document.title,
-        document.language,
-        document.status,
-        document.url,
-        document.author,
-    )
+    about = tables.memo(_DocumentStamps).of(document)
     if document.kind == "prose":
-        return about, tables.memo(_text_stamp, document.doc_id), list(map(_CONTENT, claims))
+        return about, list(map(_CONTENT, claims))
     # One such file holds thousands of subjects, and an edit to one must not touch the others' pages.
     return about, [
         (_CONTENT(claim)[:-2], claim.quote, tables.get(Section, claim.section_id).heading_path) for claim in claims
     ]
 
 
-def _text_stamp(tables: Tables, doc_id: str) -> str:
-    return fingerprint(tables.memo(Catalogue).documents[doc_id].text)
+class _DocumentStamps:
+    def __init__(self, tables: Tables) -> None:
+        self._known: dict[str, str] = {}
+
+    def of(self, document: Document) -> str:
+        if document.doc_id not in self._known:
+            self._known[document.doc_id] = fingerprint(_ABOUT(document), document.kind == "prose" and document.text)
+        return self._known[document.doc_id]
 
 
 def _sources(tables: Tables, entity_id: str, language: str) -> list[Source]:

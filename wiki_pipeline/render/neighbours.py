@@ -1,5 +1,6 @@
 """What surrounds an entity: its edges, the pages that refer to it, and those that it refers to."""
 
+import re
 from collections import Counter, defaultdict
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from wiki_pipeline.store.tables.knowledge import Conflict, Mention, Relation, Su
 from wiki_pipeline.store.tableset import Tables
 
 SEE_ALSO = "see_also"
+_PLAIN_WORD = re.compile("[A-Za-z][a-z]*")
 
 
 class Edge(Struct):
@@ -79,9 +81,12 @@ class Neighbours:
         return {page.title: page for page in pages if titles[page.title] == 1}
 
     def _read_mentions(self) -> None:
-        document_of = {chunk.chunk_id: chunk.doc_id for chunk in self._tables.rows(Chunk)}
+        chunks = {chunk.chunk_id: chunk for chunk in self._tables.rows(Chunk)}
         for mention in self._tables.rows(Mention):
-            self._names[document_of[mention.chunk_id]].add(mention.entity_id)
+            chunk = chunks[mention.chunk_id]
+            # In code, a plain word such as `echo` or `route` seldom means the page of that name.
+            if chunk.modality != "code" or not _PLAIN_WORD.fullmatch(self._catalogue.entities[mention.entity_id].name):
+                self._names[chunk.doc_id].add(mention.entity_id)
         for subject in self._tables.rows(Subject):
             self._names[subject.doc_id].add(subject.entity_id)
         for doc_id, own in self._catalogue.subject_of.items():

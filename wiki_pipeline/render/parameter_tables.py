@@ -77,26 +77,27 @@ class ParameterTables:
 
     def _adds_something(self, parameter: Parameter) -> bool:
         claim = parameter.claims[0]
-        if claim.section_id in self._shown_in:  # a bare key of an example that the page shows
-            return any(map(parameter.field, ("type", "required", "default", "range", "effect")))
-        if self._is_native(claim) or not re.search(
-            rf"(?<!\w){re.escape(claim.value)}(?!\w)", self._shown_text, re.ASCII
-        ):
+        is_specified = any(map(parameter.field, ("type", "required", "default", "range")))
+        if claim.section_id in self._shown_in:  # not a bare key of an example that the page shows
+            return is_specified or bool(parameter.field("effect"))
+        # A translation's scopes may be headings, which don't match ours, so the page is searched for the name.
+        places = ("table", "list") if is_specified else ("table", "list", "code")
+        name = re.compile(rf"(?<!\w){re.escape(claim.value)}(?!\w)", re.ASCII)
+        if self._is_native(claim) or not any(name.search(self._shown_text[kind]) for kind in places):
             return True
-        # The page has the name. A translation adds it only to a scope that both languages call the same.
         tabled = [self.all[number] for number in self._home]
-        return any(one.name == parameter.name for one in tabled) and any(one.scope == parameter.scope for one in tabled)
+        return parameter.name in {one.name for one in tabled} and parameter.scope in {one.scope for one in tabled}
 
     @cached_property
-    def _shown_text(self) -> str:
-        """The page's tables and lists, where it would describe a parameter."""
-        return "\n".join(
-            stretch.source.document.text[start + block.start : start + block.end]
-            for stretch in self._shown_in.values()
-            for start in [stretch.section.char_start]
-            for block in stretch.blocks
-            if block.kind in ("table", "list")
-        )
+    def _shown_text(self) -> dict[str, str]:
+        """The text of the page's blocks, by their kind."""
+        texts: dict[str, list[str]] = {"table": [], "list": [], "code": []}
+        for stretch in self._shown_in.values():
+            text, start = stretch.source.document.text, stretch.section.char_start
+            for block in stretch.blocks:
+                if block.kind in texts:
+                    texts[block.kind].append(text[start + block.start : start + block.end])
+        return {kind: "\n".join(found) for kind, found in texts.items()}
 
     def _find_tables(self, stretch: Stretch) -> None:
         claims = sorted((c for c in stretch.claims if c.kind == Kind.PARAMETER), key=lambda c: c.char_start)

@@ -102,6 +102,9 @@ A disk reports write errors.
 """,
     "alerts/DiskFull.md": "---\ntitle: Disk Full\n---\n# DiskFull\n\n## Meaning\n\nSee [it](DiskWriteErrs.md).\n",
     "alerts/DiskSlow.md": "---\ntitle: Disk Slow\n---\n# DiskFull\n\n## Meaning\n\nReads take too long.\n",
+    "alerts/Burn.md": "# Burn\n\n## Critical\n\nAct now.\n\n## Warning\n\nAct this week.\n\n```sh\necho hi\n```\n",
+    "echo.md": "# echo\n\nIt repeats a request.\n",
+    "notice.eml": "From: Ops\nSubject: Freeze\nDate: Tue, 3 Mar 2026 10:00:00 +0000\n\nReleases stop on Friday.\n",
     "img/flow 1.png": b"flow",
     "vault/map.png": b"map",
 }
@@ -201,6 +204,18 @@ def test_a_name_that_ends_in_its_kind_still_has_a_definition(project):
     assert "(en/job-queue.md) — The job-queue is a service that holds jobs." in read(project, "index.md")
 
 
+def test_a_level_of_severity_is_not_shown_as_a_warning(project):
+    assert "[!WARNING]" not in read(project, "en/Burn.md")
+
+
+def test_a_plain_word_in_code_makes_no_backlink(project):
+    assert "Burn" not in read(project, "en/echo.md")
+
+
+def test_a_mails_page_says_who_sent_it_and_when(project):
+    assert "Ops · 2026-03-03" in read(project, "en/Freeze.md")
+
+
 def test_one_plain_link_makes_no_graph(project):
     assert "mermaid" not in read(project, "en/Disk-Full.md")
 
@@ -237,3 +252,17 @@ def test_a_picture_goes_when_no_page_shows_it(build_wiki):
     assert not (project.home / "pages/images").exists()
     project.wiki().gc(keep=1)
     assert not project.wiki().home.store.names("images")
+
+
+def test_a_translations_copy_of_an_example_adds_no_parameters(build_wiki):
+    example = "```yaml\nrelay:\n  port: 25  # {}\n  host: a  # {}\n```\n"
+    project = build_wiki(
+        {
+            "en/relay.md": "# relay\n\nIt sends mail to people.\n\n## Configuring it\n\nEdit `config.yaml`:\n\n"
+            + example.format("The port to use.", "The host to use."),
+            "zh/relay.md": "# relay\n\n它负责给所有用户发送通知邮件。\n\n## 配置它\n\n编辑 `config.yaml` 文件：\n\n"
+            + example.format("要使用的端口。", "要使用的主机。"),
+        }
+    )
+    page = read(project, "en/relay.md")
+    assert "The port to use." in page and "端口" not in page

@@ -33,7 +33,8 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     return draft.document(
         title=" ".join(str(messages[0]["subject"] or "").split()),
         author=str(messages[0]["from"] or ""),
-        modified_at=timestamp(getattr(messages[0]["date"], "datetime", None)),
+        modified_at=(sent := timestamp(getattr(messages[0]["date"], "datetime", None))),
+        front_matter={"date": sent} if sent else {},
         notices=tuple(notices),
     )
 
@@ -62,11 +63,7 @@ def _add(draft: Draft, message: EmailMessage, depth: int, limits: Limits, notice
             else:
                 draft.heading(depth + 1, markup.escape(name))
                 draft.block(attached)
-        elif (
-            not name
-            and part.get_content_maintype() == "text"
-            and part.get_content_subtype() in ("plain", "html")
-        ):
+        elif not name and part.get_content_maintype() == "text" and part.get_content_subtype() in ("plain", "html"):
             draft.block(_body(part).strip("\n"))
 
 
@@ -83,9 +80,7 @@ def _attached(content: bytes, suffix: str, depth: int, limits: Limits, notices: 
 
 def _body(part: Any) -> str:
     try:
-        text = (
-            part.get_payload(decode=True).decode(part.get_content_charset() or "ascii").replace("\r\n", "\n")
-        )
+        text = part.get_payload(decode=True).decode(part.get_content_charset() or "ascii").replace("\r\n", "\n")
     except (LookupError, UnicodeDecodeError):  # mail programs often declare the wrong character set
         text = decode(part.get_payload(decode=True))
     if part.get_content_subtype() != "html":
