@@ -3,11 +3,10 @@
 LanceDB takes seconds to import, so each name here is imported when it is first used.
 """
 
-import importlib
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from wiki_pipeline import hashing
+from wiki_pipeline import hashing, lazy
 from wiki_pipeline.home import Home
 
 if TYPE_CHECKING:
@@ -34,23 +33,18 @@ VERSION = "1"
 # Lance's warnings, such as that many vectors are equal, are nothing that a user can act on.
 os.environ.setdefault("LANCEDB_LOG", "error")
 
-_MODULES = {
-    "Embedder": "embedding",
-    "HeadStart": "head_start",
-    "IndexUpdate": "build",
-    "collect_garbage": "garbage",
-    "embed_cached": "vectors",
-    "embedder": "embedding",
-    "update": "build",
-}
+__getattr__ = lazy.exports(
+    __name__,
+    Embedder="embedding",
+    HeadStart="head_start",
+    IndexUpdate="build",
+    collect_garbage="garbage",
+    embed_cached="vectors",
+    embedder="embedding",
+    update="build",
+)
 
 
 def fingerprint(home: Home) -> str:
     """Changes when the index must be updated although the tables have not changed."""
     return hashing.fingerprint(VERSION, home.settings.embedding)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(name)
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

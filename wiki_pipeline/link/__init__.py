@@ -3,9 +3,9 @@
 Answering a question needs only the look-ups, so the stages are imported when they are first used.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from wiki_pipeline import lazy
 from wiki_pipeline.link import names
 from wiki_pipeline.link.lookup import find
 
@@ -19,12 +19,4 @@ __all__ = ["VERSION", "cluster", "decisions", "find", "judge", "names", "relate"
 
 VERSION = "3"
 
-_MODULES = {"cluster": "clusters", "judge": "verdicts", "relate": "relations"}
-
-
-def __getattr__(name: str) -> Any:
-    if name == "decisions":
-        return importlib.import_module(f"{__name__}.{name}")
-    if name not in _MODULES:
-        raise AttributeError(name)
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy.exports(__name__, cluster="clusters", decisions="decisions", judge="verdicts", relate="relations")

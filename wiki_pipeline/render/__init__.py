@@ -3,8 +3,9 @@
 The functions load on first use, so that a question which needs only `facts` imports no templates.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wiki_pipeline import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.render.entity_page import page_model
@@ -15,16 +16,6 @@ __all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "style_fingerpr
 
 VERSION = "2"
 
-_MODULES = {
-    "page": "files",
-    "pages": "files",
-    "style_fingerprint": "files",
-    "page_model": "entity_page",
-    "qa_pairs": "questions",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy.exports(
+    __name__, page="files", pages="files", style_fingerprint="files", page_model="entity_page", qa_pairs="questions"
+)
