@@ -9,7 +9,11 @@ from wiki_pipeline.extract.rules.reading import Reading, Span, bare
 from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import Block, Cell
 
-LABELLED = re.compile(r"(?m)^[ \t>]*(?:[-*+] +)?[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}")
+_LABEL = r"[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2}"
+_LINE_START = r"(?m:^)[ \t>]*(?:[-*+] +)?"
+LABELLED = re.compile(_LINE_START + _LABEL)
+# "Type: string, Default: info" has several fields on one line.
+_IN_A_ROW = re.compile(rf"(?:{_LINE_START}| ?[,;·|，；] ?|<br ?/?>){_LABEL}")
 _ROLES = ("type", "default", "required", "range")
 _LEADING_LITERAL = rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
 #: Room for the quotes, markup and full stop that a field sheds without losing words.
@@ -69,11 +73,11 @@ def _bulleted_default(reading: Reading, blocks: list[Block]) -> str:
 
 def _split(reading: Reading, text: str, follows_fields: bool) -> tuple[str, list[tuple[str, str]]]:
     """The prose that a paragraph starts with, and the label and value of each field after it."""
+    first = LABELLED.match(text)
+    marks = _IN_A_ROW if first and role_of(reading, first["label"]) in _ROLES else LABELLED
     is_short = follows_fields and len(text) < 60  # "Introduced: 3.0" among the known fields
     labels = [
-        label
-        for label in LABELLED.finditer(text)
-        if role_of(reading, label["label"]) or (is_short and not label.start())
+        label for label in marks.finditer(text) if role_of(reading, label["label"]) or (is_short and not label.start())
     ]
     edges = [*(label.start() for label in labels), len(text)]
     lines = [(label["label"], text[label.end() : end].strip()) for label, end in zip(labels, edges[1:], strict=True)]
@@ -87,6 +91,8 @@ def _set_apart(reading: Reading, blocks: list[Block]) -> dict[str, str]:
         is_default = code.kind == "code" and role_of(reading, label.text) == "default"
         if is_default and code.text.strip() in reading.source(code):
             found["default"] = code.text.strip()
+        elif code.kind == "paragraph" and bare(code.text) != code.text and role_of(reading, label.text) == "default":
+            found["default"] = bare(code.text)
     for code in blocks[:1]:
         for line in code.text.split("\n") if code.kind == "code" and not code.language else ():
             if (field := LABELLED.match(line)) and role_of(reading, field["label"]) == "default":

@@ -10,7 +10,8 @@ from wiki_pipeline.extract.rules.reading import Reading, bare
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
 
-_FLAG_ROW = r"(?P<syntax>--?\w.*?)(?:(?:&nbsp;|\s)+@{parameters.defaults.labels}[:：]\s*(?P<default>.+))?"
+_FLAG_ROW = r"(?P<syntax>--?\w.*?)(?:(?:&nbsp;|\s)++@{parameters.defaults.labels}[:：]\s*(?P<default>.+))?"
+_LONGEST_FLAG_ROW = 2000
 
 
 def find(reading: Reading) -> Iterator[Statement]:
@@ -37,7 +38,11 @@ def _card(reading: Reading, table: Block) -> Iterator[Statement]:
 def _flags(reading: Reading, table: Block) -> Iterator[Statement]:
     """A row that holds a flag and its default, and under it a row that describes the flag."""
     for (flag, beside), (below, effect) in pairwise((table.header, *table.rows)):
-        row = None if beside.text or below.text else reading.lexicon.regex(_FLAG_ROW).fullmatch(reading.source(flag))
+        row = (
+            None
+            if beside.text or below.text or len(flag.text) > _LONGEST_FLAG_ROW
+            else reading.lexicon.regex(_FLAG_ROW).fullmatch(reading.source(flag))
+        )
         if not row:
             continue
         for name in fields.names_in(row["syntax"]):

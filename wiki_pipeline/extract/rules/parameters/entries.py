@@ -154,7 +154,9 @@ def _is_term(reading: Reading, block: Block) -> bool:
     if not term or not (found := fields.names_in(term[0])) or bodies.role_of(reading, found[0]):
         return False
     is_marked = "`" in term[0] or fields.is_plainly_a_name(found[0]) or (term[0][0] in "*_" and found[0].islower())
-    return is_marked and bool(re.match(r"[ \t]*(?:\Z|\n|[:：(（{]|[–—-]+\s)", reading.text[term.end() : block.end]))
+    return is_marked and bool(
+        re.match(r"[ \t]*(?:[_*]\w+[_*][ \t]*)?(?:\Z|\n|[:：(（{]|[–—-]+\s)", reading.text[term.end() : block.end])
+    )
 
 
 def _entry(reading: Reading, blocks: list[Block], start: int) -> _Entry | None:
@@ -201,10 +203,17 @@ def _bold_default(reading: Reading, start: int, end: int) -> re.Match[str] | Non
     return found
 
 
+def _heading_words(heading: Block) -> str:
+    """A heading without its number and badge, or only the key in "Log level (`log_level`)"."""
+    keyed = re.fullmatch(r"[^`()]+\s[^`()]+\((`[^`]+`)\)", heading.text)
+    words = markup.inline(keyed[1] if keyed else _BADGE.sub("", heading.text))
+    return re.sub(r"^\d+(?:\.\d+)*\.?\s+", "", words)
+
+
 def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     """The parameter that the section's heading names, and the group in "[group] name"."""
     lexicon, heading = reading.lexicon, reading.heading
-    parts = _HEADING_NOTE.fullmatch(markup.inline(_BADGE.sub("", heading.text)) if heading else reading.title)
+    parts = _HEADING_NOTE.fullmatch(_heading_words(heading)) if heading else None
     if (
         not heading
         or not parts
@@ -216,6 +225,8 @@ def _heading(reading: Reading) -> tuple[_Entry, str] | None:
     described, is_whole = bodies.described(reading, [], reading.body)
     noted = fields.described(parts["rest"] or "", lexicon)
     described |= {field: words for field, words in noted.items() if field != "effect"}
+    if assigned := fields.ASSIGNMENT.fullmatch(parts["term"]):
+        described.setdefault("default", bare(assigned["value"]))
     is_code = "`" in heading.text or fields.is_plainly_a_name(found[0])
     roles = {bodies.role_of(reading, label["label"]) for label in bodies.LABELLED.finditer(reading.text)}
     has_fields = bool(roles & {"default", "type"} or described.keys() & {"default", "type"})

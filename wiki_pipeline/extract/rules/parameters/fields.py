@@ -30,7 +30,7 @@ _STATED = (
     rf"@{{parameters.defaults.before}}[\s:：]*(?P<worded>{VALUE})"
     r"|@{parameters.defaults.labels}[*_]{0,2}\s*[:：=][*_]{0,2}\s*"
     rf"(?P<labelled>{LITERAL}{_END}|{_MARKED}|\[[^\[\]]{{0,200}}\]|{_ANY_WORDS})"
-    r"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;]\s))@{parameters.defaults.labels}\s*"
+    r"|(?:^|(?<=[(\[（,，;；。])|(?<=[.,;`]\s))@{parameters.defaults.labels}\s*"
     rf"(?P<adjacent>{LITERAL}|(?:\[[^\[\]]{{1,200}}\]|(?a:[\w/.:-]{{1,80}}))(?=[)\]]))"
     rf"|(?i:\bthe\s+default(?:\s+[a-z]+){{1,2}}\s+is)\s+(?P<qualified>{LITERAL})"
     rf"|@{{parameters.defaults.unset}},?\s+(?P<fallback>{LITERAL})\s+(?:is|will\s+be)\s+(?:used|assumed)"

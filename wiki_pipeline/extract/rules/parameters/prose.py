@@ -14,10 +14,10 @@ _NOUN = r"(?P<noun>\s*@{parameters.nouns})?"
 _AROUND = (
     rf"(?i:default(?:\s+value|\s+setting)?)\s+(?:(?:of|for)\s+)?(?:the\s+)?{_NAME}{_NOUN}\s+is\s+(?P<value>{fields.VALUE})",
     rf"(?:(?i:by\s+default)|默认情况下)[,，]?\s*(?:the\s+)?{_NAME}{_NOUN}\s*(?:is\s+set\s+to|is|的?值?(?:设置)?[为是])\s*(?P<value>{fields.LITERAL})",
-    rf"{_NAME}{_NOUN}\s+is\s+(?:set\s+to\s+)?(?P<value>{fields.LITERAL}|@{{parameters.defaults.literals}})\s+by\s+default",
+    rf"{_NAME}\)?{_NOUN}\s+is\s+(?:set\s+to\s+)?(?P<value>{fields.LITERAL}|@{{parameters.defaults.literals}})\s+by\s+default",
 )
 _JUST_BEFORE = rf"{_NAME}{_NOUN}(?:\s*[(（,，]|\s+(?:which|that|has\s+a|with\s+a|will)|\s*的)*\s*\Z"
-_OPENING = rf"(?:(?:The|Use|Set|Use the|Set the)\s+|通过|使用|@{{parameters.nouns}})?\s*{_NAME}{_NOUN}"
+_OPENING = rf"(?:(?:The|Use|Set|Use the|Set the)\s+|可?以?通过|使用|@{{parameters.nouns}})?\s*{_NAME}{_NOUN}"
 # What may stand before the default in a sentence that goes on about the same parameter.
 _CONTINUATION = r"(?:^|[,;，；(（]|\band)\s*(?:(?i:it|this|its|the|which|and)\s*|其|该值)*(?:@{parameters.nouns}\s*)?\Z"
 

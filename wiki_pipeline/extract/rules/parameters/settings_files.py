@@ -20,7 +20,7 @@ _SETTING = re.compile(
 )
 _COMMENT = re.compile(r"[ \t]*+(?:#[# \t]*+|;++|//)[ \t]*+(.*)")
 # A manifest or a terminal session, which holds no settings of the subject.
-_NOT_SETTINGS = re.compile(r"^(?:apiVersion|services):|^[ \t]*(?:\$ |curl |docker )", re.M)
+_NOT_SETTINGS = re.compile(r"^(?:apiVersion|services):|^variable \"|^[ \t]*(?:\$ |curl |docker )", re.M)
 _GROUP = re.compile(r"[ \t#]*+\[\[?([\w.:\" -]+)\]\]?")
 # Prometheus-style references: `[ timeout: <duration> | default = 10s ]`.
 _TYPED = re.compile(r"(?:<(?P<type>[^<>|]+)>)?[^|]*(?:\|.*?\bdefault\s*=\s*(?P<default>.+))?")
