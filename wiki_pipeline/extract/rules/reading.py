@@ -121,7 +121,8 @@ class Reading:
 _ROW_END = re.compile(r"[ \t]*\|")
 _WRAPPED = re.compile(
     r"(?P<mark>\*\*|__|\*|``|`|\"|')(?P<inner>(?:(?!(?P=mark)).)+)(?P=mark)"
-    r"|“(?P<quoted>[^“”]+)”|<(?P<tag>code|pre|b|strong|em|tt|kbd)(?: [^<>]*)?>(?P<tagged>(?:(?!</(?P=tag)>).)+)</(?P=tag)>"
+    r"|“(?P<quoted>[^“”]+)”"
+    r"|<(?P<tag>code|pre|b|strong|em|tt|kbd)(?: [^<>]*)?>(?P<tagged>(?:(?!</(?P=tag)>).)+)</(?P=tag)>"
     r"|\[(?P<label>[^\[\]]+)\](?:\([^()]*\)|\[[^\[\]]*\])",
     re.S,
 )
