@@ -110,3 +110,9 @@ def test_the_keys_under_a_bare_key_are_its_parameters(claims):
 )
 def test_methods_labels_results_and_the_examples_in_answers_are_no_parameters(claims, text):
     assert defaults(claims, text) == {}
+
+
+@pytest.mark.parametrize("heading", ["Plugin Attributes", "插件属性"])
+def test_a_plugins_own_attributes_have_no_scope(claims, heading):
+    text = f"# relay\n\n## {heading}\n\n" + table("Name | Required | Default", "retries | 可选的 | 3")
+    assert [(claim.scope, claim.required) for claim in claims(text, "parameter")] == [(None, "false")]
