@@ -1,10 +1,18 @@
-"""Markdown as documentation sites write it: its blocks, its links and its words."""
+"""Markdown as documentation sites write it: its blocks, its links and its words.
 
+The parser loads on first use, so that writing Markdown costs an answer no time.
+"""
+
+from typing import TYPE_CHECKING
+
+from wiki_pipeline import lazy
 from wiki_pipeline.markup.block import Block, Cell, walk
-from wiki_pipeline.markup.inlines import Link, inline
-from wiki_pipeline.markup.reading import caption, clean, links, plain
-from wiki_pipeline.markup.tree import blocks
 from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, table
+
+if TYPE_CHECKING:
+    from wiki_pipeline.markup.inlines import Link, inline
+    from wiki_pipeline.markup.reading import caption, clean, links, plain
+    from wiki_pipeline.markup.tree import blocks
 
 __all__ = [
     "Block",
@@ -23,3 +31,14 @@ __all__ = [
     "table",
     "walk",
 ]
+
+__getattr__ = lazy.exports(
+    __name__,
+    Link="inlines",
+    inline="inlines",
+    caption="reading",
+    clean="reading",
+    links="reading",
+    plain="reading",
+    blocks="tree",
+)

@@ -2,6 +2,8 @@
 
 import re
 
+from wiki_pipeline.markup import code_span
+
 # An underscore inside a word is no emphasis. `%%`, `==` and `$` mean something to Obsidian or GitHub.
 _SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(?=%)|=(?==)|(?<!\S)#|^[-+>]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
@@ -15,9 +17,7 @@ def literal(text: str) -> str:
 
 def code(text: str) -> str:
     text = " ".join(text.split())
-    ticks = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
-    padding = " " if "`" in text else ""
-    return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
+    return code_span(text) if text else ""
 
 
 def prefixed(text: str, first: str, rest: str) -> str:

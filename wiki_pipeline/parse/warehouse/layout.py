@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from wiki_pipeline.markup import code_span, fence
 from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 
 #: Each kind of fact, as a line. A field is a code span, and the first one is the claim's value.
@@ -85,17 +86,8 @@ def unescape(markdown: str) -> str:
     return _ESCAPED.sub(r"\1", markdown) if "\\" in markdown else markdown
 
 
-def code(text: str) -> str:
-    text = one_line(text)
-    return f"{fence(text, 1)} {text} {fence(text, 1)}" if "`" in text else f"`{text}`"
-
-
-def fence(text: str, least: int = 3) -> str:
-    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
-
-
 def fact(kind: str, /, note: str = "", **fields: str) -> str:
-    line = "- " + FACTS[kind].format(**{name: code(value) for name, value in fields.items()})
+    line = "- " + FACTS[kind].format(**{name: code_span(one_line(value)) for name, value in fields.items()})
     return f"{line} — {escape(note)}" if note.strip() else line
 
 
@@ -158,7 +150,7 @@ def _query_blocks(query: PastQuery) -> Iterator[tuple[str, str]]:
         yield "text", escape(query.question)
     yield "text", "\n".join(dict.fromkeys(query.facts))
     if sql := query.sql.strip().replace("\r\n", "\n").replace("\r", "\n"):
-        yield "code", f"{fence(sql)}sql\n{sql}\n{fence(sql)}"
+        yield "code", fence(sql, "sql")
 
 
 def _row_chunks(table: str, start: int) -> Iterator[ParsedChunk]:
