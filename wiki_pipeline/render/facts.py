@@ -51,11 +51,6 @@ def parameters(tables: Tables, entity_id: str, language: str | None = None) -> l
     return fold_parameters(ordered, tables.memo(disputes))
 
 
-def procedures(tables: Tables, entity_id: str, language: str | None = None) -> list[Procedure]:
-    """Those of `language`, or all if it has none."""
-    return group_steps(_in_language(tables, _claims(tables, entity_id, [Kind.STEP]), language))
-
-
 def warnings(tables: Tables, entity_id: str, language: str | None = None) -> list[Fact]:
     """Deprecations, then warnings."""
     return [fact for kind in WARNING_KINDS for fact in facts(tables, entity_id, [kind], language)]

@@ -9,8 +9,6 @@ from wiki_pipeline.markup.inlines import CODE_SPAN, inline_links, without_tags
 from wiki_pipeline.markup.tags import HTML_NAMES, TAG_PATTERN, read_tag
 from wiki_pipeline.render.escaping import code, literal
 
-__all__ = ["code", "literal", "rewrite"]
-
 #: Tags that only style text. They are kept, without their attributes.
 _HARMLESS = frozenset({"b", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul"})
 # Beside tags: what would make a link, a footnote or a code span that we didn't write, and what would

@@ -12,9 +12,6 @@ from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.text import decode
 
-#: The kinds of document whose text is ours (see `layout`). A person's asset document is of kind "asset".
-GENERATED_KINDS = frozenset({"schema", "dbt", "queries"})
-
 _LARGEST_UNZIPPED = 1 << 30
 _HEADER_BYTES = 8192
 _TELLING_HEADER = re.compile(rb"column.name|field_path|query|sql|statement", re.IGNORECASE)
