@@ -8,14 +8,15 @@ import random
 import re
 import statistics
 import sys
-import time
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks import harness
+import numpy as np
+
+from benchmarks import harness, plain_hybrid
 from wiki_pipeline import Wiki
 from wiki_pipeline.query.ask import Answer
 from wiki_pipeline.query.ask.routing import answer_afresh
@@ -121,40 +122,18 @@ def refusals(wiki: Wiki, invented: list[dict[str, Any]], part: str, misses: bool
     ]
 
 
-def plain_hybrid(wiki: Wiki) -> Callable[[str], object]:
-    """LanceDB's hybrid query over the same chunks. Its vectors are random, and it embeds no question."""
-    import lancedb
-    import numpy as np
-    from lancedb.index import FTS
-
-    tables, chance = wiki.view().tables, np.random.default_rng(0)
+def baseline(wiki: Wiki) -> plain_hybrid.Query:
+    """Over the same chunks. It embeds no question."""
+    tables, vector = wiki.view().tables, np.random.default_rng(0).random(DIMENSIONS, np.float32)
     texts = [tables.get(Document, c.doc_id).text[c.char_start : c.char_end] for c in tables.rows(Chunk)]
-    rows = [{"text": text, "vector": chance.random(DIMENSIONS, np.float32)} for text in texts]
-    table = lancedb.connect(harness.work_folder("answers-plain")).create_table(
-        "chunks", rows, mode="overwrite"
-    )
-    table.create_index("text", config=FTS())
-    vector = chance.random(DIMENSIONS, np.float32)
-    return lambda text: table.search(query_type="hybrid").vector(vector).text(text).limit(10).to_arrow()
-
-
-def milliseconds(work: Callable[[str], object], questions: Sequence[str]) -> float:
-    times = []
-    for question in questions:
-        started = time.perf_counter()
-        work(question)
-        times.append(time.perf_counter() - started)
-    return 1000 * statistics.median(times)
+    return plain_hybrid.query_over("answers", texts, lambda _: vector)
 
 
 def speed(wiki: Wiki, rows: list[dict[str, Any]]) -> list[list[object]]:
     questions = [case.question for case in worded(WORDINGS["development"]["default"], rows)]
     questions = random.Random(0).sample(questions, 2 * TIMED)
-    hybrid = plain_hybrid(wiki)
-    for work in (hybrid, wiki.ask):
-        milliseconds(work, questions[:TIMED])
     # No question is asked twice, so the cache of answers plays no part.
-    warm, plain = (milliseconds(work, questions[TIMED:]) for work in (wiki.ask, hybrid))
+    warm, plain = (plain_hybrid.milliseconds([query], questions, TIMED)[0] for query in (wiki.ask, baseline(wiki)))
     question = WORDINGS["development"]["default"][0].format(**rows[0])
     runs = [
         (

@@ -6,16 +6,14 @@ python -m benchmarks.retrieval ../shared/data [SET ...]
 each, or none where the manual has no answer.
 """
 
-import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import lancedb
 import numpy as np
 
+from benchmarks import plain_hybrid
 from benchmarks.harness import build, json_lines, print_table, work_folder
 from wiki_pipeline import Wiki, index
 from wiki_pipeline.index.passages import passages
@@ -63,33 +61,15 @@ def usefulness(wiki: Wiki, questions: Sequence[Any]) -> list[str]:
     ]
 
 
-def plain_hybrid(wiki: Wiki, name: str) -> Callable[[str], object]:
-    """LanceDB's own hybrid query, as its guide sets it up, over the same chunks with the same model."""
+def speed(wiki: Wiki, name: str, questions: Sequence[Any]) -> list[str]:
+    """Against a plain hybrid query over the same chunks. Both sides embed the question with the same model."""
     view = wiki.view()
     model = index.embedder(view.home)
     assert model
     texts = [passage.text for passage in passages(view.tables, model) if passage.kind == "chunk"]
-    # An exhaustive vector search takes the same time whatever the vectors hold.
-    vectors = np.random.default_rng(0).standard_normal((len(texts), len(model.embed_query("a"))), np.float32)
-    rows = [{"text": text, "vector": vector} for text, vector in zip(texts, vectors, strict=True)]
-    table = lancedb.connect(work_folder(f"{name}-plain")).create_table("chunks", rows, mode="overwrite")
-    table.create_index("text", config=lancedb.index.FTS(base_tokenizer="icu"))
-    return lambda text: (
-        table.search(query_type="hybrid").vector(model.embed_query(text)).text(text).limit(10).to_arrow()
-    )
-
-
-def speed(wiki: Wiki, name: str, questions: Sequence[Any]) -> list[str]:
-    """Medians, taking turns on each question. Both sides embed it."""
-    contenders = wiki.search, plain_hybrid(wiki, name)
-    seconds: tuple[list[float], ...] = [], []
-    for row in questions[:TIMED_QUESTIONS]:
-        for contender, taken in zip(contenders, seconds, strict=True):
-            started = time.perf_counter()
-            contender(row["question"])
-            taken.append(time.perf_counter() - started)
-    ours, plain = map(statistics.median, seconds)
-    return [f"{ours * 1000:.1f} ms", f"{plain * 1000:.1f} ms", f"{ours / plain:.2f}"]
+    queries = wiki.search, plain_hybrid.query_over(name, texts, model.embed_query, "icu")
+    ours, plain = plain_hybrid.milliseconds(queries, [row["question"] for row in questions[:TIMED_QUESTIONS]])
+    return [f"{ours:.1f} ms", f"{plain:.1f} ms", f"{ours / plain:.2f}"]
 
 
 def main(data: Path, names: Sequence[str]) -> None:
