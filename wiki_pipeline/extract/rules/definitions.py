@@ -23,7 +23,7 @@ _ENTRY = re.compile(
 _CATEGORY = (
     rf"\b(?:is|are)\s+(?:an?|the|our)\s+(?:(?!that|which|of\b)[\w-]+,?\s+){{0,3}}?((?:[\w-]+ )?{KIND})"
     r"(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
-    rf"|是[^。]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[\w ]){{0,6}}?{KIND})(?=[，。；]|$)"
+    rf"|是[^。，]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[\w ]){{0,6}}?{KIND})(?=[，。；]|$)"
 )
 _TAGLINE = rf"An?\s+(?:[\w-]+,?\s+){{0,3}}?({KIND})\s+(?:that|which|for|to)\b(?!.*\b(?:is|are|must|should)\b)"
 _DEFINING = (
@@ -164,6 +164,8 @@ def _entry(reading: Reading, block: Block, following: list[Block], is_glossary: 
     if not found or not (is_glossary or found["bold"]):
         return
     term = (found["bold"] or found["plain"]) + (found["brackets"] or "")
+    if not is_glossary and names.is_generic(term, lexicon):
+        return  # "**Metrics** are ..." would make a thing of a word that every page uses
     meaning, end = text[found.end() : block.end], block.end
     if (
         lexicon.opens("statements.definitions.verbs", meaning)

@@ -49,9 +49,21 @@ def test_a_service_is_defined_on_its_own_page_or_on_another(claims, text, subjec
     assert [claim.subject for claim in claims(text, "category")] == [subject]
 
 
-@pytest.mark.parametrize("text", ["Till is not a database.", "The Till is down since Monday."])
-def test_how_a_thing_stands_is_no_definition(claims, text):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Till is not a database.",
+        "The Till is down since Monday.",
+        "## Description\n\nExplore the links below.",
+        "**Metrics** are a kind of data.",
+    ],
+)
+def test_a_state_a_pointer_or_a_common_word_gives_no_definition(claims, text):
     assert found(claims, text, "definition") == []
+
+
+def test_a_category_comes_from_the_defining_clause_alone(claims):
+    assert found(claims, "Till 是核心的资源对象，可以执行相应的插件。", "category") == []
 
 
 @pytest.mark.parametrize(
