@@ -11,7 +11,7 @@ from wiki_pipeline.index.terms import is_unspaced, terms
 
 _EXCERPT = 240
 _LEAD = 60
-_CELL_BORDERS = re.compile(r"(?:^| )\|(?: \|)*(?: |$)")
+_CELL_BORDERS = re.compile(r"(?:^| )\|(?: \|)*(?: |$)|\|$")
 _WORD = re.compile(r"[A-Za-z0-9À-ɏͰ-ӿ]+|\w")
 
 
@@ -44,10 +44,13 @@ def excerpt(markdown: str, query: str = "", length: int = _EXCERPT) -> Markup:
     text = _CELL_BORDERS.sub(" · ", " ".join((markup.plain(markdown) or markdown).split())).strip(" ·")
     spans = _matches(text, query)
 
-    def variety(begin: int) -> int:
-        return len({text[start:end].lower() for start, end in spans if begin <= start < begin + length - _LEAD})
+    def worth(begin: int) -> tuple[int, int]:
+        """Words as they were typed count first, so that an identifier beats its parts."""
+        stop = begin + length - _LEAD
+        marked = {text[start:end].lower() for start, end in spans if begin <= start < stop}
+        return sum(word in text[begin:stop].lower() for word in query.lower().split()), len(marked)
 
-    begin = max((start for start, _ in spans[:50]), key=variety, default=0)
+    begin = max((start for start, _ in spans[:50]), key=worth, default=0)
     begin = 0 if begin < _LEAD or len(text) <= length else text.find(" ", begin - _LEAD, begin) + 1 or begin
     stop = begin + length
     pieces, position = [Markup("… ")] if begin else [], begin

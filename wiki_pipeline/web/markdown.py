@@ -183,7 +183,7 @@ def _parser() -> MarkdownIt:
         "table_close": lambda *_: "</table></div>",
     }
     for name, rule in rules.items():
-        parser.add_render_rule(name, rule)  # type: ignore[arg-type]
+        parser.add_render_rule(name, rule)
     # Its rule chains are compiled on first use, which two threads must not do at once.
     parser.render("> - [a](b)\n\nc\nd", {"writer": Writer(), "links": []})
     return parser

@@ -43,3 +43,8 @@ def test_an_excerpt_marks_inflected_and_chinese_words():
         excerpt("It `<i>` retries. 访问令牌的", "retry 令牌")
         == "It &lt;i&gt; <mark>retries</mark>. 访问<mark>令牌</mark>的"
     )
+
+
+def test_an_excerpt_prefers_an_identifier_to_its_parts():
+    text = "Set token_ttl here. " + "Other words. " * 30 + "A token, more tokens and a ttl."
+    assert excerpt(text, "token_ttl").startswith("Set <mark>token</mark>_<mark>ttl</mark> here.")

@@ -35,13 +35,10 @@ async def find(q: Text = "", at: str | None = None) -> Response:
 @router.get("/suggest")
 def suggestions(pages: Visit, q: Text = "") -> str:
     """The list under the search box."""
-    return pages.render(
-        "suggestions",
-        q=q,
-        is_question=_is_question(q),
-        names=suggest(pages.view.tables, q, 5),
-        **_passages(pages, q, 4),
-    )
+    names = suggest(pages.view.tables, q, 5)
+    # Half of a name also occurs in keys and hashes, which would crowd out the prose.
+    filters = Filters(modalities=("text", "table")) if names else None
+    return pages.render("suggestions", q=q, is_question=_is_question(q), names=names, **_passages(pages, q, 4, filters))
 
 
 @router.get("/search")
@@ -104,10 +101,8 @@ def discover(pages: Visit, request: Request, q: Text = "", domain: Text = "") ->
 
 
 def _is_question(text: str) -> bool:
-    return (
-        text.rstrip().endswith(("?", "？"))
-        or (len(text.split()) if text.isascii() else len(words(text))) >= _WORDS_OF_A_QUESTION
-    )
+    length = len(text.split() if text.isascii() else words(text))
+    return text.rstrip().endswith(("?", "？")) or length >= _WORDS_OF_A_QUESTION
 
 
 def _passages(pages: Pages, text: str, k: int, filters: Filters | None = None) -> dict[str, object]:

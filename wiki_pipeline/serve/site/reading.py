@@ -15,6 +15,7 @@ from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.web.assets import assets
 from wiki_pipeline.web.drawing import draw
+from wiki_pipeline.web.markdown import Writer
 from wiki_pipeline.web.pages import Pages
 
 router = page_router()
@@ -79,7 +80,7 @@ def graph(pages: Visit, of: str = "", depth: Annotated[int, Query(ge=1, le=3)] =
 
 @router.get("/docs")
 def api_reference(pages: Visit, request: Request) -> str:
-    return pages.render("api", schema=request.app.openapi())
+    return pages.render("api", schema=request.app.openapi(), write=Writer())
 
 
 @router.get("/static/{name}")

@@ -58,7 +58,7 @@ function bringIntoView() {
   }
   const side = document.querySelector(".side");
   const current = side?.querySelector(".tree [aria-current]");
-  if (current && current.offsetTop > side.clientHeight - 60) side.scrollTop = current.offsetTop - side.clientHeight / 2;
+  if (current && current.offsetTop > side.clientHeight - 60) side.scrollTop = current.offsetTop - side.clientHeight * 0.66;
 }
 
 async function followBuild() {
