@@ -6,6 +6,7 @@ python -m benchmarks.readers DATA [--seconds 60] [--no-vectors]
 import argparse
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -85,7 +86,7 @@ def _read(url: str, number: int, names: list[str], published: list[int], until: 
                 version = reply.get("version")
                 if version and version < confirmed:
                     problem = "an old version after a newer one was confirmed"
-                elif route == _WATCHING and f"edition {version}." not in (reply["answer"] or ""):
+                elif route == _WATCHING and not re.search(rf"edition {version}\b", reply["answer"] or ""):
                     problem = "an answer that is not its version's"
             kind = route.partition("?")[0].partition("/")[0]
             samples.append(Sample(kind, time.monotonic() - began, version, problem))
