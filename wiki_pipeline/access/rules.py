@@ -1,13 +1,11 @@
 """Who may read a document: everyone whom each of its conditions admits."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from wiki_pipeline.path_patterns import from_shell, matcher
 from wiki_pipeline.settings.access import AccessRule
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _WIDEST_FIRST = ("public", "internal", "restricted", "confidential")
 
@@ -45,13 +43,13 @@ def _principal(name: object) -> str:
 
 class Rules:
     def __init__(self, rules: Sequence[AccessRule]) -> None:
-        self._rules = [(rule, _patterns(rule.paths)) for rule in rules]
+        self._rules = [(rule, _matcher(rule.paths)) for rule in rules]
 
     def conditions(self, source: str, path: str, own: Condition | None = None) -> list[Condition]:
         found = [
             Condition(rule.visibility, rule.principals)
-            for rule, patterns in self._rules
-            if rule.source in (None, source) and patterns.match_file(_folded(path))
+            for rule, matches in self._rules
+            if rule.source in (None, source) and matches(_folded(path))
         ] or [Condition("internal")]
         if own:
             # Front matter that raises the level and lists nobody keeps the readers that its path lists.
@@ -59,11 +57,9 @@ class Rules:
         return found
 
 
-def _patterns(paths: str | Sequence[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    lines = [paths] if isinstance(paths, str) else paths
-    return GitIgnoreSpec.from_lines(_folded(line).replace("\\", "/").removeprefix("./") for line in lines)
+def _matcher(paths: str | Sequence[str]) -> Callable[[str], bool]:
+    patterns = [paths] if isinstance(paths, str) else paths
+    return matcher((from_shell(_folded(pattern)) for pattern in patterns), "`paths` of an access rule")
 
 
 def _folded(path: str) -> str:

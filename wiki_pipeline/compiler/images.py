@@ -5,8 +5,6 @@ import re
 from collections import defaultdict
 from functools import partial
 
-from pathspec import GitIgnoreSpec
-
 from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import Unreadable, WikiError
@@ -16,6 +14,7 @@ from wiki_pipeline.render.catalogue import source_path
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources import storage
 from wiki_pipeline.sources.configured import is_local, sources_of
+from wiki_pipeline.sources.selection import Selection
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import ListedFile
 from wiki_pipeline.store.tables.pages import Image
@@ -65,7 +64,7 @@ def _last_copy(last: Tables, document: Document, target: str) -> str | None:
 class _Pictures:
     def __init__(self, home: Home, source: SourceSettings) -> None:
         self._home, self._source = home, source
-        self._rules, self._excluded = Rules(home.settings.access), GitIgnoreSpec.from_lines(source.exclude)
+        self._rules, self._selection = Rules(home.settings.access), Selection(source)
         self._entries = storage.entries(home, source)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self._entries:
@@ -74,7 +73,7 @@ class _Pictures:
 
     def copy_for(self, document: Document, target: str) -> str | None:
         path = self._find(document, target)
-        if path is None or self._excluded.match_file(path):
+        if path is None or self._selection.excludes(path):
             return None
         # Whoever may read the document gets the picture, so the picture must have no rule of its own.
         needed = self._rules.conditions(document.source, path)

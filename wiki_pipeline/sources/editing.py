@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock
-from pathspec import GitIgnoreSpec
 
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Condition, Rules, own_condition
@@ -15,6 +14,7 @@ from wiki_pipeline.hashing import hash_bytes
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local, sources_of
+from wiki_pipeline.sources.selection import Selection
 from wiki_pipeline.sources.storage import open_path
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import write_whole
@@ -111,9 +111,8 @@ class SourceEditor:
             raise WikiError(f"{path} is not named as a document or a picture is, such as .md, .pdf or .png.")
         if any(name.lower().endswith(".zip") for name in names):
             raise WikiError(f"{path} lies in an export. Edit its original, and export again.")
-        include, exclude = map(GitIgnoreSpec.from_lines, (self._source.include, self._source.exclude))
-        is_included = not self._source.include or include.match_file(path) or not parse.is_document(path)
-        if exclude.match_file(path) or not is_included:
+        selection = Selection(self._source)
+        if selection.excludes(path) or (parse.is_document(path) and not selection.admits(path)):
             raise WikiError(f"The settings of the source {self.source} leave out {path}.")
 
     def _check_content(self, path: str, data: bytes) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from msgspec.structs import replace
-from pathspec import GitIgnoreSpec
 
 from wiki_pipeline import parse
 from wiki_pipeline.errors import Unreadable, WikiError
@@ -15,6 +14,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources import storage
 from wiki_pipeline.sources.configured import is_local
+from wiki_pipeline.sources.selection import Selection
 from wiki_pipeline.store.tables.ledger import ListedFile
 
 
@@ -47,15 +47,14 @@ class _Lister:
                 self._revisions[file.uri, file.stamp] = file.revision
 
     def files(self, source: SourceSettings) -> Iterator[ListedFile]:
-        include, exclude = GitIgnoreSpec.from_lines(source.include), GitIgnoreSpec.from_lines(source.exclude)
+        selection = Selection(source)
         for path, info in storage.entries(self._home, source).items():
             is_export = path.lower().endswith(".zip") and parse.is_document(f"{path}/page.md")
-            is_wanted = (not source.include or include.match_file(path)) and not exclude.match_file(path)
-            if not (is_wanted and info["size"] and (is_export or parse.is_document(path))):
+            if not (selection.admits(path) and info["size"] and (is_export or parse.is_document(path))):
                 continue
             listed = self._file(source, path, info, is_export)
             for file in self._export(listed) if is_export else [listed]:
-                if not (file.export and exclude.match_file(file.path)):
+                if not (file.export and selection.excludes(file.path)):
                     yield replace(file, url=_original(source, file)) if source.link else file
 
     def _file(self, source: SourceSettings, path: str, info: storage.Info, is_export: bool) -> ListedFile:

@@ -41,6 +41,20 @@ include = ["*.md"]
         project.wiki().build(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ('include = ["[z-a]"]', "`include` of the source"),
+        ('exclude = ["[z-a]"]', "`exclude` of the source"),
+        ('[[access]]\npaths = "[z-a]"\nvisibility = "public"', "`paths` of an access rule"),
+    ],
+)
+def test_a_malformed_path_pattern_is_an_error_that_names_its_setting(tmp_path, settings, named):
+    project = Project(tmp_path, {"ledger.md": LEDGER}, f'[[sources]]\nurl = "../source"\n{settings}\n')
+    with pytest.raises(WikiError, match=named):
+        project.build()
+
+
 @pytest.fixture
 def bucket(monkeypatch):
     with s3_server() as environment:

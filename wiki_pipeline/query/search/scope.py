@@ -1,15 +1,14 @@
 """Filters and access, as the chunks that a search may look at."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
-import pathspec
 from lancedb.expr import Expr, col
 
 from wiki_pipeline import link
-from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.errors import NotFound
+from wiki_pipeline.path_patterns import from_shell, matcher
 from wiki_pipeline.query.search.corpus import Corpus, Mask
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
@@ -31,11 +30,8 @@ class Scope:
 
 
 def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
-    try:
-        patterns = [path.replace("\\", "/").removeprefix("./") for path in filters.paths]
-        paths = pathspec.GitIgnoreSpec.from_lines(patterns)
-    except (ValueError, re.error) as error:
-        raise WikiError(f"The path filter is not a valid pattern: {error}") from None
+    patterns = list(map(from_shell, filters.paths))
+    matches = matcher(patterns, "The path filter")
     tags, sources = _folded(filters.tags), _folded(filters.sources)
     languages = {code.replace("_", "-").partition("-")[0] for code in _folded(filters.languages)}
     since, until = _in_utc(filters.since), _in_utc(filters.until)
@@ -43,7 +39,7 @@ def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
     def passes(document: Document) -> bool:
         modified = _in_utc(document.modified_at)
         return (
-            (not patterns or document.path in patterns or paths.match_file(document.path))
+            (not patterns or document.path in patterns or matches(document.path))
             and (not tags or not tags.isdisjoint(_folded(document.tags)))
             and (not sources or document.source.casefold() in sources)
             and (not languages or document.language in languages)
