@@ -2,12 +2,11 @@
 
 import argparse
 import statistics
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from benchmarks import harness
+from benchmarks import harness, plain_hybrid
 from wiki_pipeline import Wiki, index
 from wiki_pipeline.discovery import learning
 from wiki_pipeline.discovery.ranking import Ranker
@@ -52,38 +51,18 @@ def gate_and_tokens(wiki: Wiki, rows: list[dict[str, Any]]) -> list[object]:
     return [*recalls, round(statistics.fmean(handed)), round(statistics.fmean(whole))]
 
 
-def plain_hybrid(wiki: Wiki) -> Callable[[str], object]:
-    """LanceDB's hybrid query over the same tables. It embeds the question with the same model."""
-    import lancedb
-    from lancedb.index import FTS
-
-    view = wiki.view()
-    model, vectors = index.embedder(view.home), view.tables.memo(Ranker, view.home).warehouse.vectors
-    assert model and vectors is not None
-    rows = [
-        {
-            "text": " ".join([each.asset_id, each.description, *each.column_names, *each.column_comments]),
-            "vector": vector,
-        }
-        for each, vector in zip(view.tables.rows(Asset), vectors, strict=True)
-    ]
-    table = lancedb.connect(harness.work_folder("discovery-plain")).create_table("assets", rows, mode="overwrite")
-    table.create_index("text", config=FTS())
-    return lambda text: (
-        table.search(query_type="hybrid").vector(model.embed_query(text)).text(text).limit(10).to_arrow()
-    )
-
-
 def speed(wiki: Wiki, questions: Sequence[str]) -> list[object]:
-    """The two take turns on questions that neither has seen, after warming up on others."""
-    work = (wiki.discover, plain_hybrid(wiki))
-    times: list[list[float]] = [[], []]
-    for question in questions[: 2 * TIMED]:
-        for each, taken in zip(work, times, strict=True):
-            started = time.perf_counter()
-            each(question)
-            taken.append(time.perf_counter() - started)
-    ours, plain = (1000 * statistics.median(taken[len(taken) // 4 :]) for taken in times)
+    """Against a plain hybrid query over the same tables. Both sides embed the question with the same model."""
+    view = wiki.view()
+    model = index.embedder(view.home)
+    assert model
+    texts = [
+        " ".join([each.asset_id, each.description, *each.column_names, *each.column_comments])
+        for each in view.tables.rows(Asset)
+    ]
+    queries = wiki.discover, plain_hybrid.query_over("discovery", texts, model.embed_query)
+    asked = questions[: 2 * TIMED]
+    ours, plain = plain_hybrid.milliseconds(queries, asked, warm_up=len(asked) // 4)
     return [f"{ours:.1f}", f"{plain:.1f}", f"{ours / plain:.2f}"]
 
 
