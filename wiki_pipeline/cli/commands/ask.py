@@ -1,5 +1,6 @@
 """`wiki ask`."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,11 +46,23 @@ def _as_text(answer: "Answer") -> str:
         if answer.language == "zh":
             return "未找到。" + (f"你要找的是不是：{names}？" if names else "")
         return "Not found." + (f" Did you mean {names}?" if names else "")
-    sources = "\n".join(f"[{number}] {_source(cited)}" for number, cited in enumerate(answer.citations, 1))
-    return "\n\n".join(filter(None, [answer.notice, answer.answer, sources]))
+    return "\n\n".join(filter(None, [answer.notice, answer.answer, "\n".join(_sources(answer.citations))]))
 
 
-def _source(cited: "Citation") -> str:
+def _sources(citations: Sequence["Citation"]) -> Iterator[str]:
+    """One line for each section, with the place of each citation in it."""
+    sections: dict[tuple[str, tuple[str, ...]], dict[int, Citation]] = {}
+    for number, cited in enumerate(citations, 1):
+        sections.setdefault((cited.doc_id, cited.heading_path), {})[number] = cited
+    for numbered in sections.values():
+        first = next(iter(numbered.values()))
+        marks = "".join(f"[{number}]" for number in numbered)
+        places = ", ".join(str(cited.line or cited.char_start) for cited in numbered.values())
+        unit = ("line" if first.line else "character") + ("s" if len(numbered) > 1 else "")
+        yield f"{marks} {' › '.join([first.path, *first.heading_path[-1:]])}, {unit} {places}{_details(first)}"
+
+
+def _details(cited: "Citation") -> str:
     details = [
         f"p. {cited.page}" if cited.page else None,
         cited.author,
@@ -57,5 +70,4 @@ def _source(cited: "Citation") -> str:
         cited.status if cited.status != "published" else None,
         cited.url,
     ]
-    place = " › ".join([cited.path, *cited.heading_path[-1:]])
-    return f"{place} ({', '.join(filter(None, details))})" if any(details) else place
+    return f" ({', '.join(filter(None, details))})" if any(details) else ""

@@ -1,14 +1,17 @@
 """Answers that list a category, a folder or a tag."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.link.categories import normalise
+from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, is_archived
-from wiki_pipeline.query.ask.wording import Token, share, terms_of
+from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, one_line
+from wiki_pipeline.query.ask.wording import Token, share, spells, terms_of
 from wiki_pipeline.records import Kind
+from wiki_pipeline.render import facts
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -22,15 +25,75 @@ def category(question: Question, reply: Reply) -> None:
     asked = question.content(called)
     if not asked or not _wants_list(question, asked) or not question.meanings().isdisjoint(("how", "why")):
         return
+    listed: set[str] = set()
+    for name, members in _categories(question, reply, asked).items():
+        _list(reply, "members", name, {} if listed.issuperset(members) else members)
+        listed.update(members)
+
+
+def _categories(question: Question, reply: Reply, asked: list[Token]) -> Mapping[str, Mapping[str, Claim]]:
     spoken = question.text[asked[0].start : asked[-1].end]
     translated = terms_of(normalise(spoken, reply.vocabulary))
     categories = reply.tables.memo(_members, reply.vocabulary)
-    listed: set[str] = set()
+    found = {}
     for name, members in categories.items():
         wordings = terms_of(" ".join({name, *(claim.value for claim in members.values())}))
         if share(asked, wordings) == 1 or (translated and translated <= terms_of(name)):
-            _list(reply, "members", name, {} if listed.issuperset(members) else members)
-            listed.update(members)
+            found[name] = {**_in_other_language(name, categories, reply.vocabulary), **members}
+    return found
+
+
+def _in_other_language(
+    name: str, categories: Mapping[str, Mapping[str, Claim]], vocabulary: Vocabulary
+) -> Mapping[str, Claim]:
+    """The members of its translation: a category of the same kind that translated pages give its members."""
+
+    def kind(category: str) -> tuple[str, bool]:
+        known = vocabulary.load("linking")["categories"]
+        endings = (ending for ending in known if is_cjk(ending) and category.endswith(ending))
+        last = max(endings, key=len, default=category.rpartition(" ")[2])
+        return normalise(last, vocabulary), last == category
+
+    shared = Counter(
+        {
+            other: len(members.keys() & categories[name].keys())
+            for other, members in categories.items()
+            if is_cjk(other) != is_cjk(name) and kind(other) == kind(name)
+        }
+    )
+    return next((categories[other] for other, count in shared.most_common(1) if count), {})
+
+
+def deprecated(question: Question, reply: Reply) -> None:
+    """What is deprecated, in a category or anywhere. Each item has the source's words."""
+    called = {at for at in range(len(question.tokens)) if question.means(at, "deprecated")}
+    if not called or question.in_names or not question.meanings().isdisjoint(("how", "why", "meaning", "denial")):
+        return
+    tables, asked = reply.tables, question.content(called)
+    members = {key for found in _categories(question, reply, asked).values() for key in found} if asked else set()
+    if asked and not members:
+        return
+    entities = {claim.entity_id for claim in tables.where(Claim, kind=Kind.DEPRECATION)}
+    stated = [
+        (entity, fact)
+        for entity in sorted((tables.get(Entity, key) for key in entities), key=lambda one: one.name.casefold())
+        for fact in facts.facts(tables, entity.entity_id, [Kind.DEPRECATION], reply.language)
+    ]
+    whole = [(entity, fact) for entity, fact in stated if entity.entity_id in members and _is_of_whole(entity, fact)]
+    if listed := whole or stated:
+        reply.say(reply.phrase("none_deprecated") if asked and not whole else "", reply.phrase("deprecated"))
+        items = (
+            f"{reply.name(entity)}{reply.labels('colon')}{one_line(cleaned(fact.text))} {reply.cite(fact.claims)}"
+            for entity, fact in listed
+        )
+        reply.list_items(items, len(listed))
+
+
+def _is_of_whole(entity: Entity, fact: facts.Fact) -> bool:
+    """Whether the entity itself is deprecated, and not one of its settings."""
+    first_sentence = re.split(r"\.\s|。", fact.text, maxsplit=1)[0]
+    is_page_wide = fact.text.startswith("status:")
+    return is_page_wide or any(spells(first_sentence, name) for name in (entity.name, *entity.aliases))
 
 
 def folder_or_tag(question: Question, reply: Reply) -> None:

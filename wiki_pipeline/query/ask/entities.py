@@ -3,7 +3,7 @@
 import re
 
 from wiki_pipeline.link.names import key
-from wiki_pipeline.query.ask import parameters
+from wiki_pipeline.query.ask import parameter_names, parameters
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, current_first, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, share, terms_of
@@ -19,7 +19,7 @@ _MOST_NAMESAKES = 3
 _DEFINING = {FILLER, KIND, "meaning", "compare", "category", "type", "section:alert"}
 
 
-def answer(question: Question, reply: Reply) -> None:
+def answer(question: Question, reply: Reply, may_define: bool = True) -> None:
     """Only when the question holds nothing but names and cues."""
     names = question.names if question.in_names else question.names[:1]
     named = {at for name in names for at in name.positions}
@@ -28,6 +28,11 @@ def answer(question: Question, reply: Reply) -> None:
     categories = " ".join(name.entities[0].category or "" for name in names)
     if not names or (left and share(left, terms_of(categories)) < 1):
         return
+    one_within_other = len(names) == 2 and question.word(names[0].end) in question.wording.prepositions
+    if "default" in meanings and (one_within_other or parameter_names.after_default(question)):
+        return  # one parameter is asked for, and the entity has none of that name
+    if one_within_other and question.word(names[0].start - 1) in question.wording.words["indefinite"]:
+        names = names[:1]  # "What is a shard in Searchlight?"
     for name in names:
         for entity in name.entities[:_MOST_NAMESAKES]:
             if "warnings" in meanings:
@@ -38,7 +43,7 @@ def answer(question: Question, reply: Reply) -> None:
                 _endpoints(reply, entity)
             elif not meanings.isdisjoint(("parameters", "parameter", "required", "default")):
                 parameters.all_of(question, reply, entity)
-            elif _asks_definition(question, named) and (len(names) == 1 or "compare" in meanings):
+            elif may_define and _asks_definition(question, named) and (len(names) == 1 or "compare" in meanings):
                 _definition(reply, entity, with_category=not meanings.isdisjoint(("category", "type")))
     if reply.paragraphs:
         reply.warn()
@@ -87,9 +92,7 @@ def _aliases(reply: Reply, entity: Entity) -> None:
                 others.setdefault(name, claim)
     if others:
         names = (f"{literal(name)} {reply.cite([claim])}" for name, claim in others.items())
-        reply.say(
-            reply.phrase("aliases", entity=reply.about(entity), value=reply.labels("separator").join(names))
-        )
+        reply.say(reply.phrase("aliases", entity=reply.about(entity), value=reply.labels("separator").join(names)))
 
 
 def _warnings(reply: Reply, entity: Entity) -> None:
@@ -108,9 +111,7 @@ def endpoint(question: Question, reply: Reply) -> None:
     paths = [token for token in question.tokens if token.text.startswith("/")]
     if not paths or not question.meanings().isdisjoint(("how", "why", "warnings")):
         return
-    claims = [
-        claim for claim in reply.tables.where(Claim, value=paths[0].text) if claim.kind == Kind.ENDPOINT
-    ]
+    claims = [claim for claim in reply.tables.where(Claim, value=paths[0].text) if claim.kind == Kind.ENDPOINT]
     methods = {claim.qualifiers.get("method", "").casefold() for claim in claims}
     left = [token for token in question.at(question.unexplained(question.in_names)) if token != paths[0]]
     if any(token.folded not in methods for token in left):

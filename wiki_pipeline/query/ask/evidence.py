@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from wiki_pipeline.link.names import key
+from wiki_pipeline.query.ask import parameter_names, provenance
 from wiki_pipeline.query.ask.parameter_names import FIELDS
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.wording import KIND, Token, share, terms_of
+from wiki_pipeline.query.ask.wording import KIND, Token, is_relation, share, spells, terms_of, tokenise
 from wiki_pipeline.query.search import SearchResult, SearchResults
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -17,6 +18,9 @@ _MOSTLY = 0.66
 #: The passages together must hold more than this, whatever search makes of them.
 _PARTLY = 0.5
 _TOGETHER = 3
+_LONGEST_NAME = 2
+#: A passage this near in meaning may say it in other words.
+_NEAR = 0.3
 
 
 class Passage(NamedTuple):
@@ -33,7 +37,8 @@ class Passage(NamedTuple):
 def bearing_on(question: Question, found: SearchResults) -> list[Passage]:
     """The passages that can answer, best first. None means "not found"."""
     passages = _about(question, [_passage(question.tables, result) for result in found.results], found)
-    return passages if passages and _suffice(question, passages, found) else []
+    is_enough = passages and _suffice(question, passages, found) and _say_more_than_names(question, passages, found)
+    return passages if is_enough else []
 
 
 def _passage(tables: Tables, result: SearchResult) -> Passage:
@@ -45,8 +50,42 @@ def _suffice(question: Question, passages: list[Passage], found: SearchResults) 
     asked = [token for token in question.content() if token.text not in found.corrected] or question.content()
     if any(share(asked, passage.terms) >= _MOSTLY for passage in passages):
         return True
+    # A name makes every passage of its page near, whatever is asked.
+    if not question.in_names and passages[0].result.nearness >= _NEAR and share(asked, passages[0].terms):
+        return True
     together = frozenset().union(*(passage.terms for passage in passages[:_TOGETHER]))
     return found.relevant and share(asked, together) > _PARTLY
+
+
+def _say_more_than_names(question: Question, passages: list[Passage], found: SearchResults) -> bool:
+    """A page that only names the thing is no answer to "what is its timeout?", nor is another's timeout."""
+    entities = [name.entities[0] for name in question.names if name.strength]
+    asked = _sought(question)
+    if not entities or not asked:
+        return True
+    for passage in passages:
+        terms = question.wording.name_terms(passage.text)
+        if any(token.occurs_in(terms) or found.corrected.get(token.text) in terms for token in asked) and any(
+            _is_about(question.tables, passage, entity)
+            or any(spells(passage.text, name) for name in (entity.name, *entity.aliases))
+            for entity in entities
+        ):
+            return True
+    return False
+
+
+def _sought(question: Question) -> list[Token]:
+    """The words for a property or an action, one of which an answer must hold. An open question has none."""
+    words, meanings = question.wording.words, question.meanings()
+    left = question.at(question.unexplained(question.in_names))
+    kinds = {at for at in range(len(question.tokens)) if question.means(at, KIND)}
+    asked = question.content(question.in_names | kinds)
+    if "how" in meanings:
+        said = [group for group in words["synonyms"].values() if any(spells(question.text, one) for one in group)]
+        return [*asked, *tokenise(" ".join(one for group in said for one in group))] if said and left else []
+    is_personal = any(token.folded in question.wording.people for token in question.tokens)
+    asks_property = left and "property" in meanings and not is_personal
+    return asked if asks_property or provenance.ASKED & meanings else []
 
 
 def _about(question: Question, passages: list[Passage], found: SearchResults) -> list[Passage]:
@@ -62,6 +101,12 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
         and question.word(at - 1) in question.wording.determiners
         and at + 1 in left
     ]
+    # In "what does billing depend on?", the words beside the verb are a name, however they are written.
+    about_graph = any(map(is_relation, question.meanings())) or {"failure", "impact"} <= question.meanings()
+    could_be_name = 1 <= sum(token.weight for token in question.at(left)) <= _LONGEST_NAME
+    if about_graph and not names and could_be_name and left[-1] - left[0] < len(left):
+        spoken = question.span(left[0], left[-1] + 1)
+        passages = [one for one in passages if terms_of(found.corrected.get(spoken, spoken)) <= one.terms]
     essential = question.at([*filter(question.is_name_like, left), *modifiers])
     if thing := _unknown_thing(question):
         passages = [p for p in passages if spells(p.text, thing[1]) or key(thing[0]) in key(p.result.title)]
@@ -86,6 +131,12 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
     needs_sign = "default" in question.meanings() and not is_coded
     signs = question.wording.words["evidence"]["default"] if needs_sign else [""]
     owners = [name.entities[0] for name in names if name.strength == max(one.strength for one in names)]
+    # In "the default TTL of `relay`", the plainer name says what is asked for.
+    lesser = [at for name in names if name.entities[0] not in owners for at in name.positions]
+    left = [*left, *lesser]
+    if everyday := parameter_names.after_default(question):
+        # A table would have given the parameter. It holds a word like "type" only in its header.
+        left, passages = [*left, *everyday], [one for one in passages if one.result.modality != "table"]
 
     def states_it(text: str) -> bool:
         return (
@@ -113,9 +164,7 @@ def _unknown_thing(question: Question) -> tuple[str, str] | None:
     is_listing = any(question.means(at, "list") for at in range(left[0]))
     if not kind or is_listing or any(token.code_like for token in question.at(left)):
         return None
-    opened = (
-        question.language == "zh" or not left[0] or question.word(left[0] - 1) in question.wording.determiners
-    )
+    opened = question.language == "zh" or not left[0] or question.word(left[0] - 1) in question.wording.determiners
     if not opened or (len(left) > 1 and question.language != "zh") or "how" in question.meanings():
         return None
     return question.span(left[0], kind.start), question.span(left[0], kind.end)
@@ -125,17 +174,10 @@ def _holds(text: str, token: Token) -> bool:
     return spells(text, token.text) if token.code_like else token.occurs_in(terms_of(text))
 
 
-def spells(text: str, name: str) -> bool:
-    """Whether the text has the name, with any separators, and not as a part of a longer identifier."""
-    parts = "[-_./ ]?".join(map(re.escape, re.split(r"[-_./ ]+", name.strip("-/"))))
-    return bool(re.search(rf"(?<!\w)(?<!\w-){parts}(?!-?\w)", text, re.IGNORECASE | re.ASCII))
-
-
 def _is_about(tables: Tables, passage: Passage, entity: Entity) -> bool:
     """Whether it is on the entity's own page, or in a section that describes it."""
     subject = tables.get(Document, passage.result.doc_id).subject
     return any(
-        claim.section_id == passage.section_id
-        or (claim.doc_id, claim.subject) == (passage.result.doc_id, subject)
+        claim.section_id == passage.section_id or (claim.doc_id, claim.subject) == (passage.result.doc_id, subject)
         for claim in tables.where(Claim, entity_id=entity.entity_id)
     )

@@ -23,6 +23,7 @@ _LONGEST_NAME = 6
 _MOST_DESCRIBED = 3
 #: How many unexplained words may stand beside a parameter that is named in plain words, with no fact asked.
 _LOOSE_WORDS = 3
+_LIKENESS = 85
 
 
 class Meant(NamedTuple):
@@ -57,7 +58,7 @@ def named(question: Question) -> list[Meant]:
     kept = [
         (match, meant)
         for match, owner, meant in found
-        if match.strength >= min(best[0], 2) and owner.strength == best[1]
+        if (match.strength >= min(best[0], 2) or _is_listed(question, match)) and owner.strength == best[1]
     ]
     explained = {at for _, meant in kept for at in meant.positions}
     described = terms_of(" ".join(_about(meant) for _, meant in kept))
@@ -65,6 +66,24 @@ def named(question: Question) -> list[Meant]:
         if question.is_name_like(at) and not question.tokens[at].occurs_in(described):
             return []
     return [meant for _, meant in kept]
+
+
+def _is_listed(question: Question, match: _Match) -> bool:
+    beside = question.word(match.positions.start - 1), question.word(match.positions.stop)
+    return match.strength > 0 and any(word in question.wording.words["conjunctions"] for word in beside)
+
+
+def after_default(question: Question) -> list[int]:
+    """In "the default path of relay", the word that is a parameter's name although questions use it too."""
+    return [
+        cue.end
+        for cue in question.cues
+        if "default" in cue.meanings
+        and cue.end in question.in_cues
+        and question.word(cue.end + 1) in question.wording.prepositions
+        and not any(question.means(cue.end, meaning) for meaning in ("parameter", "parameters", "default"))
+        and question.word(cue.end) not in question.wording.words["filler"]
+    ]
 
 
 def _matches(question: Question, known: Collection[str], taken: Collection[int]) -> Iterator[_Match]:
@@ -84,7 +103,7 @@ def _matches(question: Question, known: Collection[str], taken: Collection[int])
 def _strength(question: Question, start: int, end: int) -> int:
     if any(token.code_like for token in question.tokens[start:end]):
         return 3
-    if is_called_parameter(question, start, end):
+    if is_called_parameter(question, start, end) or start in after_default(question):
         return 2
     is_subject = question.word(start - 1) in question.wording.words["auxiliaries"] and end in question.in_cues
     return int(is_subject or any(at not in question.in_cues for at in range(start, end)))
@@ -122,7 +141,7 @@ def _is_meant(question: Question, owner: Named, match: _Match, meant: Meant) -> 
     if match.strength < 3:
         beside += question.modifiers(match.positions.start, match.positions.stop)
     beside = [at for at in beside if at not in explained]
-    return not beside or share(question.at(beside), terms_of(_about(meant))) == 1
+    return not beside or share(question.at(beside), question.wording.name_terms(_about(meant))) == 1
 
 
 def _is_noun(question: Question, owner: Named, match: _Match, is_asked_about: bool) -> bool:
@@ -168,6 +187,8 @@ def ownerless(question: Question) -> list[Meant]:
     spans = [range(first, last + 1) for first in left for last in left if 0 <= last - first < _LONGEST_NAME]
     for span in sorted(spans, key=len, reverse=True):
         rest, meanings = question.at(at for at in left if at not in span), question.meanings(span)
+        if question.tokens[span[0]].code_like:
+            rest = [token for token in rest if token.folded not in question.wording.words["bounds"]]
         is_bare_code = not rest and question.tokens[span[0]].code_like and meanings.isdisjoint(("how", "why"))
         if meanings.isdisjoint((*FIELDS, "parameter")) and not is_bare_code:
             continue
@@ -181,6 +202,20 @@ def ownerless(question: Question) -> list[Meant]:
                 for entity in sorted(owners, key=lambda entity: entity.name.casefold())
             ]
     return []
+
+
+def resembling(question: Question) -> list[str]:
+    """The parameters that an identifier may be a misspelling of: the named entities', or else anyone's."""
+    from rapidfuzz import fuzz, process
+
+    typed = [token.text for token in question.at(question.unexplained(question.in_names)) if token.code_like]
+    if not typed:
+        return []
+    owners = {entity.entity_id for name in question.names if name.strength for entity in name.entities}
+    claims = question.tables.where(Claim, kind=Kind.PARAMETER)
+    names = sorted({claim.value for claim in claims if not owners or claim.entity_id in owners})
+    near = (process.extractOne(text, names, scorer=fuzz.ratio, score_cutoff=_LIKENESS) for text in typed)
+    return [found[0] for found in near if found and found[0] not in typed]
 
 
 def _is_called(entity: Entity, tokens: list[Token]) -> bool:

@@ -14,6 +14,7 @@ from wiki_pipeline.store.tables.knowledge import Entity
 _MOST_OWNERS = 3
 _COLUMNS = ("type", "required", "default", "range", "effect")
 _CONDITION = "column:Required"
+_EXAMPLE = "column:Example"
 
 
 def by_name(question: Question, reply: Reply) -> None:
@@ -62,9 +63,7 @@ def _answer(question: Question, reply: Reply, found: Sequence[Meant], guessed: b
         if not fields:
             _whole(reply, subject, parameter)
         elif (
-            "effect" not in fields
-            and parameter.field("effect")
-            and (guessed or not all(map(parameter.field, fields)))
+            "effect" not in fields and parameter.field("effect") and (guessed or not all(map(parameter.field, fields)))
         ):
             # The description shows which parameter was taken, and may say what no column does.
             reply.say(_stated(reply, parameter, "effect"))
@@ -94,6 +93,9 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
         phrase = field if parameter.field(field) else f"no_{field}"
     sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
     reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
+    if phrase == "no_default" and (example := parameter.field(_EXAMPLE)):
+        sentence = reply.phrase("example", value=_literal_value(example))
+        reply.say(f"{sentence} {reply.cite(_saying(parameter, _EXAMPLE)[:1])}")
 
 
 def disputes_in_passages(reply: Reply) -> None:
@@ -138,9 +140,7 @@ def _stated(reply: Reply, parameter: Parameter, field: str) -> str:
 
 def _defaults(reply: Reply, parameter: Parameter) -> str:
     defaults = parameter.defaults
-    values = reply.labels("alternative").join(
-        f"{_literal_value(d.text)} {reply.cite(d.claims)}" for d in defaults
-    )
+    values = reply.labels("alternative").join(f"{_literal_value(d.text)} {reply.cite(d.claims)}" for d in defaults)
     return f"{values} ({reply.labels('disagreement')})" if len(defaults) > 1 else values
 
 

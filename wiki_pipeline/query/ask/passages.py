@@ -1,10 +1,10 @@
 """Answers to open questions: the best passages, if they are about what was asked."""
 
-from wiki_pipeline.query.ask import parameters, sections
-from wiki_pipeline.query.ask.evidence import Passage, bearing_on, spells
+from wiki_pipeline.query.ask import parameter_names, parameters, sections
+from wiki_pipeline.query.ask.evidence import Passage, bearing_on
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
-from wiki_pipeline.query.ask.wording import KIND, share, terms_of
+from wiki_pipeline.query.ask.wording import KIND, share, spells, terms_of
 from wiki_pipeline.query.search import search
 from wiki_pipeline.query.suggest import resembling
 from wiki_pipeline.render.escaping import literal
@@ -101,7 +101,7 @@ def _show_rows(question: Question, reply: Reply, passage: Passage) -> None:
 
 
 def near_names(question: Question) -> tuple[str, ...]:
-    """Entities whose names the question may have misspelt."""
+    """Entities and parameters whose names the question may have misspelt."""
     left = set(question.unexplained(question.in_names))
     guesses = []
     for at in sorted(left)[:_SEARCHED]:
@@ -109,4 +109,4 @@ def near_names(question: Question) -> tuple[str, ...]:
         guesses += [question.span(at, at + 2)] if joined else []
         guesses += [question.tokens[at].text] if question.is_name_like(at) else []
     names = (found.name for guess in guesses for found in resembling(question.tables, guess))
-    return tuple(dict.fromkeys(names))[:_SHOWN]
+    return tuple(dict.fromkeys([*parameter_names.resembling(question), *names]))[:_SHOWN]

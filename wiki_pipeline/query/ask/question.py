@@ -44,14 +44,18 @@ class Question:
         self.names = [named for named in found if named.strength] or found
         if any("compare" in cue.meanings for cue in cues):
             ends = {named.end for named in self.names}
-            self.names = [
-                named._replace(strength=named.strength or 1) for named in found if named.start not in ends
-            ]
+            self.names = [named._replace(strength=named.strength or 1) for named in found if named.start not in ends]
         self.in_names = {at for named in self.names if named.strength for at in named.positions}
         self.cues = cues if common.isdisjoint(self.in_names) else wording.cues(self.tokens, self.in_names)
         self.in_cues = {at for cue in self.cues for at in range(cue.start, cue.end)}
         rest = [token for at, token in enumerate(self.tokens) if at not in self.in_names] or self.tokens
         self.language = "zh" if any(token.han for token in rest) else "en"
+
+    def reworded(self, text: str) -> "Question":
+        """The same question in other words, to be answered in this one's language."""
+        other = Question(text, self.tables, self.wording)
+        other.language = self.language
+        return other
 
     def _unqualified(self, text: str) -> str:
         """`service.timeout` as two words, if the first is an entity that is written as code or has it."""
@@ -59,9 +63,7 @@ class Question:
         def split(found: re.Match[str]) -> str:
             whole = re.split(r"[^\w./:-]", text[found.start() :], maxsplit=1, flags=re.ASCII)[0]
             owners = find(self.tables, found[1]) if self._is_name(key(found[1])) else []
-            claims = (
-                claim for owner in owners for claim in self.tables.where(Claim, entity_id=owner.entity_id)
-            )
+            claims = (claim for owner in owners for claim in self.tables.where(Claim, entity_id=owner.entity_id))
             tail = whole[len(found[0]) :].rstrip(".:")
             is_owner = owners and ("-" in found[1] or any(claim.value == tail for claim in claims))
             splits = is_owner and not self._is_name(key(whole))

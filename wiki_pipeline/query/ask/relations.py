@@ -6,7 +6,7 @@ from itertools import islice
 from wiki_pipeline.query import graph
 from wiki_pipeline.query.ask.question import Named, Question
 from wiki_pipeline.query.ask.reply import MOST_LISTED, Reply, is_archived
-from wiki_pipeline.query.ask.wording import Cue
+from wiki_pipeline.query.ask.wording import Cue, is_relation
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
@@ -15,7 +15,7 @@ from wiki_pipeline.store.tableset import Tables
 #: Unexplained words that a question about relations may hold, such as "tonight".
 _LOOSE_WORDS = 2
 _CLAIMS_CITED = 3
-_OTHER_MATTERS = ("compare", "idioms", "parameter", "parameters", "range", "endpoints", "section:example")
+_OTHER_MATTERS = ("compare", "default", "idioms", "parameter", "parameters", "range", "endpoints", "section:example")
 
 
 def answer(question: Question, reply: Reply) -> None:
@@ -28,19 +28,18 @@ def answer(question: Question, reply: Reply) -> None:
     meanings = question.meanings()
     loose = sum(token.weight for token in question.at(left))
     verbs = [cue for cue in question.cues if _is_verb(question, cue)]
-    seeks_remedy = not meanings.isdisjoint(
-        ("how", "section:mitigation", "section:diagnosis", "section:response")
-    )
-    if not meanings.isdisjoint(_OTHER_MATTERS) or loose > _LOOSE_WORDS:
+    seeks_remedy = not meanings.isdisjoint(("how", "section:mitigation", "section:diagnosis", "section:response"))
+    # An edge does not say why it is there; the sentence that states it may.
+    if "why" in meanings or not meanings.isdisjoint(_OTHER_MATTERS) or loose > _LOOSE_WORDS:
         return
-    if not seeks_remedy and "why" not in meanings and ("impact" in meanings or "failure" in meanings):
+    if not seeks_remedy and ("impact" in meanings or "failure" in meanings):
         if not loose or _asks_what_follows(question):
             _failure(question, reply, names)
     elif len(names) > 1 and verbs and not loose:
         _stated_between(question, reply, names, verbs[0])
     elif len(names) > 1 and not loose and ("path" in meanings or "open" in meanings):
         _path(question, reply, names[0].entities[0], names[-1].entities[0])
-    elif verbs and not loose and not seeks_remedy and len(names) == 1:
+    elif verbs and not loose and not seeks_remedy and len(names) == 1 and not _is_denied(question, verbs[0]):
         # "What should I use instead of X?" is about replacing, which is the more telling of its two cues.
         verb = max(verbs, key=lambda cue: (_predicate(cue) != "depends_on", cue.end - cue.start))
         _related(question, reply, names[0], verb)
@@ -59,18 +58,17 @@ def _asks_what_follows(question: Question) -> bool:
     return first["impact"] < first.get("condition", -1)
 
 
+def _is_denied(question: Question, verb: Cue) -> bool:
+    """The graph cannot say what does not depend on something."""
+    return question.means(verb.start - 1, "denial")
+
+
 def _is_verb(question: Question, cue: Cue) -> bool:
-    return (
-        any(map(_is_relation, cue.meanings)) and question.word(cue.start - 1) not in question.wording.people
-    )
-
-
-def _is_relation(meaning: str) -> bool:
-    return ":" in meaning and not meaning.startswith("section:")
+    return any(map(is_relation, cue.meanings)) and question.word(cue.start - 1) not in question.wording.people
 
 
 def _predicate(cue: Cue) -> str:
-    return min(meaning.partition(":")[2] for meaning in cue.meanings if _is_relation(meaning))
+    return min(meaning.partition(":")[2] for meaning in cue.meanings if is_relation(meaning))
 
 
 def _predicates(question: Question, cue: Cue) -> Collection[str]:
@@ -79,7 +77,7 @@ def _predicates(question: Question, cue: Cue) -> Collection[str]:
 
 def _direction(question: Question, name: Named, cue: Cue) -> graph.Direction:
     """Whether the name is the relation's subject ("out") or its object ("in")."""
-    roles = {meaning.partition(":")[0] for meaning in cue.meanings if _is_relation(meaning)}
+    roles = {meaning.partition(":")[0] for meaning in cue.meanings if is_relation(meaning)}
     if roles.isdisjoint(("forward", "backward")):
         return "out" if "headings" in roles else "in"
     before = name.start < cue.start
@@ -144,9 +142,7 @@ def _stated_between(question: Question, reply: Reply, names: Sequence[Named], ve
 
 def _path(question: Question, reply: Reply, first: Entity, last: Entity) -> None:
     """A chain that runs one way explains most, and one of mere links least."""
-    stated = set(reply.vocabulary.load("relations")["predicates"]) - set(
-        question.wording.words["graph"]["ignored"]
-    )
+    stated = set(reply.vocabulary.load("relations")["predicates"]) - set(question.wording.words["graph"]["ignored"])
     attempts: list[tuple[Collection[str] | None, graph.Direction]] = [(stated, "out"), (stated, "in")]
     attempts += [(stated, "both"), (None, "both")] if "path" in question.meanings() else []
     any(_chain(reply, first, last, predicates, direction) for predicates, direction in attempts)
@@ -203,9 +199,7 @@ def _sentence(reply: Reply, edge: graph.Edge) -> str:
         reply.name(reply.tables.memo(Tables.get, Entity, end)) for end in (edge.subject_id, edge.object_id)
     )
     support = (
-        f"({reply.labels('inferred')})"
-        if edge.inferred
-        else reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
+        f"({reply.labels('inferred')})" if edge.inferred else reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
     )
     return f"{reply.statement(subject, edge.predicate, other)} {support}"
 

@@ -9,6 +9,7 @@ from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
+from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
@@ -43,9 +44,7 @@ class Reply:
 
     def statement(self, subject: str, predicate: str, other: str) -> str:
         plainly = f"{{subject}} {predicate.replace('_', ' ')} {{object}}"
-        return _filled(
-            self._phrases["predicates"].get(predicate, plainly), {"subject": subject, "object": other}
-        )
+        return _filled(self._phrases["predicates"].get(predicate, plainly), {"subject": subject, "object": other})
 
     def say(self, *paragraphs: str) -> None:
         self.paragraphs += filter(None, paragraphs)
@@ -92,6 +91,7 @@ class Reply:
                     title=document.title,
                     heading_path=section.heading_path,
                     page=section.page,
+                    line=line_at(self.tables, document, start),
                     author=document.author,
                     modified_at=document.modified_at,
                     status=document.status,
@@ -109,9 +109,7 @@ class Reply:
 
     def warn(self, first: str = "") -> None:
         """Adds the warnings about the answer's entities, beginning with those that hold the text `first`."""
-        found = [
-            fact for key in self.entities for fact in self.tables.memo(facts.warnings, key, self.language)
-        ]
+        found = [fact for key in self.entities for fact in self.tables.memo(facts.warnings, key, self.language)]
         found = [fact for fact in found if not self._is_quoted(fact.claims[0])]
         found.sort(key=lambda fact: first not in fact.text)
         for fact in found[:_MOST_WARNINGS]:
@@ -174,6 +172,4 @@ def _filled(template: str, values: dict[str, str]) -> str:
         return template.format(**values)
     except (KeyError, IndexError, ValueError):
         known = ", ".join(f"{{{name}}}" for name in values) or "none"
-        raise WikiError(
-            f"vocabulary/ask.toml: “{template}” has a bad placeholder. It takes {known}."
-        ) from None
+        raise WikiError(f"vocabulary/ask.toml: “{template}” has a bad placeholder. It takes {known}.") from None

@@ -20,6 +20,8 @@ class Citation(Struct, frozen=True):
     title: str
     heading_path: tuple[str, ...]
     page: int | None
+    #: Where it starts in the file, for Markdown and plain text.
+    line: int | None
     author: str | None
     modified_at: datetime | None
     status: str

@@ -1,10 +1,11 @@
 """The order in which a question is tried, and the cache of answers."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from threading import Lock
 
-from wiki_pipeline.query.ask import browse, entities, parameters, relations, sections, titles
+from wiki_pipeline.query.ask import browse, entities, parameters, provenance, relations, rewording, sections, titles
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.results import Answer, EntityRef, Route
@@ -14,19 +15,35 @@ from wiki_pipeline.view import View
 
 CACHED_ANSWERS = 512
 
+_Step = tuple[Route, Callable[[Question, Reply], None]]
+
 #: Each writes into the reply or leaves it empty. Those that ask most of a question come first.
-_STEPS: tuple[tuple[Route, Callable[[Question, Reply], None]], ...] = (
+_STEPS: tuple[_Step, ...] = (
     ("entity", parameters.by_name),
     ("entity", entities.endpoint),
     ("relation", relations.answer),
+    ("entity", provenance.answer),
     ("entity", entities.answer),
     ("entity", titles.asked_before),
     ("entity", titles.procedure),
     ("entity", sections.answer),
+    ("browse", browse.deprecated),
     ("browse", browse.category),
     ("browse", browse.folder_or_tag),
     ("entity", parameters.of_any_entity),
     ("entity", parameters.by_description),
+)
+#: "Who calls payments?" is about the Payment Service, but "what are payments?" need not be.
+_WITH_FULL_NAMES: tuple[_Step, ...] = (
+    ("entity", parameters.by_name),
+    ("relation", relations.answer),
+    ("entity", provenance.answer),
+    ("entity", partial(entities.answer, may_define=False)),
+)
+_WITH_SYNONYMS: tuple[_Step, ...] = (
+    ("entity", titles.asked_before),
+    ("entity", titles.procedure),
+    ("entity", sections.answer),
 )
 
 
@@ -63,13 +80,19 @@ def ask(view: View, question: str) -> Answer:
     return answer
 
 
+def _attempts(question: Question) -> Iterator[tuple[Question, _Step]]:
+    yield from ((question, step) for step in _STEPS)
+    yield from ((other, step) for other in rewording.with_full_names(question) for step in _WITH_FULL_NAMES)
+    yield from ((other, step) for other in rewording.with_synonyms(question) for step in _WITH_SYNONYMS)
+
+
 def answer_afresh(view: View, text: str) -> Answer:
     vocabulary = view.home.vocabulary
     question = Question(text, view.tables, wording_of(vocabulary))
     suggestions: tuple[str, ...] = ()
-    for route, step in _STEPS:
-        reply = Reply(question, vocabulary, route)
-        step(question, reply)
+    for worded, (route, step) in _attempts(question):
+        reply = Reply(worded, vocabulary, route)
+        step(worded, reply)
         if reply.paragraphs:
             break
     else:

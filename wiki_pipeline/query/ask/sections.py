@@ -39,9 +39,7 @@ def answer(question: Question, reply: Reply) -> None:
 def by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]:
     """Those that serve what the question is after: "how do I fix it?" is after Diagnosis and Mitigation."""
     meanings = question.meanings()
-    purposes = [
-        one for name, one in question.wording.words["sections"].items() if f"section:{name}" in meanings
-    ]
+    purposes = [one for name, one in question.wording.words["sections"].items() if f"section:{name}" in meanings]
     headings = [terms_of(heading) for purpose in purposes for heading in purpose.get("headings", ())]
     return [
         section

@@ -80,6 +80,12 @@ def share(tokens: Collection[Token], found: Collection[str]) -> float:
     return sum(token.weight for token in tokens if token.occurs_in(found)) / total if total else 0.0
 
 
+def spells(text: str, name: str) -> bool:
+    """Whether the text has the name, with any separators, and not as a part of a longer identifier."""
+    parts = "[-_./ ]?".join(map(re.escape, re.split(r"[-_./ ]+", name.strip("-/"))))
+    return bool(re.search(rf"(?<!\w)(?<!\w-){parts}(?!-?\w)", text, re.IGNORECASE | re.ASCII))
+
+
 class Wording:
     """The phrases of vocabulary/ask.toml and relations.toml. A relation's meaning is `ROLE:PREDICATE`."""
 
@@ -90,6 +96,7 @@ class Wording:
         #: Headings and sources' questions are read again for each question that is near them.
         self.content = lru_cache(maxsize=4096)(self._content)
         self.people = frozenset(self.words["people"])
+        self.kinds: list[str] = vocabulary.load("linking")["kinds"]
         self.needs = frozenset(self.words["graph"]["needs"])
         meanings: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for meaning, phrases in self._phrases(vocabulary):
@@ -99,9 +106,8 @@ class Wording:
         self._beginnings = {phrase[:length] for phrase in meanings for length in range(1, len(phrase) + 1)}
 
     def _phrases(self, vocabulary: Vocabulary) -> Iterator[tuple[str, Iterable[str]]]:
-        kinds = vocabulary.load("linking")["kinds"]
         yield FILLER, self.words["filler"]
-        yield KIND, [*kinds, *(f"{kind}s" for kind in kinds if kind.isascii())]
+        yield KIND, [*self.kinds, *(f"{kind}s" for kind in self.kinds if kind.isascii())]
         yield from self.words["cues"].items()
         for name, section in self.words["sections"].items():
             yield f"section:{name}", section.get("asked", ())
@@ -110,7 +116,12 @@ class Wording:
                 asked = self.words["relations"].get(predicate, {})
                 for role in ("forward", "backward", "headings", "inverse_headings"):
                     phrases = [*stated.get(role, ()), *asked.get(role, ())]
-                    yield f"{role}:{predicate}", [p for p in phrases if "…" not in p and "*" not in p]
+                    yield f"{role}:{predicate}", filter(self._can_be_asked, phrases)
+
+    def _can_be_asked(self, phrase: str) -> bool:
+        """Not a pattern, nor a heading such as 服务依赖, which would take the end off a name before it."""
+        begins_with_kind = not phrase.isascii() and phrase.startswith(tuple(self.kinds))
+        return "…" not in phrase and "*" not in phrase and not begins_with_kind
 
     def cues(self, tokens: Sequence[Token], taken: Collection[int] = ()) -> list[Cue]:
         """The longest phrase at each token that is not `taken`. One that lies inside another is left out."""
@@ -138,16 +149,17 @@ class Wording:
         """The terms of a parameter's name, and of the other words for its parts."""
         own = terms_of(name)
         others = (
-            word
-            for part, also in self.words["parameter_words"].items()
-            if terms_of(part) <= own
-            for word in also
+            word for part, also in self.words["parameter_words"].items() if terms_of(part) <= own for word in also
         )
         return own | terms_of(" ".join(others))
 
     def denies(self, text: str) -> bool:
         cues = self.cues(tokenise(text))
         return any("denial" in cue.meanings for cue in cues)
+
+
+def is_relation(meaning: str) -> bool:
+    return ":" in meaning and not meaning.startswith("section:")
 
 
 def is_idle(cue: Cue) -> bool:

@@ -68,9 +68,7 @@ def answer(view: View, question: Question, reply: Reply, passages: Sequence[Pass
             span = _located(sentence.quote, passage.result.text)
             if span and _is_borne_out(sentence.text, passage, span, question.wording):
                 start, end = (passage.result.char_start + offset for offset in span)
-                sentences.append(
-                    f"{_as_text(sentence.text)} {reply.cite_span(passage.section_id, start, end)}"
-                )
+                sentences.append(f"{_as_text(sentence.text)} {reply.cite_span(passage.section_id, start, end)}")
     if sentences:
         reply.written_by = model.name
         reply.say(" ".join(sentences), f"*{reply.phrase('written', model=literal(model.name))}*")
@@ -92,11 +90,7 @@ def _located(quote: str, text: str) -> tuple[int, int] | None:
     wanted = re.sub(_IGNORED, "", quote)
     kept = [at for at, character in enumerate(text) if not re.match(_IGNORED, character)]
     start = "".join(text[at] for at in kept).find(wanted)
-    return (
-        (kept[start], kept[start + len(wanted) - 1] + 1)
-        if start >= 0 and len(wanted) >= _SHORTEST_QUOTE
-        else None
-    )
+    return (kept[start], kept[start + len(wanted) - 1] + 1) if start >= 0 and len(wanted) >= _SHORTEST_QUOTE else None
 
 
 def _is_borne_out(text: str, passage: Passage, span: tuple[int, int], wording: Wording) -> bool:

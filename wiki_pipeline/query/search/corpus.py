@@ -83,7 +83,7 @@ class Corpus:
         chunks = np.flatnonzero(np.bincount(self.holding(term_ids)[0]) == len(term_ids))
         if len(chunks) > _CHUNKS_READ_FOR_A_PHRASE:
             return True
-        texts = (f"{self.documents[self.document_of[chunk]].title} {self.text(chunk)}" for chunk in chunks)
+        texts = (f"{self.documents[self.document_of[chunk]].title} {self.text(chunk)}" for chunk in chunks.tolist())
         return any(f" {' '.join(phrase)} " in f" {' '.join(words(text))} " for text in texts)
 
     def rarity_of(self, name: Sequence[str]) -> float:

@@ -88,12 +88,17 @@ class Matches:
         similarity = self.similarity[chunks]
         if model is None or not similarity.any():
             return bool(merit.max() - missing / 2 >= _LEAST_MERIT_BY_WORDS)
-        floor = model.settings.min_similarity
-        nearness = (similarity.max() - floor) / max(1 - floor, 1e-6)
+        nearness = self.nearness(chunks).max()
         in_other_words = self.corpus.is_unspaced[chunks[0]] != question.is_unspaced or not merit[0]
         if in_other_words and nearness >= _NEAR_IN_OTHER_WORDS:
             return True
         return bool(merit.max() + 0.7 * nearness - missing / 2 >= _LEAST_MERIT)
+
+    def nearness(self, chunks: Rows) -> Scores:
+        """Similarity on a scale that any model shares: 0 at its floor, and 1 for the same text."""
+        model = self.corpus.snapshot.model
+        floor = model.settings.min_similarity if model else 1
+        return (self.similarity[chunks] - floor) / max(1 - floor, 1e-6)
 
     def lexical(self, chunks: Rows) -> Scores:
         """BM25, for chunks that need not have been gathered."""

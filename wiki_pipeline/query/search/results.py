@@ -33,6 +33,8 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     score: float
     #: The share of the question's words, weighted by rarity, that this chunk and its headings hold.
     coverage: float
+    #: How near in meaning it is, from 0 at `min_similarity` or with no vectors, to 1.
+    nearness: float
     #: The title of the result that led here, if that counted for more than the question did.
     via: str | None
     chunk_id: str

@@ -58,17 +58,18 @@ class Opened:
         matches = self.match(text, k, filters)
         ranking = rank(matches, self._vocabulary.load("search"))
         ranked = archived_last(matches, ranking, k)
-        coverage = matches.coverage(np.array([item.chunk for item in ranked], np.intp))
+        chunks = np.array([item.chunk for item in ranked], np.intp)
+        measures = matches.coverage(chunks).tolist(), matches.nearness(chunks).tolist()
         return SearchResults(
             query=text,
-            results=[self._result(item, float(share)) for item, share in zip(ranked, coverage, strict=True)],
+            results=list(map(self._result, ranked, *measures)),
             relevant=matches.is_relevant(np.array([item.chunk for item in ranking[:3]], np.intp)),
             unknown=matches.question.unknown,
             corrected=matches.question.corrected,
             version=self._version,
         )
 
-    def _result(self, item: Ranked, coverage: float) -> SearchResult:
+    def _result(self, item: Ranked, coverage: float, nearness: float) -> SearchResult:
         corpus = self.corpus
         chunk, document = corpus.chunks[item.chunk], corpus.documents[corpus.document_of[item.chunk]]
         return SearchResult(
@@ -79,6 +80,7 @@ class Opened:
             text=corpus.text(item.chunk),
             score=float(f"{item.score:.4g}"),
             coverage=round(coverage, 3),
+            nearness=round(max(nearness, 0.0), 3),
             via=None if item.via is None else corpus.documents[corpus.document_of[item.via]].title,
             chunk_id=chunk.chunk_id,
             doc_id=document.doc_id,

@@ -45,5 +45,5 @@ def test_a_structured_answer_lists_its_sources_and_loads_no_heavy_library(sample
     )
     command = [sys.executable, "-c", script, "ask", "auth-service refresh_ttl default", "--home", sample.home]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "[1] services/auth-service.md › Configuration (Identity team, 2026-10-14)" in output
+    assert "[1] services/auth-service.md › Configuration, line 28 (Identity team, 2026-10-14)" in output
     assert output.endswith("set()\n")

@@ -12,9 +12,7 @@ def asked(sample):
         view = sample.wiki(**options).view()
         answer = ask(view, question)
         for number, cited in enumerate(answer.citations, 1):
-            assert (
-                view.tables.get(Document, cited.doc_id).text[cited.char_start : cited.char_end] == cited.quote
-            )
+            assert view.tables.get(Document, cited.doc_id).text[cited.char_start : cited.char_end] == cited.quote
             assert f"[{number}]" in answer.answer
         return answer
 
@@ -148,9 +146,7 @@ def test_a_denied_relation_gets_the_denial(asked):
     assert "does not depend" in answer.citations[0].quote
 
 
-@pytest.mark.parametrize(
-    "question", ["Which backend services are there?", "list all services", "有哪些服务？"]
-)
+@pytest.mark.parametrize("question", ["Which backend services are there?", "list all services", "有哪些服务？"])
 def test_a_category_lists_its_members(asked, question):
     answer = asked(question)
     assert answer.route == "browse"
@@ -193,7 +189,7 @@ def test_a_misspelt_name_is_suggested_and_not_guessed_at(asked):
 
 def test_an_open_question_gets_passages_and_only_the_rows_that_match(asked):
     assert "ran out of memory" in asked("What was the root cause of the login outage?").answer
-    answer = asked("Which team looks after ledger-db?")
+    answer = asked("Which chat channel covers ledger-db?")
     assert answer.route == "search"
     assert "payments-oncall" in answer.answer
     assert "messaging-oncall" not in answer.answer

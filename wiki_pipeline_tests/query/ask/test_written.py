@@ -21,9 +21,7 @@ def project(tmp_path_factory):
 
 
 def writing(*sentences):
-    return FakeModel(
-        lambda _: {"sentences": [{"text": t, "passage": p, "quote": q} for t, p, q in sentences]}
-    )
+    return FakeModel(lambda _: {"sentences": [{"text": t, "passage": p, "quote": q} for t, p, q in sentences]})
 
 
 def test_only_sentences_that_their_passage_bears_out_are_kept(project):

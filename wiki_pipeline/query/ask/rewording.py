@@ -1,0 +1,63 @@
+"""Other ways to put a question, tried when the tables have no answer to it as it stands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+
+from wiki_pipeline.link.names import CJK, key
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.wording import KIND, Wording
+from wiki_pipeline.store.tables.knowledge import Name
+from wiki_pipeline.store.tableset import Tables
+
+_LONGEST_SHORT_NAME = 4
+_MOST_REWORDINGS = 24
+
+
+def with_full_names(question: Question) -> Iterator[Question]:
+    """ "What depends on billing?" as a question about the Billing Service, if it can mean nothing else."""
+    text, left = question.text, set(question.unexplained(question.in_names))
+    if not left:
+        return
+    full_names = question.tables.memo(_by_short_name, question.wording)
+    for start in sorted(left, reverse=True):  # from the right, so that offsets hold
+        if question.word(start - 1) in question.wording.words["indefinite"]:
+            continue
+        for end in range(start + 1, start + _LONGEST_SHORT_NAME + 1):
+            if end - 1 not in left or question.tokens[end - 1].code_like:
+                break
+            short = key(question.span(start, end))
+            full = full_names.get(short) or full_names.get(short.removesuffix("s"))
+            if full and not question.means(end, KIND):  # "the billing database" is something else
+                text = text[: question.tokens[start].start] + full + text[question.tokens[end - 1].end :]
+                left -= set(range(start, end))
+                break
+    if text != question.text:
+        yield question.reworded(text)
+
+
+def _by_short_name(tables: Tables, wording: Wording) -> Mapping[str, str]:
+    """Names less a first or last word that says only what kind of thing they are."""
+    latin = "|".join(re.escape(kind) for kind in wording.kinds if kind.isascii())
+    han = "|".join(re.escape(kind) for kind in wording.kinds if not kind.isascii())
+    kind = re.compile(rf"[ _-](?:{latin})$|^(?:{latin}) |(?<=[{CJK}]{{2}})(?:{han})$", re.IGNORECASE)
+    meant: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in tables.rows(Name):
+        short = kind.sub("", row.name, count=1)
+        if short != row.name:
+            meant[key(short)].setdefault(row.entity_id, row.name)
+    return {short: min(names.values()) for short, names in meant.items() if len(names) == 1}
+
+
+def with_synonyms(question: Question) -> Iterator[Question]:
+    """ "How do I revert it?" as "How do I roll back it?", which is near enough to match a title."""
+    groups = {phrase: group for group in question.wording.words["synonyms"].values() for phrase in group}
+    phrases = "|".join(map(re.escape, sorted(groups, key=len, reverse=True)))
+    parts = re.split(rf"(?<![\w`-])({phrases})(?![\w`-])", question.text, flags=re.ASCII | re.IGNORECASE)
+    choices = [[part] for part in parts]
+    for position in range(1, len(parts), 2):
+        said = parts[position].casefold()
+        choices[position] += (f" {other} " for other in groups.get(said, ()) if other != said)
+    for choice in islice(product(*choices), 1, _MOST_REWORDINGS + 1):
+        yield question.reworded("".join(choice))
