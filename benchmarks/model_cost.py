@@ -24,7 +24,7 @@ def measure(manual: Path, tiers: tuple[str, ...]) -> list[object]:
 
         # The page's first sentence, which its summary rests on too.
         query = f"""SELECT text, char_start + length(value) - 1 AS stop FROM claims JOIN documents USING (doc_id)
-            WHERE path = '{EDITED}' AND claims.kind = 'definition' ORDER BY char_start LIMIT 1"""
+            WHERE documents.path = '{EDITED}' AND claims.kind = 'definition' ORDER BY char_start LIMIT 1"""
         (row,) = wiki(home, "sql", query).json()
         (source / EDITED).chmod(0o644)
         (source / EDITED).write_text(f"{row['text'][: row['stop']]} at any hour{row['text'][row['stop'] :]}", "utf-8")
