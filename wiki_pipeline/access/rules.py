@@ -5,9 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wiki_pipeline.path_patterns import from_shell, matcher
-from wiki_pipeline.settings.access import AccessRule
-
-_WIDEST_FIRST = ("public", "internal", "restricted", "confidential")
+from wiki_pipeline.settings.access import WIDEST_FIRST, AccessRule
 
 
 class Condition(NamedTuple):
@@ -27,7 +25,7 @@ def own_condition(front_matter: Mapping[str, Any]) -> Condition:
     names = listed if isinstance(listed, list | tuple) else str(listed).split(",")
     principals = tuple(sorted({_principal(name) for name in names} - {""}))
     visibility = str(fields.get("visibility") or "public").strip().lower()
-    if visibility not in _WIDEST_FIRST:
+    if visibility not in WIDEST_FIRST:
         visibility = "confidential"
     if principals and "visibility" not in fields:
         visibility = "restricted"
@@ -69,6 +67,6 @@ def _folded(path: str) -> str:
 
 def narrowest(conditions: Sequence[Condition]) -> Condition:
     """The conditions as one, for showing: the strictest level, and the principals who pass them all."""
-    visibility = max((condition.visibility for condition in conditions), key=_WIDEST_FIRST.index)
+    visibility = max((condition.visibility for condition in conditions), key=WIDEST_FIRST.index)
     lists = [set(c.principals) for c in conditions if c.visibility in ("restricted", "confidential")]
     return Condition(visibility, tuple(sorted(set.intersection(*lists))) if lists else ())

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from wiki_pipeline.access.rules import Condition, narrowest
 from wiki_pipeline.export.knowledge_node import (
     Acl,
     Embedding,
@@ -17,12 +18,11 @@ from wiki_pipeline.export.knowledge_node import (
 )
 from wiki_pipeline.hashing import fingerprint, make_id
 from wiki_pipeline.records import Kind
+from wiki_pipeline.settings.access import WIDEST_FIRST
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Community, Entity, Mention
 from wiki_pipeline.store.tables.summaries import Summary
 from wiki_pipeline.view import View
-
-_STRICTNESS = ("public", "internal", "restricted", "confidential")
 
 
 class NodeBuilder:
@@ -208,17 +208,15 @@ def _origin(documents: Sequence[Document], extracted_by: str | None = None) -> P
 
 def _narrowest(documents: Sequence[Document]) -> Acl:
     """For those who may read all of them."""
-    visibility: Any = max(
-        (document.visibility for document in documents), key=_STRICTNESS.index, default="internal"
-    )
-    listed = [set(document.principals) for document in documents if document.visibility in _STRICTNESS[2:]]
-    return Acl(visibility, sorted(set.intersection(*listed)) if listed else [])
+    conditions = [Condition(document.visibility, document.principals) for document in documents]
+    common: Any = narrowest(conditions or [Condition("internal")])
+    return Acl(common.visibility, list(common.principals))
 
 
 def _widest(documents: Sequence[Document]) -> Acl:
     """For those who may read any of them."""
     visibility: Any = min(
-        (document.visibility for document in documents), key=_STRICTNESS.index, default="internal"
+        (document.visibility for document in documents), key=WIDEST_FIRST.index, default="internal"
     )
     listed = {principal for document in documents for principal in document.principals}
-    return Acl(visibility, sorted(listed) if visibility in _STRICTNESS[2:] else [])
+    return Acl(visibility, sorted(listed) if visibility in WIDEST_FIRST[2:] else [])

@@ -1,10 +1,12 @@
 """Who may read what."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from wiki_pipeline.settings.section import Section, doc
 
+#: The order matters: each level is stricter than the one before.
 Visibility = Literal["public", "internal", "restricted", "confidential"]
+WIDEST_FIRST: tuple[str, ...] = get_args(Visibility)
 
 
 class AccessRule(Section):
