@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wiki_pipeline import lazy
 from wiki_pipeline.markup.block import Block, Cell, walk
-from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, table
+from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, prefixed, table
 
 if TYPE_CHECKING:
     from wiki_pipeline.markup.inlines import Link, inline
@@ -28,6 +28,7 @@ __all__ = [
     "inline",
     "links",
     "plain",
+    "prefixed",
     "table",
     "walk",
 ]

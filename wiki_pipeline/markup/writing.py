@@ -33,6 +33,12 @@ def fence(code: str, language: str | None = None) -> str:
     return f"{ticks}{language or ''}\n{body}\n{ticks}"
 
 
+def prefixed(text: str, first: str, rest: str) -> str:
+    """Text inside a list item or a quote."""
+    lines = text.split("\n")
+    return "\n".join([first + lines[0], *(rest + line if line else rest.rstrip() for line in lines[1:])])
+
+
 def _cell(text: str) -> str:
     return "<br>".join(part.strip() for part in _LINE_BREAK.split(text.strip())).replace("|", "\\|")
 

@@ -7,10 +7,10 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wiki_pipeline.markup import fence, table
+from wiki_pipeline.markup import fence, prefixed, table
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, literal, prefixed
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.material import Material, cited_stamp
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.store.tables.corpus import Claim

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.names import is_cjk
-from wiki_pipeline.markup import Block
+from wiki_pipeline.markup import Block, prefixed
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, literal, prefixed
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import WARNING_KINDS, Fact, fold
 from wiki_pipeline.render.model import Callout
 from wiki_pipeline.render.narrative import Narrator, quoted_blocks

@@ -20,12 +20,6 @@ def code(text: str) -> str:
     return code_span(text) if text else ""
 
 
-def prefixed(text: str, first: str, rest: str) -> str:
-    """Text inside a list item or a quote."""
-    lines = text.split("\n")
-    return "\n".join([first + lines[0], *(rest + line if line else rest.rstrip() for line in lines[1:])])
-
-
 def mermaid_label(text: str) -> str:
     safe = re.sub(r"[^\w \-./,:+@'，（）]", lambda found: f"#{ord(found[0])};", " ".join(text.split()))
     return f'"{safe}"'

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from wiki_pipeline import markup
-from wiki_pipeline.markup import Block, Link
+from wiki_pipeline.markup import Block, Link, prefixed
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, literal, prefixed
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.name_links import NameLinks
 from wiki_pipeline.store.tables.corpus import Claim, Document
 

@@ -57,7 +57,7 @@ class Draft:
             return
         if self._levels and self._levels[-1][2]:
             indent = " " * sum(width for _, width, _ in self._levels)
-            self._append(indented(markup.fence(code, language), indent, indent), "\n\n")
+            self._append(markup.prefixed(markup.fence(code, language), indent, indent), "\n\n")
         else:
             self.block(markup.fence(code, language))
 
@@ -75,7 +75,7 @@ class Draft:
         self._levels.append((depth, len(marker), number))
         is_tight = is_open and (number <= 1 or count) and not self._parts[-1].endswith("```")
         self._append(
-            indented(text, indent + marker, indent + " " * len(marker)), "\n" if is_tight else "\n\n"
+            markup.prefixed(text, indent + marker, indent + " " * len(marker)), "\n" if is_tight else "\n\n"
         )
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
@@ -98,13 +98,6 @@ def list_marker(text: str) -> bool:
 
 def is_monospaced(font: str) -> bool:
     return bool(_MONOSPACED.search(font))
-
-
-def indented(text: str, first: str, others: str) -> str:
-    lines = text.split("\n")
-    return "\n".join(
-        [first + lines[0], *((others + line) if line else others.rstrip() for line in lines[1:])]
-    )
 
 
 def link(markdown: str, address: str) -> str:

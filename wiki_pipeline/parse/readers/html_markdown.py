@@ -141,7 +141,7 @@ def _container(opener: str, blocks: list[str]) -> str:
     kind, _, argument = opener.partition(" ")
     body = _joined(blocks)
     if kind == "quote":
-        return draft.indented(f"{argument}\n{body}".strip(), "> ", "> ") if body else ""
+        return markup.prefixed(f"{argument}\n{body}".strip(), "> ", "> ") if body else ""
     if kind == "term":
         is_prose = not body.startswith(("```", "|", ">", "- ", "1. ", "#"))
         body = (
@@ -152,7 +152,7 @@ def _container(opener: str, blocks: list[str]) -> str:
         argument = "-"
     if body.startswith("#"):  # a list that only lays out sections
         return body
-    return draft.indented(body, f"{argument} ", " " * (len(argument) + 1)) if body else ""
+    return markup.prefixed(body, f"{argument} ", " " * (len(argument) + 1)) if body else ""
 
 
 def _joined(blocks: list[str]) -> str:
