@@ -11,12 +11,10 @@ from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
 from wiki_pipeline.store.tables.pages import Page, QaPair
 
-_GROUP = "wiki"
-
 
 @dg.asset(
     deps=["extractions"],
-    group_name=_GROUP,
+    group_name=metadata.GROUP,
     kinds={"parquet"},
     code_version=link.VERSION,
     metadata=metadata.schema(Entity),
@@ -31,7 +29,7 @@ def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=[entity_clusters],
-    group_name=_GROUP,
+    group_name=metadata.GROUP,
     kinds={"parquet"},
     code_version=link.VERSION,
     metadata=metadata.schema(Relation),
@@ -46,7 +44,7 @@ def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=[relations],
-    group_name=_GROUP,
+    group_name=metadata.GROUP,
     kinds={"markdown"},
     code_version=render.VERSION,
     metadata=metadata.schema(Page),
@@ -60,7 +58,7 @@ def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=[wiki_pages],
-    group_name=_GROUP,
+    group_name=metadata.GROUP,
     kinds={"duckdb", "lancedb"},
     code_version=index.VERSION,
     metadata=metadata.schema(Chunk),

@@ -27,5 +27,7 @@ def prepare(home: Home, source: str | None = None) -> None:
 def serve(home: Home, host: str, port: int) -> NoReturn:
     """Becomes `dagster dev`, so that signals reach it."""
     environment = os.environ | {"DAGSTER_HOME": str(instance_folder(home)), "WIKI_HOME": str(home.path)}
+    # Dagster would advise `dg dev`, which is another package and of no use to someone who typed `wiki dev`.
+    environment["PYTHONWARNINGS"] = "ignore:Function `dev_command`"
     command = ["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]
     os.execve(sys.executable, [sys.executable, "-m", "dagster", *command], environment)

@@ -22,7 +22,7 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
     per_document: dict[str, Any] = {
         "partitions_def": partitions.documents,
         "backfill_policy": dg.BackfillPolicy.multi_run(home.settings.execution.batch_size),
-        "group_name": "documents",
+        "group_name": metadata.GROUP,
     }
 
     @dg.asset(

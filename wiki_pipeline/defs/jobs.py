@@ -24,13 +24,13 @@ def jobs(home: Home) -> list[UnresolvedAssetJobDefinition]:
     return [
         dg.define_asset_job(
             DOCUMENTS_JOB,
-            dg.AssetSelection.groups("documents"),
+            dg.AssetSelection.assets("parsed_docs", "extractions"),
             description="Reads documents and extracts their claims.",
             executor_def=on_workers,
         ),
         dg.define_asset_job(
             PUBLISH_JOB,
-            dg.AssetSelection.groups("wiki"),
+            dg.AssetSelection.assets(*CORPUS_ASSETS),
             description="Links, renders, indexes and publishes.",
         ),
     ]

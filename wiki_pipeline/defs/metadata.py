@@ -11,6 +11,8 @@ from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
 
+#: One group for all six assets, because the UI shows several groups collapsed.
+GROUP = "wiki"
 _PREVIEW_ROWS, _PREVIEW_WIDTH = 8, 70
 
 
