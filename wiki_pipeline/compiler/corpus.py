@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wiki_pipeline import discovery, index, link, render
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.compiler import draft, images
-from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
@@ -24,7 +24,10 @@ def cluster_entities(build: Build) -> Tables:
     manifest = Manifest(inputs=corpus_inputs(home, build.files))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
     embed = partial(index.embed_cached, home, purpose="names")
-    tables = link.judge(tables, home, build.models.compile, index.embedder(home), embed)
+    tables, failures = link.judge(tables, home, build.models.compile, index.embedder(home), embed)
+    if failures:
+        build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
+        manifest = _unfinished(build, manifest)
     tables = link.cluster(tables, _source_of_ids(build), home.vocabulary)
     return draft.save(build, "entity_clusters", manifest, tables)
 
@@ -35,8 +38,8 @@ def relate_entities(build: Build) -> Tables:
     tables = discovery.enrich(tables, build.last, build.home, build.models)
     tables = link.relate(tables, build.home.vocabulary)
     tables, is_complete = synthesize(build, tables)
-    if not is_complete:  # an input that no plan has, so the next build asks again
-        manifest = replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})
+    if not is_complete:
+        manifest = _unfinished(build, manifest)
     tables = tables.with_rows({ModelUsage: usage_rows(build)})
     return draft.save(build, "relations", manifest, tables, since=clustered)
 
@@ -48,6 +51,11 @@ def render_pages(build: Build) -> Tables:
     pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
     tables = tables.with_rows({Page: pages, QaPair: render.qa_pairs(related, home.vocabulary)})
     return draft.save(build, "wiki_pages", manifest, tables, since=related)
+
+
+def _unfinished(build: Build, manifest: Manifest) -> Manifest:
+    """Adds an input that no plan has, so that the next build asks the model again."""
+    return replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})
 
 
 def _source_of_ids(build: Build) -> Tables:

@@ -9,12 +9,16 @@ from wiki_pipeline.compiler.plan import Plan, make_plan, scan
 from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_documents
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.home import Home
+from wiki_pipeline.link.blocking import likely_pairs
+from wiki_pipeline.link.clusters import identify
+from wiki_pipeline.link.profiles import Profiles
 from wiki_pipeline.llm import Model, Models, Usage, tokens
 from wiki_pipeline.llm.meter import price
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.storage import read_file
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.ledger import ListedFile
+from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.store.tableset import Tables
 
 # What summarising one new or changed document takes, at most, and how many of them share a call.
@@ -38,7 +42,8 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     notices = []
     if models.compile and not plan.is_empty:
         usage += _summaries(models.compile, plan, last, [document for _, document in documents])
-        notices.append("Judging merges and relations is not counted: it depends on what extraction finds.")
+        usage.append(_merges(models.compile, last))
+        notices.append("Judging new merges and relations is not counted: it depends on what extraction finds.")
     usage = [line for line in usage if line.calls]
     total = ModelUse(
         calls=sum(line.calls for line in usage),
@@ -77,6 +82,15 @@ def _documents(home: Home, plan: Plan) -> Iterator[tuple[ListedFile, ParsedDocum
     for file, result in zip(unparsed, parse.read_many(contents, home.settings.limits), strict=True):
         if isinstance(result, ParsedDocument):
             yield file, result
+
+
+def _merges(model: Model, last: Tables) -> Usage:
+    """The pairs of the last build that this model has not judged."""
+    from wiki_pipeline.link.judging import Judge
+
+    vocabulary = model.home.vocabulary
+    profiles = Profiles(identify(last.with_rows({Verdict: []}), Tables(), vocabulary), vocabulary)
+    return Judge(model, profiles).estimate(likely_pairs(profiles)[: model.home.settings.linking.max_judged_pairs])
 
 
 def _summaries(model: Model, plan: Plan, last: Tables, documents: list[ParsedDocument]) -> list[Usage]:

@@ -17,6 +17,6 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "cluster", "decisions", "find", "judge", "names", "relate"]
 
-VERSION = "3"
+VERSION = "4"
 
 __getattr__ = lazy.exports(__name__, cluster="clusters", decisions="decisions", judge="verdicts", relate="relations")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from wiki_pipeline.link.likeness import Form, form_of, likeness
+from wiki_pipeline.link.names import key
 from wiki_pipeline.link.profiles import Profile, Profiles
 
 _LIKELY = 0.5
@@ -38,10 +39,9 @@ def likely_pairs(profiles: Profiles) -> list[Pair]:
     index = _Index(profiles)
     pairs: dict[frozenset[int], Pair] = {}
     best = {
-        profile: max(index.pairs(profile), key=lambda pair: pair.score, default=None)
-        for profile in profiles.candidates
+        profile: max(index.pairs(profile), key=lambda pair: pair.score, default=None) for profile in profiles.candidates
     }
-    for pair in filter(None, [*best.values(), *index.second_pairs(best)]):
+    for pair in filter(None, [*best.values(), *index.second_pairs(best), *index.pairs_by_maker()]):
         if not profiles.known_apart(pair.keep, pair.other):
             pairs.setdefault(frozenset((pair.keep.place, pair.other.place)), pair)
     return sorted(pairs.values(), key=lambda pair: -pair.score)
@@ -106,6 +106,17 @@ class _Index:
             if is_release and score >= _LIKELY_SECOND and not self._profiles.told_apart(profile, fuller):
                 yield Pair(fuller, profile, score, f'both are like "{first.keep.entity.name}"')
 
+    def pairs_by_maker(self) -> Iterator[Pair]:
+        """A name and the same with its maker in front, which a manual may each describe at length."""
+        makers = tuple(f"{maker} " for maker in self._profiles.vocabulary.load("linking")["makers"])
+        by_key = {key(profile.entity.name): profile for profile in self._profiles.candidates}
+        for profile in self._profiles.candidates:
+            name = profile.entity.name
+            for maker in filter(name.lower().startswith, makers):
+                if bare := by_key.get(key(name[len(maker) :])):
+                    keep, other = sorted((bare, profile), key=self._right_to_stay)
+                    yield Pair(keep, other, _LIKELY_DESPITE_DESCRIPTIONS, "one name only adds its maker's")
+
     def _narrows(self, one: Form, other: Form) -> bool:
         """Whether added words make another thing: "Apache Kafka" is Kafka, "Kafka tuning" is not."""
         short, long = sorted((one.words, other.words), key=len)
@@ -125,13 +136,9 @@ class _Index:
                 for number in members:
                     shared[number] += weight
         # Names that share much less than the nearest does are not worth comparing.
-        least = _SHARE_OF_NEAREST * max(
-            (w for n, w in shared.items() if self._targets[n][0] is not profile), default=0
-        )
+        least = _SHARE_OF_NEAREST * max((w for n, w in shared.items() if self._targets[n][0] is not profile), default=0)
         shared = {number: weight for number, weight in shared.items() if weight >= least}
-        nearest = sorted(
-            shared, key=lambda number: -shared[number] / len(self._targets[number][1].words) ** 0.5
-        )
+        nearest = sorted(shared, key=lambda number: -shared[number] / len(self._targets[number][1].words) ** 0.5)
         found = (self._targets[number] for number in nearest[: _MOST_COMPARED + 1])
         return [target for target in found if target[0] is not profile]
 

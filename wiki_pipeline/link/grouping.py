@@ -48,16 +48,17 @@ class Grouping:
         return [group for group in ranked if any(self.uses.all[n].role < Role.ALIAS for n in group)]
 
     def accept(self, verdicts: Sequence[Verdict]) -> None:
-        """Applies a model's verdicts: every SEPARATE first, so that no chain of merges can cross one."""
-        for verdict in sorted(verdicts, key=lambda verdict: verdict.verdict != "SEPARATE"):
+        """Applies a model's verdicts. MERGE comes last, so that no chain joins what it denied or doubted."""
+        by_model = (verdict for verdict in verdicts if verdict.judge != "vectors")
+        for verdict in sorted(by_model, key=lambda verdict: verdict.verdict == "MERGE"):
             left = self.uses.number.get((verdict.left_doc_id, verdict.left_name))
             right = self.uses.number.get((verdict.right_doc_id, verdict.right_name))
             if left is None or right is None:
                 continue
-            if verdict.verdict == "SEPARATE":
+            if verdict.verdict != "MERGE":
                 self.partition.place(left, (left, right), "left")
                 self.partition.place(right, (left, right), "right")
-            elif verdict.verdict == "MERGE" and self.partition.join(left, right):
+            elif self.partition.join(left, right):
                 self._merged_away.add(self.uses.all[right].key)
 
     def _ranked(self, group: list[int]) -> list[int]:

@@ -1,11 +1,14 @@
 """The one step of linking that may call a model. Its rows let every other step be pure."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.blocking import Pair, likely_pairs
 from wiki_pipeline.link.clusters import identify
-from wiki_pipeline.link.profiles import Profiles
+from wiki_pipeline.link.partition import Partition
+from wiki_pipeline.link.profiles import Profile, Profiles
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.store.tableset import Tables
 
@@ -16,28 +19,56 @@ if TYPE_CHECKING:
 
 # Embedding more names than this would be felt in a first build. Rules still look at them all.
 _MOST_EMBEDDED = 5000
+# Each name in a chain is compared with this many others, which keeps the calls linear.
+_MOST_CHECKED_IN_A_CHAIN = 5
+_CHAINED_SCORE = 0.5
 
 
 def judge(
     tables: Tables, home: Home, model: "Model | None", embedder: "Embedder | None", embed: "Embed"
-) -> Tables:
-    """Adds a verdict for the pairs that the model judged, and for those that only vectors propose."""
+) -> tuple[Tables, list[str]]:
+    """Adds a verdict for the pairs that the model judged, and for those that only vectors propose.
+
+    With the tables comes a line for each pair whose call failed.
+    """
     unjudged = tables.with_rows({Verdict: []})
     if model is None and embedder is None:
-        return unjudged
+        return unjudged, []
     profiles = Profiles(identify(unjudged, Tables(), home.vocabulary), home.vocabulary)
     near = _near_pairs(profiles, embedder, embed) if embedder else []
     verdicts = {_ends(pair): _verdict(profiles, pair, "UNCERTAIN", pair.reason, "vectors") for pair in near}
+    failures: list[str] = []
     if model:
-        from wiki_pipeline.link.judging import ask
+        from wiki_pipeline.link.judging import Judge
 
+        asking = Judge(model, profiles)
         pairs: dict[frozenset[int], Pair] = {}
         for pair in (*likely_pairs(profiles), *near):
             pairs.setdefault(_ends(pair), pair)
-        likeliest = list(pairs.values())[: home.settings.linking.max_judged_pairs]
-        for pair, verdict, reason in ask(model, profiles, likeliest):
+        judged = asking.ask(list(pairs.values())[: home.settings.linking.max_judged_pairs])
+        merged = [pair for pair, verdict, _ in judged if verdict == "MERGE"]
+        answered = {_ends(pair) for pair, _, _ in judged}
+        across = [pair for pair in _across_chains(profiles, merged) if _ends(pair) not in answered]
+        judged += asking.ask(across)
+        # Where no answer comes, a chain waits as it would for an UNCERTAIN.
+        unanswered = [(pair, "UNCERTAIN", pair.reason) for pair in across]
+        for pair, verdict, reason in (*unanswered, *judged):
             verdicts[_ends(pair)] = _verdict(profiles, pair, verdict, reason, f"model:{model.name}")
-    return tables.with_rows({Verdict: sorted(verdicts.values(), key=lambda verdict: -verdict.score)})
+        failures = asking.failures
+    return tables.with_rows({Verdict: sorted(verdicts.values(), key=lambda verdict: -verdict.score)}), failures
+
+
+def _across_chains(profiles: Profiles, merged: Sequence[Pair]) -> Iterator[Pair]:
+    """The pairs that these merges would join in turn: A with C, after A with B and B with C."""
+    chains = Partition(len(profiles.by_id))
+    for pair in merged:
+        chains.join(pair.keep.place, pair.other.place)
+    members: dict[int, list[Profile]] = defaultdict(list)
+    for profile in dict.fromkeys(side for pair in merged for side in (pair.keep, pair.other)):
+        earlier = members[chains.root(profile.place)]
+        for other in earlier[-_MOST_CHECKED_IN_A_CHAIN:]:
+            yield Pair(other, profile, _CHAINED_SCORE, "other merges would join them")
+        earlier.append(profile)
 
 
 def _near_pairs(profiles: Profiles, embedder: "Embedder", embed: "Embed") -> list[Pair]:

@@ -7,9 +7,7 @@ from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
 
 def service(name, timeout):
-    return (
-        f"# {name}\n\n{name} is a service.\n\n| Parameter | Default |\n|---|---|\n| timeout | {timeout} |\n"
-    )
+    return f"# {name}\n\n{name} is a service.\n\n| Parameter | Default |\n|---|---|\n| timeout | {timeout} |\n"
 
 
 ALIKE = {"a.md": service("Ledger", 3), "b.md": service("Ledger 2.1", 3)}
@@ -76,9 +74,7 @@ def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(build
         if request.schema_name != "Judgements":
             return nothing(request)
         asked = re.findall(r'<item id="(\d+)">\nName: (\w+)', request.user)
-        return {
-            "judgements": [{"id": int(n), "reason": "alike", "verdict": verdicts[name]} for n, name in asked]
-        }
+        return {"judgements": [{"id": int(n), "reason": "alike", "verdict": verdicts[name]} for n, name in asked]}
 
     files = {f"{name}{end}.md": service(name + end, 3) for name in (*verdicts, "Vault") for end in ("", " 7")}
     files["Vault 7.md"] = "---\nvisibility: confidential\nprincipals: [ops]\n---\n" + files["Vault 7.md"]
@@ -90,3 +86,20 @@ def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(build
     assert project.column(NAMES)[:3] == ["Ledger", "Mailer", "Mailer 7"]
     assert sorted(item.subjects[1] for item in project.wiki().review("merge")) == ["Router 7", "Vault 7"]
     assert [item.subjects[1] for item in project.wiki(principals=["guest"]).review("merge")] == ["Router 7"]
+
+
+def test_an_approved_doubt_becomes_a_relation_that_outlives_the_model_and_can_be_undone(build_wiki):
+    quote = "Ledger leans on Vault."
+    relation = {"quote": quote, "name": "Ledger", "object": "Vault", "predicate": "depends_on"}
+    stated = "SELECT predicate FROM relations WHERE claim_id IS NOT NULL"
+    with FakeModel(lambda _: {"relation": [relation]}) as server:
+        project = build_wiki({"a.md": f"# Ledger\n\n{quote}\n"}, server.toml())
+    (item,) = project.wiki().review("relation")
+    assert [row.quote for row in item.evidence] == [quote]
+    project.wiki().decide().approve(item.id)
+    project.configure("")
+    project.build({"a.md": f"# Ledger\n\nIt is old.\n\n{quote}\n"})
+    assert project.column(stated) == ["depends_on"]
+    project.wiki().decide().undo(item.id)
+    project.build()
+    assert project.column(stated) == []

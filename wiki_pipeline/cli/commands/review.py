@@ -26,9 +26,7 @@ def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
     @click.option("--no-build", is_flag=True, help="Leave publishing to the next build.")
     @with_home
     @functools.wraps(make)
-    def command(
-        home: str | None, as_json: bool, author: str | None, note: str, no_build: bool, **given: Any
-    ) -> None:
+    def command(home: str | None, as_json: bool, author: str | None, note: str, no_build: bool, **given: Any) -> None:
         from msgspec.structs import asdict
 
         from wiki_pipeline.api import Wiki
@@ -38,14 +36,15 @@ def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
         published = False
         if not no_build:
             try:
-                published = Wiki(home).build(documents=False).published
+                report = Wiki(home).build(documents=False)
+                published, obstacles = report.published, report.held
             except WikiError as error:
-                click.echo(printable(f"The decision is kept for the next build. {error}"), err=True)
+                obstacles = [str(error)]
+            if obstacles:
+                click.echo(printable(" ".join(["The decision is kept for the next build.", *obstacles])), err=True)
         done = "Undone" if make.__name__ == "undo" else "Decided"
         text = f"{done} ({decision.decision_id}): {decision.summary}" + "\nPublished." * published
-        show(
-            {"id": decision.decision_id, **asdict(decision), "published": published}, as_json, lambda _: text
-        )
+        show({"id": decision.decision_id, **asdict(decision), "published": published}, as_json, lambda _: text)
 
     return command
 
