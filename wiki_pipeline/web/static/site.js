@@ -15,7 +15,8 @@ async function refresh(address, signal) {
   if (!reply.ok) return;
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
   for (const part of fresh.querySelectorAll("[data-live]")) {
-    document.querySelector(`[data-live="${part.dataset.live}"]`)?.replaceChildren(...part.childNodes);
+    const shown = document.querySelector(`[data-live="${part.dataset.live}"]`);
+    if (shown && !shown.isEqualNode(part)) shown.replaceChildren(...part.childNodes); // or the focus would be lost
   }
 }
 
