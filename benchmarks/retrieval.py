@@ -1,6 +1,6 @@
 """How well and how fast `wiki search` finds passages, with default settings and no chat model.
 
-python -m benchmarks.retrieval ../shared/data [SET ...]
+python -m benchmarks.retrieval DATA [SET ...]
 
 `questions/manuals.jsonl` holds model-labelled questions about two manuals: the pages that answer
 each, or none where the manual has no answer.

@@ -1,6 +1,6 @@
 """Fits the weights of `vocabulary/search.toml` on every other multi-hop question, and prints them.
 
-python -m benchmarks.retrieval_weights ../shared/data
+python -m benchmarks.retrieval_weights DATA
 
 These passages are single paragraphs in one language, so they say nothing about the signals for code,
 fragments, openings, documents, relations and languages. Those, and how far `[first]` leans on vectors,

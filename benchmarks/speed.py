@@ -1,6 +1,6 @@
 """Build and start-up times, each beside its baseline in one run.
 
-python -m benchmarks.speed ../shared/data [start-up] [first-build] [lightrag] [scale] [growth]
+python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth]
 """
 
 import shutil
