@@ -18,7 +18,8 @@ from wiki_pipeline.store.tableset import Tables
 
 # A command says something to an embedding model. A listing costs much and says little.
 _LONGEST_EMBEDDED_CODE = 200
-_NOISE = re.compile(r"(?<=\])\([^()\s]*\)|^#{1,6} .*|^ *(?:```|~~~).*|[-=:| ]{4,}|<br ?/?>|[*`|\[\]]", re.M)
+_BASE64 = r"(?<![\w+/])(?=[a-z\d+/]*+[A-Z])(?=[A-Z\d+/]*+[a-z])[A-Za-z\d+/]{60,}"
+_NOISE = re.compile(_BASE64 + r"|(?<=\])\([^()\s]*\)|^#{1,6} .*|^ *(?:```|~~~).*|[-=:| ]{4,}|<br ?/?>|[*`|\[\]]", re.M)
 
 
 class Passage(Struct, frozen=True, gc=False):
