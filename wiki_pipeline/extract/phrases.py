@@ -51,9 +51,11 @@ class RelationPhrases:
         self._contrast = re.compile(f"[;；]|[,，]\\s*{self.conjunction}|{any_of(grammar['contrasts'])}")
         self._preposition = re.compile(rf"{any_of(grammar['prepositions'])}(?!.*(?:,|{self.conjunction}))", re.S)
         adverbs = rf"(?:\s*{self.adverb})*\s*"
+        relative = any_of(grammar["relatives"])
+        # In "A, which the team calls B" the verb has a subject of its own.
+        fellow_subject = rf"\s*(?:[,、]|{self.conjunction})(?!\s*{relative})[^,;，；]{{1,40}}?"
         self._adjacent = re.compile(
-            rf"(?:\s*(?:[,、]|{self.conjunction})[^,;，；]{{1,40}}?|\s+[a-z]+|[\u3400-\u9fff]{{2,3}}?)??"
-            rf"(?:\s*[,，]?\s*{any_of(grammar['relatives'])})?{adverbs}"
+            rf"(?:{fellow_subject}|\s+[a-z]+|[\u3400-\u9fff]{{2,3}}?)??(?:\s*[,，]?\s*{relative})?{adverbs}"
         )
         self._continued = re.compile(rf"(?:[,，]|{self.conjunction}){adverbs}$")
 

@@ -25,6 +25,8 @@ _INSTRUCTION = (
     rf"{_BEFORE_VERB}(?:@{{procedures.circumstances}}(?:[^,，。]{{1,120}}[,，]\s*|(?<![A-Za-z])[^，。；会]{{1,40}}?)"
     rf"{_BEFORE_VERB})?@{{procedures.verbs}}(?!\s+(?:is|are|of|has|will|can)\b|[的时后])"
 )
+# "Port. The value of ..." describes a thing, and tells nobody to do anything.
+_FIELD = re.compile(r"[A-Za-z]+\.\s+\S|[^：，。]{1,5}：\S")
 _COMMAND = re.compile(r"`(?:\$ |\./)?[a-z][\w.-]* [\w/.-][^`]*`\.?")
 
 
@@ -50,6 +52,8 @@ def find(reading: Reading) -> Iterator[Statement]:
             if _is_procedure(reading, items, spans, reading.lead_in(run, items[0].block), run is not reading.body):
                 for item, span in zip(items, spans, strict=True):
                     action = next(iter(sentences(reading.text, *item.opening)), item.opening)
+                    if item is items[-1] and reading.lexicon.occurs("procedures.instead", reading.text[slice(*action)]):
+                        continue
                     yield _step(reading, reading.text[slice(*action)], item.number, span, _procedure(reading, -1))
     for table, _ in reading.introduced("table"):
         yield from _table(reading, table)
@@ -159,7 +163,8 @@ def _is_procedure(reading: Reading, items: list[_Item], spans: list[Span], lead_
     are_cases = all(lexicon.opens("procedures.preconditions", opening) for opening in openings)
     if len(items) < 2 or are_cases or any(lexicon.opens("procedures.otherwise", words) for words in openings):
         return False
-    if _is_account(reading, lead_in):
+    fields = sum(bool(_FIELD.match(opening)) and not _is_instruction(opening, lexicon) for opening in openings)
+    if _is_account(reading, lead_in) or 2 * fields > len(items):
         return False
     if lexicon.occurs("procedures.announcements", lead_in):
         return True

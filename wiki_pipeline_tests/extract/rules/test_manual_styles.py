@@ -103,6 +103,7 @@ def test_the_keys_under_a_bare_key_are_its_parameters(claims):
     [
         "## Settings\n\n" + table("Name | Path | Description", "GET | /a | Lists.", "PUT | /a | Sets."),
         "## Labels\n\n" + table("Name | Description", "route_id | Defaults to `none`."),
+        "## Configuration\n\nYour previous configuration:\n\n```yaml\nport: 80\n```",
         "It will return:\n\n- res {Object} the reply\n  - status {Number} its code",
         "## Properties\n\n- Property: access is denied. It is `off` by default.",
         "## How do I set a password?\n\nEdit the config:\n\n```yaml\nuser: a  # The user\npass: b  # Its key\n```",

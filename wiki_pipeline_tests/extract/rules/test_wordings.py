@@ -106,6 +106,8 @@ def test_an_endpoint_is_found_unless_it_is_denied(claims, text, expected):
         ("## How it works\n\n1. Read the file\n2. Send it", 0),
         ("## Lessons learned\n\n1. Test more\n2. Add alerts", 0),
         ("## 转换逻辑\n\n1. 选择实例\n2. 获取地址", 0),
+        ("It takes these steps:\n\n1. Pick one.\n2. Host. Its address.\n3. Port. Its number.", 0),
+        ("1. Create a pool.\n2. Bind it.\n3. You can also set it inline.", 2),
         ("Run these in this order:\n\n1. Stop it\n2. Start it", 2),
         ("To roll back:\n\n1. `helm rollback till`\n2. `kubectl get pods`", 2),
     ],

@@ -39,7 +39,11 @@ class _Setting(NamedTuple):
 def find(reading: Reading) -> Iterator[Statement]:
     for block, lead_in in reading.introduced("code"):
         is_file = not block.language or reading.lexicon.lists("parameters.file_languages", block.language)
-        if is_file and not _NOT_SETTINGS.search(block.text):
+        if (
+            is_file
+            and not _NOT_SETTINGS.search(block.text)
+            and not reading.lexicon.occurs("parameters.superseded", lead_in)
+        ):
             yield from _block(reading, block, f"{lead_in} {block.label}")
 
 
