@@ -109,9 +109,8 @@ class Client:
 
     def _attempt(self, purpose: str, refused: frozenset[str], request: dict[str, Any]) -> ChatCompletion:
         prompt = "\n".join(message["content"] or "" for message in request["messages"])
-        # Some servers put the schema in the prompt, and bill it.
-        billable = prompt + str(request.get("response_format", ""))
-        with self._meter.request(purpose, billable, self._max_output) as ticket:
+        schema = str(request.get("response_format", ""))
+        with self._meter.request(purpose, prompt, self._max_output, schema) as ticket:
             limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
             body = ({} if "temperature" in refused else {"temperature": 0}) | self._settings.options
             body = {name: value for name, value in body.items() if not name.startswith("max_")}

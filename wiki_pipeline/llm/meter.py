@@ -44,9 +44,13 @@ class Meter:
         self._cap = cap
 
     @contextmanager
-    def request(self, purpose: str, text: str, max_output: int) -> Iterator[Ticket]:
-        """Waits until a request with this text may be sent, and holds its place while it runs."""
-        while not (ticket := self._ledger.update(lambda book, now: self._admit(book, now, text, max_output))):
+    def request(self, purpose: str, text: str, max_output: int, schema: str = "") -> Iterator[Ticket]:
+        """Waits until a request with this text may be sent, and holds its place while it runs.
+
+        Some servers put the schema in the prompt, and bill it. It is plain JSON, so its size holds no surprise.
+        """
+        most, generous = tokens.most(text + schema), tokens.generous(text) + tokens.likely(schema)
+        while not (ticket := self._ledger.update(lambda book, now: self._admit(book, now, most, generous, max_output))):
             time.sleep(_POLL_SECONDS)
         done = threading.Event()
         threading.Thread(target=self._keep_alive, args=(ticket.id, done), daemon=True).start()
@@ -56,9 +60,9 @@ class Meter:
             done.set()
             self._ledger.update(lambda book, now: self._settle(book, now, ticket, purpose))
 
-    def _admit(self, book: Book, now: float, text: str, max_output: int) -> Ticket | None:
+    def _admit(self, book: Book, now: float, most: int, generous: int, max_output: int) -> Ticket | None:
         _expire(book, now)
-        reserved = tokens.most(text) + _TEMPLATE_TOKENS + max_output
+        reserved = most + _TEMPLATE_TOKENS + max_output
         if self._cap is not None:
             spent = book.accounts.get(self._build, Account()).spent
             in_flight = sum(lease.tokens for lease in book.leases.values() if lease.build == self._build)
@@ -66,15 +70,16 @@ class Meter:
                 if in_flight:  # they will hand back most of what they reserved
                     return None
                 # The last requests go one at a time, with a reply cut to what the cap leaves.
-                needed = tokens.generous(text) + _TEMPLATE_TOKENS
+                needed = generous + _TEMPLATE_TOKENS
                 reserved = self._cap - spent
                 if reserved - needed < min(max_output, _SHORTEST_REPLY):
+                    advice = "" if spent else " No build gets further until the cap is raised."
                     raise BudgetExhausted(
                         f"`budget.max_tokens` is {self._cap:,}: {spent:,} are spent, "
-                        f"and the next request needs {needed + _SHORTEST_REPLY:,} to be free."
+                        f"and the next request needs {needed + _SHORTEST_REPLY:,} to be free.{advice}"
                     )
                 max_output = min(max_output, reserved - needed)
-        paced = tokens.generous(text) + max_output
+        paced = generous + max_output
         if not self._within_limits(book, now, paced):
             return None
         ticket = Ticket(uuid.uuid4().hex, max_output)

@@ -55,6 +55,12 @@ def test_the_cap_holds_over_runs_even_if_every_reply_is_as_long_as_allowed(serve
     assert (usage.calls, usage.input_tokens + usage.output_tokens) == (len(server.requests), server.tokens)
 
 
+def test_a_cap_that_no_request_fits_under_says_to_raise_it(server, models):
+    (error,) = ask_from_each([models(more="[budget]\nmax_tokens = 100")], 1)
+    assert "until the cap is raised" in str(error)
+    assert server.requests == []
+
+
 def test_concurrency_holds_over_runs(server, models, budget):
     server.answer = lambda request: Reply({"colour": "red"}, delay=0.1)
     assert ask_from_each([models(f"build-{n}", budget, concurrency=2) for n in range(3)], 3) == [None] * 3

@@ -85,3 +85,20 @@ def test_a_sentence_stands_only_if_its_claims_hold_it(sentence, problem):
     found = check.problem(sentence, {quote: claim})
     assert problem in found if problem else found is None
     assert check.problem(sentence, {}) == "it cites no claim"
+
+
+@pytest.mark.parametrize(
+    ("quote", "sentence", "stands"),
+    [
+        ("It calls Vault at night.", "Ledger calls Vault.", True),
+        ("It is a service that calls Vault.", "Ledger is a service that calls Vault.", True),
+        ("It keeps payments, and does not store cards.", "Ledger keeps payments.", True),
+        ("Ledger is a service. Ledger calls Vault.", "Ledger is a Vault.", False),
+        ("Ledger calls Till, and Kiosk calls Vault.", "Ledger calls Vault.", False),
+        ("Ledger does not depend on Vault.", "Ledger depends on Vault.", False),
+        ("It never stores cards.", "Ledger stores cards.", False),
+    ],
+)
+def test_a_sentence_neither_retypes_a_relation_nor_drops_a_denial(quote, sentence, stands):
+    claim = Claim("c", "e", "Ledger", "passage", "", "d", "s", 0, 1, quote, {})
+    assert (SentenceCheck(Vocabulary()).problem(sentence, {quote: claim}) is None) == stands

@@ -50,6 +50,7 @@ class _Part(NamedTuple):
 class ModelExtractor:
     def __init__(self, models: Models, vocabulary: Vocabulary) -> None:
         phrases = RelationPhrases(vocabulary)
+        self._predicates = phrases.predicates
         self._schemas = Schemas(vocabulary, phrases)
         self._meaning = Meaning(vocabulary, phrases)
         self._checker = Checker(vocabulary, self._schemas, self._meaning)
@@ -133,7 +134,7 @@ class ModelExtractor:
         self.exhausted = self.exhausted or judge.exhausted
         for (task, at, doubt, quote, _), answer in zip(cases, answers, strict=True):
             task.note(at, answer)
-            verdict = judging.confirms(answer, doubt, quote) if isinstance(answer, list) else None
+            verdict = judging.confirms(answer, doubt, quote, self._predicates) if isinstance(answer, list) else None
             if verdict is None:
                 continue
             found = task.findings[at]

@@ -1,6 +1,6 @@
 """A second opinion on a doubtful relation, from the stronger model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -39,9 +39,9 @@ def question(doubt: Statement, quote: str, group: str, confidential: bool) -> Qu
     return Question(f"{quote}\nA: {first}\nB: {second}", group=group, confidential=confidential)
 
 
-def confirms(opinions: Sequence[Opinion], doubt: Statement, quote: str) -> bool | None:
+def confirms(opinions: Sequence[Opinion], doubt: Statement, quote: str, predicates: Collection[str]) -> bool | None:
     """None when the model is unsure, or cannot point to the words."""
-    if not opinions or opinions[0].predicate == "unsure":
+    if not opinions or opinions[0].predicate not in (*predicates, "none"):
         return None
     opinion = opinions[0]
     subject = sorted((doubt.subject, doubt.value))[opinion.subject == "B"]

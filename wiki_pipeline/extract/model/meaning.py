@@ -3,6 +3,7 @@
 import re
 
 from wiki_pipeline.extract.model.locating import Folded, Span
+from wiki_pipeline.extract.model.naming import Naming
 from wiki_pipeline.extract.model.schemas import Schema
 from wiki_pipeline.extract.phrases import RelationPhrases, Verb
 from wiki_pipeline.extract.words import any_of, sentences
@@ -28,6 +29,8 @@ class Meaning:
         self._negation, self._default, self._setting = (
             re.compile(any_of(words[name])) for name in ("negations", "defaults", "settings")
         )
+        self._bound = re.compile(rf"{any_of(words['bounds'])}\W*$")
+        self._naming = Naming(vocabulary)
 
     def require(self, claim: Statement, quote: str, schema: Schema) -> None:
         """Raises `Unsupported` or `Doubt` unless the quote states the claim."""
@@ -42,8 +45,12 @@ class Meaning:
         elif claim.kind == Kind.STEP:
             if re.search(rf"{self._negation.pattern}\W+{re.escape(claim.value)}", quote):
                 raise Unsupported("its quote denies it")
-        elif claim.kind not in (Kind.DEFINITION, Kind.ENDPOINT):
-            self._property(claim, quote)
+        elif claim.kind == Kind.ENDPOINT:
+            self._endpoint(claim, quote)
+        elif claim.kind == Kind.DEFINITION:
+            self._definition(claim, quote)
+        else:
+            self._property(claim, quote, schema)
 
     def is_hedged(self, quote: str) -> bool:
         """Whether a word of the quote might deny, suppose or ask. Then only a person can settle a doubt."""
@@ -73,7 +80,7 @@ class Meaning:
             raise Unsupported("its quote only lists the two")
         raise Doubt
 
-    def _property(self, claim: Statement, quote: str) -> None:
+    def _property(self, claim: Statement, quote: str, schema: Schema) -> None:
         """An alias, a category, or a claim of a user's own kind."""
         sentence, subject, value = _together(quote, claim.subject, claim.value)
         if subject is None and claim.kind in (Kind.ALIAS, Kind.CATEGORY) and Folded(quote).first(claim.subject):
@@ -94,6 +101,24 @@ class Meaning:
             ]
         if verbs and claim.kind in (Kind.ALIAS, Kind.CATEGORY):
             raise Unsupported("its quote states another relation")
+        gives = {"alias": self._naming.gives_alias, "category": self._naming.gives_category}.get(claim.kind)
+        if gives and schema.cues and not gives(sentence, subject, value, schema):
+            raise Unsupported(f"its quote does not give that as its {claim.kind}")
+
+    def _definition(self, claim: Statement, quote: str) -> None:
+        name = Folded(quote).first(claim.subject)
+        if name and any(verb.end <= name[0] and verb.predicate != "is_a" for verb in self._phrases.verbs(quote)):
+            raise Unsupported("its quote is about something else")
+
+    def _endpoint(self, claim: Statement, quote: str) -> None:
+        path = Folded(quote).first(claim.value) or (0, 0)
+        clause = re.split(r"[,;，；。]|\.\s", quote[: path[0]])[-1]
+        if self._negation.search(clause):
+            raise Unsupported("its quote denies it")
+        if method := claim.qualifiers.get("method"):
+            paths = re.findall(rf"\b{re.escape(method)}[\s`*]+(/[^\s`*]*)", quote)
+            if paths and not any(Folded(other).first(claim.value) for other in paths):
+                raise Unsupported("its quote gives that method to another path")
 
     def _parameter(self, claim: Statement, quote: str) -> None:
         if not claim.qualifiers:
@@ -114,6 +139,8 @@ class Meaning:
                 for found in pattern.finditer(quote)
             )
 
+        if self._bound.search(quote, 0, value[0]):
+            return False
         cues = [found.span() for found in self._default.finditer(quote)]
         if not cues:
             unrivalled = not rivals(_LITERAL, 0, len(quote))

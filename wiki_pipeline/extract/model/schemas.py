@@ -51,7 +51,8 @@ class _Reply(_Entry):
         lists = [field.alias for field in cls.model_fields.values()]
         if isinstance(data, dict) and data and not any(isinstance(data.get(name), list) for name in lists):
             raise ValueError(f"expected the lists {', '.join(map(str, lists))}")
-        return data
+        # The prompt asks for null in fields, and models then give it for empty lists too.
+        return {name: found for name, found in data.items() if found is not None} if isinstance(data, dict) else data
 
 
 class Schemas:

@@ -49,6 +49,8 @@ def test_a_quote_is_found_through_markup_and_kept_in_the_sources_own_text():
         ("It calls Vault.", "Ledger", "calls", "Vault", "both ends"),
         ("Ledger is fast. Till calls Vault.", "Ledger", "calls", "Vault", "both ends"),
         ("Ledger calls Till, and Kiosk calls Vault.", "Ledger", "calls", "Vault", "another relation"),
+        ("Ledger, which in turn calls Vault, is old.", "Ledger", "calls", "Vault", "accepted"),
+        ("Ledger, which the team calls Vault, is old.", "Ledger", "calls", "Vault", "doubtful"),
         ("Ledger and Vault are new.", "Ledger", "calls", "Vault", "only lists"),
         ("Ledger calls vault-proxy.", "Ledger", "calls", "Vault", "not in its quote"),
     ],
@@ -80,6 +82,8 @@ def test_a_true_fragment_is_judged_in_its_place(text, reason):
         ("`timeout` defaults to 0.5.", "5", False),
         ("`timeout` defaults to 30 and `retries` defaults to 5.", "5", False),
         ("`timeout` does not default to 30.", "30", False),
+        ("`timeout` must stay below 64.", "64", False),
+        ("`timeout` was added in 2019.", "2019", False),
         ("For example, set `timeout` to 30.", "30", False),
     ],
 )
@@ -96,6 +100,30 @@ def test_a_default_must_be_that_parameters_default(text, default, accepted):
         ("Ledger is called by Vault.", "alias", "Vault", False),
         ("Ledger sits beside Vault.", "alias", "Vault", False),
         ("Ledger is not the same as Vault.", "alias", "Vault", False),
+        ("Ledger is often referred to as the **Big Book**.", "alias", "Big Book", True),
+        ("Ledger, which the team calls Big Book, is old.", "alias", "Big Book", True),
+        ("Big Book is another name for Ledger.", "alias", "Big Book", True),
+        ("Ledger, or LG for short, is old.", "alias", "LG", True),
+        ("Ledger (LG) is old.", "alias", "LG", True),
+        ("Most people call it Big Book.", "alias", "Big Book", True),
+        ("Also known as Big Book.", "alias", "Big Book", True),
+        ("Ledger 通常被称为账本。", "alias", "账本", True),
+        ("Ledger and Vault share the same rack.", "alias", "Vault", False),
+        ("Ledger has the same owner as Vault.", "alias", "Vault", False),
+        ("Ledger is known to overload Vault.", "alias", "Vault", False),
+        ("Ledger sits beside the safe (Vault).", "alias", "Vault", False),
+        ("Ledger sits beside Vault, also known as Safe.", "alias", "Safe", False),
+        ("Vault is also known as Safe.", "alias", "Safe", False),
+        ("Ledger is a kind of in-memory cache.", "category", "cache", True),
+        ("Ledger is one of the oldest databases.", "category", "databases", True),
+        ("It serves as a cache.", "category", "cache", True),
+        ("Ledger 是一个用于记账的服务。", "category", "服务", True),
+        ("Ledger is faster than Vault.", "category", "Vault", False),
+        ("Ledger is deployed next to a database.", "category", "database", False),
+        ("Ledger sits beside Vault, which is a database.", "category", "database", False),
+        ("Vault is a database.", "category", "database", False),
+        ("Ledger no longer answers at /v1/entries.", "endpoint", "/v1/entries", False),
+        ("Till calls Ledger at night.", "definition", "at night", False),
         ("At heart Ledger is just an event log.", "category", "an event log", True),
         ("Ledger is not an event log.", "category", "event log", False),
         ("Ledger is fast and calls Vault.", "category", "Vault", False),
@@ -105,6 +133,18 @@ def test_a_default_must_be_that_parameters_default(text, default, accepted):
 )
 def test_true_words_make_no_false_alias_category_or_endpoint(text, kind, value, accepted):
     assert (outcome(text, kind, "Ledger", value) == "accepted") == accepted
+
+
+@pytest.mark.parametrize(("method", "accepted"), [("GET", True), ("POST", False)])
+def test_an_endpoint_takes_its_own_method(method, accepted):
+    text = "Use `GET /entries` to read and `POST /drafts` to write."
+    assert (outcome(text, "endpoint", "Ledger", "/entries", method=method) == "accepted") == accepted
+
+
+def test_null_in_place_of_an_empty_list_does_not_cost_the_whole_reply():
+    schemas = Schemas(VOCABULARY, PHRASES)
+    reply = schemas.reply.model_validate_json('{"alias": [{"quote": "q", "alias": "Books"}], "step": null}')
+    assert schemas.items(reply) == [Item("alias", "q", value="Books")]
 
 
 def test_steps_in_prose_are_numbered_in_the_sources_order():

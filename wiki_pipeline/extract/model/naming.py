@@ -1,0 +1,50 @@
+"""Whether a sentence gives a thing another name or a category, and does not merely hold both words.
+
+A false alias would merge two entities, so the wording must lead straight up to it.
+"""
+
+import re
+
+from wiki_pipeline.extract.model.locating import Span
+from wiki_pipeline.extract.model.schemas import Schema
+from wiki_pipeline.extract.words import any_of
+from wiki_pipeline.vocabulary import Vocabulary
+
+_ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
+_MARKS = r"[^\w;；]*"
+
+
+class Naming:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        words = vocabulary.load("extraction")["check"]
+        self._itself = re.compile(any_of(words["pronouns"]))
+        self._fillers = rf"(?:{_MARKS}(?:{any_of(words['naming_fillers'])}|[a-z]+ly\b))*{_MARKS}"
+        self._articles = set(vocabulary.load("linking")["articles"])
+        self._leading_away = set(words["leading_away"])
+
+    def gives_alias(self, sentence: str, subject: Span | None, alias: Span, schema: Schema) -> bool:
+        cue = any_of(schema.cues)
+        if subject is None:
+            before = sentence[: alias[0]]
+            opens = re.fullmatch(rf"{self._fillers}(?:{cue}{self._fillers})+", before)
+            return bool(opens or (self._itself.search(before) and re.search(rf"{cue}{self._fillers}$", before)))
+        first, second = sorted((subject, alias))
+        between = sentence[first[1] : second[0]]
+        return not _ANOTHER_NAME.search(between) and bool(
+            re.fullmatch(rf"{_MARKS}[(（]{_MARKS}", between)
+            or re.search(rf"{cue}{self._fillers}$", f"{sentence[: first[0]]} {between}")
+            or re.match(rf"{_MARKS}for\s+{cue}", sentence[second[1] :])
+        )
+
+    def gives_category(self, sentence: str, subject: Span | None, category: Span, schema: Schema) -> bool:
+        if subject and subject > category:  # "Among the stores is Vault"
+            return not _ANOTHER_NAME.search(sentence, category[1], subject[0])
+        before = sentence[subject[1] if subject else 0 : category[0]]
+        *earlier, lead = re.split(any_of(schema.cues), before)
+        if not earlier:  # "Vault, a store, is old"
+            return bool(self._articles.intersection(before.strip(" ,(").lower().split()[:1]))
+        if _ANOTHER_NAME.search(earlier[0], 0 if subject else 1) or not (subject or self._itself.search(before)):
+            return False
+        words = re.sub(r"^\s*(?:one\s+)?of\b", "a", lead).lower().split()
+        is_a_name = sentence[category[0]].isupper() and words and not self._articles.intersection(words)
+        return not is_a_name and self._leading_away.isdisjoint(words)
