@@ -26,20 +26,12 @@ def own_name(hierarchy: str) -> str:
 
 def main(data: Path) -> None:
     source = work_folder("aliases-source")
-    entities, mentions = (
-        json_lines(data / "tech_aliases" / f"{name}.jsonl") for name in ("entities", "mentions")
-    )
-    page_of = {
-        row["id"]: write_page(source, f"entity {row['id']}", own_name(row["name"])) for row in entities
-    }
-    gold = {
-        write_page(source, f"mention {n}", row["mention"]): row["entity"] for n, row in enumerate(mentions)
-    }
+    entities, mentions = (json_lines(data / "tech_aliases" / f"{name}.jsonl") for name in ("entities", "mentions"))
+    page_of = {row["id"]: write_page(source, f"entity {row['id']}", own_name(row["name"])) for row in entities}
+    gold = {write_page(source, f"mention {n}", row["mention"]): row["entity"] for n, row in enumerate(mentions)}
     home = build(source, "aliases", NO_VECTORS)
     linked = {row["path"]: row["entity_id"] for row in wiki(home, "sql", _PAGES).json()}
-    queued = {
-        frozenset(item["entity_ids"]) for item in wiki(home, "review", "list", "--kind", "merge").json()
-    }
+    queued = {frozenset(item["entity_ids"]) for item in wiki(home, "review", "list", "--kind", "merge").json()}
 
     members = defaultdict(list)
     for label, path in page_of.items():

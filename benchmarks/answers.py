@@ -48,10 +48,8 @@ def absent(rows: Sequence[dict[str, Any]], pages: Path) -> list[dict[str, Any]]:
         names = (other["name"] for other in rows if "_" in other["name"])
         borrowed = chance.choice([name for name in names if name.rpartition(".")[2] not in text])
         cases += [
-            row
-            | {"entity": f"{chance.choice(['quota', 'tenant', 'edge'])}-{row['entity'].rpartition('-')[2]}"},
-            row
-            | {"name": chance.choice(["max_", "burst_", "legacy_"]) + chance.choice(["shards", "jitter"])},
+            row | {"entity": f"{chance.choice(['quota', 'tenant', 'edge'])}-{row['entity'].rpartition('-')[2]}"},
+            row | {"name": chance.choice(["max_", "burst_", "legacy_"]) + chance.choice(["shards", "jitter"])},
             row | {"name": borrowed},
         ]
     return cases
@@ -60,9 +58,7 @@ def absent(rows: Sequence[dict[str, Any]], pages: Path) -> list[dict[str, Any]]:
 def is_right(case: Case, answer: Answer, asks_default: bool) -> bool:
     """It cites the parameter on the plugin's own page and, if asked, states the default that the code has."""
     name = case.row["name"].rpartition(".")[2]
-    if not any(
-        cited.path in case.row["docs"] and name in cited.quote.replace("\\", "") for cited in answer.citations
-    ):
+    if not any(cited.path in case.row["docs"] and name in cited.quote.replace("\\", "") for cited in answer.citations):
         return False
     if not asks_default:
         return name in (answer.answer or "")
@@ -159,9 +155,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--home", type=Path, help="a home that already holds apisix/docs")
-    parser.add_argument(
-        "--development", action="store_true", help="list the misses; leave the held-out wordings"
-    )
+    parser.add_argument("--development", action="store_true", help="list the misses; leave the held-out wordings")
     arguments = parser.parse_args()
     source = arguments.data / "apisix"
     wiki = Wiki(arguments.home or harness.build(source / "docs", "answers", harness.NO_VECTORS))

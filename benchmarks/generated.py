@@ -3,9 +3,7 @@
 import random
 from pathlib import Path
 
-_SYLLABLES = [
-    first + second for first in "bdfgklmnprstvz" for second in ("a", "e", "i", "o", "u", "an", "or")
-]
+_SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in ("a", "e", "i", "o", "u", "an", "or")]
 _THINGS = "orders invoices sessions parcels refunds reports images prices alerts tickets accounts routes".split()  # noqa: SIM905
 _VERBS = "stores checks routes signs counts ranks merges expires archives exports".split()  # noqa: SIM905
 

@@ -1,4 +1,4 @@
-"""What a build sends to a model: `python -m benchmarks.model_cost ../shared/data`."""
+"""What a build sends to a model: `python -m benchmarks.model_cost DATA`."""
 
 import shutil
 import sys

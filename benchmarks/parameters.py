@@ -1,6 +1,6 @@
 """Recall of parameters and defaults, exactness of spans, and a seeded sample of claims to read.
 
-    python -m benchmarks.parameters ../shared/data [--sample 100 --seed 1]
+    python -m benchmarks.parameters DATA [--sample 100 --seed 1]
 
 Every folder of the data that holds `docs/` and `params.jsonl` is measured.
 """

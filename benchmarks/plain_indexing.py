@@ -50,9 +50,7 @@ def main(source: Path, target: Path) -> None:
         spans = embedder.tokenizer.encode(text, add_special_tokens=False).offsets
         starts = [start for start, _ in spans[:: WINDOW - 2]]
         texts += [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
-    rows = [
-        {"text": text, "vector": vector} for text, vector in zip(texts, embedder.embed(texts), strict=True)
-    ]
+    rows = [{"text": text, "vector": vector} for text, vector in zip(texts, embedder.embed(texts), strict=True)]
     lancedb.connect(target).create_table("chunks", rows, mode="overwrite")
 
 

@@ -93,9 +93,7 @@ def growth(data: Path) -> Iterator[Row]:
 
     def one_table(size: int) -> str:
         rows = (f"| key_{number} | integer | {number} | Limit {number}. |\n" for number in range(10 * size))
-        return "# Settings store\n\n| Name | Type | Default | Description |\n|---|---|---|---|\n" + "".join(
-            rows
-        )
+        return "# Settings store\n\n| Name | Type | Default | Description |\n|---|---|---|---|\n" + "".join(rows)
 
     def timed(make: Callable[[int], str], size: int) -> Run:
         source = fresh("growth-source")
@@ -116,7 +114,5 @@ COMPARISONS = {
 }
 
 if __name__ == "__main__":
-    rows = (
-        one for name in sys.argv[2:] or COMPARISONS for one in COMPARISONS[name](Path(sys.argv[1]).resolve())
-    )
+    rows = (one for name in sys.argv[2:] or COMPARISONS for one in COMPARISONS[name](Path(sys.argv[1]).resolve()))
     print_table(["Work", "Time", "Against", "Time", "Ratio", "Target"], rows)

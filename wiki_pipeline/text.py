@@ -31,9 +31,7 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise Unreadable(
-            f"it is not valid {encoding} at byte {error.start}; save it again as UTF-8"
-        ) from None
+        raise Unreadable(f"it is not valid {encoding} at byte {error.start}; save it again as UTF-8") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

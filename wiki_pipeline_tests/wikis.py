@@ -36,9 +36,7 @@ class Project:
         self.write(files or {})
 
     def configure(self, settings):
-        (self.home / "wiki.toml").write_text(
-            settings if "[embedding]" in settings else f"{settings}\n{NO_VECTORS}"
-        )
+        (self.home / "wiki.toml").write_text(settings if "[embedding]" in settings else f"{settings}\n{NO_VECTORS}")
 
     def write(self, files):
         """Maps each path to its text or bytes, or to None to delete it."""

@@ -27,9 +27,7 @@ class Policy:
         latest = self._latest.memo(_restrictions)
         for now in {latest.get(document.doc_id), latest.get((document.source, document.path))}:
             if now:
-                found += self._rules.conditions(
-                    now.source, now.path, Condition(now.visibility, now.principals)
-                )
+                found += self._rules.conditions(now.source, now.path, Condition(now.visibility, now.principals))
         return found
 
     def hidden(self, tables: Tables, principals: frozenset[str]) -> frozenset[str]:
@@ -59,9 +57,7 @@ def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
     from wiki_pipeline import discovery, link, render
 
     supported = {
-        table: _visible(tables.rows(table), hidden)
-        for table in all_tables().values()
-        if table.access == "supported"
+        table: _visible(tables.rows(table), hidden) for table in all_tables().values() if table.access == "supported"
     }
     linked = link.cluster(Tables(supported), tables, home.vocabulary)
     related = link.relate(linked, home.vocabulary, review=False)

@@ -19,9 +19,7 @@ _AUDIENCES_OF_A_VERSION = 16
 
 def open_view(home: Home, at: int | str | None = None, principals: Iterable[str] | None = None) -> View:
     """`principals` is None for the operator, who sees everything, and empty for an anonymous reader."""
-    reader = (
-        None if principals is None else frozenset([principals] if isinstance(principals, str) else principals)
-    )
+    reader = None if principals is None else frozenset([principals] if isinstance(principals, str) else principals)
     return _open(home, versions.state(home.store), None if at is None else str(at)).view(reader)
 
 

@@ -31,9 +31,7 @@ def _bars() -> Iterator[None]:
         BarColumn(),
         TextColumn("{task.fields[count]}"),
     )
-    bars = Progress(
-        *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
-    )
+    bars = Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False)
 
     def update(task: str, done: int, total: int) -> None:
         if task not in tasks:

@@ -135,7 +135,7 @@ class Extractors:
 
     def by_rules(self, document: ParsedDocument, before: BuiltFile | None) -> tuple[Extraction, set[int]]:
         """With the positions of the sections that had to be read."""
-        earlier = load_extraction(self._home.store, before and before.extracted)
+        earlier = load_extraction(self._home.store, before.extracted if before else None)
         known = {section.key: section.statements for section in earlier.sections} if earlier else {}
         found, fresh, failure = [], set(), None
         for at, section in enumerate(sections_of(document)):

@@ -39,9 +39,7 @@ def failed_questions(candidate: View) -> list[str]:
         answer = ask(candidate, row["question"]).answer
         if not _meets(answer, row["expect"]):
             got = " ".join((answer or "not found").split())[:200]
-            reasons.append(
-                f"“{row['question']}” should give {row['expect'] or 'not found'}, and gives: {got}"
-            )
+            reasons.append(f"“{row['question']}” should give {row['expect'] or 'not found'}, and gives: {got}")
     return reasons
 
 

@@ -62,7 +62,7 @@ class _Gathered:
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
         self._last_documents = {document.doc_id: document for document in self._last.rows(Document)}
         self._with_withdrawn_claims = {claim.doc_id for claim in self._last.rows(WithdrawnClaim)}
-        self.rows: dict[type[Any], Any] = {table: [] for table in (BuiltFile, Document, *PER_DOCUMENT)}
+        self.rows: dict[type[Any], Any] = {BuiltFile: [], Document: []} | {table: [] for table in PER_DOCUMENT}
         self.notices: list[str] = []
 
     def add(self, file: ListedFile, before: BuiltFile | None) -> None:

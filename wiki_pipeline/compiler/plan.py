@@ -82,7 +82,8 @@ def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = 
     removed = [file for place, file in built.items() if place not in listed]
     if not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))
-    due = [(file.source, file.path, file.revision) for file in (*to_parse, *only_extract, *removed)]
+    touched: list[ListedFile | BuiltFile] = [*to_parse, *only_extract, *removed]
+    due = [(file.source, file.path, file.revision) for file in touched]
     return Plan(
         files=files,
         added=added,
@@ -99,9 +100,7 @@ def last_listing(home: Home) -> Sequence[ListedFile]:
     return versions.tables_of(home.store, versions.last_build(home.store)).rows(ListedFile)
 
 
-def _refuse_mass_removal(
-    removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]
-) -> None:
+def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]) -> None:
     places, total = {(file.source, file.path) for file in removed}, len(before)
     gone = Counter(identity(file) for file in before if (file.source, file.path) in places)
     lost = (gone - Counter(map(identity, added))).total()  # a rename loses nothing

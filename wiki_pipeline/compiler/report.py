@@ -54,9 +54,7 @@ class BuildReport(Struct, frozen=True, kw_only=True):
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:
     """An unreadable file counts as failed alone. One with failed sections has its other count too."""
     listed = {(file.source, file.path): file.revision for file in plan.files}
-    failed = [
-        file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision
-    ]
+    failed = [file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision]
     unread = {(file.source, file.path) for file in failed if file.parsed != file.parse_key}
     added, changed = (
         sum((file.source, file.path) not in unread for file in files) for files in (plan.added, plan.changed)

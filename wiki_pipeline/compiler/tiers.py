@@ -54,9 +54,6 @@ class Tiers:
 
 
 def _identity(model: Model | None) -> tuple[object, ...] | None:
-    return model and (
-        model.fingerprint,
-        model.max_input_tokens,
-        model.max_output_tokens,
-        model.settings.trusted,
-    )
+    if model is None:
+        return None
+    return model.fingerprint, model.max_input_tokens, model.max_output_tokens, model.settings.trusted

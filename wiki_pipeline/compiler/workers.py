@@ -26,9 +26,7 @@ def check_cluster(home: Home) -> None:
     if not settings.store.url:
         raise WikiError("[execution.cluster] needs `store.url`: a bucket that every worker can reach.")
     if (settings.models.extract or settings.models.compile) and not settings.budget.ledger:
-        raise WikiError(
-            "Set `budget.ledger` to the Redis URL, so that workers share one budget and rate limit."
-        )
+        raise WikiError("Set `budget.ledger` to the Redis URL, so that workers share one budget and rate limit.")
 
 
 def home_for(build: Build) -> Home:

@@ -73,14 +73,10 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
 
     build = Build.start(home, plan.files)
     requests = [
-        dg.RunRequest(
-            job_name=DOCUMENTS_JOB, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id}
-        )
+        dg.RunRequest(job_name=DOCUMENTS_JOB, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id})
         for batch in partitions.batches(plan, home.settings.execution.batch_size)
     ]
-    return move_on(
-        _Cursor(build.id, not requests, plan.fingerprint, tries + 1), requests or [_publish_request(build)]
-    )
+    return move_on(_Cursor(build.id, not requests, plan.fingerprint, tries + 1), requests or [_publish_request(build)])
 
 
 def _publish_request(build: Build) -> dg.RunRequest:
@@ -97,10 +93,7 @@ def _waits_after_rollback(home: Home, plan: Plan) -> bool:
 
 def reconcile(context: dg.OpExecutionContext, home: Home) -> None:
     """Hashes every file again, retries what failed, publishes any difference and frees the disk."""
-    if (
-        versions.state(home.store).rolled_back
-        and not make_plan(home, scan(home, reread=True)).sources_changed
-    ):
+    if versions.state(home.store).rolled_back and not make_plan(home, scan(home, reread=True)).sources_changed:
         context.log.info("The wiki was rolled back, and no source has changed since.")
         return
     report = run_build(home, partial(runs.materialize, instance=context.instance), reread=True)

@@ -86,9 +86,7 @@ def _failure(result: dg.JobExecutionResult) -> WikiError:
         if error := event.step_failure_data.error:
             cause = error.cause or error
             message = cause.message.partition(": ")[2].strip()
-            return (
-                BudgetExhausted(message) if cause.cls_name == BudgetExhausted.__name__ else WikiError(message)
-            )
+            return BudgetExhausted(message) if cause.cls_name == BudgetExhausted.__name__ else WikiError(message)
     return WikiError(f"Run {result.run_id} failed outside its steps. `wiki dev` shows its log.")
 
 
@@ -96,10 +94,6 @@ def work(home: Home, processes: int) -> None:
     """Takes steps from the queue until it is stopped."""
     os.environ.update({WORKER_HOME: str(home.path), "WIKI_HOME": str(home.path)})
     config = _celery_config(home)
-    app = make_app(
-        {"broker": config["broker"], "backend": config["backend"], "config_source": config["config_source"]}
-    )
+    app = make_app({"broker": config["broker"], "backend": config["backend"], "config_source": config["config_source"]})
     create_task(app)
-    app.worker_main(
-        ["worker", f"--concurrency={processes}", f"--hostname=wiki-{os.getpid()}@%h", "--loglevel=INFO"]
-    )
+    app.worker_main(["worker", f"--concurrency={processes}", f"--hostname=wiki-{os.getpid()}@%h", "--loglevel=INFO"])

@@ -83,9 +83,7 @@ def _asset_check(name: str) -> dg.AssetChecksDefinition:
     def run(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
         found = checks.problems(build, name)
         description = checks.describe(name, found) if found else None
-        return dg.AssetCheckResult(
-            passed=not found, description=description, metadata={"problems": len(found)}
-        )
+        return dg.AssetCheckResult(passed=not found, description=description, metadata={"problems": len(found)})
 
     return run
 

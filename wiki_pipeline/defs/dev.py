@@ -17,9 +17,7 @@ def prepare(home: Home, source: str | None = None) -> None:
     with lock.writing(home.path), open_instance(home) as instance:
         plan = make_plan(home, scan(home, source), allow_removal=source is None)
         remember(home, sources_of(home, source))
-        for run in runs.unfinished_runs(
-            instance
-        ):  # they died with the last daemon, and would stall the sensor
+        for run in runs.unfinished_runs(instance):  # they died with the last daemon, and would stall the sensor
             instance.report_run_failed(run, "Dagster was stopped during this run.")
         partitions.register(instance, plan)
 

@@ -25,9 +25,7 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
         "group_name": metadata.GROUP,
     }
 
-    @dg.asset(
-        **per_document, kinds={"markdown"}, code_version=parse.VERSION, metadata=metadata.schema(Document)
-    )
+    @dg.asset(**per_document, kinds={"markdown"}, code_version=parse.VERSION, metadata=metadata.schema(Document))
     def parsed_docs(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> None:
         """Each source file as text, with its sections and chunks at exact offsets."""
         results = parse_files(build, _files(context, build))
@@ -57,9 +55,7 @@ def _files(context: dg.AssetExecutionContext, build: Build) -> list[ListedFile]:
     return [listed[key] for key in context.partition_keys if key in listed]
 
 
-def _record(
-    context: dg.AssetExecutionContext, task: str, results: Iterable[tuple[ListedFile, dict[str, Any]]]
-) -> None:
+def _record(context: dg.AssetExecutionContext, task: str, results: Iterable[tuple[ListedFile, dict[str, Any]]]) -> None:
     """A ranged run stamps one data version on all its partitions, so each records its own fingerprint."""
     done = {}
     try:

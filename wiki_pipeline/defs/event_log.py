@@ -49,10 +49,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         with self._connect() as connection:
             ids = connection.scalars(insert, [self._event_to_row(event) for event in events]).all()
             self._store_asset_event_tags(connection, events, ids)
-            last = {
-                event.get_dagster_event().asset_key: (event, at)
-                for event, at in zip(events, ids, strict=True)
-            }
+            last = {event.get_dagster_event().asset_key: (event, at) for event, at in zip(events, ids, strict=True)}
             for event, event_id in last.values():
                 self._store_asset_event(connection, event, event_id)
 
@@ -71,11 +68,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
 
     def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
         keys = self._steady.get(partitions_def_name)
-        return (
-            partition_key in keys
-            if keys
-            else super().has_dynamic_partition(partitions_def_name, partition_key)
-        )
+        return partition_key in keys if keys else super().has_dynamic_partition(partitions_def_name, partition_key)
 
     def has_table(self, table_name: str) -> bool:
         return table_name in self._tables

@@ -43,9 +43,7 @@ def _config(home: Home) -> dict[str, Any]:
         "class": "EventLog",
         "config": {"base_dir": str(instance_folder(home) / "history")},
     }
-    postgres = (
-        {"storage": {"postgres": {"postgres_url": _with_driver(cluster.postgres)}}} if cluster else None
-    )
+    postgres = {"storage": {"postgres": {"postgres_url": _with_driver(cluster.postgres)}}} if cluster else None
     return {
         **(postgres or {"event_log_storage": event_log}),
         "telemetry": {"enabled": False},

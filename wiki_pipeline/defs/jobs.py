@@ -44,9 +44,7 @@ def asset_definitions(home: Home, at_hand: Build | None = None) -> dg.Definition
         assert context.run
         tags = context.run.tags
         # Settings are read again, since they may have changed since the code location was loaded.
-        found = Build(
-            Home(home.path), tags.get(BUILD_TAG) or tags.get("dagster/backfill") or context.run.run_id
-        )
+        found = Build(Home(home.path), tags.get(BUILD_TAG) or tags.get("dagster/backfill") or context.run.run_id)
         if found.is_started:
             return Build(home_for(found), found.id) if is_worker() else found
         files = scan(found.home)  # for a run that was launched from the UI

@@ -39,9 +39,7 @@ def preview(header: Sequence[str], rows: Sequence[Sequence[object]]) -> dg.Metad
         # As code, so that the UI shows a document's Markdown and does not follow it.
         return f"`{text[:_PREVIEW_WIDTH].replace('`', chr(39))}`" if text else ""
 
-    return dg.MetadataValue.md(
-        markup.table(list(header), [list(map(cell, row)) for row in rows[:_PREVIEW_ROWS]])
-    )
+    return dg.MetadataValue.md(markup.table(list(header), [list(map(cell, row)) for row in rows[:_PREVIEW_ROWS]]))
 
 
 def model_usage(build: Build) -> dict[str, Any]:

@@ -62,16 +62,10 @@ class NodeBuilder:
             members = tables.where(Entity, category=category)
             documents = self._documents([key for entity in members for key in entity.doc_ids])
             path, metadata = [make_id("concept", category)], {"entity_ids": [e.entity_id for e in members]}
-            nodes.append(
-                self._node("concept", path, category, _widest(documents), _origin(documents), metadata)
-            )
-        for target_id, language in dict.fromkeys(
-            (row.target_id, row.language) for row in tables.rows(Summary)
-        ):
+            nodes.append(self._node("concept", path, category, _widest(documents), _origin(documents), metadata))
+        for target_id, language in dict.fromkeys((row.target_id, row.language) for row in tables.rows(Summary)):
             rows = [row for row in tables.where(Summary, target_id=target_id) if row.language == language]
-            if target := tables.one(Entity, entity_id=target_id) or tables.one(
-                Community, community_id=target_id
-            ):
+            if target := tables.one(Entity, entity_id=target_id) or tables.one(Community, community_id=target_id):
                 nodes.append(self._summary(target, rows))
         return {node.id: node for node in nodes}
 
@@ -92,9 +86,7 @@ class NodeBuilder:
         metadata = document.front_matter | _metadata(document) | {"author": document.author}
         path, acl = [make_id("space", document.source), document.doc_id], _narrowest([document])
         acl.inherit = False
-        return self._node(
-            "page", path, document.title, acl, _origin([document]), metadata, body=document.text
-        )
+        return self._node("page", path, document.title, acl, _origin([document]), metadata, body=document.text)
 
     def _section(self, section: Section) -> KnowledgeNode:
         return self._within("section", section, section, [], {})
@@ -104,9 +96,7 @@ class NodeBuilder:
         modality = "text" if chunk.modality == "code" else chunk.modality
         metadata = {"modality": modality, "code_language": chunk.code_language, "entity_ids": mentioned}
         section = self._tables.get(Section, chunk.section_id)
-        node = self._within(
-            "asset" if modality == "image" else "chunk", chunk, section, [chunk.chunk_id], metadata
-        )
+        node = self._within("asset" if modality == "image" else "chunk", chunk, section, [chunk.chunk_id], metadata)
         if (model := self._view.home.settings.embedding.name) != "none":
             node.embeddings = [Embedding("chunks", model, chunk.chunk_id)]
         return node
@@ -215,8 +205,6 @@ def _narrowest(documents: Sequence[Document]) -> Acl:
 
 def _widest(documents: Sequence[Document]) -> Acl:
     """For those who may read any of them."""
-    visibility: Any = min(
-        (document.visibility for document in documents), key=WIDEST_FIRST.index, default="internal"
-    )
+    visibility: Any = min((document.visibility for document in documents), key=WIDEST_FIRST.index, default="internal")
     listed = {principal for document in documents for principal in document.principals}
     return Acl(visibility, sorted(listed) if visibility in WIDEST_FIRST[2:] else [])

@@ -34,9 +34,7 @@ def problem(statement: Statement, section: SectionText) -> str | None:
 
 def _is_named(subject: str, quote: str, section: SectionText) -> bool:
     name = _folded(subject)
-    return any(
-        name in _folded(text) for text in (*section.heading_path, section.title or "", quote, section.text)
-    )
+    return any(name in _folded(text) for text in (*section.heading_path, section.title or "", quote, section.text))
 
 
 def _folded(text: str) -> str:

@@ -46,9 +46,7 @@ def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables
             Name: _names(entities, uses.table_ids),
             Subject: subjects,
             Redirect: redirects,
-            Claim: [
-                replace(row, entity_id=entity_of[uses.number[row.doc_id, row.subject]]) for row in claims
-            ],
+            Claim: [replace(row, entity_id=entity_of[uses.number[row.doc_id, row.subject]]) for row in claims],
             WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
         }
     )

@@ -25,9 +25,7 @@ def find_communities(entities: Sequence[Entity], relations: Sequence[Relation]) 
         graph[one][other] = graph[other][one] = weight
     degree = {node: sum(edges.values()) for node, edges in graph.items()}
     found = louvain(graph, _SEED)
-    ranked = [
-        sorted(nodes, key=lambda node: (-degree[node], node)) for nodes in found if len(nodes) >= _SMALLEST
-    ]
+    ranked = [sorted(nodes, key=lambda node: (-degree[node], node)) for nodes in found if len(nodes) >= _SMALLEST]
     return [
         Community(
             community_id=make_id("g", entities[nodes[0]].entity_id),

@@ -111,17 +111,13 @@ def _cited_claims(tables: Tables, candidates: list[Claim], cited: dict[str, Any]
 
 def _corrected(claim: Claim, changes: dict[str, str]) -> Claim:
     own = {name: text for name, text in changes.items() if name in ("subject", "value")}
-    qualifiers = {
-        name: text for name, text in (claim.qualifiers | changes).items() if text and name not in own
-    }
+    qualifiers = {name: text for name, text in (claim.qualifiers | changes).items() if text and name not in own}
     return replace(claim, **own, qualifiers=qualifiers, extractor="decision", confidence=1.0)
 
 
 def _denied_aliases(claims: Sequence[Claim], decisions: Sequence[Decision]) -> list[str]:
     """A page must not say "also known as" of two names that a person has split."""
-    last = {
-        frozenset(map(key, row.subjects)): row.kind for row in decisions if row.kind in ("merge", "split")
-    }
+    last = {frozenset(map(key, row.subjects)): row.kind for row in decisions if row.kind in ("merge", "split")}
     return [
         claim.claim_id
         for claim in claims

@@ -53,9 +53,7 @@ def load(home: Home) -> list[Decision]:
         "folders": list(linking.separate_folders),
         "names": list(linking.separate_names),
     }
-    implied = (
-        [Decision("settings", "scopes", data=scopes, author="wiki.toml")] if any(scopes.values()) else []
-    )
+    implied = [Decision("settings", "scopes", data=scopes, author="wiki.toml")] if any(scopes.values()) else []
     return implied + recorded(home)
 
 
@@ -75,9 +73,7 @@ def record(home: Home, kind: str, *, author: str | None = None, **fields: Any) -
         decided_at=now.isoformat(timespec="microseconds"),
         **fields,
     )
-    written = {
-        name: value for name, value in msgspec.structs.asdict(decision).items() if value or value is False
-    }
+    written = {name: value for name, value in msgspec.structs.asdict(decision).items() if value or value is False}
     path = home.path / FOLDER / f"{now:%Y-%m-%d}-{kind}-{decision.decision_id}.json"
     write_whole(path, msgspec.json.format(msgspec.json.encode(written)) + b"\n", durable=True)
     return decision

@@ -40,9 +40,7 @@ def assign_ids(groups: Sequence[Sequence[Use]], previous: Tables) -> tuple[list[
     return [ids[position] for position in range(len(groups))], redirects
 
 
-def _bids(
-    groups: Sequence[Sequence[Use]], previous: Tables, old_keys: dict[str, str]
-) -> list[tuple[int, str]]:
+def _bids(groups: Sequence[Sequence[Use]], previous: Tables, old_keys: dict[str, str]) -> list[tuple[int, str]]:
     """Each group with each old id that it could take, the best right first: page, then name, then uses."""
     meant = {(row.doc_id, row.name): row.entity_id for row in previous.rows(Subject)}
     pages = {row.doc_id: meant.get((row.doc_id, row.subject)) for row in previous.rows(Document)}

@@ -85,9 +85,7 @@ def _nearly_in(word: str, one: Form, other: Form) -> float:
         if candidate[0] != word[0] or candidate in one.words or not (word + candidate).isalpha():
             continue
         short, long = sorted((word, candidate), key=len)
-        if (
-            len(long) > _SHORTEST_TYPO and OSA.distance(short, long, score_cutoff=1) <= 1
-        ) or long == short + "s":
+        if (len(long) > _SHORTEST_TYPO and OSA.distance(short, long, score_cutoff=1) <= 1) or long == short + "s":
             return 0.9
         if len(short) > 2 and long.startswith(short):
             best = 0.7

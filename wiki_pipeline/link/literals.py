@@ -41,9 +41,7 @@ def agree(left: str, right: str, vocabulary: Vocabulary = BUILT_IN) -> bool:
         return True
     one, other = _read(left, vocabulary), _read(right, vocabulary)
     if one.number is not None and other.number is not None:
-        return (
-            bool(one.amounts & other.amounts) if one.amounts and other.amounts else one.number == other.number
-        )
+        return bool(one.amounts & other.amounts) if one.amounts and other.amounts else one.number == other.number
     if is_cjk(one.text) != is_cjk(other.text) and (one.is_prose or other.is_prose):
         numbers = [_NUMBER.findall(literal.text) for literal in (one, other)]
         return numbers[0] == numbers[1] or not all(numbers)

@@ -38,9 +38,7 @@ def find_mentions(tables: Tables, vocabulary: Vocabulary) -> list[Mention]:
     scope_of = {document.doc_id: scopes.of(document) for document in documents}
     used = {(row.doc_id, row.entity_id) for row in subjects}
     in_scope = {(scope_of[row.doc_id], row.entity_id) for row in subjects}
-    meanings = [
-        [(entity_id, _exactly(name)) for entity_id, name in found.items()] for found in bearers.values()
-    ]
+    meanings = [[(entity_id, _exactly(name)) for entity_id, name in found.items()] for found in bearers.values()]
     mentions = []
     for chunk in tables.rows(Chunk):
         if by_id[chunk.doc_id].kind in GENERATED:

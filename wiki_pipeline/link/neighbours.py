@@ -24,9 +24,7 @@ def near_pairs(profiles: Profiles, candidates: Sequence[Profile], embed: Embed) 
         nearest = cosines.argmax(axis=1)
         for row, column in enumerate(nearest):
             if row < column and nearest[column] == row and cosines[row, column] >= _NEAR:
-                keep, other = sorted(
-                    (candidates[block[n]] for n in (row, column)), key=lambda one: -one.claims
-                )
+                keep, other = sorted((candidates[block[n]] for n in (row, column)), key=lambda one: -one.claims)
                 if not profiles.known_apart(keep, other) and not profiles.told_apart(keep, other):
                     score = round(0.6 * float(cosines[row, column]), 2)
                     yield Pair(keep, other, score, "the names are close in meaning")

@@ -24,9 +24,7 @@ def review_items(tables: Tables, vocabulary: Vocabulary) -> list[ReviewItem]:
     found: dict[str, ReviewItem] = {}
     for item in (*_conflicts(tables, vocabulary), *_merges(tables, vocabulary), *_doubtful_relations(tables)):
         found.setdefault(item.item_id, item)
-    return sorted(
-        (item for item in found.values() if item.item_id not in decided), key=lambda item: -item.score
-    )
+    return sorted((item for item in found.values() if item.item_id not in decided), key=lambda item: -item.score)
 
 
 def merge_item_id(one: str, other: str) -> str:
@@ -105,9 +103,7 @@ def _doubtful_relations(tables: Tables) -> Iterator[ReviewItem]:
             reason="a model read this in the quote, but no listed phrase says it",
             score=0.4,
             subjects=(subject, doubt.value),
-            entity_ids=tuple(
-                row.entity_id for name in (subject, doubt.value) for row in find(tables, name)[:1]
-            ),
+            entity_ids=tuple(row.entity_id for name in (subject, doubt.value) for row in find(tables, name)[:1]),
             doc_ids=(doubt.doc_id,),
             data={"claim": claim},
         )

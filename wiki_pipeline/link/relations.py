@@ -56,9 +56,7 @@ def _stated(tables: Tables) -> Iterator[Relation]:
         else:
             continue
         if object_id != claim.entity_id:
-            yield Relation(
-                make_id("r", claim.claim_id), claim.claim_id, claim.entity_id, predicate, object_id
-            )
+            yield Relation(make_id("r", claim.claim_id), claim.claim_id, claim.entity_id, predicate, object_id)
 
 
 def _anchors(tables: Tables, doc_id: str) -> dict[str, str]:

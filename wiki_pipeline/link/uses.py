@@ -38,9 +38,7 @@ class Use(Struct, gc=False):
 class Uses:
     """The uses, numbered in reading order, with the ways to look them up."""
 
-    def __init__(
-        self, documents: Sequence[Document], claims: Sequence[Claim], decisions: Sequence[Decision]
-    ) -> None:
+    def __init__(self, documents: Sequence[Document], claims: Sequence[Claim], decisions: Sequence[Decision]) -> None:
         self.all: list[Use] = []
         self.number: dict[tuple[str, str], int] = {}
         self.by_key: dict[str, list[int]] = defaultdict(list)

@@ -1,8 +1,8 @@
 """Token counts without the server's tokenizer."""
 
-import re
+import string
 
-_WORD_CHARACTERS = re.compile(rb"[A-Za-z ]")
+_WORD_CHARACTERS = f"{string.ascii_letters} ".encode()
 
 
 def likely(text: str) -> int:
@@ -12,8 +12,9 @@ def likely(text: str) -> int:
 
 def generous(text: str) -> int:
     """More than they give for any natural text: a token for three letters, and one for each other byte."""
-    others, letters = _WORD_CHARACTERS.subn(b"", text.encode(errors="replace"))
-    return len(others) + letters // 3 + 1
+    data = text.encode(errors="replace")
+    others = len(data.translate(None, _WORD_CHARACTERS))
+    return others + (len(data) - others) // 3 + 1
 
 
 def most(text: str) -> int:

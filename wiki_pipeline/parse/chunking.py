@@ -44,9 +44,7 @@ def _pieces(text: str, blocks: list[Block]) -> Iterator[ParsedChunk]:
             yield from _label(text, block)
         elif block.children and not _stays_whole(text, block):
             inner = list(_pieces(text, block.children))
-            opens_with_text = (
-                inner and inner[0].char_start == block.children[0].start and inner[0].modality == "text"
-            )
+            opens_with_text = inner and inner[0].char_start == block.children[0].start and inner[0].modality == "text"
             if opens_with_text and block.kind != "list":  # the item's number or the box's label goes with it
                 inner[0] = ParsedChunk(block.start, inner[0].char_end)
             yield from inner
@@ -71,9 +69,7 @@ def _label(text: str, tab: Block) -> Iterator[ParsedChunk]:
 
 def _sentences(text: str, start: int, end: int) -> Iterator[ParsedChunk]:
     while end - start > LONGEST_TEXT:
-        found = (
-            pattern.search(text, start + PACKED * 3 // 4, start + PACKED * 3 // 2) for pattern in _BREAKS
-        )
+        found = (pattern.search(text, start + PACKED * 3 // 4, start + PACKED * 3 // 2) for pattern in _BREAKS)
         cut = next((match.end() for match in found if match), start + PACKED)
         if words := text[start:cut].rstrip():
             yield ParsedChunk(start, start + len(words))

@@ -66,9 +66,7 @@ class Comparison:
         ]
 
     def _entities(self) -> Iterator[Difference]:
-        old, new = (
-            {entity.entity_id: entity for entity in side.rows(Entity)} for side in (self._old, self._new)
-        )
+        old, new = ({entity.entity_id: entity for entity in side.rows(Entity)} for side in (self._old, self._new))
         merged = {redirect.old_id: redirect.entity_id for redirect in self._new.rows(Redirect)}
         for entity_id, was in old.items():
             if now := new.get(entity_id):
@@ -127,32 +125,22 @@ class Comparison:
 
     @cached_property
     def _documents(self) -> dict[str, Document]:
-        return {
-            document.doc_id: document for side in (self._old, self._new) for document in side.rows(Document)
-        }
+        return {document.doc_id: document for side in (self._old, self._new) for document in side.rows(Document)}
 
     @cached_property
     def _edited(self) -> set[str]:
-        old, new = (
-            {(d.doc_id, d.path, d.revision) for d in side.rows(Document)} for side in (self._old, self._new)
-        )
+        old, new = ({(d.doc_id, d.path, d.revision) for d in side.rows(Document)} for side in (self._old, self._new))
         return {doc_id for doc_id, _, _ in old ^ new}
 
     @cached_property
     def _withdrawn(self) -> set[str]:
-        old, new = (
-            {claim.claim_id for claim in side.rows(WithdrawnClaim)} for side in (self._old, self._new)
-        )
+        old, new = ({claim.claim_id for claim in side.rows(WithdrawnClaim)} for side in (self._old, self._new))
         return old ^ new
 
     @cached_property
     def _read_anew_by_a_model(self) -> set[str]:
         old, new = (
-            {
-                (claim.doc_id, claim.claim_id)
-                for claim in side.rows(Claim)
-                if claim.extractor.startswith(MODEL)
-            }
+            {(claim.doc_id, claim.claim_id) for claim in side.rows(Claim) if claim.extractor.startswith(MODEL)}
             for side in (self._old, self._new)
         )
         return {doc_id for doc_id, _ in old ^ new}
@@ -162,8 +150,7 @@ class Comparison:
         sides = self._old, self._new
         decided = [{(row.decision_id, row.subjects) for row in side.rows(Decision)} for side in sides]
         merged = [
-            {(row.left_name, row.right_name) for row in side.rows(Verdict) if row.verdict == "MERGE"}
-            for side in sides
+            {(row.left_name, row.right_name) for row in side.rows(Verdict) if row.verdict == "MERGE"} for side in sides
         ]
         return {
             DECISION: {key(name) for _, names in decided[0] ^ decided[1] for name in names},
@@ -177,9 +164,7 @@ def _edges(tables: Tables) -> dict[tuple[str, str, str, bool], Relation]:
 
 def _alterations(was: Entity, now: Entity) -> str:
     parts = [f"renamed from {was.name}"] * (was.name != now.name)
-    parts += [f"category {was.category or 'none'} → {now.category or 'none'}"] * (
-        was.category != now.category
-    )
+    parts += [f"category {was.category or 'none'} → {now.category or 'none'}"] * (was.category != now.category)
     parts += [f"gained the alias {alias}" for alias in now.aliases if alias not in was.aliases]
     parts += [f"lost the alias {alias}" for alias in was.aliases if alias not in now.aliases]
     return f"{now.name}: {', '.join(parts)}" if parts else ""

@@ -107,17 +107,13 @@ class Decider:
         )
         named = "" if key(subject) == key(document.subject) else subject
         statement = Statement(kind, named, value, start, start + len(quote), fields)
-        if why := problem(
-            statement, SectionText(text, section.heading_path, document.title, document.language)
-        ):
+        if why := problem(statement, SectionText(text, section.heading_path, document.title, document.language)):
             raise WikiError(f"The claim is not supported: {why}.")
         if kind == Kind.RELATION:
             predicate = self._check_predicate(fields.get("predicate", ""))
             if not RelationPhrases(self._view.home.vocabulary).states(quote, claim.subject, predicate, value):
                 raise WikiError(f"The quote does not say that {claim.subject} {predicate} {value}.")
-        return self._record(
-            "claim", f"{claim.subject} has the {kind} {value}", [claim.subject], {"claim": cited}
-        )
+        return self._record("claim", f"{claim.subject} has the {kind} {value}", [claim.subject], {"claim": cited})
 
     def add_link(self, subject: str, predicate: str, target: str) -> Decision:
         """An edge on a person's word alone. It is never shown as stated by a source."""
@@ -139,9 +135,7 @@ class Decider:
         entities, named, sides = zip(*map(self._side, texts), strict=True)
         if named[0] == named[1] and sides[0] == sides[1]:
             raise WikiError(f'Both sides are "{named[0]}". Tell things of one name apart as NAME@PATH.')
-        summary = (
-            f'"{named[0]}" and "{named[1]}" are {"one thing" if kind == "merge" else "different things"}'
-        )
+        summary = f'"{named[0]}" and "{named[1]}" are {"one thing" if kind == "merge" else "different things"}'
         item_id = merge_item_id(*(entity.name for entity in entities))
         return self._record(kind, summary, named, {"sides": list(sides)}, item_id=item_id)
 
@@ -165,9 +159,7 @@ class Decider:
         if len(found) > 1 and (exact := [one for one in found if one[0].name == name]):
             found = exact
         if len(found) > 1:
-            choices = ", ".join(
-                f"{name}@{row.path}" for _, _, documents in found[:10] for row in documents[:1]
-            )
+            choices = ", ".join(f"{name}@{row.path}" for _, _, documents in found[:10] for row in documents[:1])
             raise WikiError(f'Several things are called "{name}". Say which: {choices}.')
         entity, name, documents = found[0]
         only = bool(place) or len(find(self._tables, name)) > 1
@@ -194,9 +186,7 @@ class Decider:
 
     def _answer(self, item: Proposal, approved: bool) -> Decision:
         summary = f"{'Approved' if approved else 'Rejected'}: {item.summary}"
-        return self._record(
-            item.kind, summary, item.subjects, item.data, item_id=item.item_id, approved=approved
-        )
+        return self._record(item.kind, summary, item.subjects, item.data, item_id=item.item_id, approved=approved)
 
     def _item(self, item_id: str) -> Proposal:
         item = next((row for row in proposals(self._view) if row.item_id == item_id), None)
@@ -228,7 +218,4 @@ class Decider:
 def _lies_in(document: Document, place: str) -> bool:
     """`place` is a path, a folder or a pattern, with or without the source's name in front."""
     paths = (document.path, f"{document.source}/{document.path}")
-    return any(
-        path == place or fnmatchcase(path, place) or path.startswith(f"{place.rstrip('/')}/")
-        for path in paths
-    )
+    return any(path == place or fnmatchcase(path, place) or path.startswith(f"{place.rstrip('/')}/") for path in paths)

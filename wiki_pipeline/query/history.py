@@ -20,9 +20,7 @@ class VersionInfo(Struct, frozen=True):
 
 def log(home: Home, at: int | str | None = None, *, with_counts: bool) -> list[VersionInfo]:
     newest = versions.manifest_at(home.store, at).version
-    manifests = [
-        versions.manifest_at(home.store, n) for n in versions.kept(home.store) if n <= newest or not newest
-    ]
+    manifests = [versions.manifest_at(home.store, n) for n in versions.kept(home.store) if n <= newest or not newest]
     return [
         VersionInfo(
             manifest.version,

@@ -38,9 +38,7 @@ def page(view: View, name: str, language: str | None = None) -> PageResult:
         key=lambda row: (row.language != wanted, row.title.isascii() != name.isascii(), row.language),
     )
     namesakes = tuple(entity.entity_id for entity in entities[1:])
-    return PageResult(
-        entity_id, found.title, found.language, found.path, found.markdown, view.version, namesakes
-    )
+    return PageResult(entity_id, found.title, found.language, found.path, found.markdown, view.version, namesakes)
 
 
 def _published(view: View, entity_id: str) -> list[Page]:

@@ -26,7 +26,7 @@ from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.vocabulary import read_toml
 
 
-class Settings(Section):
+class Settings(Section, frozen=True):
     title: Annotated[str, doc("The wiki's name, shown on its home page.")] = "Wiki"
     sources: tuple[SourceSettings, ...] = ()
     access: tuple[AccessRule, ...] = ()

@@ -9,7 +9,7 @@ Visibility = Literal["public", "internal", "restricted", "confidential"]
 WIDEST_FIRST: tuple[str, ...] = get_args(Visibility)
 
 
-class AccessRule(Section):
+class AccessRule(Section, frozen=True):
     paths: Annotated[
         str | tuple[str, ...],
         doc("Patterns as in `.gitignore`. A document must pass every rule that matches."),
@@ -19,8 +19,8 @@ class AccessRule(Section):
     source: Annotated[str | None, doc("Apply the rule to this source alone.")] = None
 
 
-class PagesSettings(Section):
-    audience: Annotated[
-        Literal["public", "internal", "everything"], doc("Whose view of the wiki `pages/` holds.")
-    ] = "internal"
+class PagesSettings(Section, frozen=True):
+    audience: Annotated[Literal["public", "internal", "everything"], doc("Whose view of the wiki `pages/` holds.")] = (
+        "internal"
+    )
     principals: Annotated[tuple[str, ...], doc("Widen `pages/` to what these principals may read.")] = ()

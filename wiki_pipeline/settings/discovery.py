@@ -16,13 +16,14 @@ Part = Literal[
     "schema",
     "neighbours",
     "joins",
+    "completion",
     "documents",
     "learning",
     "wide_gate",
 ]
 
 
-class WrittenWeights(Section):
+class WrittenWeights(Section, frozen=True):
     """Points for what people wrote. The weights of drafted knowledge are learned from the history."""
 
     dataset: Annotated[float, doc("A BI data set that fits the question.")] = 1000
@@ -38,7 +39,7 @@ class WrittenWeights(Section):
     document: Annotated[float, doc("The document that best matches the question names it.")] = 0.5
 
 
-class DiscoverySettings(Section):
+class DiscoverySettings(Section, frozen=True):
     slice_tokens: Annotated[int, doc("The most tokens in one slice of knowledge.", ge=40)] = 480
     gate_documents: Annotated[int, doc("How many asset pages the graph passes on.", ge=3)] = 15
     candidates: Annotated[int, doc("How many assets words, vectors and past questions add to those.", ge=1)] = 250

@@ -5,7 +5,7 @@ from typing import Annotated
 from wiki_pipeline.settings.section import Section, doc
 
 
-class LinkingSettings(Section):
+class LinkingSettings(Section, frozen=True):
     separate_sources: Annotated[bool, doc("Never merge names across sources.")] = False
     separate_folders: Annotated[
         tuple[str, ...], doc("Folders whose names merge only inside them, such as `products/*`.")

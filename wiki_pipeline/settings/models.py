@@ -7,7 +7,7 @@ from msgspec import Meta
 from wiki_pipeline.settings.section import Section, doc
 
 
-class ModelSettings(Section):
+class ModelSettings(Section, frozen=True):
     base_url: Annotated[str, doc("An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`.")]
     name: Annotated[str, doc("The model's name at that endpoint.", min_length=1)]
     api_key_env: Annotated[
@@ -34,7 +34,7 @@ class ModelSettings(Section):
     options: Annotated[dict[str, Any], doc("Further fields of a request, such as `reasoning_effort`.")] = {}
 
 
-class ModelsSettings(Section):
+class ModelsSettings(Section, frozen=True):
     extract: Annotated[ModelSettings | None, doc("The model that reads the prose. Without it, only the rules do.")] = (
         None
     )
@@ -49,7 +49,7 @@ class ModelsSettings(Section):
     infer_relations: Annotated[bool, doc("Whether `models.compile` proposes inferred relations.")] = True
 
 
-class Budget(Section):
+class Budget(Section, frozen=True):
     max_tokens: Annotated[
         Annotated[int, Meta(ge=0)] | None, doc("A hard cap on input and output tokens for one build.")
     ] = None

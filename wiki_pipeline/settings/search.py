@@ -7,7 +7,7 @@ from wiki_pipeline.settings.section import Section, doc
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-class EmbeddingSettings(Section):
+class EmbeddingSettings(Section, frozen=True):
     name: Annotated[
         str,
         doc(

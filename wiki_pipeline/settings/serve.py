@@ -14,7 +14,7 @@ Role = Literal["reader", "reviewer", "editor", "operator"]
 _ROLES = "A reviewer also decides, an editor also writes documents, and an operator also sees everything."
 
 
-class Token(Section):
+class Token(Section, frozen=True):
     name: Annotated[str, doc("Who holds it. Their decisions carry this name.", min_length=1)]
     sha256: Annotated[str | None, doc("The token's hash, as `wiki token` prints it.")] = None
     env: Annotated[str | None, doc("Or the environment variable that holds the token.")] = None
@@ -28,7 +28,7 @@ class Token(Section):
             raise ValueError("`sha256` takes the hash that `wiki token` prints, never the token")
 
 
-class Proxy(Section):
+class Proxy(Section, frozen=True):
     addresses: Annotated[
         tuple[str, ...], doc("The proxy's addresses or networks. Only their headers count.", min_length=1)
     ]
@@ -43,7 +43,7 @@ class Proxy(Section):
             ip_network(address, strict=False)
 
 
-class ServeSettings(Section):
+class ServeSettings(Section, frozen=True):
     host: Annotated[str, doc("The address to listen on. Beyond loopback it needs tokens or a proxy.")] = "127.0.0.1"
     port: Annotated[int, doc("The port to listen on.", ge=0, le=65535)] = 8000
     local_operator: Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 from wiki_pipeline.settings.section import Section, doc
 
 
-class SourceSettings(Section):
+class SourceSettings(Section, frozen=True):
     url: Annotated[str, doc("A folder, relative to the home, or a bucket URL such as `s3://docs/wiki`.")]
     name: Annotated[str | None, doc("The source's name. Defaults to the last part of its URL.")] = None
     include: Annotated[tuple[str, ...], doc("Read only paths that match, as in `.gitignore`.")] = ()

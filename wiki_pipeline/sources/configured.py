@@ -18,9 +18,7 @@ def sources_of(home: Home, given: str | None = None) -> list[SourceSettings]:
     """Each with its name, and with an absolute URL."""
     if not home.settings.sources:
         remembered = None if given else home.store.load(_REMEMBERED, str)
-        url = (
-            _absolute(remembered, home.path) if remembered else _absolute(given or DEFAULT_SOURCE, Path.cwd())
-        )
+        url = _absolute(remembered, home.path) if remembered else _absolute(given or DEFAULT_SOURCE, Path.cwd())
         return [SourceSettings(url=url, name=UNNAMED)]
     sources = [replace(source, url=_absolute(source.url, home.path)) for source in home.settings.sources]
     sources = [replace(source, name=source.name or source.url.rpartition("/")[2]) for source in sources]

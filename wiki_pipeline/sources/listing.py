@@ -99,9 +99,7 @@ class _Lister:
                     "uri": f"{storage.IN_STORE}unpacked/{revision}",
                 }
                 content = {"size": len(member.data), "stamp": stamp, "revision": revision}
-                listed.append(
-                    replace(archive, **place, **content, export=archive.path, page_id=member.page_id)
-                )
+                listed.append(replace(archive, **place, **content, export=archive.path, page_id=member.page_id))
         return listed
 
 

@@ -76,14 +76,10 @@ def _records(result: Connection) -> list[dict[str, Any]]:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    return [
-        f"{name}_{names[:at].count(name)}" if name in names[:at] else name for at, name in enumerate(names)
-    ]
+    return [f"{name}_{names[:at].count(name)}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
-def _define(
-    connection: Connection, home: Home, manifest: Manifest, kind: str, queries: Sequence[str]
-) -> None:
+def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, queries: Sequence[str]) -> None:
     models = [model for model in load_models(home.path) if model.layer != "checks"]
     tables = all_tables()
     if queries and not any(map(_LISTS_TABLES.search, queries)):
@@ -95,9 +91,7 @@ def _define(
         stored = manifest.tables.get(name)
         source = parquet_source(home.store, stored) if stored and stored.rows else "range(0)"
         values = [f'"{c.name}"' if stored and stored.rows else "NULL" for c in columns(table)]
-        selected = ", ".join(
-            f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True)
-        )
+        selected = ", ".join(f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True))
         connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
     connection.begin()
     for name in tables.keys() - _UNPUBLISHED - {model.name for model in models}:

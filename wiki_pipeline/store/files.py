@@ -39,9 +39,7 @@ class Store:
     A local store is read without fsspec, whose import would be a large part of a cold query.
     """
 
-    def __init__(
-        self, folder: Path, url: str | None = None, options: Mapping[str, object] | None = None
-    ) -> None:
+    def __init__(self, folder: Path, url: str | None = None, options: Mapping[str, object] | None = None) -> None:
         self.folder = folder
         self.url = url.rstrip("/") if url else None
         self._options = dict(options or {})
@@ -57,9 +55,7 @@ class Store:
 
     def read(self, name: str) -> bytes | None:
         try:
-            return (
-                self._bucket.cat_file(f"{self.url}/{name}") if self.url else (self.folder / name).read_bytes()
-            )
+            return self._bucket.cat_file(f"{self.url}/{name}") if self.url else (self.folder / name).read_bytes()
         except FileNotFoundError:
             return None
 

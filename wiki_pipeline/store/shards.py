@@ -157,11 +157,7 @@ class ShardReader:
                 found = dict(zip(names, zip(*cursor.fetchall(), strict=True), strict=False))
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise WikiError(f"The stored table `{table.table}` cannot be read: {error}") from None
-        values = {
-            c.name: _convert(found[c.name], _FROM_STORED.get(c.type))
-            for c in columns(table)
-            if c.name in found
-        }
+        values = {c.name: _convert(found[c.name], _FROM_STORED.get(c.type)) for c in columns(table) if c.name in found}
         if tuple(values) == table.__struct_fields__:
             return list(map(table, *values.values()))
         # Written before a column was added: that column takes its default.

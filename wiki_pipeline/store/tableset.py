@@ -27,9 +27,7 @@ class Backing(Protocol):
 class Tables:
     """Immutable, lazy and safe to share between threads. A table that nobody gave is empty."""
 
-    def __init__(
-        self, given: Mapping[type[Any], Sequence[Any]] | None = None, backing: Backing | None = None
-    ) -> None:
+    def __init__(self, given: Mapping[type[Any], Sequence[Any]] | None = None, backing: Backing | None = None) -> None:
         self.given = dict(given or {})
         self.backing = backing
         self._memo: dict[Hashable, Any] = {}

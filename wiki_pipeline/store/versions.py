@@ -96,9 +96,7 @@ def tables_of(store: Store, manifest: Manifest | None) -> Tables:
     return Tables(backing=ShardReader(store, manifest.tables if manifest else {}))
 
 
-def with_tables(
-    store: Store, manifest: Manifest, tables: Mapping[type[Any], Sequence[Any]]
-) -> tuple[Manifest, Tables]:
+def with_tables(store: Store, manifest: Manifest, tables: Mapping[type[Any], Sequence[Any]]) -> tuple[Manifest, Tables]:
     """Writes tables, and gives a manifest that names them with all of its tables."""
     stored, rows = dict(manifest.tables), {}
     for table, given in tables.items():
@@ -125,9 +123,7 @@ def same_content(one: Manifest, other: Manifest) -> bool:
 def as_next_version(store: Store, manifest: Manifest, cause: str) -> Manifest:
     parent = state(store).version
     now = datetime.now(UTC).replace(microsecond=0)
-    return msgspec.structs.replace(
-        manifest, version=(parent or 0) + 1, parent=parent, created_at=now, cause=cause
-    )
+    return msgspec.structs.replace(manifest, version=(parent or 0) + 1, parent=parent, created_at=now, cause=cause)
 
 
 def publish(store: Store, manifest: Manifest, *, is_last_build: bool = True) -> None:
@@ -135,9 +131,7 @@ def publish(store: Store, manifest: Manifest, *, is_last_build: bool = True) -> 
     name = version_file(manifest.version)
     store.save(name, manifest, durable=True)
     built = _save_build(store, manifest) if is_last_build else state(store).last_build
-    store.save(
-        STATE, State(version=manifest.version, last_build=built, rolled_back=not is_last_build), durable=True
-    )
+    store.save(STATE, State(version=manifest.version, last_build=built, rolled_back=not is_last_build), durable=True)
 
 
 def set_aside(store: Store, manifest: Manifest, held: Sequence[str] = ()) -> None:

@@ -121,9 +121,7 @@ def everything_shown(wiki):
 def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
     chance = random.Random(seed)
     restricted = "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n"
-    visible = [
-        {f"doc{n}.md": corpora.document(chance) for n in numbers} for numbers in (range(4), range(3, 5))
-    ]
+    visible = [{f"doc{n}.md": corpora.document(chance) for n in numbers} for numbers in (range(4), range(3, 5))]
     hidden = [
         {
             "hr/xyzzy.md": corpora.document(chance, "xyzzy"),

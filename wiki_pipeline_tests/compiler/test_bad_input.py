@@ -82,9 +82,7 @@ def test_a_link_never_reads_outside_the_source(tmp_path):
     (project.source / "mounted.md").symlink_to("..data/mounted.md")
     (project.source / "loop").symlink_to(project.source)
     report = project.build()
-    assert [(f.path, f.reason) for f in report.failures] == [
-        ("file.md", "it is a link to a file outside the source")
-    ]
+    assert [(f.path, f.reason) for f in report.failures] == [("file.md", "it is a link to a file outside the source")]
     assert project.column("SELECT path FROM documents") == ["ledger.md", "mounted.md"]
 
 

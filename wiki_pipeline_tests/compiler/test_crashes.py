@@ -108,9 +108,7 @@ def test_a_full_disk_leaves_a_whole_version_and_the_next_build_finishes(
 
     def replace(path, target):
         writes.append(str(target))
-        if len(writes) == failing_write or (
-            isinstance(failing_write, str) and writes[-1].endswith(failing_write)
-        ):
+        if len(writes) == failing_write or (isinstance(failing_write, str) and writes[-1].endswith(failing_write)):
             raise OSError(errno.ENOSPC, "No space left on device")
         return original(path, target)
 

@@ -26,18 +26,14 @@ def test_the_asset_graph_is_six_described_assets_in_a_line(tmp_path):
     assert [node.key.to_user_string() for node in nodes] == ORDER
     assert [node.parent_keys for node in nodes[1:]] == [{node.key} for node in nodes[:-1]]
     assert [node.is_partitioned for node in nodes] == [True, True, False, False, False, False]
-    assert all(
-        node.description and node.code_version and node.metadata["dagster/column_schema"] for node in nodes
-    )
+    assert all(node.description and node.code_version and node.metadata["dagster/column_schema"] for node in nodes)
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
     assert blocking == {"exact_spans", "unique_keys", "links"}
 
 
 def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_a_run(build_wiki):
     project = build_wiki(FILES, dagster=True)
-    report = project.build(
-        {"1.md": "# one\n\nNew.\n", "4.md": "# four\n\nNew.\n", "5.md": None}, dagster=True
-    )
+    report = project.build({"1.md": "# one\n\nNew.\n", "4.md": "# four\n\nNew.\n", "5.md": None}, dagster=True)
     assert (report.version, report.sections_extracted) == (2, 2)
     assert not project.build(dagster=True).published
     with open_instance(Home(project.home)) as instance:
@@ -47,9 +43,7 @@ def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_
             assert sorted(metadata["path"].value for _, metadata in later) == ["1.md", "4.md"]
             assert len({run for run, _ in later}) == 1
             assert len({metadata["fingerprint"].value for _, metadata in later}) == 2
-        counts = [
-            metadata["dagster/row_count"].value for _, metadata in materialized(instance, "entity_clusters")
-        ]
+        counts = [metadata["dagster/row_count"].value for _, metadata in materialized(instance, "entity_clusters")]
         assert counts == [6, 5]
 
 
@@ -64,9 +58,7 @@ def test_materializing_one_asset_at_a_time_as_the_ui_does_gives_the_same_wiki(bu
         for asset in ORDER:
             job, tags = ("documents", everything.tags) if asset in ORDER[:2] else ("publish", {})
             selection = [dg.AssetKey(asset)]
-            loaded.resolve_job_def(job).execute_in_process(
-                instance=instance, tags=tags, asset_selection=selection
-            )
+            loaded.resolve_job_def(job).execute_in_process(instance=instance, tags=tags, asset_selection=selection)
     assert corpora.content(project) == corpora.content(built)
     assert not project.wiki().build().published
 

@@ -59,9 +59,7 @@ def test_two_workers_give_the_same_wiki_as_one_machine_although_one_is_killed(tm
         for name, text in files.items():
             bucket.put_object(Key=f"docs/{name}", Body=text)
         port = free_port()
-        stack.enter_context(
-            running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", port=port)
-        )
+        stack.enter_context(running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", port=port))
         model = stack.enter_context(FakeModel(answer))
         shared = f"""
 [store]
@@ -78,15 +76,11 @@ redeliver_seconds = 40
             home = Project(tmp_path / name, settings=shared).home
             command = sys.executable, "-m", "wiki_pipeline", "worker", "--home", home
             workers.append(stack.enter_context(running(*command, log=tmp_path / f"{name}.log", cwd=home)))
-        wait_until(
-            lambda: all(" ready." in (tmp_path / f"{name}.log").read_text() for name in ("one", "two"))
-        )
+        wait_until(lambda: all(" ready." in (tmp_path / f"{name}.log").read_text() for name in ("one", "two")))
 
         def calling_the_model(worker):
             children = psutil.Process(worker.pid).children(recursive=True)
-            return any(
-                c.raddr and f":{c.raddr.port}/" in model.url for p in children for c in p.net_connections()
-            )
+            return any(c.raddr and f":{c.raddr.port}/" in model.url for p in children for c in p.net_connections())
 
         def kill_a_busy_worker():
             called.wait(300)
@@ -101,9 +95,7 @@ redeliver_seconds = 40
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
         assert 0 < report.model.calls <= len(model.requests)
         with open_instance(Home(cluster.home)) as instance:
-            events = [
-                entry.dagster_event for run in instance.get_runs() for entry in instance.all_logs(run.run_id)
-            ]
+            events = [entry.dagster_event for run in instance.get_runs() for entry in instance.all_logs(run.run_id)]
         steps = [event for event in events if event and "in celery worker" in (event.message or "")]
         assert len(steps) > 6  # two for each of three batches, and the one that was done again
 
@@ -111,9 +103,7 @@ redeliver_seconds = 40
         alone.build()
         assert corpora.content(cluster, without=["revision"]) == corpora.content(alone, without=["revision"])
 
-        bucket.put_object(
-            Key="docs/new.md", Body="# vault\n\nIt keeps every key that the ledger needs at night.\n"
-        )
+        bucket.put_object(Key="docs/new.md", Body="# vault\n\nIt keeps every key that the ledger needs at night.\n")
         cluster.configure(shared + ledger + "max_tokens = 10\n" + model.toml(concurrency=8))
         calls = len(model.requests)
         assert cluster.wiki().build().exit_status == 4

@@ -31,9 +31,7 @@ def test_under_wiki_dev_a_file_dropped_into_a_bucket_is_answered_from(tmp_path, 
         for name, value in environment.items():
             monkeypatch.setenv(name, value)
         bucket = boto3.resource("s3").create_bucket(Bucket="docs")
-        bucket.put_object(
-            Key="ledger.md", Body="# ledger\n\nThe ledger is a service that records payments.\n"
-        )
+        bucket.put_object(Key="ledger.md", Body="# ledger\n\nThe ledger is a service that records payments.\n")
         command = (
             sys.executable,
             "-m",

@@ -25,9 +25,7 @@ The mail-relay is a service that sends mail. The mail-relay depends on the job-q
 
 The queue is full.
 """
-SECRET = (
-    "---\nvisibility: confidential\nprincipals: [group:ops]\n---\n# key-vault\n\nIt holds the zebra key.\n"
-)
+SECRET = "---\nvisibility: confidential\nprincipals: [group:ops]\n---\n# key-vault\n\nIt holds the zebra key.\n"
 
 
 @pytest.fixture(scope="module")
@@ -95,10 +93,7 @@ def test_a_node_is_valid_until_the_version_that_changes_it(project):
 
 def test_the_graph_loads_with_its_evidence(project):
     graph = networkx.read_graphml(project.home / "export/graph.graphml")
-    edges = [
-        (graph.nodes[a]["label"], d["predicate"], graph.nodes[b]["label"])
-        for a, b, d in graph.edges(data=True)
-    ]
+    edges = [(graph.nodes[a]["label"], d["predicate"], graph.nodes[b]["label"]) for a, b, d in graph.edges(data=True)]
     assert edges == [("mail-relay", "depends_on", "job-queue")]
 
 

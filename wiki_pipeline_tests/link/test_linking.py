@@ -60,9 +60,7 @@ def test_an_id_outlasts_retitling_and_merging_and_returns_after_an_undo():
     ids = [entity.entity_id for entity in first.rows(Entity)]
     pages = {"a": "Ledger", "b": "Accounts"}
     retitled = linked(pages, previous=first)
-    merged = linked(
-        pages, previous=retitled, more={Decision: [Decision("d", "merge", ("Ledger", "Accounts"))]}
-    )
+    merged = linked(pages, previous=retitled, more={Decision: [Decision("d", "merge", ("Ledger", "Accounts"))]})
     assert [entity.name for entity in link.find(merged, ids[0])] == ["Ledger"]
     assert [entity.entity_id for entity in linked(pages, previous=merged).rows(Entity)] == ids
 

@@ -39,9 +39,7 @@ def pdf(lines, password=None):
     font = named(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     page[NameObject("/Resources")] = named(Font=named(F=font))
     stream = DecodedStreamObject()
-    stream.set_data(
-        "".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n" for x, y, size, text in lines).encode()
-    )
+    stream.set_data("".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n" for x, y, size, text in lines).encode())
     page.replace_contents(stream)
     if password:
         writer.encrypt(password)
@@ -101,14 +99,10 @@ def test_a_sheet_shows_its_values_as_the_spreadsheet_does():
     for row in (["Limits"], [], ["name", "share"], ["cpu", 0.15]):
         book.active.append(row)
     book.active["B4"].number_format = "0%"
-    assert (
-        read(saved(book.save), ".xlsx").text == "Limits\n\n| name | share |\n| --- | --- |\n| cpu | 15% |\n"
-    )
+    assert read(saved(book.save), ".xlsx").text == "Limits\n\n| name | share |\n| --- | --- |\n| cpu | 15% |\n"
 
 
-@pytest.mark.parametrize(
-    "text", ["a,b\n1,x y\n", "a;b\r\n\r\n1;x y\r\n;\r\n", "sep=|\na|b\n1|x y", 'a\tb\n1\t"x y"']
-)
+@pytest.mark.parametrize("text", ["a,b\n1,x y\n", "a;b\r\n\r\n1;x y\r\n;\r\n", "sep=|\na|b\n1|x y", 'a\tb\n1\t"x y"'])
 def test_csv_reads_alike_with_any_separator(text):
     assert read(text, ".csv").text == "| a | b |\n| --- | --- |\n| 1 | x y |\n"
 

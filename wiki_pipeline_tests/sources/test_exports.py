@@ -15,9 +15,7 @@ def zipped(files):
 
 
 def confluence_page(title, ancestors, body, after=""):
-    crumbs = "".join(
-        f'<li><span><a href="x.html">{name}</a></span></li>' for name in ["Platform", *ancestors]
-    )
+    crumbs = "".join(f'<li><span><a href="x.html">{name}</a></span></li>' for name in ["Platform", *ancestors])
     return f"""<!DOCTYPE html><html><head><title>Platform : {title}</title></head><body>
     <div id="main-header"><ol id="breadcrumbs">{crumbs}</ol>
     <h1 id="title-heading"><span id="title-text"> Platform : {title} </span></h1></div>
@@ -81,9 +79,7 @@ def test_a_notion_export_keeps_hierarchy_links_databases_and_ids(build_wiki):
         f"billing-hub {ONE}/Queues {THREE}_all.csv": "Queue,Limit\nrefunds,7\n",
         "../../outside.md": "# outside\n\nText.\n",
     }
-    project = build_wiki(
-        {"notion.zip": zipped({"Part-1.zip": zipped(part)}), "other.zip": zipped({"a.md": "x"})}
-    )
+    project = build_wiki({"notion.zip": zipped({"Part-1.zip": zipped(part)}), "other.zip": zipped({"a.md": "x"})})
     assert [tuple(row.values()) for row in project.wiki().sql("SELECT path, page_id FROM documents")] == [
         ("notion.zip/Untitled/Untitled/outside.md", None),
         ("notion.zip/billing-hub.md", ONE),

@@ -55,17 +55,13 @@ def test_the_database_has_the_promised_tables_and_the_marts_hold_the_right_rows(
             ("timeout", "45", "old/ledger.md"),
         ]
         assert rows("SELECT name, referred_to FROM undefined_entities") == [("vault", 1)]
-        assert rows("SELECT typed_claims, passages FROM coverage_by_source WHERE path = 'old/ledger.md'") == [
-            (1, 0)
-        ]
+        assert rows("SELECT typed_claims, passages FROM coverage_by_source WHERE path = 'old/ledger.md'") == [(1, 0)]
         assert rows("SELECT number, action FROM steps") == [(1, "Stop the writer."), (2, "Start the writer.")]
 
 
 def test_a_users_models_run_in_dependency_order(project):
     add_model(project, "marts/a_count.sql", "SELECT count(*) AS n FROM {{ ref('z_slow') }};")
-    add_model(
-        project, "marts/z_slow.sql", "SELECT * FROM {{ ref('config_params') }} WHERE default_value > '40'"
-    )
+    add_model(project, "marts/z_slow.sql", "SELECT * FROM {{ ref('config_params') }} WHERE default_value > '40'")
     assert project.build().published
     with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
         assert connection.sql("FROM a_count").fetchall() == [(1,)]

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 @wiki.command()
 @click.argument("source", required=False)
-@click.option(
-    "--dry-run", is_flag=True, help="Say what would be done and what it would cost; change nothing."
-)
+@click.option("--dry-run", is_flag=True, help="Say what would be done and what it would cost; change nothing.")
 @click.option("--allow-removal", is_flag=True, help="Go on although most of the documents are gone.")
 @with_home
 def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | None, as_json: bool) -> None:
@@ -80,9 +78,7 @@ def _summary(report: "BuildReport", path: Path, option: str) -> str:
     if model.calls or model.claims_rejected:
         used = f"{model.calls:,} calls, {model.input_tokens:,} tokens in and {model.output_tokens:,} out"
         used += f", price {model.price:,.4g}" if model.price else ""
-        lines.append(
-            f"  Model      {used}" + f", {model.claims_rejected:,} claims rejected" * (not report.dry_run)
-        )
+        lines.append(f"  Model      {used}" + f", {model.claims_rejected:,} claims rejected" * (not report.dry_run))
     if report.published:
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         lines.append(f"  Read       {shown / 'pages' / 'README.md'}")

@@ -65,9 +65,7 @@ def promote(home: str | None, as_json: bool) -> None:
 
 
 @wiki.command()
-@click.option(
-    "--keep", type=click.IntRange(1), help="How many versions to keep. Default: retention.versions."
-)
+@click.option("--keep", type=click.IntRange(1), help="How many versions to keep. Default: retention.versions.")
 @with_home
 def gc(keep: int | None, home: str | None, as_json: bool) -> None:
     """Remove old versions, and the files that nothing needs."""

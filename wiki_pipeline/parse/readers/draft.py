@@ -12,12 +12,8 @@ from wiki_pipeline.records import ParsedDocument
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►✓\uf0a7\uf0b7\uf0d8\uf0fc]\s*|[-*–]\s+")
 _NUMBER = re.compile(r"[(（]?(\d{1,3})(?:[.)]\s+|[、）．]\s*|\.(?=[\u3400-\u9fff]))")
-_LETTER = re.compile(
-    r"[(（]?(?:\d+(?:\.\d+)+\.?|(?:[a-zA-Z]|[ivx]+|[IVX]+|[一二三四五六七八九十]+)[.)、）])\s+"
-)
-_MONOSPACED = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code\b|cmtt|sftt|nimbusmon", re.I
-)
+_LETTER = re.compile(r"[(（]?(?:\d+(?:\.\d+)+\.?|(?:[a-zA-Z]|[ivx]+|[IVX]+|[一二三四五六七八九十]+)[.)、）])\s+")
+_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code\b|cmtt|sftt|nimbusmon", re.I)
 
 
 class Draft:
@@ -67,16 +63,12 @@ class Draft:
         while self._levels and self._levels[-1][0] >= depth:
             count = self._levels.pop()[2]
         label = _NUMBER.match(markdown) or _LETTER.match(markdown) or _BULLET.match(markdown)
-        number = (
-            0 if not label or label.re is _BULLET else int(label[1]) if label.re is _NUMBER else count + 1
-        )
+        number = 0 if not label or label.re is _BULLET else int(label[1]) if label.re is _NUMBER else count + 1
         marker, indent = f"{number}. " if number else "- ", " " * sum(width for _, width, _ in self._levels)
         text = markup.as_paragraph(markdown[label.end() if label else 0 :])
         self._levels.append((depth, len(marker), number))
         is_tight = is_open and (number <= 1 or count) and not self._parts[-1].endswith("```")
-        self._append(
-            markup.prefixed(text, indent + marker, indent + " " * len(marker)), "\n" if is_tight else "\n\n"
-        )
+        self._append(markup.prefixed(text, indent + marker, indent + " " * len(marker)), "\n" if is_tight else "\n\n")
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         self.block(table(rows))
@@ -103,11 +95,7 @@ def is_monospaced(font: str) -> bool:
 def link(markdown: str, address: str) -> str:
     if not markdown.strip() or not address or address.lower().startswith(("javascript:", "data:")):
         return markdown
-    label = (
-        markdown
-        if markdown.count("[") == markdown.count("]")
-        else re.sub(r"(?<!\\)[][]", r"\\\g<0>", markdown)
-    )
+    label = markdown if markdown.count("[") == markdown.count("]") else re.sub(r"(?<!\\)[][]", r"\\\g<0>", markdown)
     return f"[{label}]({re.sub(r'[ ()<>|]', lambda match: quote(match[0]), address)})"
 
 

@@ -25,15 +25,11 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     package_path = xml_part(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
     package = xml_part(archive, package_path)
     paths = {
-        item.get("id"): posixpath.normpath(
-            posixpath.join(posixpath.dirname(package_path), unquote(item.get("href")))
-        )
+        item.get("id"): posixpath.normpath(posixpath.join(posixpath.dirname(package_path), unquote(item.get("href"))))
         for item in package.iter("{*}item")
         if "html" in item.get("media-type", "")
     }
-    chapters = dict.fromkeys(
-        paths[key] for entry in package.iter("{*}itemref") if (key := entry.get("idref")) in paths
-    )
+    chapters = dict.fromkeys(paths[key] for entry in package.iter("{*}itemref") if (key := entry.get("idref")) in paths)
     names = set(archive.namelist())
     if "META-INF/encryption.xml" in names:
         locked = xml_part(archive, "META-INF/encryption.xml").iter("{*}CipherReference")

@@ -38,9 +38,7 @@ def _starts_afresh(row: Row, filled: set[int], table: list[Row], shape: set[int]
         return True
     # Words above a column of numbers are the header of another table.
     numeric = [
-        column
-        for column in filled
-        if all(column < len(last) and last[column][:1].isdigit() for last in table[1:][-5:])
+        column for column in filled if all(column < len(last) and last[column][:1].isdigit() for last in table[1:][-5:])
     ]
     return bool(numeric) and not any(character.isdigit() for column in filled for character in row[column])
 
@@ -53,6 +51,4 @@ def _add_lines(draft: Draft, lines: list[str]) -> None:
 
 def _add_table(draft: Draft, rows: list[Row], shape: set[int]) -> None:
     columns = sorted(shape)
-    draft.table(
-        [[markup.escape(row[column]) if column < len(row) else "" for column in columns] for row in rows]
-    )
+    draft.table([[markup.escape(row[column]) if column < len(row) else "" for column in columns] for row in rows])

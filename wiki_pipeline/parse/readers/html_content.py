@@ -62,9 +62,7 @@ def _label_tabs(body: HtmlElement) -> None:
     """Puts each tab's label at the top of its panel."""
     for strip in body.xpath(".//*[@role='tablist' or contains(@class, 'tabbed-labels')]"):
         labels = strip.xpath(".//*[@role='tab'] | ./label")
-        panels = strip.xpath(
-            "following-sibling::*/descendant-or-self::*[@role='tabpanel' or @class='tabbed-block']"
-        )
+        panels = strip.xpath("following-sibling::*/descendant-or-self::*[@role='tabpanel' or @class='tabbed-block']")
         if labels and len(panels) >= len(labels):
             for label, panel in zip(labels, panels, strict=False):
                 summary = panel.makeelement("summary")

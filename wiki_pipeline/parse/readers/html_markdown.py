@@ -20,9 +20,7 @@ _CODE = ("code", "kbd", "samp", "tt")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "tr", "pre", "table", "blockquote", "section")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DROPPED_BY_PARTITIONER = ("details", "figure", "figcaption", "form", "fieldset", "main", "caption")
-_LANGUAGE = re.compile(
-    r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code (?!literal)|sourceCode )([\w+#]+)"
-)
+_LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code (?!literal)|sourceCode )([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "literal", "plain", "text", "plaintext")
 _BOX = re.compile(
     r"admonition|alert|callout|notice|information-macro|(?:^|\s)(?:note|warning|caution|tip|danger)(?:\s|$)"
@@ -32,9 +30,7 @@ _BOX = re.compile(
 def to_markdown(content: HtmlElement) -> str:
     page = _Page()
     page.prepare(content)
-    return page.assemble(
-        partition.elements("html", text=f"<body>{tostring(content, encoding='unicode')}</body>")
-    )
+    return page.assemble(partition.elements("html", text=f"<body>{tostring(content, encoding='unicode')}</body>"))
 
 
 class _Page:
@@ -53,9 +49,7 @@ class _Page:
         etree.strip_tags(content, "thead", "tbody", "tfoot")
         for pre in list(content.iter("pre")):
             if next(pre.iterancestors("table", "pre"), None) is None:
-                self._finish(
-                    pre, markup.fence(_code_text(pre), _language(pre)) if pre.text_content().strip() else ""
-                )
+                self._finish(pre, markup.fence(_code_text(pre), _language(pre)) if pre.text_content().strip() else "")
         _write_inlines(content)
         for table in content.xpath(".//table[not(ancestor::table)]"):
             self._finish(table, _table(table))
@@ -78,15 +72,11 @@ class _Page:
             summary = " ".join(element.text_content().split())
             self._finish(element, f"**{summary}**" if summary else "")
         elif label := _box_label(element):
-            titles = element.xpath(
-                "./*[contains(@class, 'title') or contains(@class, 'eading')][not(.//p)][1]"
-            )
+            titles = element.xpath("./*[contains(@class, 'title') or contains(@class, 'eading')][not(.//p)][1]")
             title = " ".join(titles[0].text_content().split()) if titles else ""
             if titles:
                 titles[0].drop_tree()
-            _enclose(
-                element, f"quote [!{label.upper()}] {'' if title.lower().strip('!') == label else title}"
-            )
+            _enclose(element, f"quote [!{label.upper()}] {'' if title.lower().strip('!') == label else title}")
         elif element.tag == "blockquote":
             _enclose(element, "quote")
         elif element.tag in _DROPPED_BY_PARTITIONER:
@@ -97,11 +87,7 @@ class _Page:
         name = " ".join(term.text_content().split()).rstrip(":")
         is_literal = name.startswith("-") or "sig" in term.get("class", "").split()
         name = (
-            name
-            if "`" in name or not name
-            else markup.code_span(markup.inline(name))
-            if is_literal
-            else f"**{name}**"
+            name if "`" in name or not name else markup.code_span(markup.inline(name)) if is_literal else f"**{name}**"
         )
         description = term.getnext()
         if description is not None and description.tag == "dd":
@@ -130,9 +116,7 @@ class _Page:
             else:
                 lines = text.replace(_BREAK, "\n").strip()
                 # An author who types "1." before a paragraph means a list.
-                words = (
-                    lines if lines[:1].isdigit() and draft.list_marker(lines) else markup.as_paragraph(lines)
-                )
+                words = lines if lines[:1].isdigit() and draft.list_marker(lines) else markup.as_paragraph(lines)
                 blocks.append(f"- {words}" if element.category == "ListItem" else words)
         return _joined([block for _, blocks in stack for block in blocks])
 
@@ -145,9 +129,7 @@ def _container(opener: str, blocks: list[str]) -> str:
     if kind == "term":
         is_prose = not body.startswith(("```", "|", ">", "- ", "1. ", "#"))
         body = (
-            (f"{argument}: {body}" if is_prose else f"{argument}\n\n{body}")
-            if body and argument
-            else argument or body
+            (f"{argument}: {body}" if is_prose else f"{argument}\n\n{body}") if body and argument else argument or body
         )
         argument = "-"
     if body.startswith("#"):  # a list that only lays out sections
@@ -202,9 +184,7 @@ def _write_inlines(content: HtmlElement) -> None:
             element.clear(keep_tail=True)
             element.tag, element.text = "span", code and markup.code_span(code)
     for line_break in content.iter("br"):
-        line_break.tail = (" " if line_break.getparent().tag in _HEADINGS else _BREAK) + (
-            line_break.tail or ""
-        )
+        line_break.tail = (" " if line_break.getparent().tag in _HEADINGS else _BREAK) + (line_break.tail or "")
     for anchor in list(content.iter("a")):
         text, address = anchor.text_content(), anchor.get("href", "").strip()
         if address.startswith("#") and not re.search(r"\w", text):
@@ -229,9 +209,7 @@ def _code_text(pre: HtmlElement) -> str:
 
 def _language(pre: HtmlElement) -> str | None:
     for element in (*pre.findall("code"), pre, *list(pre.iterancestors())[:2]):
-        named = _LANGUAGE.search(
-            f"{element.get('class', '')} {element.get('data-syntaxhighlighter-params', '')}"
-        )
+        named = _LANGUAGE.search(f"{element.get('class', '')} {element.get('data-syntaxhighlighter-params', '')}")
         language = element.get("data-lang") or element.get("data-language") or (named[1] if named else "")
         if re.fullmatch(r"[\w+#-]+", language) and language not in _NO_LANGUAGE:
             return language.lower()
@@ -268,13 +246,9 @@ def _table(table: HtmlElement) -> str:
         written.append("<tr>")
         for cell in row.iterchildren("td", "th"):
             spans = "".join(
-                f' {name}="{cell.get(name)}"'
-                for name in ("colspan", "rowspan")
-                if cell.get(name, "").isdecimal()
+                f' {name}="{cell.get(name)}"' for name in ("colspan", "rowspan") if cell.get(name, "").isdecimal()
             )
             lines = (" ".join(line.split()) for line in cell.text_content().split(_BREAK))
             written.append(f"<td{spans}>{'<br>'.join(map(html.escape, filter(None, lines)))}</td>")
     caption = " ".join("".join(table.xpath("./caption//text()")).replace(_BREAK, " ").split())
-    return _joined(
-        [markup.as_paragraph(caption), draft.table(draft.html_rows(f"<table>{''.join(written)}</table>"))]
-    )
+    return _joined([markup.as_paragraph(caption), draft.table(draft.html_rows(f"<table>{''.join(written)}</table>"))])

@@ -18,9 +18,7 @@ _TELLING_PARTS = {
     "META-INF/container.xml": ".epub",
 }
 #: What libraries and templates leave in a file that nobody signed.
-_NOBODY = frozenset(
-    {"python-docx", "openpyxl", "unknown", "user", "admin", "administrator", "microsoft office user"}
-)
+_NOBODY = frozenset({"python-docx", "openpyxl", "unknown", "user", "admin", "administrator", "microsoft office user"})
 _NO_TITLE = frozenset({"powerpoint presentation", "word document", "untitled", "presentation"})
 
 
@@ -49,9 +47,7 @@ def properties(data: bytes) -> dict[str, Any]:
     if _PROPERTIES not in archive.namelist():
         return {}
     core = xml_part(archive, _PROPERTIES)
-    author, title, modified = (
-        core.findtext(f"{{*}}{name}", "").strip() for name in ("creator", "title", "modified")
-    )
+    author, title, modified = (core.findtext(f"{{*}}{name}", "").strip() for name in ("creator", "title", "modified"))
     return {
         "author": None if author.lower() in _NOBODY else author,
         "modified_at": timestamp(modified),

@@ -48,9 +48,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     if not everything.strip():
         raise Unreadable("it has no text, as is usual for a scanned PDF; run OCR on it first")
     if len(_UNMAPPED.sub("", everything)) < len(everything) / 5:
-        raise Unreadable(
-            "it has no text that can be read, because its fonts name no characters; run OCR on it"
-        )
+        raise Unreadable("it has no text that can be read, because its fonts name no characters; run OCR on it")
 
     writer = _Writer([_paragraphs(lines) for lines in _without_running_heads(pages, heights)], everything)
     scans = [str(number) for number, lines in enumerate(pages, 1) if not lines and pictures[number - 1]]
@@ -80,9 +78,7 @@ def _without_running_heads(pages: list[list[Line]], heights: list[float]) -> lis
         at_edge = line.bottom < _MARGIN * height or line.top > (1 - _MARGIN) * height
         return (re.sub(r"\d+", "#", line.text), round(line.top / 5)) if at_edge and not line.rows else None
 
-    keyed = [
-        [(key(line, height), line) for line in lines] for lines, height in zip(pages, heights, strict=True)
-    ]
+    keyed = [[(key(line, height), line) for line in lines] for lines, height in zip(pages, heights, strict=True)]
     counts = Counter(found for lines in keyed for found, _ in lines)
     seen: set[Any] = set()
     kept: list[list[Line]] = []
@@ -154,10 +150,7 @@ class _Writer:
         table: list[list[str]] = []
         for number, groups in enumerate(self.pages, 1):
             for position, group in enumerate(groups):
-                rows = [
-                    [markup.escape(self._unwrapped(cell.split("\n"))) for cell in row]
-                    for row in group[0].rows
-                ]
+                rows = [[markup.escape(self._unwrapped(cell.split("\n"))) for cell in row] for row in group[0].rows]
                 if table and rows and not position and len(rows[0]) == len(table[0]):  # it goes on overleaf
                     table += rows[1:] if rows[0] == table[0] else rows
                     continue

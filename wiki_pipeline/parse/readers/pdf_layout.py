@@ -51,9 +51,7 @@ def lines_of(page: Any) -> list[Line]:
     tables = _ruled_tables(page)
     # Slanted or sideways text among upright text is a watermark or a stamp.
     upright = [
-        char
-        for char in page.chars
-        if char["upright"] and abs(char["matrix"][1]) <= 0.1 * abs(char["matrix"][0])
+        char for char in page.chars if char["upright"] and abs(char["matrix"][1]) <= 0.1 * abs(char["matrix"][0])
     ]
     if len(upright) < len(page.chars) / 2:
         texts = page.extract_text(line_dir_rotated="ltr", char_dir_rotated="btt").split("\n")
@@ -70,9 +68,7 @@ def _words(chars: list[dict[str, Any]]) -> list[Word]:
     # Some programs fake bold type by printing each letter twice.
     once = {(char["text"], round(char["x0"]), round(char["top"])): char for char in chars}
     words = []
-    for found in extract_words(
-        list(once.values()), x_tolerance_ratio=0.13, return_chars=True, use_text_flow=True
-    ):
+    for found in extract_words(list(once.values()), x_tolerance_ratio=0.13, return_chars=True, use_text_flow=True):
         middle = found["chars"][len(found["chars"]) // 2]
         box = (found["x0"], found["x1"], found["top"], found["bottom"])
         words.append(Word(found["text"], *box, middle["size"], str(middle["fontname"])))
@@ -88,9 +84,7 @@ def _ruled_tables(page: Any) -> list[Word]:
         filled = sum(bool(cell) for column in columns for cell in column)
         if len(rows) > 1 and len(columns) > 1 and filled > len(rows) * len(columns) / 4:
             left, top, right, bottom = table.bbox
-            tables.append(
-                Word("", left, right, top, bottom, rows=[list(row) for row in zip(*columns, strict=True)])
-            )
+            tables.append(Word("", left, right, top, bottom, rows=[list(row) for row in zip(*columns, strict=True)]))
     return tables
 
 
@@ -117,8 +111,7 @@ def _open_sides(page: Any) -> list[dict[str, Any]]:
 
 def _inside(word: Word, box: Word) -> bool:
     return (
-        box.left <= (word.left + word.right) / 2 <= box.right
-        and box.top <= (word.top + word.bottom) / 2 <= box.bottom
+        box.left <= (word.left + word.right) / 2 <= box.right and box.top <= (word.top + word.bottom) / 2 <= box.bottom
     )
 
 
@@ -126,9 +119,7 @@ def _lines(words: list[Word]) -> list[Line]:
     rows: list[list[Word]] = []
     for word in sorted(words, key=lambda word: (word.top + (0 if word.rows else word.size / 2), word.left)):
         first = rows[-1][0] if rows else None
-        is_level = first and abs(word.top + word.bottom - first.top - first.bottom) < max(
-            word.size, first.size
-        )
+        is_level = first and abs(word.top + word.bottom - first.top - first.bottom) < max(word.size, first.size)
         if first and is_level and not word.rows and not first.rows:
             rows[-1].append(word)
         else:
@@ -188,13 +179,7 @@ def _gutter(lines: list[Line]) -> float | None:
         gutter = start - 6  # clear of punctuation that hangs into the margin
         right = [cell for cell in prose if abs(cell[0].left - start) <= 1]
         top, bottom = right[0][0].top - 20, right[-1][0].bottom + 20
-        beside = [
-            cell
-            for line in lines
-            if top <= line.top <= bottom
-            for cell in line.cells
-            if cell[0].left < gutter
-        ]
+        beside = [cell for line in lines if top <= line.top <= bottom for cell in line.cells if cell[0].left < gutter]
         left = [cell for cell in beside if cell[-1].right < gutter]
         if count >= 4 and sum(map(_is_prose, left)) >= max(4, len(left) / 2, (len(beside) - len(left)) / 2):
             return gutter
@@ -214,10 +199,7 @@ def _with_aligned_tables(lines: list[Line]) -> list[Line]:
             continue
         rows: list[list[str]] = []
         for above, line in pairwise([lines[start], *lines[start:end]]):
-            row = [
-                _joined([word for word in line.words if left <= word.left <= right])
-                for left, right in columns
-            ]
+            row = [_joined([word for word in line.words if left <= word.left <= right]) for left, right in columns]
             wraps = not row[0] and line.top - above.bottom < 0.45 * line.size
             if rows and wraps:
                 rows[-1] = [f"{upper}\n{lower}".strip() for upper, lower in zip(rows[-1], row, strict=True)]
@@ -232,9 +214,7 @@ def _aligned_run(lines: list[Line], start: int) -> tuple[int, list[tuple[float, 
     columns: list[tuple[float, float]] = []
     end = start
     for line in lines[start:]:
-        is_item = (
-            len(line.cells) == 2 and list_marker(f"{_joined(line.cells[0])} ") and len(line.cells[0]) == 1
-        )
+        is_item = len(line.cells) == 2 and list_marker(f"{_joined(line.cells[0])} ") and len(line.cells[0]) == 1
         is_far = end > start and line.top - lines[end - 1].bottom > 2 * line.size
         if line.rows or line.monospaced or is_item or is_far:
             break

@@ -70,9 +70,7 @@ def _take_fields(tree: nodes.document) -> Iterator[tuple[str, Any]]:
     for field_list in list(tree.findall(nodes.field_list))[:2]:
         holder = field_list.parent
         is_top = holder is tree or holder is next(tree.findall(nodes.section), None)
-        if not is_top or any(
-            isinstance(part, nodes.paragraph) for part in holder[: holder.index(field_list)]
-        ):
+        if not is_top or any(isinstance(part, nodes.paragraph) for part in holder[: holder.index(field_list)]):
             continue
         for field in list(field_list.children):
             name, value = (part.astext().strip() for part in field.children)
@@ -85,9 +83,7 @@ def _take_fields(tree: nodes.document) -> Iterator[tuple[str, Any]]:
                 )
 
 
-def _role(
-    name: str, raw: str, text: str, *context: Any, **options: Any
-) -> tuple[list[nodes.Node], list[Any]]:
+def _role(name: str, raw: str, text: str, *context: Any, **options: Any) -> tuple[list[nodes.Node], list[Any]]:
     """A cross-reference shows its own words where it has any, and else its target."""
     text = text.replace("\0", "")
     titled = re.fullmatch(r"(.+?)\s*<([^<>]+)>", text, re.S)
@@ -121,9 +117,7 @@ class _Sphinx(Directive):
             content["classes"] = ["admonition", _SPHINX["boxes"][name]]
         if name in _SPHINX["boxes"] or name in _SPHINX["versions"]:
             if argument and name not in _SPHINX["versions"]:
-                content.insert(
-                    0, nodes.paragraph(argument, "", *self.state.inline_text(argument, self.lineno)[0])
-                )
+                content.insert(0, nodes.paragraph(argument, "", *self.state.inline_text(argument, self.lineno)[0]))
             return [content]
         if not argument or name in _SPHINX["transparent"]:
             return list(content.children)
@@ -135,9 +129,7 @@ class _Sphinx(Directive):
                 content += nodes.paragraph(line, "", *self.state.inline_text(line, self.lineno)[0])
         term = nodes.term("", "", nodes.literal(argument, argument))
         return [
-            nodes.definition_list(
-                "", nodes.definition_list_item("", term, nodes.definition("", *content.children))
-            )
+            nodes.definition_list("", nodes.definition_list_item("", term, nodes.definition("", *content.children)))
         ]
 
     def _parts(self) -> tuple[str, dict[str, str], Any]:

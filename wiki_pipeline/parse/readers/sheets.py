@@ -32,9 +32,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     draft = Draft()
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    hidden = [
-        f'the hidden sheet "{sheet.title}" was not read' for sheet in book.worksheets if sheet not in visible
-    ]
+    hidden = [f'the hidden sheet "{sheet.title}" was not read' for sheet in book.worksheets if sheet not in visible]
     filled = [(sheet.title, content) for sheet in visible if (content := _sheet(sheet))]
     for name, content in filled:
         if len(filled) > 1 or not _UNNAMED.fullmatch(name):
@@ -65,9 +63,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         for column, (value, _) in carried.items() if any(row) else ():
             row += [""] * (column + 1 - len(row))
             row[column] = value
-        carried |= {
-            column: (row[column], last) for column, last in merged.get(number, ()) if column < len(row)
-        }
+        carried |= {column: (row[column], last) for column, last in merged.get(number, ()) if column < len(row)}
         yield row
 
 

@@ -39,9 +39,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         draft.page(number)
         # Only a slide's own title has depth 0; unstructured's other titles are guesses.
         titles = [
-            found
-            for found in by_slide[number]
-            if found.category == "Title" and not found.metadata.category_depth
+            found for found in by_slide[number] if found.category == "Title" and not found.metadata.category_depth
         ]
         if titles:
             draft.heading(1 if number == 1 else 2, titles[0].text)
@@ -88,9 +86,7 @@ def _rewrite(shape: Any) -> None:
     paragraphs = [paragraph for paragraph in frame.paragraphs if paragraph.text.strip() and paragraph.runs]
     for paragraph in paragraphs:
         numbering = paragraph._p.xpath("./a:pPr/a:buAutoNum")
-        counts = {
-            level: count for level, count in counts.items() if level < paragraph.level + bool(numbering)
-        }
+        counts = {level: count for level, count in counts.items() if level < paragraph.level + bool(numbering)}
         if numbering:
             counts[paragraph.level] = counts.get(paragraph.level, int(numbering[0].get("startAt", 1)) - 1) + 1
             paragraph.runs[0].text = f"{counts[paragraph.level]}. {paragraph.runs[0].text}"
@@ -108,9 +104,7 @@ def _add_chart(draft: Draft, chart: Any) -> None:
         return
     for categories, series in plots:
         columns = [["", *categories]]
-        columns += [
-            [one.name, *("" if value is None else f"{value:.15g}" for value in one.values)] for one in series
-        ]
+        columns += [[one.name, *("" if value is None else f"{value:.15g}" for value in one.values)] for one in series]
         draft.table([[markup.escape(cell) for cell in row] for row in zip(*columns, strict=False)])
 
 

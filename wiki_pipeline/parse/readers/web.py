@@ -23,10 +23,7 @@ _NOT_IN_XML = re.compile(
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     root = tree(decode(data))
-    meta = {
-        (tag.get("name") or tag.get("property") or "").lower(): tag.get("content")
-        for tag in root.iter("meta")
-    }
+    meta = {(tag.get("name") or tag.get("property") or "").lower(): tag.get("content") for tag in root.iter("meta")}
     title = " ".join((root.findtext("head/title") or "").split())
     content = main_content(root)
     return from_markdown(

@@ -93,11 +93,7 @@ def _unwrap(body: Any) -> None:
 
 def _mark_pages(body: Any) -> None:
     """Moves page breaks between blocks, since unstructured would cut a paragraph in two at one."""
-    path = (
-        ".//w:lastRenderedPageBreak"
-        if body.xpath(".//w:lastRenderedPageBreak")
-        else ".//w:br[@w:type='page']"
-    )
+    path = ".//w:lastRenderedPageBreak" if body.xpath(".//w:lastRenderedPageBreak") else ".//w:br[@w:type='page']"
     for found in body.xpath(path):
         block = next(above for above in found.iterancestors() if above.getparent() is body)
         first_text = next(block.iter(qn("w:t"), found.tag))
@@ -127,9 +123,7 @@ def _restyle(document: Any) -> None:
             if name not in ids:
                 known = name in document.styles
                 ids[name] = (
-                    document.styles[name]
-                    if known
-                    else document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+                    document.styles[name] if known else document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
                 ).style_id
             if not (lineage and lineage[0].name == "Title"):
                 paragraph._p.style = ids[name]

@@ -44,7 +44,7 @@ def changes(request: Request, wiki: CallersWiki, old: str, new: str) -> str:
 
 
 def _edits(old: dict[str, Document], new: dict[str, Document]) -> list[Edit]:
-    edits = []
+    edits: list[Edit] = []
     for doc_id, now in new.items():
         if (was := old.get(doc_id)) and was.text != now.text:
             edits.append(Edit("changed", now, _lines(was, now) if len(edits) < _MOST_COMPARED else []))

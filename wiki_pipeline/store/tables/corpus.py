@@ -12,7 +12,7 @@ HeadingPath = Annotated[tuple[str, ...], col("The headings above it, outermost f
 PageNumber = Annotated[int | None, col("The page or slide that it starts on, in formats that have them.")]
 
 
-class Document(Row):
+class Document(Row, frozen=True):
     """A readable source file. Rows are in order of source and path."""
 
     table, key, access = "documents", ("doc_id",), "supported"
@@ -37,7 +37,7 @@ class Document(Row):
     page_id: Annotated[str | None, col("Its id in Confluence or Notion, if it came in an export.")] = None
 
 
-class Section(Row):
+class Section(Row, frozen=True):
     """A heading and its text up to the next heading. Rows are in reading order."""
 
     table, key, access = "sections", ("section_id",), "supported"
@@ -51,7 +51,7 @@ class Section(Row):
     page: PageNumber = None
 
 
-class Chunk(Row):
+class Chunk(Row, frozen=True):
     """What search returns: some paragraphs, a table, a code block or an image. Rows are in reading order."""
 
     table, key, access = "chunks", ("chunk_id",), "supported"
@@ -68,7 +68,7 @@ class Chunk(Row):
     header_end: Annotated[int | None, col("Where that header ends.")] = None
 
 
-class Claim(Row):
+class Claim(Row, frozen=True):
     """A statement with the exact span that supports it. Rows are in reading order."""
 
     table, key, access = "claims", ("claim_id",), "supported"

@@ -8,7 +8,7 @@ from wiki_pipeline.store.tables.row import Row, col
 EntityId = Annotated[str, col("The entity.")]
 
 
-class Entity(Row):
+class Entity(Row, frozen=True):
     """A thing that the documents describe or name. Rows are in order of name."""
 
     table, key, access = "entities", ("entity_id",), "derived"
@@ -21,7 +21,7 @@ class Entity(Row):
     defined: Annotated[bool, col("False when documents only name it, as the object of a relation.")] = True
 
 
-class Name(Row):
+class Name(Row, frozen=True):
     """A name or alias under its look-up key. The rows of one key are best first."""
 
     table, key, access = "names", ("name_key", "entity_id"), "derived"
@@ -31,7 +31,7 @@ class Name(Row):
     name: Annotated[str, col("As a document writes it.")]
 
 
-class Subject(Row):
+class Subject(Row, frozen=True):
     """A name as one document uses it, and the entity that it means there."""
 
     table, key, access = "subjects", ("doc_id", "name"), "derived"
@@ -41,7 +41,7 @@ class Subject(Row):
     entity_id: EntityId
 
 
-class Redirect(Row):
+class Redirect(Row, frozen=True):
     """An id that was merged away, and the entity that it now resolves to."""
 
     table, key, access = "redirects", ("old_id",), "derived"
@@ -51,7 +51,7 @@ class Redirect(Row):
     name_hash: Annotated[str, col("Of its former name, by which it gets the id back after a split.")] = ""
 
 
-class Mention(Row):
+class Mention(Row, frozen=True):
     """A chunk that names an entity."""
 
     table, key, access = "mentions", ("chunk_id", "entity_id"), "derived"
@@ -60,7 +60,7 @@ class Mention(Row):
     entity_id: EntityId
 
 
-class Relation(Row):
+class Relation(Row, frozen=True):
     """An edge between entities: one row for each claim that states it. A link is `see_also`."""
 
     table, key, access = "relations", ("relation_id",), "derived"
@@ -75,7 +75,7 @@ class Relation(Row):
     origin: Annotated[str, col("`claim`, `rule`, `model:NAME`, or `decision` for a person's link.")] = "claim"
 
 
-class Conflict(Row):
+class Conflict(Row, frozen=True):
     """Claims that cannot all be true."""
 
     table, key, access = "conflicts", ("conflict_id",), "derived"
@@ -87,7 +87,7 @@ class Conflict(Row):
     claim_ids: Annotated[tuple[str, ...], col("The claims that disagree.")]
 
 
-class Community(Row):
+class Community(Row, frozen=True):
     """Entities that are closely related."""
 
     table, key, access = "communities", ("community_id",), "derived"

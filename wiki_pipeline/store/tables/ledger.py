@@ -10,7 +10,7 @@ Source = Annotated[str, col("The name of its source.")]
 SourcePath = Annotated[str, col("Relative to its source.")]
 
 
-class ListedFile(Row):
+class ListedFile(Row, frozen=True):
     """A file as a listing of the sources found it."""
 
     table, key, bookkeeping = "listed_files", ("source", "path"), True
@@ -28,7 +28,7 @@ class ListedFile(Row):
     page_id: Annotated[str | None, col("Its id in Confluence or Notion.")] = None
 
 
-class BuiltFile(Row):
+class BuiltFile(Row, frozen=True):
     """What the last build made of a source file."""
 
     table, key, bookkeeping = "built_files", ("source", "path"), True
@@ -42,12 +42,10 @@ class BuiltFile(Row):
     parsed: Annotated[str | None, col("The parse in use: after a failure, the last good one.")] = None
     extracted: Annotated[str | None, col("The extraction in use.")] = None
     failure: Annotated[str | None, col("Why it, or some of its sections, failed.")] = None
-    settled: Annotated[bool, col("False if the next build tries it again although it has not changed.")] = (
-        True
-    )
+    settled: Annotated[bool, col("False if the next build tries it again although it has not changed.")] = True
 
 
-class Restriction(Row):
+class Restriction(Row, frozen=True):
     """The latest path and front matter of each document that ever was. They govern old versions too."""
 
     table, key, bookkeeping = "restrictions", ("doc_id",), True
@@ -59,7 +57,7 @@ class Restriction(Row):
     principals: Annotated[tuple[str, ...], col("From the front matter.")]
 
 
-class Change(Row):
+class Change(Row, frozen=True):
     """The compile log: what each version added, removed or changed, and why."""
 
     table, key, bookkeeping = "compile_log", ("version", "kind", "id", "change"), True

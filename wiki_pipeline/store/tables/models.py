@@ -6,7 +6,7 @@ from wiki_pipeline.store.tables.corpus import DocId, End, Start
 from wiki_pipeline.store.tables.row import Row, col
 
 
-class RejectedClaim(Row):
+class RejectedClaim(Row, frozen=True):
     """Something that a model stated and the check turned down. For the operator alone."""
 
     table, key = "rejected_claims", ("rejection_id",)
@@ -22,7 +22,7 @@ class RejectedClaim(Row):
     qualifiers: Annotated[dict[str, str], col("Its further fields.")] = {}
 
 
-class DoubtfulRelation(Row):
+class DoubtfulRelation(Row, frozen=True):
     """A relation whose quote names both ends in words that the check does not know. It waits in review."""
 
     table, key, access = "doubtful_relations", ("doubt_id",), "supported"
@@ -39,7 +39,7 @@ class DoubtfulRelation(Row):
     extractor: Annotated[str, col("`model:NAME`.")]
 
 
-class ProposedRelation(Row):
+class ProposedRelation(Row, frozen=True):
     """An edge from A to C that a model inferred from stated ones from A to B and from B to C."""
 
     table, key, access = "proposed_relations", ("proposal_id",), "supported"
@@ -51,7 +51,7 @@ class ProposedRelation(Row):
     model: Annotated[str, col("The model that proposed it.")]
 
 
-class ModelUsage(Row):
+class ModelUsage(Row, frozen=True):
     """What a build asked of one model for one purpose."""
 
     table, key = "model_usage", ("build_id", "model", "purpose")

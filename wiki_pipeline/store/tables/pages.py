@@ -5,7 +5,7 @@ from typing import Annotated
 from wiki_pipeline.store.tables.row import Row, col
 
 
-class Page(Row):
+class Page(Row, frozen=True):
     """A file under `pages/`."""
 
     table, key = "pages", ("path",)
@@ -21,7 +21,7 @@ class Page(Row):
     images: Annotated[tuple[str, ...], col("The pictures that it shows, relative to `pages/`.")] = ()
 
 
-class Image(Row):
+class Image(Row, frozen=True):
     """A picture file in a source that a document shows."""
 
     table, key, access = "images", ("doc_id", "target"), "supported"
@@ -31,7 +31,7 @@ class Image(Row):
     file: Annotated[str, col("Its copy, named by its content, in the store and under `pages/`.")]
 
 
-class QaPair(Row):
+class QaPair(Row, frozen=True):
     """A question with its cited answer."""
 
     table, key, access = "qa_pairs", ("qa_id",), "derived"

@@ -6,7 +6,7 @@ from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.row import Row, col
 
 
-class Decision(Row):
+class Decision(Row, frozen=True):
     """A person's decision, or a setting that acts as one. Rows are oldest first."""
 
     # Every reader's view is linked with every decision, so none may be shown to a reader. A decision
@@ -26,7 +26,7 @@ class Decision(Row):
     doc_ids: Annotated[tuple[str, ...], col("Empty: a decision cites documents by path and quote.")] = ()
 
 
-class Verdict(Row):
+class Verdict(Row, frozen=True):
     """What a model, or the nearness of their vectors, says of two names."""
 
     table, key, access = "verdicts", ("left_doc_id", "left_name", "right_doc_id", "right_name"), "supported"
@@ -42,13 +42,13 @@ class Verdict(Row):
     doc_ids: Annotated[tuple[str, ...], col("Every document that the judge was shown.")]
 
 
-class WithdrawnClaim(Claim):
+class WithdrawnClaim(Claim, frozen=True):
     """A claim that a decision rejects or corrects, as it was extracted. Undoing the decision restores it."""
 
     table = "withdrawn_claims"
 
 
-class Proposal(Row):
+class Proposal(Row, frozen=True):
     """A question for a person. The rows of every table that extends this one make the review queue.
 
     An answer is kept as a `Decision` with the proposal's kind, subjects and data.
@@ -68,7 +68,7 @@ class Proposal(Row):
     data: Annotated[dict[str, Any], col("What a decision on it has to remember.")] = {}
 
 
-class ReviewItem(Proposal):
+class ReviewItem(Proposal, frozen=True):
     """An uncertain merge or a conflict. Rows are most useful first."""
 
     table = "review_items"

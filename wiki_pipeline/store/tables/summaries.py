@@ -5,7 +5,7 @@ from typing import Annotated
 from wiki_pipeline.store.tables.row import Row, col
 
 
-class Summary(Row):
+class Summary(Row, frozen=True):
     """One checked sentence of the summary of a page or community."""
 
     table, key, access = "summaries", ("target_id", "language", "number"), "supported"

@@ -23,7 +23,7 @@ PARTS = {
 }
 
 
-class Asset(Row):
+class Asset(Row, frozen=True):
     """A table, a family of shards, a BI data set or a dashboard. Rows are in order of id."""
 
     table, key, access = "assets", ("asset_id",), "derived"
@@ -45,7 +45,7 @@ class Asset(Row):
     doc_ids: Annotated[tuple[str, ...], col("The documents that declare it.")] = ()
 
 
-class Annotation(Row):
+class Annotation(Row, frozen=True):
     """One line of an asset's page. An asset's rows are in the order of its page."""
 
     table, key, access = "annotations", ("asset_id", "number"), "derived"
@@ -62,7 +62,7 @@ class Annotation(Row):
     number: Annotated[int, col("Its place among the asset's annotations.")] = 0
 
 
-class PastQuery(Row):
+class PastQuery(Row, frozen=True):
     """A query of the history, with the assets that it reads. Rows are in reading order."""
 
     table, key, access = "past_queries", ("section_id",), "derived"
@@ -75,7 +75,7 @@ class PastQuery(Row):
     unknown_tables: Annotated[tuple[str, ...], col("Names in it that match no asset, or several.")] = ()
 
 
-class AssetEdge(Row):
+class AssetEdge(Row, frozen=True):
     """An edge of the graph of assets, documents and concepts."""
 
     table, key, access = "asset_edges", ("source", "kind", "asset_id"), "derived"
@@ -87,7 +87,7 @@ class AssetEdge(Row):
     confidence: Annotated[float, col("1.0 when parsed; less when guessed from names or by a model.")] = 1.0
 
 
-class AssetVector(Row):
+class AssetVector(Row, frozen=True):
     """The vector of a short text that one document gives: a table, a past question or a word."""
 
     table, key, access = "asset_vectors", ("doc_id", "about", "text"), "supported"
@@ -98,7 +98,7 @@ class AssetVector(Row):
     vector: Annotated[str, col("Signed bytes, in Base64.")]
 
 
-class ModelAnnotation(Row):
+class ModelAnnotation(Row, frozen=True):
     """An annotation that a model drafted and the check passed."""
 
     table, key, access = "model_annotations", ("asset_id", "kind", "text"), "supported"
@@ -112,13 +112,13 @@ class ModelAnnotation(Row):
     doc_ids: Annotated[tuple[str, ...], col("Every document that the model was shown.")]
 
 
-class DriftItem(Proposal):
+class DriftItem(Proposal, frozen=True):
     """A change of schema, with patches for the annotations that it outdates. It stays from build to build."""
 
     table, access = "drift_items", "supported"
 
 
-class SynonymItem(Proposal):
+class SynonymItem(Proposal, frozen=True):
     """A word of the warehouse whose vector is close to a synonym group."""
 
     table, access = "synonym_items", "supported"
