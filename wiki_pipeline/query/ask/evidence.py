@@ -84,8 +84,10 @@ def _sought(question: Question) -> list[Token]:
         said = [group for group in words["synonyms"].values() if any(spells(question.text, one) for one in group)]
         return [*asked, *tokenise(" ".join(one for group in said for one in group))] if said and left else []
     is_personal = any(token.folded in question.wording.people for token in question.tokens)
-    asks_property = left and "property" in meanings and not is_personal
-    return asked if asks_property or provenance.ASKED & meanings else []
+    # A longer question may lead from the named thing to another, whose page holds the answer.
+    is_short = 0 < sum(token.weight for token in left) <= _LONGEST_NAME
+    asks_property = is_short and "property" in meanings and not is_personal
+    return asked if asks_property or (provenance.ASKED & meanings and not left) else []
 
 
 def _about(question: Question, passages: list[Passage], found: SearchResults) -> list[Passage]:
