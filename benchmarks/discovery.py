@@ -83,19 +83,16 @@ def without(home: Path, questions: Path, part: str) -> list[object]:
 def starting_weights(wikis: Sequence[Wiki]) -> None:
     """For vocabulary/ranking.toml. Only the histories are read, never the questions."""
     home = wikis[0].home
-    first = learning.defaults(home).first
-    in_first = {name for name, signal in home.vocabulary.load("ranking")["signals"].items() if "first" in signal}
-    found = [list(learning.examples(Warehouse(wiki.view().tables, home.vocabulary), first))[:500] for wiki in wikis]
-    sets = [(each, min(1, EXAMPLES_PER_SET / len(each))) for each in found]
-    early = [
-        (
-            [each._replace(signals={k: v for k, v in each.signals.items() if k in in_first}) for each in examples],
-            weight,
-        )
-        for examples, weight in sets
+    start = learning.defaults(home)
+    found = [
+        list(learning.examples(Warehouse(wiki.view().tables, home.vocabulary), start.first))[:500] for wiki in wikis
     ]
-    first, second = (learning.fit(each, {}) for each in (early, sets))
-    harness.print_table(["signal", "first", "second"], [[name, first.get(name, ""), second[name]] for name in second])
+    sets = [(each, min(1, EXAMPLES_PER_SET / len(each))) for each in found]
+    first, second = (learning.fit(sets, dict.fromkeys(names, 0.0), learning.LEAD) for names in start[:2])
+    contests = [(learning.followers(examples, second), weight) for examples, weight in sets]
+    rest = learning.fit(contests, dict.fromkeys(start.rest, 0.0) | second, learning.COMPLETE)
+    rows = [[name, first.get(name, ""), second.get(name, ""), rest[name]] for name in rest]
+    harness.print_table(["signal", *learning.Passes._fields], rows)
 
 
 def main() -> None:

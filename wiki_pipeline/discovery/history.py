@@ -52,6 +52,7 @@ class History:
 
         self._profiles = self._make_profiles(warehouse)
         self.uses = reads.sum(axis=0)
+        self.lookalike_uses = warehouse.near_copies @ self.uses
         worded = np.array([bool(warehouse.queries[place].question) for place in kept], np.float32)
         self.scenarios = worded @ reads
         self.schema_scenarios = worded @ self.reads_schema

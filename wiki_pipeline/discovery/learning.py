@@ -12,14 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_pipeline import progress
-from wiki_pipeline.discovery import VERSION, matrices, synonyms
+from wiki_pipeline.discovery import VERSION, assembly, matrices, synonyms
 from wiki_pipeline.discovery.history import History
 from wiki_pipeline.discovery.matrices import Floats, Places
 from wiki_pipeline.discovery.signals import Evidence, Signals
-from wiki_pipeline.discovery.warehouse import Warehouse, said_of
+from wiki_pipeline.discovery.warehouse import Warehouse
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
-from wiki_pipeline.store.tables.warehouse import Asset, AssetEdge, AssetVector, PastQuery
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tables.warehouse import AssetVector, ModelAnnotation, PastQuery
 from wiki_pipeline.store.tableset import Tables
 
 Weights = dict[str, float]
@@ -29,13 +31,25 @@ _MOST_QUESTIONS = 1600
 _FOLDS = 20
 _CANDIDATES = 200
 _STIFFNESS = 2.0
-# The share of the loss that is for ranking any needed asset first. The rest is for ranking all of them high.
-_FOR_FIRST_PLACE = 0.4
+_FOLLOWERS = 40
 
 
 class Passes(NamedTuple):
     first: Weights
     second: Weights
+    rest: Weights
+
+
+class Goal(NamedTuple):
+    #: The share of the loss that is for ranking any needed asset first. The rest is for ranking all high.
+    first_place: float
+    #: How many of the wrong assets a needed one may share the top with.
+    places: int
+    #: A question that needs n assets counts n to this power.
+    breadth: float
+
+
+LEAD, COMPLETE = Goal(0.4, 1, 0.0), Goal(0.0, 4, 0.5)
 
 
 class Example(NamedTuple):
@@ -51,7 +65,7 @@ def weighted(signals: Signals, weights: Weights) -> Floats:
 
 def defaults(home: Home) -> Passes:
     signals = home.vocabulary.load("ranking")["signals"]
-    return Passes(*({name: each.get(key, 0.0) for name, each in signals.items()} for key in Passes._fields))
+    return Passes(*({name: each[key] for name, each in signals.items() if key in each} for key in Passes._fields))
 
 
 def weights(tables: Tables, home: Home, warehouse: Warehouse | None = None) -> Passes:
@@ -63,22 +77,31 @@ def weights(tables: Tables, home: Home, warehouse: Warehouse | None = None) -> P
     name = f"ranking/{_inputs(tables, home)}.json"
     if known := home.store.load(name, Passes):
         return known
-    warehouse = warehouse or Warehouse(tables, home.vocabulary, without)
+    if (exported := _as_exported(tables, home)) is not tables or warehouse is None:
+        warehouse = Warehouse(exported, home.vocabulary, without)
     found = list(examples(warehouse, start.first))
-    learned = Passes(start.first, start.second | fit([(found, 1.0)], start.second)) if found else start
+    second = fit([(found, 1.0)], start.second, LEAD)
+    learned = Passes(start.first, second, fit([(followers(found, second), 1.0)], start.rest, COMPLETE))
     with suppress(OSError):  # a home may be read-only
         home.store.save(name, learned)
     return learned
 
 
+def _as_exported(tables: Tables, home: Home) -> Tables:
+    """Without drift patches and a model's drafts, so that approving a patch never waits for learning."""
+    decisions = [each for each in tables.rows(Decision) if each.kind != "drift"]
+    if len(decisions) == len(tables.rows(Decision)) and not tables.rows(ModelAnnotation):
+        return tables
+    return assembly.assemble(tables.with_rows({Decision: decisions, ModelAnnotation: []}), home.vocabulary)
+
+
 def _inputs(tables: Tables, home: Home) -> str:
+    exports = {each.doc_id for each in tables.rows(Document) if each.kind != "prose"}
     return fingerprint(
         (VERSION, home.settings.discovery.without, home.settings.embedding),
         (home.vocabulary.fingerprint("ranking", "discovery"), synonyms.groups(tables, home.vocabulary)),
-        [(each.asset_id, each.shards, each.column_names, each.column_comments) for each in tables.rows(Asset)],
-        [(each.question, each.sql, each.asset_ids) for each in tables.rows(PastQuery)],
-        [each for each in tables.rows(AssetEdge) if each.kind != "describes"],
-        (said_of(tables), len(tables.rows(AssetVector))),
+        [(each.subject, each.kind, each.value, each.quote) for each in tables.rows(Claim) if each.doc_id in exports],
+        len(tables.rows(AssetVector)),
     )
 
 
@@ -100,31 +123,42 @@ def examples(warehouse: Warehouse, first: Weights) -> Iterator[Example]:
         progress.report("Learning from past queries", done, len(asked))
 
 
-def fit(
-    sets: Sequence[tuple[Sequence[Example], float]],
-    start: Weights,
-) -> Weights:
-    """For sets of examples, each with its importance."""
+def followers(found: Sequence[Example], second: Weights) -> list[Example]:
+    """The contest for the places after the first."""
+    contests = []
+    for signals, needed in found:
+        kept = np.argsort(-weighted(signals, second), kind="stable")[1:_FOLLOWERS]
+        if (among := np.flatnonzero(np.isin(kept, needed))).size not in (0, len(kept)):
+            contests.append(Example({name: values[kept] for name, values in signals.items()}, among))
+    return contests
+
+
+def fit(sets: Sequence[tuple[Sequence[Example], float]], start: Weights, goal: Goal) -> Weights:
+    """Weights for the signals of `start`, from sets of examples, each with its importance."""
     from scipy.optimize import minimize
 
     every = [(example, importance) for found, importance in sets for example in found]
-    names = list(every[0][0].signals)
-    values = np.hstack([np.array(list(example.signals.values()), np.float32) for example, _ in every])
+    if not every:
+        return start
+    names = [name for name in every[0][0].signals if name in start]
+    values = np.hstack([np.array([example.signals[name] for name in names], np.float32) for example, _ in every])
     sizes = [len(example.signals[names[0]]) for example, _ in every]
     starts = np.cumsum([0, *sizes[:-1]])
     owner = np.repeat(np.arange(len(every)), sizes)
     needed = np.zeros(len(owner), bool)
     needed[np.concatenate([at + example.needed for at, (example, _) in zip(starts, every, strict=True)])] = True
     importances = np.array([importance for _, importance in every])
-    each_share = (needed * (importances / np.bincount(owner, needed))[owner]) * (1 - _FOR_FIRST_PLACE)
-    any_share = importances * _FOR_FIRST_PLACE
-    prior = np.array([start.get(name, 0.0) for name in names])
+    each_share = (
+        needed * (importances * np.bincount(owner, needed) ** (goal.breadth - 1))[owner] * (1 - goal.first_place)
+    )
+    any_share = importances * goal.first_place
+    prior = np.array([start[name] for name in names])
 
     def loss(trial: Floats) -> tuple[float, Floats]:
         scores = (trial.astype(np.float32) @ values).astype(np.float64)
         odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner]) + 1e-30
         right, wrong = np.bincount(owner, odds * needed), np.bincount(owner, odds * ~needed)
-        beats_wrong = odds / (odds + wrong[owner])
+        beats_wrong = odds / (odds + wrong[owner] / goal.places)
         total = -each_share @ np.log(beats_wrong) - any_share @ np.log(right / (right + wrong))
         pull = each_share * (1 - beats_wrong)
         slope = (np.bincount(owner, pull) / wrong)[owner] * odds * ~needed - pull

@@ -166,8 +166,9 @@ class Lexicon:
     def _relate(self, word: str, similarity: Floats) -> Related:
         related = self._holders(word)
         strength = (similarity - _UNRELATED) / (_SAME_MEANING - _UNRELATED)
-        for place in matrices.best(strength, _NEIGHBOURS):
-            weight = round(min(_NEARLY_ALL, float(strength[place])), 3)
+        nearest = matrices.best(strength, _NEIGHBOURS)
+        for place, closeness in zip(nearest.tolist(), strength[nearest].tolist(), strict=True):
+            weight = round(min(_NEARLY_ALL, closeness), 3)
             for column in (self.columns.get(term) for term in self.terms(self._words[place])):
                 if column is not None:
                     related[column] = max(weight, related.get(column, 0))

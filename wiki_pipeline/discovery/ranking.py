@@ -29,6 +29,7 @@ _FROM_COMMUNITY = 20
 _LEAST_WORD_WEIGHT, _LEAST_MEANING = 0.55, 1.5
 # A dashboard or data set takes its rank above tables when its words fit nearly as well as the best asset's.
 _CONTENDER = 0.7
+_LEAD = 0.01
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Ranker:
         for award in awards:
             by_asset[award.place].append(award)
             written[award.place] += award.points
-        points = self._points(evidence, candidates) if len(candidates) else {}
+        points = self._points(evidence, candidates, written[candidates]) if len(candidates) else {}
         scores = sum(points.values(), written[candidates])
         # Rounded, so that assets with the same evidence are in order of id on any machine.
         order = np.argsort(-scores.round(4), kind="stable")
@@ -146,10 +147,16 @@ class Ranker:
         passed = dict.fromkeys([*by_graph, *gate.intent_path(scores, np.sign(fit)), *named])
         return np.array([place for place in passed if allowed[place]], np.int64)
 
-    def _points(self, evidence: Evidence, candidates: Places) -> Signals:
+    def _points(self, evidence: Evidence, candidates: Places, written: Floats) -> Signals:
+        """The first place goes to the likeliest asset, and the others to those that complete the answer."""
         signals = evidence.among(candidates)
         signals |= evidence.in_company(candidates, learning.weighted(signals, self._weights.first))
-        return {name: self._weights.second.get(name, 0.0) * values for name, values in signals.items()}
+        rest = self._weights.second if "completion" in self.settings.without else self._weights.rest
+        leader = np.argmax((learning.weighted(signals, self._weights.second) + written).round(4))
+        scores, lead = learning.weighted(signals, rest) + written, np.zeros(len(candidates))
+        if (behind := scores.max() - scores[leader]) > 0:
+            lead[leader] = behind + _LEAD
+        return {name: rest.get(name, 0.0) * values for name, values in signals.items()} | {"likeliest": lead}
 
     def _by_kind(self, evidence: Evidence, intent: str, candidates: Places, awards: list[Award]) -> list[Award]:
         """A strict order of kinds, but only among assets that fit: no dashboard should top every list."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wiki_pipeline.discovery import gate, matrices
+from wiki_pipeline.discovery.completion import Chosen
 from wiki_pipeline.discovery.history import History
 from wiki_pipeline.discovery.lexicon import Question
 from wiki_pipeline.discovery.matrices import Floats, Places, relative
@@ -23,7 +24,17 @@ _OF_PART = {
         "schema_votes",
     ),
     "neighbours": ("nearest_question", "votes", "any_votes", "schema_votes"),
-    "joins": ("read_together", "best_partner", "joinable", "uncovered_words"),
+    "joins": (
+        "read_together",
+        "best_partner",
+        "joinable",
+        "uncovered_words",
+        "link",
+        "bridge",
+        "like_query",
+        "uncovered_own_words",
+        "partners",
+    ),
 }
 _COLUMNS_MATCHED = 80
 _LEADERS = 4
@@ -41,6 +52,7 @@ class Evidence:
         if "idf" not in warehouse.without:
             self._telling *= np.log((self._in_schemas.shape[1] + 1) / (self._in_schemas.sum(axis=1) + 0.5))
         self._holds = question.by_word(history.holds)
+        self._own_holds = question.by_word(warehouse.holds_by_term)
         by_words = [*self._own_words(), *self._schema(), *self._standing()]  # before any wait for the vector
         self.neighbours = history.neighbours(question)
         self.signals = self._less_parts(dict([*by_words, *self._meaning(), *self._past_questions()]))
@@ -85,7 +97,24 @@ class Evidence:
             "schema_chance": in_schema,
             "schema_focus": np.log(best_in_schema / in_schema) / 2,
         }
-        return self._less_parts(signals)
+        return self._less_parts(signals | self._completing(candidates, needed, in_schema, weights))
+
+    def _completing(self, candidates: Places, needed: Floats, in_schema: Floats, weights: Floats) -> Signals:
+        warehouse, history = self.warehouse, self.history
+        chosen = Chosen(warehouse, history, candidates, needed)
+        bridge, link = chosen.links()
+        uses = history.uses[candidates]
+        return {
+            "link": link,
+            "bridge": bridge,
+            "like_query": chosen.in_like_query(),
+            "uncovered_own_words": weights @ chosen.uncovered(self._own_holds[:, candidates]) * np.sqrt(in_schema),
+            "partners": in_schema * np.log1p(np.diff(history.together.indptr)[candidates]) / 2,
+            "used_for_long_question": in_schema * np.log1p(len(weights) / 8) * np.log1p(uses) / 2,
+            "share_of_lookalikes": np.log((uses + 0.5) / (uses + history.lookalike_uses[candidates] + 0.5)) / 2,
+            "variant": warehouse.variant[candidates],
+            "name_length": np.log(warehouse.name_lengths[candidates]),
+        }
 
     def _unites(self, candidates: Places, chance: Floats) -> Floats:
         """When a question fits several tables equally, the one that is built from them all is meant."""
@@ -106,7 +135,7 @@ class Evidence:
         yield "words", relative(specific @ question.by_word(self.history.words))
         yield "own_words", relative(specific @ question.by_word(warehouse.own_bm25))
         yield "distinctive_words", self._distinctive(self._holds, np.sqrt(self._telling))
-        yield "distinctive_own_words", self._distinctive(question.by_word(warehouse.holds_by_term), specific)
+        yield "distinctive_own_words", self._distinctive(self._own_holds, specific)
 
         whole = np.minimum(1, matrices.total(warehouse.column_shares, *question.best_terms)) ** 3
         whole *= np.minimum(warehouse.column_lengths, 3)
@@ -122,7 +151,7 @@ class Evidence:
 
     def _distinctive(self, holds: Floats, weights: Floats) -> Floats:
         """The question's words that an asset has and the rest of its schema has not."""
-        words, assets = np.nonzero(holds)
+        words, assets = np.divmod(np.flatnonzero(holds > 0), self._count)
         values = holds[words, assets]
         keys = words * len(self.warehouse.schema_sizes) + self.warehouse.schema[assets]
         shares = values**2 / (np.bincount(keys, values)[keys] + 0.3)

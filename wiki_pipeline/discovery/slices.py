@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence, Set
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from wiki_pipeline.discovery import words
@@ -96,8 +97,8 @@ class Knowledge:
 
     def _useful_columns(self, stems: Set[str], most: int) -> list[Line]:
         """A table may have thousands, so only those that could fit are made into lines."""
-        matches = Counter(at for stem in stems for at in self._columns_with.get(stem, ()))
-        asked = sorted(matches, key=lambda at: (-matches[at], at))
+        matches = Counter(chain.from_iterable(self._columns_with.get(stem, ()) for stem in stems))
+        asked = sorted(sorted(matches), key=matches.__getitem__, reverse=True)
         chosen = list(dict.fromkeys([*asked[:most], *range(min(most, len(self._asset.column_names)))]))
         return [self._column(at) for at in reversed(chosen[:most])]
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from scipy import sparse
 
-from wiki_pipeline.discovery import matrices, vectors
+from wiki_pipeline.discovery import matrices, vectors, words
 from wiki_pipeline.discovery.lexicon import Lexicon
 from wiki_pipeline.discovery.matrices import Floats, Matrix, Places
 from wiki_pipeline.parse.warehouse.families import undated
@@ -47,6 +47,7 @@ class Warehouse:
         self.question_vectors = self.lexicon.vectors_of([query.question for query in self.queries])
         self.vectors = None if "vectors" in without else self._vectors(tables)
         self._link(tables)
+        self._tell_near_copies_apart()
         years = [[int(year) for year in YEAR.findall(" ".join(each.shards or [self.name(each)]))] for each in assets]
         self.first_year = np.array([min(each, default=0) for each in years])
         self.last_year = np.array([max(each, default=0) for each in years])
@@ -122,6 +123,16 @@ class Warehouse:
         self.refined = np.sign(lineage.sum(axis=1)) - np.sign(lineage.sum(axis=0))
         self.copies = edges("copy_of")
         self.resembles = edges("resembles")
+
+    def _tell_near_copies_apart(self) -> None:
+        names = [set(words.stems(self.name(asset))) for asset in self.assets]
+        self.name_lengths = np.array([max(1, len(name)) for name in names])
+        pairs = self.resembles.tocoo(copy=True)
+        pairs.data *= self.schema[pairs.row] == self.schema[pairs.col]
+        self.near_copies = pairs.tocsr()
+        longer = np.array([names[one] > names[other] for one, other in zip(*pairs.coords, strict=True)], bool)
+        #: How like an asset is to one whose name it extends, as an archive or a backup does.
+        self.variant = matrices.highest(pairs.row, pairs.data * longer, len(names))
 
 
 def _groups(keys: Iterable[str]) -> tuple[Places, Matrix]:

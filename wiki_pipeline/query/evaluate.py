@@ -1,5 +1,6 @@
 """Scoring discovery, search and knowledge coverage on a user's own questions."""
 
+import fnmatch
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -139,7 +140,12 @@ def _groups(needed: Any) -> list[list[str]]:
 
 
 def _meant(groups: list[list[str]], known: dict[str, set[str]]) -> list[set[str]]:
-    return [{each for name in names for each in known.get(_key(name), ())} for names in groups]
+    return [{each for name in names for key in _keys(name, known) for each in known.get(key, ())} for names in groups]
+
+
+def _keys(name: str, known: dict[str, set[str]]) -> list[str]:
+    """Shards are written as in SQL, such as `events_*`."""
+    return fnmatch.filter(known, _key(name)) if "*" in name else [_key(name)]
 
 
 def _key(name: str) -> str:

@@ -63,8 +63,14 @@ def proposals(view: View) -> list[Proposal]:
     return sorted(found, key=lambda row: -row.score)
 
 
+def _line_on(subjects: tuple[str, ...], text: str) -> str:
+    """The heading that names a subject, or else the first line."""
+    headings = (line for line in text.split("\n") if line.startswith("#") and line.lstrip("# ") in subjects)
+    return next(headings, text.strip().partition("\n")[0])
+
+
 def _evidence(view: View, proposal: Proposal) -> list[Evidence]:
-    """Its claims and, for a document that gives none of them, the quote that it cites or the first line."""
+    """Its claims and, for a document that gives none of them, the quote that it cites or a line on its subject."""
     claims = (view.tables.one(Claim, claim_id=claim_id) for claim_id in proposal.claim_ids[:_MOST_EVIDENCE])
     spans: list[tuple[Document, int, str, str | None]] = [
         (view.tables.get(Document, claim.doc_id), claim.char_start, claim.quote, claim.claim_id)
@@ -74,7 +80,7 @@ def _evidence(view: View, proposal: Proposal) -> list[Evidence]:
     quoted = {document.doc_id for document, *_ in spans}
     for doc_id in proposal.doc_ids[:_MOST_EVIDENCE]:
         if doc_id not in quoted and (document := view.tables.one(Document, doc_id=doc_id)):
-            quote = proposal.data.get("claim", {}).get("quote") or document.text.strip().partition("\n")[0]
+            quote = proposal.data.get("claim", {}).get("quote") or _line_on(proposal.subjects, document.text)
             spans.append((document, document.text.find(quote), quote, None))
     return [
         Evidence(document.doc_id, document.source, document.path, start, start + len(quote), quote, claim_id)

@@ -212,3 +212,23 @@ def test_vectors_find_other_words_and_propose_synonyms_that_count_once_approved(
         project.run("review", "approve", item.id)
         project.build()
         assert "words: car" in str(project.wiki().discover("ride").assets[0].why)
+
+
+def test_eval_takes_a_wildcard_for_a_family_of_shards(build_wiki, tmp_path):
+    project = build_wiki({"c.csv": export({f"web.events_2024010{day}": "visitor page" for day in (1, 2)})})
+    (tmp_path / "q.jsonl").write_text('{"question": "events by visitor", "tables": ["web.events_*"]}')
+    result = project.json("eval", str(tmp_path / "q.jsonl"))
+    assert (result["discovery"]["all_at_10"], result["unknown"]) == (1, [])
+
+
+def test_the_bridge_between_two_tables_comes_before_their_unused_copies(build_wiki):
+    tables = {"s.pupils": "pupil_id surname", "s.courses": "course_id title", "s.seats": "pupil_id course_id"}
+    tables |= {f"{name}_old_backup": tables[name] for name in ("s.pupils", "s.courses")}
+    asked = [
+        ("Who attends what", "select 1 from s.pupils join s.seats using (pupil_id) join s.courses using (course_id)")
+    ]
+    project = build_wiki({"c.csv": export(tables), "h.jsonl": history(asked)})
+    found = project.wiki().discover("pupils of each course", k=3).assets
+    assert {asset.id for asset in found} == {"s.pupils", "s.courses", "s.seats"}
+    assert [asset.score for asset in found] == sorted((asset.score for asset in found), reverse=True)
+    assert [sum(asset.signals.values()) for asset in found] == pytest.approx([each.score for each in found], abs=0.02)

@@ -132,3 +132,26 @@ def test_a_model_rewords_what_a_rule_could_only_delete(build_wiki):
         (item,) = change(project, "id buyer_id total")
         answer(project, "approve", item)
     assert "Revenue is SUM(total). " in notes(project)
+
+
+def test_the_evidence_points_at_the_changed_table_in_the_export(project):
+    (item,) = change(project, "id buyer_id amount coupon:text")
+    assert [each.quote for each in item.evidence if each.path == "c.csv"] == ["## s.orders"]
+
+
+def test_approving_a_patch_learns_no_weights_and_ranks_as_a_build_without_them_does(build_wiki):
+    asked = [(f"takings {n}", f"{JOINED} and o.id = {n}") for n in range(16)]
+    asked += [(f"buyer {n}", f"select name from s.buyers where buyer_id = {n}") for n in range(16)]
+    project = build_wiki(FILES | {"h.jsonl": history(asked)})
+    (item,) = change(project, "id buyer_id amount coupon:text")
+    learned = {path: path.read_bytes() for path in project.home.rglob("ranking/*.json")}
+    answer(project, "approve", item)
+    assert "SUM(amount)" in project.wiki().discover("definition of revenue").assets[0].knowledge
+    assert learned
+    assert set(project.home.rglob("ranking/*.json")) == set(learned)
+
+    for path in learned:
+        path.unlink()
+    project.build({"other.md": "# Other\n\nAn unrelated edit."})
+    (again,) = project.home.rglob("ranking/*.json")
+    assert again.read_bytes() == learned[again]

@@ -58,12 +58,12 @@ class _Script:
     def __init__(self) -> None:
         self.tables: dict[str, Table] = {}
         self.queries: list[PastQuery] = []
-        self.namespace = ""
+        self.catalog = self.schema = ""
 
     def run(self, statement: exp.Expr, dialect: str, text: str, comment: str) -> None:
         match statement:
             case exp.Use():
-                self.namespace = sql.table_name(statement.this)
+                self._use(statement)
             case exp.Create() if statement.kind in ("TABLE", "VIEW"):
                 self._create(statement, dialect, comment)
             case exp.Comment():
@@ -75,12 +75,23 @@ class _Script:
                 for name in statement.find_all(exp.Table):
                     self.tables.pop(self._id(name).casefold(), None)
             case exp.Query():
-                record = {"question": comment, "sql": text, "dialect": dialect, "schema": self.namespace}
+                record = {"question": comment, "sql": text, "dialect": dialect}
+                record |= {"catalog": self.catalog, "schema": self.schema}
                 if query := history.past_query(record):
                     self.queries.append(query)
 
+    def _use(self, use: exp.Use) -> None:
+        kind, name = use.text("kind").upper(), sql.table_name(use.this)
+        if kind in ("DATABASE", "CATALOG"):
+            self.catalog, self.schema = name, ""
+        elif kind in ("", "SCHEMA"):  # and not a role or a warehouse
+            catalog, _, self.schema = name.rpartition(".")
+            self.catalog = catalog or self.catalog
+
     def _id(self, table: exp.Table) -> str:
-        return sql.table_name(table) if table.db else layout.qualified(self.namespace, table.name)
+        name = sql.table_name(table)
+        defaults = (self.catalog, self.schema)[: max(0, 2 - name.count("."))]
+        return layout.qualified(*defaults, name)
 
     def _known(self, table: exp.Table) -> Table | None:
         return self.tables.get(self._id(table).casefold())

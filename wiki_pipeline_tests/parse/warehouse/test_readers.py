@@ -212,3 +212,17 @@ def test_use_and_dont_use_are_told_apart_however_they_are_laid_out(body):
     (use,), (avoid,) = values(document, "scenario"), values(document, "avoid")
     assert "budgets" in use and "forecasts" not in use
     assert "forecasts" in avoid and "budgets" not in avoid
+
+
+@pytest.mark.parametrize(
+    ("script", "table"),
+    [
+        ("USE DATABASE d; USE SCHEMA s; CREATE TABLE t (a int);", "d.s.t"),
+        ("USE CATALOG d; CREATE TABLE s.t (a int);", "d.s.t"),
+        ("USE SCHEMA d.s; USE ROLE admin; USE WAREHOUSE big; CREATE TABLE t (a int);", "d.s.t"),
+        ("USE DATABASE d; USE SCHEMA s; CREATE TABLE e.r.t (a int);", "e.r.t"),
+        ("USE r; USE s; CREATE TABLE t (a int);", "s.t"),
+    ],
+)
+def test_a_table_is_in_the_database_and_the_schema_that_the_script_uses(script, table):
+    assert list(columns(read(script, ".sql"))) == [table]
