@@ -179,7 +179,8 @@ class Lexicon:
         stem = "".join(self.terms(word))
         if len(stem) < _SHORTEST_PART:
             return {}
-        found, at = {}, self._names.find(stem)
+        found: dict[int, float] = {}
+        at = self._names.find(stem)
         while at >= 0 and len(found) < _NEIGHBOURS:
             end = self._names.index("\n", at)
             name = self._names[self._names.rfind("\n", 0, at) + 1 : end]

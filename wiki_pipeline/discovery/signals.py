@@ -72,7 +72,7 @@ class Evidence:
         warehouse, schema = self.warehouse, self.warehouse.schema[candidates]
         chance = np.exp(scores - scores.max()) + 1e-12
         chance /= chance.sum()
-        in_schema = np.bincount(schema, chance)[schema]
+        in_schema = np.bincount(schema, chance).astype(np.float64)[schema]
         best_in_schema = matrices.highest(schema, chance, int(schema.max()) + 1)[schema]
         # A question needs several tables of one schema, so runners-up there count beyond their chance.
         needed = np.sqrt(chance / best_in_schema) * in_schema**0.3
