@@ -1,6 +1,7 @@
 """Runs the Dagster UI and daemon on a home."""
 
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -28,4 +29,6 @@ def serve(home: Home, host: str, port: int) -> NoReturn:
     # Dagster would advise `dg dev`, which is another package and of no use to someone who typed `wiki dev`.
     environment["PYTHONWARNINGS"] = "ignore:Function `dev_command`"
     command = ["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]
+    # A shell starts background jobs with SIGINT ignored, and Dagster would then ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [sys.executable, "-m", "dagster", *command], environment)

@@ -46,19 +46,15 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
         name = text[found.start("proper") : found.end()]  # "Auth service", but "Redis" for "Redis cluster"
     words = " ".join(name.split())
     stem = names.without_kind(words, lexicon)
-    # "Core Banking" is a name, and "the core service" is not.
+    is_hyphenated = names.is_identifier(words) and "-" in words
+    # "Core Banking" and "core-service" are names, and "the core service" is not.
     vague = "subjects.determiners" if found["proper"] or marked else "subjects.vague"
-    if (
-        not stem
-        or not names.is_name(words, lexicon)
-        or lexicon.opens(vague, words)
-        or lexicon.lists("subjects.vague", stem)
-    ):
+    is_vague = lexicon.opens(vague, words) or lexicon.lists("subjects.vague", stem)
+    if not stem or not names.is_name(words, lexicon) or (is_vague and not (is_hyphenated and stem != words)):
         return None
     if "/" in words or lexicon.lists("subjects.formats", stem) or (found["link"] and names.is_task(words, lexicon)):
         return None
     is_known = lexicon.lists("subjects.products", stem)
-    is_hyphenated = names.is_identifier(words) and "-" in words
     if found["word"] and not (is_known or is_hyphenated or stem != words):
         return _plain(text, start, end, lexicon)
     if found["phrase"] and is_known:

@@ -16,6 +16,7 @@ def test_whatever_a_real_model_says_only_the_sources_words_get_in(tmp_path):
         base_url = "{os.environ.get("WIKI_TEST_MODEL_URL", "http://localhost:11434/v1")}"
         name = "{os.environ["WIKI_TEST_MODEL"]}"
         concurrency = 1
+        timeout_seconds = 900
         max_output_tokens = {os.environ.get("WIKI_TEST_MODEL_OUTPUT", 900)}
         """
     project = Project(tmp_path, {name: (SAMPLE / name).read_text("utf-8") for name in DOCUMENTS}, settings)

@@ -20,6 +20,10 @@ def stated(claims, text, title="Checkout"):
         ("This service writes receipts to the `audit` queue.", "Checkout writes audit"),
         ("Checkout takes payments. It also calls [Ledger](ledger.md).", "Checkout calls Ledger"),
         ("Checkout is a service that depends on Vault.", "Checkout depends_on Vault"),
+        (
+            "Checkout depends on the key-store and main-db.",
+            "Checkout depends_on key-store; Checkout depends_on main-db",
+        ),
         ("Checkout calls Ledger and reads from Kafka.", "Checkout calls Ledger; Checkout reads Kafka"),
         ("Checkout calls Ledger and Billing calls Vault.", "Checkout calls Ledger; Billing calls Vault"),
         ("Checkout calls Ledger, which depends on Vault.", "Checkout calls Ledger; Ledger depends_on Vault"),
