@@ -1,38 +1,24 @@
 """Readers of what a warehouse exports. Each is chosen by content, and imported only when needed."""
 
 import csv
-import gzip
 import io
 import json
 import re
-import zlib
 from typing import Any
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.text import decode
 
-_LARGEST_UNZIPPED = 1 << 30
+_LARGEST_FIELD = 1 << 30
 _HEADER_BYTES = 8192
 _TELLING_HEADER = re.compile(rb"column.name|field_path|query|sql|statement", re.IGNORECASE)
 
 
 def read(data: bytes, suffix: str) -> ParsedDocument | None:
     """The document, or None when the file is not about a warehouse."""
-    reader = _READERS.get(suffix.removesuffix(".gz"))
-    if reader is None or not data:
-        return None
-    return reader(_unzip(data) if data.startswith(b"\x1f\x8b") else data)
-
-
-def _unzip(data: bytes) -> bytes:
-    try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_LARGEST_UNZIPPED + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise Unreadable(f"its gzip data is damaged ({error})") from None
-    if len(content) > _LARGEST_UNZIPPED:
-        raise Unreadable("it is over 1 GB when unzipped; export it in several files")
-    return content
+    reader = _READERS.get(suffix)
+    return reader(data) if reader else None
 
 
 def _delimited(data: bytes) -> ParsedDocument | None:
@@ -43,7 +29,7 @@ def _delimited(data: bytes) -> ParsedDocument | None:
 
     text = decode(data).lstrip()
     first_line = text[:_HEADER_BYTES].partition("\n")[0]
-    csv.field_size_limit(_LARGEST_UNZIPPED)
+    csv.field_size_limit(_LARGEST_FIELD)
     rows = csv.reader(io.StringIO(text), delimiter=max(",\t;|", key=first_line.count))
     header = [columns.header_key(name) for name in next(rows)]
     return columns.read(header, rows) or history.read(
@@ -90,14 +76,7 @@ def _script(data: bytes) -> ParsedDocument | None:
     return ddl.read(decode(data))
 
 
-def _markdown(data: bytes) -> ParsedDocument | None:
-    from wiki_pipeline.parse.warehouse import written
-
-    return written.read(decode(data))
-
-
 _READERS = {
-    **dict.fromkeys((".md", ".markdown"), _markdown),
     **dict.fromkeys((".csv", ".tsv"), _delimited),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
     **dict.fromkeys((".sql", ".ddl"), _script),

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from wiki_pipeline import markup
+from wiki_pipeline import markup, parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.extract.check import problem
 from wiki_pipeline.extract.warehouse import extract
-from wiki_pipeline.parse import warehouse
 from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import SectionText
+from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.vocabulary import Vocabulary
 
 # Made by `dbt build && dbt docs generate` with dbt-duckdb, less macros and paths.
@@ -19,7 +19,9 @@ EXPORT = "table_schema,table_name,column_name,data_type,column_comment\nshop,ord
 
 
 def read(content, suffix):
-    return warehouse.read(content.encode() if isinstance(content, str) else content, suffix)
+    """The document, or None if it was read as ordinary prose."""
+    document = parse.read(content.encode() if isinstance(content, str) else content, suffix, Limits())
+    return None if document.kind == "prose" else document
 
 
 def claims(document):
