@@ -86,12 +86,16 @@ def test_a_build_killed_at_any_moment_leaves_a_whole_version_and_the_next_one_fi
             process, began = start()
             process.join()
             seconds = time.monotonic() - began
-        for number in range(2, KILLS + 2):
-            project.write(edition(number // 2 + 1))
-            process, _ = start()
+        kills = 0
+        while kills < KILLS:
+            project.write(edition(number := number + 1))
+            process, began = start()
             process.join(chance.uniform(0, seconds))
             if process.is_alive():
-                os.kill(process.pid, signal.SIGKILL if number % 6 else signal.SIGINT)
+                kills += 1
+                os.kill(process.pid, signal.SIGKILL if kills % 6 else signal.SIGINT)
+            else:
+                seconds = time.monotonic() - began  # builds have become quicker, so aim earlier
             process.join()
             assert len(editions_seen(project)) == 1
         project.build()
