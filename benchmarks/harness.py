@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -45,6 +46,14 @@ def work_folder(name: str) -> Path:
     return folder
 
 
+def fresh(name: str, settings: str | None = None) -> Path:
+    shutil.rmtree(work_folder(name))
+    folder = work_folder(name)
+    if settings is not None:
+        (folder / "wiki.toml").write_text(settings)
+    return folder
+
+
 def build(source: Path, name: str, settings: str = "") -> Path:
     """Builds a source with `wiki build`, and gives the home."""
     home = work_folder(name)
@@ -59,5 +68,8 @@ def json_lines(path: Path) -> list[Any]:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in chain([header, ["---"] * len(header)], rows):
-        print("| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
+        print(
+            "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row) + " |",
+            flush=True,
+        )
     print()

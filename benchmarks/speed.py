@@ -3,28 +3,20 @@
 python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth]
 """
 
-import shutil
 import statistics
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import generated
-from benchmarks.harness import NO_VECTORS, Run, print_table, run, wiki, work_folder
+from benchmarks.growth import SHAPES, stage_times
+from benchmarks.harness import NO_VECTORS, fresh, print_table, run, wiki
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
 Row = list[object]
 PYTHON, WIKI = sys.executable, Path(sys.executable).with_name("wiki")
 LIGHTRAG = "lightrag-hku==1.5.7", "openai", "onnxruntime", "tokenizers<1", "huggingface-hub"
 CHARACTERS_PER_TOKEN = 4
-
-
-def fresh(name: str, settings: str | None = None) -> Path:
-    shutil.rmtree(work_folder(name))
-    folder = work_folder(name)
-    if settings is not None:
-        (folder / "wiki.toml").write_text(settings)
-    return folder
 
 
 def row(work: str, ours: float, baseline: str, theirs: float, target: str) -> Row:
@@ -85,24 +77,11 @@ def scale(data: Path) -> Iterator[Row]:
 
 
 def growth(data: Path) -> Iterator[Row]:
-    """Without vectors, whose cost is plainly linear and would hide the rest."""
-
-    def one_document(size: int) -> str:
-        manuals = (generated.manual(number, size).replace("# ", "## ") for number in range(size))
-        return "# Handbook\n\n" + "\n".join(manuals)
-
-    def one_table(size: int) -> str:
-        rows = (f"| key_{number} | integer | {number} | Limit {number}. |\n" for number in range(10 * size))
-        return "# Settings store\n\n| Name | Type | Default | Description |\n|---|---|---|---|\n" + "".join(rows)
-
-    def timed(make: Callable[[int], str], size: int) -> Run:
-        source = fresh("growth-source")
-        (source / "one.md").write_text(make(size))
-        return wiki(fresh("growth", NO_VECTORS), "build", source)
-
-    for work, make in (("one document of 2 MB", one_document), ("one table of 20,000 rows", one_table)):
-        empty, quarter, whole = (timed(make, size).seconds for size in (1, 500, 2_000))
-        yield row(f"{work}, less start-up", whole - empty, "a quarter of it", quarter - empty, "about 4")
+    for work, (make, size) in SHAPES.items():
+        stage_times(make(10))  # imports
+        quarter, whole = stage_times(make(size // 4)), stage_times(make(size))
+        for stage in whole:
+            yield row(f"{work.format(size)}: `{stage}`", whole[stage], "a quarter of it", quarter[stage], "about 4")
 
 
 COMPARISONS = {

@@ -1,4 +1,6 @@
 -- What each entity needs, directly or through up to five others, by the shortest way.
+-- Not stored, because a hub that everything needs and that calls everything gives a row for each pair.
+{{ config(materialized='view') }}
 WITH RECURSIVE
 edges AS (
     SELECT DISTINCT subject_id, object_id

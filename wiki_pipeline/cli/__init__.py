@@ -1,12 +1,12 @@
 """The `wiki` command. Each module in `commands/` adds its own, and imports what is heavy only when run."""
 
-import gc
 import importlib
 import pkgutil
 import sys
 
 from wiki_pipeline.cli import commands
 from wiki_pipeline.cli.options import wiki
+from wiki_pipeline.collector import collect_rarely
 from wiki_pipeline.errors import WikiError
 
 for _module in pkgutil.iter_modules(commands.__path__):
@@ -14,8 +14,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
-    # Imports and builds make millions of objects that live on, and collecting among them is wasted time.
-    gc.set_threshold(200_000, 20, 50)
+    collect_rarely()
     try:
         wiki(prog_name="wiki")
     except (WikiError, OSError) as error:

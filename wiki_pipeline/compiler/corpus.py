@@ -24,11 +24,11 @@ def cluster_entities(build: Build) -> Tables:
     manifest = Manifest(inputs=corpus_inputs(home, build.files))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
     embed = partial(index.embed_cached, home, purpose="names")
-    tables, failures = link.judge(tables, home, build.models.compile, index.embedder(home), embed)
-    if failures:
+    judging = link.Judging(home, build.models.compile, index.embedder(home), embed)
+    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging)
+    if failures := judging.failures:
         build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
         manifest = _unfinished(build, manifest)
-    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary)
     return draft.save(build, "entity_clusters", manifest, tables)
 
 
@@ -49,7 +49,7 @@ def render_pages(build: Build) -> Tables:
     manifest, related = draft.load(build, after="relations")
     tables = related.with_rows({Image: images.collect(build, related)})
     pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
-    tables = tables.with_rows({Page: pages, QaPair: render.qa_pairs(related, home.vocabulary)})
+    tables = tables.with_rows({Page: pages, QaPair: render.qa_pairs(tables, home.vocabulary)})
     return draft.save(build, "wiki_pages", manifest, tables, since=related)
 
 

@@ -1,5 +1,6 @@
 """`indexes`, and every other way in which a version comes to be. The caller holds the home's lock."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,7 +45,10 @@ def index_and_publish(build: Build) -> Outcome:
     if current and not is_new:
         versions.set_aside(store, replace(manifest, index=current.index))
     else:
-        update = index.update(home, tables, last.index if last else {})
+        # DuckDB works outside the interpreter, so it takes the other cores while the index is updated.
+        with ThreadPoolExecutor(1, "database") as aside:
+            preparing = aside.submit(_prepare, home, manifest, tables)
+            update = index.update(home, tables, last.index if last else {})
         work.chunks_embedded += update.embedded
         manifest = replace(manifest, index=update.state)
         held = gate.failed_questions(View(home, manifest, tables))
@@ -53,7 +57,8 @@ def index_and_publish(build: Build) -> Outcome:
         if held:
             versions.set_aside(store, manifest, held)
         else:
-            work.pages_written, work.notices = _publish(home, manifest, tables, "build")
+            prepared = replace(preparing.result(), index=update.state)
+            work.pages_written, work.notices = _publish(home, prepared, tables, "build")
     store.delete([draft.DRAFT])
     build.record(work)
     return Outcome(versions.state(store).version, is_new and not held, held)
@@ -71,24 +76,30 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     tables = Policy(home, latest).labelled(stored)
     pages = render.pages(audience_of_pages(tables, home, latest), stored, home)
     manifest, tables = versions.with_tables(home.store, manifest, tables.changes() | {Page: pages})
-    return _publish(home, manifest, tables, cause, is_last_build=is_last_build)
+    prepared = _prepare(home, manifest, tables, is_rollback=not is_last_build)
+    return _publish(home, prepared, tables, cause, is_last_build=is_last_build)
 
 
-def _publish(home: Home, manifest: Manifest, tables: Tables, cause: str, *, is_last_build: bool = True) -> Checkout:
-    store = home.store
-    manifest = versions.as_next_version(store, manifest, cause)
-    log = _compile_log(home, manifest, tables, is_rollback=not is_last_build)
-    manifest, _ = versions.with_tables(store, manifest, {Change: log})
+def _prepare(home: Home, manifest: Manifest, tables: Tables, *, is_rollback: bool = False) -> Manifest:
+    """Adds the next version's compile log, and writes its database where no reader looks yet."""
+    log = _compile_log(home, tables, is_rollback=is_rollback)
+    manifest, _ = versions.with_tables(home.store, manifest, {Change: log})
     # Before the switch, so that a broken SQL model or a full disk stops the version and not its copy.
     database.write_file(home, manifest, home.path / _NEXT_DATABASE)
-    versions.publish(store, manifest, is_last_build=is_last_build)
+    return manifest
+
+
+def _publish(home: Home, prepared: Manifest, tables: Tables, cause: str, *, is_last_build: bool = True) -> Checkout:
+    manifest = versions.as_next_version(home.store, prepared, cause)
+    versions.publish(home.store, manifest, is_last_build=is_last_build)
     try:
         return _install_copies(home, manifest, tables)
     except OSError as error:
         return Checkout(0, [f"Published, but pages/ and wiki.duckdb stay behind until the next build: {error}"])
 
 
-def _compile_log(home: Home, manifest: Manifest, tables: Tables, *, is_rollback: bool) -> list[Change]:
+def _compile_log(home: Home, tables: Tables, *, is_rollback: bool) -> list[Change]:
+    version = versions.next_number(home.store)
     current = versions.tables_of(home.store, versions.current(home.store))
     comparison = Comparison(current, tables)
     made = {
@@ -99,7 +110,7 @@ def _compile_log(home: Home, manifest: Manifest, tables: Tables, *, is_rollback:
     for (kind, stage), differences in made.items():
         for one in differences:
             cause = "rollback" if is_rollback else one.cause
-            log.append(Change(manifest.version, kind, one.change, one.id, one.summary, cause, stage, one.paths))
+            log.append(Change(version, kind, one.change, one.id, one.summary, cause, stage, one.paths))
     return log
 
 

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from wiki_pipeline.link import decisions
     from wiki_pipeline.link.clusters import cluster
     from wiki_pipeline.link.relations import relate
-    from wiki_pipeline.link.verdicts import judge
+    from wiki_pipeline.link.verdicts import Judging
 
-__all__ = ["VERSION", "cluster", "decisions", "find", "judge", "names", "relate"]
+__all__ = ["VERSION", "Judging", "cluster", "decisions", "find", "names", "relate"]
 
 VERSION = "4"
 
-__getattr__ = lazy.exports(__name__, cluster="clusters", decisions="decisions", judge="verdicts", relate="relations")
+__getattr__ = lazy.exports(__name__, Judging="verdicts", cluster="clusters", decisions="decisions", relate="relations")

@@ -1,13 +1,13 @@
 """The `entity_clusters` stage: entities, their names and ids, and the chunks that mention them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from wiki_pipeline.link.categories import main_category
 from wiki_pipeline.link.corrections import apply_decisions
-from wiki_pipeline.link.grouping import Grouping
+from wiki_pipeline.link.grouping import BY_VECTORS, Grouping
 from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
@@ -19,9 +19,21 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 
-def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
-    """Groups names into entities. `previous` supplies ids and nothing else."""
+def cluster(
+    tables: Tables,
+    previous: Tables,
+    vocabulary: Vocabulary,
+    judge: Callable[[Tables], Sequence[Verdict]] | None = None,
+) -> Tables:
+    """Groups names into entities. `previous` supplies ids and nothing else.
+
+    `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
+    """
     grouped = identify(tables, previous, vocabulary)
+    if judge:
+        tables = tables.with_rows({Verdict: judge(grouped)})
+        if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
+            grouped = identify(tables, previous, vocabulary)
     return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, vocabulary)})
 
 
@@ -46,10 +58,14 @@ def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables
             Name: _names(entities, uses.table_ids),
             Subject: subjects,
             Redirect: redirects,
-            Claim: [replace(row, entity_id=entity_of[uses.number[row.doc_id, row.subject]]) for row in claims],
+            Claim: [_about(row, entity_of[uses.number[row.doc_id, row.subject]]) for row in claims],
             WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
         }
     )
+
+
+def _about(claim: Claim, entity_id: str) -> Claim:
+    return claim if claim.entity_id == entity_id else replace(claim, entity_id=entity_id)
 
 
 def _entities(

@@ -13,6 +13,9 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.vocabulary import Vocabulary
 
+#: The judge of a verdict that only proposes a pair for review, and so changes no group.
+BY_VECTORS = "vectors"
+
 
 class Grouping:
     def __init__(
@@ -49,7 +52,7 @@ class Grouping:
 
     def accept(self, verdicts: Sequence[Verdict]) -> None:
         """Applies a model's verdicts. MERGE comes last, so that no chain joins what it denied or doubted."""
-        by_model = (verdict for verdict in verdicts if verdict.judge != "vectors")
+        by_model = (verdict for verdict in verdicts if verdict.judge != BY_VECTORS)
         for verdict in sorted(by_model, key=lambda verdict: verdict.verdict == "MERGE"):
             left = self.uses.number.get((verdict.left_doc_id, verdict.left_name))
             right = self.uses.number.get((verdict.right_doc_id, verdict.right_name))

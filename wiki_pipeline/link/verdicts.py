@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.blocking import Pair, likely_pairs
-from wiki_pipeline.link.clusters import identify
+from wiki_pipeline.link.grouping import BY_VECTORS
 from wiki_pipeline.link.partition import Partition
 from wiki_pipeline.link.profiles import Profile, Profiles
 from wiki_pipeline.store.tables.review import Verdict
@@ -24,38 +24,40 @@ _MOST_CHECKED_IN_A_CHAIN = 5
 _CHAINED_SCORE = 0.5
 
 
-def judge(
-    tables: Tables, home: Home, model: "Model | None", embedder: "Embedder | None", embed: "Embed"
-) -> tuple[Tables, list[str]]:
-    """Adds a verdict for the pairs that the model judged, and for those that only vectors propose.
+class Judging:
+    """Call it with grouped tables. It gives the model's verdicts, and the pairs that only vectors propose."""
 
-    With the tables comes a line for each pair whose call failed.
-    """
-    unjudged = tables.with_rows({Verdict: []})
-    if model is None and embedder is None:
-        return unjudged, []
-    profiles = Profiles(identify(unjudged, Tables(), home.vocabulary), home.vocabulary)
-    near = _near_pairs(profiles, embedder, embed) if embedder else []
-    verdicts = {_ends(pair): _verdict(profiles, pair, "UNCERTAIN", pair.reason, "vectors") for pair in near}
-    failures: list[str] = []
-    if model:
+    def __init__(self, home: Home, model: "Model | None", embedder: "Embedder | None", embed: "Embed") -> None:
+        self._home, self._model, self._embedder, self._embed = home, model, embedder, embed
+        #: A line for each pair whose call failed.
+        self.failures: list[str] = []
+
+    def __call__(self, grouped: Tables) -> list[Verdict]:
+        if self._model is None and self._embedder is None:
+            return []
+        profiles = Profiles(grouped, self._home.vocabulary)
+        near = _near_pairs(profiles, self._embedder, self._embed) if self._embedder else []
+        verdicts = {_ends(pair): _verdict(profiles, pair, "UNCERTAIN", pair.reason, BY_VECTORS) for pair in near}
+        if self._model:
+            for pair, verdict, reason in self._ask(self._model, profiles, near):
+                verdicts[_ends(pair)] = _verdict(profiles, pair, verdict, reason, f"model:{self._model.name}")
+        return sorted(verdicts.values(), key=lambda verdict: -verdict.score)
+
+    def _ask(self, model: "Model", profiles: Profiles, near: Sequence[Pair]) -> list[tuple[Pair, str, str]]:
         from wiki_pipeline.link.judging import Judge
 
-        asking = Judge(model, profiles)
+        judge = Judge(model, profiles)
         pairs: dict[frozenset[int], Pair] = {}
         for pair in (*likely_pairs(profiles), *near):
             pairs.setdefault(_ends(pair), pair)
-        judged = asking.ask(list(pairs.values())[: home.settings.linking.max_judged_pairs])
+        judged = judge.ask(list(pairs.values())[: self._home.settings.linking.max_judged_pairs])
         merged = [pair for pair, verdict, _ in judged if verdict == "MERGE"]
         answered = {_ends(pair) for pair, _, _ in judged}
         across = [pair for pair in _across_chains(profiles, merged) if _ends(pair) not in answered]
-        judged += asking.ask(across)
+        judged += judge.ask(across)
+        self.failures = judge.failures
         # Where no answer comes, a chain waits as it would for an UNCERTAIN.
-        unanswered = [(pair, "UNCERTAIN", pair.reason) for pair in across]
-        for pair, verdict, reason in (*unanswered, *judged):
-            verdicts[_ends(pair)] = _verdict(profiles, pair, verdict, reason, f"model:{model.name}")
-        failures = asking.failures
-    return tables.with_rows({Verdict: sorted(verdicts.values(), key=lambda verdict: -verdict.score)}), failures
+        return [(pair, "UNCERTAIN", pair.reason) for pair in across] + judged
 
 
 def _across_chains(profiles: Profiles, merged: Sequence[Pair]) -> Iterator[Pair]:

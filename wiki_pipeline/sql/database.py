@@ -98,11 +98,12 @@ def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, q
         connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')
     for model in models:
         name = '"' + model.name.replace('"', '""') + '"'
+        made = "VIEW" if model.is_view else kind
         try:
-            connection.execute(f"CREATE {kind} {name} AS {model.select}")
+            connection.execute(f"CREATE {made} {name} AS {model.select}")
         except duckdb.Error as error:
             raise WikiError(f"The SQL model {model.path} failed: {error}") from None
-        connection.execute(f"COMMENT ON {kind} {name} IS {sql_text(model.purpose)}")
+        connection.execute(f"COMMENT ON {made} {name} IS {sql_text(model.purpose)}")
     connection.commit()
 
 

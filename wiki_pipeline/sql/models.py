@@ -10,6 +10,8 @@ from wiki_pipeline.errors import WikiError
 
 LAYERS = ("staging", "marts", "checks")
 _REF = re.compile(r"""\{\{\s*ref\(\s*["'](\w+)["']\s*\)\s*\}\}""")
+_AS_VIEW = re.compile(r"""\{\{\s*config\(\s*materialized\s*=\s*["']view["']\s*\)\s*\}\}""")
+_STORED_TABLE = re.compile(r"""\b(?:from|join)\s+"?store"?\.""", re.IGNORECASE)
 
 
 class Model(NamedTuple):
@@ -28,8 +30,13 @@ class Model(NamedTuple):
         return _REF.findall(self.text)
 
     @property
+    def is_view(self) -> bool:
+        """Whether wiki.duckdb holds its query, and not its rows."""
+        return bool(_AS_VIEW.search(self.text))
+
+    @property
     def select(self) -> str:
-        return _REF.sub(r'"\1"', self.text).strip().removesuffix(";")
+        return _REF.sub(r'"\1"', _AS_VIEW.sub("", self.text)).strip().removesuffix(";")
 
 
 def load_models(home: Path | None = None) -> list[Model]:
@@ -39,6 +46,8 @@ def load_models(home: Path | None = None) -> list[Model]:
         for path in sorted(root.rglob("[!.]*.sql")):
             folder = path.relative_to(root).parts[0]
             model = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
+            if model.is_view and _STORED_TABLE.search(model.text):
+                raise WikiError(f"The SQL model {path} is a view, so it cannot read `store.`: wiki.duckdb has none.")
             # A check makes no table, so it may be named after the one that it checks.
             models[f"checks/{model.name}" if model.layer == "checks" else model.name] = model
     try:

@@ -7,6 +7,7 @@ no other, so versions share most of their files, and row order is kept.
 import io
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC
 from functools import cache
 from operator import attrgetter
@@ -29,6 +30,8 @@ R = TypeVar("R", bound=Row)
 
 _SHARD_BYTES = 512 * 1024
 _SAMPLED_ROWS = 2_000
+# Hashing, compressing and waiting for the disk or the bucket all let other threads run.
+_WRITERS = 4
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),
@@ -53,13 +56,16 @@ def write_table(store: Store, table: type[R], rows: Sequence[R]) -> tuple[Stored
     """Stores the shards that are new. While the rows returned are held, reading them back is free."""
     existing = set(store.names(f"tables/{table.table}"))
     layout = [column[:3] for column in columns(table)]
-    names = []
-    for shard in _cut(table, rows):
+
+    def write(shard: Sequence[R]) -> str:
         name = f"tables/{table.table}/{fingerprint(table.table, layout, shard)}.parquet"
         if name not in existing:
             store.write(name, _to_parquet(table, shard), durable=True)
-        names.append(name)
-    return StoredTable(tuple(names), len(rows)), _in_memory.setdefault(tuple(names), _Rows(rows))
+        return name
+
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        names = tuple(pool.map(write, _cut(table, rows)))
+    return StoredTable(names, len(rows)), _in_memory.setdefault(names, _Rows(rows))
 
 
 def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
@@ -67,10 +73,10 @@ def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
     row_bytes = len(msgspec.msgpack.encode(sample)) // max(1, len(sample))
     # A power of two, so that the boundaries stay where they are while the mean size drifts.
     spacing = 1 << max(0, (_SHARD_BYTES // row_bytes).bit_length() - 1)
-    key_of = attrgetter(*table.key)
+    keys = map(str.encode, map(str, map(attrgetter(*table.key), rows)))
     start = 0
-    for end, row in enumerate(rows, 1):
-        if zlib.crc32(str(key_of(row)).encode()) % spacing == 0:
+    for end, checksum in enumerate(map(zlib.crc32, keys), 1):
+        if checksum % spacing == 0:
             yield rows[start:end]
             start = end
     if start < len(rows) or not rows:

@@ -120,10 +120,13 @@ def same_content(one: Manifest, other: Manifest) -> bool:
     return content(one) == content(other)
 
 
+def next_number(store: Store) -> int:
+    return (state(store).version or 0) + 1
+
+
 def as_next_version(store: Store, manifest: Manifest, cause: str) -> Manifest:
-    parent = state(store).version
-    now = datetime.now(UTC).replace(microsecond=0)
-    return msgspec.structs.replace(manifest, version=(parent or 0) + 1, parent=parent, created_at=now, cause=cause)
+    version, now = next_number(store), datetime.now(UTC).replace(microsecond=0)
+    return msgspec.structs.replace(manifest, version=version, parent=version - 1 or None, created_at=now, cause=cause)
 
 
 def publish(store: Store, manifest: Manifest, *, is_last_build: bool = True) -> None:

@@ -29,8 +29,8 @@ def linked(folder, pages, settings="", text="It is in use.", restricted=(), embe
     ]
     claims = [Claim(path, "", name, "passage", "", path, "s", 0, len(text), text, {}) for path, name in pages.items()]
     tables = Tables({Document: documents, Claim: claims, Decision: link.decisions.load(home)})
-    tables, _ = link.judge(tables, home, Models(home).compile, embedder, embedder and embedder.embed)
-    tables = link.relate(link.cluster(tables, Tables(), home.vocabulary), home.vocabulary)
+    judging = link.Judging(home, Models(home).compile, embedder, embedder and embedder.embed)
+    tables = link.relate(link.cluster(tables, Tables(), home.vocabulary, judging), home.vocabulary)
     return [row.name for row in tables.rows(Entity)], [set(row.subjects) for row in tables.rows(ReviewItem)]
 
 

@@ -59,6 +59,18 @@ def test_the_database_has_the_promised_tables_and_the_marts_hold_the_right_rows(
         assert rows("SELECT number, action FROM steps") == [(1, "Stop the writer."), (2, "Start the writer.")]
 
 
+def test_a_view_works_in_the_database_and_stores_no_rows(project):
+    add_model(project, "marts/slow.sql", "{{ config(materialized='view') }}\nFROM {{ ref('config_params') }}")
+    assert project.build().published
+    with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
+        views = connection.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal ORDER BY 1").fetchall()
+        assert views == [("dependencies",), ("slow",)]
+        assert connection.sql("SELECT count(*) FROM slow").fetchall() == [(2,)]
+    add_model(project, "marts/slow.sql", "{{ config(materialized='view') }}\nFROM store.claims")
+    with pytest.raises(WikiError, match="is a view, so it cannot read"):
+        project.build()
+
+
 def test_a_users_models_run_in_dependency_order(project):
     add_model(project, "marts/a_count.sql", "SELECT count(*) AS n FROM {{ ref('z_slow') }};")
     add_model(project, "marts/z_slow.sql", "SELECT * FROM {{ ref('config_params') }} WHERE default_value > '40'")
