@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -13,12 +14,7 @@ from wiki_pipeline.settings.discovery import DiscoverySettings
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.settings.linking import LinkingSettings
 from wiki_pipeline.settings.models import Budget, ModelsSettings
-from wiki_pipeline.settings.operations import (
-    ExecutionSettings,
-    GateSettings,
-    RetentionSettings,
-    StoreSettings,
-)
+from wiki_pipeline.settings.operations import ExecutionSettings, GateSettings, RetentionSettings, StoreSettings
 from wiki_pipeline.settings.search import EmbeddingSettings
 from wiki_pipeline.settings.section import Section, doc
 from wiki_pipeline.settings.serve import ServeSettings
@@ -46,6 +42,10 @@ class Settings(Section, frozen=True):
 
 def load_settings(path: Path) -> Settings:
     if not path.exists():
+        for other in path.parent.glob("*"):
+            # Passed over in silence, it would take its access rules with it.
+            if other.name.lower().removesuffix(".txt") == path.name:
+                raise WikiError(f"{other} is not read under that name. Rename it to {path.name}.")
         return Settings()
     try:
         return msgspec.convert(read_toml(path), Settings)
@@ -60,22 +60,49 @@ def setting_fields(section: type[Section] = Settings, prefix: str = "") -> dict[
     assert isinstance(info, msgspec.inspect.StructType)
     for field in info.fields:
         found[prefix + field.name] = field
-        inner = field.type.type if isinstance(field.type, msgspec.inspect.Metadata) else field.type
-        for option in getattr(inner, "types", [getattr(inner, "item_type", inner)]):
+        for option in _options(field.type):
             if isinstance(option, msgspec.inspect.StructType):
                 found |= setting_fields(option.cls, f"{prefix}{field.name}.")  # type: ignore[arg-type]
     return found
 
 
+def _options(kind: "msgspec.inspect.Type") -> list["msgspec.inspect.Type"]:
+    """The types that a setting's value, or each of its items, may have."""
+    if isinstance(kind, msgspec.inspect.UnionType):
+        return [option for one in kind.types for option in _options(one)]
+    inner = getattr(kind, "type", None) or getattr(kind, "item_type", None) or getattr(kind, "value_type", None)
+    return _options(inner) if inner else [kind]
+
+
 def _explain(message: str) -> str:
+    """One of msgspec's messages, in the words of TOML and with the fix."""
     problem, _, place = message.partition(" - at `$")
-    table = re.sub(r"\[\d+\]", "", place).strip(".`")
-    unknown = re.fullmatch(r"Object contains unknown field `(.*)`", problem)
-    if not unknown:
-        return f"{table}: {problem}" if table else problem
-    name = f"{table}.{unknown[1]}".lstrip(".")
+    name = re.sub(r"\[[\d.]+\]", "", place).strip(".`")
     known = setting_fields()
-    elsewhere = [other for other in known if other.rpartition(".")[2] == unknown[1]]
-    near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.85) or elsewhere
-    near = near or difflib.get_close_matches(name.lower(), known, n=1)
-    return f"unknown setting `{name}`." + (f" Did you mean `{near[0]}`?" if near else "")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
+        name = f"{name}.{unknown[1]}".lstrip(".")
+        return f"unknown setting `{name}`.{_suggestion(name, known)}"
+    options = _options(known[name].type) if name in known else []
+    if problem.startswith("Invalid enum value"):
+        choices = (choice for option in options for choice in getattr(option, "values", ()))
+        problem += f". Use one of {', '.join(map(repr, choices))}."
+    elif any(isinstance(option, msgspec.inspect.StructType) for option in options) and problem.startswith("Expected"):
+        is_list = isinstance(known[name].type, msgspec.inspect.VarTupleType)
+        problem = f"write it as a table, under the line {f'[[{name}]]' if is_list else f'[{name}]'}."
+    elif problem.startswith("Expected `array`"):
+        problem += '. Put it in square brackets, as in ["a", "b"].'
+    elif re.match(r"Expected `(?:int|float|bool).*got `str`", problem):
+        problem += ". Write it without quotation marks or a unit."
+    return f"{name}: {problem}" if name else problem
+
+
+def _suggestion(name: str, known: Collection[str]) -> str:
+    """A near name in the same table, else the same name in another table, else the nearest of all."""
+    table, _, key = name.lower().replace("-", "_").rpartition(".")
+    siblings = {other.rpartition(".")[2]: other for other in known if other.rpartition(".")[0] == table}
+    near = (
+        [siblings[found] for found in difflib.get_close_matches(key, siblings, cutoff=0.75)]
+        or [other for other in known if other.rpartition(".")[2] == key]
+        or difflib.get_close_matches(name.lower(), known)
+    )
+    return f" Did you mean `{near[0]}`?" if near else ""
