@@ -1,6 +1,9 @@
 import io
 import zipfile
 
+from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.sources.exports import unpack
+
 ONE, TWO, THREE = "1" * 32, "2" * 32, "3" * 32
 LINKS = """SELECT a.name || ' -> ' || b.name FROM relations JOIN entities a ON a.entity_id = subject_id
 JOIN entities b ON b.entity_id = object_id WHERE predicate = 'see_also' ORDER BY 1"""
@@ -69,6 +72,11 @@ def test_a_page_keeps_its_id_in_a_later_export_and_a_broken_export_deletes_nothi
     report = project.build({"space-2.zip": later[:300]})
     assert [failure.path for failure in report.failures] == ["space-2.zip"]
     assert project.column("SELECT doc_id FROM documents") == ids
+
+
+def test_a_page_that_cannot_be_read_does_not_fail_its_export():
+    pages = {"P/a_1.html": confluence_page("a", [], "<div>" * 300), "P/b_2.html": confluence_page("b", [], "Text.")}
+    assert [member.path for member in unpack(zipped(pages), Limits())] == ["Platform/b.html", "P/a_1.html"]
 
 
 def test_a_notion_export_keeps_hierarchy_links_databases_and_ids(build_wiki):

@@ -24,16 +24,22 @@ _NO_TITLE = frozenset({"powerpoint presentation", "word document", "untitled", "
 
 def package_suffix(data: bytes, limits: Limits) -> str | None:
     """The format that an archive's parts show. Nothing is unpacked."""
+    names = checked_archive(data, limits, limits.unpacked_megabytes << 20).namelist()
+    return next((_TELLING_PARTS[name] for name in names if name in _TELLING_PARTS), None)
+
+
+def checked_archive(data: bytes, limits: Limits, room: int) -> zipfile.ZipFile:
+    """A ZIP archive that needs no password, and unpacks to at most `room` bytes."""
     try:
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise Unreadable("it is damaged or cut short: its ZIP directory cannot be read") from None
-    if any(part.flag_bits & 1 for part in parts):
+    if any(part.flag_bits & 1 for part in archive.infolist()):
         raise Unreadable("it is encrypted; save a copy without the password")
     # zipfile never yields more than the size that a part declares.
-    if sum(part.file_size for part in parts) > limits.unpacked_megabytes << 20:
+    if sum(part.file_size for part in archive.infolist()) > room:
         raise too_large_unpacked(limits)
-    return next((_TELLING_PARTS[part.filename] for part in parts if part.filename in _TELLING_PARTS), None)
+    return archive
 
 
 def too_large_unpacked(limits: Limits) -> Unreadable:

@@ -1,11 +1,7 @@
 """Confluence and Notion export ZIPs, as folders of documents."""
 
-import io
-import zipfile
-import zlib
-
 from wiki_pipeline.errors import Unreadable
-from wiki_pipeline.parse.readers.package import too_large_unpacked
+from wiki_pipeline.parse.readers.package import checked_archive
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.sources.exports import confluence, notion
 from wiki_pipeline.sources.exports.member import Member
@@ -17,21 +13,20 @@ def unpack(data: bytes, limits: Limits) -> list[Member]:
     """An export's pages and attachments. Any other ZIP has none."""
     try:
         files = _files(data, limits, room=limits.unpacked_megabytes << 20, may_nest=True)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise Unreadable(f"it is a damaged or cut-short ZIP file ({error})") from None
-    except RuntimeError:
-        raise Unreadable("it is encrypted; export it again without a password") from None
-    if "entities.xml" in files:
-        raise Unreadable("it is a Confluence XML backup; export the space as HTML instead")
-    return confluence.members(files) or notion.members(files)
+        if "entities.xml" in files:
+            raise Unreadable("it is a Confluence XML backup; export the space as HTML instead")
+        return confluence.members(files) or notion.members(files)
+    except Unreadable:
+        raise
+    except Exception as error:  # zipfile and its decompressors raise errors of many types
+        raise Unreadable(f"it is a damaged or cut-short ZIP file ({error})") from error
 
 
 def _files(data: bytes, limits: Limits, *, room: int, may_nest: bool) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with checked_archive(data, limits, room) as archive:
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-        if sum(entry.file_size for entry in entries) > room:  # zipfile yields no more than is declared
-            raise too_large_unpacked(limits)
-        files = {entry.filename.replace("\\", "/"): archive.read(entry) for entry in entries}
+        # Read without a size, a part that understates its own would first be unpacked whole.
+        files = {entry.filename.replace("\\", "/"): archive.open(entry).read(entry.file_size) for entry in entries}
     if may_nest and all(name.lower().endswith(".zip") for name in files):  # Notion wraps its parts in one ZIP
         parts, files = files.values(), {}
         for part in parts:

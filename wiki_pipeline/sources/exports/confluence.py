@@ -11,6 +11,7 @@ from lxml import html
 from lxml.html import HtmlElement
 from lxml.html import builder as tag
 
+from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.web import tree
 from wiki_pipeline.sources.exports.member import Member, relink, segment
 from wiki_pipeline.text import decode
@@ -20,12 +21,14 @@ _DATE = re.compile(r"[A-Z][a-z]{2} \d{1,2}, \d{4}")
 
 
 def members(files: dict[str, bytes]) -> list[Member]:
-    pages = {
-        name: tree(decode(data))
-        for name, data in files.items()
-        if name.endswith(".html") and b'id="main-content"' in data and "/attachments/" not in f"/{name}"
-    }
-    pages = {name: root for name, root in pages.items() if posixpath.basename(name) != "index.html"}
+    pages, unreadable = {}, []
+    for name, data in files.items():
+        is_page = name.endswith(".html") and b'id="main-content"' in data and "/attachments/" not in f"/{name}"
+        if is_page and posixpath.basename(name) != "index.html":
+            try:
+                pages[name] = tree(decode(data))
+            except Unreadable:  # handed on as it is, it fails alone and under its own name
+                unreadable.append(Member("/".join(map(segment, name.split("/"))), data, _page_id(name)))
     places = {name: _place(root) for name, root in pages.items()}
     taken = Counter(places.values())
     paths = {
@@ -43,6 +46,7 @@ def members(files: dict[str, bytes]) -> list[Member]:
     return [
         *(Member(paths[name], _page(name, root, paths), _page_id(name)) for name, root in pages.items()),
         *(Member(path, files[name]) for path, name in latest.items()),
+        *unreadable,
     ]
 
 
