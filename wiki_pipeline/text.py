@@ -7,6 +7,7 @@ from wiki_pipeline.errors import Unreadable, WikiError
 
 # With every known encoding to choose from, a short Chinese file is often taken for Korean.
 _ENCODINGS = (
+    "ascii",
     "utf-8",
     "utf-8-sig",
     "utf-16",
@@ -19,19 +20,23 @@ _ENCODINGS = (
     "cp1251",
     "cp1252",
 )
+# chardet scores a right guess above 0.06, and under 0.02 when it has only found a code page that takes any byte.
+_LEAST_CONFIDENCE = 0.02
 
 
 def decode(data: bytes) -> str:
     """The text of a file in any common encoding, with `\\n` for line ends and no byte order mark."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise Unreadable("it is not text in any known encoding")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # chardet names none for text that begins as a binary format does, such as "BMW" for a bitmap.
+    encoding = found["encoding"] or "utf-8"
+    if found["confidence"] < _LEAST_CONFIDENCE and not data.isascii():
+        raise Unreadable("it has a stray byte or mixes encodings; save it as UTF-8")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise Unreadable(f"it is not valid {encoding} at byte {error.start}; save it again as UTF-8") from None
+        raise Unreadable(f"it is not text, or not valid {encoding} at byte {error.start}; save it as UTF-8") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -30,7 +30,8 @@ _REFERENCE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]+)\]\[[^\[\]]*\]")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]+\|)?([^\W\d][^\[\]|\"']*)\]\]")
 _ADDRESS_TAGS = frozenset({"ref", "relref", "link", "post_url"})
 _BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
-_PARSER = MarkdownIt("commonmark").enable("strikethrough")
+# Left apart from the text around it, an escaped bracket cannot be taken for part of a link.
+_PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
 
 
 class Link(Struct, frozen=True):

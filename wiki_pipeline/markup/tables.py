@@ -10,19 +10,22 @@ DELIMITER_ROW = re.compile(r"[|: \t]*+-[-|: \t]*+$")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PIPE_OR_CODE = re.compile(r"`[^`]*+`|(?<!\\)\|")
 _HTML_PART = re.compile(r"<(/?)(table|tr|td|th)\b[^<>]*+>", re.I)
-_WIDEST_SPAN = 64
+#: Spans count in this many columns, and a table may always be this wide.
+_WIDE = 64
+_LONGEST_REPEATED = 2000
 
 
 def pipe_table(text: str, lines: list[tuple[int, int]], end: int) -> Block:
     """The table whose header and rows are at these spans."""
     header = _cells(text, *lines[0], _PIPE)
+    width = min(len(header), _widest(end - lines[0][0], len(lines)))
     rows = []
     for start, stop in lines[1:]:
         row = _cells(text, start, stop, _PIPE)
         if len(row) > len(header):  # authors forget to escape a pipe inside code
             row = _cells(text, start, stop, _PIPE_OR_CODE)
-        rows.append(_fitted(text, row, len(header), stop))
-    return Block("table", lines[0][0], end, header=tuple(header), rows=tuple(rows))
+        rows.append(_fitted(text, row, width, stop))
+    return Block("table", lines[0][0], end, header=_fitted(text, header, width, end), rows=tuple(rows))
 
 
 def html_table(text: str, start: int, limit: int) -> Block | None:
@@ -39,11 +42,12 @@ def html_table(text: str, start: int, limit: int) -> Block | None:
             continue
         if opened:
             _place(_cell(text, opened.end(), part.start()), opened[0], rows, above)
+            _carry_down(rows, above)
         opened = part if name in ("td", "th") and not closing else None
         if (name == "tr" and not closing) or (opened and not rows):
             rows.append([])
         if depth == 0:
-            width = max(map(len, rows), default=0)
+            width = min(max(map(len, rows)), _widest(part.end() - start, len(rows))) if rows else 0
             fitted = [_fitted(text, row, width, row[-1].end) for row in rows if row]
             if not fitted:
                 return None
@@ -51,18 +55,29 @@ def html_table(text: str, start: int, limit: int) -> Block | None:
     return None
 
 
+def _widest(characters: int, rows: int) -> int:
+    """Short rows are filled up, so without a bound a small text could stand for billions of cells."""
+    return max(_WIDE, 4 * characters // rows)
+
+
 def _place(cell: Cell, tag: str, rows: list[list[Cell]], above: dict[int, tuple[Cell, int]]) -> None:
-    row, spans = rows[-1], read_tag(tag).arguments
+    _carry_down(rows, above)
+    row = rows[-1]
+    spans = read_tag(tag).arguments if len(row) < _WIDE else {}
+    across, down = (
+        int(value[:6]) if (value := spans.get(name, "")).isdecimal() else 1 for name in ("colspan", "rowspan")
+    )
+    blank = Cell("", cell.end, cell.end)
+    for shown in (cell, *[blank] * (min(across, _WIDE) - 1)):
+        above[len(row)] = (shown if len(shown.text) <= _LONGEST_REPEATED else blank, len(rows) + down - 1)
+        row.append(shown)
+
+
+def _carry_down(rows: list[list[Cell]], above: dict[int, tuple[Cell, int]]) -> None:
+    """Repeats the cells of rows above that reach the next places of the last row."""
+    row = rows[-1]
     while len(row) in above and above[len(row)][1] >= len(rows):
         row.append(above[len(row)][0])
-    across, down = (
-        min(int(value[:4]), _WIDEST_SPAN) if (value := spans.get(name, "")).isdecimal() else 1
-        for name in ("colspan", "rowspan")
-    )
-    for column in range(max(across, 1)):
-        shown = Cell("", cell.end, cell.end) if column else cell
-        above[len(row)] = (shown, len(rows) + down - 1)
-        row.append(shown)
 
 
 def _cells(text: str, start: int, end: int, separator: re.Pattern[str]) -> list[Cell]:

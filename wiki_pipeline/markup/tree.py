@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from markdown_it.token import Token
+from msgspec.structs import replace
 
 from wiki_pipeline.markup.block import Block
 from wiki_pipeline.markup.grammar import BOXES, DEEPEST, tokens
@@ -110,16 +111,7 @@ class _Tree:
     def _take_marker(self, marker: Block) -> None:
         inner = self.open[-1]
         if marker.kind == "open" and len(self.open) < DEEPEST:
-            self.open.append(
-                Block(
-                    "admonition",
-                    marker.start,
-                    marker.end,
-                    marker.text,
-                    label=marker.label,
-                    target=marker.target,
-                )
-            )
+            self.open.append(replace(marker, kind="admonition", number=None, children=[]))
         elif marker.kind == "close" and inner.kind == "admonition" and inner.target == marker.target:
             inner.end, inner.target = marker.end, ""
             self._add(self.open.pop())
@@ -151,19 +143,15 @@ class _Tree:
         return start, end
 
     def _fence(self, token: Token) -> Block:
-        span, info, code = (
-            self._span(token, token.markup),
-            token.info.strip(),
-            token.content.removesuffix("\n"),
-        )
+        span, info, code = self._span(token, token.markup), token.info.strip(), token.content.removesuffix("\n")
         named = re.match(r"(?:\{code(?:-block|-cell)?\}\s*|\{\s*\.?)?([\w+#.-]++)(?!=)", info)
         language = named[1].lower() if named else None
         if info.startswith("{") and language in BOXES:  # a MyST directive
             start = min(self.text.find("\n", span[0]) + 1 or span[1], span[1])
             words = code.strip()
             at = self.text.find(words, start, span[1])
-            body = [Block("paragraph", at, at + len(words), text=words)] if words and at >= 0 else []
-            if body:
+            if words and at >= 0:
+                body = [Block("paragraph", at, at + len(words), text=words)]
                 title = info.partition("}")[2].strip()
                 return Block("admonition", *span, text=title, label=language, children=body)
         title_given = _CODE_TITLE.search(info)

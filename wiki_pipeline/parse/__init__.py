@@ -4,6 +4,6 @@ from wiki_pipeline.parse.batch import read_many
 from wiki_pipeline.parse.formats import is_document, read, suffix_of
 
 #: Raise it when a reader's output changes, so that documents are read again.
-VERSION = "2"
+VERSION = "3"
 
 __all__ = ["VERSION", "is_document", "read", "read_many", "suffix_of"]

@@ -2,10 +2,13 @@
 
 import gzip
 import io
+import json
 import re
 import zlib
 from importlib import import_module
 from pathlib import PurePath, PurePosixPath
+
+import msgspec
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
@@ -60,17 +63,13 @@ def is_document(path: str | PurePath) -> bool:
     return suffix_of(path).removesuffix(".gz") in _KNOWN
 
 
-def check_size(size: int, limits: Limits) -> None:
-    if size > limits.file_megabytes << 20:
-        reason = f"it is larger than {limits.file_megabytes} MB; split it, or raise limits.file_megabytes"
-        raise Unreadable(reason, lasting=False)
-
-
 def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
     """Reads a file in this process. `read_many` also bounds the time and memory that it takes."""
-    check_size(len(data), limits)
+    if len(data) > limits.file_megabytes << 20:
+        reason = f"it is larger than {limits.file_megabytes} MB; split it, or raise limits.file_megabytes"
+        raise Unreadable(reason, lasting=False)
     try:
-        return _read(data, suffix, limits)
+        return _storable(_read(data, suffix, limits))
     except Unreadable:
         raise
     except RecursionError:
@@ -80,6 +79,16 @@ def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
     except Exception as error:  # the libraries raise errors of every type on a damaged file
         kind = suffix.lstrip(".").upper()
         raise Unreadable(f"it is damaged, or not a valid {kind} file ({type(error).__name__}: {error})") from error
+
+
+def _storable(document: ParsedDocument) -> ParsedDocument:
+    """An escape in JSON or YAML can stand for half of an emoji, which UTF-8 cannot hold. Each half becomes "?"."""
+    try:
+        msgspec.msgpack.encode(document)
+    except UnicodeEncodeError:
+        written = json.dumps(msgspec.to_builtins(document), ensure_ascii=False)
+        return msgspec.json.decode(written.encode(errors="replace"), type=ParsedDocument)
+    return document
 
 
 def _read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
@@ -108,14 +117,15 @@ def _read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
 def _gunzip(data: bytes, limits: Limits) -> bytes:
     from wiki_pipeline.parse.readers.package import too_large_unpacked
 
-    unpacked, source = io.BytesIO(), gzip.GzipFile(fileobj=io.BytesIO(data))
+    most, source = limits.unpacked_megabytes << 20, gzip.GzipFile(fileobj=io.BytesIO(data))
     try:
-        while piece := source.read(1 << 24):
-            if unpacked.write(piece) and unpacked.tell() > limits.unpacked_megabytes << 20:
-                raise too_large_unpacked(limits)
+        # Seeking measures it and keeps nothing, so a refusal takes no memory.
+        if source.seek(most + 1) > most:
+            raise too_large_unpacked(limits)
+        source.seek(0)
+        return source.read()
     except (OSError, EOFError, zlib.error) as error:
         raise Unreadable(f"its gzip data is damaged or cut short ({error})") from None
-    return unpacked.getvalue()
 
 
 def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
@@ -123,6 +133,8 @@ def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
     is_binary_format = suffix in (*_PACKAGED, *_TO_CONVERT, ".pdf", ".xls")
     if data.startswith(b"version https://git-lfs."):
         raise Unreadable("it is a Git LFS pointer and not the file itself; run `git lfs pull`")
+    if data.startswith(bytes(8)):
+        raise Unreadable("it is damaged: it begins with zeros, as after a failed copy")
     if b"%PDF-" in data[: 1024 if suffix == ".pdf" else 5]:
         return ".pdf"
     if data.startswith(b"PK\x03\x04"):

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -13,7 +14,8 @@ _ACCESS_KEYS = ("visibility", "principals")
 _ACCESS = re.compile(rf"""(?:^|[{{,])[ \t]*+["']?({"|".join(_ACCESS_KEYS)})["']?[ \t]*+[:=：]""", re.I | re.M)
 _SIMPLE_FIELD = re.compile(r"^(\w[\w-]*+)[ \t]*+[:=][ \t]*+(\S.*)", re.M)
 _OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S)
-_MOST_VALUES = 20_000
+_MOST_VALUES = 40_000
+_MOST_CHARACTERS = 1_000_000
 _DEEPEST = 32
 
 
@@ -51,25 +53,53 @@ def _key(key: str) -> str:
 
 
 def _load(source: str, language: str | None) -> dict[str, Any]:
-    # The loader written in Python fails cleanly on deep nesting, where the faster one would crash.
-    is_shallow = len(source) < 2000 and yaml.__with_libyaml__
-    loader = yaml.CSafeLoader if is_shallow else yaml.SafeLoader
-    fields = tomllib.loads(source) if language == "toml" else yaml.load(source, loader) or {}
+    fields = _toml(source) if language == "toml" else _yaml(source) or {}
     if not isinstance(fields, dict):
         raise ValueError("expected lines of `name: value`")
-    return _as_json(fields, 0, [_MOST_VALUES])
+    return _as_json(fields, 0)
 
 
-def _as_json(value: Any, depth: int, budget: list[int]) -> Any:
-    """YAML aliases can make a few lines stand for billions of values, hence the budget."""
-    budget[0] -= 1
-    if budget[0] < 0 or depth > _DEEPEST:
-        raise ValueError(f"it has more than {_MOST_VALUES:,} values or {_DEEPEST} levels")
+def _toml(source: str) -> dict[str, Any]:
+    # tomllib's time and memory grow with the square of the parts of a dotted key.
+    if any(line.partition("=")[0].count(".") > 500 for line in source.split("\n")):
+        raise RecursionError
+    return tomllib.loads(source)
+
+
+def _yaml(source: str) -> Any:
+    # The loader written in Python fails cleanly on deep nesting, where the faster one would crash.
+    is_shallow = len(source) < 2000 and yaml.__with_libyaml__
+    loader = yaml.CSafeLoader(source) if is_shallow else yaml.SafeLoader(source)
+    root = loader.get_single_node()
+    if root is None:
+        return None
+    _check_expanded_size(root)
+    try:
+        return loader.construct_document(root)
+    except (LookupError, AttributeError):
+        raise ValueError("a value does not fit its `!!` type") from None
+
+
+def _check_expanded_size(root: yaml.Node) -> None:
+    """Aliases and merge keys can make a few lines stand for billions of values."""
+    nodes, characters = [root], 0
+    for node in nodes:
+        if isinstance(node, yaml.ScalarNode):
+            characters += len(node.value)
+        else:
+            nodes += chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        if len(nodes) > _MOST_VALUES or characters > _MOST_CHARACTERS:
+            raise ValueError(f"it stands for more than {_MOST_VALUES:,} values or {_MOST_CHARACTERS:,} characters")
+
+
+def _as_json(value: Any, depth: int) -> Any:
+    if depth > _DEEPEST:
+        raise RecursionError
     if isinstance(value, dict):
-        return {str(key): _as_json(item, depth + 1, budget) for key, item in value.items()}
+        return {str(key): _as_json(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple | set):
         items = sorted(value, key=str) if isinstance(value, set) else value
-        return [_as_json(item, depth + 1, budget) for item in items]
+        return [_as_json(item, depth + 1) for item in items]
     if value is None or isinstance(value, str) or (isinstance(value, int | float) and abs(value) < 2**63):
         return value
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
@@ -78,4 +108,6 @@ def _as_json(value: Any, depth: int, budget: list[int]) -> Any:
 def _cause(error: Exception) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"line {error.problem_mark.line + 2}: {error.problem}"
-    return "it is nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())
+    if isinstance(error, RecursionError):
+        return f"it is nested more than {_DEEPEST} levels deep"
+    return " ".join(str(error).split())

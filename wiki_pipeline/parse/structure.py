@@ -17,6 +17,8 @@ from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updated", "date")
 _PICTURE = re.compile(r"!\[[^][]*+\](?:\([^()]*+\)|\[[^][]*+\])|<img\b[^<>]*+>")
 _PROSE_SAMPLE = 20_000
+#: Every section under a heading or title repeats it, and a rule under a paragraph makes that a heading.
+_LONGEST_HEADING = 500
 
 
 def from_markdown(
@@ -43,7 +45,7 @@ def from_markdown(
         or None
     )
     found: dict[str, Any] = {
-        "title": title,
+        "title": title and title[:_LONGEST_HEADING],
         "language": code[1] if code else language_of(_prose(title, blocks)),
         "author": _words(matter.get("author") or matter.get("authors")),
         "modified_at": next(filter(None, (timestamp(matter.get(name)) for name in DATE_FIELDS)), None),
@@ -88,10 +90,7 @@ def _sections(text: str, blocks: list[Block], page_starts: Sequence[int]) -> tup
             while above and above[-1][0] >= heading.level:
                 above.pop()
             parent = above[-1][1] if above else None
-            path = (
-                *(sections[parent].heading_path if parent is not None else ()),
-                _heading(heading),
-            )
+            path = (*(sections[parent].heading_path if parent is not None else ()), _heading(heading))
             above.append((heading.level, len(sections)))
         chunks = _paged(text, body, page_starts) if page_starts else chunking.chunks(text, body)
         page = bisect_right(page_starts, start) or None
@@ -122,7 +121,7 @@ def _opening_heading(blocks: list[Block]) -> str | None:
 
 def _heading(heading: Block) -> str:
     """Its words. Badges and logos count only when there are no others."""
-    return markup.inline(_PICTURE.sub("", heading.text)) or markup.inline(heading.text)
+    return (markup.inline(_PICTURE.sub("", heading.text)) or markup.inline(heading.text))[:_LONGEST_HEADING].rstrip()
 
 
 def _is_prose(paragraph: Block) -> bool:

@@ -1,8 +1,9 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from wiki_pipeline import markup
+from wiki_pipeline_tests.seeded import cases
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_links_resolve_references_and_shortcodes_and_skip_code():
     assert [(link.text, link.target) for link in markup.links(source)] == [("a", "a.md"), ("b", "b.md")]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@cases(300)
 @given(st.text("ab1 *_`~[]()<>&#;!|\\-.{}%:/", min_size=1, max_size=14).filter(str.strip))
 def test_escaped_text_stays_text_in_a_paragraph_and_in_a_cell(text):
     words = " ".join(text.split())

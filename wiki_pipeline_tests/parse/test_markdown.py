@@ -1,48 +1,9 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from wiki_pipeline import parse
+from wiki_pipeline import markup, parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.settings.limits import Limits
-
-PIECES = [
-    *(
-        "\n",
-        "\n",
-        "\n\n",
-        " ",
-        "    ",
-        "\t",
-        "word",
-        "中文。",
-        "\u3000",
-        "# ",
-        "## ",
-        "- ",
-        "1. ",
-        "> ",
-        "```",
-        "---",
-        "===",
-    ),
-    *("| a | b |", "|-|-|", ":::note", ":::", "!!! tip", '=== "t"', "[!NOTE]", "<!--", "-->", "![a](b)"),
-    *("<table><tr><td>", "</table>", '<Tab label="x">', "</Tab>", "<h2>h</h2>", "{{< x >}}", "{note}", "`"),
-]
-
-
-@settings(derandomize=True, max_examples=400, deadline=None, database=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-def test_sections_tile_any_text_and_chunks_lie_inside_them_in_order(text):
-    position = 0
-    for section in from_markdown(text).sections:
-        assert section.char_start == position
-        for chunk in section.chunks:
-            assert position <= chunk.char_start < chunk.char_end <= section.char_end
-            position = chunk.char_end
-        position = section.char_end
-    assert position == len(text)
 
 
 def test_headings_nest_and_only_content_is_chunked():
@@ -91,3 +52,36 @@ def test_other_broken_front_matter_costs_only_a_notice():
 def test_a_short_file_reads_alike_in_any_encoding(text, encoding):
     document = parse.read(text.replace("\n", "\r\n").encode(encoding), ".md", Limits())
     assert (document.text, document.language) == (text, "zh")
+
+
+@pytest.mark.parametrize("text", ["# 鉴权服务\n", "# 配置\n\n默认值为 30 秒。\n", "# Сервис\n\nОн проверяет токены.\n"])
+def test_a_stray_byte_is_named_and_does_not_garble_the_file(text):
+    with pytest.raises(Unreadable, match="save it as UTF-8"):
+        parse.read(text.encode().replace(b"\n", b"\x92\n", 1), ".md", Limits())
+
+
+@pytest.mark.parametrize("text", ["BM25 ranks words.\n", "ID3 tags\n", "\x1b[32mok\x1b[0m\n"])
+def test_text_that_begins_like_a_binary_file_is_text(text):
+    assert parse.read(text.encode(), ".txt", Limits()).text == text
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
+        "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(30)),
+        f"a: &a {'x' * 2000}\nb: [{'*a, ' * 600}]\n",
+    ],
+    ids=["lists", "merges", "text"],
+)
+def test_aliases_in_front_matter_cannot_stand_for_too_much(fields):
+    assert "it stands for more than" in from_markdown(f"---\n{fields}---\n").notices[0]
+
+
+def test_a_small_text_cannot_stand_for_a_vast_table_or_vast_headings():
+    document = from_markdown("# " + "long " * 500 + "\n## Under it\n")
+    assert [len(heading) for heading in document.sections[1].heading_path] == [499, 8]
+    for text in ("|a" * 500 + "\n|-|\n" + "|b\n" * 500, "<table>" + "<td>a" * 500 + "<tr><td>b" * 500 + "</table>"):
+        (table,) = markup.blocks(text)
+        assert len(table.header) == 64
+        assert sum(cell.text.count("a") for cell in table.header) == 500

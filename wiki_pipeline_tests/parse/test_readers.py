@@ -12,7 +12,7 @@ import pptx
 import pypdf
 import pytest
 
-from wiki_pipeline import parse
+from wiki_pipeline import markup, parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.settings.limits import Limits
 
@@ -59,6 +59,14 @@ def test_html_keeps_the_structure_of_its_main_content():
     )
 
 
+def test_a_huge_part_of_a_page_never_ends_it_in_silence():
+    huge = "A" * 11_000_000
+    page = f'<img alt="Plan" src="data:image/png;base64,{huge}"><p>After.</p>'
+    assert read(page, ".html").text == "![Plan](embedded:image)\n\nAfter.\n"
+    with pytest.raises(Unreadable, match="10 MB"):
+        read(f"<p>{huge}</p>", ".html")
+
+
 def test_rst_keeps_options_and_code_and_includes_no_file(tmp_path):
     (tmp_path / "other").write_text("outside")
     source = (
@@ -69,6 +77,31 @@ def test_rst_keeps_options_and_code_and_includes_no_file(tmp_path):
     assert read(source, ".rst").text == (
         "# Tool\n\n- `--fast`: Uses `run`.\n- `size` (int): How many.\n\n```yaml\na: 1\n```\n"
     )
+
+
+@pytest.mark.parametrize("gap", ["\n  ", "\n    ", "\n\n  ", "\n\n    "])
+def test_a_nested_rst_list_nests_however_it_is_indented(gap):
+    source = f"- **Queues**{gap}- fast{gap}- slow\n"
+    assert read(source, ".rst").text.replace("**", "") == "- Queues\n\n  - fast\n  - slow\n"
+
+
+def test_html_keeps_a_lone_character_and_repeats_a_cell_in_all_the_rows_that_it_spans():
+    rows = "<tr><td>a</td><td rowspan=70>是</td></tr>" + "<tr><td>b</td></tr>" * 69
+    text = read(f"<ul><li>5</li></ul><p>x</p><table><tr><th>k</th><th>v</th></tr>{rows}</table>", ".html").text
+    assert text == "- 5\n\nx\n\n| k | v |\n| --- | --- |\n| a | 是 |\n" + "| b | 是 |\n" * 69
+
+
+@pytest.mark.parametrize(
+    ("rows", "lengths"),
+    [
+        ("name,default\nmemory,4gb\n\npolicy,lru\n", [2]),
+        ("name,default\nport,80\nsize,5\n\nmode,fast\n", [3]),
+        ("name,default\nport,80\n\nname,unit\nsize,kB\n", [1, 1]),
+        ("zone,nodes\neu,3\nus,4\n\nteam,people\nops,6\n", [2, 1]),
+    ],
+)
+def test_an_empty_row_ends_a_table_only_above_another_header(rows, lengths):
+    assert [len(table.rows) for table in markup.blocks(read(rows, ".csv").text)] == lengths
 
 
 def test_word_keeps_headings_steps_and_code_whatever_its_suffix():
@@ -161,6 +194,7 @@ def test_a_notebook_keeps_its_code_with_the_language():
         (b'a,b\n1,"open\n2,3\n', ".csv", "line 2"),
         (b"<div>" * 300, ".html", "nested"),
         (bytes(range(256)) * 4, ".md", "not text"),
+        (bytes(99), ".md", "zeros"),
         (b"a" * (2 << 20), ".md", "file_megabytes"),
         (gzip.compress(b"a" * (2 << 20)), ".csv.gz", "unpacked_megabytes"),
     ],

@@ -19,26 +19,25 @@ _SAMPLE_ROWS = 200
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
-    text = decode(data)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    if hint := re.match(r'"?sep=(.)"?\n', text, re.I):  # Excel's
-        separator, text = hint[1], text[hint.end() :]
-    else:
-        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     draft = Draft()
-    add_grid(draft, _rows(text, separator))
+    add_grid(draft, (row for _, row in numbered_rows(decode(data))))
     return draft.document()
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
+def numbered_rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, after the number of the line on which it starts."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 2))
+    hint = re.match(r'"?sep=([^"\n])"?\n', text, re.I)  # Excel's
+    separator = hint[1] if hint else max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     # An extra line is swallowed only by a quote that is never closed.
-    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
+    lines = io.StringIO(text[hint.end() - 1 if hint else 0 :] + "\n\0")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     for row in reader:
         if row and row[-1].endswith("\n\0"):
             raise Unreadable(f"the quotation mark that opens a cell on line {line} is never closed")
         if row != ["\0"]:
-            yield [cell.strip() for cell in row]
+            yield line, [cell.strip() for cell in row]
         line = reader.line_num + 1
 
 

@@ -1,11 +1,14 @@
 """A sheet of cells as people lay it out: titles, tables and remarks, with empty rows between."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers.draft import Draft
 
 Row = Sequence[str]
+
+_NUMBER = re.compile(r"[-+$€£¥]?\d[\d.,:/ %-]*+")
 
 
 def add_grid(draft: Draft, rows: Iterable[Row]) -> None:
@@ -14,12 +17,13 @@ def add_grid(draft: Draft, rows: Iterable[Row]) -> None:
     lines: list[str] = []
     shape: set[int] = set()
     gap = 0
-    for row in rows:
+    grid = list(rows)
+    for at, row in enumerate(grid):
         filled = {column for column, cell in enumerate(row) if cell}
         if not filled:
             gap += 1
             continue
-        if table and gap and len(table) > 1 and _starts_afresh(row, filled, table, shape):
+        if table and gap and len(table) > 1 and _starts_afresh(grid[at : at + 3], filled, table, shape):
             _add_table(draft, table, shape)
             table, shape = [], set()
         gap = 0
@@ -33,14 +37,21 @@ def add_grid(draft: Draft, rows: Iterable[Row]) -> None:
     _add_lines(draft, lines)
 
 
-def _starts_afresh(row: Row, filled: set[int], table: list[Row], shape: set[int]) -> bool:
+def _starts_afresh(rows: list[Row], filled: set[int], table: list[Row], shape: set[int]) -> bool:
+    """Whether the first of these rows is a title or a header. In doubt it is data, and the gap only a gap."""
     if len(filled) == 1 or not filled <= shape:
         return True
-    # Words above a column of numbers are the header of another table.
-    numeric = [
-        column for column in filled if all(column < len(last) and last[column][:1].isdigit() for last in table[1:][-5:])
-    ]
-    return bool(numeric) and not any(character.isdigit() for column in filled for character in row[column])
+    row, header = rows[0], table[0]
+    if any(character.isdigit() for cell in row for character in cell):
+        return False
+    repeats = sum(own.casefold() == other.casefold() != "" for own, other in zip(row, header, strict=False))
+    # Words between numbers above and numbers below are the header of another table.
+    around = [*table[1:][-5:], *filter(any, rows[1:])]
+    return 2 * repeats >= len(filled) or (
+        len(around) > 2
+        and any(map(any, rows[1:]))
+        and any(all(at < len(other) and _NUMBER.fullmatch(other[at]) for other in around) for at in filled)
+    )
 
 
 def _add_lines(draft: Draft, lines: list[str]) -> None:

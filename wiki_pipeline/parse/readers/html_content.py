@@ -5,18 +5,7 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
-_NEVER_CONTENT = (
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "nav",
-    "svg",
-    "select",
-    "textarea",
-    "iframe",
-    "del",
-)
+_NEVER_CONTENT = ("script", "style", "noscript", "template", "nav", "svg", "select", "textarea", "iframe", "del")
 _MAIN = (
     "//*[@itemprop='articleBody']",
     "//main | //*[@role='main']",

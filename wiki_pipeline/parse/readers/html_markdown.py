@@ -11,11 +11,13 @@ from lxml import etree
 from lxml.html import HtmlElement, tostring
 
 from wiki_pipeline import markup
+from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.markup.grammar import BOXES
 from wiki_pipeline.parse.readers import draft, partition
 
 _MARK = "\ue0f0"  # from the private use area, and taken out of the page's own text
 _BREAK = "\u2060"  # stands for a line break, and outlasts the partitioner's folding of white space
+_FILLER = "\ue0f1"  # follows a lone character, which the partitioner would drop
 _CODE = ("code", "kbd", "samp", "tt")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "tr", "pre", "table", "blockquote", "section")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -30,18 +32,25 @@ _BOX = re.compile(
 def to_markdown(content: HtmlElement) -> str:
     page = _Page()
     page.prepare(content)
-    return page.assemble(partition.elements("html", text=f"<body>{tostring(content, encoding='unicode')}</body>"))
+    source = f"<body>{tostring(content, encoding='unicode')}<p>{_MARK}end</p></body>"
+    elements = partition.elements("html", text=source)
+    if not elements or elements[-1].text != f"{_MARK}end":  # its parser stops there without a word
+        raise Unreadable("it has over 10 MB of text in one piece; split it")
+    return page.assemble(elements[:-1])
 
 
 class _Page:
     def __init__(self) -> None:
         self.finished: list[str] = []  # Markdown that a marker stands for
+        self.leading_terms: set[HtmlElement] = set()  # those that open an item, and so need no bullet of their own
 
     def prepare(self, content: HtmlElement) -> None:
         content.tag, content.tail = "div", None
         for element in content.iter():
             element.text = element.text and element.text.replace(_MARK, "")
             element.tail = element.tail and element.tail.replace(_MARK, "")
+        for picture in content.xpath(".//img[starts-with(@src, 'data:')]"):
+            picture.set("src", "embedded:image")
         for table in list(content.iter("table")):
             if _is_layout(table):
                 for part in (table, *_rows(table), *(cell for row in _rows(table) for cell in row)):
@@ -55,6 +64,8 @@ class _Page:
             self._finish(table, _table(table))
         for element in list(content.iterdescendants()):
             self._mark_container(element)
+        for element in content.iter():
+            element.text, element.tail = _filled(element.text), _filled(element.tail)
 
     def _finish(self, element: HtmlElement, markdown: str) -> None:
         element.clear(keep_tail=True)
@@ -65,6 +76,8 @@ class _Page:
         if element.tag in ("ol", "ul"):
             start = element.get("start", "1")
             for number, item in enumerate(element.findall("li"), int(start[:6]) if start.isdecimal() else 1):
+                if _is_one_definition(item):
+                    self.leading_terms.add(item[0][0])
                 _enclose(item, f"item {number}." if element.tag == "ol" else "item -")
         elif element.tag == "dt":
             self._mark_definition(element)
@@ -91,7 +104,7 @@ class _Page:
         )
         description = term.getnext()
         if description is not None and description.tag == "dd":
-            _enclose(description, f"term {name}")
+            _enclose(description, f"{'lead' if term in self.leading_terms else 'term'} {name}")
             term.drop_tree()
         else:
             self._finish(term, f"- {name}")
@@ -99,7 +112,7 @@ class _Page:
     def assemble(self, elements: list) -> str:
         stack: list[tuple[str, list[str]]] = [("", [])]
         for element in elements:
-            text, blocks = element.text, stack[-1][1]
+            text, blocks = element.text.replace(_FILLER, ""), stack[-1][1]
             if text.startswith(_MARK):
                 action, _, argument = text[1:].partition(" ")
                 if action == "finished":
@@ -121,18 +134,27 @@ class _Page:
         return _joined([block for _, blocks in stack for block in blocks])
 
 
+def _filled(text: str | None) -> str | None:
+    return text.replace(lone, lone + _FILLER) if text and len(lone := text.strip()) == 1 else text
+
+
+def _is_one_definition(item: HtmlElement) -> bool:
+    """As docutils reads an item whose next lines are indented further."""
+    return not (item.text or "").strip() and len(item) > 0 and [part.tag for part in item[0]] == ["dt", "dd"]
+
+
 def _container(opener: str, blocks: list[str]) -> str:
     kind, _, argument = opener.partition(" ")
     body = _joined(blocks)
     if kind == "quote":
         return markup.prefixed(f"{argument}\n{body}".strip(), "> ", "> ") if body else ""
-    if kind == "term":
+    if kind in ("term", "lead"):
         is_prose = not body.startswith(("```", "|", ">", "- ", "1. ", "#"))
         body = (
             (f"{argument}: {body}" if is_prose else f"{argument}\n\n{body}") if body and argument else argument or body
         )
         argument = "-"
-    if body.startswith("#"):  # a list that only lays out sections
+    if kind == "lead" or body.startswith("#"):  # the latter is a list that only lays out sections
         return body
     return markup.prefixed(body, f"{argument} ", " " * (len(argument) + 1)) if body else ""
 

@@ -61,7 +61,7 @@ def lines_of(page: Any) -> list[Line]:
             if text
         ]
     words = [word for word in _words(upright) if not any(_inside(word, table) for table in tables)]
-    return _in_order(words + tables)
+    return in_order(words + tables)
 
 
 def _words(chars: list[dict[str, Any]]) -> list[Word]:
@@ -97,14 +97,7 @@ def _open_sides(page: Any) -> list[dict[str, Any]]:
         reach = [(edge["x0"], edge["x1"]) for edge in rules if edge["x0"] < right and edge["x1"] > left]
         for x in (min(reach)[0], max(end for _, end in reach)) if reach else ():
             sides.append(
-                {
-                    "object_type": "line",
-                    "x0": x,
-                    "x1": x,
-                    "top": top,
-                    "bottom": bottom,
-                    "height": bottom - top,
-                }
+                {"object_type": "line", "x0": x, "x1": x, "top": top, "bottom": bottom, "height": bottom - top}
             )
     return sides
 
@@ -127,15 +120,12 @@ def _lines(words: list[Word]) -> list[Line]:
     return [Line(sorted(row, key=lambda word: word.left), row[0].rows) for row in rows]
 
 
-def _in_order(words: list[Word]) -> list[Line]:
+def in_order(words: list[Word]) -> list[Line]:
     """Columns are read one after the other, between the lines that span them."""
     lines = _lines(words)
     gutter = _gutter(lines)
     if gutter is None:
-        margin = max((line.right for line in lines), default=0)
-        for line in lines:
-            line.margin = margin
-        return _with_aligned_tables(lines)
+        return _one_column(lines, lines)
     ordered: list[Line] = []
     runs: list[tuple[bool, list[Line]]] = []
     for line in lines:
@@ -149,15 +139,15 @@ def _in_order(words: list[Word]) -> list[Line]:
         if spans or not _has_prose(run):
             across += held
             continue
-        ordered += _across(across, lines)
-        ordered += _in_order([word for word in held if word.left < gutter])
-        ordered += _in_order([word for word in held if word.left >= gutter])
+        ordered += _one_column(_lines(across), lines)
+        ordered += in_order([word for word in held if word.left < gutter])
+        ordered += in_order([word for word in held if word.left >= gutter])
         across = []
-    return ordered + _across(across, lines)
+    return ordered + _one_column(_lines(across), lines)
 
 
-def _across(words: list[Word], around: list[Line]) -> list[Line]:
-    lines, margin = _lines(words), max(line.right for line in around)
+def _one_column(lines: list[Line], around: list[Line]) -> list[Line]:
+    margin = max((line.right for line in around), default=0)
     for line in lines:
         line.margin = margin
     return _with_aligned_tables(lines)

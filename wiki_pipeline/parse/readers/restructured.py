@@ -38,6 +38,7 @@ _SPHINX = Vocabulary().load("sphinx")
 _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::")
 _ROLE = re.compile(r":([\w+.-]+(?::[\w+.-]+)?):`")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*)|$)")
+_BULLET_LINE = re.compile(r"\n[-*+] +")
 _KEPT_FIELDS = ("visibility", "principals", "status", "tags", "author", "authors", "date", "language")
 
 
@@ -58,6 +59,11 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
             term[:] = [nodes.literal("", term.astext())]
         term += nodes.Text(f" ({classifier.astext()})")
         classifier.parent.remove(classifier)
+    for quote in list(tree.findall(nodes.block_quote)):  # a list that was indented too far
+        if all(isinstance(part, nodes.bullet_list | nodes.enumerated_list) for part in quote.children):
+            quote.parent.replace(quote, quote.children)
+    for item in list(tree.findall(nodes.list_item)):
+        _nest_lists(item)
     for message in list(tree.findall(nodes.system_message)):  # keep the text that could not be parsed
         message.parent.replace(message, [part for part in message if isinstance(part, nodes.literal_block)])
     markdown = web.markdown_of(publish_from_doctree(tree, writer="html5", settings_overrides=_SETTINGS))
@@ -77,10 +83,25 @@ def _take_fields(tree: nodes.document) -> Iterator[tuple[str, Any]]:
             if name.lower() in _KEPT_FIELDS:
                 field_list.remove(field)
                 is_list = name.lower() in ("principals", "tags")
-                yield (
-                    name.lower(),
-                    [word.strip() for word in re.split(r"[,\n]+", value)] if is_list else value,
-                )
+                yield name.lower(), [word.strip() for word in re.split(r"[,\n]+", value)] if is_list else value
+
+
+def _nest_lists(item: nodes.list_item) -> None:
+    """Authors leave out the empty line above a nested list, and docutils then runs it into the paragraph."""
+    if not item.children or not isinstance(paragraph := item[0], nodes.paragraph):
+        return
+    parts: list[list[nodes.Node]] = [[]]
+    for child in paragraph.children:
+        if isinstance(child, nodes.Text):
+            first, *others = _BULLET_LINE.split(child)
+            parts[-1].append(nodes.Text(first))
+            parts += [[nodes.Text(other)] for other in others]
+        else:
+            parts[-1].append(child)
+    if len(parts) > 1:
+        paragraph[:] = parts[0]
+        nested = (nodes.list_item("", nodes.paragraph("", "", *part)) for part in parts[1:])
+        item.insert(1, nodes.bullet_list("", *nested))
 
 
 def _role(name: str, raw: str, text: str, *context: Any, **options: Any) -> tuple[list[nodes.Node], list[Any]]:

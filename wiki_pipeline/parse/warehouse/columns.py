@@ -25,13 +25,17 @@ _NO_CATALOG = "def"
 
 
 def header_key(header: str) -> str:
-    return re.sub(r"\W+", "_", header.strip().lower())
+    return re.sub(r"\W+", "_", header.lower()).strip("_")
+
+
+def is_header(header: Sequence[str]) -> bool:
+    found = _places(header).keys()
+    return {"table", "column"} <= found and bool({"type", "schema"} & found)
 
 
 def read(header: Sequence[str], rows: Iterable[Sequence[str]]) -> ParsedDocument | None:
-    places = _places([header_key(name) for name in header])
-    if not {"table", "column"} <= places.keys() or not {"type", "schema"} & places.keys():
-        return None
+    """`header` holds keys, and passes `is_header`."""
+    places = _places(header)
     tables: dict[tuple[str, str, str], Table] = {}
     positions: dict[tuple[str, str], int] = {}
     skipped = 0
@@ -58,7 +62,7 @@ def read(header: Sequence[str], rows: Iterable[Sequence[str]]) -> ParsedDocument
     return layout.document("schema", families.fold(tables.values()), notices=notices)
 
 
-def _places(header: list[str]) -> Mapping[str, int]:
+def _places(header: Sequence[str]) -> Mapping[str, int]:
     return {
         name: header.index(found[0])
         for name, spellings in _HEADERS.items()

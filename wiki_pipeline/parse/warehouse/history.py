@@ -18,7 +18,11 @@ _FIELDS = {
 _FIRST_LINES_NAMED = 5
 
 
-def is_query(record: Mapping[str, Any]) -> bool:
+def is_header(header: Sequence[str]) -> bool:
+    return any(key in header for key in _FIELDS["sql"])
+
+
+def _is_query(record: Mapping[str, Any]) -> bool:
     """Search logs have a `query` too, so the text must look like SQL."""
     words = set(_field(record, "sql").lower().split())
     return bool(_field(record, "question") and _listed_tables(record)) or {"select", "from"} <= words
@@ -26,7 +30,7 @@ def is_query(record: Mapping[str, Any]) -> bool:
 
 def read(records: Sequence[tuple[int, Mapping[str, Any]]]) -> ParsedDocument | None:
     """`records` have their line numbers and lower-case keys. A line that held no record is empty."""
-    if not any(is_query(record) for _, record in records):
+    if not any(_is_query(record) for _, record in records):
         return None
     queries, skipped = [], []
     for number, record in records:

@@ -44,7 +44,7 @@ def read(text: str) -> ParsedDocument | None:
 
 def named(text: str, groups: Mapping[str, Sequence[str]]) -> str | None:
     """The group with the longest phrase that the text holds."""
-    spaced = f" {' '.join(re.findall('[a-z-]+|[^ -~]+', text.lower()))} "
+    spaced = f" {' '.join(re.findall('[a-z-]+|[^ -~]+', ' '.join(text.lower().split())))} "
     found = [
         (len(phrase), group)
         for group, phrases in groups.items()

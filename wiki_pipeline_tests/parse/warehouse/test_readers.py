@@ -55,6 +55,9 @@ def export_of(tables):
         (EXPORT.encode("utf-16"), ".csv"),
         (EXPORT.replace("\n", "\r\n").encode("utf-8-sig"), ".csv"),
         (EXPORT.replace(",", ";").encode(), ".csv"),
+        (EXPORT.encode("cp1252"), ".csv"),
+        (f"sep=;\n{EXPORT.replace(',', ';')}".encode(), ".csv"),
+        (f"Columns, as of May\n,,,,\n{EXPORT.replace(',', ', ')}".encode(), ".csv"),
         (EXPORT.replace(",", "\t").encode(), ".tsv"),
         (EXPORT.replace("table_", "TABLE_").replace("column_name", '"Column Name"').encode(), ".csv"),
         (
@@ -73,6 +76,7 @@ def test_an_export_reads_the_same_however_it_was_saved(data, suffix):
     ("content", "suffix"),
     [
         ("name,default\ntimeout,3\n", ".csv"),
+        ("name,type,note\ntable_name,column_name,data_type\na,b,c\n", ".csv"),
         ('{"name": "app", "version": "1"}', ".json"),
         ('{"query": "red shoes", "clicks": 3}\n', ".jsonl"),
         ('{"question": "Which table?", "gold": [["a.b"]]}\n', ".jsonl"),
@@ -116,6 +120,18 @@ def test_a_wide_table_is_cut_by_rows_under_its_header():
     whole = "\n".join(document.text[piece.char_start : piece.char_end] for piece in pieces)
     assert len(layout.read_columns(whole)) == 250
     assert [piece.header is None for piece in pieces] == [True, False, False]
+
+
+@pytest.mark.parametrize(("indent", "gap"), [(None, "\r\n\r\n"), (None, ",\n"), (2, "\n")])
+def test_past_queries_read_the_same_however_they_were_saved(indent, gap):
+    records = [{"Question": f"Any {name}?", "SQL": f"select a from {name}"} for name in ("orders", "refunds")]
+    document = read(gap.join(json.dumps(record, indent=indent) for record in records), ".jsonl")
+    assert (values(document, "scenario"), document.notices) == (["Any orders?", "Any refunds?"], ())
+
+
+def test_half_of_an_emoji_does_not_keep_a_document_from_being_stored():
+    document = read(json.dumps({"question": "Sales \ud83d", "sql": "select a from t"}), ".jsonl")
+    assert values(document, "scenario") == ["Sales ?"]
 
 
 def test_a_query_that_will_not_parse_is_counted_and_skipped():
