@@ -10,6 +10,7 @@ from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.models import load_models
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.shards import repeated_keys
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
@@ -32,15 +33,12 @@ def exact_spans(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
 
 def unique_keys(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
     """No two rows of a stored table share its key."""
-    import polars as pl
-
-    found = []
-    for name, stored in manifest.tables.items():
-        if stored.rows > 1:
-            rows = pl.scan_parquet([build.store.local(file) for file in stored.files], glob=False)
-            repeated = rows.group_by(all_tables()[name].key).len().filter(pl.col("len") > 1).collect()
-            found += [f"{name} has {count} rows with the key {key}" for *key, count in repeated.iter_rows()]
-    return found
+    return [
+        f"{name} has {count} rows with the key {key}"
+        for name, stored in manifest.tables.items()
+        if stored.rows > 1
+        for *key, count in repeated_keys(build.store, all_tables()[name], stored)
+    ]
 
 
 def links(build: Build, manifest: Manifest, tables: Tables) -> list[str]:

@@ -84,25 +84,26 @@ def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
 
 
 def _to_parquet(table: type[R], rows: Sequence[R]) -> bytes:
-    import polars as pl
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-    types: dict[str, Any] = {
-        "VARCHAR": pl.String,
-        "JSON": pl.String,
-        "BIGINT": pl.Int64,
-        "DOUBLE": pl.Float64,
-        "BOOLEAN": pl.Boolean,
-        "TIMESTAMP": pl.Datetime("us"),
-        "VARCHAR[]": pl.List(pl.String),
+    types = {
+        "VARCHAR": pa.string(),
+        "JSON": pa.string(),
+        "BIGINT": pa.int64(),
+        "DOUBLE": pa.float64(),
+        "BOOLEAN": pa.bool_(),
+        "TIMESTAMP": pa.timestamp("us"),
+        "VARCHAR[]": pa.list_(pa.string()),
     }
-    series = []
+    arrays = {}
     for column in columns(table):
         values = _convert(map(attrgetter(column.name), rows), _TO_STORED.get(column.type))
-        series.append(pl.Series(column.name, values, types[column.type]))
-        if series[-1].has_nulls() and not column.nullable:
+        arrays[column.name] = pa.array(values, types[column.type])
+        if arrays[column.name].null_count and not column.nullable:
             raise ValueError(f"{table.table}.{column.name} is declared without nulls, and holds one")
     buffer = io.BytesIO()
-    pl.DataFrame(series).write_parquet(buffer)
+    pq.write_table(pa.table(arrays), buffer, compression="zstd")
     return buffer.getvalue()
 
 
@@ -127,6 +128,14 @@ def _database() -> "duckdb.DuckDBPyConnection":
     import duckdb
 
     return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+
+def repeated_keys(store: Store, table: type[Row], stored: StoredTable) -> list[tuple[Any, ...]]:
+    """Each key that several rows have, followed by how many."""
+    key = ", ".join(f'"{column}"' for column in table.key)
+    query = f"SELECT {key}, count(*) FROM {parquet_source(store, stored)} GROUP BY ALL HAVING count(*) > 1"
+    with _database().cursor() as cursor:
+        return cursor.execute(query).fetchall()
 
 
 class ShardReader:

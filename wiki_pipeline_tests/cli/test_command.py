@@ -39,6 +39,6 @@ def test_errors_name_their_cause_and_have_their_exit_status(tmp_path):
 
 
 def test_help_and_a_structured_question_import_nothing_heavy(sample):
-    heavy = {"dagster", "lancedb", "polars", "pyarrow", "pandas", "numpy", "pydantic", "openai"}
+    heavy = {"dagster", "lancedb", "pyarrow", "pandas", "numpy", "pydantic", "openai"}
     assert not imported("--help") & {*heavy, "duckdb"}
     assert not imported("ask", "What is the auth service?", "--home", sample.home) & heavy
