@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home, configuration
+from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import ListedFile
@@ -48,17 +49,17 @@ class Build:
     def start(
         cls,
         home: Home,
-        files: Sequence[ListedFile],
+        listing: Listing,
         build_id: str | None = None,
         *,
         allows_removal: bool = False,
     ) -> "Build":
         build = cls(home, build_id or uuid.uuid4().hex)
-        listing, _ = versions.with_tables(home.store, Manifest(), {ListedFile: files})
-        home.store.save(f"{build.folder}/listing.json", listing)
+        stored, _ = versions.with_tables(home.store, Manifest(), listing.as_tables())
+        home.store.save(f"{build.folder}/listing.json", stored)
         if home.settings.execution.cluster:
             home.store.save(f"{build.folder}/home.json", configuration(home.path))
-        build.files, build.allows_removal = files, allows_removal
+        build.listing, build.allows_removal = listing, allows_removal
         return build
 
     @property
@@ -66,15 +67,15 @@ class Build:
         return self.store.exists(f"{self.folder}/listing.json")
 
     @cached_property
-    def listing(self) -> Manifest:
-        listing = self.store.load(f"{self.folder}/listing.json", Manifest)
-        if listing is None:
+    def listing(self) -> Listing:
+        stored = self.store.load(f"{self.folder}/listing.json", Manifest)
+        if stored is None:
             raise WikiError("This run belongs to a build that is over. Start a new one.")
-        return listing
+        return Listing.of(versions.tables_of(self.store, stored))
 
-    @cached_property
+    @property
     def files(self) -> Sequence[ListedFile]:
-        return versions.tables_of(self.store, self.listing).rows(ListedFile)
+        return self.listing.files
 
     @cached_property
     def last(self) -> Tables:

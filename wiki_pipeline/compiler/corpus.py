@@ -21,7 +21,7 @@ from wiki_pipeline.store.tableset import Tables
 
 def cluster_entities(build: Build) -> Tables:
     home = build.home
-    manifest = Manifest(inputs=corpus_inputs(home, build.files))
+    manifest = Manifest(inputs=corpus_inputs(home, build.listing))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
     embed = partial(index.embed_cached, home, purpose="names")
     judging = link.Judging(home, build.models.compile, index.embedder(home), embed)

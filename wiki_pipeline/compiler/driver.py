@@ -33,17 +33,17 @@ def run_build(
     sources = sources_of(home, source)
     with lock.writing(home.path), ExitStack() as stack:
         with progress.step("Listing the sources"):
-            files = scan(home, source, reread=reread) if documents else last_listing(home)
-        if not files:
+            listing = scan(home, source, reread=reread) if documents else last_listing(home)
+        if not listing.files:
             raise WikiError(f"There is no wiki in {home.path} yet. Run `wiki build` first.")
-        plan = make_plan(home, files, allow_removal=allow_removal)
+        plan = make_plan(home, listing, allow_removal=allow_removal)
         repaired = publishing.repair_copies(home)
         before = versions.state(home.store)
         if plan.is_empty and _is_published(home):
             remember(home, sources)
             return _report(home, plan, before, Work(pages_written=repaired.written, notices=repaired.notices))
 
-        build = Build.start(home, files, allows_removal=allow_removal)
+        build = Build.start(home, listing, allows_removal=allow_removal)
         build.record(Work(pages_written=repaired.written, notices=repaired.notices))
         if plan.to_parse:
             build.head_start = stack.enter_context(index.HeadStart(home))

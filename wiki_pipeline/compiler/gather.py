@@ -37,7 +37,7 @@ def gather(build: Build) -> Tables:
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
     restrictions = _restrictions(gathered.rows[Document], build.last.rows(Restriction))
-    return Tables(gathered.rows | {ListedFile: build.files, Restriction: restrictions})
+    return Tables(gathered.rows | build.listing.as_tables() | {Restriction: restrictions})
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:

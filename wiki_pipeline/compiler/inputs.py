@@ -1,6 +1,5 @@
 """Fingerprints of all that the corpus-wide stages read besides the documents."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from wiki_pipeline import discovery, index, link, render
@@ -8,11 +7,11 @@ from wiki_pipeline.access.views import rules_fingerprint
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import decisions
+from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sql.models import load_models
-from wiki_pipeline.store.tables.ledger import ListedFile
 
 
-def corpus_inputs(home: Home, files: Sequence[ListedFile]) -> dict[str, str]:
+def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
     settings = home.settings
     return {
         "rules": fingerprint(
@@ -25,7 +24,8 @@ def corpus_inputs(home: Home, files: Sequence[ListedFile]) -> dict[str, str]:
         "decisions": fingerprint(decisions.load(home)),
         "models": fingerprint(settings.models),
         "access": rules_fingerprint(home),
-        "links": fingerprint([file.url for file in files if file.url]),
+        "links": fingerprint([file.url for file in listing.files if file.url]),
+        "pictures": fingerprint([(file.source, file.path, file.revision) for file in listing.pictures]),
         "limits": fingerprint(settings.limits),
         "index": index.fingerprint(home),
         "sql": fingerprint([(model.name, model.layer, model.text) for model in load_models(home.path)]),

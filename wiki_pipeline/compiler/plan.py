@@ -14,7 +14,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.sources.configured import sources_of
-from wiki_pipeline.sources.listing import list_files
+from wiki_pipeline.sources.listing import Listing, list_sources
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 
@@ -24,13 +24,13 @@ _FEW_REMOVALS = 5
 
 @dataclass(frozen=True)
 class Plan:
-    files: Sequence[ListedFile]
+    listing: Listing
     added: list[ListedFile]
     changed: list[ListedFile]
     removed: list[BuiltFile]
     to_parse: list[ListedFile]
     to_extract: list[ListedFile]  # starts with `to_parse`
-    #: Whether settings, decisions or our own code ask for the corpus-wide stages to run again.
+    #: Whether settings, decisions, pictures or our own code ask for the corpus-wide stages to run again.
     inputs_changed: bool
     #: Of all that is due. While it stays the same, another try would do the same work.
     fingerprint: str
@@ -51,20 +51,20 @@ def partition_key(file: ListedFile | BuiltFile) -> str:
     return f"{slug}-{fingerprint(file.source, file.path)[:10]}"
 
 
-def scan(home: Home, source: str | None = None, *, reread: bool = False) -> list[ListedFile]:
+def scan(home: Home, source: str | None = None, *, reread: bool = False) -> Listing:
     """Lists the sources. `reread` hashes every local file, whatever its size and times say."""
-    return list_files(home, sources_of(home, source), last_listing(home), reread=reread)
+    return list_sources(home, sources_of(home, source), last_listing(home), reread=reread)
 
 
-def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = False) -> Plan:
+def make_plan(home: Home, listing: Listing, *, allow_removal: bool = False) -> Plan:
     manifest = versions.last_build(home.store)
     last = versions.tables_of(home.store, manifest)
     built = last.memo(built_files)
     extractors = Extractors(home, last)
-    inputs = corpus_inputs(home, files)
+    inputs = corpus_inputs(home, listing)
     new_limits = manifest is not None and manifest.inputs.get("limits") != inputs["limits"]
     added, changed, to_parse, only_extract = [], [], [], []
-    for file in files:
+    for file in listing.files:
         before = built.get((file.source, file.path))
         if before is None:
             added.append(file)
@@ -78,14 +78,14 @@ def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = 
         elif not before.settled or before.extraction_key != extractors.key(file, before.parsed or key):
             only_extract.append(file)
 
-    listed = {(file.source, file.path) for file in files}
+    listed = {(file.source, file.path) for file in listing.files}
     removed = [file for place, file in built.items() if place not in listed]
     if not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))
     touched: list[ListedFile | BuiltFile] = [*to_parse, *only_extract, *removed]
     due = [(file.source, file.path, file.revision) for file in touched]
     return Plan(
-        files=files,
+        listing=listing,
         added=added,
         changed=changed,
         removed=removed,
@@ -96,8 +96,8 @@ def make_plan(home: Home, files: Sequence[ListedFile], *, allow_removal: bool = 
     )
 
 
-def last_listing(home: Home) -> Sequence[ListedFile]:
-    return versions.tables_of(home.store, versions.last_build(home.store)).rows(ListedFile)
+def last_listing(home: Home) -> Listing:
+    return Listing.of(versions.tables_of(home.store, versions.last_build(home.store)))
 
 
 def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]) -> None:

@@ -53,13 +53,13 @@ class BuildReport(Struct, frozen=True, kw_only=True):
 
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:
     """An unreadable file counts as failed alone. One with failed sections has its other count too."""
-    listed = {(file.source, file.path): file.revision for file in plan.files}
+    listed = {(file.source, file.path): file.revision for file in plan.listing.files}
     failed = [file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision]
     unread = {(file.source, file.path) for file in failed if file.parsed != file.parse_key}
     added, changed = (
         sum((file.source, file.path) not in unread for file in files) for files in (plan.added, plan.changed)
     )
-    unchanged = len(plan.files) - added - changed - len(unread)
+    unchanged = len(plan.listing.files) - added - changed - len(unread)
     removed = sum(file.doc_id is not None for file in plan.removed)
     return (
         DocumentCounts(added, changed, removed, unchanged, len(failed)),

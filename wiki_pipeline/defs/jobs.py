@@ -47,10 +47,10 @@ def asset_definitions(home: Home, at_hand: Build | None = None) -> dg.Definition
         found = Build(Home(home.path), tags.get(BUILD_TAG) or tags.get("dagster/backfill") or context.run.run_id)
         if found.is_started:
             return Build(home_for(found), found.id) if is_worker() else found
-        files = scan(found.home)  # for a run that was launched from the UI
-        make_plan(found.home, files)  # which is refused, like any other, if most documents are gone
+        listing = scan(found.home)  # for a run that was launched from the UI
+        make_plan(found.home, listing)  # which is refused, like any other, if most documents are gone
         remember(found.home, sources_of(found.home))
-        return Build.start(found.home, files, found.id)
+        return Build.start(found.home, listing, found.id)
 
     return dg.Definitions(
         assets=[*document_assets(home), *CORPUS_ASSETS],

@@ -38,7 +38,7 @@ def register(instance: dg.DagsterInstance, plan: Plan) -> None:
     added again, which keeps their history, and fifty scattered edits take one run.
     """
     due = [partition_key(file) for file in plan.to_extract]
-    listed = [partition_key(file) for file in plan.files]
+    listed = [partition_key(file) for file in plan.listing.files]
     present = list(instance.get_dynamic_partitions(NAME))
     stay = set(listed)
     if not _is_range(present, due):

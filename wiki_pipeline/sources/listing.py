@@ -2,10 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from wiki_pipeline import parse
 from wiki_pipeline.errors import Unreadable, WikiError
@@ -15,24 +17,43 @@ from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources import storage
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.selection import Selection
-from wiki_pipeline.store.tables.ledger import ListedFile
+from wiki_pipeline.store.tables.ledger import ListedFile, ListedPicture
+from wiki_pipeline.store.tableset import Tables
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
-def list_files(
-    home: Home, sources: list[SourceSettings], known: Iterable[ListedFile] = (), *, reread: bool = False
-) -> list[ListedFile]:
-    """Every document of every source, in order. A `known` file whose stamp holds is not read again."""
-    lister = _Lister(home, known, reread)
-    listed = []
+class Listing(NamedTuple):
+    """Both are in order of source and path."""
+
+    files: Sequence[ListedFile] = ()
+    pictures: Sequence[ListedPicture] = ()
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Listing":
+        return cls(tables.rows(ListedFile), tables.rows(ListedPicture))
+
+    def as_tables(self) -> dict[type[Any], Sequence[Any]]:
+        return {ListedFile: self.files, ListedPicture: self.pictures}
+
+
+def list_sources(home: Home, sources: list[SourceSettings], known: Listing, *, reread: bool = False) -> Listing:
+    """Every document and picture of every source. A `known` file whose stamp holds is not read again."""
+    lister = _Lister(home, [*known.files, *known.pictures], reread)
+    files: list[ListedFile] = []
+    pictures: list[ListedPicture] = []
     for source in sources:
-        files = list(lister.files(source))
-        if not files:
+        entries = storage.entries(home, source)
+        documents = list(lister.documents(source, entries))
+        if not documents:
             raise WikiError(
                 f"The source {source.url} holds no documents. Nothing was changed. "
                 "Check the path, and that it is mounted."
             )
-        listed += files
-    return sorted(listed, key=lambda file: (file.source, file.path))
+        files += documents
+        pictures += lister.pictures(source, entries)
+    place = attrgetter("source", "path")
+    return Listing(sorted(files, key=place), sorted(pictures, key=place))
 
 
 class _Lister:
@@ -46,9 +67,9 @@ class _Lister:
             elif not file.problem and not reread:
                 self._revisions[file.uri, file.stamp] = file.revision
 
-    def files(self, source: SourceSettings) -> Iterator[ListedFile]:
+    def documents(self, source: SourceSettings, entries: dict[str, storage.Info]) -> Iterator[ListedFile]:
         selection = Selection(source)
-        for path, info in storage.entries(self._home, source).items():
+        for path, info in entries.items():
             is_export = path.lower().endswith(".zip") and parse.is_document(f"{path}/page.md")
             if not (selection.admits(path) and info["size"] and (is_export or parse.is_document(path))):
                 continue
@@ -56,6 +77,12 @@ class _Lister:
             for file in self._export(listed) if is_export else [listed]:
                 if not (file.export and selection.excludes(file.path)):
                     yield replace(file, url=_original(source, file)) if source.link else file
+
+    def pictures(self, source: SourceSettings, entries: dict[str, storage.Info]) -> Iterator[ListedPicture]:
+        selection = Selection(source)
+        for path, info in entries.items():
+            if path.lower().endswith(PICTURE_SUFFIXES) and info["size"] and not selection.excludes(path):
+                yield ListedPicture(*astuple(self._file(source, path, info, is_export=False)))
 
     def _file(self, source: SourceSettings, path: str, info: storage.Info, is_export: bool) -> ListedFile:
         uri, problem = f"{source.url}/{path}", info.get("problem")

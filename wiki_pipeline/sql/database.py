@@ -19,7 +19,7 @@ from wiki_pipeline.store.tables import all_tables
 Connection = duckdb.DuckDBPyConnection
 
 # Tables that serve the build alone stay in the store and out of wiki.duckdb.
-_UNPUBLISHED = {"listed_files", "restrictions"}
+_UNPUBLISHED = {"listed_files", "listed_pictures", "restrictions"}
 _LISTS_TABLES = re.compile(r"\bshow\b|information_schema|duckdb_|pg_|sqlite_|^\s*describe\W*$", re.IGNORECASE)
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 

@@ -3,6 +3,8 @@ import random
 
 import pytest
 
+from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.home import Home
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 
@@ -107,3 +109,25 @@ def test_ids_follow_the_content_when_files_swap_names_and_stay_when_a_copy_is_le
     assert project.column(ids) == before
     project.build({"old.md": LEDGER, "mailer.md": LEDGER + "\nMore.\n"})
     assert project.column(ids)[::2] == before
+
+
+def test_a_picture_that_alone_is_added_changed_or_removed_reaches_its_page(build_wiki):
+    project = build_wiki({"a.md": "# relay\n\nIt relays.\n\n![Flow](flow.png)\n"})
+
+    def shown():
+        return [path.read_bytes() for path in project.home.glob("pages/images/*")]
+
+    for content in (b"first", b"second"):
+        assert project.build({"flow.png": content}).published and shown() == [content]
+    os.utime(project.source / "flow.png", (1, 1))
+    assert make_plan(Home(project.home), scan(Home(project.home))).is_empty
+    assert project.build({"flow.png": None}).published and shown() == []
+
+
+def test_pictures_stay_in_a_build_for_decisions_while_the_source_is_away(build_wiki):
+    project = build_wiki({"a.md": "# relay\n\nIt relays.\n\n![Flow](flow.png)\n", "flow.png": b"flow"})
+    project.source.rename(project.source.with_name("away"))
+    settings = project.home / "wiki.toml"
+    settings.write_text(f'title = "Renamed"\n{settings.read_text()}')
+    assert project.build(documents=False).published
+    assert [path.read_bytes() for path in project.home.glob("pages/images/*")] == [b"flow"]

@@ -28,6 +28,12 @@ class ListedFile(Row, frozen=True):
     page_id: Annotated[str | None, col("Its id in Confluence or Notion.")] = None
 
 
+class ListedPicture(ListedFile, frozen=True):
+    """A picture file as a listing of the sources found it, whether or not a document shows it."""
+
+    table = "listed_pictures"
+
+
 class BuiltFile(Row, frozen=True):
     """What the last build made of a source file."""
 
