@@ -2,7 +2,7 @@
 
 import os
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, note, settings
 from hypothesis import strategies as st
 
 _FUZZ_CASES = int(os.environ.get("FUZZ_CASES", 0))
@@ -30,4 +30,6 @@ def texts(draw, pieces):
     text = draw(joined(pieces, 15))
     if _FUZZ_CASES and draw(st.integers(0, 40)) == 23 and (repeated := draw(joined(pieces, 3))):
         text += repeated * (_LONG_INPUT // len(repeated))
-    return text + draw(joined(pieces, 15))
+    text += draw(joined(pieces, 15))
+    note(repr(text))
+    return text

@@ -99,7 +99,7 @@ def _generated(state: StateBlock, line: int, end_line: int, silent: bool) -> boo
         while state.eMarks[last] < block.end:
             last += 1
         start = block.end
-        while state.src[start] in " \t":
+        while start < state.eMarks[last] and state.src[start].isspace():
             start += 1
     # A tag that only starts a sentence belongs to that sentence.
     has_rest = start < state.eMarks[last]

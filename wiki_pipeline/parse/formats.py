@@ -74,7 +74,9 @@ def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
         raise
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
-    except (MemoryError, ImportError) as error:
+    except MemoryError:
+        raise Unreadable("reading it needs more memory than there is; split it", lasting=False) from None
+    except ImportError as error:
         raise Unreadable(f"its reader could not run ({error!r})", lasting=False) from None
     except Exception as error:  # the libraries raise errors of every type on a damaged file
         kind = suffix.lstrip(".").upper()

@@ -8,7 +8,7 @@ import json
 import msgspec
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from wiki_pipeline import markup, parse
@@ -114,6 +114,7 @@ def test_markdown_is_tiled_by_sections_and_its_claims_quote_it(text):
 
 @cases(120)
 @given(texts(MARKDOWN))
+@example("<h2>h</h2>\x0c")
 def test_blocks_and_links_lie_where_they_say(text):
     assert_nested(markup.blocks(text), 0, len(text))
     assert all(0 <= link.start < link.end <= len(text) for link in markup.links(text))
@@ -142,6 +143,9 @@ def test_front_matter_reads_back(fields):
 
 @cases(50)
 @given(texts(HTML))
+@example("<dl><dt><pre>word</pre>1")
+@example("<h1><main>word")
+@example('<a href="b">word<tbody><a href="#">')
 def test_any_html_is_read_without_a_trace_of_our_markers(page):
     if document := read(page, ".html"):
         assert "\ue0f0" not in document.text and "\ue0f1" not in document.text

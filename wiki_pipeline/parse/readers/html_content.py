@@ -40,7 +40,8 @@ def main_content(root: HtmlElement) -> HtmlElement:
     for path in _MAIN:
         found = body.xpath(path)
         if len(found) == 1 and _size(found[0]) > least:
-            if heading is not None and found[0] not in holds_heading and found[0].find(".//h1") is None:
+            is_apart = found[0] not in holds_heading and not found[0].xpath("ancestor::h1 | .//h1")
+            if heading is not None and is_apart:
                 heading.tail, found[0].text = found[0].text, None
                 found[0].insert(0, heading)
             return found[0]

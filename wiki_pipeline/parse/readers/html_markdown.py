@@ -69,7 +69,7 @@ class _Page:
 
     def _finish(self, element: HtmlElement, markdown: str) -> None:
         element.clear(keep_tail=True)
-        element.tag, element.text = "p", f"{_MARK}finished {len(self.finished)}"
+        element.tag, element.text = "p", f"{_MARK}finished {len(self.finished)};"
         self.finished.append(markdown)
 
     def _mark_container(self, element: HtmlElement) -> None:
@@ -116,7 +116,7 @@ class _Page:
             if text.startswith(_MARK):
                 action, _, argument = text[1:].partition(" ")
                 if action == "finished":
-                    blocks.append(self.finished[int(argument)])
+                    blocks.append(self.finished[int(argument.partition(";")[0])])
                 elif action != "close":
                     stack.append((text[1:], []))
                 elif len(stack) > 1:
@@ -131,7 +131,12 @@ class _Page:
                 # An author who types "1." before a paragraph means a list.
                 words = lines if lines[:1].isdigit() and draft.list_marker(lines) else markup.as_paragraph(lines)
                 blocks.append(f"- {words}" if element.category == "ListItem" else words)
-        return _joined([block for _, blocks in stack for block in blocks])
+        markdown = _joined([block for _, blocks in stack for block in blocks])
+        return re.sub(rf"{_MARK}finished (\d+);", self._as_words, markdown)
+
+    def _as_words(self, marker: re.Match[str]) -> str:
+        """Code or a table that stood where only a line can, as in a term or a title."""
+        return markup.escape(" ".join(markup.plain(self.finished[int(marker[1])]).split()))
 
 
 def _filled(text: str | None) -> str | None:
@@ -207,7 +212,7 @@ def _write_inlines(content: HtmlElement) -> None:
             element.tag, element.text = "span", code and markup.code_span(code)
     for line_break in content.iter("br"):
         line_break.tail = (" " if line_break.getparent().tag in _HEADINGS else _BREAK) + (line_break.tail or "")
-    for anchor in list(content.iter("a")):
+    for anchor in reversed(list(content.iter("a"))):  # one that was never closed holds others
         text, address = anchor.text_content(), anchor.get("href", "").strip()
         if address.startswith("#") and not re.search(r"\w", text):
             anchor.drop_tree()
