@@ -1,6 +1,7 @@
 """The baseline with a chat model: LightRAG with its defaults. `speed.py` runs it in an environment of its own."""
 
 import asyncio
+import logging
 import sys
 from pathlib import Path
 from typing import Any
@@ -59,4 +60,5 @@ async def main(source: Path, target: str, url: str) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.INFO)
     asyncio.run(main(Path(sys.argv[1]), sys.argv[2], sys.argv[3]))
