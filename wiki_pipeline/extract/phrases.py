@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from wiki_pipeline.extract.words import any_of, sentences
+from wiki_pipeline.scripts import HAN
 from wiki_pipeline.vocabulary import Vocabulary
 
 # What "*" in a phrase stands for: the few words that say what is read or written.
@@ -55,7 +56,7 @@ class RelationPhrases:
         # In "A, which the team calls B" the verb has a subject of its own.
         fellow_subject = rf"\s*(?:[,、]|{self.conjunction})(?!\s*{relative})[^,;，；]{{1,40}}?"
         self._adjacent = re.compile(
-            rf"(?:{fellow_subject}|\s+[a-z]+|[\u3400-\u9fff]{{2,3}}?)??(?:\s*[,，]?\s*{relative})?{adverbs}"
+            rf"(?:{fellow_subject}|\s+[a-z]+|[{HAN}]{{2,3}}?)??(?:\s*[,，]?\s*{relative})?{adverbs}"
         )
         self._continued = re.compile(rf"(?:[,，]|{self.conjunction}){adverbs}$")
 

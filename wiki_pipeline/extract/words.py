@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-HAN = "\u3400-\u9fff"
 _WORD = re.compile("[A-Za-z0-9_]")
 _START, _END = "(?<![A-Za-z0-9_-])", "(?![A-Za-z0-9_-])"
 

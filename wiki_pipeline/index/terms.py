@@ -7,11 +7,11 @@ from itertools import chain
 
 import Stemmer
 
-# Scripts that are written without spaces between words: Han, kana, Hangul and Thai.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_LETTERS = rf"[^\W_{_UNSPACED}]+"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:[-_.]{_LETTERS})*")
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+from wiki_pipeline.scripts import UNSPACED
+
+_LETTERS = rf"[^\W_{UNSPACED}]+"
+_TOKEN = re.compile(rf"[{UNSPACED}]+|{_LETTERS}(?:[-_.]{_LETTERS})*")
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _JOINT = re.compile(r"[-_.]")
 # The second word is looked ahead to, so that it can begin the next pair. "Bank of England" is a pair.
 _CAPITALISED_PAIR = re.compile(r"(?<![A-Za-z])([A-Z][A-Za-z]++) (?:of (?:the )?)?(?=([A-Z][A-Za-z]+))")

@@ -8,9 +8,9 @@ from wiki_pipeline.extract.rules import names, relations, subjects
 from wiki_pipeline.extract.rules.mentions import mention_at
 from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
-from wiki_pipeline.extract.words import HAN
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
+from wiki_pipeline.scripts import HAN
 
 _ARTICLE = re.compile(r"(?:The|An?)\s+", re.I)
 _BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])"

@@ -23,7 +23,7 @@ from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 3
+VERSION = 4
 # Of two claims that would stand in for the same text, the earlier rule's does.
 _RULES = (
     labels,

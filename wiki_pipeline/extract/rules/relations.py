@@ -8,8 +8,8 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.mentions import Mention, after_aside, mention_at, mentions_from
 from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span
-from wiki_pipeline.extract.words import HAN
 from wiki_pipeline.records import Kind, Statement
+from wiki_pipeline.scripts import HAN
 
 #: Stands for the section's subject where a sentence says "It" or "This service".
 SELF = Mention("", 0, True)

@@ -9,9 +9,10 @@ from urllib.parse import quote
 from wiki_pipeline import markup
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.scripts import HAN
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►✓\uf0a7\uf0b7\uf0d8\uf0fc]\s*|[-*–]\s+")
-_NUMBER = re.compile(r"[(（]?(\d{1,3})(?:[.)]\s+|[、）．]\s*|\.(?=[\u3400-\u9fff]))")
+_NUMBER = re.compile(rf"[(（]?(\d{{1,3}})(?:[.)]\s+|[、）．]\s*|\.(?=[{HAN}]))")
 _LETTER = re.compile(r"[(（]?(?:\d+(?:\.\d+)+\.?|(?:[a-zA-Z]|[ivx]+|[IVX]+|[一二三四五六七八九十]+)[.)、）])\s+")
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code\b|cmtt|sftt|nimbusmon", re.I)
 

@@ -17,13 +17,14 @@ from wiki_pipeline.parse.readers.draft import Draft, list_marker
 from wiki_pipeline.parse.readers.pdf_layout import Line, lines_of
 from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.scripts import WRAPS_ANYWHERE
 from wiki_pipeline.settings.limits import Limits
 
 _MARGIN = 0.1  # of a page's height, where running heads and page numbers lie
 _LONGEST_HEADING = 150
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:page |第 ?)?#(?: ?页)?(?: ?(?:of|/) ?#)?[-– ]*", re.I)
 _SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.?\s")
-_UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
+_UNSPACED = re.compile(f"[{WRAPS_ANYWHERE}]")
 _UNMAPPED = re.compile(r"\(cid:\d+\)")
 
 

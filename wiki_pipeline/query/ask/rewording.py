@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
-from wiki_pipeline.link.names import CJK, key
+from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.wording import KIND, Wording
+from wiki_pipeline.scripts import CJK
 from wiki_pipeline.store.tables.knowledge import Name
 from wiki_pipeline.store.tableset import Tables
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wiki_pipeline.index.terms import terms, words
-from wiki_pipeline.link.names import CJK
+from wiki_pipeline.scripts import CJK
 from wiki_pipeline.vocabulary import Vocabulary
 
 FILLER = "filler"
