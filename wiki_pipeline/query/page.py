@@ -5,8 +5,8 @@ from msgspec import Struct
 from wiki_pipeline import render
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.link.lookup import find
+from wiki_pipeline.query.suggest import suggest
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.knowledge import Name
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.view import View
 
@@ -29,7 +29,7 @@ def page(view: View, name: str, language: str | None = None) -> PageResult:
     """By name, alias or id. With no `language`, the page whose title was asked for, or else the main one."""
     entities = find(view.tables, name)
     if not entities:
-        near = ", ".join(f"“{other}”" for other in _near_names(view, name))
+        near = ", ".join(f"“{other.matched}”" for other in suggest(view.tables, name, _SUGGESTIONS))
         raise NotFound(f"There is no page called “{name}”." + (f" Did you mean {near}?" if near else ""))
     entity_id, wanted = entities[0].entity_id, language.lower() if language else None
     pages = _published(view, entity_id) or _rendered(view, entity_id)
@@ -55,11 +55,3 @@ def _rendered(view: View, entity_id: str) -> list[Page]:
 
     languages: list[str | None] = [*view.tables.memo(Catalogue).pages.get(entity_id, ())]
     return [render.page(view.tables, entity_id, view.home, language) for language in languages or [None]]
-
-
-def _near_names(view: View, name: str) -> list[str]:
-    from rapidfuzz import process, utils
-
-    names = sorted({row.name for row in view.tables.rows(Name)})
-    found = process.extract(name, names, processor=utils.default_process, limit=_SUGGESTIONS, score_cutoff=75)
-    return [match[0] for match in found]

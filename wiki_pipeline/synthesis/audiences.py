@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wiki_pipeline.llm import Model
+from wiki_pipeline.settings.access import WIDEST_FIRST
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
-
-_WIDEST_FIRST = ("public", "internal", "restricted", "confidential")
 
 
 class Audience(NamedTuple):
@@ -18,16 +17,16 @@ class Audience(NamedTuple):
 
     @property
     def is_confidential(self) -> bool:
-        return _WIDEST_FIRST[self.rank] == "confidential"
+        return WIDEST_FIRST[self.rank] == "confidential"
 
     @property
     def is_closed(self) -> bool:
-        return self.rank >= _WIDEST_FIRST.index("restricted")
+        return self.rank >= WIDEST_FIRST.index("restricted")
 
 
 def audience(tables: Tables, claim: Claim) -> Audience:
     document = tables.get(Document, claim.doc_id)
-    return Audience(_WIDEST_FIRST.index(document.visibility), document.principals)
+    return Audience(WIDEST_FIRST.index(document.visibility), document.principals)
 
 
 def of_widest_audience(tables: Tables, claims: Sequence[Claim], model: Model) -> list[Claim]:

@@ -9,7 +9,7 @@ from wiki_pipeline.link.categories import normalise
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, one_line
-from wiki_pipeline.query.ask.wording import Token, share, spells, terms_of
+from wiki_pipeline.query.ask.wording import Token, share, spells_entity, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
 from wiki_pipeline.render.escaping import literal
@@ -93,7 +93,7 @@ def _is_of_whole(entity: Entity, fact: facts.Fact) -> bool:
     """Whether the entity itself is deprecated, and not one of its settings."""
     first_sentence = re.split(r"\.\s|。", fact.text, maxsplit=1)[0]
     is_page_wide = fact.text.startswith("status:")
-    return is_page_wide or any(spells(first_sentence, name) for name in (entity.name, *entity.aliases))
+    return is_page_wide or spells_entity(first_sentence, entity)
 
 
 def folder_or_tag(question: Question, reply: Reply) -> None:

@@ -7,7 +7,7 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask import parameter_names, provenance
 from wiki_pipeline.query.ask.parameter_names import FIELDS
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.wording import KIND, Token, is_relation, share, spells, terms_of, tokenise
+from wiki_pipeline.query.ask.wording import KIND, Token, is_relation, share, spells, spells_entity, terms_of, tokenise
 from wiki_pipeline.query.search import SearchResult, SearchResults
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -59,16 +59,14 @@ def _suffice(question: Question, passages: list[Passage], found: SearchResults) 
 
 def _say_more_than_names(question: Question, passages: list[Passage], found: SearchResults) -> bool:
     """A page that only names the thing is no answer to "what is its timeout?", nor is another's timeout."""
-    entities = [name.entities[0] for name in question.names if name.strength]
+    entities = [name.entities[0] for name in question.sure_names]
     asked = _sought(question)
     if not entities or not asked:
         return True
     for passage in passages:
         terms = question.wording.name_terms(passage.text)
         if any(token.occurs_in(terms) or found.corrected.get(token.text) in terms for token in asked) and any(
-            _is_about(question.tables, passage, entity)
-            or any(spells(passage.text, name) for name in (entity.name, *entity.aliases))
-            for entity in entities
+            _is_about(question.tables, passage, entity) or spells_entity(passage.text, entity) for entity in entities
         ):
             return True
     return False
@@ -93,7 +91,7 @@ def _sought(question: Question) -> list[Token]:
 def _about(question: Question, passages: list[Passage], found: SearchResults) -> list[Passage]:
     """Those that hold the names that the question holds."""
     left = question.unexplained(question.in_names)
-    names = [name for name in question.names if name.strength]
+    names = question.sure_names
     modifiers = [at for name in names for at in question.modifiers(name.start, name.end) if at < name.start]
     # In "my payroll password", a word that no source holds says which password is meant.
     modifiers += [
@@ -114,28 +112,25 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
         passages = [p for p in passages if spells(p.text, thing[1]) or key(thing[0]) in key(p.result.title)]
     is_coded = any(token.code_like for token in essential)
     asks_fact = not question.meanings().isdisjoint((*FIELDS, "parameter"))
-    if not (
-        asks_fact
-        or (
-            is_coded
-            and len(names) == 1
-            and (len(left) == 1 or names[0].strength > 1)
-            and "how" not in question.meanings()
-        )
-    ):
-        is_there = all(
-            any(_holds(one.text, token) or found.corrected.get(token.text) in one.terms for one in passages)
-            for token in essential
-        )
-        return passages if is_there else []
+    is_of_one_name = len(names) == 1 and (len(left) == 1 or names[0].strength > 1)
+    if asks_fact or (is_coded and is_of_one_name and "how" not in question.meanings()):
+        return _stating_fact(question, passages, essential)
+    is_there = all(
+        any(_holds(one.text, token) or found.corrected.get(token.text) in one.terms for one in passages)
+        for token in essential
+    )
+    return passages if is_there else []
 
-    # One fact is stated in one place, which names both the thing and what it belongs to.
+
+def _stating_fact(question: Question, passages: list[Passage], essential: list[Token]) -> list[Passage]:
+    """One fact is stated in one place, which names both the thing and what it belongs to."""
+    names, is_coded = question.sure_names, any(token.code_like for token in essential)
     needs_sign = "default" in question.meanings() and not is_coded
     signs = question.wording.words["evidence"]["default"] if needs_sign else [""]
     owners = [name.entities[0] for name in names if name.strength == max(one.strength for one in names)]
     # In "the default TTL of `relay`", the plainer name says what is asked for.
     lesser = [at for name in names if name.entities[0] not in owners for at in name.positions]
-    left = [*left, *lesser]
+    left = [*question.unexplained(question.in_names), *lesser]
     if everyday := parameter_names.after_default(question):
         # A table would have given the parameter. It holds a word like "type" only in its header.
         left, passages = [*left, *everyday], [one for one in passages if one.result.modality != "table"]
@@ -150,9 +145,8 @@ def _about(question: Question, passages: list[Passage], found: SearchResults) ->
     def places(passage: Passage) -> list[str]:
         if not owners or any(_is_about(question.tables, passage, owner) for owner in owners):
             return [passage.text]
-        spellings = [name for owner in owners for name in (owner.name, *owner.aliases)]
         lines = re.split(r"\n\n|\n(?=\s*[-*|])", passage.result.text)
-        return [line for line in lines if any(spells(line, name) for name in spellings)]
+        return [line for line in lines if any(spells_entity(line, owner) for owner in owners)]
 
     return [passage for passage in passages if any(map(states_it, places(passage)))]
 

@@ -211,7 +211,7 @@ def resembling(question: Question) -> list[str]:
     typed = [token.text for token in question.at(question.unexplained(question.in_names)) if token.code_like]
     if not typed:
         return []
-    owners = {entity.entity_id for name in question.names if name.strength for entity in name.entities}
+    owners = {entity.entity_id for name in question.sure_names for entity in name.entities}
     claims = question.tables.where(Claim, kind=Kind.PARAMETER)
     names = sorted({claim.value for claim in claims if not owners or claim.entity_id in owners})
     near = (process.extractOne(text, names, scorer=fuzz.ratio, score_cutoff=_LIKENESS) for text in typed)

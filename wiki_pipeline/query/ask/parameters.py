@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
@@ -173,8 +174,6 @@ def all_of(question: Question, reply: Reply, entity: Entity) -> None:
         found = [parameter for parameter in found if parameter.defaults]
     if not found:
         return
-    from wiki_pipeline.markup import table  # which loads a parser that one fact has no use for
-
     columns = [field for field in _COLUMNS if any(parameter.field(field) for parameter in found)]
     rows = [
         [f"{_name(reply, parameter)} {reply.cite(parameter.claims[:1])}"]

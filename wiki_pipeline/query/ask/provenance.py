@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, document_of, one_line
-from wiki_pipeline.query.ask.wording import FILLER, KIND, spells
+from wiki_pipeline.query.ask.wording import FILLER, KIND, spells, spells_entity
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Mention
@@ -13,11 +14,12 @@ from wiki_pipeline.store.tables.knowledge import Entity, Mention
 ASKED = frozenset(("owner", "author", "updated"))
 
 _MOST_STATEMENTS = 3
-_SENTENCE = re.compile(r"\S(?:[^.。\n]|\.(?=\S)|\n(?![\s*+-]))*[.。]?")
+# A blank line or an item of a list ends a sentence too.
+_RUN_OF_LINES = re.compile(r"\S(?:.|\n(?![\s*+-]))*")
 
 
 def answer(question: Question, reply: Reply) -> None:
-    names = [name for name in question.names if name.strength]
+    names = question.sure_names
     asked = ASKED & question.meanings()
     if not asked or len(names) != 1 or question.unexplained(question.in_names):
         return
@@ -86,9 +88,6 @@ def _statements(question: Question, entity: Entity, chunk: Chunk, is_own: bool) 
     words, text = question.wording.words["ownership"], document_of(question.tables, chunk.doc_id).text
     labels, pronouns = ("|".join(map(re.escape, words[name])) for name in ("labels", "pronouns"))
 
-    def names_it(part: str) -> bool:
-        return any(spells(part, name) for name in (entity.name, *entity.aliases))
-
     def is_labelled(part: str) -> bool:
         return is_own and bool(re.match(rf"\W*(?:{labels})\W*[:：|]", part, re.IGNORECASE))
 
@@ -97,11 +96,14 @@ def _statements(question: Question, entity: Entity, chunk: Chunk, is_own: bool) 
         header = (top or text[chunk.char_start : chunk.char_end]).strip().split("\n")[:2]
         has_column = bool(header) and re.search(rf"\|\W*(?:{labels})\W*\|", f"|{header[0]}|", re.IGNORECASE)
         for row in re.compile(r".+").finditer(text, chunk.char_start, chunk.char_end):
-            if row[0] not in header and (is_labelled(row[0]) or (has_column and names_it(row[0]))):
+            if row[0] not in header and (is_labelled(row[0]) or (has_column and spells_entity(row[0], entity))):
                 yield *row.span(), "\n".join([*header, row[0]])
         return
-    for sentence in _SENTENCE.finditer(text, chunk.char_start, chunk.char_end):
-        said = one_line(sentence[0])
-        is_about = names_it(said) or (is_own and re.match(rf"(?:{pronouns})(?![a-z])", said, re.IGNORECASE))
+    runs = _RUN_OF_LINES.finditer(text, chunk.char_start, chunk.char_end)
+    for start, end in (span for run in runs for span in sentences(text, *run.span())):
+        said = one_line(text[start:end])
+        is_about = spells_entity(said, entity) or (
+            is_own and re.match(rf"(?:{pronouns})(?![a-z])", said, re.IGNORECASE)
+        )
         if is_labelled(said) or (is_about and any(spells(said, phrase) for phrase in words["phrases"])):
-            yield *sentence.span(), said
+            yield start, end, said

@@ -45,7 +45,8 @@ class Question:
         if any("compare" in cue.meanings for cue in cues):
             ends = {named.end for named in self.names}
             self.names = [named._replace(strength=named.strength or 1) for named in found if named.start not in ends]
-        self.in_names = {at for named in self.names if named.strength for at in named.positions}
+        self.sure_names = [named for named in self.names if named.strength]
+        self.in_names = {at for named in self.sure_names for at in named.positions}
         self.cues = cues if common.isdisjoint(self.in_names) else wording.cues(self.tokens, self.in_names)
         self.in_cues = {at for cue in self.cues for at in range(cue.start, cue.end)}
         rest = [token for at, token in enumerate(self.tokens) if at not in self.in_names] or self.tokens

@@ -19,7 +19,7 @@ _OTHER_MATTERS = ("compare", "default", "idioms", "parameter", "parameters", "ra
 
 
 def answer(question: Question, reply: Reply) -> None:
-    names = [name for name in question.names if name.strength]
+    names = question.sure_names
     left = question.unexplained(question.in_names)
     if not names or any(map(question.is_name_like, left)):
         return

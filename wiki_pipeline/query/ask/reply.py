@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from wiki_pipeline import markup
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
@@ -62,9 +63,8 @@ class Reply:
         return self.name(entity)
 
     def about_named(self, question: Question) -> None:
-        for name in question.names:
-            if name.strength:
-                self.about(name.entities[0])
+        for name in question.sure_names:
+            self.about(name.entities[0])
 
     def name(self, entity: Entity) -> str:
         """Chinese text names things in Latin letters too, but an English reader needs the alias."""
@@ -152,8 +152,6 @@ def current_first(tables: Tables, found: Sequence[facts.Fact]) -> list[facts.Fac
 def cleaned(markdown: str) -> str:
     """Without comments and site-generator tags. Most text has none, and needs no parser to be loaded."""
     if _MARKUP.search(markdown):
-        from wiki_pipeline import markup
-
         markdown = markup.clean(markdown)
     return markdown.strip()
 

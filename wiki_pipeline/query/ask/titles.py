@@ -62,7 +62,7 @@ def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None
     tables, asked = question.tables, question.content()
     index = tables.memo(_by_term, kind, question.wording)
     found = tables.memo(_titled, kind)
-    named = {entity.entity_id for name in question.names if name.strength for entity in name.entities}
+    named = {entity.entity_id for name in question.sure_names for entity in name.entities}
     essential = [token for at, token in enumerate(question.tokens) if question.is_name_like(at)]
     own_terms = terms_of(question.text)
     # With only a name to go by, a title that says anything more is about something else.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.index.terms import terms, words
 from wiki_pipeline.scripts import CJK
+from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.vocabulary import Vocabulary
 
 FILLER = "filler"
@@ -84,6 +85,10 @@ def spells(text: str, name: str) -> bool:
     """Whether the text has the name, with any separators, and not as a part of a longer identifier."""
     parts = "[-_./ ]?".join(map(re.escape, re.split(r"[-_./ ]+", name.strip("-/"))))
     return bool(re.search(rf"(?<!\w)(?<!\w-){parts}(?!-?\w)", text, re.IGNORECASE | re.ASCII))
+
+
+def spells_entity(text: str, entity: Entity) -> bool:
+    return any(spells(text, name) for name in (entity.name, *entity.aliases))
 
 
 class Wording:
