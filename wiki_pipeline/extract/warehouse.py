@@ -6,6 +6,8 @@ from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
+VERSION = "1"
+
 
 def extract(section: SectionText, vocabulary: Vocabulary) -> list[Statement]:
     if section.kind == "asset":
@@ -47,6 +49,3 @@ def _facts(block: str, subject: str, start: int) -> Iterator[Statement]:
                 fields["predicate"] = "depends_on"
             yield Statement(kind, subject, value, start, start + len(line), fields)
         start += len(line) + 1
-
-
-VERSION = "1"

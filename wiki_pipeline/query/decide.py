@@ -1,25 +1,22 @@
 """Checking a person's decision against the wiki, and recording it. It takes effect with the next build."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.link import decisions, find
+from wiki_pipeline.link import decisions
 from wiki_pipeline.link.corrections import cite, written_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.parameters import by_default
-from wiki_pipeline.link.profiles import cite_document
 from wiki_pipeline.link.queue import merge_item_id
 from wiki_pipeline.query.review import proposals
+from wiki_pipeline.query.sides import side
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
-from wiki_pipeline.store.tables.knowledge import Entity, Subject
 from wiki_pipeline.store.tables.review import Decision, Proposal
 from wiki_pipeline.view import View
 
-_MOST_CITED = 3
 _CORRECTABLE = (
     "subject", "value", "default", "type", "range", "required", "effect", "scope", "method", "predicate",
     "precondition", "output", "on_failure",
@@ -117,7 +114,7 @@ class Decider:
 
     def add_link(self, subject: str, predicate: str, target: str) -> Decision:
         """An edge on a person's word alone. It is never shown as stated by a source."""
-        ends = [self._side(name)[0] for name in (subject, target)]
+        ends = [side(self._tables, name)[0] for name in (subject, target)]
         if ends[0] == ends[1]:
             raise WikiError("A link needs two different entities.")
         named = [entity.name for entity in ends]
@@ -132,40 +129,12 @@ class Decider:
         return self._record("entity", f"{named[0]} is an entity", named, {"category": category})
 
     def _pair(self, kind: str, *texts: str) -> Decision:
-        entities, named, sides = zip(*map(self._side, texts), strict=True)
+        entities, named, sides = zip(*(side(self._tables, text) for text in texts), strict=True)
         if named[0] == named[1] and sides[0] == sides[1]:
             raise WikiError(f'Both sides are "{named[0]}". Tell things of one name apart as NAME@PATH.')
         summary = f'"{named[0]}" and "{named[1]}" are {"one thing" if kind == "merge" else "different things"}'
         item_id = merge_item_id(*(entity.name for entity in entities))
         return self._record(kind, summary, named, {"sides": list(sides)}, item_id=item_id)
-
-    def _side(self, text: str) -> tuple[Entity, str, dict[str, Any]]:
-        """The entity meant, the name that it was called by, and the documents that show which it is."""
-        name, place = text.strip(), ""
-        if not find(self._tables, name) and "@" in name:
-            name, _, place = name.rpartition("@")
-        found = []
-        for entity in find(self._tables, name):
-            uses = self._tables.where(Subject, entity_id=entity.entity_id)
-            called = [use for use in uses if key(use.name) == key(name)]
-            by_name = any(key(name) == key(known) for known in (entity.name, *entity.aliases))
-            called = called if by_name else [use for use in uses if use.name == entity.name]
-            documents = [self._tables.get(Document, use.doc_id) for use in called]
-            documents = [row for row in documents if not place or _lies_in(row, place)]
-            if documents or (not place and not uses):
-                found.append((entity, name if by_name else entity.name, documents))
-        if not found:
-            raise NotFound(f'Nothing is called "{text}".')
-        if len(found) > 1 and (exact := [one for one in found if one[0].name == name]):
-            found = exact
-        if len(found) > 1:
-            choices = ", ".join(f"{name}@{row.path}" for _, _, documents in found[:10] for row in documents[:1])
-            raise WikiError(f'Several things are called "{name}". Say which: {choices}.')
-        entity, name, documents = found[0]
-        only = bool(place) or len(find(self._tables, name)) > 1
-        documents.sort(key=lambda row: key(row.subject) != key(name))
-        cited = [cite_document(row, name) for row in (documents if only else documents[:_MOST_CITED])]
-        return entity, name, {"only": only, "evidence": cited}
 
     def _settle(self, item: Proposal, keep: str) -> Decision:
         if item.kind != "conflict":
@@ -213,9 +182,3 @@ class Decider:
     def _record(self, kind: str, summary: str, subjects: Sequence[str], data: Any, **more: Any) -> Decision:
         more |= {"summary": summary, "subjects": tuple(subjects), "data": data, "note": self._note}
         return decisions.record(self._view.home, kind, author=self._author, **more)
-
-
-def _lies_in(document: Document, place: str) -> bool:
-    """`place` is a path, a folder or a pattern, with or without the source's name in front."""
-    paths = (document.path, f"{document.source}/{document.path}")
-    return any(path == place or fnmatchcase(path, place) or path.startswith(f"{place.rstrip('/')}/") for path in paths)

@@ -154,8 +154,8 @@ def retirement(draft: Draft, stretches: list[Stretch]) -> list[Callout]:
 def _without_translations(draft: Draft, claims: list[Claim]) -> list[Claim]:
     """Another language's warnings can't be matched to ours by their words, so blocks are counted."""
     language = draft.material.page.language
-    own = [claim for claim in claims if draft.document(claim).language == language]
-    foreign = [claim for claim in claims if draft.document(claim).language != language]
+    own = [claim for claim in claims if draft.is_native(claim)]
+    foreign = [claim for claim in claims if not draft.is_native(claim)]
     if own or not foreign:
         return own
     counts: Counter[tuple[bool, str]] = Counter()

@@ -1,7 +1,6 @@
 """A page being written. It numbers the citations, and keeps track of where the links lead."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urljoin
 
@@ -11,7 +10,7 @@ from wiki_pipeline.render import inline
 from wiki_pipeline.render.catalogue import Catalogue, PageRef, address_of, source_path
 from wiki_pipeline.render.citations import Citations
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.filenames import anchor, href, link_target
+from wiki_pipeline.render.filenames import Anchors, anchor, href, link_target
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.material import Material
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -35,11 +34,15 @@ class Draft:
         self.anchors: dict[tuple[str, str], str] = {}
         #: Headings that the title stands for, where they spell it otherwise.
         self.title_spellings: list[str] = []
-        self._headings: Counter[str] = Counter()
+        self.headings = Anchors()
         self._catalogue = tables.memo(Catalogue)
 
     def document(self, claim: Claim) -> Document:
         return self._catalogue.documents[claim.doc_id]
+
+    def is_native(self, claim: Claim) -> bool:
+        """Whether its document is in the page's language."""
+        return self.document(claim).language == self.material.page.language
 
     def cite(self, *claims: Claim) -> str:
         return self.citations.claims(claims)
@@ -51,12 +54,6 @@ class Draft:
     def href(self, path: str) -> str:
         self.links.add(path)
         return href(self.material.page.path, path)
-
-    def new_anchor(self, heading: str) -> str:
-        """Call it for each heading in page order, since GitHub numbers repeated ones."""
-        plain = anchor(heading)
-        self._headings[plain] += 1
-        return f"{plain}-{self._headings[plain] - 1}" if self._headings[plain] > 1 else plain
 
     def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
         """Inline Markdown of this document, made fit for the page."""

@@ -13,8 +13,6 @@ from wiki_pipeline.store.tableset import Tables
 
 WARNING_KINDS = (Kind.DEPRECATION, Kind.WARNING)
 
-LanguageOf = Callable[[Claim], str]
-
 
 class Fact(Struct, frozen=True):
     """One thing said, and every claim that says it."""
@@ -46,8 +44,7 @@ class Procedure(Struct, frozen=True):
 def parameters(tables: Tables, entity_id: str, language: str | None = None) -> list[Parameter]:
     """Those of `language` in reading order, then those that only other languages describe."""
     claims = _claims(tables, entity_id, [Kind.PARAMETER])
-    language_of = _language_of(tables)
-    ordered = sorted(claims, key=lambda claim: language_of(claim) != language)
+    ordered = sorted(claims, key=lambda claim: _language(tables, claim) != language)
     return fold_parameters(ordered, tables.memo(disputes))
 
 
@@ -58,7 +55,8 @@ def warnings(tables: Tables, entity_id: str, language: str | None = None) -> lis
 
 def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str | None = None) -> list[Fact]:
     """The claims of these kinds in `language`, or in any language if it has none."""
-    return fold(_in_language(tables, _claims(tables, entity_id, kinds), language))
+    claims = _claims(tables, entity_id, kinds)
+    return fold([claim for claim in claims if _language(tables, claim) == language] or claims)
 
 
 def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:
@@ -124,17 +122,5 @@ def _claims(tables: Tables, entity_id: str, kinds: Collection[str]) -> list[Clai
     return [claim for claim in tables.where(Claim, entity_id=entity_id) if claim.kind in kinds]
 
 
-def _language_of(tables: Tables) -> LanguageOf:
-    known: dict[str, str] = {}
-
-    def language_of(claim: Claim) -> str:
-        if claim.doc_id not in known:
-            known[claim.doc_id] = tables.get(Document, claim.doc_id).language
-        return known[claim.doc_id]
-
-    return language_of
-
-
-def _in_language(tables: Tables, claims: list[Claim], language: str | None) -> list[Claim]:
-    language_of = _language_of(tables)
-    return [claim for claim in claims if language_of(claim) == language] or claims
+def _language(tables: Tables, claim: Claim) -> str:
+    return tables.memo(Tables.get, Document, claim.doc_id).language

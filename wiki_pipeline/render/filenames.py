@@ -26,6 +26,18 @@ class FileNames:
         return f"{path}.md"
 
 
+class Anchors:
+    """Hands out the fragments of one page's headings. Ask in page order, since GitHub numbers repeated ones."""
+
+    def __init__(self) -> None:
+        self._asked: Counter[str] = Counter()
+
+    def claim(self, heading: str) -> str:
+        plain = anchor(heading)
+        self._asked[plain] += 1
+        return f"{plain}-{self._asked[plain] - 1}" if self._asked[plain] > 1 else plain
+
+
 def file_stem(name: str) -> str:
     stem = re.sub(r"[^\w.+]+", "-", unicodedata.normalize("NFKC", name))
     stem = stem.encode()[:_MAX_BYTES].decode(errors="ignore").strip("-.")

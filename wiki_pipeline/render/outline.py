@@ -43,7 +43,7 @@ def outline(draft: Draft) -> list[Stretch]:
     """A document about the entity is shown whole. Of any other, the sections about it are."""
     language = draft.material.page.language
     sources = [source for source in draft.material.sources if source.document.language == language]
-    draft.new_anchor(draft.material.page.title)
+    draft.headings.claim(draft.material.page.title)
     stretches: list[Stretch] = []
     seen: dict[str, Stretch] = {}
     for source in sorted(sources, key=_precedence):
@@ -114,7 +114,7 @@ def _introduce(draft: Draft, stretch: Stretch) -> None:
     source = stretch.source
     name = source.document.path if source.own else source.document.title
     stretch.opening = draft.labels("from_document", document=draft.link(name, None if source.own else source.page))
-    stretch.opening_anchor = draft.new_anchor(draft.labels("from_document", document=name))
+    stretch.opening_anchor = draft.headings.claim(draft.labels("from_document", document=name))
 
 
 def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:
@@ -133,7 +133,7 @@ def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:
         elif heading:
             above = [outer for outer in above if len(outer) < len(path) and path[: len(outer)] == outer]
             stretch.level = min(top + len(above), 6)
-            stretch.anchor = draft.new_anchor(heading)
+            stretch.anchor = draft.headings.claim(heading)
             stretch.heading = literal(heading)
             above.append(path)
             for fragment in filter(None, (anchor(heading), anchor(explicit))):

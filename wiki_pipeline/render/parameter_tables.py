@@ -26,7 +26,7 @@ class ParameterTables:
         place = {section_id: number for number, section_id in enumerate(self._shown_in)}
         claims = sorted(
             (claim for claim in draft.claims if claim.kind == Kind.PARAMETER),
-            key=lambda claim: (not self._is_native(claim), place.get(claim.section_id, len(place))),
+            key=lambda claim: (not draft.is_native(claim), place.get(claim.section_id, len(place))),
         )
         self.all = fold_parameters(claims, draft.tables.memo(disputes))
         self._number = {c.claim_id: number for number, one in enumerate(self.all) for c in one.claims}
@@ -83,7 +83,7 @@ class ParameterTables:
         # A translation's scopes may be headings, which don't match ours, so the page is searched for the name.
         places = ("table", "list") if is_specified else ("table", "list", "code")
         name = re.compile(rf"(?<!\w){re.escape(claim.value)}(?!\w)", re.ASCII)
-        if self._is_native(claim) or not any(name.search(self._shown_text[kind]) for kind in places):
+        if self._draft.is_native(claim) or not any(name.search(self._shown_text[kind]) for kind in places):
             return True
         tabled = [self.all[number] for number in self._home]
         return parameter.name in {one.name for one in tabled} and parameter.scope in {one.scope for one in tabled}
@@ -192,7 +192,7 @@ class ParameterTables:
     def _other_effects(self, claim: Claim, others: list[Claim]) -> list[str]:
         """What other documents in the page's language say of a parameter, where it differs."""
         known = comparable(claim.qualifiers.get("effect", ""))
-        saying = [other for other in others if self._is_native(other) and other.qualifiers.get("effect")]
+        saying = [other for other in others if self._draft.is_native(other) and other.qualifiers.get("effect")]
         return [
             self._draft.inline(fact.text, self._draft.document(fact.claims[0])) + self._draft.cite(*fact.claims)
             for fact in fold(saying, lambda other: other.qualifiers["effect"])
@@ -204,9 +204,6 @@ class ParameterTables:
 
     def _is_repeat(self, claim: Claim) -> bool:
         return self._home[self._number[claim.claim_id]].section.doc_id != claim.doc_id
-
-    def _is_native(self, claim: Claim) -> bool:
-        return self._draft.document(claim).language == self._draft.material.page.language
 
 
 def _column_of(field: str, table: Block, held: list[Claim | None]) -> int | None:

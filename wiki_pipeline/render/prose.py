@@ -39,7 +39,7 @@ class Prose:
     def definition(self) -> str:
         """Call it before `parts`."""
         definitions = [claim for claim in self._draft.claims if claim.kind == Kind.DEFINITION]
-        native = [claim for claim in definitions if self._is_native(claim)]
+        native = [claim for claim in definitions if self._draft.is_native(claim)]
         shown = [claim for stretch in self._stretches for claim in stretch.claims if claim in native]
         if shown:
             return "" if self._opens_page(shown[0]) else self._sentence(shown[0])
@@ -111,7 +111,7 @@ class Prose:
         draft, rows = self._draft, []
         headings = {stretch.section.section_id: stretch for stretch in self._stretches if stretch.anchor}
         claims = [claim for claim in draft.claims if claim.kind == Kind.ENDPOINT]
-        for fact in fold(sorted(claims, key=lambda claim: not self._is_native(claim))):
+        for fact in fold(sorted(claims, key=lambda claim: not self._draft.is_native(claim))):
             first = fact.claims[0]
             if any(claim.section_id in self._shown and "|" in claim.quote.partition("\n")[0] for claim in fact.claims):
                 continue
@@ -128,12 +128,9 @@ class Prose:
         claims = [
             claim
             for claim in self._draft.claims
-            if claim.kind not in _SHOWN_APART and claim.section_id not in self._shown and self._is_native(claim)
+            if claim.kind not in _SHOWN_APART and claim.section_id not in self._shown and self._draft.is_native(claim)
         ]
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
         facts = [fact for fact in fold(claims, lambda claim: claim.quote) if comparable(fact.text) not in said]
         return "\n\n".join(quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims)) for fact in facts)
-
-    def _is_native(self, claim: Claim) -> bool:
-        return self._draft.document(claim).language == self._draft.material.page.language

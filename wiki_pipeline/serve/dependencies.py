@@ -42,5 +42,6 @@ async def _rebuilder(request: Request) -> Rebuilder:
 AnyCaller = Annotated[Caller, Depends(_caller)]
 Reviewer = Annotated[Caller, Depends(_in_role("reviewer"))]
 Editor = Annotated[Caller, Depends(_in_role("editor"))]
+Operator = Annotated[Caller, Depends(_in_role("operator"))]
 CallersWiki = Annotated[Wiki, Depends(_current_wiki)]
 Rebuilds = Annotated[Rebuilder, Depends(_rebuilder)]

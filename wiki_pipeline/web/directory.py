@@ -6,6 +6,7 @@ from heapq import nlargest, nsmallest
 
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
+from wiki_pipeline.render.citations import has_several_sources
 from wiki_pipeline.render.filenames import FileNames
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.navigation import Navigation
@@ -56,7 +57,7 @@ class Directory:
         self.root = Folder("Spaces", "sources.md")
         #: The folder of each document by its id, and of each folder's listing by its path.
         self.folder_of = {self.root.path: self.root}
-        self._plant_tree()
+        self._plant_tree(tables.memo(has_several_sources))
         members = tables.memo(Categories).members
         self.categories = sorted(((page, len(ids)) for page, ids in members.items()), key=lambda one: -one[1])
         documents = catalogue.documents.values()
@@ -83,11 +84,9 @@ class Directory:
         """The first definition on a page, as Markdown."""
         return self._notes.get(path, "")
 
-    def _plant_tree(self) -> None:
-        documents = self.catalogue.documents.values()
-        several_sources = len({document.source for document in documents}) > 1
+    def _plant_tree(self, several_sources: bool) -> None:
         names = FileNames()
-        for document in documents:
+        for document in self.catalogue.documents.values():
             folder = self.root
             branch = [document.source] * several_sources + document.path.split("/")[:-1]
             for depth, name in enumerate(branch, 1):

@@ -1,7 +1,6 @@
 """Markdown that holds the sources' text, as HTML in which nothing runs and nothing is fetched from elsewhere."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from wiki_pipeline.render.filenames import anchor
+from wiki_pipeline.render.filenames import Anchors
 
 _STYLING = ("b", "br", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul")
 _STYLING_TAG = re.compile(rf"</?({'|'.join(_STYLING)})\s*/?>", re.IGNORECASE)
@@ -73,7 +72,7 @@ class Writer:
     ) -> None:
         self.marks, self.resolve, self.picture = marks or {}, resolve, picture
         self.headings: list[Heading] = []
-        self._anchors: Counter[str] = Counter()
+        self._anchors = Anchors()
 
     def block(self, markdown: str) -> Markup:
         return Markup(_CLEANER.clean(_PARSER.render(markdown, {"writer": self, "links": []})))
@@ -83,9 +82,7 @@ class Writer:
 
     def heading(self, level: int, text: str) -> str:
         """Gives its anchor, numbered as on GitHub when it repeats."""
-        plain = anchor(text)
-        self._anchors[plain] += 1
-        unique = f"{plain}-{self._anchors[plain] - 1}" if self._anchors[plain] > 1 else plain
+        unique = self._anchors.claim(text)
         self.headings.append(Heading(level, text, unique))
         return unique
 

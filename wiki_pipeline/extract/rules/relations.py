@@ -62,15 +62,9 @@ def _self_reference(reading: Reading, text: str, start: int, end: int) -> re.Mat
     found = reading.lexicon.regex(rf"\s*(@{{subjects.demonstratives}})\s*({KIND})").match(text, start, end)
     if found and found[1].lower() == "the":
         kinds = [names.kind_of(name, reading.lexicon).lower() for name in reading.names]
-        return (
-            found
-            if found[2].lower() in kinds
-            or (
-                any(map(names.is_identifier, reading.names))
-                and reading.lexicon.lists("subjects.single_things", found[2])
-            )
-            else None
-        )
+        is_one_thing = reading.lexicon.lists("subjects.single_things", found[2])
+        if found[2].lower() not in kinds and not (is_one_thing and any(map(names.is_identifier, reading.names))):
+            return None
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,7 +14,7 @@ from wiki_pipeline.query.review import Item
 from wiki_pipeline.records import Kind
 from wiki_pipeline.serve.api.builds import Build, FollowingBuild
 from wiki_pipeline.serve.api.replies import gives, reply
-from wiki_pipeline.serve.dependencies import CallersWiki, Reviewer
+from wiki_pipeline.serve.dependencies import CallersWiki, Operator, Reviewer
 from wiki_pipeline.store.tables.review import Decision
 
 router = APIRouter()
@@ -178,10 +178,8 @@ async def reject(deciding: Deciding, id: ItemId) -> Response:
 
 
 @router.get("/decisions", responses=gives(Decisions, "Oldest first."))
-def decisions(caller: Reviewer, wiki: CallersWiki) -> Response:
+def decisions(_: Operator, wiki: CallersWiki) -> Response:
     """List the decisions in force. They may name hidden things, so this is for an operator."""
-    if not caller.may("operator"):
-        raise HTTPException(403, f"This needs the role operator, and yours is {caller.role}.")
     return reply(Decisions([Recorded.of(row) for row in recorded(wiki.home)]))
 
 

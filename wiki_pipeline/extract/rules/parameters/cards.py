@@ -38,11 +38,9 @@ def _card(reading: Reading, table: Block) -> Iterator[Statement]:
 def _flags(reading: Reading, table: Block) -> Iterator[Statement]:
     """A row that holds a flag and its default, and under it a row that describes the flag."""
     for (flag, beside), (below, effect) in pairwise((table.header, *table.rows)):
-        row = (
-            None
-            if beside.text or below.text or len(flag.text) > _LONGEST_FLAG_ROW
-            else reading.lexicon.regex(_FLAG_ROW).fullmatch(reading.source(flag))
-        )
+        if beside.text or below.text or len(flag.text) > _LONGEST_FLAG_ROW:
+            continue
+        row = reading.lexicon.regex(_FLAG_ROW).fullmatch(reading.source(flag))
         if not row:
             continue
         for name in fields.names_in(row["syntax"]):

@@ -77,13 +77,8 @@ def _name(reading: Reading, found: re.Match[str] | None) -> str:
         and not reading.lexicon.lists("parameters.defaults.labels", name)
     )
     is_value = reading.lexicon.lists("parameters.defaults.literals", name) or fields.is_file(name, reading.lexicon)
-    return (
-        name
-        if (is_marked or (is_word and found["noun"].strip() != "value"))
-        and not is_value
-        and not reading.is_subject(name)
-        else ""
-    )
+    is_name = is_marked or (is_word and found["noun"].strip() != "value")
+    return name if is_name and not is_value and not reading.is_subject(name) else ""
 
 
 def _plain_name(reading: Reading, before: str, words: re.Match[str]) -> str:
@@ -92,14 +87,8 @@ def _plain_name(reading: Reading, before: str, words: re.Match[str]) -> str:
     is_number = re.match(r"`?\d", words["worded"] or "") and words[0].startswith("defaults")
     if not found or not is_number or reading.is_subject(found[1]):
         return ""
-    return (
-        ""
-        if any(
-            reading.lexicon.closes(key, found[1])
-            for key in ("subjects.kinds", "subjects.components", "parameters.nouns")
-        )
-        else found[1]
-    )
+    nouns = ("subjects.kinds", "subjects.components", "parameters.nouns")
+    return "" if any(reading.lexicon.closes(key, found[1]) for key in nouns) else found[1]
 
 
 def _topic(reading: Reading, text: str) -> str:
