@@ -9,9 +9,9 @@ from wiki_pipeline.extract.model.checking import Checker
 from wiki_pipeline.extract.model.findings import Findings, Item, Rejection
 from wiki_pipeline.extract.model.locating import Folded, Span
 from wiki_pipeline.extract.model.meaning import Meaning
-from wiki_pipeline.extract.model.schemas import Schemas
+from wiki_pipeline.extract.model.schemas import Schemas, is_full
 from wiki_pipeline.extract.phrases import RelationPhrases
-from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, Usage
+from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, TooLong, Usage
 from wiki_pipeline.llm.batches import Batches, Question
 from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
@@ -94,6 +94,8 @@ class ModelExtractor:
 
     def _divide(self, reply: Any, questions: Sequence[Question]) -> list[list[Item]]:
         """An item belongs to the section that holds its quote. The first takes those that none holds."""
+        if is_full(reply) and (len(questions) > 1 or prose.halves(questions[0].text)):
+            raise TooLong("a list of the reply is full")
         texts = [Folded(question.text) for question in questions]
         shares: list[list[Item]] = [[] for _ in questions]
         for item in self._schemas.items(reply):

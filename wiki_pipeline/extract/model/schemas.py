@@ -13,6 +13,10 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.vocabulary import Vocabulary
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
+#: In each list of a reply. Without a bound, a small model repeats itself until its reply is cut off.
+MOST_ENTRIES = 30
+# Not a `pattern`, in which llama.cpp's "." takes the closing quotation mark too.
+_NOT_EMPTY: dict[str, Any] = {"minLength": 1}
 
 
 class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -24,8 +28,8 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _as_text(value: object) -> object:
-    """Servers that do not enforce the schema let a default of 30 come as a number."""
-    return msgspec.json.encode(value).decode() if isinstance(value, int | float) else value
+    """Servers that do not enforce the schema let anything come, such as a number. The check judges each entry."""
+    return value if value is None or isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
 def _without_titles(schema: dict[str, Any]) -> None:
@@ -36,14 +40,21 @@ def _without_titles(schema: dict[str, Any]) -> None:
 
 
 _Text = Annotated[str | None, BeforeValidator(_as_text)]
-_Quote = Annotated[str, BeforeValidator(lambda value: value or "")]
+_Needed = Annotated[str, BeforeValidator(lambda value: _as_text(value) or "")]
 
 
 class _Entry(BaseModel):
     model_config = ConfigDict(json_schema_extra=_without_titles)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_fields(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"quote": data}
 
-class _Reply(_Entry):
+
+class _Reply(BaseModel):
+    model_config = _Entry.model_config
+
     @model_validator(mode="before")
     @classmethod
     def _is_an_extraction(cls, data: Any) -> Any:
@@ -74,7 +85,7 @@ class Schemas:
             elif kind == Kind.CATEGORY and words["categories"]:
                 lines[-1] += f" Look out for: {', '.join(words['categories'])}."
             entries = list[_entry(kind, schema, choices)]  # type: ignore[misc,valid-type]
-            lists[f"list_{number}"] = (entries, Field([], alias=kind))
+            lists[f"list_{number}"] = (entries, Field([], alias=kind, json_schema_extra={"maxItems": MOST_ENTRIES}))
         self.prompt = "\n".join(lines)
         self.reply: type[BaseModel] = create_model("Extraction", __base__=_Reply, **lists)
 
@@ -89,16 +100,18 @@ class Schemas:
         return found
 
 
+def is_full(reply: BaseModel) -> bool:
+    """Whether a list ended at its bound while the model still had new things to say."""
+    return any(len(entries) == MOST_ENTRIES and entries[-1] not in entries[:-1] for _, entries in reply)
+
+
 def _entry(kind: str, schema: Schema, choices: dict[str, list[str]]) -> type[BaseModel]:
-    # Fields go by alias, since a user's may be named like an attribute of pydantic's. A value that is
-    # not among its choices fails the check, and not the whole reply.
-    fields: dict[str, Any] = {"quote": (_Quote, ""), "name": (_Text, None)}
+    # Fields go by alias, since a user's may be named like an attribute of pydantic's. The limits are only for
+    # the server to enforce: a value that is empty or not among its choices fails the check, and not the whole reply.
+    fields: dict[str, Any] = {"quote": (_Needed, Field("", json_schema_extra=_NOT_EMPTY)), "name": (_Text, None)}
     for number, name in enumerate(schema.fields):
-        extra: dict[str, Any] | None = {"enum": choices[name]} if name in choices else None
-        fields[f"field_{number}"] = (
-            _Quote if extra else _Text,
-            Field("", alias=name, json_schema_extra=extra),
-        )
+        limits: dict[str, Any] | None = {"enum": choices[name]} if name in choices else None if number else _NOT_EMPTY
+        fields[f"field_{number}"] = (_Needed if limits else _Text, Field("", alias=name, json_schema_extra=limits))
     return create_model(kind.title().replace("_", ""), __base__=_Entry, **fields)
 
 

@@ -7,6 +7,7 @@ import pytest
 from wiki_pipeline.compiler.estimate import estimate
 from wiki_pipeline.compiler.plan import make_plan, scan
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.extract.model.schemas import MOST_ENTRIES
 from wiki_pipeline.home import Home
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, fill, nothing
 from wiki_pipeline_tests.wikis import Project
@@ -156,6 +157,22 @@ def test_input_past_the_context_is_sent_again_in_smaller_parts(project, server):
     server.answer = lambda r: Reply("context length exceeded", status=400) if len(r.user) > 170 else answer(r)
     assert project.build().exit_status == 0
     assert project.column(MODEL_CLAIMS) == ["reap_interval"]
+
+
+def test_the_schema_demands_values_and_bounds_lists_and_a_full_list_loses_nothing(tmp_path, server):
+    def first_that_fit(request):
+        found = re.findall(r"(The (\w+) gauge rests at (\d+) unless told otherwise\.)", request.user)
+        entries = [{"quote": quote, "parameter": name, "default": default} for quote, name, default in found]
+        return {"parameter": entries[: request.schema["properties"]["parameter"]["maxItems"]]}
+
+    server.answer = first_that_fit
+    text = "\n\n".join(f"The dial_{n} gauge rests at {n} unless told otherwise." for n in range(MOST_ENTRIES + 5))
+    project = Project(tmp_path, {"panel.md": f"# Panel\n\n{text}"}, server.toml())
+    assert project.build().model.calls == 3
+    assert len(project.column(MODEL_CLAIMS)) == MOST_ENTRIES + 5
+    for entry in server.requests[0].schema["$defs"].values():
+        quote, _, value, *_ = entry["properties"].values()
+        assert quote == value == {"type": "string", "minLength": 1}
 
 
 def test_a_long_section_is_cut_and_an_edit_to_it_costs_one_call(tmp_path, server):

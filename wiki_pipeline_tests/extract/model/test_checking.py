@@ -147,6 +147,14 @@ def test_null_in_place_of_an_empty_list_does_not_cost_the_whole_reply():
     assert schemas.items(reply) == [Item("alias", "q", value="Books")]
 
 
+def test_an_entry_of_any_shape_is_left_for_the_check_and_costs_no_other():
+    schemas = Schemas(VOCABULARY, PHRASES)
+    entries = ["words", None, {"quote": "q", "alias": ""}, {"quote": 1, "alias": ["a"]}, {"quote": "q", "alias": "B"}]
+    items = schemas.items(schemas.reply.model_validate({"alias": entries}))
+    assert [(i.quote, i.value) for i in items] == [("words", ""), ("", ""), ("q", ""), ("1", '["a"]'), ("q", "B")]
+    assert outcome("Ledger is also known as Books.", "alias", "Ledger", "") == "it gives no alias"
+
+
 def test_steps_in_prose_are_numbered_in_the_sources_order():
     first, second = "Once traffic is low, drain the node.", "Then reboot it, and page on-call if it hangs."
     _, found = review(
