@@ -110,7 +110,9 @@ def _entry(kind: str, schema: Schema, choices: dict[str, list[str]]) -> type[Bas
     # the server to enforce: a value that is empty or not among its choices fails the check, and not the whole reply.
     fields: dict[str, Any] = {"quote": (_Needed, Field("", json_schema_extra=_NOT_EMPTY)), "name": (_Text, None)}
     for number, name in enumerate(schema.fields):
-        limits: dict[str, Any] | None = {"enum": choices[name]} if name in choices else None if number else _NOT_EMPTY
+        limits: dict[str, Any] | None = _NOT_EMPTY if number == 0 else None
+        if name in choices:
+            limits = {"enum": choices[name]}
         fields[f"field_{number}"] = (_Needed if limits else _Text, Field("", alias=name, json_schema_extra=limits))
     return create_model(kind.title().replace("_", ""), __base__=_Entry, **fields)
 

@@ -143,10 +143,6 @@ class Question:
         opens_sentence = not position or self.text[: token.start].rstrip()[-1:] in ".?!:"
         return token.text[0].isupper() and not opens_sentence and not self.text.isupper()
 
-    def follows_preposition(self, position: int) -> bool:
-        before = position - 1 - (self.word(position - 1) in self.wording.determiners)
-        return self.word(before) in self.wording.prepositions
-
     def modifiers(self, start: int, end: int) -> list[int]:
         """Unexplained words in one noun phrase with these tokens: "the billing auth service" has one."""
         first, last = start, end
