@@ -117,7 +117,7 @@ def everything_shown(wiki):
     return re.sub(r"\b[a-z]{1,8}_[0-9a-f]{16}\b", "id", msgspec.json.encode(shown).decode())
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
     chance = random.Random(seed)
     restricted = "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n"

@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 
@@ -17,6 +19,7 @@ def imported(*arguments):
     return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
 
 
+@pytest.mark.slow
 def test_the_sample_builds_with_one_command_and_prints_json_alone(tmp_path):
     project = Project(tmp_path)
     result = wiki("build", "--json", cwd=SAMPLE.parents[1], env=os.environ | {"WIKI_HOME": str(project.home)})

@@ -209,15 +209,13 @@ def test_vectors_find_other_words_and_propose_synonyms_that_count_once_approved(
         (item,) = project.wiki().review("synonym")
         assert item.summary == 'Does "car" mean the same as "automobile"?'
         assert "words: car" not in str(project.wiki().discover("ride").assets[0].why)
-        project.run("review", "approve", item.id)
-        project.build()
+        assert project.json("review", "approve", item.id)["published"]
         assert "words: car" in str(project.wiki().discover("ride").assets[0].why)
 
 
-def test_eval_takes_a_wildcard_for_a_family_of_shards(build_wiki, tmp_path):
-    project = build_wiki({"c.csv": export({f"web.events_2024010{day}": "visitor page" for day in (1, 2)})})
-    (tmp_path / "q.jsonl").write_text('{"question": "events by visitor", "tables": ["web.events_*"]}')
-    result = project.json("eval", str(tmp_path / "q.jsonl"))
+def test_eval_takes_a_wildcard_for_a_family_of_shards(shop, tmp_path):
+    (tmp_path / "q.jsonl").write_text('{"question": "page views by url", "tables": ["web.page_views_*"]}')
+    result = shop.json("eval", str(tmp_path / "q.jsonl"))
     assert (result["discovery"]["all_at_10"], result["unknown"]) == (1, [])
 
 

@@ -22,7 +22,7 @@ def change(project, orders, name="s.orders"):
 
 
 def answer(project, verdict, item):
-    project.run("review", verdict, item.id)
+    project.run("review", verdict, item.id, "--no-build")
     project.build()
 
 
@@ -38,6 +38,7 @@ def project(build_wiki):
 def test_a_renamed_column_is_patched_only_after_a_yes_and_can_be_undone(project):
     (item,) = change(project, "id buyer_id amount coupon:text")
     assert "total of s.orders seems to be renamed to amount" in item.summary
+    assert [each.quote for each in item.evidence if each.path == "c.csv"] == ["## s.orders"]
     project.build({"other.md": "# Other\n\nAn unrelated edit."})
     assert [each.id for each in project.wiki().review("drift")] == [item.id]
     assert "SUM(amount)" not in notes(project)
@@ -134,11 +135,7 @@ def test_a_model_rewords_what_a_rule_could_only_delete(build_wiki):
     assert "Revenue is SUM(total). " in notes(project)
 
 
-def test_the_evidence_points_at_the_changed_table_in_the_export(project):
-    (item,) = change(project, "id buyer_id amount coupon:text")
-    assert [each.quote for each in item.evidence if each.path == "c.csv"] == ["## s.orders"]
-
-
+@pytest.mark.slow
 def test_approving_a_patch_learns_no_weights_and_ranks_as_a_build_without_them_does(build_wiki):
     asked = [(f"takings {n}", f"{JOINED} and o.id = {n}") for n in range(16)]
     asked += [(f"buyer {n}", f"select name from s.buyers where buyer_id = {n}") for n in range(16)]

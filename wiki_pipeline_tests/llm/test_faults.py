@@ -72,7 +72,7 @@ def test_a_passing_fault_is_retried(server, models, fault):
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize("as_date", [False, True])
+@pytest.mark.parametrize("as_date", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_retry_after_is_obeyed(server, models, as_date):
     until = int(time()) + 2
     wait = formatdate(until, usegmt=True) if as_date else "0.4"

@@ -105,6 +105,7 @@ def test_a_server_that_fills_every_field_with_inventions_adds_nothing(project, s
     assert project.build().model.calls == 0
 
 
+@pytest.mark.slow
 def test_a_doubtful_relation_waits_in_review_until_the_stronger_model_confirms_it(project, server):
     server.answer = finds(relation=[RELATION])
     project.build()
@@ -175,6 +176,7 @@ def test_the_schema_demands_values_and_bounds_lists_and_a_full_list_loses_nothin
         assert quote == value == {"type": "string", "minLength": 1}
 
 
+@pytest.mark.slow
 def test_a_long_section_is_cut_and_an_edit_to_it_costs_one_call(tmp_path, server):
     paragraphs = [f"Shelf {number} holds the crates that came in on day {number}." * 4 for number in range(150)]
     text = "# Depot\n\n" + "\n\n".join(paragraphs)
@@ -199,6 +201,7 @@ def test_the_cap_stops_a_build_and_the_next_goes_on_from_there(tmp_path, server)
     assert project.column("SELECT sum(calls) FROM model_usage") == [len(server.requests)] == [8]
 
 
+@pytest.mark.slow
 def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project, server):
     secret = '[[access]]\npaths = "vault.md"\nvisibility = "confidential"\nprincipals = ["group:keys"]\n'
     project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nThe audit trail moves in May.\n"})
@@ -218,6 +221,7 @@ def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project,
     assert project.build().model.calls == 2
 
 
+@pytest.mark.slow
 def test_core_entities_are_read_again_by_the_stronger_model(project, server):
     tiers = server.toml() + server.toml("compile")
     project.configure('[models]\ncore = ["ledger"]\n' + tiers)
