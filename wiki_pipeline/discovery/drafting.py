@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from wiki_pipeline import markup
 from wiki_pipeline.discovery import words
 from wiki_pipeline.discovery.inventory import Entry, Inventory, namespace_of
 from wiki_pipeline.parse.warehouse import layout
@@ -82,8 +83,6 @@ def merge(annotations: list[Annotation]) -> list[Annotation]:
 
 
 def _written(inventory: Inventory, entry: Entry, claim: Claim) -> Iterator[Annotation]:
-    from wiki_pipeline import markup
-
     kind = _WRITTEN_KINDS.get(claim.kind, claim.kind)
     if kind not in _KIND_ORDER:
         return

@@ -10,7 +10,10 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def literal(text: str) -> str:
-    """On one line. In a table, `markup.table` escapes the pipes."""
+    """On one line. In a table, `markup.table` escapes the pipes.
+
+    It escapes more than `markup.escape`, since pages set it beside other markup and any viewer may show them.
+    """
     text = _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).replace("<", "&lt;")
     return _LIST_NUMBER.sub(r"\1\\\2", text)
 

@@ -79,6 +79,7 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
+    """Unlike `markup.escape`, it fits a paragraph and a cell alike, and `unescape` takes it back."""
     return _SPECIAL.sub(r"\\\g<0>", one_line(text))
 
 
