@@ -161,8 +161,8 @@ def without_heading(markdown: str) -> str:
 
 
 def one_line(markdown: str) -> str:
-    """A table cell or a wrapped sentence as inline Markdown."""
-    return " ".join(re.sub(r"<br\s*/?>", " ", markdown).replace("\\|", "|").split())
+    """A table cell or a wrapped sentence as inline Markdown, without the margin of a quote."""
+    return " ".join(re.sub(r"<br\s*/?>|\n[ \t>]+", " ", markdown).replace("\\|", "|").split())
 
 
 def _filled(template: str, values: dict[str, str]) -> str:

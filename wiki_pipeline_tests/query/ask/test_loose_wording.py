@@ -12,7 +12,7 @@ PAGES = {
         "| Name | Default | Description |\n|---|---|---|\n| `peak_heat` | 1200 | Degrees. |\n"
         "| `soak` | 20 | Minutes at the top. |\n\nThe `cone` setting is deprecated.\n"
     ),
-    "glaze.md": "# Glazer\n\nGlazer calls the Kiln Service. It is maintained by Studio B.\n",
+    "glaze.md": "# Glazer\n\n> Glazer calls the Kiln Service. It is maintained\n> by Studio B.\n",
     "wheel.md": "---\nauthor: Tools team\ncategory: Service\n---\n# Wheelhouse\n\nWheelhouse is deprecated.\n",
     "shelf.md": "# Shelver\n\nShelver stacks pots.\n\n| Name | Default |\n|---|---|\n| `name` | top |\n",
     "teams.md": "# Teams\n\n| System | Owner |\n|---|---|\n| `clay-db` | Storage team |\n| Wedger | Prep team |\n",
