@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.process import cores
 from wiki_pipeline.settings.search import EmbeddingSettings
 
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -49,8 +50,7 @@ class OnnxModel:
         """
         if len(texts) == 1:
             return self._run_one(texts[0])[None]
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        with ThreadPoolExecutor(cores) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return np.stack(list(pool.map(self._run_one, texts)))
 
     def _run_one(self, text: str) -> NDArray[np.float32]:

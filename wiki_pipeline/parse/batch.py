@@ -1,6 +1,5 @@
 """Reads many files, so that a reader that hangs, crashes or eats memory costs only its document."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.formats import MARKDOWN
 from wiki_pipeline.parse.worker import Worker, attempt
+from wiki_pipeline.process import cores
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
@@ -53,8 +53,7 @@ class _Pool:
     """Each thread waits on a worker process of its own, and replaces it when it dies."""
 
     def __init__(self, limits: Limits) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.threads = ThreadPoolExecutor(min(cores, _MOST_WORKERS), "reader")
+        self.threads = ThreadPoolExecutor(min(cores(), _MOST_WORKERS), "reader")
         self._limits = limits
         self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
