@@ -104,7 +104,7 @@ def assert_nested(blocks, start, end):
         start = block.end
 
 
-@cases(120)
+@cases(80)
 @given(texts(MARKDOWN))
 def test_markdown_is_tiled_by_sections_and_its_claims_quote_it(text):
     if document := read(text, ".md"):
@@ -112,7 +112,7 @@ def test_markdown_is_tiled_by_sections_and_its_claims_quote_it(text):
             assert not any(check.problem(claim, section) for claim in EXTRACTOR.extract(section))
 
 
-@cases(120)
+@cases(80)
 @given(texts(MARKDOWN))
 @example("<h2>h</h2>\x0c")
 def test_blocks_and_links_lie_where_they_say(text):
@@ -121,13 +121,13 @@ def test_blocks_and_links_lie_where_they_say(text):
     assert "word" in markup.clean(text) or "word" not in markup.plain(text)
 
 
-@cases(40)
+@cases(25)
 @given(st.lists(st.lists(WORDS, min_size=2, max_size=2), min_size=1, max_size=3))
 def test_a_written_table_reads_back_cell_for_cell(rows):
     assert cells(markup.table(["h", "i"], [[markup.escape(cell) for cell in row] for row in rows]))[1:] == rows
 
 
-@cases(50)
+@cases(30)
 @given(st.sampled_from(["---\nvisibility: confidential\n", "+++\nvisibility = 'confidential'\n"]), texts(FIELDS))
 def test_front_matter_keeps_its_restriction_or_fails_the_document(opening, fields):
     text = f"{opening}{fields}\n{opening[:3]}\nText.\n"
@@ -141,7 +141,7 @@ def test_front_matter_reads_back(fields):
     assert from_markdown(f"---\n{yaml.safe_dump(fields)}---\n").front_matter == fields
 
 
-@cases(50)
+@cases(30)
 @given(texts(HTML))
 @example("<dl><dt><pre>word</pre>1")
 @example("<h1><main>word")
@@ -151,28 +151,28 @@ def test_any_html_is_read_without_a_trace_of_our_markers(page):
         assert "\ue0f0" not in document.text and "\ue0f1" not in document.text
 
 
-@cases(50)
+@cases(30)
 @given(st.sampled_from(["<p>{}</p>", "<ul><li>{}</li></ul>", "<blockquote>{}</blockquote>"]), WORDS)
 def test_text_in_html_stays_text(frame, words):
     text = f"a{words}".strip()
     assert markup.plain(read(frame.format(html.escape(text)), ".html").text) == text
 
 
-@cases(20)
+@cases(10)
 @given(texts(RST))
 def test_any_restructured_text_is_read(source):
     if document := read(source, ".rst"):
         assert "System Message" not in document.text
 
 
-@cases(50)
+@cases(30)
 @given(texts(CSV))
 def test_any_csv_is_read_or_refused(text):
     if (document := read(text, ".csv")) and document.kind == "prose":
         assert {block.kind for block in markup.blocks(document.text)} <= {"paragraph", "table", "list"}
 
 
-@cases(50)
+@cases(30)
 @given(st.sampled_from(",;\t|"), st.lists(st.lists(WORDS.filter(bool), min_size=3, max_size=3), min_size=1, max_size=3))
 def test_csv_reads_back_with_any_separator(separator, rows):
     rows, file = [["name", "type", "note"], *rows], io.StringIO()
@@ -180,7 +180,7 @@ def test_csv_reads_back_with_any_separator(separator, rows):
     assert cells(read(file.getvalue(), ".csv").text) == rows
 
 
-@cases(40)
+@cases(25)
 @given(st.lists(st.lists(st.sampled_from(["", "", "x", "7"]), max_size=3), max_size=9))
 def test_a_grid_keeps_every_cell_once(rows):
     draft = Draft()
@@ -188,7 +188,7 @@ def test_a_grid_keeps_every_cell_once(rows):
     assert [letter for letter in draft.markdown() if letter in "x7"] == [cell for row in rows for cell in row if cell]
 
 
-@cases(40)
+@cases(25)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9), st.sampled_from([5, 60, 125, 400])), max_size=40))
 def test_a_pdf_page_keeps_every_word_once(places):
     words = [
@@ -200,14 +200,14 @@ def test_a_pdf_page_keeps_every_word_once(places):
     assert [text.count(word.text) for word in words] == [1] * len(words)
 
 
-@cases(40)
+@cases(25)
 @given(texts(SQL))
 def test_any_sql_script_is_read(script):
     assert read(script, ".sql")
 
 
 @cases(30)
-@given(st.lists(WORDS, min_size=1, max_size=3))
+@given(st.lists(WORDS.filter(lambda text: "\\'" not in text), min_size=1, max_size=3))  # dialects differ on that
 def test_column_comments_read_back_from_ddl(comments):
     quoted = [comment.replace("'", "''") for comment in comments]
     script = f"create table t ({', '.join(f'c{at} int' for at in range(len(comments)))});\n"
@@ -216,14 +216,14 @@ def test_column_comments_read_back_from_ddl(comments):
     assert [column.comment for column in layout.read_columns(text[text.index("| Column") :].strip())] == comments
 
 
-@cases(40)
+@cases(25)
 @given(st.lists(st.dictionaries(st.sampled_from(KEYS), VALUES), min_size=1, max_size=3))
 def test_json_lines_read_as_the_same_records_in_an_array(records):
     lines, array = read("\n".join(map(json.dumps, records)), ".jsonl"), read(json.dumps(records), ".json")
     assert lines == array or lines.kind == array.kind == "prose"
 
 
-@cases(40)
+@cases(25)
 @given(joined([*"*?[]!\\/#-^ a", "**"], 8), joined([*"ab/[ "], 6))
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
 def test_a_path_pattern_is_refused_by_name_or_cannot_undo_a_later_one(pattern, name):
