@@ -43,6 +43,8 @@ _REFERENCE = re.compile(r"""\[([^\[\]^][^\[\]]*+)\]:[ \t]*+(\S++)(?:[ \t]++["'(]
 # Docusaurus can name tabs in a list on their group: `values={[{label: 'Linux', value: 'nix'}]}`.
 _LISTED_TAB = re.compile(r"\{[^{}]*+\}")
 _TAB_FIELD = re.compile(r"""\b(label|value)["']?\s*:\s*(["'])(.*?)\2""")
+# What a Mac gives while Option is still held from typing the "#", and what a Chinese keyboard gives.
+_ODD_SPACE_IN_HEADING = re.compile("^(#{1,6})[\xa0\u3000]", re.M)
 _UNDERLINE = re.compile(r"=+|-+")
 _MAY_INTERRUPT = frozenset("`~>-*+_#<{:!?=|0123456789")
 
@@ -54,7 +56,7 @@ def tokens(text: str, first_line: int) -> tuple[list[Token], list[int]]:
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
-    state.src = text + "\n"
+    state.src = _ODD_SPACE_IN_HEADING.sub(r"\1 ", text) + "\n"
     state.bMarks = starts.copy()
     state.eMarks = [start - 1 for start in starts[1:]] + starts[-1:]
     state.tShift = [*map(len, indents), 0]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from wiki_pipeline.errors import Unreadable
-from wiki_pipeline.parse.formats import MARKDOWN
+from wiki_pipeline.parse.formats import MARKDOWN, read
 from wiki_pipeline.parse.worker import Worker, attempt
 from wiki_pipeline.process import cores
 from wiki_pipeline.records import ParsedDocument
@@ -34,7 +34,7 @@ def read_many(files: Iterable[tuple[bytes, str]], limits: Limits) -> Iterator[Re
             if is_small and not data.startswith((b"PK", b"%PDF", b"\x1f\x8b")):
                 allowance -= len(data)
                 result: Future[Result] = Future()
-                result.set_result(attempt(data, suffix, limits))
+                result.set_result(attempt(read, data, suffix, limits))
             else:
                 result = pool.threads.submit(pool.read, data, suffix)
             waiting.append((result, len(data)))
@@ -66,7 +66,7 @@ class _Pool:
             worker = self._workers.get(threading.get_ident())
             if worker is None or not worker.alive:
                 worker = self._workers[threading.get_ident()] = Worker(self._limits)
-        return worker.read(data, suffix)
+        return worker.attempt(read, data, suffix, self._limits)
 
     def close(self) -> None:
         with self._lock:

@@ -10,15 +10,17 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
 from wiki_pipeline.errors import Unreadable
-from wiki_pipeline.parse.formats import read
-from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
+
+T = TypeVar("T")
 
 _WATCH_SECONDS = 0.1
 
@@ -43,11 +45,11 @@ class Worker:
     def alive(self) -> bool:
         return self._stopped_for is None and self.process.poll() is None
 
-    def read(self, data: bytes, suffix: str) -> ParsedDocument | Unreadable:
+    def attempt(self, reader: Callable[..., T], *arguments: object) -> T | Unreadable:
         assert self.process.stdin and self.process.stdout
         self._deadline = time.monotonic() + self._limits.read_seconds
         try:
-            pickle.dump((data, suffix, self._limits), self.process.stdin)
+            pickle.dump((reader, *arguments), self.process.stdin)
             self.process.stdin.flush()
             return pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
@@ -80,6 +82,18 @@ class Worker:
             self.process.kill()
 
 
+def within_limits(limits: Limits, reader: Callable[..., T], *arguments: object) -> T:
+    """Calls a module's function in a worker of its own."""
+    worker = Worker(limits)
+    try:
+        result = worker.attempt(reader, *arguments)
+    finally:
+        worker.stop()
+    if isinstance(result, Unreadable):
+        raise result
+    return result
+
+
 def serve() -> None:
     """Answers requests until the parent closes the pipe."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -91,9 +105,9 @@ def serve() -> None:
             answers.flush()
 
 
-def attempt(data: bytes, suffix: str, limits: Limits) -> ParsedDocument | Unreadable:
+def attempt(reader: Callable[..., T], *arguments: object) -> T | Unreadable:
     try:
-        return read(data, suffix, limits)
+        return reader(*arguments)
     except Unreadable as error:
         return error
 

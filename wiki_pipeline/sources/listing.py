@@ -113,7 +113,8 @@ class _Lister:
         if known and known[0].stamp == stamp:
             return known
         try:
-            members = unpack(storage.read_file(home, archive, any_revision=True), home.settings.limits)
+            data = storage.read_file(home, archive, any_revision=True)
+            members = parse.within_limits(home.settings.limits, unpack, data, home.settings.limits)
         except Unreadable as error:
             return [*known, replace(archive, problem=str(error))]
         listed = []

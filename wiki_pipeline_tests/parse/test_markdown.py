@@ -85,3 +85,9 @@ def test_a_small_text_cannot_stand_for_a_vast_table_or_vast_headings():
         (table,) = markup.blocks(text)
         assert len(table.header) == 64
         assert sum(cell.text.count("a") for cell in table.header) == 500
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_heading_may_have_another_kind_of_space(space):
+    document = from_markdown(f"#{space}Queue\n\nOne.\n##{space}Limits\n\nTwo.\n")
+    assert [section.heading_path for section in document.sections] == [("Queue",), ("Queue", "Limits")]

@@ -101,3 +101,11 @@ def test_an_export_that_unpacks_past_the_limit_is_refused(build_wiki):
     files = {"a.md": "# ledger\n\nText.\n", "big.zip": zipped({f"page {ONE}.md": " " * 2**21})}
     report = build_wiki(files, "[limits]\nunpacked_megabytes = 1").report
     assert "limits.unpacked_megabytes" in report.failures[0].reason
+
+
+def test_an_export_that_needs_too_much_memory_fails_alone(build_wiki):
+    pages = {f"PLAT/page_{number}.html": confluence_page("Page", [], "<p>word</p>" * 400_000) for number in range(9)}
+    files = {"a.md": "# ledger\n\nText.\n", "big.zip": zipped(pages)}
+    report = build_wiki(files, "[limits]\nread_memory_megabytes = 64").report
+    assert report.published and [failure.path for failure in report.failures] == ["big.zip"]
+    assert "limits.read_memory_megabytes" in report.failures[0].reason
