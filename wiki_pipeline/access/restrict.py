@@ -61,7 +61,7 @@ def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
     }
     linked = link.cluster(Tables(supported), tables, home.vocabulary)
     related = link.relate(linked, home.vocabulary, review=False)
-    answered = related.with_rows({QaPair: render.qa_pairs(related, home.vocabulary)})
+    answered = related.on_demand([QaPair], lambda whole: Tables({QaPair: render.qa_pairs(whole, home.vocabulary)}))
     return discovery.assemble_on_demand(answered, home.vocabulary)
 
 

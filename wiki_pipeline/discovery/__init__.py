@@ -1,13 +1,14 @@
 """Finding the warehouse asset that answers a question. NumPy and SciPy load only for a warehouse."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
 
 from wiki_pipeline.discovery.results import Discovery
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables import warehouse
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tableset import R, Tables
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -38,7 +39,7 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
 
 def assemble_on_demand(tables: Tables, vocabulary: Vocabulary) -> Tables:
     """The same, put off until one of its tables is read: most of a reader's questions need none."""
-    return Tables(backing=_OnDemand(tables, vocabulary))
+    return tables.on_demand(_ASSEMBLED, partial(assemble, vocabulary=vocabulary))
 
 
 def enrich(tables: Tables, previous: Tables, home: Home, models: "Models | None" = None) -> Tables:
@@ -57,20 +58,6 @@ def discover(
     from wiki_pipeline.discovery import answering
 
     return answering.discover(view, question, k, domain, among)
-
-
-class _OnDemand:
-    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
-        self._tables, self._vocabulary = tables, vocabulary
-
-    def _holder(self, table: type[R]) -> Tables:
-        return self._tables.memo(assemble, self._vocabulary) if table in _ASSEMBLED else self._tables
-
-    def rows(self, table: type[R]) -> Sequence[R]:
-        return self._holder(table).rows(table)
-
-    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
-        return self._holder(table).where(table, **equal)
 
 
 def _has_warehouse(tables: Tables) -> bool:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.process import collect_rarely
 
 _log = logging.getLogger(__name__)
 
@@ -83,4 +84,5 @@ def _build(home: str, scope: str) -> Outcome:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     sys.stdout.buffer.write(b"\n" + msgspec.json.encode(_build(*sys.argv[1:])))

@@ -1,7 +1,7 @@
 """A set of tables as typed rows: what every corpus-wide stage and every query reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from operator import attrgetter
 from threading import RLock
 from typing import Any, Protocol, TypeVar, TypeVarTuple
@@ -63,6 +63,10 @@ class Tables:
         """These tables, with some replaced."""
         return Tables(changes, self)
 
+    def on_demand(self, made: Collection[type[Any]], stage: Callable[["Tables"], "Tables"]) -> "Tables":
+        """`stage(self)`, put off until one of the tables that it makes is read."""
+        return Tables(backing=_OnDemand(self, made, stage))
+
     def changes(self, since: "Tables | None" = None) -> dict[type[Any], Sequence[Any]]:
         """The tables that were given on top of `since`, or all that were given."""
         if self is since:
@@ -78,6 +82,20 @@ class Tables:
                 if key not in self._memo:
                     self._memo[key] = make(self, *args)
         return self._memo[key]
+
+
+class _OnDemand:
+    def __init__(self, tables: Tables, made: Collection[type[Any]], stage: Callable[[Tables], Tables]) -> None:
+        self._tables, self._made, self._stage = tables, made, stage
+
+    def _holder(self, table: type[R]) -> Tables:
+        return self._tables.memo(self._stage) if table in self._made else self._tables
+
+    def rows(self, table: type[R]) -> Sequence[R]:
+        return self._holder(table).rows(table)
+
+    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
+        return self._holder(table).where(table, **equal)
 
 
 def _index(tables: Tables, table: type[R], column: str) -> dict[Any, list[R]]:

@@ -1,5 +1,7 @@
 """Runs every rule over a section."""
 
+from msgspec.structs import replace
+
 from wiki_pipeline.extract import check
 from wiki_pipeline.extract.rules import (
     aliases,
@@ -24,6 +26,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
 VERSION = 4
+# Word processors and web editors leave these between words, and no rule should have to know.
+_NO_BREAK_SPACE = "\xa0"
 # Of two claims that would stand in for the same text, the earlier rule's does.
 _RULES = (
     labels,
@@ -51,6 +55,12 @@ class RuleExtractor:
 
     def extract(self, section: SectionText) -> list[Statement]:
         """The section's checked claims in reading order, with passages for all that they do not cover."""
+        if _NO_BREAK_SPACE not in section.text:
+            return self._extract(section)
+        spaced = replace(section, text=section.text.replace(_NO_BREAK_SPACE, " "))
+        return [_as_written(claim, spaced.text, section.text) for claim in self._extract(spaced)]
+
+    def _extract(self, section: SectionText) -> list[Statement]:
         reading = Reading(section, self._lexicon)
         found = {
             _identity(claim): claim
@@ -59,6 +69,17 @@ class RuleExtractor:
             if not check.problem(claim, section)
         }
         return passages.complete(reading, list(found.values()))
+
+
+def _as_written(claim: Statement, spaced: str, written: str) -> Statement:
+    """A claim that was found in `spaced`, with the words of `written`, which has the same offsets."""
+
+    def restored(words: str) -> str:
+        at = spaced.find(words, claim.char_start, claim.char_end)
+        return words if at < 0 else written[at : at + len(words)]
+
+    qualifiers = {name: text if name in check.LABELS else restored(text) for name, text in claim.qualifiers.items()}
+    return replace(claim, value=restored(claim.value), qualifiers=qualifiers)
 
 
 def _identity(claim: Statement) -> tuple[object, ...]:

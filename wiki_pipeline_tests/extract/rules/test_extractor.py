@@ -93,3 +93,16 @@ def test_an_endpoint_has_its_method_path_and_effect(claims, text):
 def test_links_keep_their_targets_as_written(claims):
     text = "See [Ledger](../ledger.md#api), [here](#top) and [Vault][v].\n\n[v]: vault.md\n"
     assert [claim.value for claim in claims(text, "link")] == ["../ledger.md#api", "vault.md"]
+
+
+def test_no_break_spaces_cost_no_claim_and_stay_in_its_words(claims):
+    text = "# relay\n\nThe relay is a mail service that sends. The relay depends on the Key Vault.\n"
+    plain, found = claims(text), claims(text.replace(" ", "\xa0").replace("#\xa0", "# "))
+    assert {"category", "relation"} <= {claim.kind for claim in plain}
+    assert [(one.kind, one.value.replace("\xa0", " ")) for one in found] == [(one.kind, one.value) for one in plain]
+    assert all(claim.value in claim.quote for claim in found if claim.kind != "passage")
+
+
+def test_a_rule_of_underscores_in_an_option_is_its_text(claims):
+    found = claims(f"## Options\n\n- `a_b` {'_' * 20_000}!\n- `c_d` Optional. Waits.\n", "parameter")
+    assert [(claim.value, claim.required) for claim in found] == [("a_b", None), ("c_d", "false")]

@@ -205,7 +205,7 @@ def _bold_default(reading: Reading, start: int, end: int) -> re.Match[str] | Non
 
 def _heading_words(heading: Block) -> str:
     """A heading without its number and badge, or only the key in "Log level (`log_level`)"."""
-    keyed = re.fullmatch(r"[^`()]+\s[^`()]+\((`[^`]+`)\)", heading.text)
+    keyed = re.fullmatch(r"[^`()][^`()\s]*+\s[^`()]++\((`[^`]+`)\)", heading.text)
     words = markup.inline(keyed[1] if keyed else _BADGE.sub("", heading.text))
     return re.sub(r"^\d+(?:\.\d+)*\.?\s+", "", words)
 

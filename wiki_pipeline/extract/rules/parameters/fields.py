@@ -135,7 +135,7 @@ def described(text: str, lexicon: Lexicon) -> dict[str, str]:
         fields |= {"type": typed["type"], "required": required_in(typed["need"] or "", lexicon)}
         start = _skip_separator(text, typed.end())
     fields["effect"] = text[start:].strip()
-    if need := re.match(r"[*_(]*(\w+)[*_]*[.,)。，]", fields["effect"]):
+    if need := re.match(r"[*_(]*+([^\W_]++)[*_]*+[.,)。，]", fields["effect"]):
         fields.setdefault(
             "required", required_in(need[1], lexicon) if len(need[1]) > 5 or not need[1].isascii() else ""
         )
