@@ -24,12 +24,25 @@ def own_condition(front_matter: Mapping[str, Any]) -> Condition:
     listed = fields.get("principals") or ()
     names = listed if isinstance(listed, list | tuple) else str(listed).split(",")
     principals = tuple(sorted({_principal(name) for name in names} - {""}))
-    visibility = str(fields.get("visibility") or "public").strip().lower()
+    visibility = _stated_visibility(front_matter)
     if visibility not in WIDEST_FIRST:
         visibility = "confidential"
     if principals and "visibility" not in fields:
         visibility = "restricted"
     return Condition(visibility, principals)
+
+
+def doubts(front_matter: Mapping[str, Any]) -> list[str]:
+    """What the author should hear of if `own_condition` hides the document by a slip."""
+    stated = _stated_visibility(front_matter)
+    if stated in WIDEST_FIRST:
+        return []
+    return [f"its visibility “{stated}” is none of {', '.join(WIDEST_FIRST)}, so it counts as confidential."]
+
+
+def _stated_visibility(front_matter: Mapping[str, Any]) -> str:
+    fields = {str(key).lower(): value for key, value in front_matter.items()}
+    return str(fields.get("visibility") or "public").strip().lower()
 
 
 def _principal(name: object) -> str:

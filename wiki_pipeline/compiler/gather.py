@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from wiki_pipeline import parse
-from wiki_pipeline.access.rules import Rules, narrowest, own_condition
+from wiki_pipeline.access.rules import Rules, doubts, narrowest, own_condition
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, load_extraction
@@ -144,7 +144,7 @@ class _Gathered:
         for table, made in rows.content_rows(doc_id, subject, document, extraction).items():
             self.rows[table] += made
         if not earlier:
-            self.notices += [f"{file.path}: {notice}" for notice in document.notices]
+            self.notices += [f"{file.path}: {notice}" for notice in (*document.notices, *doubts(document.front_matter))]
 
     def _add_document(self, file: ListedFile, document: Document) -> None:
         conditions = self._rules.conditions(file.source, file.path, own_condition(document.front_matter))

@@ -71,7 +71,11 @@ class _Lister:
         selection = Selection(source)
         for path, info in entries.items():
             is_export = path.lower().endswith(".zip") and parse.is_document(f"{path}/page.md")
-            if not (selection.admits(path) and info["size"] and (is_export or parse.is_document(path))):
+            if info.get("links_to_folder"):  # reported, since it may hold documents
+                is_wanted = not selection.excludes(f"{path}/")
+            else:
+                is_wanted = selection.admits(path) and info["size"] and (is_export or parse.is_document(path))
+            if not is_wanted:
                 continue
             listed = self._file(source, path, info, is_export)
             for file in self._export(listed) if is_export else [listed]:

@@ -56,13 +56,15 @@ def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: 
                 yield from _walk(filesystem, info["name"], root, home)
             elif info["type"] == "file":
                 yield info
-        elif path.is_file():  # a linked folder is listed under its own name, or lies outside
-            target = path.resolve()
-            if not target.is_relative_to(root):
-                yield info | {"size": 1, "problem": "it is a link to a file outside the source"}
-            elif target.relative_to(root).parts[0].startswith(".."):  # as Kubernetes mounts its volumes
-                yield filesystem.info(target) | {"name": info["name"]}
-            # Any other target is read under its own name, where its own access rules apply.
+        elif not path.exists():
+            yield info | {"size": 1, "problem": "it is a link to nothing"}
+        elif not (target := path.resolve()).is_relative_to(root):
+            kind = "folder" if target.is_dir() else "file"
+            problem = f"it is a link to a {kind} outside the source; add a source for that, or exclude the link"
+            yield info | {"size": 1, "problem": problem, "links_to_folder": target.is_dir()}
+        elif target.is_file() and target.relative_to(root).parts[0].startswith(".."):  # as Kubernetes mounts them
+            yield filesystem.info(target) | {"name": info["name"]}
+        # Any other target is read under its own name, where its own access rules apply.
 
 
 def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> bytes:

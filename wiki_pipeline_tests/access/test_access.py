@@ -44,6 +44,7 @@ def test_front_matter_can_narrow_what_a_path_allows_and_never_widen_it(build_wik
         },
         RULES,
     )
+    assert [notice[:46] for notice in project.report.notices] == ["open/misspelt.md: its visibility “confidental”"]
     assert readable(project) == ["open/a.md"]
     assert readable(project, "user:1") == ["open/a.md", "open/listed.md", "plain.md"]
     assert readable(project, "group:hr") == ["hr/wider.md", "open/a.md", "plain.md"]

@@ -81,8 +81,14 @@ def test_a_link_never_reads_outside_the_source(tmp_path):
     project.write({"..data/mounted.md": GOOD["ledger.md"]})
     (project.source / "mounted.md").symlink_to("..data/mounted.md")
     (project.source / "loop").symlink_to(project.source)
-    report = project.build()
-    assert [(f.path, f.reason) for f in report.failures] == [("file.md", "it is a link to a file outside the source")]
+    (project.source / "dangling.md").symlink_to("gone.md")
+    (project.source / "unwanted").symlink_to(tmp_path / "outside")
+    project.configure('[[sources]]\nurl = "../source"\nexclude = ["unwanted/"]')
+    assert [(failure.path, failure.reason.partition(";")[0]) for failure in project.build().failures] == [
+        ("dangling.md", "it is a link to nothing"),
+        ("file.md", "it is a link to a file outside the source"),
+        ("folder", "it is a link to a folder outside the source"),
+    ]
     assert project.column("SELECT path FROM documents") == ["ledger.md", "mounted.md"]
 
 

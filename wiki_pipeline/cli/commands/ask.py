@@ -57,9 +57,10 @@ def _sources(citations: Sequence["Citation"]) -> Iterator[str]:
     for numbered in sections.values():
         first = next(iter(numbered.values()))
         marks = "".join(f"[{number}]" for number in numbered)
-        places = ", ".join(str(cited.line or cited.char_start) for cited in numbered.values())
-        unit = ("line" if first.line else "character") + ("s" if len(numbered) > 1 else "")
-        yield f"{marks} {' › '.join([first.path, *first.heading_path[-1:]])}, {unit} {places}{_details(first)}"
+        places = dict.fromkeys(str(cited.line or cited.char_start) for cited in numbered.values())
+        unit = ("line" if first.line else "character") + ("s" if len(places) > 1 else "")
+        section = " › ".join([first.path, *first.heading_path[-1:]])
+        yield f"{marks} {section}, {unit} {', '.join(places)}{_details(first)}"
 
 
 def _details(cited: "Citation") -> str:

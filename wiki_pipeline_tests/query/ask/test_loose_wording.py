@@ -66,6 +66,7 @@ def test_owners_authors_deprecations_and_short_names_are_answered_from_what_the_
         ("What is an access token in the auth service?", "entity", "short-lived"),
         ("有哪些后端服务", "browse", "Notification Service"),
         ("Which backend services are there?", "browse", "inventory-service"),
+        ("Why did logins fail in August?", "search", "ran out of memory"),
         ("Why does the auth service need session-store?", "search", "for refresh tokens"),
         ("What does not depend on the auth service?", "search", "does not depend"),
     ],
