@@ -132,7 +132,8 @@ class Decider:
         entities, named, sides = zip(*(side(self._tables, text) for text in texts), strict=True)
         if named[0] == named[1] and sides[0] == sides[1]:
             raise WikiError(f'Both sides are "{named[0]}". Tell things of one name apart as NAME@PATH.')
-        summary = f'"{named[0]}" and "{named[1]}" are {"one thing" if kind == "merge" else "different things"}'
+        shown = texts if named[0] == named[1] else named  # namesakes are told apart by their paths or ids
+        summary = f'"{shown[0]}" and "{shown[1]}" are {"one thing" if kind == "merge" else "different things"}'
         item_id = merge_item_id(*(entity.name for entity in entities))
         return self._record(kind, summary, named, {"sides": list(sides)}, item_id=item_id)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "style_fingerprint"]
 
-VERSION = "2"
+VERSION = "3"
 
 __getattr__ = lazy.exports(
     __name__, page="files", pages="files", style_fingerprint="files", page_model="entity_page", qa_pairs="questions"

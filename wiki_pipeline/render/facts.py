@@ -12,6 +12,7 @@ from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tableset import Tables
 
 WARNING_KINDS = (Kind.DEPRECATION, Kind.WARNING)
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 class Fact(Struct, frozen=True):
@@ -72,6 +73,15 @@ def stated(claim: Claim) -> str:
     if claim.kind == Kind.ENDPOINT:
         return f"{claim.qualifiers.get('method', '')} {claim.value}".strip()
     return claim.value
+
+
+def unescaped(claim: Claim, value: str) -> str:
+    """A value as one would type it. A claim holds it as its quote spells it, which in a table is with escapes."""
+    if "\\" not in value or "`" in value or "|" not in claim.quote:
+        return value
+    before = claim.quote.partition(value)[0]
+    is_code = before.count("`") % 2 or not claim.quote.lstrip().startswith("|")
+    return value.replace("\\|", "|") if is_code else _ESCAPED.sub(r"\1", value)
 
 
 def comparable(text: str) -> str:

@@ -12,7 +12,7 @@ from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.facts import Parameter, comparable, disputes, fold, fold_parameters
+from wiki_pipeline.render.facts import Parameter, comparable, disputes, fold, fold_parameters, unescaped
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.store.tables.corpus import Claim
 
@@ -187,7 +187,7 @@ class ParameterTables:
         return self.defaults(parameter)
 
     def _value(self, claim: Claim, text: str) -> str:
-        return self._draft.inline(text, self._draft.document(claim)) if "`" in text else code(text.replace("\\|", "|"))
+        return self._draft.inline(text, self._draft.document(claim)) if "`" in text else code(unescaped(claim, text))
 
     def _other_effects(self, claim: Claim, others: list[Claim]) -> list[str]:
         """What other documents in the page's language say of a parameter, where it differs."""

@@ -7,7 +7,7 @@ from functools import cache, partial
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps
+from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, unescaped
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.neighbours import SEE_ALSO
 from wiki_pipeline.store.tables.corpus import Claim
@@ -24,7 +24,7 @@ _WORDED_KINDS = (Kind.DEFINITION, Kind.WARNING, Kind.DEPRECATION)
 
 
 def qa_pairs(tables: Tables, vocabulary: Vocabulary) -> list[QaPair]:
-    """In the language of each page. Answers are the sources' own words, as Markdown."""
+    """In the language of each page. Answers are the sources' own words: prose as Markdown, a value as typed."""
     catalogue, labels_of = tables.memo(Catalogue), cache(partial(Labels, vocabulary))
     edges = _stated_edges(tables)
     rows: dict[str, QaPair] = {}
@@ -90,12 +90,13 @@ class _Asker:
             if parameter.scope:
                 name = self._labels("questions.scoped", name=name, scope=parameter.scope)
             if parameter.defaults:
-                yield self._joined(self._ask("default", name), parameter.defaults, self._labels("alternative"))
+                defaults = [Fact(unescaped(fact.claims[0], fact.text), fact.claims) for fact in parameter.defaults]
+                yield self._joined(self._ask("default", name), defaults, self._labels("alternative"))
             if required := first.qualifiers.get("required"):
                 yield self._ask("required", name), self._labels(required), [first]
             for field in ("type", "range", "effect"):
-                if first.qualifiers.get(field) and (field != "effect" or self._is_native(first)):
-                    yield self._ask(field, name), first.qualifiers[field], [first]
+                if (words := first.qualifiers.get(field)) and (field != "effect" or self._is_native(first)):
+                    yield self._ask(field, name), words if field == "effect" else unescaped(first, words), [first]
 
     def _ask(self, key: str, name: str = "") -> str:
         return self._labels(f"questions.{key}", entity=self._entity, name=name)

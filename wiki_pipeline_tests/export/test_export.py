@@ -102,3 +102,14 @@ def test_an_export_holds_one_version_as_one_reader_sees_it(project, tmp_path):
     text = "".join(path.read_text("utf-8") for path in tmp_path.glob("*.*"))
     assert "is full" in text
     assert not any(word in text for word in ("is paused", "zebra", "key-vault", "secret.md"))
+
+
+def test_a_default_from_a_table_is_given_as_one_would_type_it(build_wiki):
+    table = "| Name | Default |\n|---|---|\n| mode | a\\|b |\n| pattern | `\\.x\\|y` |\n"
+    sheet = "Name,Default\nfolder,C:\\tmp\\*\nmask,*a*_b_\n"
+    project = build_wiki({"relay.md": f"# relay\n\n{table}", "store.csv": sheet})
+    wanted = {"mode": "a|b", "pattern": "\\.x|y", "folder": "C:\\tmp\\*", "mask": "*a*_b_"}
+    assert project.column("SELECT answer FROM qa_pairs WHERE question LIKE '%default of%'") == list(wanted.values())
+    for name, default in wanted.items():
+        entity = "relay" if name in table else "store"
+        assert f"`{default}`" in project.wiki().ask(f"What is the default of {name} in {entity}?").answer

@@ -33,17 +33,17 @@ def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
         from wiki_pipeline.query.decide import Decider
 
         decision = make(Decider(Wiki(home).view(), author, note), **given)
-        published = False
+        published, version = False, None
         if not no_build:
             try:
                 report = Wiki(home).build(documents=False)
-                published, obstacles = report.published, report.held
+                published, version, obstacles = report.published, report.version, report.held
             except WikiError as error:
                 obstacles = [str(error)]
             if obstacles:
                 click.echo(printable(" ".join(["The decision is kept for the next build.", *obstacles])), err=True)
         done = "Undone" if make.__name__ == "undo" else "Decided"
-        text = f"{done} ({decision.decision_id}): {decision.summary}" + "\nPublished." * published
+        text = f"{done} ({decision.decision_id}): {decision.summary}" + f"\nPublished version {version}." * published
         show({"id": decision.decision_id, **asdict(decision), "published": published}, as_json, lambda _: text)
 
     return command

@@ -8,7 +8,7 @@ from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, one_line
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.facts import Parameter, disputes
+from wiki_pipeline.render.facts import Parameter, disputes, unescaped
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 
@@ -95,8 +95,8 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
     sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
     reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
     if phrase == "no_default" and (example := parameter.field(_EXAMPLE)):
-        sentence = reply.phrase("example", value=_literal_value(example))
-        reply.say(f"{sentence} {reply.cite(_saying(parameter, _EXAMPLE)[:1])}")
+        claim = _saying(parameter, _EXAMPLE)[0]
+        reply.say(f"{reply.phrase('example', value=_literal_value(claim, example))} {reply.cite([claim])}")
 
 
 def disputes_in_passages(reply: Reply) -> None:
@@ -117,7 +117,7 @@ def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:
     for default in parameter.defaults:
         paths = dict.fromkeys(document_of(reply.tables, claim.doc_id).path for claim in default.claims)
         sources = reply.labels("separator").join(map(literal, paths))
-        item = reply.phrase("disputed_value", value=_literal_value(default.text), path=sources)
+        item = reply.phrase("disputed_value", value=_literal_value(default.claims[0], default.text), path=sources)
         items.append(f"{item} {reply.cite(default.claims)}")
     reply.say(reply.phrase("disputed", subject=subject))
     reply.list_items(items, len(items))
@@ -141,7 +141,8 @@ def _stated(reply: Reply, parameter: Parameter, field: str) -> str:
 
 def _defaults(reply: Reply, parameter: Parameter) -> str:
     defaults = parameter.defaults
-    values = reply.labels("alternative").join(f"{_literal_value(d.text)} {reply.cite(d.claims)}" for d in defaults)
+    cited = (f"{_literal_value(fact.claims[0], fact.text)} {reply.cite(fact.claims)}" for fact in defaults)
+    values = reply.labels("alternative").join(cited)
     return f"{values} ({reply.labels('disagreement')})" if len(defaults) > 1 else values
 
 
@@ -154,13 +155,14 @@ def _value(reply: Reply, parameter: Parameter, field: str) -> str:
     value = parameter.field(field) or ""
     if field == "required":
         return reply.labels(value) if value else one_line(parameter.field(_CONDITION) or "")
-    return _literal_value(value) if field in ("default", "type") else one_line(value)
+    if value and field in ("default", "type"):
+        return _literal_value(_saying(parameter, field)[0], value)
+    return one_line(value)
 
 
-def _literal_value(value: str) -> str:
+def _literal_value(claim: Claim, value: str) -> str:
     """As code, unless it holds code or a link of its own."""
-    value = one_line(value)
-    return value if "`" in value or "](" in value else code(value)
+    return one_line(value) if "`" in value or "](" in value else code(one_line(unescaped(claim, value)))
 
 
 def all_of(question: Question, reply: Reply, entity: Entity) -> None:
