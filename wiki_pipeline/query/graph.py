@@ -28,6 +28,13 @@ class Edge(Struct, frozen=True):
     object_id: str
     claim_ids: tuple[str, ...]
     inferred: bool
+    #: Whether a person added it. No claim states it then, so it is `inferred` too.
+    by_hand: bool = False
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it only follows from other edges."""
+        return self.inferred and not self.by_hand
 
     def other(self, entity_id: str) -> str:
         return self.object_id if entity_id == self.subject_id else self.subject_id
@@ -50,12 +57,15 @@ def edges(
 
 
 def _edges(tables: Tables, side: str, entity_id: str) -> list[Edge]:
-    stated_by: dict[tuple[str, str, str], list[str]] = {}
+    alike: dict[tuple[str, str, str], list[Relation]] = {}
     for row in tables.where(Relation, **{side: entity_id}):
-        claim_ids = stated_by.setdefault((row.subject_id, row.predicate, row.object_id), [])
-        if row.claim_id:
-            claim_ids.append(row.claim_id)
-    return [Edge(*ends, tuple(claim_ids), inferred=not claim_ids) for ends, claim_ids in stated_by.items()]
+        alike.setdefault((row.subject_id, row.predicate, row.object_id), []).append(row)
+    found = []
+    for ends, rows in alike.items():
+        claim_ids = tuple(row.claim_id for row in rows if row.claim_id)
+        by_hand = not claim_ids and any(row.origin == "decision" for row in rows)
+        found.append(Edge(*ends, claim_ids, not claim_ids, by_hand))
+    return found
 
 
 def walk(
@@ -73,7 +83,7 @@ def walk(
         depth, here = queue.popleft()
         for edge in edges(tables, here, direction, predicates):
             there = edge.other(here)
-            if there not in seen and (inferred or not edge.inferred):
+            if there not in seen and (inferred or not edge.is_derived):
                 seen.add(there)
                 queue.append((depth + 1, there))
                 yield depth + 1, there, edge

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 
 from msgspec import Struct
 
 from wiki_pipeline import markup
+from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.catalogue import NAMING_KINDS
 from wiki_pipeline.render.draft import Draft
@@ -46,7 +48,7 @@ def outline(draft: Draft) -> list[Stretch]:
     draft.headings.claim(draft.material.page.title)
     stretches: list[Stretch] = []
     seen: dict[str, Stretch] = {}
-    for source in sorted(sources, key=_precedence):
+    for source in sorted(sources, key=partial(_precedence, draft.material.entity.name)):
         found = _without_copies(_stretches(draft, source), seen)
         if not any(stretch.blocks for stretch in found):
             continue
@@ -57,9 +59,9 @@ def outline(draft: Draft) -> list[Stretch]:
     return stretches
 
 
-def _precedence(source: Source) -> tuple[bool, bool, bool]:
+def _precedence(name: str, source: Source) -> tuple[bool, bool, bool, bool]:
     defines = any(claim.kind == Kind.DEFINITION for claim in source.claims)
-    return source.document.status in _RETIRED, not source.own, not defines
+    return source.document.status in _RETIRED, not source.own, not defines, key(source.document.subject) != key(name)
 
 
 def _stretches(draft: Draft, source: Source) -> list[Stretch]:

@@ -104,7 +104,7 @@ class Prose:
             left = self._parameters.in_place(stretch, block)
         if isinstance(left, str):
             return left
-        return as_reviewed(stretch, left or block, self._draft.labels("corrected")) or ""
+        return as_reviewed(stretch, left or block, self._draft.labels) or ""
 
     def _endpoints(self) -> str:
         """Those that no table on the page lists already."""

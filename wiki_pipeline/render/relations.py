@@ -40,7 +40,7 @@ def mermaid(draft: Draft) -> str:
             lines.append(f"    {nodes[other]}[{mermaid_label(edge.name)}]")
         label, arrow = draft.labels.predicate(edge.predicate, True).lower(), "-->"
         if edge.through is not None:
-            label, arrow = f"{label}, {draft.labels('inferred')}", "-.->"
+            label, arrow = f"{label}, {draft.labels('by_hand' if edge.by_hand else 'inferred')}", "-.->"
         start, end = ("n0", nodes[other]) if edge.outgoing else (nodes[other], "n0")
         lines.append(f"    {start} {arrow}|{mermaid_label(label)}| {end}")
     return "\n".join(lines) if edges else ""

@@ -94,7 +94,8 @@ def _hang(
     boxes: dict[str, Box] = {}
     children: dict[str, list[Box]] = defaultdict(list)
     for hops, entity_id, edge in reached:
-        caption = labels.predicate(edge.predicate, outgoing) + f" · {labels('inferred')}" * edge.inferred
+        ground = labels("by_hand" if edge.by_hand else "inferred")
+        caption = labels.predicate(edge.predicate, outgoing) + f" · {ground}" * edge.inferred
         name = tables.get(Entity, entity_id).name
         boxes[entity_id] = Box(entity_id, name, caption, hops if outgoing else -hops, inferred=edge.inferred)
         children[edge.other(entity_id)].append(boxes[entity_id])

@@ -103,3 +103,27 @@ def test_an_approved_doubt_becomes_a_relation_that_outlives_the_model_and_can_be
     project.wiki().decide().undo(item.id)
     project.build()
     assert project.column(stated) == []
+
+
+def test_answers_and_pages_say_what_people_changed(build_wiki):
+    project = build_wiki(
+        {
+            "books.md": "# Books\n\nBooks is a service that files.\n",
+            "ledger.md": "# Ledger\n\nLedger is a service that records.\n\n## Tuning\n\n`retries` defaults to 3.\n",
+            "peak.md": "# Peak\n\nPeak is a plan.\n\n## Ledger\n\n| Name | Default |\n|---|---|\n| wait | 9 |\n",
+            "shop.md": "# Shop\n\nShop is a service that sells.\n",
+        }
+    )
+    wiki = project.wiki()
+    ids = {row["name"]: row["claim_id"] for row in wiki.sql("FROM config_params")}
+    wiki.decide().correct_claim(ids["retries"], {"default": "30"})
+    wiki.decide().reject_claim(ids["wait"])
+    wiki.decide().add_link("Shop", "depends_on", "Ledger")
+    wiki.decide().merge("Ledger", "Books")
+    project.build()
+    assert "`30`. [1] (corrected in review)" in wiki.ask("What is the default of retries in Ledger?").answer
+    assert "overruled in review" in wiki.ask("Ledger tuning").answer
+    assert "Shop depends on Ledger (added in review)" in wiki.ask("What depends directly on Ledger?").answer
+    page = wiki.page("Ledger").markdown
+    assert "defaults to 3. (overruled in review)" in page and page.index("records") < page.index("files")
+    assert "| 9 |" not in page + wiki.page("Peak").markdown

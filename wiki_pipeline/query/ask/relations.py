@@ -115,9 +115,9 @@ def _spread(
         reached = list(graph.walk(reply.tables, entity.entity_id, direction, predicates, inferred=False))
         far = [edge for depth, _, edge in reached if depth > 1]
         known = {entity_id for _, entity_id, _ in reached}
-        near = [edge for edge in near if not edge.inferred or edge.other(entity.entity_id) not in known]
+        near = [edge for edge in near if not edge.is_derived or edge.other(entity.entity_id) not in known]
     else:
-        near = [edge for edge in near if not edge.inferred]
+        near = [edge for edge in near if not edge.is_derived]
     if near:
         reply.about(entity)
         _list(reply, near)
@@ -167,7 +167,7 @@ def _chain(
 
 def _around(reply: Reply, entity: Entity) -> None:
     """All of an entity's stated relations."""
-    edges = [edge for edge in graph.edges(reply.tables, entity.entity_id) if not edge.inferred]
+    edges = [edge for edge in graph.edges(reply.tables, entity.entity_id) if not edge.is_derived]
     if edges:
         reply.about(entity)
         _list(reply, edges)
@@ -198,9 +198,8 @@ def _sentence(reply: Reply, edge: graph.Edge) -> str:
     subject, other = (
         reply.name(reply.tables.memo(Tables.get, Entity, end)) for end in (edge.subject_id, edge.object_id)
     )
-    support = (
-        f"({reply.labels('inferred')})" if edge.inferred else reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
-    )
+    marks = reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
+    support = marks or f"({reply.labels('by_hand' if edge.by_hand else 'inferred')})"
     return f"{reply.statement(subject, edge.predicate, other)} {support}"
 
 

@@ -15,6 +15,7 @@ from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -72,10 +73,20 @@ class Reply:
         return literal(next(names, entity.name))
 
     def cite(self, claims: Iterable[Claim]) -> str:
-        marks = (self.cite_span(c.section_id, c.char_start, c.char_end, c.claim_id) for c in claims)
-        return "".join(dict.fromkeys(marks))
+        """Says so if a person has changed one, since its quote then states something else."""
+        cited = list(claims)
+        marks = "".join(dict.fromkeys(self._mark(c.section_id, c.char_start, c.char_end, c.claim_id) for c in cited))
+        return marks + f" ({self.labels('corrected')})" * any(claim.extractor == "decision" for claim in cited)
 
-    def cite_span(self, section_id: str, start: int, end: int, claim_id: str | None = None) -> str:
+    def cite_span(self, section_id: str, start: int, end: int) -> str:
+        """For a source's text as it is, whatever people have decided about it."""
+        is_overruled = any(
+            claim.kind not in (Kind.ALIAS, Kind.CATEGORY) and claim.char_start < end and start < claim.char_end
+            for claim in self.tables.where(WithdrawnClaim, section_id=section_id)
+        )
+        return self._mark(section_id, start, end, None) + f" ({self.labels('partly_overruled')})" * is_overruled
+
+    def _mark(self, section_id: str, start: int, end: int, claim_id: str | None) -> str:
         section = self.tables.memo(Tables.get, Section, section_id)
         document = document_of(self.tables, section.doc_id)
         number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)

@@ -12,7 +12,7 @@ _NOT_PUBLISHED = "The change is kept, but its build did not publish. The server'
 
 
 class Build(Struct, frozen=True):
-    """`pending` unless the caller waited. `unchanged`: the current version needed no change."""
+    """`pending` unless the caller waited. `unchanged`: `version` already had the change, or needed none."""
 
     state: Literal["pending", "published", "unchanged", "failed"]
     version: int | None = None
