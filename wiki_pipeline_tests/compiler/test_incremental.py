@@ -71,7 +71,7 @@ def test_a_deletion_leaves_nothing_behind(build_wiki):
     assert project.wiki().search("zeppelin").results == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_any_sequence_of_edits_gives_what_a_first_build_gives(tmp_path, seed):
     chance = random.Random(seed)
     files = {f"doc{number}.md": corpora.document(chance) for number in range(6)}

@@ -127,3 +127,13 @@ def test_answers_and_pages_say_what_people_changed(build_wiki):
     page = wiki.page("Ledger").markdown
     assert "defaults to 3. (overruled in review)" in page and page.index("records") < page.index("files")
     assert "| 9 |" not in page + wiki.page("Peak").markdown
+
+
+def test_a_correction_that_another_source_disputes_is_not_credited_to_its_own(build_wiki):
+    page = "# relay\n\n| Name | Default |\n|---|---|\n| port | 25 |\n"
+    project = build_wiki({"a.md": page, "b.md": f"{page}\nIt relays.\n"})
+    (claim_id,) = project.column("SELECT claim_id FROM claims WHERE kind = 'parameter' AND path = 'a.md'")
+    project.wiki().decide().correct_claim(claim_id, {"default": "26"})
+    project.build()
+    answer = project.wiki().ask("What is the default port of relay?").answer
+    assert "`26` [1] (corrected in review)" in answer and "`25`, according to b.md" in answer

@@ -115,9 +115,11 @@ def disputes_in_passages(reply: Reply) -> None:
 def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:
     items = []
     for default in parameter.defaults:
-        paths = dict.fromkeys(document_of(reply.tables, claim.doc_id).path for claim in default.claims)
+        stating = (claim for claim in default.claims if claim.extractor != "decision")
+        paths = dict.fromkeys(document_of(reply.tables, claim.doc_id).path for claim in stating)
         sources = reply.labels("separator").join(map(literal, paths))
-        item = reply.phrase("disputed_value", value=_literal_value(default.claims[0], default.text), path=sources)
+        value = _literal_value(default.claims[0], default.text)
+        item = reply.phrase("disputed_value", value=value, path=sources) if paths else value
         items.append(f"{item} {reply.cite(default.claims)}")
     reply.say(reply.phrase("disputed", subject=subject))
     reply.list_items(items, len(items))
