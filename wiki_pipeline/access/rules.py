@@ -20,11 +20,11 @@ class Condition(NamedTuple):
 
 def own_condition(front_matter: Mapping[str, Any]) -> Condition:
     """What a document's front matter asks for. A visibility that we don't know hides the document."""
-    fields = {str(key).lower(): value for key, value in front_matter.items()}
+    fields = _fields(front_matter)
     listed = fields.get("principals") or ()
     names = listed if isinstance(listed, list | tuple) else str(listed).split(",")
     principals = tuple(sorted({_principal(name) for name in names} - {""}))
-    visibility = _stated_visibility(front_matter)
+    visibility = _stated_visibility(fields)
     if visibility not in WIDEST_FIRST:
         visibility = "confidential"
     if principals and "visibility" not in fields:
@@ -34,14 +34,17 @@ def own_condition(front_matter: Mapping[str, Any]) -> Condition:
 
 def doubts(front_matter: Mapping[str, Any]) -> list[str]:
     """What the author should hear of if `own_condition` hides the document by a slip."""
-    stated = _stated_visibility(front_matter)
+    stated = _stated_visibility(_fields(front_matter))
     if stated in WIDEST_FIRST:
         return []
     return [f"its visibility “{stated}” is none of {', '.join(WIDEST_FIRST)}, so it counts as confidential."]
 
 
-def _stated_visibility(front_matter: Mapping[str, Any]) -> str:
-    fields = {str(key).lower(): value for key, value in front_matter.items()}
+def _fields(front_matter: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(key).lower(): value for key, value in front_matter.items()}
+
+
+def _stated_visibility(fields: Mapping[str, Any]) -> str:
     return str(fields.get("visibility") or "public").strip().lower()
 
 

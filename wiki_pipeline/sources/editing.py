@@ -14,6 +14,7 @@ from wiki_pipeline.hashing import hash_bytes
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local, sources_of
+from wiki_pipeline.sources.listing import PICTURE_SUFFIXES
 from wiki_pipeline.sources.selection import Selection
 from wiki_pipeline.sources.storage import open_path
 from wiki_pipeline.store import versions
@@ -25,7 +26,6 @@ from wiki_pipeline.view import View
 #: Stands for whichever revision is there.
 ANY_REVISION = "*"
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 _LONGEST_NAME, _LONGEST_PATH = 255, 900
 _LARGEST_SINGLE_UPLOAD = 5 << 30
 
@@ -107,7 +107,7 @@ class SourceEditor:
             raise WikiError(f"A name may have {_LONGEST_NAME} bytes, and a path {_LONGEST_PATH}.")
         if not parse.is_document(f"{path}/page.md"):
             raise WikiError(f"{path} is a hidden or temporary file, or lies in such a folder.")
-        if not (parse.is_document(path) or parse.suffix_of(path) in _PICTURES):
+        if not (parse.is_document(path) or parse.suffix_of(path) in PICTURE_SUFFIXES):
             raise WikiError(f"{path} is not named as a document or a picture is, such as .md, .pdf or .png.")
         if any(name.lower().endswith(".zip") for name in names):
             raise WikiError(f"{path} lies in an export. Edit its original, and export again.")
