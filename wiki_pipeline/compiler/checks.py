@@ -9,6 +9,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.models import load_models
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import repeated_keys
 from wiki_pipeline.store.tables import all_tables
@@ -33,10 +34,11 @@ def exact_spans(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
 
 def unique_keys(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
     """No two rows of a stored table share its key."""
+    passed = (versions.last_build(build.store) or Manifest()).tables
     return [
         f"{name} has {count} rows with the key {key}"
         for name, stored in manifest.tables.items()
-        if stored.rows > 1
+        if stored.rows > 1 and stored != passed.get(name)
         for *key, count in repeated_keys(build.store, all_tables()[name], stored)
     ]
 

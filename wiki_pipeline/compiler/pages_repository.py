@@ -33,7 +33,8 @@ def check_out(home: Path, manifest: Manifest, pages: Sequence[Page], images: Map
     blobs = {page.path: Blob.from_string(page.markdown.encode()) for page in pages}
     blobs |= {path: Blob.from_string(data) for path, data in images.items()}
     with _open(folder) as repo:
-        before = _files(repo, ours=True)
+        ours, checked_out = _tree(repo, ours=True), _tree(repo, ours=False)
+        before = _files(repo, ours)
         checkout = _write_files(folder, home / "hand-edits" / f"before-v{manifest.version}", before, blobs)
         new = [(blob, None) for path, blob in blobs.items() if before.get(path) != blob.id]
         if len(new) >= _OBJECTS_WORTH_A_PACK:
@@ -41,9 +42,10 @@ def check_out(home: Path, manifest: Manifest, pages: Sequence[Page], images: Map
         else:
             for blob, _ in new:
                 repo.object_store.add_object(blob)
+        others = {} if checked_out == ours else _files(repo, checked_out)
         checkout.notices.extend(
             f"pages/{path} is no page of the wiki. It stays in the folder, and this version's commit leaves it out."
-            for path in sorted(_files(repo, ours=False).keys() - before.keys() - blobs.keys())
+            for path in sorted(others.keys() - before.keys() - blobs.keys())
         )
         _commit(repo, manifest, blobs)
     return checkout
@@ -65,12 +67,15 @@ def _open(folder: Path) -> Repo:
     return Repo(folder)
 
 
-def _files(repo: Repo, *, ours: bool) -> dict[str, ObjectID]:
-    """Those of the commit that is checked out or, with `ours`, of the last version that it builds on."""
+def _tree(repo: Repo, *, ours: bool) -> ObjectID | None:
+    """That of the commit that is checked out or, with `ours`, of the last version that it builds on."""
     _, head = repo.refs.follow(HEADREF)
     history = (entry.commit for entry in repo.get_walker([head])) if head else ()
-    commit = next((commit for commit in history if not ours or commit.author == _AUTHOR), None)
-    entries = iter_tree_contents(repo.object_store, commit.tree) if commit else ()
+    return next((commit.tree for commit in history if not ours or commit.author == _AUTHOR), None)
+
+
+def _files(repo: Repo, tree: ObjectID | None) -> dict[str, ObjectID]:
+    entries = iter_tree_contents(repo.object_store, tree)
     return {entry.path.decode(): entry.sha for entry in entries if entry.path and entry.sha}
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wiki_pipeline.cli.options import printable, show, wiki, with_home
+from wiki_pipeline.process import collect_hardly_ever
 
 if TYPE_CHECKING:
     from wiki_pipeline.compiler.report import BuildReport
@@ -30,6 +31,7 @@ def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | No
     from wiki_pipeline.api import Wiki
     from wiki_pipeline.cli.progress_bars import showing_progress
 
+    collect_hardly_ever()
     opened = Wiki(home)
     with showing_progress():
         report = opened.build(source, dry_run=dry_run, allow_removal=allow_removal)
