@@ -13,49 +13,57 @@ from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.shards import write_recipes
 from wiki_pipeline.store.tables.models import ModelUsage
 from wiki_pipeline.store.tables.pages import Image, Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 
 
-def cluster_entities(build: Build) -> Tables:
+def cluster_entities(build: Build) -> None:
     home = build.home
     manifest = Manifest(inputs=corpus_inputs(home, build.listing))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
     embed = partial(index.embed_cached, home, purpose="names")
     judging = link.Judging(home, build.models.compile, index.embedder(home), embed)
-    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging)
+    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging, reusable=_reusable(build, manifest))
     if failures := judging.failures:
         build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
         manifest = _unfinished(build, manifest)
-    return draft.save(build, "entity_clusters", manifest, tables)
+    draft.save(build, "entity_clusters", manifest, tables)
 
 
-def relate_entities(build: Build) -> Tables:
+def relate_entities(build: Build) -> None:
     manifest, clustered = draft.load(build, after="entity_clusters")
     tables = discovery.assemble(clustered, build.home.vocabulary)
     tables = discovery.enrich(tables, build.last, build.home, build.models)
-    tables = link.relate(tables, build.home.vocabulary)
+    tables = link.relate(tables, build.home.vocabulary, reusable=_reusable(build, manifest))
     tables, is_complete = synthesize(build, tables)
     if not is_complete:
         manifest = _unfinished(build, manifest)
     tables = tables.with_rows({ModelUsage: usage_rows(build)})
-    return draft.save(build, "relations", manifest, tables, since=clustered)
+    draft.save(build, "relations", manifest, tables, since=clustered)
 
 
-def render_pages(build: Build) -> Tables:
+def render_pages(build: Build) -> None:
     home = build.home
     manifest, related = draft.load(build, after="relations")
     tables = related.with_rows({Image: images.collect(build, related)})
     pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
-    tables = tables.with_rows({Page: pages, QaPair: render.qa_pairs(tables, home.vocabulary)})
-    return draft.save(build, "wiki_pages", manifest, tables, since=related)
+    pairs = write_recipes(build.store, QaPair, render.qa_recipes(tables, home.vocabulary))
+    manifest = replace(manifest, tables=manifest.tables | {QaPair.table: pairs})
+    draft.save(build, "wiki_pages", manifest, Tables({Image: tables.rows(Image), Page: pages}))
 
 
 def _unfinished(build: Build, manifest: Manifest) -> Manifest:
     """Adds an input that no plan has, so that the next build asks the model again."""
     return replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})
+
+
+def _reusable(build: Build, manifest: Manifest) -> Tables | None:
+    """The last build, if today's rules, vocabulary and settings made it."""
+    last = versions.last_build(build.store)
+    return build.last if last and last.inputs.get("rules") == manifest.inputs.get("rules") else None
 
 
 def _source_of_ids(build: Build) -> Tables:

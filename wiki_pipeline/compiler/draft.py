@@ -17,13 +17,12 @@ class _Draft(Struct, frozen=True):
     manifest: Manifest
 
 
-def save(build: Build, stage: str, manifest: Manifest, tables: Tables, since: Tables | None = None) -> Tables:
+def save(build: Build, stage: str, manifest: Manifest, tables: Tables, since: Tables | None = None) -> None:
     """Stores the tables that a stage made on top of `since`."""
     manifest, stored = versions.with_tables(build.store, manifest, tables.changes(since))
     build.store.save(DRAFT, _Draft(stage, manifest), durable=True)
     build.held[DRAFT] = manifest, (tables if since else stored)
     build.held[stage] = stored
-    return stored
 
 
 def load(build: Build, after: str) -> tuple[Manifest, Tables]:

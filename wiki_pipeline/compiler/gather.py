@@ -148,9 +148,8 @@ class _Gathered:
 
     def _add_document(self, file: ListedFile, document: Document) -> None:
         conditions = self._rules.conditions(file.source, file.path, own_condition(document.front_matter))
-        self.rows[Document].append(
-            replace(document, url=file.url, page_id=file.page_id, **narrowest(conditions)._asdict())
-        )
+        placed = replace(document, url=file.url, page_id=file.page_id, **narrowest(conditions)._asdict())
+        self.rows[Document].append(document if placed == document else placed)  # the same row is not stored again
 
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)

@@ -6,7 +6,7 @@ from wiki_pipeline import index, link, progress, render
 from wiki_pipeline.compiler import checks, corpus, publishing
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.defs import metadata
-from wiki_pipeline.store import lock, versions
+from wiki_pipeline.store import lock
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
 from wiki_pipeline.store.tables.pages import Page, QaPair
@@ -22,8 +22,8 @@ from wiki_pipeline.store.tables.pages import Page, QaPair
 def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """Names that mean the same thing, grouped under one lasting id."""
     with lock.writing(build.home.path), progress.step("Linking entities"):
-        tables = corpus.cluster_entities(build)
-    counts = metadata.summary(tables, Entity, Document, Claim, Mention)
+        corpus.cluster_entities(build)
+    counts = metadata.summary(build, Entity, Document, Claim, Mention)
     return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
 
 
@@ -37,8 +37,8 @@ def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
 def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """Stated and inferred edges between entities, with conflicts, communities and the review queue."""
     with lock.writing(build.home.path), progress.step("Relating entities"):
-        tables = corpus.relate_entities(build)
-    counts = metadata.summary(tables, Relation, Conflict, Community)
+        corpus.relate_entities(build)
+    counts = metadata.summary(build, Relation, Conflict, Community)
     return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
 
 
@@ -52,8 +52,8 @@ def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
 def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """A cited Markdown page for each entity and language, and question-answer pairs, rendered from claims."""
     with lock.writing(build.home.path), progress.step("Rendering pages"):
-        tables = corpus.render_pages(build)
-    return dg.MaterializeResult(metadata=metadata.summary(tables, Page, QaPair))
+        corpus.render_pages(build)
+    return dg.MaterializeResult(metadata=metadata.summary(build, Page, QaPair))
 
 
 @dg.asset(
@@ -67,13 +67,12 @@ def indexes(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """The search indexes, wiki.duckdb and pages/, published together unless the gate holds them."""
     with lock.writing(build.home.path), progress.step("Indexing and publishing"):
         outcome = publishing.index_and_publish(build)
-    tables = versions.tables_of(build.store, versions.last_build(build.store))
     told = {
         "version": outcome.version,
         "published": outcome.published,
         "held": "; ".join(outcome.held) or None,
     }
-    return dg.MaterializeResult(metadata=told | metadata.summary(tables, Chunk))
+    return dg.MaterializeResult(metadata=told | metadata.summary(build, Chunk))
 
 
 def _asset_check(name: str) -> dg.AssetChecksDefinition:

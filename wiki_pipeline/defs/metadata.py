@@ -6,10 +6,10 @@ from typing import Any
 import dagster as dg
 
 from wiki_pipeline import markup
+from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.tables.row import Row
-from wiki_pipeline.store.tableset import Tables
 
 #: One group for all six assets, because the UI shows several groups collapsed.
 GROUP = "wiki"
@@ -24,12 +24,13 @@ def schema(table: type[Row]) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(described), "dagster/table_name": table.table}
 
 
-def summary(tables: Tables, main: type[Row], *others: type[Row]) -> dict[str, Any]:
-    """The number of rows of each table, and the first rows of the main one."""
+def summary(build: Build, main: type[Row], *others: type[Row]) -> dict[str, Any]:
+    """The number of rows of each table as the build has left it, and the first rows of the main one."""
+    manifest, tables = draft.load(build, after=draft.STAGES[0])
     rows = tables.rows(main)
     names = [column.name for column in columns(main)]
     shown = preview(names, [[getattr(row, name) for name in names] for row in rows[:_PREVIEW_ROWS]])
-    counts = {table.table: len(tables.rows(table)) for table in (main, *others)}
+    counts = {table.table: manifest.tables[table.table].rows for table in (main, *others)}
     return {"dagster/row_count": len(rows), **counts, "preview": shown}
 
 

@@ -24,17 +24,20 @@ def cluster(
     previous: Tables,
     vocabulary: Vocabulary,
     judge: Callable[[Tables], Sequence[Verdict]] | None = None,
+    *,
+    reusable: Tables | None = None,
 ) -> Tables:
     """Groups names into entities. `previous` supplies ids and nothing else.
 
     `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
+    `reusable` is an earlier result of the same rules and vocabulary. It saves time and changes nothing.
     """
     grouped = identify(tables, previous, vocabulary)
     if judge:
         tables = tables.with_rows({Verdict: judge(grouped)})
         if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
             grouped = identify(tables, previous, vocabulary)
-    return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, vocabulary)})
+    return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, reusable or Tables(), vocabulary)})
 
 
 def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:

@@ -3,7 +3,9 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from operator import attrgetter
 
 from wiki_pipeline.link import names
 from wiki_pipeline.link.scopes import Scopes
@@ -18,42 +20,67 @@ _BREAKS = "".join(sorted(set(string.punctuation + string.whitespace) - set("-_+#
 _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _UNSPACED = re.compile(rf"[{names.CJK}]+|[^\w\x00-\x7f]")
 _LONGEST_NAME = 120
+_PLACE = attrgetter("doc_id", "source", "path")
 
 
-def find_mentions(tables: Tables, vocabulary: Vocabulary) -> list[Mention]:
-    from ahocorasick_rs import BytesAhoCorasick, MatchKind
-
-    documents, subjects = tables.rows(Document), tables.rows(Subject)
-    scopes = Scopes(tables.rows(Decision), vocabulary)
-    bearers: dict[bytes, dict[str, str]] = defaultdict(dict)
-    for entity in tables.rows(Entity):
-        for name in (entity.name, *entity.aliases):
-            if names.key(name) not in scopes.generic:
-                for pattern in _patterns(name):
-                    bearers[pattern].setdefault(entity.entity_id, name)
-    if not bearers:
-        return []
-    scanner = BytesAhoCorasick(list(bearers), matchkind=MatchKind.LeftmostLongest)
-    by_id = {document.doc_id: document for document in documents}
-    scope_of = {document.doc_id: scopes.of(document) for document in documents}
-    used = {(row.doc_id, row.entity_id) for row in subjects}
-    in_scope = {(scope_of[row.doc_id], row.entity_id) for row in subjects}
-    meanings = [[(entity_id, _exactly(name)) for entity_id, name in found.items()] for found in bearers.values()]
-    mentions = []
+def find_mentions(tables: Tables, reusable: Tables, vocabulary: Vocabulary) -> list[Mention]:
+    """While the names are those of `reusable`, only the documents that differ from its own are scanned."""
+    documents = {document.doc_id: document for document in tables.rows(Document) if document.kind not in GENERATED}
+    unchanged: set[str] = set()
+    if _same_names(tables, reusable):
+        unchanged = {old.doc_id for old in reusable.rows(Document) if documents.get(old.doc_id) == old}
+    scanned = {chunk.chunk_id: chunk for chunk in reusable.rows(Chunk) if chunk.doc_id in unchanged}
+    earlier = defaultdict(list)
+    for mention in reusable.rows(Mention) if scanned else ():
+        earlier[mention.chunk_id].append(mention)
+    scanner = _Scanner(tables, vocabulary)
+    mentions: list[Mention] = []
     for chunk in tables.rows(Chunk):
-        if by_id[chunk.doc_id].kind in GENERATED:
-            continue
-        text = by_id[chunk.doc_id].text[chunk.char_start : chunk.char_end]
-        named: dict[str, None] = {}
-        for number in dict.fromkeys(match[0] for match in scanner.find_matches_as_indexes(_spaced(text))):
-            meant = meanings[number]
-            if len(meant) > 1:  # a name that several things have means the one that this document knows
-                own = [one for one in meant if (chunk.doc_id, one[0]) in used]
-                meant = own or [one for one in meant if (scope_of[chunk.doc_id], one[0]) in in_scope]
-            if len(meant) == 1 and (meant[0][1] is None or meant[0][1].search(text)):
-                named[meant[0][0]] = None
-        mentions += [Mention(chunk.chunk_id, entity_id) for entity_id in named]
+        if scanned.get(chunk.chunk_id) == chunk:
+            mentions += earlier.get(chunk.chunk_id, ())
+        elif document := documents.get(chunk.doc_id):
+            text = document.text[chunk.char_start : chunk.char_end]
+            mentions += [Mention(chunk.chunk_id, entity_id) for entity_id in scanner.named(document, text)]
     return mentions
+
+
+def _same_names(tables: Tables, other: Tables) -> bool:
+    """All that `_Scanner` is made from, besides the vocabulary."""
+    if any(list(tables.rows(table)) != list(other.rows(table)) for table in (Entity, Subject, Decision)):
+        return False
+    return list(map(_PLACE, tables.rows(Document))) == list(map(_PLACE, other.rows(Document)))
+
+
+class _Scanner:
+    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+        from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+        scopes = Scopes(tables.rows(Decision), vocabulary)
+        bearers: dict[bytes, dict[str, str]] = defaultdict(dict)
+        for entity in tables.rows(Entity):
+            for name in (entity.name, *entity.aliases):
+                if names.key(name) not in scopes.generic:
+                    for pattern in _patterns(name):
+                        bearers[pattern].setdefault(entity.entity_id, name)
+        self._automaton = BytesAhoCorasick(list(bearers), matchkind=MatchKind.LeftmostLongest)
+        self._bearers = list(bearers.values())
+        self._exactly = cache(_exactly)
+        self._scope_of = {document.doc_id: scopes.of(document) for document in tables.rows(Document)}
+        self._used = {(row.doc_id, row.entity_id) for row in tables.rows(Subject)}
+        self._in_scope = {(self._scope_of[row.doc_id], row.entity_id) for row in tables.rows(Subject)}
+
+    def named(self, document: Document, text: str) -> Iterable[str]:
+        """The entities that this part of the document names."""
+        found: dict[str, None] = {}
+        for number in dict.fromkeys(match[0] for match in self._automaton.find_matches_as_indexes(_spaced(text))):
+            bearers = self._bearers[number]
+            meant = list(bearers)
+            if len(meant) > 1:  # a name that several things have means the one that this document knows
+                own = [one for one in meant if (document.doc_id, one) in self._used]
+                meant = own or [one for one in meant if (self._scope_of[document.doc_id], one) in self._in_scope]
+            if len(meant) == 1 and ((exact := self._exactly(bearers[meant[0]])) is None or exact.search(text)):
+                found[meant[0]] = None
+        return found
 
 
 def _spaced(text: str) -> bytes:

@@ -18,14 +18,19 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 
-def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Tables:
-    """Reads what `cluster` made. A reader's view can do without the review queue."""
+def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True, reusable: Tables | None = None) -> Tables:
+    """Reads what `cluster` made, and takes `reusable` as that does. A reader's view can do without the review queue."""
     stated = list(_stated(tables))
     given = [*stated, *_added_by_people(tables)]
+    entities, relations = list(tables.rows(Entity)), [*given, *infer(tables, given, vocabulary)]
+    if reusable and entities == list(reusable.rows(Entity)) and relations == list(reusable.rows(Relation)):
+        communities = reusable.rows(Community)
+    else:
+        communities = find_communities(entities, given)
     rows: dict[type[Row], Sequence[Row]] = {
-        Relation: [*given, *infer(tables, given, vocabulary)],
+        Relation: relations,
         Conflict: find_conflicts(tables, stated, vocabulary),
-        Community: find_communities(tables.rows(Entity), given),
+        Community: communities,
     }
     if review:
         from wiki_pipeline.link.queue import review_items

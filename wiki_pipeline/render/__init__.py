@@ -10,12 +10,18 @@ from wiki_pipeline import lazy
 if TYPE_CHECKING:
     from wiki_pipeline.render.entity_page import page_model
     from wiki_pipeline.render.files import page, pages, style_fingerprint
-    from wiki_pipeline.render.questions import qa_pairs
+    from wiki_pipeline.render.questions import qa_pairs, qa_recipes
 
-__all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "style_fingerprint"]
+__all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "qa_recipes", "style_fingerprint"]
 
 VERSION = "3"
 
 __getattr__ = lazy.exports(
-    __name__, page="files", pages="files", style_fingerprint="files", page_model="entity_page", qa_pairs="questions"
+    __name__,
+    page="files",
+    pages="files",
+    style_fingerprint="files",
+    page_model="entity_page",
+    qa_pairs="questions",
+    qa_recipes="questions",
 )

@@ -55,7 +55,8 @@ class _Renderer:
             stamp = fingerprint(stamp, asset.stamp(self._tables, material))
         old = self._previous.get(material.page.path)
         if old and old.fingerprint == self._fingerprint(stamp, old.references):
-            return replace(old, entity_id=material.entity.entity_id)
+            entity_id = material.entity.entity_id
+            return old if old.entity_id == entity_id else replace(old, entity_id=entity_id)
         model = compose(self._tables, material, self._vocabulary)
         markdown = self.templates.render(model.layout, page=model, label=Labels(self._vocabulary, model.language))
         return Page(

@@ -1,16 +1,13 @@
-"""Tables as Parquet shards, each named by its content and written once.
-
-Shards are cut where a row's key hashes to a boundary. An edit then changes the shard that it falls in and
-no other, so versions share most of their files, and row order is kept.
-"""
+"""Tables as Parquet shards, each named by its content and written once."""
 
 import io
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC
 from functools import cache
+from itertools import accumulate, pairwise
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -19,6 +16,7 @@ import msgspec
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.store.columns import columns
+from wiki_pipeline.store.cutting import Recipe, Shard, cut
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.tables.row import Row
@@ -28,8 +26,6 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Row)
 
-_SHARD_BYTES = 512 * 1024
-_SAMPLED_ROWS = 2_000
 # Hashing, compressing and waiting for the disk or the bucket all let other threads run.
 _WRITERS = 4
 
@@ -52,38 +48,63 @@ class _Rows(list[Any]):
 _in_memory: WeakValueDictionary[tuple[str, ...], _Rows] = WeakValueDictionary()
 
 
-def write_table(store: Store, table: type[R], rows: Sequence[R]) -> tuple[StoredTable, Sequence[R]]:
-    """Stores the shards that are new. While the rows returned are held, reading them back is free."""
-    existing = set(store.names(f"tables/{table.table}"))
-    layout = [column[:3] for column in columns(table)]
+def write_table(
+    store: Store, table: type[R], rows: Sequence[R], earlier: StoredTable | None = None
+) -> tuple[StoredTable, Sequence[R]]:
+    """Stores the shards that are new. While the rows returned are held, reading them back is free.
 
-    def write(shard: Sequence[R]) -> str:
-        name = f"tables/{table.table}/{fingerprint(table.table, layout, shard)}.parquet"
+    Rows that were read from `earlier` and passed on as they are cost next to nothing.
+    """
+    existing = set(store.names(f"tables/{table.table}"))
+
+    def write(shard: Shard) -> str:
+        name = shard.name or _name(table, shard.rows)
         if name not in existing:
-            store.write(name, _to_parquet(table, shard), durable=True)
+            store.write(name, _to_parquet(table, shard.rows), durable=True)
         return name
 
+    held = _held_shards(store, table, earlier) if earlier and existing.issuperset(earlier.files) else []
     with ThreadPoolExecutor(_WRITERS) as pool:
-        names = tuple(pool.map(write, _cut(table, rows)))
+        names = tuple(pool.map(write, cut(table, rows, held)))
     return StoredTable(names, len(rows)), _in_memory.setdefault(names, _Rows(rows))
 
 
-def _cut(table: type[R], rows: Sequence[R]) -> Iterator[Sequence[R]]:
-    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
-    row_bytes = len(msgspec.msgpack.encode(sample)) // max(1, len(sample))
-    # A power of two, so that the boundaries stay where they are while the mean size drifts.
-    spacing = 1 << max(0, (_SHARD_BYTES // row_bytes).bit_length() - 1)
-    keys = map(str.encode, map(str, map(attrgetter(*table.key), rows)))
-    start = 0
-    for end, checksum in enumerate(map(zlib.crc32, keys), 1):
-        if checksum % spacing == 0:
-            yield rows[start:end]
-            start = end
-    if start < len(rows) or not rows:
-        yield rows[start:]
+def write_recipes(store: Store, table: type[R], recipes: Iterable[Recipe[R]]) -> StoredTable:
+    """Makes and stores the shards whose inputs are new. Each is named by its inputs, which decide its content."""
+    existing = set(store.names(f"tables/{table.table}"))
+    names = []
+    for recipe in recipes:
+        names.append(name := _name(table, recipe.inputs))
+        if name not in existing:
+            store.write(name, _to_parquet(table, recipe.make()), durable=True)
+    return StoredTable(tuple(names), sum(_sizes(store, names)))
 
 
-def _to_parquet(table: type[R], rows: Sequence[R]) -> bytes:
+def _name(table: type[Row], content: object) -> str:
+    layout = [column[:3] for column in columns(table)]
+    return f"tables/{table.table}/{fingerprint(table.table, layout, content)}.parquet"
+
+
+def _held_shards(store: Store, table: type[Row], stored: StoredTable) -> list[Shard]:
+    """Its shards, if its rows are in memory and it was written with today's columns."""
+    if len(stored.files) < 2 or (rows := _in_memory.get(stored.files)) is None:
+        return []
+    ends = accumulate(_sizes(store, stored.files), initial=0)
+    shards = [Shard(rows[start:end], name) for (start, end), name in zip(pairwise(ends), stored.files, strict=True)]
+    return shards if _name(table, shards[0].rows) == shards[0].name else []
+
+
+def _sizes(store: Store, names: Sequence[str]) -> list[int]:
+    """How many rows each file has."""
+    if not names:
+        return []
+    with _database().cursor() as cursor:
+        cursor.execute(f"SELECT file_name, num_rows FROM parquet_file_metadata({_paths(store, names)})")
+        size_of = {Path(path).name: size for path, size in cursor.fetchall()}
+    return [size_of[Path(name).name] for name in names]
+
+
+def _to_parquet(table: type[Row], rows: Sequence[Row]) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -117,10 +138,13 @@ def sql_text(text: str) -> str:
 
 def parquet_source(store: Store, stored: StoredTable) -> str:
     """The SQL that reads a stored table."""
+    return f"read_parquet({_paths(store, stored.files)}, hive_partitioning = false)"
+
+
+def _paths(store: Store, names: Sequence[str]) -> str:
     # DuckDB reads each path as a glob, and a home's name may hold those characters.
     escape = str.maketrans({character: f"[{character}]" for character in "[*?"})
-    paths = ", ".join(sql_text(str(store.local(name)).translate(escape)) for name in stored.files)
-    return f"read_parquet([{paths}], hive_partitioning = false)"
+    return "[" + ", ".join(sql_text(str(store.local(name)).translate(escape)) for name in names) + "]"
 
 
 @cache

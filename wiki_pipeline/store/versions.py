@@ -99,8 +99,9 @@ def tables_of(store: Store, manifest: Manifest | None) -> Tables:
 def with_tables(store: Store, manifest: Manifest, tables: Mapping[type[Any], Sequence[Any]]) -> tuple[Manifest, Tables]:
     """Writes tables, and gives a manifest that names them with all of its tables."""
     stored, rows = dict(manifest.tables), {}
+    earlier = (last_build(store) or Manifest()).tables
     for table, given in tables.items():
-        stored[table.table], rows[table] = write_table(store, table, given)
+        stored[table.table], rows[table] = write_table(store, table, given, earlier.get(table.table))
     manifest = msgspec.structs.replace(manifest, tables=stored)
     return manifest, tables_of(store, manifest).with_rows(rows)
 

@@ -101,6 +101,48 @@ def test_any_sequence_of_edits_gives_what_a_first_build_gives(tmp_path, seed):
     assert corpora.content(project) == corpora.content(clean)
 
 
+MAILER = "# mailer\n\nThe mailer is a service that sends mail.\n\n## Notes\n\nIt tells ledger and archive.\n"
+CALLER = "# {}\n\n{} calls ledger. {} depends on mailer.\n"
+NEIGHBOURS = {"ledger.md": LEDGER, "mailer.md": MAILER, "till.md": CALLER.format(*["till-api"] * 3)}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param({"mailer.md": MAILER + "It tells till-api too.\n"}, id="a mention is added"),
+        pytest.param({"mailer.md": MAILER.replace("ledger", "nobody")}, id="a mention goes, and offsets stay"),
+        pytest.param({"archive.md": "# archive\n\narchive is a store.\n"}, id="old text names a new entity"),
+        pytest.param({"ledger.md": LEDGER + "\nledger is also known as archive.\n"}, id="old text has a new alias"),
+        pytest.param({"till.md": CALLER.format(*["cash-api"] * 3)}, id="a neighbour is renamed"),
+        pytest.param({"till.md": "# till-api\n\ntill-api is a service.\n"}, id="a community loses its edges"),
+        pytest.param({"zh.md": LEDGER.replace("30", "45")}, id="another document disputes a default"),
+    ],
+)
+def test_what_an_edit_changes_in_other_documents_rows_is_not_kept_from_the_last_build(tmp_path, change):
+    project = Project(tmp_path / "edited", NEIGHBOURS)
+    project.build()
+    derived = ("mentions", "communities", "qa_pairs")
+    before = corpora.content(project)
+    project.build(change)
+    clean = Project(tmp_path / "clean", source=project.source)
+    clean.build()
+    after = corpora.content(project)
+    assert after == corpora.content(clean)
+    assert any(before[table] != after[table] for table in derived)
+
+
+def test_new_words_reach_the_questions_and_mentions_of_unchanged_documents(build_wiki):
+    project = build_wiki(NEIGHBOURS)
+    mentioned = "SELECT DISTINCT name FROM mentions JOIN entities USING (entity_id)"
+    assert "ledger" in project.column(mentioned)
+    (project.home / "vocabulary").mkdir()
+    (project.home / "vocabulary/pages.toml").write_text('[en.questions]\ndefinition = "Define {entity}."\n')
+    (project.home / "vocabulary/linking.toml").write_text('generic = ["ledger"]\n')
+    project.build()
+    assert "Define mailer." in project.column("SELECT question FROM qa_pairs")
+    assert "ledger" not in project.column(mentioned)
+
+
 def test_ids_follow_the_content_when_files_swap_names_and_stay_when_a_copy_is_left_behind(build_wiki):
     project = build_wiki(FILES)
     ids = "SELECT doc_id FROM documents ORDER BY title, path"
