@@ -3,6 +3,7 @@
 python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth]
 """
 
+import random
 import statistics
 import sys
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ Row = list[object]
 PYTHON, WIKI = sys.executable, Path(sys.executable).with_name("wiki")
 LIGHTRAG = "lightrag-hku==1.5.7", "openai", "onnxruntime", "tokenizers<1", "huggingface-hub"
 CHARACTERS_PER_TOKEN = 4
+UPDATES = 7
 
 
 def row(work: str, ours: float, baseline: str, theirs: float, target: str) -> Row:
@@ -60,20 +62,28 @@ def lightrag(data: Path) -> Iterator[Row]:
 
 def scale(data: Path) -> Iterator[Row]:
     small = wiki(fresh("small"), "build", generated.write(fresh("small-source"), 1_000))
-    home, source = fresh("large"), generated.write(fresh("large-source"), 10_000)
+    # A wiki in use has all the versions that it keeps, and each build drops one. With two, that soon holds here.
+    home, source = fresh("large", "[retention]\nversions = 2\n"), generated.write(fresh("large-source"), 10_000)
     first = wiki(home, "build", source)
     work = f"first build of 10,000 documents ({first.peak_megabytes:,.0f} MB at most)"
     yield row(work, first.seconds, "1,000 documents", small.seconds, "11")
-    for work, numbers, target in (
-        ("no change among 10,000", [], "0.01"),
-        ("one edited section among 10,000", [5_000], "0.05"),
-        ("50 scattered edits among 10,000", range(7, 10_000, 200), "0.10"),
-    ):
-        for number in numbers:
+
+    def update(edits: int) -> float:
+        for number in chance.sample(range(10_000), edits):
             generated.edit(source, number)
         again = wiki(home, "build")
-        assert again.json()["sections_extracted"] == len(numbers)
-        yield row(work, again.seconds, "that first build", first.seconds, target)
+        assert again.json()["sections_extracted"] == edits
+        return again.seconds
+
+    chance = random.Random(0)
+    for work, edits, target in (
+        ("no change among 10,000", 0, "0.01"),
+        ("one edited section among 10,000", 1, "0.05"),
+        ("50 scattered edits among 10,000", 50, "0.10"),
+    ):
+        times = [update(edits) for _ in range(UPDATES)]
+        work += f" ({min(times):.1f} to {max(times):.1f} s)"
+        yield row(work, statistics.median(times), "that first build", first.seconds, target)
 
 
 def growth(data: Path) -> Iterator[Row]:
