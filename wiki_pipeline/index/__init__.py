@@ -32,6 +32,8 @@ VERSION = "1"
 
 # Lance's warnings, such as that many vectors are equal, are nothing that a user can act on.
 os.environ.setdefault("LANCEDB_LOG", "error")
+# Half of LanceDB's import is this client for remote catalogues, of which it needs only the models.
+lazy.defer("lance_namespace_urllib3_client")
 
 __getattr__ = lazy.exports(
     __name__,
