@@ -76,9 +76,9 @@ def passages(tables: Tables, model: Embedder | None) -> Iterator[Passage]:
             worthwhile,
         )
     defined = set()
-    for claim in tables.rows(Claim) if embeddable else ():
+    for claim in tables.where(Claim, kind=Kind.DEFINITION) if embeddable else ():
         subject = claim.doc_id, claim.subject
-        if claim.kind == Kind.DEFINITION and claim.doc_id in embeddable and subject not in defined:
+        if claim.doc_id in embeddable and subject not in defined:
             defined.add(subject)
             if holder := chunk_holding(tables, claim):
                 yield Passage("entity", holder.chunk_id, claim.doc_id, claim.value)

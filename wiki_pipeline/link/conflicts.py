@@ -33,9 +33,8 @@ _Found = tuple[str, str, tuple[str, ...], tuple[str, ...], list[str]]
 
 def _defaults(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
     parameters = defaultdict(list)
-    for claim in tables.rows(Claim):
-        if claim.kind == Kind.PARAMETER:
-            parameters[claim.entity_id].append(claim)
+    for claim in tables.where(Claim, kind=Kind.PARAMETER):
+        parameters[claim.entity_id].append(claim)
     for entity_id, claims in parameters.items():
         for parameter in same_parameter(claims):
             if len(parameter) > 1 and len(groups := by_default(parameter, vocabulary)) > 1:

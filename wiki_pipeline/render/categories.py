@@ -25,8 +25,8 @@ class Categories:
                 self._stated[entity_id][category.casefold()] = set(pages)
                 spellings[category.casefold()].add(category)
         normalised = cache(lambda category: normalise(category, BUILT_IN) or category)
-        for claim in tables.rows(Claim):
-            if claim.kind == Kind.CATEGORY and claim.entity_id in catalogue.pages:
+        for claim in tables.where(Claim, kind=Kind.CATEGORY):
+            if claim.entity_id in catalogue.pages:
                 category = normalised(claim.value)
                 language = catalogue.documents[claim.doc_id].language
                 self._stated[claim.entity_id].setdefault(category.casefold(), set()).add(language)

@@ -34,9 +34,8 @@ class Navigation:
         self.labels = Labels(vocabulary, min(languages, key=lambda code: (-languages[code], code), default="en"))
         names = {code: Labels(vocabulary, code).language for code in languages}
         definitions: dict[tuple[str, str], str] = {}
-        for claim in tables.rows(Claim):
-            if claim.kind == Kind.DEFINITION:
-                definitions.setdefault((claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value)
+        for claim in tables.where(Claim, kind=Kind.DEFINITION):
+            definitions.setdefault((claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value)
         for doc_id, entity_id in catalogue.subject_of.items():
             document = catalogue.documents[doc_id]
             if isinstance(description := document.front_matter.get("description"), str):

@@ -38,7 +38,7 @@ class Neighbours:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._catalogue = tables.memo(Catalogue)
-        self._stating = {claim.claim_id: claim for claim in tables.rows(Claim) if claim.kind == Kind.RELATION}
+        self._stating = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
         self._cyclic = {key for row in tables.rows(Conflict) if row.kind == "cycle" for key in row.claim_ids}
         #: The entities that each document names, and the entities whose pages name or link to each entity.
         self._names: dict[str, set[str]] = defaultdict(set)

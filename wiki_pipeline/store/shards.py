@@ -28,6 +28,8 @@ R = TypeVar("R", bound=Row)
 
 # Hashing, compressing and waiting for the disk or the bucket all let other threads run.
 _WRITERS = 4
+# NumPy hands rows over a third faster, but its import would be felt in a cold query.
+_ROWS_WORTH_NUMPY = 5_000
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),
@@ -192,8 +194,7 @@ class ShardReader:
         try:
             with _database().cursor() as cursor:
                 cursor.execute(f"SELECT * FROM {parquet_source(self._store, stored)} {condition}")
-                names = [entry[0] for entry in cursor.description]
-                found = dict(zip(names, zip(*cursor.fetchall(), strict=True), strict=False))
+                found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise WikiError(f"The stored table `{table.table}` cannot be read: {error}") from None
         values = {c.name: _convert(found[c.name], _FROM_STORED.get(c.type)) for c in columns(table) if c.name in found}
@@ -201,6 +202,13 @@ class ShardReader:
             return list(map(table, *values.values()))
         # Written before a column was added: that column takes its default.
         return [table(**dict(zip(values, row, strict=True))) for row in zip(*values.values(), strict=True)]
+
+
+def _columns(result: "duckdb.DuckDBPyConnection", *, are_many: bool) -> dict[str, Sequence[Any]]:
+    if are_many:
+        return {name: values.tolist() for name, values in result.fetchnumpy().items()}
+    names = [entry[0] for entry in result.description]
+    return dict(zip(names, zip(*result.fetchall(), strict=True), strict=False))
 
 
 def _is_plain_text(value: object) -> bool:

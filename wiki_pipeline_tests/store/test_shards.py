@@ -9,7 +9,7 @@ from wiki_pipeline.store.cutting import Recipe
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
 from wiki_pipeline.store.shards import ShardReader, write_recipes, write_table
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.corpus import Chunk, Document
 
 
 def documents(count):
@@ -39,6 +39,16 @@ def test_rows_come_back_as_they_were_and_in_order(tmp_path, count):
     manifest = write(store, rows)
     assert versions.tables_of(store, manifest).where(Document, path="it's 0.md") == rows[:1]
     assert list(versions.tables_of(store, manifest).rows(Document)) == rows
+
+
+def test_a_large_table_comes_back_with_the_same_types(tmp_path):
+    store, (full,) = Store(tmp_path), documents(1)
+    bare = Document("", "a.md", "", "", "en", "")
+    chunks = [Chunk(f"c{n}", "s", "d", "text", n, n + 1, page=n % 2 or None) for n in range(6000)]
+    rows = [msgspec.structs.replace(full if n % 2 else bare, doc_id=f"d{n}", text="\0") for n in range(6000)]
+    manifest = versions.with_tables(store, Manifest(), {Document: rows, Chunk: chunks})[0]
+    read = versions.tables_of(store, manifest)
+    assert list(map(repr, [*read.rows(Document), *read.rows(Chunk)])) == list(map(repr, [*rows, *chunks]))
 
 
 def test_a_version_costs_about_its_difference(tmp_path):
