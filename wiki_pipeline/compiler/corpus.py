@@ -48,6 +48,8 @@ def relate_entities(build: Build) -> None:
 def render_pages(build: Build) -> None:
     home = build.home
     manifest, related = draft.load(build, after="relations")
+    if build.database:
+        build.database.begin(manifest)
     tables = related.with_rows({Image: images.collect(build, related)})
     pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
     pairs = write_recipes(build.store, QaPair, render.qa_recipes(tables, home.vocabulary))

@@ -1,7 +1,7 @@
 """A whole build, from listing the sources to the report."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from wiki_pipeline import index, progress
 from wiki_pipeline.compiler import publishing, retention
@@ -12,6 +12,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
 from wiki_pipeline.sources.configured import remember, sources_of
+from wiki_pipeline.sql.early import EarlyDatabase
 from wiki_pipeline.store import lock, versions
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
@@ -45,6 +46,7 @@ def run_build(
 
         build = Build.start(home, listing, allows_removal=allow_removal)
         build.record(Work(pages_written=repaired.written, notices=repaired.notices))
+        build.database = stack.enter_context(closing(EarlyDatabase(home)))
         if plan.to_parse:
             build.head_start = stack.enter_context(index.HeadStart(home))
         if before.last_build is None:

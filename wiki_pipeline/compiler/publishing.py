@@ -13,6 +13,7 @@ from wiki_pipeline.compiler.pages_repository import Checkout, check_out
 from wiki_pipeline.home import Home
 from wiki_pipeline.query.changes import Comparison
 from wiki_pipeline.sql import database
+from wiki_pipeline.sql.early import EarlyDatabase
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.manifest import Manifest
@@ -47,7 +48,7 @@ def index_and_publish(build: Build) -> Outcome:
     else:
         # DuckDB works outside the interpreter, so it takes the other cores while the index is updated.
         with ThreadPoolExecutor(1, "database") as aside:
-            preparing = aside.submit(_prepare, home, manifest, tables)
+            preparing = aside.submit(_prepare, home, manifest, tables, build.database)
             update = index.update(home, tables, last.index if last else {})
         work.chunks_embedded += update.embedded
         manifest = replace(manifest, index=update.state)
@@ -80,12 +81,14 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     return _publish(home, prepared, tables, cause, is_last_build=is_last_build)
 
 
-def _prepare(home: Home, manifest: Manifest, tables: Tables, *, is_rollback: bool = False) -> Manifest:
+def _prepare(
+    home: Home, manifest: Manifest, tables: Tables, early: EarlyDatabase | None = None, *, is_rollback: bool = False
+) -> Manifest:
     """Adds the next version's compile log, and writes its database where no reader looks yet."""
     log = _compile_log(home, tables, is_rollback=is_rollback)
     manifest, _ = versions.with_tables(home.store, manifest, {Change: log})
     # Before the switch, so that a broken SQL model or a full disk stops the version and not its copy.
-    database.write_file(home, manifest, home.path / _NEXT_DATABASE)
+    (early or EarlyDatabase(home)).finish(manifest, home.path / _NEXT_DATABASE)
     return manifest
 
 

@@ -1,7 +1,6 @@
 """A version as a DuckDB database: views over its Parquet for queries, or tables in a file."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ import duckdb
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.sql.models import Model, load_models
+from wiki_pipeline.sql.contents import Contents
+from wiki_pipeline.sql.models import Model
 from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import parquet_source, sql_text
@@ -18,28 +18,34 @@ from wiki_pipeline.store.tables import all_tables
 
 Connection = duckdb.DuckDBPyConnection
 
-# Tables that serve the build alone stay in the store and out of wiki.duckdb.
-_UNPUBLISHED = {"listed_files", "listed_pictures", "restrictions"}
-_LISTS_TABLES = re.compile(r"\bshow\b|information_schema|duckdb_|pg_|sqlite_|^\s*describe\W*$", re.IGNORECASE)
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
 def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = ()) -> Connection:
     """In memory, with a view for each published table, or for those that some queries need."""
+    contents = Contents.of(home).needed_by(only_for) if only_for else Contents.of(home)
     connection = duckdb.connect(config=_CONFIG)
-    _define(connection, home, manifest, "VIEW", only_for)
+    _define(connection, home, manifest, "VIEW", contents)
     return connection
 
 
 def write_file(home: Home, manifest: Manifest, path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+    remove_file(path)
+    add_to_file(home, manifest, path, Contents.of(home))
+
+
+def add_to_file(home: Home, manifest: Manifest, path: Path, contents: Contents) -> None:
     try:
         with duckdb.connect(path, config=_CONFIG) as connection:
-            _define(connection, home, manifest, "TABLE", ())
+            _define(connection, home, manifest, "TABLE", contents)
             connection.execute("CHECKPOINT")
     except duckdb.Error as error:
         raise WikiError(f"wiki.duckdb cannot be written: {error}") from None
+
+
+def remove_file(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
 
 
 def run_query(connection: Connection, query: str) -> list[dict[str, Any]]:
@@ -79,24 +85,18 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return [f"{name}_{names[:at].count(name)}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
-def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, queries: Sequence[str]) -> None:
-    models = [model for model in load_models(home.path) if model.layer != "checks"]
-    tables = all_tables()
-    if queries and not any(map(_LISTS_TABLES.search, queries)):
-        named = _named(queries, models)
-        models = [model for model in models if _words(model.name) <= named]
-        tables = {name: table for name, table in tables.items() if name in named}
+def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, contents: Contents) -> None:
     connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
-    for name, table in tables.items():
-        stored = manifest.tables.get(name)
+    for name in contents.stored:
+        table, stored = all_tables()[name], manifest.tables.get(name)
         source = parquet_source(home.store, stored) if stored and stored.rows else "range(0)"
         values = [f'"{c.name}"' if stored and stored.rows else "NULL" for c in columns(table)]
         selected = ", ".join(f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True))
         connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
     connection.begin()
-    for name in tables.keys() - _UNPUBLISHED - {model.name for model in models}:
+    for name in contents.copied:
         connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')
-    for model in models:
+    for model in contents.models:
         name = '"' + model.name.replace('"', '""') + '"'
         made = "VIEW" if model.is_view else kind
         try:
@@ -105,16 +105,3 @@ def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, q
             raise WikiError(f"The SQL model {model.path} failed: {error}") from None
         connection.execute(f"COMMENT ON {made} {name} IS {sql_text(model.purpose)}")
     connection.commit()
-
-
-def _named(queries: Sequence[str], models: Sequence[Model]) -> set[str]:
-    """The words of the queries and of the models that they name: all the tables that they can need."""
-    named = _words(" ".join(queries))
-    for model in reversed(models):
-        if _words(model.name) <= named:
-            named |= _words(model.text)
-    return named
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))

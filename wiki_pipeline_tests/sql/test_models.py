@@ -71,6 +71,37 @@ def test_a_view_works_in_the_database_and_stores_no_rows(project):
         project.build()
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) FROM {{ ref('asked') }}",
+        "SELECT count(*) FROM query_table('store.qa_' || 'pairs')",
+        "SELECT count(*) FROM information_schema.tables WHERE table_name = 'qa_' || 'pairs' AND table_schema = 'main'",
+    ],
+)
+def test_the_database_that_a_build_writes_in_two_steps_is_the_one_written_whole(project, query):
+    def contents():
+        with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
+            names = [name for (name,) in connection.sql("SHOW TABLES").fetchall()]
+            return {name: sorted(map(repr, connection.table(name).fetchall())) for name in names}
+
+    add_model(project, "marts/asked.sql", "FROM qa_pairs")
+    add_model(project, "marts/counted.sql", query)
+    assert project.build().published
+    built = contents()
+    assert built["counted"] != ["(0,)"]
+    (project.home / "wiki.duckdb").unlink()
+    project.build()
+    assert contents() == built
+
+
+def test_a_build_that_publishes_nothing_leaves_no_half_written_database(project):
+    add_model(project, "checks/never.sql", "SELECT 1")
+    with pytest.raises(WikiError, match="never found 1"):
+        project.build()
+    assert [path.name for path in project.home.glob("*.duckdb*")] == ["wiki.duckdb"]
+
+
 def test_a_users_models_run_in_dependency_order(project):
     add_model(project, "marts/a_count.sql", "SELECT count(*) AS n FROM {{ ref('z_slow') }};")
     add_model(project, "marts/z_slow.sql", "SELECT * FROM {{ ref('config_params') }} WHERE default_value > '40'")

@@ -1,0 +1,43 @@
+"""Writing most of a database in the background, while a build makes its last tables."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from wiki_pipeline.home import Home
+from wiki_pipeline.sql import database
+from wiki_pipeline.sql.contents import Contents
+from wiki_pipeline.store.manifest import Manifest
+
+
+class EarlyDatabase:
+    """It only saves time: `finish` gives what `database.write_file` would, errors included."""
+
+    def __init__(self, home: Home) -> None:
+        self._home, self._path = home, home.path / ".early.duckdb"
+        self._worker = ThreadPoolExecutor(1, "database")
+        self._begun: tuple[Manifest, Future[Contents]] | None = None
+
+    def begin(self, manifest: Manifest) -> None:
+        """Returns at once. DuckDB works outside the interpreter, and so on another core."""
+        self._begun = manifest, self._worker.submit(self._write, manifest)
+
+    def finish(self, manifest: Manifest, path: Path) -> None:
+        if self._begun:
+            (early, job), self._begun = self._begun, None
+            if not job.exception() and early.tables.items() <= manifest.tables.items():
+                database.add_to_file(self._home, manifest, self._path, job.result())
+                database.remove_file(path)
+                self._path.replace(path)
+                return
+        database.write_file(self._home, manifest, path)
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        database.remove_file(self._path)
+
+    def _write(self, manifest: Manifest) -> Contents:
+        """Gives what is left to write."""
+        first, rest = Contents.of(self._home).split(manifest.tables)
+        database.remove_file(self._path)
+        database.add_to_file(self._home, manifest, self._path, first)
+        return rest
