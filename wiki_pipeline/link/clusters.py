@@ -11,10 +11,12 @@ from wiki_pipeline.link.grouping import BY_VECTORS, Grouping
 from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.rewording import groups_alike
 from wiki_pipeline.link.uses import NO_DOCUMENT, Role
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Redirect, Subject
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
+from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -32,19 +34,29 @@ def cluster(
     `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
     `reusable` is an earlier result of the same rules and vocabulary. It saves time and changes nothing.
     """
-    grouped = identify(tables, previous, vocabulary)
+    grouped = identify(tables, previous, vocabulary, is_reusable=reusable is previous)
     if judge:
         tables = tables.with_rows({Verdict: judge(grouped)})
         if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
-            grouped = identify(tables, previous, vocabulary)
+            grouped = identify(tables, previous, vocabulary, is_reusable=reusable is previous)
     return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, reusable or Tables(), vocabulary)})
 
 
-def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
-    """All of `cluster` but the scan for mentions."""
-    documents = tables.rows(Document)
+def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary, *, is_reusable: bool = False) -> Tables:
+    """All of `cluster` but the scan for mentions. `is_reusable` says that of `previous`."""
     claims, withdrawn = apply_decisions(tables)
-    grouping = Grouping(documents, claims, tables.rows(Decision), vocabulary)
+    standing = tables.with_rows({Claim: claims})
+    grouped = previous if is_reusable and groups_alike(standing, previous) else _group(standing, previous, vocabulary)
+    meant = {(row.doc_id, row.name): row.entity_id for row in grouped.rows(Subject)}
+    rows: dict[type[Row], Sequence[Row]] = {
+        Claim: [_about(row, meant[row.doc_id, row.subject]) for row in claims],
+        WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
+    }
+    return tables.with_rows(rows | {table: grouped.rows(table) for table in (Entity, Name, Subject, Redirect)})
+
+
+def _group(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
+    grouping = Grouping(tables.rows(Document), tables.rows(Claim), tables.rows(Decision), vocabulary)
     grouping.accept(tables.rows(Verdict))
     uses, groups = grouping.uses, grouping.groups()
     ids, redirects = assign_ids([[uses.all[number] for number in group] for group in groups], previous)
@@ -55,16 +67,7 @@ def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables
         for number, use in enumerate(uses.all)
         if number in entity_of and use.document is not NO_DOCUMENT
     ]
-    return tables.with_rows(
-        {
-            Entity: entities,
-            Name: _names(entities, uses.table_ids),
-            Subject: subjects,
-            Redirect: redirects,
-            Claim: [_about(row, entity_of[uses.number[row.doc_id, row.subject]]) for row in claims],
-            WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
-        }
-    )
+    return Tables({Entity: entities, Name: _names(entities, uses.table_ids), Subject: subjects, Redirect: redirects})
 
 
 def _about(claim: Claim, entity_id: str) -> Claim:

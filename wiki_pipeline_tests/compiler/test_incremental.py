@@ -5,6 +5,7 @@ import pytest
 
 from wiki_pipeline.compiler.plan import make_plan, scan
 from wiki_pipeline.home import Home
+from wiki_pipeline.link.rewording import groups_alike
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 
@@ -104,6 +105,10 @@ def test_any_sequence_of_edits_gives_what_a_first_build_gives(tmp_path, seed):
 MAILER = "# mailer\n\nThe mailer is a service that sends mail.\n\n## Notes\n\nIt tells ledger and archive.\n"
 CALLER = "# {}\n\n{} calls ledger. {} depends on mailer.\n"
 NEIGHBOURS = {"ledger.md": LEDGER, "mailer.md": MAILER, "till.md": CALLER.format(*["till-api"] * 3)}
+TRANSLATED = {
+    "a.md": "# Pantry\n\nPantry is a store that holds the food.\n",
+    "b.md": "# 仓库\n\n仓库是一个存放食物的地方。\n",
+}
 
 
 @pytest.mark.parametrize(
@@ -116,12 +121,18 @@ NEIGHBOURS = {"ledger.md": LEDGER, "mailer.md": MAILER, "till.md": CALLER.format
         pytest.param({"till.md": CALLER.format(*["cash-api"] * 3)}, id="a neighbour is renamed"),
         pytest.param({"till.md": "# till-api\n\ntill-api is a service.\n"}, id="a community loses its edges"),
         pytest.param({"zh.md": LEDGER.replace("30", "45")}, id="another document disputes a default"),
+        pytest.param({"mailer.md": MAILER + "mailer calls archive.\n"}, id="a relation names something new"),
+        pytest.param({"mailer.md": MAILER.replace("a service", "a library")}, id="a category changes"),
+        pytest.param(
+            {path: f"---\ntranslationKey: one\n---\n{text}" for path, text in TRANSLATED.items()},
+            id="front matter makes two documents one page",
+        ),
     ],
 )
 def test_what_an_edit_changes_in_other_documents_rows_is_not_kept_from_the_last_build(tmp_path, change):
-    project = Project(tmp_path / "edited", NEIGHBOURS)
+    project = Project(tmp_path / "edited", NEIGHBOURS | TRANSLATED)
     project.build()
-    derived = ("mentions", "communities", "qa_pairs")
+    derived = ("entities", "mentions", "communities", "qa_pairs")
     before = corpora.content(project)
     project.build(change)
     clean = Project(tmp_path / "clean", source=project.source)
@@ -129,6 +140,27 @@ def test_what_an_edit_changes_in_other_documents_rows_is_not_kept_from_the_last_
     after = corpora.content(project)
     assert after == corpora.content(clean)
     assert any(before[table] != after[table] for table in derived)
+
+
+def test_names_are_grouped_again_only_after_an_edit_that_bears_on_them(build_wiki):
+    project = build_wiki(NEIGHBOURS)
+    project.build({"mailer.md": MAILER + "\n## History\n\nIt was moved last year.\n"})
+    project.build({"mailer.md": MAILER + "\nmailer is also known as postie.\n"})
+    first, reworded, renamed = (project.wiki(at=version).view().tables for version in (1, 2, 3))
+    assert groups_alike(reworded, first)
+    assert not groups_alike(renamed, reworded)
+
+
+def test_a_split_lapses_when_a_rewording_takes_away_the_quote_that_it_follows(build_wiki):
+    def gateway(line):
+        return f"# Gateway\n\n{line}\n"
+
+    project = build_wiki({"pay/g.md": gateway("It takes the cards in."), "web/g.md": gateway("It lets visitors in.")})
+    project.json("split", "Gateway@pay", "Gateway@web/g.md", "--no-build")
+    project.build({"web/g.md": None, "site/g.md": gateway("It lets visitors in.")})
+    assert project.column("SELECT count(*) FROM entities") == [2]
+    project.build({"site/g.md": gateway("It lets guests in.")})
+    assert project.column("SELECT count(*) FROM entities") == [1]
 
 
 def test_new_words_reach_the_questions_and_mentions_of_unchanged_documents(build_wiki):
