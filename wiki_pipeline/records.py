@@ -5,13 +5,15 @@ from typing import Any
 
 from msgspec import Struct
 
+MODALITIES = ("text", "table", "code", "image")
+
 
 class ParsedChunk(Struct, frozen=True, omit_defaults=True):
     """A span of content. Comments, imports, front matter and site-generator tags lie in no chunk."""
 
     char_start: int
     char_end: int
-    modality: str = "text"  # text, table, code or image
+    modality: str = "text"  # one of MODALITIES
     code_language: str | None = None
     page: int | None = None
     #: For a piece of a table that was cut by rows: the span of the header that it stands under.

@@ -7,11 +7,12 @@ import numpy as np
 from lancedb.expr import Expr, col
 
 from wiki_pipeline import link
-from wiki_pipeline.errors import NotFound
+from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.path_patterns import from_shell, matcher
 from wiki_pipeline.query.search.corpus import Corpus, Mask
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
+from wiki_pipeline.records import MODALITIES
 from wiki_pipeline.store.tables.corpus import Document, Section
 
 
@@ -20,6 +21,8 @@ class Scope:
         self.allowed: Mask = _documents_passing(corpus.documents, filters)[corpus.document_of]
         if filters.modalities:
             wanted = _folded(filters.modalities)
+            if unknown := wanted.difference(MODALITIES):
+                raise WikiError(f'There is no modality "{min(unknown)}". Give one of: {", ".join(MODALITIES)}.')
             self.allowed &= np.array([chunk.modality in wanted for chunk in corpus.chunks], bool)
         if filters.sections:
             self.allowed &= _under_headings(corpus, filters.sections)

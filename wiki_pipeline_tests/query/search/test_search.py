@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from wiki_pipeline import index
-from wiki_pipeline.errors import NotFound
+from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.query.search import Filters, search
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Claim
@@ -123,6 +123,11 @@ def test_archived_documents_come_last_but_are_found(project):
 def test_filters_hold(project, filters, expected):
     results = project.wiki().search("tokens", 1, Filters(**filters)).results
     assert [result.title for result in results] == ([expected] if expected else [])
+
+
+def test_a_misspelt_modality_is_refused(project):
+    with pytest.raises(WikiError, match=r'no modality "tables"\. Give one of: text, table, code, image'):
+        project.wiki().search("tokens", filters=Filters(modalities=("Tables",)))
 
 
 def test_a_filter_applies_before_ranking(build_wiki):
