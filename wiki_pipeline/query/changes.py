@@ -88,7 +88,8 @@ class Comparison:
 
     def _relation(self, change: str, tables: Tables, relation: Relation) -> Difference:
         ends = [tables.get(Entity, relation.subject_id), tables.get(Entity, relation.object_id)]
-        summary = f"{ends[0].name} {relation.predicate} {ends[1].name}" + " (inferred)" * relation.inferred
+        ground = " (added in review)" if relation.origin == DECISION else " (inferred)" * relation.inferred
+        summary = f"{ends[0].name} {relation.predicate} {ends[1].name}{ground}"
         premises = [relation, *(tables.get(Relation, premise) for premise in relation.follows_from)]
         claims = [tables.get(Claim, premise.claim_id) for premise in premises if premise.claim_id]
         causes = {self._cause_of(claim) for claim in claims} - {RULES}

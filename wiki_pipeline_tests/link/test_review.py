@@ -65,6 +65,8 @@ def test_people_correct_claims_and_add_only_those_that_a_quote_supports(build_wi
     project.build()
     assert project.column(DEFAULTS) == ["30"]
     assert project.column("SELECT origin FROM store.relations") == ["decision"]
+    logged = project.column("SELECT summary FROM compile_log WHERE kind = 'relation'")
+    assert logged == ["Ledger calls Bank (added in review)"]
 
 
 def test_a_model_judges_likely_pairs_once_and_never_sees_confidential_ones(build_wiki):

@@ -67,7 +67,8 @@ def relations(view: View, graph: Graph) -> Iterator[str]:
         yield f"Cut to the nearest {len(names)} entities. Narrow `predicates`, or start from one of these."
     lines = []
     for edge in graph.edges:
-        ground = "inferred or added by a person; no source states it" if edge.inferred else "stated"
+        how = "added by a person" if edge.by_hand else "inferred"
+        ground = f"{how}; no source states it" if edge.inferred else "stated"
         # The claim is missing if a version was published since the walk.
         if edge.claim_ids and (claim := view.tables.one(Claim, claim_id=edge.claim_ids[0])):
             ground = f"{view.tables.get(Document, claim.doc_id).path} {claim.char_start}-{claim.char_end}"
