@@ -110,9 +110,7 @@ def _publish(url: str, published: list[int], until: float) -> list[float]:
 
 
 def _prepare(documents: Path, settings: str) -> tuple[Path, list[str]]:
-    folder = harness.work_folder("readers")
-    shutil.rmtree(folder)
-    source = shutil.copytree(documents, folder / "source", copy_function=shutil.copyfile)
+    source = shutil.copytree(documents, harness.fresh("readers") / "source", copy_function=shutil.copyfile)
     for directory in (source, *filter(Path.is_dir, source.rglob("*"))):
         directory.chmod(0o755)
     (source / "tally.md").write_text(_PAGE.format(1))

@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks import generated
 from benchmarks.growth import SHAPES, stage_times
 from benchmarks.harness import NO_VECTORS, fresh, print_table, run, wiki
+from wiki_pipeline.process import collect_hardly_ever
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
 Row = list[object]
@@ -87,11 +88,13 @@ def scale(data: Path) -> Iterator[Row]:
 
 
 def growth(data: Path) -> Iterator[Row]:
+    collect_hardly_ever()  # as `wiki build` does
     for work, (make, size) in SHAPES.items():
         stage_times(make(10))  # imports
-        quarter, whole = stage_times(make(size // 4)), stage_times(make(size))
-        for stage in whole:
-            yield row(f"{work.format(size)}: `{stage}`", whole[stage], "a quarter of it", quarter[stage], "about 4")
+        rounds = [(stage_times(make(size // 4)), stage_times(make(size))) for _ in range(3)]
+        for stage in rounds[0][0]:
+            quarter, whole = (statistics.median(pair[side][stage] for pair in rounds) for side in (0, 1))
+            yield row(f"{work.format(size)}: `{stage}`", whole, "a quarter of it", quarter, "about 4")
 
 
 COMPARISONS = {
