@@ -6,6 +6,7 @@ so versions share most of their files, and row order is kept.
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter, is_
 from typing import Generic, NamedTuple, TypeVar
 
@@ -50,8 +51,12 @@ def cut(table: type[Row], rows: Sequence[Row], earlier: Sequence[Shard] = ()) ->
     if not rows:
         yield Shard(rows)
         return
+    before = list(chain.from_iterable(shard.rows for shard in earlier))
+    if _are_the_same(rows, before):
+        yield from earlier
+        return
     spacing = _spacing(rows)
-    if earlier and _spacing([row for shard in earlier for row in shard.rows]) != spacing:
+    if before and _spacing(before) != spacing:
         earlier = ()
     # The last shard ended with its table, and not at a boundary.
     beginning_with = {id(shard.rows[0]): shard for shard in earlier[:-1]}

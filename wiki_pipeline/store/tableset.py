@@ -43,11 +43,14 @@ class Tables:
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
         """The rows whose one named column has this value, in table order. Indexed after first use."""
         ((column, value),) = equal.items()
-        if table not in self.given and self.backing:
-            self._lookups[table] += 1
-            if isinstance(self.backing, Tables) or self._lookups[table] <= _LOOKUPS_BEFORE_LOADING:
-                return self.backing.where(table, **equal)
-        return self.memo(_index, table, column).get(value, ())
+        holder = self
+        while table not in holder.given and isinstance(holder.backing, Tables):
+            holder = holder.backing
+        if table not in holder.given and holder.backing:
+            holder._lookups[table] += 1
+            if holder._lookups[table] <= _LOOKUPS_BEFORE_LOADING:
+                return holder.backing.where(table, **equal)
+        return holder.memo(_index, table, column).get(value, ())
 
     def one(self, table: type[R], **equal: Any) -> R | None:
         return next(iter(self.where(table, **equal)), None)
