@@ -3,6 +3,7 @@
 python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth]
 """
 
+import compileall
 import random
 import statistics
 import sys
@@ -106,5 +107,7 @@ COMPARISONS = {
 }
 
 if __name__ == "__main__":
+    # As an installed package is, and the baselines are. With PYTHONDONTWRITEBYTECODE, each run would compile it anew.
+    compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)
     rows = (one for name in sys.argv[2:] or COMPARISONS for one in COMPARISONS[name](Path(sys.argv[1]).resolve()))
     print_table(["Work", "Time", "Against", "Time", "Ratio", "Target"], rows)
