@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -83,8 +84,12 @@ class _Gathered:
     def _keep(self, file: ListedFile, before: BuiltFile, doc_id: str) -> None:
         self.rows[BuiltFile].append(replace(before, revision=file.revision))
         self._add_document(file, self._last_documents[doc_id])
-        for table in PER_DOCUMENT:
-            self.rows[table] += self._last.memo(_by_document, table).get(doc_id, ())
+        for table, rows_of in self._last_rows.items():
+            self.rows[table] += rows_of.get(doc_id, ())
+
+    @cached_property
+    def _last_rows(self) -> dict[type[Any], dict[str, list[Any]]]:
+        return {table: _by_document(self._last, table) for table in PER_DOCUMENT}
 
     def _load(self, file: ListedFile, before: BuiltFile | None, key: str) -> None:
         store = self._build.store

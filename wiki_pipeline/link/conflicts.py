@@ -36,6 +36,8 @@ def _defaults(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
     for claim in tables.where(Claim, kind=Kind.PARAMETER):
         parameters[claim.entity_id].append(claim)
     for entity_id, claims in parameters.items():
+        if len({claim.value for claim in claims}) == len(claims):
+            continue
         for parameter in same_parameter(claims):
             if len(parameter) > 1 and len(groups := by_default(parameter, vocabulary)) > 1:
                 claim_ids = tuple(claim.claim_id for group in groups for claim in group)

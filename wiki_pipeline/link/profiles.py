@@ -44,8 +44,7 @@ class Profiles:
         self._meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
         self._apart: set[frozenset[str | None]] = set()
         self.by_id = {row.entity_id: Profile(row, place) for place, row in enumerate(tables.rows(Entity))}
-        for claim in tables.rows(Claim):
-            self._read(claim)
+        self._read(tables.rows(Claim))
         for verdict in tables.rows(Verdict):
             if verdict.verdict == "SEPARATE":
                 self._apart.add(frozenset(side.entity.entity_id for side in self.judged(verdict)))
@@ -64,18 +63,19 @@ class Profiles:
         for profile in self.candidates:
             self._scopes_of[profile.place] = {scope_of[doc_id] for doc_id in profile.entity.doc_ids}
 
-    def _read(self, claim: Claim) -> None:
-        profile = self.by_id[claim.entity_id]
-        profile.claims += 1
-        profile.characters += len(claim.quote)
-        profile.described_in.add(claim.doc_id)
-        held = profile.evidence
-        if held is None or _BEST_EVIDENCE.get(claim.kind, 3) < _BEST_EVIDENCE.get(held.kind, 3):
-            profile.evidence = claim
-        if claim.kind == Kind.RELATION:
-            target = self.by_id[self._meant[claim.doc_id, claim.value]]
-            self._apart.add(frozenset((claim.entity_id, target.entity.entity_id)))
-            target.evidence = target.evidence or claim
+    def _read(self, claims: Iterable[Claim]) -> None:
+        by_id, rank, relation = self.by_id, _BEST_EVIDENCE.get, Kind.RELATION.value
+        for claim in claims:
+            profile = by_id[claim.entity_id]
+            profile.claims += 1
+            profile.characters += len(claim.quote)
+            profile.described_in.add(claim.doc_id)
+            if (held := profile.evidence) is None or rank(claim.kind, 3) < rank(held.kind, 3):
+                profile.evidence = claim
+            if claim.kind == relation:
+                target = by_id[self._meant[claim.doc_id, claim.value]]
+                self._apart.add(frozenset((claim.entity_id, target.entity.entity_id)))
+                target.evidence = target.evidence or claim
 
     def judged(self, verdict: Verdict) -> list[Profile]:
         """The two entities of a verdict, or fewer if a name is no longer used."""

@@ -51,10 +51,11 @@ def _added_by_people(tables: Tables) -> Iterator[Relation]:
 def _stated(tables: Tables) -> Iterator[Relation]:
     meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
     documents = {row.doc_id: row for row in tables.rows(Document)}
-    for claim in tables.rows(Claim):
+    kinds = {Kind.RELATION, Kind.LINK}
+    for claim in (claim for claim in tables.rows(Claim) if claim.kind in kinds):
         if claim.kind == Kind.RELATION:
             predicate, object_id = claim.qualifiers["predicate"], meant[claim.doc_id, claim.value]
-        elif claim.kind == Kind.LINK and (found := resolve(tables, documents[claim.doc_id], claim.value)):
+        elif found := resolve(tables, documents[claim.doc_id], claim.value):
             target, anchor = found
             subject = tables.memo(_anchors, target.doc_id).get(key(anchor)) if anchor else None
             predicate, object_id = "see_also", meant[target.doc_id, subject or target.subject]

@@ -7,6 +7,7 @@ import re
 import zlib
 from importlib import import_module
 from pathlib import PurePath, PurePosixPath
+from posixpath import splitext
 
 import msgspec
 
@@ -51,8 +52,8 @@ _MIME = re.compile(rb"(?:[\w-]+: .*\n){0,5}MIME-Version:", re.I)
 
 def suffix_of(path: str | PurePath) -> str:
     """In lower case, like ".md" or ".csv.gz"."""
-    name = PurePosixPath(PurePosixPath(path).name.lower())
-    return PurePosixPath(name.stem).suffix + name.suffix if name.suffix == ".gz" else name.suffix
+    stem, suffix = splitext(str(path).lower())
+    return splitext(stem)[1] + suffix if suffix == ".gz" else suffix
 
 
 def is_document(path: str | PurePath) -> bool:

@@ -97,7 +97,7 @@ class Catalogue:
         """
         written: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
         stray: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
-        relation_claims = {}
+        relation_claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
         started = set()
         for claim in tables.rows(Claim):
             if claim.kind in NAMING_KINDS:
@@ -106,9 +106,7 @@ class Catalogue:
             if claim.doc_id not in started and claim.doc_id in self.subject_of:
                 started.add(claim.doc_id)
                 written[self.subject_of[claim.doc_id]].setdefault(document.language, (claim, document.subject))
-            if claim.kind == Kind.RELATION:
-                relation_claims[claim.claim_id] = claim
-            pages = (stray if claim.kind == Kind.RELATION else written)[claim.entity_id]
+            pages = (stray if claim.claim_id in relation_claims else written)[claim.entity_id]
             if document.language not in pages:
                 pages[document.language] = (claim, claim.subject)
         for relation in tables.rows(Relation):
