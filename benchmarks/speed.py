@@ -20,7 +20,7 @@ Row = list[object]
 PYTHON, WIKI = sys.executable, Path(sys.executable).with_name("wiki")
 LIGHTRAG = "lightrag-hku==1.5.7", "openai", "onnxruntime", "tokenizers<1", "huggingface-hub"
 CHARACTERS_PER_TOKEN = 4
-UPDATES = 7
+UPDATES = ("no change", 0, "0.01"), ("one edited section", 1, "0.05"), ("50 scattered edits", 50, "0.10")
 
 
 def row(work: str, ours: float, baseline: str, theirs: float, target: str) -> Row:
@@ -78,14 +78,11 @@ def scale(data: Path) -> Iterator[Row]:
         return again.seconds
 
     chance = random.Random(0)
-    for work, edits, target in (
-        ("no change among 10,000", 0, "0.01"),
-        ("one edited section among 10,000", 1, "0.05"),
-        ("50 scattered edits among 10,000", 50, "0.10"),
-    ):
-        times = [update(edits) for _ in range(UPDATES)]
-        work += f" ({min(times):.1f} to {max(times):.1f} s)"
-        yield row(work, statistics.median(times), "that first build", first.seconds, target)
+    # In turns, so that each is timed over minutes as the first build is, and a slow spell falls on all alike.
+    rounds = [[update(edits) for _, edits, _ in UPDATES] for _ in range(9)]
+    for (work, _, target), times in zip(UPDATES, zip(*rounds, strict=True), strict=True):
+        label = f"{work} among 10,000 ({min(times):.1f} to {max(times):.1f} s)"
+        yield row(label, statistics.median(times), "that first build", first.seconds, target)
 
 
 def growth(data: Path) -> Iterator[Row]:
