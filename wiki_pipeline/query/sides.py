@@ -29,6 +29,8 @@ def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
         documents = [row for row in documents if not place or _lies_in(row, place)]
         if documents or (not place and not uses):
             found.append((entity, name if by_name else entity.name, documents))
+    if not found and place and find(tables, name):
+        raise NotFound(f'No document in "{place}" names "{name}". Give a file or folder from the top of its source.')
     if not found:
         raise NotFound(f'Nothing is called "{text}".')
     if len(found) > 1 and (exact := [one for one in found if one[0].name == name]):

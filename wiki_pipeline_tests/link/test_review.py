@@ -41,6 +41,8 @@ def test_a_settled_conflict_stays_settled_until_the_source_states_another_value(
 
 def test_a_split_or_a_setting_keeps_two_things_of_one_name_apart(build_wiki):
     project = build_wiki({"pay/g.md": service("Gateway", 3), "web/g.md": service("Gateway", 9)})
+    with pytest.raises(WikiError, match=r'No document in "g\.md" names "Gateway"'):
+        project.run("split", "Gateway@pay", "Gateway@g.md")
     decision = project.json("split", "Gateway@pay", "Gateway@web/g.md", "--no-build")
     project.build({"web/g.md": None, "site/g.md": service("Gateway", 9)})
     assert project.column(NAMES) == ["Gateway", "Gateway"]
