@@ -12,6 +12,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
 from wiki_pipeline.sources.configured import remember, sources_of
+from wiki_pipeline.sql import database
 from wiki_pipeline.sql.early import EarlyDatabase
 from wiki_pipeline.store import lock, versions
 from wiki_pipeline.store.tables.ledger import BuiltFile
@@ -33,6 +34,7 @@ def run_build(
     versions.state(home.store)  # refuses a newer format before anything is written
     sources = sources_of(home, source)
     with lock.writing(home.path), ExitStack() as stack:
+        stack.callback(database.remove_unpublished, home)
         with progress.step("Listing the sources"):
             listing = scan(home, source, reread=reread) if documents else last_listing(home)
         if not listing.files:

@@ -22,7 +22,7 @@ from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
-_DATABASE, _NEXT_DATABASE = "wiki.duckdb", ".next.duckdb"
+_DATABASE = "wiki.duckdb"
 #: Names the version that `pages/` and `wiki.duckdb` hold.
 _CHECKED_OUT = ".checked-out"
 
@@ -88,7 +88,7 @@ def _prepare(
     log = _compile_log(home, tables, is_rollback=is_rollback)
     manifest, _ = versions.with_tables(home.store, manifest, {Change: log})
     # Before the switch, so that a broken SQL model or a full disk stops the version and not its copy.
-    (early or EarlyDatabase(home)).finish(manifest, home.path / _NEXT_DATABASE)
+    (early or EarlyDatabase(home)).finish(manifest, home.path / database.NEXT)
     return manifest
 
 
@@ -124,14 +124,14 @@ def repair_copies(home: Home) -> Checkout:
     copies = (marker, home.path / _DATABASE, home.path / "pages" / ".git")
     if not manifest or (all(path.exists() for path in copies) and marker.read_text() == str(manifest.version)):
         return Checkout(0, [])
-    database.write_file(home, manifest, home.path / _NEXT_DATABASE)
+    database.write_file(home, manifest, home.path / database.NEXT)
     return _install_copies(home, manifest, versions.tables_of(home.store, manifest))
 
 
 def _install_copies(home: Home, manifest: Manifest, tables: Tables) -> Checkout:
     # A client that has the old file open keeps reading it. Its log must not be replayed onto the new one.
     (home.path / f"{_DATABASE}.wal").unlink(missing_ok=True)
-    (home.path / _NEXT_DATABASE).replace(home.path / _DATABASE)
+    (home.path / database.NEXT).replace(home.path / _DATABASE)
     pages = tables.rows(Page)
     shown = sorted({image for page in pages for image in page.images})
     images = {name: data for name in shown if (data := home.store.read(name))}

@@ -11,6 +11,7 @@ from wiki_pipeline.compiler.extraction import extraction_file
 from wiki_pipeline.compiler.parsing import failure_file, parsed_file
 from wiki_pipeline.home import Home
 from wiki_pipeline.sources.storage import IN_STORE
+from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables import all_tables
@@ -41,6 +42,7 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
     Without `thorough`, vectors stay too: finding the unused ones means reading them all.
     """
     store = home.store
+    database.remove_unpublished(home)
     forgotten = _forget_old_versions(home, keep)
     last, state = versions.last_build(store), versions.state(store)
     if last is None:  # a first build that was cut short goes on from what it left

@@ -13,11 +13,13 @@ from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.sql.models import Model
 from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import parquet_source, sql_text
+from wiki_pipeline.store.shards import parquet_source, reading, sql_text
 from wiki_pipeline.store.tables import all_tables
 
 Connection = duckdb.DuckDBPyConnection
 
+#: Files in the home in which the next wiki.duckdb is begun, and in which it waits to be published.
+EARLY, NEXT = ".early.duckdb", ".next.duckdb"
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
@@ -46,6 +48,12 @@ def add_to_file(home: Home, manifest: Manifest, path: Path, contents: Contents) 
 def remove_file(path: Path) -> None:
     path.unlink(missing_ok=True)
     path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+
+
+def remove_unpublished(home: Home) -> None:
+    """What a held, failed or killed build wrote. The caller holds the home's lock."""
+    for name in (EARLY, NEXT):
+        remove_file(home.path / name)
 
 
 def run_query(connection: Connection, query: str) -> list[dict[str, Any]]:
@@ -92,7 +100,8 @@ def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, c
         source = parquet_source(home.store, stored) if stored and stored.rows else "range(0)"
         values = [f'"{c.name}"' if stored and stored.rows else "NULL" for c in columns(table)]
         selected = ", ".join(f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True))
-        connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
+        with reading(name):
+            connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
     connection.begin()
     for name in contents.copied:
         connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')

@@ -13,7 +13,7 @@ class EarlyDatabase:
     """It only saves time: `finish` gives what `database.write_file` would, errors included."""
 
     def __init__(self, home: Home) -> None:
-        self._home, self._path = home, home.path / ".early.duckdb"
+        self._home, self._path = home, home.path / database.EARLY
         self._worker = ThreadPoolExecutor(1, "database")
         self._begun: tuple[Manifest, Future[Contents]] | None = None
 
@@ -33,7 +33,6 @@ class EarlyDatabase:
 
     def close(self) -> None:
         self._worker.shutdown()
-        database.remove_file(self._path)
 
     def _write(self, manifest: Manifest) -> Contents:
         """Gives what is left to write."""

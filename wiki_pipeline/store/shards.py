@@ -1,8 +1,9 @@
 """Tables as Parquet shards, each named by its content and written once."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC
 from functools import cache
 from itertools import accumulate, pairwise
@@ -79,7 +80,8 @@ def write_recipes(store: Store, table: type[R], recipes: Iterable[Recipe[R]]) ->
         names.append(name := _name(table, recipe.inputs))
         if name not in existing:
             store.write(name, _to_parquet(table, recipe.make()), durable=True)
-    return StoredTable(tuple(names), sum(_sizes(store, names)))
+    with reading(table.table, ". Delete that file, and the next build makes it again."):
+        return StoredTable(tuple(names), sum(_sizes(store, names)))
 
 
 def _name(table: type[Row], content: object) -> str:
@@ -91,7 +93,8 @@ def _held_shards(store: Store, table: type[Row], stored: StoredTable) -> list[Sh
     """Its shards, if its rows are in memory and it was written with today's columns."""
     if len(stored.files) < 2 or (rows := _in_memory.get(stored.files)) is None:
         return []
-    ends = accumulate(_sizes(store, stored.files), initial=0)
+    with reading(table.table):
+        ends = accumulate(_sizes(store, stored.files), initial=0)
     shards = [Shard(rows[start:end], name) for (start, end), name in zip(pairwise(ends), stored.files, strict=True)]
     return shards if _name(table, shards[0].rows) == shards[0].name else []
 
@@ -156,11 +159,23 @@ def _database() -> "duckdb.DuckDBPyConnection":
     return duckdb.connect(config={"autoinstall_known_extensions": False})
 
 
+@contextmanager
+def reading(table: str, advice: str = "") -> Iterator[None]:
+    """Names the table whose file is missing or damaged."""
+    import duckdb
+
+    try:
+        yield
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        cause = str(error).partition("\n")[0]
+        raise WikiError(f"The stored table `{table}` cannot be read: {cause}{advice}") from None
+
+
 def repeated_keys(store: Store, table: type[Row], stored: StoredTable) -> list[tuple[Any, ...]]:
     """Each key that several rows have, followed by how many."""
     key = ", ".join(f'"{column}"' for column in table.key)
     query = f"SELECT {key}, count(*) FROM {parquet_source(store, stored)} GROUP BY ALL HAVING count(*) > 1"
-    with _database().cursor() as cursor:
+    with reading(table.table), _database().cursor() as cursor:
         return cursor.execute(query).fetchall()
 
 
@@ -189,14 +204,9 @@ class ShardReader:
         return [row for row in self.rows(table) if getattr(row, column) == value]
 
     def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
-        import duckdb
-
-        try:
-            with _database().cursor() as cursor:
-                cursor.execute(f"SELECT * FROM {parquet_source(self._store, stored)} {condition}")
-                found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
-            raise WikiError(f"The stored table `{table.table}` cannot be read: {error}") from None
+        with reading(table.table), _database().cursor() as cursor:
+            cursor.execute(f"SELECT * FROM {parquet_source(self._store, stored)} {condition}")
+            found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
         values = {c.name: _convert(found[c.name], _FROM_STORED.get(c.type)) for c in columns(table) if c.name in found}
         if tuple(values) == table.__struct_fields__:
             return list(map(table, *values.values()))

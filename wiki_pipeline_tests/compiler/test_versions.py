@@ -138,6 +138,26 @@ def test_retention_and_gc_bound_what_is_kept(project):
     assert project.build({"ledger.md": SECOND["ledger.md"] + "\n## Notes\n\nNone.\n"}).sections_extracted <= 2
 
 
+@pytest.mark.parametrize("command", ["build", "gc"])
+def test_the_databases_that_a_killed_build_left_are_removed(project, command):
+    for name in (".early.duckdb", ".early.duckdb.wal", ".next.duckdb"):
+        (project.home / name).write_bytes(b"half")
+    project.run(command)
+    assert [path.name for path in project.home.glob("*.duckdb*")] == ["wiki.duckdb"]
+
+
+def test_a_damaged_shard_is_named_and_one_of_questions_can_be_made_again(project):
+    for shard in project.home.glob("store/tables/qa_pairs/*"):
+        shard.write_bytes(shard.read_bytes()[:100])
+    with pytest.raises(WikiError, match="The stored table `qa_pairs` cannot be read"):
+        project.wiki().sql("FROM qa_pairs")
+    project.configure('title = "Renamed"')
+    with pytest.raises(WikiError, match=r"qa_pairs/\w+\.parquet.*Delete that file"):
+        project.build()
+    shutil.rmtree(project.home / "store/tables/qa_pairs")
+    assert project.build().published and project.wiki().sql("FROM qa_pairs")
+
+
 def test_a_home_can_be_moved(project, tmp_path):
     moved = Wiki(shutil.move(project.home, tmp_path / "it's [here] *"))
     assert moved.search("payments").results

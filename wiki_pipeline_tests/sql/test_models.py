@@ -95,9 +95,10 @@ def test_the_database_that_a_build_writes_in_two_steps_is_the_one_written_whole(
     assert contents() == built
 
 
-def test_a_build_that_publishes_nothing_leaves_no_half_written_database(project):
-    add_model(project, "checks/never.sql", "SELECT 1")
-    with pytest.raises(WikiError, match="never found 1"):
+@pytest.mark.parametrize(("path", "text"), [("checks/never.sql", "SELECT 1"), ("marts/never.sql", "SELECT nothing")])
+def test_a_build_that_fails_leaves_no_half_written_database(project, path, text):
+    add_model(project, path, text)
+    with pytest.raises(WikiError, match="never"):
         project.build()
     assert [path.name for path in project.home.glob("*.duckdb*")] == ["wiki.duckdb"]
 
