@@ -32,6 +32,7 @@ class Catalogue:
     def __init__(self, tables: Tables) -> None:
         self.documents = {document.doc_id: document for document in tables.rows(Document)}
         self.entities = {entity.entity_id: entity for entity in tables.rows(Entity)}
+        self.relation_claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
         #: The entity that each document as a whole is about, and the reverse.
         self.subject_of: dict[str, str] = {}
         self.own_documents: dict[str, list[Document]] = defaultdict(list)
@@ -97,7 +98,6 @@ class Catalogue:
         """
         written: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
         stray: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
-        relation_claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
         started = set()
         for claim in tables.rows(Claim):
             if claim.kind in NAMING_KINDS:
@@ -106,11 +106,11 @@ class Catalogue:
             if claim.doc_id not in started and claim.doc_id in self.subject_of:
                 started.add(claim.doc_id)
                 written[self.subject_of[claim.doc_id]].setdefault(document.language, (claim, document.subject))
-            pages = (stray if claim.claim_id in relation_claims else written)[claim.entity_id]
+            pages = (stray if claim.claim_id in self.relation_claims else written)[claim.entity_id]
             if document.language not in pages:
                 pages[document.language] = (claim, claim.subject)
         for relation in tables.rows(Relation):
-            if stating := relation_claims.get(relation.claim_id or ""):
+            if stating := self.relation_claims.get(relation.claim_id or ""):
                 language = self.documents[stating.doc_id].language
                 stray[relation.object_id].setdefault(language, (stating, stating.value))
         return {**stray, **written}

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from wiki_pipeline.records import Kind
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Mention, Relation, Subject
@@ -38,7 +37,6 @@ class Neighbours:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._catalogue = tables.memo(Catalogue)
-        self._stating = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
         self._cyclic = {key for row in tables.rows(Conflict) if row.kind == "cycle" for key in row.claim_ids}
         #: The entities that each document names, and the entities whose pages name or link to each entity.
         self._names: dict[str, set[str]] = defaultdict(set)
@@ -105,8 +103,8 @@ class Neighbours:
                 self._relations[target].setdefault((predicate, False, subject), []).append(relation)
 
     def _claims(self, relations: list[Relation], language: str) -> list[Claim]:
-        claims = [claim for relation in relations if (claim := self._stating.get(relation.claim_id or ""))]
-        documents = self._catalogue.documents
+        stating, documents = self._catalogue.relation_claims, self._catalogue.documents
+        claims = [claim for relation in relations if (claim := stating.get(relation.claim_id or ""))]
         return [claim for claim in claims if documents[claim.doc_id].language == language] or claims
 
     def _through(self, inferred: Relation) -> list[str]:

@@ -95,7 +95,7 @@ def _topics(tables: Tables) -> Iterator[_Topic]:
 def _stated_edges(tables: Tables) -> dict[str, dict[tuple[str, str], dict[str, str]]]:
     """For each entity, by predicate and direction: the other end that each claim states."""
     edges: dict[str, dict[tuple[str, str], dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    stating = {claim.claim_id for claim in tables.where(Claim, kind=Kind.RELATION)}
+    stating = tables.memo(Catalogue).relation_claims
     for relation in tables.rows(Relation):
         if relation.claim_id and relation.claim_id in stating and relation.predicate != SEE_ALSO:
             edges[relation.subject_id][relation.predicate, "out"][relation.claim_id] = relation.object_id
