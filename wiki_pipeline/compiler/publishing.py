@@ -88,7 +88,8 @@ def _prepare(
     log = _compile_log(home, tables, is_rollback=is_rollback)
     manifest, _ = versions.with_tables(home.store, manifest, {Change: log})
     # Before the switch, so that a broken SQL model or a full disk stops the version and not its copy.
-    (early or EarlyDatabase(home)).finish(manifest, home.path / database.NEXT)
+    if not (early and early.finish(manifest)):
+        database.write_file(home, manifest, home.path / database.NEXT)
     return manifest
 
 

@@ -1,7 +1,6 @@
 """Writing most of a database in the background, while a build makes its last tables."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 
 from wiki_pipeline.home import Home
 from wiki_pipeline.sql import database
@@ -10,7 +9,7 @@ from wiki_pipeline.store.manifest import Manifest
 
 
 class EarlyDatabase:
-    """It only saves time: `finish` gives what `database.write_file` would, errors included."""
+    """It only saves time: a finished file holds what `database.write_file` would write."""
 
     def __init__(self, home: Home) -> None:
         self._home, self._path = home, home.path / database.EARLY
@@ -21,15 +20,18 @@ class EarlyDatabase:
         """Returns at once. DuckDB works outside the interpreter, and so on another core."""
         self._begun = manifest, self._worker.submit(self._write, manifest)
 
-    def finish(self, manifest: Manifest, path: Path) -> None:
-        if self._begun:
-            (early, job), self._begun = self._begun, None
-            if not job.exception() and early.tables.items() <= manifest.tables.items():
-                database.add_to_file(self._home, manifest, self._path, job.result())
-                database.remove_file(path)
-                self._path.replace(path)
-                return
-        database.write_file(self._home, manifest, path)
+    def finish(self, manifest: Manifest) -> bool:
+        """Completes it as `database.NEXT`. False if what was begun is of no use, and the file must be written whole."""
+        if not self._begun:
+            return False
+        (early, job), self._begun = self._begun, None
+        if job.exception() or not early.tables.items() <= manifest.tables.items():
+            return False
+        database.add_to_file(self._home, manifest, self._path, job.result())
+        finished = self._home.path / database.NEXT
+        database.remove_file(finished)
+        self._path.replace(finished)
+        return True
 
     def close(self) -> None:
         self._worker.shutdown()
