@@ -23,7 +23,7 @@ def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """Names that mean the same thing, grouped under one lasting id."""
     with lock.writing(build.home.path), progress.step("Linking entities"):
         corpus.cluster_entities(build)
-    counts = metadata.summary(build, Entity, Document, Claim, Mention)
+        counts = metadata.summary(build, Entity, Document, Claim, Mention)
     return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
 
 
@@ -38,7 +38,7 @@ def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """Stated and inferred edges between entities, with conflicts, communities and the review queue."""
     with lock.writing(build.home.path), progress.step("Relating entities"):
         corpus.relate_entities(build)
-    counts = metadata.summary(build, Relation, Conflict, Community)
+        counts = metadata.summary(build, Relation, Conflict, Community)
     return dg.MaterializeResult(metadata=counts | metadata.model_usage(build))
 
 
@@ -53,7 +53,8 @@ def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """A cited Markdown page for each entity and language, and question-answer pairs, rendered from claims."""
     with lock.writing(build.home.path), progress.step("Rendering pages"):
         corpus.render_pages(build)
-    return dg.MaterializeResult(metadata=metadata.summary(build, Page, QaPair))
+        counts = metadata.summary(build, Page, QaPair)
+    return dg.MaterializeResult(metadata=counts)
 
 
 @dg.asset(
@@ -67,12 +68,13 @@ def indexes(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     """The search indexes, wiki.duckdb and pages/, published together unless the gate holds them."""
     with lock.writing(build.home.path), progress.step("Indexing and publishing"):
         outcome = publishing.index_and_publish(build)
+        counts = metadata.summary(build, Chunk)
     told = {
         "version": outcome.version,
         "published": outcome.published,
         "held": "; ".join(outcome.held) or None,
     }
-    return dg.MaterializeResult(metadata=told | metadata.summary(build, Chunk))
+    return dg.MaterializeResult(metadata=told | counts)
 
 
 def _asset_check(name: str) -> dg.AssetChecksDefinition:
