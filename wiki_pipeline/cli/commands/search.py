@@ -15,7 +15,6 @@ from wiki_pipeline.cli.options import (
     with_reader,
     with_version,
 )
-from wiki_pipeline.records import MODALITIES
 
 if TYPE_CHECKING:
     from wiki_pipeline.query.search import SearchResults
@@ -42,7 +41,7 @@ def _moment(_context: click.Context, _parameter: click.Parameter, value: str | N
 @click.option(
     "--modality",
     "modalities",
-    type=click.Choice(MODALITIES, case_sensitive=False),
+    type=click.Choice(["text", "table", "code", "image"], case_sensitive=False),
     multiple=True,
     help="Only chunks of this kind.",
 )
