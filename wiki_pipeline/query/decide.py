@@ -40,10 +40,10 @@ class Decider:
         item = self._item(item_id)
         return self._pair("split", *item.entity_ids) if item.kind == "merge" else self._answer(item, False)
 
-    def undo(self, identifier: str) -> Decision:
+    def undo(self, identifier: str, *, only_own: bool = False) -> Decision:
         """Takes back a decision, by its id or that of the item that it answered."""
         # Another person's decision may name what this reader cannot see.
-        only_by = (self._author or "") if self._view.hidden else None
+        only_by = (self._author or "") if only_own or self._view.hidden else None
         return decisions.undo(self._view.home, identifier, only_by)
 
     def merge(self, keep: str, other: str) -> Decision:

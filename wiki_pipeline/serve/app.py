@@ -16,6 +16,7 @@ from wiki_pipeline.serve.callers import check_can_listen
 from wiki_pipeline.serve.guard import Guard
 from wiki_pipeline.serve.rebuilder import Rebuilder
 from wiki_pipeline.serve.refusals import refusal
+from wiki_pipeline.serve.sessions import Sessions
 from wiki_pipeline.serve.warming import keeping_warm
 
 
@@ -43,7 +44,8 @@ def create_app(home: str | os.PathLike[str] | None = None, host: str | None = No
     )
     app.state.home = opened.path
     app.state.rebuilder = Rebuilder(opened.path)
-    app.add_middleware(Guard, home=opened.path, host=host)
+    app.state.sessions = Sessions(opened.path)
+    app.add_middleware(Guard, home=opened.path, host=host, sessions=app.state.sessions)
     app.add_exception_handler(HTTPException, refusal)
     app.add_exception_handler(WikiError, refusal)
     add_api(app)

@@ -13,9 +13,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.serve.sessions import Sessions
 from wiki_pipeline.settings.serve import Proxy, Role, ServeSettings, Token
 
 COOKIE = "wiki_token"
+#: What signing out leaves in the cookie. With no cookie at all, a browser on this machine would be the operator.
+SIGNED_OUT = "signed-out"
 ROLES: tuple[Role, ...] = get_args(Role)
 
 _SHORTEST_TOKEN = 16
@@ -37,8 +40,12 @@ class Caller:
     def may(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
 
+    @property
+    def undoes_only_own(self) -> bool:
+        return not self.may("editor")
 
-def identify(request: HTTPConnection, settings: ServeSettings, host: str) -> Caller:
+
+def identify(request: HTTPConnection, settings: ServeSettings, host: str, sessions: Sessions | None = None) -> Caller:
     """`host` is the address that the server listens on."""
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     bearer = secret.strip() if scheme.lower() == "bearer" else None
@@ -48,9 +55,11 @@ def identify(request: HTTPConnection, settings: ServeSettings, host: str) -> Cal
         return vouched
     if bearer is not None:
         raise HTTPException(401, "This token is not known.", {"WWW-Authenticate": "Bearer"})
-    if COOKIE in request.cookies:
-        return holder_of(unquote(request.cookies[COOKIE]), settings) or Caller()
-    if settings.local_operator and is_loopback(host) and is_local(request, settings):
+    cookie = request.cookies.get(COOKIE)
+    # Without tokens nobody could sign in again, so having signed out counts only while there are some.
+    if cookie is not None and (cookie != SIGNED_OUT or settings.tokens):
+        return _signed_in(unquote(cookie), settings, sessions) or Caller()
+    if _has_local_operator(settings, host) and is_local(request, settings):
         # A page elsewhere can point its own name at 127.0.0.1, but the browser still sends that name.
         if not is_loopback(request.url.hostname or ""):
             raise HTTPException(421, "This wiki answers only as localhost. See `serve.local_operator`.")
@@ -59,11 +68,19 @@ def identify(request: HTTPConnection, settings: ServeSettings, host: str) -> Cal
 
 
 def holder_of(secret: str, settings: ServeSettings) -> Caller | None:
-    given = digest(secret)
-    for token in settings.tokens:
-        if (known := _digest_of(token)) and hmac.compare_digest(given, known):
-            return _known(token.name, token.principals, token.role)
-    return None
+    return _holder(digest(secret), settings)
+
+
+def who_is_operator(settings: ServeSettings, host: str) -> str:
+    """In words, for whoever starts the server."""
+    who = [f"the holder of the token {token.name}" for token in settings.tokens if token.role == "operator"]
+    if settings.proxy:
+        who += [f"{name} at the proxy" for name, role in settings.proxy.roles.items() if role == "operator"]
+    advice = ""
+    if _has_local_operator(settings, host):
+        who.append("any caller on this machine with no token" + ", unless they signed out" * bool(settings.tokens))
+        advice = " Set serve.local_operator = false if others use this machine." * bool(settings.tokens)
+    return f"The operator, who sees everything, is {' or '.join(who)}.{advice}" if who else "No caller is the operator."
 
 
 def digest(secret: str) -> str:
@@ -100,6 +117,23 @@ def origin_address(request: HTTPConnection, settings: ServeSettings) -> str:
     if settings.proxy and _is_from(settings.proxy, request):
         return request.headers.get("x-forwarded-for", "").rpartition(",")[2].strip() or _peer(request)
     return _peer(request)
+
+
+def _has_local_operator(settings: ServeSettings, host: str) -> bool:
+    return settings.local_operator and is_loopback(host) and not settings.proxy
+
+
+def _signed_in(cookie: str, settings: ServeSettings, sessions: Sessions | None) -> Caller | None:
+    known = filter(None, map(_digest_of, settings.tokens))
+    # A program may send its token as the cookie, and so does a browser that signed in before there were sessions.
+    return _holder((sessions and sessions.token_of(cookie, known)) or digest(cookie), settings)
+
+
+def _holder(token_digest: str, settings: ServeSettings) -> Caller | None:
+    for token in settings.tokens:
+        if (known := _digest_of(token)) and hmac.compare_digest(token_digest, known):
+            return _known(token.name, token.principals, token.role)
+    return None
 
 
 def _vouched_for(request: HTTPConnection, proxy: Proxy) -> Caller | None:

@@ -13,6 +13,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.serve import callers
 from wiki_pipeline.serve.rates import Rates
 from wiki_pipeline.serve.refusals import refusal
+from wiki_pipeline.serve.sessions import Sessions
 from wiki_pipeline.settings.serve import ServeSettings
 
 _HEADERS = {
@@ -35,9 +36,9 @@ _REMOTE_REQUESTS_PER_MINUTE = 6_000
 class Guard:
     """Leaves the caller in `request.state.caller`. A token that is removed stops working at once."""
 
-    def __init__(self, app: ASGIApp, home: Path, host: str) -> None:
+    def __init__(self, app: ASGIApp, home: Path, host: str, sessions: Sessions | None = None) -> None:
         self._app, self._wiki, self._host = app, Wiki(home), host
-        self._rates = Rates()
+        self._rates, self._sessions = Rates(), sessions or Sessions(home)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -61,7 +62,7 @@ class Guard:
         """Gives the number of bytes that the caller may send."""
         settings = self._settings()
         try:
-            caller = callers.identify(request, settings, self._host)
+            caller = callers.identify(request, settings, self._host, self._sessions)
         except HTTPException:
             self._count(request, callers.Caller(), settings)
             raise

@@ -47,7 +47,8 @@ class ServeSettings(Section, frozen=True):
     host: Annotated[str, doc("The address to listen on. Beyond loopback it needs tokens or a proxy.")] = "127.0.0.1"
     port: Annotated[int, doc("The port to listen on.", ge=0, le=65535)] = 8000
     local_operator: Annotated[
-        bool, doc("On loopback, a caller with no token is the operator. Turn it off behind any proxy.")
+        bool,
+        doc("On loopback, a caller with no token is the operator, unless they signed out. Turn it off behind a proxy."),
     ] = True
     tokens: tuple[Token, ...] = ()
     proxy: Proxy | None = None
@@ -58,3 +59,4 @@ class ServeSettings(Section, frozen=True):
         Annotated[int, Meta(ge=1)] | None,
         doc("For each caller. Unset: 6,000 from other machines, and no limit from this one."),
     ] = None
+    session_days: Annotated[float, doc("How long a browser stays signed in.", gt=0, le=365)] = 30

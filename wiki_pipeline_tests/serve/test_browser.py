@@ -7,14 +7,19 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from wiki_pipeline.serve.callers import digest
+
 pytestmark = pytest.mark.browser
 
 QUESTION = "what breaks if the auth service goes down?"
+TOKEN = "the-token-of-sam"
 
 
 @pytest.fixture(scope="module")
 def address(sample, tmp_path_factory):
     home = shutil.copytree(sample.home, tmp_path_factory.mktemp("served") / "home", symlinks=True)
+    with (home / "wiki.toml").open("a") as settings:
+        settings.write(f'\n[[serve.tokens]]\nname = "sam"\nsha256 = "{digest(TOKEN)}"\n')
     command = [sys.executable, "-m", "wiki_pipeline", "serve", "--home", str(home), "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
@@ -96,6 +101,23 @@ def test_a_reviewer_decides_and_undoes(visit):
     expect(page.get_by_text("Version 2 is current.")).to_be_visible()
     page.get_by_role("button", name="Undo").first.click()
     expect(page.get_by_role("button", name="Keep 1800")).to_be_visible()
+
+
+def test_signing_out_leaves_a_stranger_who_can_sign_in_again(visit):
+    page = visit("/")
+    header, review = page.get_by_role("banner"), page.get_by_role("link", name="Review", exact=True)
+    expect(review).to_be_visible()
+    for _ in range(2):
+        header.get_by_role("link", name="Sign in").click()
+        page.get_by_label("Token").fill(TOKEN)
+        page.keyboard.press("Enter")
+        expect(page.locator(".who")).to_have_text("sam")
+        expect(page.get_by_text("Most referred to")).to_be_visible()
+        (cookie,) = page.context.cookies()
+        assert TOKEN not in cookie["value"] and page.evaluate("document.cookie") == ""
+        header.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_text("Only public documents are shown")).to_be_visible()
+        expect(review).to_be_hidden()
 
 
 def test_pages_fit_a_phone_in_the_dark(visit):

@@ -1,9 +1,11 @@
+import re
 from urllib.parse import urldefrag, urljoin
 
 import pytest
 from fastapi.testclient import TestClient
 from lxml import html
 
+from wiki_pipeline.serve import site
 from wiki_pipeline.serve.app import create_app
 from wiki_pipeline.serve.callers import digest
 from wiki_pipeline_tests.wikis import Project
@@ -34,6 +36,11 @@ def page(client, address, **query):
     reply = client.get(address, params=query or None)
     assert reply.status_code == 200, address
     return html.fromstring(reply.text)
+
+
+def site_routes():
+    modules = (module for module in vars(site).values() if hasattr(module, "page_router") and hasattr(module, "router"))
+    return [route for module in modules for route in module.router.routes]
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +120,29 @@ def test_a_browser_signs_in_and_is_never_sent_to_another_site(project):
     reply = client.post("/sign-in", data={"token": "reader", "then": "//example.com"}, follow_redirects=False)
     assert (reply.headers["Location"], "HttpOnly" in reply.headers["Set-Cookie"]) == ("/", True)
     assert client.get("/review").status_code == client.post("/review", data={"item": "x"}).status_code == 403
-    assert client.post("/sign-out").status_code == client.get("/review").status_code == 200
+    assert (client.post("/sign-out").status_code, client.get("/review").status_code) == (200, 401)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "token"), [("", None), (SETTINGS, None), (SETTINGS, "reviewer")], ids=["no tokens", "stranger", "known"]
+)
+def test_every_route_answers_a_caller_who_may_see_nothing(build_wiki, tokens, token):
+    closed = (
+        '[serve]\nlocal_operator = false\n[[access]]\npaths = "**"\nvisibility = "restricted"\nprincipals = ["x"]\n'
+    )
+    client = visitor(build_wiki(FILES, closed + tokens), token)
+    assert page(client, "/").xpath("//main//a[.='sign in']/@href") == ["/sign-in"]
+    addresses = {re.sub(r"{.*?}", "absent", route.path) for route in site_routes() if "GET" in route.methods}
+    addresses |= {
+        re.sub(r"{.*?}", "absent", path) for path, ways in client.app.openapi()["paths"].items() if "get" in ways
+    }
+    assert {"/", "/graph", "/sign-in", "/api/ask"} <= addresses
+    for address in addresses:
+        for query in ({}, {"q": "What does relay depend on?"}, {"q": "retries", "at": 1}):
+            reply = client.get(address, params=query | {"old": 1, "new": 1})
+            refusals = (400, 401, 403, 404, 422) if re.search("absent|^/api/|^/review", address) else ()
+            assert reply.status_code in (200, *refusals), (address, query)
+            assert not re.search("zebra|mail-relay|spool", reply.text), (address, query)
 
 
 def test_discover_ranks_tables_and_says_why(sample):

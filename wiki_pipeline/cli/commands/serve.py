@@ -20,6 +20,7 @@ def serve(port: int | None, host: str | None, home: str | None, as_json: bool) -
 
     from wiki_pipeline.api import Wiki
     from wiki_pipeline.serve.app import create_app
+    from wiki_pipeline.serve.callers import who_is_operator
 
     opened = Wiki(home)
     settings = opened.home.settings.serve
@@ -34,7 +35,8 @@ def serve(port: int | None, host: str | None, home: str | None, as_json: bool) -
     # Accepted sockets inherit this. Without it each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://{shown}:{listener.getsockname()[1]}"
-    show({"url": url}, as_json, lambda _: f"The wiki is at {url}   (Ctrl-C stops it)")
+    operator = who_is_operator(settings, host)
+    show({"url": url, "operator": operator}, as_json, lambda _: f"The wiki is at {url}   (Ctrl-C stops it)\n{operator}")
     # The guard must see the real peer, whatever the headers say.
     config = uvicorn.Config(app, log_level="warning", proxy_headers=False, server_header=False, ws="none")
     uvicorn.Server(config).run([listener])

@@ -185,7 +185,9 @@ def decisions(_: Operator, wiki: CallersWiki) -> Response:
 
 @router.delete("/decisions/{id}", responses=_DECIDED)
 async def undo(
-    deciding: Deciding, id: Annotated[str, Path(description="A decision's id, or its review item's.")]
+    caller: Reviewer,
+    deciding: Deciding,
+    id: Annotated[str, Path(description="A decision's id, or its review item's.")],
 ) -> Response:
-    """Take a decision back. A caller from whom anything is hidden can take back only their own."""
-    return await deciding(lambda to: to.undo(id))
+    """Take a decision back. Another person's takes an operator, or an editor from whom nothing is hidden."""
+    return await deciding(lambda to: to.undo(id, only_own=caller.undoes_only_own))

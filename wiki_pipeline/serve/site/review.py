@@ -69,7 +69,7 @@ def decide(
     """`item` is a decision's id when it is undone."""
     decider, done = wiki.decide(caller.name), None
     if answer == "undo":
-        decider.undo(item)
+        decider.undo(item, only_own=caller.undoes_only_own)
     else:
         done = (decider.approve(item, keep or None) if answer == "yes" else decider.reject(item)).decision_id
     rebuilder.request(documents=False)

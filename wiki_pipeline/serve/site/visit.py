@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.serve.callers import COOKIE
+from wiki_pipeline.serve.callers import COOKIE, SIGNED_OUT
 from wiki_pipeline.serve.dependencies import wiki_for
 from wiki_pipeline.store.versions import CANDIDATE
 from wiki_pipeline.web.addresses import Addresses
@@ -39,13 +39,18 @@ def pages_for(request: Request, at: str | None = None) -> Pages:
     if at == CANDIDATE and not caller.may("reviewer"):
         raise NotFound("There is no such version.")
     view = wiki_for(request, at or None).view()
+    settings = view.home.settings.serve
+    has_cookie = request.cookies.get(COOKIE, SIGNED_OUT) != SIGNED_OUT
     return Pages(
         view,
         Addresses(at or None),
-        caller=caller,
+        # Not `caller`: within a call block, Jinja takes that name for its own.
+        visitor=caller,
         request=request,
-        has_cookie=COOKIE in request.cookies,
-        has_tokens=bool(view.home.settings.serve.tokens),
+        has_tokens=bool(settings.tokens),
+        may_sign_in=bool(settings.tokens) or (caller.is_anonymous and not settings.proxy),
+        # Once the last token is gone, signing out is how a browser leaves its dead session behind.
+        may_sign_out=has_cookie and bool(caller.name or not settings.tokens),
     )
 
 
