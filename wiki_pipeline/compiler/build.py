@@ -12,6 +12,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home, configuration
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import ListedFile
 from wiki_pipeline.store.tableset import Tables
@@ -84,6 +85,12 @@ class Build:
     def last(self) -> Tables:
         """The tables of the last build that finished."""
         return versions.tables_of(self.store, versions.last_build(self.store))
+
+    @cached_property
+    def may_keep_rows(self) -> bool:
+        """False if the last build had other columns: its rows hold defaults where a first build has values."""
+        last = versions.last_build(self.store)
+        return last is not None and last.inputs.get("layouts") == layouts_fingerprint()
 
     @cached_property
     def models(self) -> "Models":

@@ -51,7 +51,8 @@ def render_pages(build: Build) -> None:
     if build.database:
         build.database.begin(manifest)
     tables = related.with_rows({Image: images.collect(build, related)})
-    pages = render.pages(audience_of_pages(tables, home, related), build.last, home)
+    previous = build.last if build.may_keep_rows else Tables()
+    pages = render.pages(audience_of_pages(tables, home, related), previous, home)
     pairs = write_recipes(build.store, QaPair, render.qa_recipes(tables, home.vocabulary))
     manifest = replace(manifest, tables=manifest.tables | {QaPair.table: pairs})
     draft.save(build, "wiki_pages", manifest, Tables({Image: tables.rows(Image), Page: pages}))
@@ -63,8 +64,8 @@ def _unfinished(build: Build, manifest: Manifest) -> Manifest:
 
 
 def _reusable(build: Build, manifest: Manifest) -> Tables | None:
-    """The last build, if today's rules, vocabulary and settings made it."""
-    last = versions.last_build(build.store)
+    """The last build, if today's rules, vocabulary, settings and columns made it."""
+    last = versions.last_build(build.store) if build.may_keep_rows else None
     return build.last if last and last.inputs.get("rules") == manifest.inputs.get("rules") else None
 
 

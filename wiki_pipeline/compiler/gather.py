@@ -69,7 +69,8 @@ class _Gathered:
     def add(self, file: ListedFile, before: BuiltFile | None) -> None:
         key = parse_key(file)
         is_unchanged = (
-            before is not None
+            self._build.may_keep_rows
+            and before is not None
             and before.settled
             and (before.source, before.path) == (file.source, file.path)
             and before.parsed == before.parse_key == key

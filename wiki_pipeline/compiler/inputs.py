@@ -9,6 +9,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.link import decisions
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sql.models import load_models
+from wiki_pipeline.store.columns import layouts_fingerprint
 
 
 def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
@@ -21,6 +22,7 @@ def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
             _contents(home.path / "templates"),
             (settings.title, settings.pages, settings.linking, settings.discovery),
         ),
+        "layouts": layouts_fingerprint(),
         "decisions": fingerprint(decisions.load(home)),
         "models": fingerprint(settings.models),
         "access": rules_fingerprint(home),

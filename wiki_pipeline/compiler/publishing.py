@@ -15,6 +15,7 @@ from wiki_pipeline.query.changes import Comparison
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.early import EarlyDatabase
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import Change
@@ -23,7 +24,7 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
 _DATABASE = "wiki.duckdb"
-#: Names the version that `pages/` and `wiki.duckdb` hold.
+#: Names the version that `pages/` and `wiki.duckdb` hold, and the columns that it was written with.
 _CHECKED_OUT = ".checked-out"
 
 
@@ -119,11 +120,11 @@ def _compile_log(home: Home, tables: Tables, *, is_rollback: bool) -> list[Chang
 
 
 def repair_copies(home: Home) -> Checkout:
-    """Brings `pages/` and `wiki.duckdb` to the current version, after a crash or a deletion."""
+    """Brings `pages/` and `wiki.duckdb` to the current version, after a crash, a deletion or an upgrade."""
     manifest = versions.current(home.store)
     marker = home.path / _CHECKED_OUT
     copies = (marker, home.path / _DATABASE, home.path / "pages" / ".git")
-    if not manifest or (all(path.exists() for path in copies) and marker.read_text() == str(manifest.version)):
+    if not manifest or (all(path.exists() for path in copies) and marker.read_text() == _stamp(manifest)):
         return Checkout(0, [])
     database.write_file(home, manifest, home.path / database.NEXT)
     return _install_copies(home, manifest, versions.tables_of(home.store, manifest))
@@ -137,5 +138,9 @@ def _install_copies(home: Home, manifest: Manifest, tables: Tables) -> Checkout:
     shown = sorted({image for page in pages for image in page.images})
     images = {name: data for name in shown if (data := home.store.read(name))}
     checkout = check_out(home.path, manifest, pages, images)
-    write_whole(home.path / _CHECKED_OUT, str(manifest.version).encode())
+    write_whole(home.path / _CHECKED_OUT, _stamp(manifest).encode())
     return checkout
+
+
+def _stamp(manifest: Manifest) -> str:
+    return f"{manifest.version} {layouts_fingerprint()}"

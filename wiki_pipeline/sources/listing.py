@@ -17,6 +17,7 @@ from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources import storage
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.selection import Selection
+from wiki_pipeline.store.columns import layout
 from wiki_pipeline.store.tables.ledger import ListedFile, ListedPicture
 from wiki_pipeline.store.tableset import Tables
 
@@ -113,7 +114,7 @@ class _Lister:
         from wiki_pipeline.sources.exports import unpack
 
         home, known = self._home, self._members[archive.source, archive.path]
-        stamp = fingerprint(archive.stamp, home.settings.sources)
+        stamp = fingerprint(archive.stamp, home.settings.sources, layout(ListedFile))
         if known and known[0].stamp == stamp:
             return known
         try:

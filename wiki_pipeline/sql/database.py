@@ -11,9 +11,8 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.sql.models import Model
-from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import parquet_source, reading, sql_text
+from wiki_pipeline.store.shards import reading, sql_text, table_source
 from wiki_pipeline.store.tables import all_tables
 
 Connection = duckdb.DuckDBPyConnection
@@ -96,12 +95,9 @@ def _distinct(names: Sequence[str]) -> list[str]:
 def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, contents: Contents) -> None:
     connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
     for name in contents.stored:
-        table, stored = all_tables()[name], manifest.tables.get(name)
-        source = parquet_source(home.store, stored) if stored and stored.rows else "range(0)"
-        values = [f'"{c.name}"' if stored and stored.rows else "NULL" for c in columns(table)]
-        selected = ", ".join(f'{v}::{c.type} AS "{c.name}"' for v, c in zip(values, columns(table), strict=True))
+        source = table_source(home.store, all_tables()[name], manifest.tables.get(name))
         with reading(name):
-            connection.execute(f'CREATE VIEW store."{name}" AS SELECT {selected} FROM {source}')
+            connection.execute(f'CREATE VIEW store."{name}" AS FROM {source}')
     connection.begin()
     for name in contents.copied:
         connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')

@@ -16,7 +16,7 @@ import msgspec
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
-from wiki_pipeline.store.columns import columns
+from wiki_pipeline.store.columns import columns, layout
 from wiki_pipeline.store.cutting import Recipe, Shard, cut
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import StoredTable
@@ -85,8 +85,7 @@ def write_recipes(store: Store, table: type[R], recipes: Iterable[Recipe[R]]) ->
 
 
 def _name(table: type[Row], content: object) -> str:
-    layout = [column[:3] for column in columns(table)]
-    return f"tables/{table.table}/{fingerprint(table.table, layout, content)}.parquet"
+    return f"tables/{table.table}/{fingerprint(table.table, layout(table), content)}.parquet"
 
 
 def _held_shards(store: Store, table: type[Row], stored: StoredTable) -> list[Shard]:
@@ -141,9 +140,35 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def parquet_source(store: Store, stored: StoredTable) -> str:
-    """The SQL that reads a stored table."""
-    return f"read_parquet({_paths(store, stored.files)}, hive_partitioning = false)"
+def table_source(store: Store, table: type[Row], stored: StoredTable | None) -> str:
+    """The SQL that reads a table with today's columns, whichever release wrote it, or if none did."""
+    source, written = "range(0)", []
+    if stored and stored.rows:
+        source = _read_parquet(store, stored.files)
+        # A shard is reused only under a name that holds its layout, so the first one speaks for all.
+        with reading(table.table), _database().cursor() as cursor:
+            written = cursor.sql(f"FROM {_read_parquet(store, stored.files[:1])}").columns
+    values = _defaults(table) | {name: f'"{name}"' for name in written}
+    selected = ", ".join(f'{values[c.name]}::{c.type} AS "{c.name}"' for c in columns(table))
+    return f"(SELECT {selected} FROM {source})"
+
+
+@cache
+def _defaults(table: type[Row]) -> dict[str, str]:
+    """As SQL, what each column holds in rows from before it was added."""
+    found = {}
+    for column, field in zip(columns(table), msgspec.structs.fields(table), strict=True):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        (value,) = _convert([None if field.required else default], _TO_STORED.get(column.type))
+        if isinstance(value, tuple):
+            found[column.name] = f"[{', '.join(map(sql_text, value))}]"
+        else:
+            found[column.name] = "NULL" if value is None else sql_text(str(value))
+    return found
+
+
+def _read_parquet(store: Store, names: Sequence[str]) -> str:
+    return f"read_parquet({_paths(store, names)}, hive_partitioning = false)"
 
 
 def _paths(store: Store, names: Sequence[str]) -> str:
@@ -174,7 +199,7 @@ def reading(table: str, advice: str = "") -> Iterator[None]:
 def repeated_keys(store: Store, table: type[Row], stored: StoredTable) -> list[tuple[Any, ...]]:
     """Each key that several rows have, followed by how many."""
     key = ", ".join(f'"{column}"' for column in table.key)
-    query = f"SELECT {key}, count(*) FROM {parquet_source(store, stored)} GROUP BY ALL HAVING count(*) > 1"
+    query = f"SELECT {key}, count(*) FROM {table_source(store, table, stored)} GROUP BY ALL HAVING count(*) > 1"
     with reading(table.table), _database().cursor() as cursor:
         return cursor.execute(query).fetchall()
 
@@ -205,13 +230,9 @@ class ShardReader:
 
     def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
         with reading(table.table), _database().cursor() as cursor:
-            cursor.execute(f"SELECT * FROM {parquet_source(self._store, stored)} {condition}")
+            cursor.execute(f"SELECT * FROM {table_source(self._store, table, stored)} {condition}")
             found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
-        values = {c.name: _convert(found[c.name], _FROM_STORED.get(c.type)) for c in columns(table) if c.name in found}
-        if tuple(values) == table.__struct_fields__:
-            return list(map(table, *values.values()))
-        # Written before a column was added: that column takes its default.
-        return [table(**dict(zip(values, row, strict=True))) for row in zip(*values.values(), strict=True)]
+        return list(map(table, *(_convert(found.get(c.name, ()), _FROM_STORED.get(c.type)) for c in columns(table))))
 
 
 def _columns(result: "duckdb.DuckDBPyConnection", *, are_many: bool) -> dict[str, Sequence[Any]]:

@@ -10,6 +10,7 @@ from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
 from wiki_pipeline.store.shards import ShardReader, write_recipes, write_table
 from wiki_pipeline.store.tables.corpus import Chunk, Document
+from wiki_pipeline.store.tables.row import Row
 
 
 def documents(count):
@@ -102,6 +103,40 @@ def test_shards_of_another_layout_are_not_carried_on(tmp_path):
         store.local(name).rename(store.local(old_name))
     rows = ShardReader(store, {"documents": old}).rows(Document)
     assert write_table(store, Document, rows, old)[0] == today
+
+
+class Before(Row, frozen=True):
+    table, key = "notes", ("name",)
+    name: str
+
+
+class After(Before, frozen=True):
+    text: str = "it's"
+    count: int | None = 7
+    share: float = 0.1
+    flag: bool = True
+    absent: str | None = None
+    time: datetime = datetime(2020, 1, 2, tzinfo=UTC)
+    none: tuple[str, ...] = ()
+    words: tuple[str, ...] = ("a, 'b'", "NULL", "", "[\\")
+    fields: dict[str, str] = {}
+
+
+def test_rows_from_before_a_column_hold_its_default(tmp_path):
+    store = Store(tmp_path)
+    reader = ShardReader(store, {"notes": write_table(store, Before, [Before("old")])[0]})
+    assert reader.where(After, text="it's") == [After("old")]
+    assert repr(reader.rows(After)) == repr([After("old")])
+
+
+def test_a_table_never_mixes_shards_from_before_and_after_a_column(tmp_path):
+    store, names = Store(tmp_path), [f"{n} " * 2000 for n in range(600)]
+    old = write_table(store, Before, list(map(Before, names)))[0]
+    kept = ShardReader(store, {"notes": old}).rows(After)
+    new = write_table(store, After, [*kept, After("new")], old)[0]
+    assert len(old.files) > 1 and set(old.files).isdisjoint(new.files)
+    old, new = (write_recipes(store, kind, [Recipe("same", lambda kind=kind: [kind("a")])]) for kind in (Before, After))
+    assert old.files != new.files
 
 
 def test_a_shard_that_was_lost_is_written_again(tmp_path):
