@@ -111,10 +111,10 @@ class _Lister:
 
     def _export(self, archive: ListedFile) -> list[ListedFile]:
         """An export's documents. If it breaks, those that it last held stay, and it is reported."""
-        from wiki_pipeline.sources.exports import unpack
+        from wiki_pipeline.sources.exports import VERSION, unpack
 
         home, known = self._home, self._members[archive.source, archive.path]
-        stamp = fingerprint(archive.stamp, home.settings.sources, layout(ListedFile))
+        stamp = fingerprint(archive.stamp, home.settings.sources, VERSION, layout(ListedFile))
         if known and known[0].stamp == stamp:
             return known
         try:

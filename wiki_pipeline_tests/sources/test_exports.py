@@ -1,9 +1,11 @@
 import io
+import re
 import zipfile
 
 import pytest
 
 from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.sources import exports
 from wiki_pipeline.sources.exports import unpack
 
 ONE, TWO, THREE = "1" * 32, "2" * 32, "3" * 32
@@ -79,7 +81,7 @@ def test_a_page_keeps_its_id_in_a_later_export_and_a_broken_export_deletes_nothi
 
 def test_a_page_that_cannot_be_read_does_not_fail_its_export():
     pages = {"P/a_1.html": confluence_page("a", [], "<div>" * 300), "P/b_2.html": confluence_page("b", [], "Text.")}
-    assert [member.path for member in unpack(zipped(pages), Limits())] == ["Platform/b.html", "P/a_1.html"]
+    assert [member.path for member in unpack(zipped(pages), Limits())] == ["Platform/a.html", "Platform/b.html"]
 
 
 def test_a_notion_export_keeps_hierarchy_links_databases_and_ids(build_wiki):
@@ -98,6 +100,89 @@ def test_a_notion_export_keeps_hierarchy_links_databases_and_ids(build_wiki):
         ("notion.zip/billing-hub/ledger (v2).md", TWO),
     ]
     assert project.column(LINKS) == ["billing-hub -> ledger-api"]
+
+
+def paths_in(files):
+    return sorted(member.path for member in unpack(zipped(files), Limits()))
+
+
+def restricting(page):
+    return f'[[access]]\npaths = ["{page}.*", "{page}/**"]\nvisibility = "restricted"\nprincipals = ["group:hr"]'
+
+
+def finds(project, text, principal):
+    return text in repr(project.wiki(principals=[principal]).search(text).results)
+
+
+@pytest.mark.parametrize("top", ["", f"Export-{'a' * 36}/", f"Export-{'a' * 36}-Part-1/Workspace/"])
+@pytest.mark.parametrize("below", ["", "Teamspace/"])
+def test_notions_list_of_all_pages_is_left_out_and_an_attachment_of_its_name_is_not(top, below):
+    files = {
+        f"{top}index.html": "<p>Closing the Dunmarsh plant</p>",
+        f"{top}{below}Site {ONE}.html": "<p>Our site.</p>",
+        f"{top}{below}Site {ONE}/index.html": '<main id="main-content">Cargo bikes.</main>',
+    }
+    assert [path.rpartition("Site")[2] for path in paths_in(files)] == [".html", "/index.html"]
+
+
+def test_notion_pages_of_one_title_stay_under_the_rule_for_their_parent(build_wiki):
+    files = {
+        f"Handbook {'4' * 32}.md": "# Handbook\n\nThe office opens at eight.\n",
+        f"People {ONE}.md": f"# People\n\nSee [the notes](People%20{ONE}/Notes%20{THREE}.md).\n",
+        f"People {ONE}/Notes {TWO}.md": "# Bonus\n\nThe retention bonus is 4,200 crowns.\n",
+        f"People {ONE}/Notes {THREE}.md": "# Severance\n\nThe offer is five months of pay.\n",
+    }
+    project = build_wiki({"notion.zip": zipped(files)}, restricting("notion.zip/People"))
+    for secret in ("4,200 crowns", "five months of pay"):
+        assert finds(project, secret, "group:hr") and not finds(project, secret, "group:sales")
+    assert finds(project, "opens at eight", "group:sales")
+    assert project.column(LINKS) == ["People -> Severance"]
+
+
+@pytest.mark.parametrize("folders", [(f"People {ONE}", f"People {TWO}"), ("People", "People 2222-2222")])
+def test_notion_parents_of_one_title_share_their_folder_and_lose_no_file(folders):
+    files = {f"People {ONE}.md": "a", f"People {TWO}.md": "b", "Budget 2024-2025/plan.txt": "c"}
+    files |= {f"{folder}/pay.csv.gz": folder for folder in folders} | {f"{folders[1]}/Leave {THREE}.md": "d"}
+    budget, one, two, leave, *attachments = paths_in(files)
+    assert [budget, one, two] == ["Budget 2024-2025/plan.txt", f"People {ONE}.md", f"People {TWO}.md"]
+    assert leave == "People/Leave.md"
+    assert len({path for path in attachments if re.fullmatch(r"People/pay \w+\.csv\.gz", path)}) == 2
+
+
+def test_a_confluence_attachment_stays_under_its_own_page_whoever_links_to_it_or_shares_its_title():
+    def link(page, text="pay.csv"):
+        return f'<a href="attachments/{page}/{page}0.csv">{text}</a>'
+
+    files = {f"P/attachments/{page}/{page}0.csv": f"Band\n{page}\n" for page in (1, 2, 3)}
+    files |= {f"P/People_{page}.html": confluence_page("People", [], link(page)) for page in (1, 2)}
+    files["P/Board_3.html"] = confluence_page("Board", [], link(3))
+    files["P/Canteen_4.html"] = confluence_page("Canteen", [], link(3, "this file"))
+    assert [path for path in paths_in(files) if path.endswith(".csv")] == [
+        "Platform/Board/pay.csv",
+        "Platform/People/pay 10.csv",
+        "Platform/People/pay 20.csv",
+    ]
+
+
+def test_a_confluence_page_that_breaks_keeps_its_last_good_content_restricted(build_wiki):
+    def export(body):
+        pages = {"P/Pay_1.html": confluence_page("Pay", ["People"], body), "P/b_2.html": confluence_page("b", [], "B.")}
+        return {"space.zip": zipped(pages)}
+
+    project = build_wiki(export("<p>The bonus is 4,200 crowns.</p>"), restricting("space.zip/Platform/People"))
+    assert project.build(export("<div>" * 300)).failures
+    assert finds(project, "4,200 crowns", "group:hr") and not finds(project, "4,200 crowns", "group:sales")
+
+
+def test_an_unchanged_export_is_unpacked_again_by_a_release_that_reads_it_otherwise(build_wiki, monkeypatch):
+    project = build_wiki({"notion.zip": zipped({f"Handbook {ONE}.md": "# Handbook\n\nText.\n"})})
+    (unpacked,) = project.home.glob("store/unpacked/*")
+    unpacked.unlink()
+    project.build()
+    assert not unpacked.exists()
+    monkeypatch.setattr(exports, "VERSION", "later")
+    project.build()
+    assert unpacked.exists()
 
 
 def test_an_export_that_unpacks_past_the_limit_is_refused(build_wiki):

@@ -6,7 +6,10 @@ from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.sources.exports import confluence, notion
 from wiki_pipeline.sources.exports.member import Member
 
-__all__ = ["Member", "unpack"]
+__all__ = ["VERSION", "Member", "unpack"]
+
+#: Raise it when an export gives other files or paths, so that those already listed are unpacked again.
+VERSION = "2"
 
 
 def unpack(data: bytes, limits: Limits) -> list[Member]:
@@ -15,7 +18,8 @@ def unpack(data: bytes, limits: Limits) -> list[Member]:
         files = _files(data, limits, room=limits.unpacked_megabytes << 20, may_nest=True)
         if "entities.xml" in files:
             raise Unreadable("it is a Confluence XML backup; export the space as HTML instead")
-        return confluence.members(files) or notion.members(files)
+        # Notion first: a web page attached there can look like one of Confluence.
+        return notion.members(files) or confluence.members(files)
     except Unreadable:
         raise
     except Exception as error:  # zipfile and its decompressors raise errors of many types

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from urllib.parse import unquote
@@ -13,41 +12,53 @@ from lxml.html import builder as tag
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.web import tree
-from wiki_pipeline.sources.exports.member import Member, relink, segment
+from wiki_pipeline.sources.exports.member import Member, relink, segment, told_apart
 from wiki_pipeline.text import decode
 
+_CONTENT = b'id="main-content"'
 _PAGE_ID = re.compile(r"(?:^|[_/])(\d+)\.html$")
 _DATE = re.compile(r"[A-Z][a-z]{2} \d{1,2}, \d{4}")
 
 
 def members(files: dict[str, bytes]) -> list[Member]:
-    pages, unreadable = {}, []
+    pages, places = {}, {}
     for name, data in files.items():
-        is_page = name.endswith(".html") and b'id="main-content"' in data and "/attachments/" not in f"/{name}"
-        if is_page and posixpath.basename(name) != "index.html":
+        is_page = name.endswith(".html") and _CONTENT in data and "/attachments/" not in f"/{name}"
+        if is_page and posixpath.basename(name) != "index.html":  # which names every page, whoever may read it
             try:
-                pages[name] = tree(decode(data))
-            except Unreadable:  # handed on as it is, it fails alone and under its own name
-                unreadable.append(Member("/".join(map(segment, name.split("/"))), data, _page_id(name)))
-    places = {name: _place(root) for name, root in pages.items()}
-    taken = Counter(places.values())
-    paths = {
-        name: place + (f" {segment(posixpath.basename(name)[:-5])}" if taken[place] > 1 else "") + ".html"
-        for name, place in places.items()
-    }
-    attached = {
-        name: f"{paths[page].removesuffix('.html')}/{segment(title)}"
-        for page, root in pages.items()
-        for name, title in _attachments(page, root)
-        if name in files
-    }
-    paths |= attached
-    latest = {path: name for name, path in attached.items()}  # a file that was attached again is listed twice
+                root = pages[name] = tree(decode(data))
+            except Unreadable:  # handed on as it is, it fails alone, and its last good content keeps its place
+                root = tree(data.partition(_CONTENT)[0].decode(errors="replace"))
+            places[name] = _place(root)
+    attached = _attached(pages, places, files)
+    latest = {at: name for name, at in attached.items()}  # a file that was attached again is listed twice
+    paths = told_apart(
+        {name: f"{place}.html" for name, place in places.items()}
+        | {name: f"{places[page]}/{title}" for (page, title), name in latest.items()},
+        lambda name: segment(posixpath.splitext(posixpath.basename(name))[0]),
+    )
+    paths |= {name: paths[latest[at]] for name, at in attached.items()}
     return [
-        *(Member(paths[name], _page(name, root, paths), _page_id(name)) for name, root in pages.items()),
-        *(Member(path, files[name]) for path, name in latest.items()),
-        *unreadable,
+        *(
+            Member(paths[name], _page(name, pages[name], paths) if name in pages else files[name], _page_id(name))
+            for name in places
+        ),
+        *(Member(paths[name], files[name]) for name in latest.values()),
     ]
+
+
+def _attached(
+    pages: dict[str, HtmlElement], places: dict[str, str], files: dict[str, bytes]
+) -> dict[str, tuple[str, str]]:
+    """Each attachment's page and title. Any page can link to it, but its folder has the id of its own."""
+    by_id = {_page_id(name): name for name in places}
+    found: dict[str, tuple[str, str]] = {}
+    for page, root in pages.items():
+        for name, title in _attachments(page, root):
+            owner = by_id.get(posixpath.basename(posixpath.dirname(name)), page)
+            if name in files and (owner == page or name not in found):
+                found[name] = owner, segment(title)
+    return found
 
 
 def _page_id(name: str) -> str | None:

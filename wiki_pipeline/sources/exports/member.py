@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -17,6 +19,17 @@ class Member(NamedTuple):
 def segment(title: str) -> str:
     """A title as one part of a path. It can neither climb out of the export nor pass for a hidden file."""
     return _UNSAFE.sub("-", " ".join(title.split())).lstrip(". ") or "Untitled"
+
+
+def told_apart(places: dict[str, str], mark: Callable[[str], str]) -> dict[str, str]:
+    """A path for each name. Files that share a place get marks. Folders never do: access rules name them."""
+    taken = Counter(places.values())
+    paths = dict(places)
+    for name, place in places.items():
+        if taken[place] > 1:
+            stem = posixpath.splitext(place.removesuffix(".gz"))[0]
+            paths[name] = f"{stem} {mark(name)}{place.removeprefix(stem)}"
+    return paths
 
 
 def relink(target: str, page: str, paths: dict[str, str]) -> str:
