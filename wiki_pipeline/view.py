@@ -1,9 +1,11 @@
 """One version of a wiki as one reader sees it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 
 
@@ -14,10 +16,12 @@ class View:
     home: Home
     manifest: Manifest
     tables: Tables
-    #: This version's documents that the reader may not read, for filtering the search index.
+    #: The documents that the reader may not read, for filtering the search index. Some may be deleted ones.
     hidden: frozenset[str] = frozenset()
     #: None for the operator; empty for an anonymous reader.
     principals: frozenset[str] | None = None
+    #: Gives the reader's share of some decisions, which may be newer than this version.
+    readable: Callable[[Iterable[Decision]], list[Decision]] = list
 
     @property
     def version(self) -> int:

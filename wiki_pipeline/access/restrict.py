@@ -1,7 +1,8 @@
 """A reader's tables. They are linked anew from what that reader may read, so hidden text leaves no trace."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -11,7 +12,11 @@ from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline.store.tables.pages import QaPair
+from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
+
+if TYPE_CHECKING:
+    from wiki_pipeline.access.support import Support
 
 
 class Policy:
@@ -27,14 +32,16 @@ class Policy:
         latest = self._latest.memo(_restrictions)
         for now in {latest.get(document.doc_id), latest.get((document.source, document.path))}:
             if now:
-                found += self._rules.conditions(now.source, now.path, Condition(now.visibility, now.principals))
+                found += self._conditions_now(now)
         return found
 
     def hidden(self, tables: Tables, principals: frozenset[str]) -> frozenset[str]:
+        conditions = {document.doc_id: self.conditions(document) for document in tables.rows(Document)}
+        if tables.rows(Decision):  # one may rest on a document that has been deleted since
+            absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in conditions)
+            conditions |= {row.doc_id: self._conditions_now(row) for row in absent}
         return frozenset(
-            document.doc_id
-            for document in tables.rows(Document)
-            if not all(condition.admits(principals) for condition in self.conditions(document))
+            doc_id for doc_id, each in conditions.items() if not all(one.admits(principals) for one in each)
         )
 
     def labelled(self, tables: Tables) -> Tables:
@@ -42,6 +49,9 @@ class Policy:
         documents = tables.rows(Document)
         labelled = [replace(d, **narrowest(self.conditions(d))._asdict()) for d in documents]
         return tables if labelled == documents else tables.with_rows({Document: labelled})
+
+    def _conditions_now(self, row: Restriction) -> list[Condition]:
+        return self._rules.conditions(row.source, row.path, Condition(row.visibility, row.principals))
 
 
 def _restrictions(latest: Tables) -> dict[object, Restriction]:
@@ -51,18 +61,45 @@ def _restrictions(latest: Tables) -> dict[object, Restriction]:
     return found
 
 
-def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
-    if not hidden:
-        return tables
-    from wiki_pipeline import discovery, link, render
+class Audience:
+    """The readers from whom the same documents are hidden. `latest` is as for `Policy`."""
 
-    supported = {
-        table: _visible(tables.rows(table), hidden) for table in all_tables().values() if table.access == "supported"
-    }
-    linked = link.cluster(Tables(supported), tables, home.vocabulary)
-    related = link.relate(linked, home.vocabulary, review=False)
-    answered = related.on_demand([QaPair], lambda whole: Tables({QaPair: render.qa_pairs(whole, home.vocabulary)}))
-    return discovery.assemble_on_demand(answered, home.vocabulary)
+    def __init__(self, whole: Tables, hidden: frozenset[str], home: Home, latest: Tables) -> None:
+        self._whole, self._hidden, self._home, self._latest = whole, hidden, home, latest
+
+    @cached_property
+    def tables(self) -> Tables:
+        """`whole` itself, if nothing in it is hidden."""
+        if not self._hidden:
+            return self._whole
+        from wiki_pipeline import discovery, link, render
+
+        whole, vocabulary = self._whole, self._home.vocabulary
+        decisions = self.readable(whole.rows(Decision))
+        if decisions == list(whole.rows(Decision)) and len(self._supported.rows(Document)) == len(whole.rows(Document)):
+            return whole
+        linked = link.cluster(Tables(self._supported.given | {Decision: decisions}), whole, vocabulary)
+        related = link.relate(linked, vocabulary, review=False)
+        answered = related.on_demand([QaPair], lambda own: Tables({QaPair: render.qa_pairs(own, vocabulary)}))
+        return discovery.assemble_on_demand(answered, vocabulary)
+
+    def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
+        return self._support.readable(decisions) if self._hidden else list(decisions)
+
+    @cached_property
+    def _supported(self) -> Tables:
+        tables = (table for table in all_tables().values() if table.access == "supported")
+        return Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
+
+    @cached_property
+    def _support(self) -> "Support":
+        from wiki_pipeline.access.support import Support
+
+        return Support(self._whole, self._supported, self._hidden, self._latest, self._home.vocabulary)
+
+
+def restrict(tables: Tables, hidden: frozenset[str], home: Home, latest: Tables | None = None) -> Tables:
+    return Audience(tables, hidden, home, latest or tables).tables
 
 
 def _visible(rows: Sequence[Any], hidden: frozenset[str]) -> list[Any]:
@@ -78,4 +115,4 @@ def audience_of_pages(tables: Tables, home: Home, latest: Tables) -> Tables:
     if settings.audience == "everything":
         return tables
     known = ("",) if settings.audience == "internal" else ()
-    return restrict(tables, Policy(home, latest).hidden(tables, frozenset(settings.principals + known)), home)
+    return restrict(tables, Policy(home, latest).hidden(tables, frozenset(settings.principals + known)), home, latest)

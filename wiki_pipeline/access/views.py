@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from threading import Lock
 
-from wiki_pipeline.access.restrict import Policy, restrict
+from wiki_pipeline.access.restrict import Audience, Policy
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
 _OPEN_VERSIONS = 4
@@ -51,10 +50,13 @@ class _Version:
             return View(self._home, self._manifest, self._tables)
         with self._linking:  # many readers arrive at a new version together, and one of them links it
             hidden = self._hidden_from(principals)
-            return View(self._home, self._manifest, self._without(hidden), hidden, principals)
+            audience = self._without(hidden)
+            if audience.tables is self._tables:  # only deleted documents are hidden, and they left no trace
+                hidden = frozenset()
+            return View(self._home, self._manifest, audience.tables, hidden, principals, audience.readable)
 
     def _find_hidden(self, principals: frozenset[str]) -> frozenset[str]:
         return Policy(self._home, self._latest).hidden(self._tables, principals)
 
-    def _restrict(self, hidden: frozenset[str]) -> Tables:
-        return restrict(self._tables, hidden, self._home)
+    def _restrict(self, hidden: frozenset[str]) -> Audience:
+        return Audience(self._tables, hidden, self._home, self._latest)

@@ -1,6 +1,5 @@
 """Claims that people reject, correct or add."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -39,14 +38,12 @@ def apply_decisions(tables: Tables) -> tuple[list[Claim], list[WithdrawnClaim]]:
     if not decisions and not restored:
         return claims, []
     claims += restored
-    by_value = defaultdict(list)
-    for claim in claims:
-        by_value[claim.value].append(claim)
+    extracted = tables.with_rows({Claim: claims})
     outcomes: dict[str, Claim | None] = {}
     added: dict[str, Claim] = {}
     for decision in decisions:
         for cited in decision.data.get("withdraw", ()):
-            for claim in _cited_claims(tables, by_value[cited["value"]], cited):
+            for claim in cited_claims(extracted, cited):
                 standing = outcomes.get(claim.claim_id) or claim
                 changes = decision.data.get("set")
                 outcomes[claim.claim_id] = _corrected(standing, changes) if changes else None
@@ -91,11 +88,12 @@ def _in_source(document: Document, cited: dict[str, Any]) -> bool:
     return bool(cited.get("source", document.source) == document.source)
 
 
-def _cited_claims(tables: Tables, candidates: list[Claim], cited: dict[str, Any]) -> list[Claim]:
+def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
+    """The claims that `cite` named, as they are now."""
     stated = cited.get("qualifiers", {})
     alike = [
         claim
-        for claim in candidates
+        for claim in tables.where(Claim, value=cited["value"])
         if claim.kind == cited["kind"]
         and all(claim.qualifiers.get(name) == stated.get(name) for name in (*_ASSERTED, *stated))
     ]

@@ -5,6 +5,7 @@ Writers therefore need no lock, and branches of a Git repository merge without c
 
 import getpass
 import os
+from collections.abc import Container
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -39,6 +40,7 @@ class _Data(TypedDict, total=False):
 
     sides: tuple[_Side, _Side]
     withdraw: list[_CitedClaim]
+    kept: list[_CitedClaim]
     set: dict[str, str]
     claim: _CitedClaim
     category: str | None
@@ -79,12 +81,17 @@ def record(home: Home, kind: str, *, author: str | None = None, **fields: Any) -
     return decision
 
 
-def undo(home: Home, identifier: str, only_by: str | None = None) -> Decision:
-    """Removes the decision with this id, or those that answer the review item with this id."""
+def undo(home: Home, identifier: str, only_by: str | None = None, among: Container[str] | None = None) -> Decision:
+    """Removes the decision with this id, or those that answer the review item with this id.
+
+    `only_by` is an author and `among` holds decisions' ids. Whatever they rule out counts as absent.
+    """
     found = {
         path: row
         for path, row in _files(home).items()
-        if identifier in (row.decision_id, row.item_id) and only_by in (None, row.author)
+        if identifier in (row.decision_id, row.item_id)
+        and only_by in (None, row.author)
+        and (among is None or row.decision_id in among)
     }
     if not found:
         raise NotFound(f"No decision has the id {identifier}. `wiki review decisions` lists them.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wiki_pipeline.hashing import fingerprint, make_id
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.uses import Role, Use
+from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Use
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Subject
 from wiki_pipeline.store.tableset import Tables
@@ -38,6 +38,18 @@ def assign_ids(groups: Sequence[Sequence[Use]], previous: Tables) -> tuple[list[
         if old_id not in kept and target in heirs
     ]
     return [ids[position] for position in range(len(groups))], redirects
+
+
+def inherited_ids(tables: Tables, previous: Tables) -> tuple[dict[str, str], list[Redirect]]:
+    """For each entity's id, the one that it would have if it had been linked after `previous`."""
+    groups = {row.entity_id: [Use(NO_DOCUMENT, row.name, key(row.name), Role.SUBJECT)] for row in tables.rows(Entity)}
+    documents = {row.doc_id: row for row in tables.rows(Document)}
+    for row in tables.rows(Subject):
+        document = documents[row.doc_id]
+        role = Role.PAGE if row.name == document.subject else Role.SUBJECT
+        groups[row.entity_id].append(Use(document, row.name, key(row.name), role))
+    ids, redirects = assign_ids(list(groups.values()), previous)
+    return dict(zip(groups, ids, strict=True)), redirects
 
 
 def _bids(groups: Sequence[Sequence[Use]], previous: Tables, old_keys: dict[str, str]) -> list[tuple[int, str]]:

@@ -20,7 +20,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True, reusable: Tables | None = None) -> Tables:
     """Reads what `cluster` made, and takes `reusable` as that does. A reader's view can do without the review queue."""
-    stated = list(_stated(tables))
+    stated = list(stated_relations(tables))
     given = [*stated, *_added_by_people(tables)]
     entities, relations = list(tables.rows(Entity)), [*given, *infer(tables, given, vocabulary)]
     if reusable and entities == list(reusable.rows(Entity)) and relations == list(reusable.rows(Relation)):
@@ -48,7 +48,7 @@ def _added_by_people(tables: Tables) -> Iterator[Relation]:
             yield Relation(make_id("r", decision.decision_id), None, *ends, inferred=True, origin="decision")
 
 
-def _stated(tables: Tables) -> Iterator[Relation]:
+def stated_relations(tables: Tables) -> Iterator[Relation]:
     meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
     documents = {row.doc_id: row for row in tables.rows(Document)}
     kinds = {Kind.RELATION, Kind.LINK}

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from wiki_pipeline.link.lasting_ids import inherited_ids
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Relation
@@ -33,8 +35,24 @@ class Diff(Struct, frozen=True):
 
 
 def diff(old: View, new: View) -> Diff:
-    comparison = Comparison(old.tables, new.tables)
-    return Diff(old.version, new.version, comparison.entities(), comparison.claims(), comparison.relations())
+    tables, own_ids = _with_ids_from(old, new) if old.hidden or new.hidden else (new.tables, {})
+    comparison = Comparison(old.tables, tables)
+    entities = [replace(row, id=own_ids.get(row.id, row.id)) for row in comparison.entities()]
+    return Diff(old.version, new.version, entities, comparison.claims(), comparison.relations())
+
+
+def _with_ids_from(old: View, new: View) -> tuple[Tables, dict[str, str]]:
+    """The new entities and relations with the ids that they would inherit from the old, and the id in `new` of each.
+
+    A reader's entities borrow the operator's ids, so a hidden merge or split can change an id and nothing else.
+    """
+    ids, redirects = inherited_ids(new.tables, old.tables)
+    entities = [replace(row, entity_id=ids[row.entity_id]) for row in new.tables.rows(Entity)]
+    relations = [
+        replace(row, subject_id=ids[row.subject_id], object_id=ids[row.object_id]) for row in new.tables.rows(Relation)
+    ]
+    tables = new.tables.with_rows({Entity: entities, Relation: relations, Redirect: redirects})
+    return tables, {heir: own for own, heir in ids.items()}
 
 
 class Comparison:

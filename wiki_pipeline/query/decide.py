@@ -10,7 +10,8 @@ from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.parameters import by_default
 from wiki_pipeline.link.queue import merge_item_id
-from wiki_pipeline.query.review import proposals
+from wiki_pipeline.link.settlements import KEPT
+from wiki_pipeline.query.review import decided_for, proposals
 from wiki_pipeline.query.sides import side
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
@@ -44,7 +45,8 @@ class Decider:
         """Takes back a decision, by its id or that of the item that it answered."""
         # Another person's decision may name what this reader cannot see.
         only_by = (self._author or "") if only_own or self._view.hidden else None
-        return decisions.undo(self._view.home, identifier, only_by)
+        readable = {row.decision_id: row for row in decided_for(self._view)}
+        return readable[decisions.undo(self._view.home, identifier, only_by, among=readable).decision_id]
 
     def merge(self, keep: str, other: str) -> Decision:
         """Two names are one thing, called by the first. A name may be an id, or `NAME@PATH`."""
@@ -114,11 +116,11 @@ class Decider:
 
     def add_link(self, subject: str, predicate: str, target: str) -> Decision:
         """An edge on a person's word alone. It is never shown as stated by a source."""
-        ends = [side(self._tables, name)[0] for name in (subject, target)]
+        ends, _, sides = zip(*(side(self._tables, name) for name in (subject, target)), strict=True)
         if ends[0] == ends[1]:
             raise WikiError("A link needs two different entities.")
         named = [entity.name for entity in ends]
-        data = {"predicate": self._check_predicate(predicate)}
+        data = {"predicate": self._check_predicate(predicate), "sides": list(sides)}
         return self._record("link", f"{named[0]} {predicate} {named[1]}", named, data)
 
     def add_entity(self, name: str, category: str | None = None, aliases: Sequence[str] = ()) -> Decision:
@@ -151,8 +153,8 @@ class Decider:
         if right is None:
             raise WikiError(f"Keep one of: {', '.join(sides)}.")
         wrong = [cite(self._tables, row) for value, group in sides.items() if value != right for row in group]
-        summary = f"{item.summary} Kept: {right}"
-        return self._record("conflict", summary, item.subjects, {"withdraw": wrong}, item_id=item.item_id)
+        data = {"withdraw": wrong, "kept": [cite(self._tables, row) for row in sides[right]]}
+        return self._record("conflict", f"{item.summary}{KEPT}{right}", item.subjects, data, item_id=item.item_id)
 
     def _answer(self, item: Proposal, approved: bool) -> Decision:
         summary = f"{'Approved' if approved else 'Rejected'}: {item.summary}"
@@ -162,7 +164,7 @@ class Decider:
         item = next((row for row in proposals(self._view) if row.item_id == item_id), None)
         if item is None:
             raise NotFound(f"No review item has the id {item_id}. `wiki review list` shows them.")
-        if any(row.item_id == item_id for row in decisions.recorded(self._view.home)):
+        if any(row.item_id == item_id for row in decided_for(self._view)):
             raise WikiError(f"{item_id} is decided already. `wiki review undo {item_id}` takes that back.")
         return item
 

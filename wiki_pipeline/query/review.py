@@ -6,7 +6,7 @@ from wiki_pipeline.link import decisions
 from wiki_pipeline.link.queue import review_items
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.review import Proposal, ReviewItem
+from wiki_pipeline.store.tables.review import Decision, Proposal, ReviewItem
 from wiki_pipeline.view import View
 
 _MOST_EVIDENCE = 12
@@ -35,7 +35,7 @@ class Item(Struct, frozen=True):
 
 def queue(view: View, kind: str | None = None) -> list[Item]:
     """Most useful first. An item leaves as soon as it is decided, before any build."""
-    decided = {decision.item_id for decision in decisions.recorded(view.home)}
+    decided = {decision.item_id for decision in decided_for(view)}
     return [
         Item(
             row.item_id,
@@ -50,6 +50,11 @@ def queue(view: View, kind: str | None = None) -> list[Item]:
         for row in proposals(view)
         if row.item_id not in decided and kind in (None, row.kind)
     ]
+
+
+def decided_for(view: View) -> list[Decision]:
+    """The decisions that hold for this reader, oldest first, whether or not a build has taken them up."""
+    return view.readable(decisions.recorded(view.home))
 
 
 def proposals(view: View) -> list[Proposal]:

@@ -5,8 +5,9 @@ import msgspec
 import pytest
 
 from wiki_pipeline import NotFound, WikiError
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import SAMPLE
 
@@ -135,6 +136,53 @@ def test_a_reader_gets_nothing_that_only_hidden_documents_say(build_wiki, seed):
     alone.build(visible[1])
     assert "xyzzy" in everything_shown(both.wiki(principals=["group:hr"]))
     assert "xyzzy" not in everything_shown(both.wiki(principals=["user:1"])) + pages_text(both)
+    assert sorted(pages_text(both)) == sorted(pages_text(alone))
+
+
+def decide_about_hidden_documents(project, chance):
+    """Decisions of every kind that linking obeys. Each rests on what only a hidden document says."""
+    wiki = project.wiki()
+    decide, claims = wiki.decide(), wiki.view().tables.rows(Claim)
+    hidden = project.wiki(principals=["user:1"]).view().hidden
+    secret = [claim for claim in claims if claim.doc_id in hidden]
+    (kept,) = (claim.claim_id for claim in secret if claim.qualifiers.get("default") == "77")
+    (conflict,) = (item for item in wiki.review("conflict") if kept in (row.claim_id for row in item.evidence))
+    decide.approve(conflict.id, keep=kept)
+    parameters = [claim for claim in secret if claim.kind == "parameter" and claim.claim_id != kept]
+    for claim in parameters:
+        decide.correct_claim(claim.claim_id, {"default": "xyzzy"})
+    for claim in chance.sample([claim for claim in secret if claim.kind != "parameter"], 3):
+        decide.reject_claim(claim.claim_id)
+    decide.add_claim("ledger", "warning", "It keeps books.", "hr/ledger.md", "It keeps books.")
+    decide.add_link("xyzzy-vault", "calls", "ledger")
+    decide.merge("xyzzy-vault", "ledger")
+    decide.split("ledger@hr/ledger.md", "books")
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
+def test_a_reader_gets_nothing_from_decisions_that_rest_on_hidden_documents(build_wiki, seed):
+    chance = random.Random(seed)
+    ledger = "# ledger\n\nThe ledger is also known as books. It keeps books.\n\n| Name | Default |\n|---|---|\n"
+    ledger += "| port | 25 |\n| wait | {} |\n"
+    visible = {f"doc{n}.md": corpora.document(chance) for n in range(4)} | {"ledger.md": ledger.format(30)}
+    hidden = {f"hr/{n}.md": corpora.document(chance, "xyzzy") for n in range(2)}
+    hidden |= {"hr/ledger.md": ledger.format(77), "hr/vault.md": "# xyzzy-vault\n\nIt is a service.\n"}
+    both, alone = build_wiki(visible | hidden, RULES), build_wiki(visible, RULES)
+    decide_about_hidden_documents(both, chance)
+    edit = {"doc3.md": corpora.document(chance), "ledger.md": f"---\ncategory: finance\n---\n{ledger.format(30)}"}
+    both.build(edit)
+    alone.build(edit)
+
+    def shown(project):
+        wiki = project.wiki(principals=["user:1"])
+        pages = [wiki.page(row.entity_id).markdown for row in wiki.view().tables.rows(Entity) if row.defined]
+        told = [wiki.diff(1, 2), wiki.review(), wiki.ask("What is the default wait of ledger?").answer, pages]
+        return re.sub(r"\b[a-z]{1,8}_[0-9a-f]{16}\b", "id", msgspec.json.encode(told).decode())
+
+    assert len(both.wiki(principals=["group:hr"]).view().tables.rows(Decision)) >= 9
+    assert not both.wiki(principals=["user:1"]).view().tables.rows(Decision)
+    assert shown(both) == shown(alone)
+    assert "xyzzy" not in everything_shown(both.wiki(principals=["user:1"]))
     assert sorted(pages_text(both)) == sorted(pages_text(alone))
 
 

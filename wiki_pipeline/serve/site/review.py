@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from wiki_pipeline.link import decisions
+from wiki_pipeline.query.review import decided_for
 from wiki_pipeline.serve.dependencies import CallersWiki, Rebuilds, Reviewer
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim
@@ -34,7 +34,7 @@ def queue(
     items = [item for item in waiting if kind in ("", item.kind)]
     is_operator = caller.principals is None
     # Another person's decision may name what this caller cannot read.
-    decided = [one for one in decisions.recorded(wiki.home) if is_operator or one.author == caller.name]
+    decided = [one for one in decided_for(pages.view) if is_operator or one.author == caller.name]
     problem = rebuilder.outcome.problem
 
     def stated_default(claim_id: str | None) -> str | None:

@@ -9,8 +9,7 @@ from wiki_pipeline.store.tables.row import Row, col
 class Decision(Row, frozen=True):
     """A person's decision, or a setting that acts as one. Rows are oldest first."""
 
-    # Every reader's view is linked with every decision, so none may be shown to a reader. A decision
-    # has no effect there unless the names and quotes that it cites are in documents that they may read.
+    # It cites documents by path and quote, so `access.support` works out which readers have it.
     table, key, access = "decisions", ("decision_id",), "supported"
 
     decision_id: Annotated[str, col("What `wiki review undo` takes.")]

@@ -1,0 +1,46 @@
+"""The side that a settled conflict kept."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wiki_pipeline.link.corrections import cited_claims
+from wiki_pipeline.link.literals import agree
+from wiki_pipeline.link.parameters import same_parameter
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.knowledge import Subject
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+#: Stands between a settlement's question and its answer. Older decisions keep the answer nowhere else.
+KEPT = " Kept: "
+
+
+def kept_value(decision: Decision) -> str | None:
+    """A default or, of a mutual dependency, the name of what depends. None for any other decision."""
+    _, found, value = decision.summary.rpartition(KEPT)
+    return value if found and decision.kind == "conflict" else None
+
+
+def is_opposed(tables: Tables, withdrawn: dict[str, Any], kept: str, vocabulary: Vocabulary) -> bool:
+    """Whether these tables state the side that was kept, against a claim that was withdrawn for it."""
+    return any(any(_opposing(tables, claim, kept, vocabulary)) for claim in cited_claims(tables, withdrawn))
+
+
+def _opposing(tables: Tables, claim: Claim, kept: str, vocabulary: Vocabulary) -> Iterator[bool]:
+    if claim.kind == Kind.RELATION:
+        for other in tables.where(Claim, entity_id=_object_of(tables, claim)):
+            if other.kind == Kind.RELATION and other.qualifiers["predicate"] == claim.qualifiers["predicate"]:
+                yield _object_of(tables, other) == claim.entity_id
+        return
+    parameters = [row for row in tables.where(Claim, entity_id=claim.entity_id) if row.kind == claim.kind]
+    for group in same_parameter(parameters):
+        if claim in group:
+            yield from (
+                agree(kept, row.qualifiers["default"], vocabulary) for row in group if "default" in row.qualifiers
+            )
+
+
+def _object_of(tables: Tables, relation: Claim) -> str:
+    return next(row.entity_id for row in tables.where(Subject, doc_id=relation.doc_id) if row.name == relation.value)
