@@ -1,6 +1,7 @@
 """A reader's tables. They are linked anew from what that reader may read, so hidden text leaves no trace."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +37,7 @@ class Policy:
         return found
 
     def hidden(self, tables: Tables, principals: frozenset[str]) -> frozenset[str]:
-        conditions = {document.doc_id: self.conditions(document) for document in tables.rows(Document)}
+        conditions = self._conditions_in(tables)
         if tables.rows(Decision):  # one may rest on a document that has been deleted since
             absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in conditions)
             conditions |= {row.doc_id: self._conditions_now(row) for row in absent}
@@ -46,12 +47,30 @@ class Policy:
 
     def labelled(self, tables: Tables) -> Tables:
         """The tables with each document's visibility brought up to date."""
-        documents = tables.rows(Document)
-        labelled = [replace(d, **narrowest(self.conditions(d))._asdict()) for d in documents]
+        documents, conditions = tables.rows(Document), self._conditions_in(tables)
+        labelled = [replace(d, **narrowest(conditions[d.doc_id])._asdict()) for d in documents]
         return tables if labelled == documents else tables.with_rows({Document: labelled})
+
+    def _conditions_in(self, tables: Tables) -> dict[str, list[Condition]]:
+        documents = tables.rows(Document)
+        conditions = {document.doc_id: self.conditions(document) for document in documents}
+        for sitemap in _sitemaps(documents):
+            conditions[sitemap.doc_id].append(Condition("restricted"))
+        return conditions
 
     def _conditions_now(self, row: Restriction) -> list[Condition]:
         return self._rules.conditions(row.source, row.path, Condition(row.visibility, row.principals))
+
+
+def _sitemaps(documents: Sequence[Document]) -> Iterator[Document]:
+    """Versions built by 0.1.0 hold Notion's list of all pages. An attachment of its name lies below some page."""
+    for document in documents:
+        if document.path.endswith("/index.html") and not document.page_id:
+            export = re.match(r".*?\.zip/", document.path, re.IGNORECASE)
+            pages = (d for d in documents if d.page_id and d.source == document.source)
+            depths = [page.path.count("/") for page in pages if export and page.path.startswith(export[0])]
+            if depths and document.path.count("/") <= min(depths):
+                yield document
 
 
 def _restrictions(latest: Tables) -> dict[object, Restriction]:

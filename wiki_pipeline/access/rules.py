@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wiki_pipeline.path_patterns import from_shell, matcher
+from wiki_pipeline.path_patterns import from_shell, matcher, wary_matcher
 from wiki_pipeline.settings.access import WIDEST_FIRST, AccessRule
 
 
@@ -16,6 +16,11 @@ class Condition(NamedTuple):
         if self.visibility in ("public", "internal"):
             return self.visibility == "public" or bool(principals)
         return not principals.isdisjoint(self.principals)
+
+    def implies(self, other: "Condition") -> bool:
+        if WIDEST_FIRST.index(self.visibility) < WIDEST_FIRST.index(other.visibility):
+            return False
+        return other.visibility in ("public", "internal") or set(self.principals) <= set(other.principals)
 
 
 def own_condition(front_matter: Mapping[str, Any]) -> Condition:
@@ -57,7 +62,7 @@ def _principal(name: object) -> str:
 
 class Rules:
     def __init__(self, rules: Sequence[AccessRule]) -> None:
-        self._rules = [(rule, _matcher(rule.paths)) for rule in rules]
+        self._rules = [(rule, _matcher(rule)) for rule in rules]
 
     def conditions(self, source: str, path: str, own: Condition | None = None) -> list[Condition]:
         found = [
@@ -70,10 +75,17 @@ class Rules:
             found.append(own if own.principals else Condition(own.visibility, narrowest(found).principals))
         return found
 
+    def opens(self, source: str, before: str, after: str) -> bool:
+        """Whether a file that moves so may gain readers."""
+        now = self.conditions(source, after)
+        return not all(any(one.implies(then) for one in now) for then in self.conditions(source, before))
 
-def _matcher(paths: str | Sequence[str]) -> Callable[[str], bool]:
-    patterns = [paths] if isinstance(paths, str) else paths
-    return matcher((from_shell(_folded(pattern)) for pattern in patterns), "`paths` of an access rule")
+
+def _matcher(rule: AccessRule) -> Callable[[str], bool]:
+    patterns = [rule.paths] if isinstance(rule.paths, str) else rule.paths
+    # Only `public` is wider than the default, so any other rule may safely match too much.
+    make = matcher if rule.visibility == "public" else wary_matcher
+    return make([from_shell(_folded(pattern)) for pattern in patterns], "`paths` of an access rule")
 
 
 def _folded(path: str) -> str:

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from msgspec.structs import astuple, replace
 
 from wiki_pipeline import parse
+from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.errors import Unreadable, WikiError
 from wiki_pipeline.hashing import fingerprint, hash_bytes
 from wiki_pipeline.home import Home
@@ -79,7 +80,7 @@ class _Lister:
             if not is_wanted:
                 continue
             listed = self._file(source, path, info, is_export)
-            for file in self._export(listed) if is_export else [listed]:
+            for file in self._export(listed, selection) if is_export else [listed]:
                 if not (file.export and selection.excludes(file.path)):
                     yield replace(file, url=_original(source, file)) if source.link else file
 
@@ -109,12 +110,12 @@ class _Lister:
         time = storage.time_of(info)
         return ListedFile(source.name or "", path, uri, info["size"], stamp, revision, time, problem=problem)
 
-    def _export(self, archive: ListedFile) -> list[ListedFile]:
+    def _export(self, archive: ListedFile, selection: Selection) -> list[ListedFile]:
         """An export's documents. If it breaks, those that it last held stay, and it is reported."""
         from wiki_pipeline.sources.exports import VERSION, unpack
 
         home, known = self._home, self._members[archive.source, archive.path]
-        stamp = fingerprint(archive.stamp, home.settings.sources, VERSION, layout(ListedFile))
+        stamp = f"{VERSION}:{fingerprint(archive.stamp, home.settings.sources, layout(ListedFile))}"
         if known and known[0].stamp == stamp:
             return known
         try:
@@ -133,7 +134,26 @@ class _Lister:
                 }
                 content = {"size": len(member.data), "stamp": stamp, "revision": revision}
                 listed.append(replace(archive, **place, **content, export=archive.path, page_id=member.page_id))
+        if known and not known[0].stamp.startswith(f"{VERSION}:"):
+            wanted = [file for file in listed if not selection.excludes(file.path)]
+            if opened := _opened(Rules(home.settings.access), known, wanted):
+                problem = (
+                    f"this release gives its files other paths, where they would have more readers: {opened}. "
+                    "It stays as it was until [[access]] in wiki.toml restricts the new paths like the old"
+                )
+                return [*known, replace(archive, problem=problem)]
         return listed
+
+
+def _opened(rules: Rules, before: Sequence[ListedFile], after: Sequence[ListedFile]) -> str:
+    """The moves that take a file from under a rule. Nobody chose those of an upgrade, so nobody would look."""
+    then, now = ({(file.page_id or file.revision, file.path) for file in files} for files in (before, after))
+    arrived = defaultdict(list)
+    for identity, path in now - then:
+        arrived[identity].append(path)
+    moves = ((old, new) for identity, old in then - now for new in arrived[identity])
+    opened = sorted(f"{old} becomes {new}" for old, new in moves if rules.opens(before[0].source, old, new))
+    return "; ".join(opened[:5]) + (f"; and {len(opened) - 5} more" if opened[5:] else "")
 
 
 def _original(source: SourceSettings, file: ListedFile) -> str | None:

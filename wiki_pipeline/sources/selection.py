@@ -1,13 +1,13 @@
 """Which of a source's files its `include` and `exclude` settings let in."""
 
-from wiki_pipeline.path_patterns import matcher
+from wiki_pipeline.path_patterns import matcher, wary_matcher
 from wiki_pipeline.settings.sources import SourceSettings
 
 
 class Selection:
     def __init__(self, source: SourceSettings) -> None:
         self._included = matcher(source.include, f"`include` of the source {source.url}") if source.include else None
-        self.excludes = matcher(source.exclude, f"`exclude` of the source {source.url}")
+        self.excludes = wary_matcher(source.exclude, f"`exclude` of the source {source.url}")
 
     def admits(self, path: str) -> bool:
         """Whether a document is read. A picture, or a member of an export, need only not be excluded."""
