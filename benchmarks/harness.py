@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 NO_VECTORS = '[embedding]\nname = "none"\n'
+NO_READER = '[reader]\nname = "none"\n'
 
 
 class Run(NamedTuple):

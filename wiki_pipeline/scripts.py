@@ -8,3 +8,15 @@ CJK = HAN + KANA + HANGUL
 UNSPACED = CJK + "\u0e00-\u0e7f"  # and Thai
 #: A line may wrap between any two of these with no space lost: Han, kana, and their punctuation and wide forms.
 WRAPS_ANYWHERE = HAN + "\u2e80-\u33ff\uff00-\uffef"
+
+# A Chinese character carries about as much as this many Latin letters.
+_LETTERS_PER_CHARACTER = 4
+_END_OF_LATIN = "\u0250"
+
+
+def is_mostly_latin(text: str) -> bool:
+    if text.isascii():
+        return True
+    letters = [character for character in text[:400] if character.isalpha()]
+    foreign = sum(character >= _END_OF_LATIN for character in letters)
+    return foreign * _LETTERS_PER_CHARACTER <= (len(letters) - foreign) / 2

@@ -14,6 +14,7 @@ from wiki_pipeline.home import Home
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sources"
 NO_VECTORS = '[embedding]\nname = "none"\n'
+NO_READER = '[reader]\nname = "none"\n'
 
 
 def call_the_assets_functions(build, plan):
@@ -36,7 +37,9 @@ class Project:
         self.write(files or {})
 
     def configure(self, settings):
-        (self.home / "wiki.toml").write_text(settings if "[embedding]" in settings else f"{settings}\n{NO_VECTORS}")
+        """No model is downloaded unless the settings have its table."""
+        off = (table for table in (NO_VECTORS, NO_READER) if table.partition("\n")[0] not in settings)
+        (self.home / "wiki.toml").write_text("\n".join([settings, *off]))
 
     def write(self, files):
         """Maps each path to its text or bytes, or to None to delete it."""

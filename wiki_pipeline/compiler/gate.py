@@ -8,6 +8,8 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.text import json_lines
 from wiki_pipeline.view import View
 
+_MISSES_NAMED = 5
+
 
 def lost_entities(home: Home, current: Tables, candidate: Tables) -> list[str]:
     settings = home.settings.gate
@@ -23,24 +25,41 @@ def lost_entities(home: Home, current: Tables, candidate: Tables) -> list[str]:
 
 
 def failed_questions(candidate: View) -> list[str]:
-    """Each line has a `question`, and `expect`: texts that the answer holds, or null for not found."""
-    name = candidate.home.settings.gate.questions
-    if not name:
+    """Every line with `expect` must pass. Those with `answers` are scored together, as `wiki eval` does."""
+    settings = candidate.home.settings.gate
+    if not settings.questions:
         return []
+    from wiki_pipeline.query.answer_scores import is_right
     from wiki_pipeline.query.ask import ask
+    from wiki_pipeline.query.evaluate import read_case
 
-    path = candidate.home.path / name
+    path = candidate.home.path / settings.questions
     if not path.is_file():
         raise WikiError(f"gate.questions names {path}, which does not exist.")
-    reasons = []
+    reasons, scored = [], []
     for number, row in json_lines(path.read_bytes(), str(path)):
-        if not isinstance(row.get("question"), str) or "expect" not in row:
-            raise WikiError(f'{path}, line {number}: each line needs "question" and "expect".')
-        answer = ask(candidate, row["question"]).answer
-        if not _meets(answer, row["expect"]):
-            got = " ".join((answer or "not found").split())[:200]
-            reasons.append(f"“{row['question']}” should give {row['expect'] or 'not found'}, and gives: {got}")
+        place = f"{path}, line {number}"
+        if "expect" in row and isinstance(row.get("question"), str):
+            answer = ask(candidate, row["question"]).answer
+            reasons += [] if _meets(answer, row["expect"]) else [_reason(row["question"], row["expect"], answer)]
+        elif ("answers" in row or "kind" in row) and (expected := read_case(row, place).expected):
+            scored.append((expected, ask(candidate, expected.question).answer))
+        else:
+            raise WikiError(f'{place}: each line needs "question", and "expect" or "answers".')
+    wrong = [
+        _reason(one.question, " or ".join(one.answers), answer) for one, answer in scored if not is_right(one, answer)
+    ]
+    if wrong and (right := len(scored) - len(wrong)) / len(scored) < settings.min_right:
+        share = (
+            f"{right} of {len(scored)} questions are answered rightly, under `gate.min_right` ({settings.min_right})"
+        )
+        reasons += [share, *wrong[:_MISSES_NAMED]]
     return reasons
+
+
+def _reason(question: str, expected: object, answer: str | None) -> str:
+    got = " ".join((answer or "not found").split())[:200]
+    return f"“{question}” should give {expected or 'not found'}, and gives: {got}"
 
 
 def _meets(answer: str | None, expected: object) -> bool:

@@ -13,6 +13,7 @@ from wiki_pipeline.access.rules import Rules, doubts, narrowest, own_condition
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, load_extraction
+from wiki_pipeline.compiler.languages import unread_languages
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.errors import WikiError
@@ -33,6 +34,7 @@ def gather(build: Build) -> Tables:
     for file, before in zip(build.files, predecessors(build.files, build.last), strict=True):
         gathered.add(file, before)
     build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
+    build.record(Work(notices=unread_languages(build.home.settings, gathered.rows[Document])))
     if not gathered.rows[Document]:
         failures = [f"\n  {file.path}: {file.failure}" for file in gathered.rows[BuiltFile] if file.failure]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."

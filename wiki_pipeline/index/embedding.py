@@ -11,13 +11,10 @@ from numpy.typing import NDArray
 
 from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
-from wiki_pipeline.settings.search import DEFAULT_MODEL, EmbeddingSettings
+from wiki_pipeline.scripts import is_mostly_latin
+from wiki_pipeline.settings.search import EmbeddingSettings
 
 Vectors = NDArray[np.float32]
-
-# A Chinese character carries about as much as this many Latin letters.
-_LETTERS_PER_CHARACTER = 4
-_END_OF_LATIN = "\u0250"
 
 
 class _Model(Protocol):
@@ -29,7 +26,7 @@ class Embedder:
 
     def __init__(self, settings: EmbeddingSettings, home: Path) -> None:
         self.settings = settings
-        self.multilingual = settings.name != DEFAULT_MODEL if settings.multilingual is None else settings.multilingual
+        self.multilingual = settings.is_multilingual
         #: Names the vector space: a text has one vector under one key.
         self.key = hashing.fingerprint(
             settings.name,
@@ -55,11 +52,7 @@ class Embedder:
 
     def understands(self, text: str) -> bool:
         """False for text that is mostly in a script that the model was not trained on."""
-        if self.multilingual or text.isascii():
-            return True
-        letters = [character for character in text[:400] if character.isalpha()]
-        foreign = sum(character >= _END_OF_LATIN for character in letters)
-        return foreign * _LETTERS_PER_CHARACTER <= (len(letters) - foreign) / 2
+        return self.multilingual or is_mostly_latin(text)
 
     def _run(self, texts: Sequence[str]) -> Vectors:
         if not texts:

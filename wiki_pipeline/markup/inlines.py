@@ -29,6 +29,10 @@ _ONLY_CODE_SPANS = re.compile(r"(?:[^`*\[<&\\{~_]++|(?<=[^\W_])_(?=[^\W_])|`[^`\
 _REFERENCE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]+)\]\[[^\[\]]*\]")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]+\|)?([^\W\d][^\[\]|\"']*)\]\]")
 _ADDRESS_TAGS = frozenset({"ref", "relref", "link", "post_url"})
+# A site's own tag, such as `{% channel "help" %}`, stands for its argument. One that names a file brings that in.
+_ONE_WORD_TAG = re.compile(
+    r"""\{%-?\s*(?!include|render|layout|section|when|if|case)\w+\s+(["'])(#?[\w-]+)\1\s*-?%\}"""
+)
 _BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
 # Left apart from the text around it, an escaped bracket cannot be taken for part of a link.
 _PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
@@ -56,6 +60,8 @@ def without_tags(text: str) -> str:
         tag = read_tag(source)
         if source[0] == "<":
             return source if tag.name in HTML_NAMES else ""
+        if word := _ONE_WORD_TAG.fullmatch(source):
+            return word[2]
         return tag.first("", "path") if tag.name in _ADDRESS_TAGS else tag.first("text", "term_id")
 
     return _TAGS.sub(replacement, text)

@@ -1,4 +1,4 @@
-"""Scoring discovery, search and knowledge coverage on a user's own questions."""
+"""Scoring answers, discovery, search and knowledge coverage on a user's own questions."""
 
 import fnmatch
 from collections import defaultdict
@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from wiki_pipeline import discovery, progress
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.query import answer_scores
+from wiki_pipeline.query.answer_scores import AnswerScores, Expected
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.warehouse import Asset
 from wiki_pipeline.store.tableset import Tables
@@ -31,6 +33,20 @@ class Case(Struct, frozen=True):
     must_read: Needed = None
     gold: Needed = None  # tables or documents, whichever its names are
     seen: bool | None = None
+    #: For `ask`: texts, any of which shows that an answer is right. Empty where the documents do not say.
+    answers: str | list[str | int | float] | None = None
+    kind: str = "fact"
+
+    @property
+    def expected(self) -> Expected | None:
+        if self.answers is None and self.kind != "absent":
+            return None
+        texts = [self.answers] if isinstance(self.answers, str) else map(str, self.answers or ())
+        return Expected(self.question, [text for text in texts if text.strip()], self.kind)
+
+    @property
+    def names_sources(self) -> bool:
+        return bool(self.tables or self.documents or self.must_read or self.gold)
 
 
 class Scores(Struct, frozen=True):
@@ -70,21 +86,24 @@ class Evaluation(Struct, frozen=True):
     #: Names that the wiki does not have, for this reader. They count as missed.
     unknown: tuple[str, ...]
     version: int
+    answers: AnswerScores | None = None
 
 
 def read_cases(data: bytes, name: str) -> list[Case]:
-    cases = []
-    for number, row in json_lines(data, name):
-        try:
-            case = msgspec.convert(row, Case)
-        except msgspec.ValidationError as error:
-            raise WikiError(f"{name}, line {number}: {error}.") from None
-        if not (case.tables or case.documents or case.must_read or case.gold):
-            raise WikiError(f'{name}, line {number}: give "tables", "documents", "must_read" or "gold".')
-        cases.append(case)
+    cases = [read_case(row, f"{name}, line {number}") for number, row in json_lines(data, name)]
     if not cases:
         raise WikiError(f"{name} has no questions.")
     return cases
+
+
+def read_case(row: dict[str, Any], place: str) -> Case:
+    try:
+        case = msgspec.convert(row, Case)
+    except msgspec.ValidationError as error:
+        raise WikiError(f"{place}: {error}.") from None
+    if not (case.expected or case.names_sources):
+        raise WikiError(f'{place}: give "answers", "tables", "documents", "must_read" or "gold".')
+    return case
 
 
 def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
@@ -92,8 +111,13 @@ def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
 
     assets, documents = _asset_names(view.tables), _document_names(view.tables)
     ranks: dict[str, list[list[int]]] = defaultdict(list)
-    covered, misses, unknown = [], [], []
-    for done, case in enumerate(cases, 1):
+    covered, misses, unknown, outcomes = [], [], [], []
+    for done, case in enumerate(cases):
+        progress.report("Scoring", done, len(cases))
+        if case.expected:
+            outcomes.append(answer_scores.outcome(view, case.expected))
+        if not case.names_sources:
+            continue
         gold = _groups(case.gold)
         gold_is_tables = any(_meant(gold, assets)) or bool(assets and not any(_meant(gold, documents)))
         tables = _groups(case.tables) or (gold if gold_is_tables else [])
@@ -123,7 +147,7 @@ def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
             misses.append(Miss(case.question, missing))
         for groups, known in ((tables, assets), (relevant + must_read, documents)):
             unknown += [names[0] for names, meant in zip(groups, _meant(groups, known), strict=True) if not meant]
-        progress.report("Scoring", done, len(cases))
+    progress.report("Scoring", len(cases), len(cases))
     shares = [round(fmean(column), 4) for column in zip(*covered, strict=True)]
     return Evaluation(
         **{name: _scores(ranks[name]) for name in ("discovery", "seen", "unseen", "search")},
@@ -131,6 +155,7 @@ def evaluate(view: View, cases: Sequence[Case]) -> Evaluation:
         misses=tuple(misses),
         unknown=tuple(dict.fromkeys(unknown)),
         version=view.version,
+        answers=answer_scores.scores(outcomes) if outcomes else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Loads each new version's index and matrices before a reader needs them."""
+"""Loads each new version's index and matrices, and the models, before a reader needs them."""
 
 import logging
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from threading import Event, Thread
 
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline.store.tables.warehouse import Asset
 
 _SECONDS_BETWEEN_LOOKS = 2
@@ -40,5 +41,6 @@ def _watch(wiki: Wiki, stop: Event) -> None:
 def _warm(wiki: Wiki) -> None:
     title = wiki.home.settings.title
     wiki.search(title)
+    reader(wiki.home).say_if_absent()
     if wiki.view().tables.rows(Asset):
         wiki.discover(title)

@@ -15,7 +15,7 @@ from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.settings.linking import LinkingSettings
 from wiki_pipeline.settings.models import Budget, ModelsSettings
 from wiki_pipeline.settings.operations import ExecutionSettings, GateSettings, RetentionSettings, StoreSettings
-from wiki_pipeline.settings.search import EmbeddingSettings
+from wiki_pipeline.settings.search import EmbeddingSettings, ReaderSettings
 from wiki_pipeline.settings.section import Section, doc
 from wiki_pipeline.settings.serve import ServeSettings
 from wiki_pipeline.settings.sources import SourceSettings
@@ -30,6 +30,7 @@ class Settings(Section, frozen=True):
     models: ModelsSettings = ModelsSettings()
     budget: Budget = Budget()
     embedding: EmbeddingSettings = EmbeddingSettings()
+    reader: ReaderSettings = ReaderSettings()
     linking: LinkingSettings = LinkingSettings()
     discovery: DiscoverySettings = DiscoverySettings()
     serve: ServeSettings = ServeSettings()

@@ -14,8 +14,12 @@ class GateSettings(Section, frozen=True):
     max_lost: Annotated[int, doc("Hold a build that loses or merges more entities than this...", ge=0)] = 20
     max_lost_share: Annotated[float, doc("...and more than this share of them.", ge=0, le=1)] = 0.2
     questions: Annotated[
-        str | None, doc("A JSON Lines file in the home, of `question` and `expect`, that a build must pass.")
+        str | None,
+        doc("A JSON Lines file in the home, of `question` with `expect` or `answers`, that a build must pass."),
     ] = None
+    min_right: Annotated[
+        float, doc("The share of that file's questions with `answers` that must be answered rightly.", ge=0, le=1)
+    ] = 1.0
 
 
 class RetentionSettings(Section, frozen=True):

@@ -11,6 +11,11 @@ from wiki_pipeline.cli.options import questions, show, wiki, with_batch, with_ho
 if TYPE_CHECKING:
     from wiki_pipeline.query.ask import Answer, Citation
 
+_NOT_FOUND = {
+    "en": ("Not found. The documents may still say it in other words.", " Did you mean {}?", "Nearest pages:"),
+    "zh": ("未找到。文档中也可能有别的说法。", "你要找的是不是：{}？", "最接近的页面："),
+}
+
 
 @wiki.command()
 @click.argument("question", nargs=-1)
@@ -29,7 +34,7 @@ def ask(
     """Answer a question in English or Chinese, with citations.
 
     Facts, definitions, procedures, relations and categories come from the tables. Other questions get the
-    best passages or, with `models.compile`, a written answer. "Not found" is an answer too: the exit status
+    sentences that answer or, with `models.compile`, a written answer. "Not found" is an answer too: the exit status
     is 0.
     """
     from wiki_pipeline.api import Wiki
@@ -42,10 +47,10 @@ def ask(
 
 def _as_text(answer: "Answer") -> str:
     if answer.answer is None:
-        names = ", ".join(answer.suggestions)
-        if answer.language == "zh":
-            return "未找到。" + (f"你要找的是不是：{names}？" if names else "")
-        return "Not found." + (f" Did you mean {names}?" if names else "")
+        not_found, similar, nearest = _NOT_FOUND[answer.language]
+        lines = [not_found + (similar.format(", ".join(answer.suggestions)) if answer.suggestions else "")]
+        pages = [f"- {page.title} ({page.path})" for page in answer.nearest]
+        return "\n".join([*lines, *[nearest] * bool(pages), *pages])
     return "\n\n".join(filter(None, [answer.notice, answer.answer, "\n".join(_sources(answer.citations))]))
 
 

@@ -8,6 +8,7 @@ import click
 from wiki_pipeline.cli.options import show, wiki, with_home, with_reader, with_version
 
 if TYPE_CHECKING:
+    from wiki_pipeline.query.answer_scores import AnswerScores
     from wiki_pipeline.query.evaluate import Evaluation
 
 _LISTED = 5
@@ -21,10 +22,11 @@ _LISTED = 5
 def evaluate(
     questions: Path, principals: tuple[str, ...] | None, at: str | None, home: str | None, as_json: bool
 ) -> None:
-    """Score discovery, search and knowledge coverage on your own QUESTIONS.
+    """Score answers, discovery, search and knowledge coverage on your own QUESTIONS.
 
-    Each JSON line has a "question" and any of: "tables" that it needs, "documents" that search should
-    find, "must_read" documents that should be handed over, and "gold" for either of the first two.
+    Each JSON line has a "question" and any of: "answers", texts of which a right answer holds one (none if the
+    documents do not say); "tables" that it needs; "documents" that search should find; "gold" for either of
+    those two; and "must_read" documents that should be handed over.
     """
     from wiki_pipeline.api import Wiki
     from wiki_pipeline.query import evaluate as scoring
@@ -65,4 +67,16 @@ def _as_text(result: "Evaluation") -> str:
     if result.misses:
         lines += ["", f"Questions that missed something: {len(result.misses)}. --json lists them all."]
         lines += [f"- {miss.question[:100]} ({', '.join(miss.missing)})" for miss in result.misses[:_LISTED]]
+    if result.answers:
+        lines += [*[""] * bool(lines), *_of_answers(result.answers)]
     return "\n".join(lines)
+
+
+def _of_answers(scores: "AnswerScores") -> list[str]:
+    shares = {"right": scores.right, "refused": scores.refused, "absent ones not found": scores.absent}
+    figures = [f"{name} {share:.3f}" for name, share in shares.items() if share is not None]
+    figures += [f"median {scores.words:.0f} words"] if scores.words else []
+    lines = [f"Answers to {scores.questions} questions: {', '.join(figures)}"]
+    for miss in sorted(scores.misses, key=lambda miss: miss.stage):
+        lines.append(f"- {miss.stage}: {miss.question[:100]} (expected: {' or '.join(miss.expected) or 'not found'})")
+    return lines

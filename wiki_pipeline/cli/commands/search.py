@@ -19,7 +19,7 @@ from wiki_pipeline.cli.options import (
 if TYPE_CHECKING:
     from wiki_pipeline.query.search import SearchResults
 
-_EXCERPT = 240
+_EXCERPT = 500
 
 
 def _moment(_context: click.Context, _parameter: click.Parameter, value: str | None) -> datetime | None:
@@ -90,18 +90,14 @@ def _as_text(found: "SearchResults") -> str:
         lines += [
             f"{number}. {' > '.join(dict.fromkeys((result.title, *result.heading_path)))}",
             f"   {' · '.join((place, *notes))}",
-            f"   {_excerpt(result.text, found.query)}",
+            f"   {_excerpt(result.snippet)}",
             "",
         ]
     return "\n".join(lines).rstrip()
 
 
-def _excerpt(text: str, query: str) -> str:
-    """Starts at the line that holds most of the query's terms."""
-    from wiki_pipeline.index.terms import terms
+def _excerpt(markdown: str) -> str:
+    from wiki_pipeline import markup
 
-    wanted, lines = set(terms(query)), text.split("\n")
-    held = [sum(map(len, wanted.intersection(terms(line)))) for line in lines]
-    start = held.index(max(held)) if len(text) > _EXCERPT else 0
-    flat = " ".join(" ".join(lines[start:]).split())
-    return ("… " if start else "") + flat[:_EXCERPT] + (" …" if len(flat) > _EXCERPT else "")
+    flat = " ".join((markup.plain(markdown) or markdown).split())
+    return flat[:_EXCERPT] + (" …" if len(flat) > _EXCERPT else "")

@@ -18,6 +18,8 @@ from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
+_LONGEST_CATEGORY = 4
+
 
 def category(question: Question, reply: Reply) -> None:
     """Every category whose name holds all that the question says: "services" lists each kind of service."""
@@ -27,8 +29,19 @@ def category(question: Question, reply: Reply) -> None:
         return
     listed: set[str] = set()
     for name, members in _categories(question, reply, asked).items():
-        _list(reply, "members", name, {} if listed.issuperset(members) else members)
+        list_members(reply, reply.phrase("members", name=literal(name)), {} if listed.issuperset(members) else members)
         listed.update(members)
+
+
+def category_asked_for(question: Question, reply: Reply) -> tuple[Mapping[str, Claim], int]:
+    """In "which backend services …", the members of those categories, and the position after their name."""
+    asked = question.content()[:_LONGEST_CATEGORY]
+    for length in range(len(asked), 0, -1):
+        last = asked[length - 1]
+        if (last.han or last.folded.endswith("s")) and (found := _categories(question, reply, asked[:length])):
+            members = {key: claim for group in found.values() for key, claim in group.items()}
+            return members, question.tokens.index(last) + 1
+    return {}, 0
 
 
 def _categories(question: Question, reply: Reply, asked: list[Token]) -> Mapping[str, Mapping[str, Claim]]:
@@ -110,7 +123,7 @@ def folder_or_tag(question: Question, reply: Reply) -> None:
                 claims = reply.tables.where(Claim, doc_id=document.doc_id)
                 if own := next((claim for claim in claims if claim.subject == document.subject), None):
                     first_claims.setdefault(own.entity_id, own)
-            _list(reply, kind, name, first_claims)
+            list_members(reply, reply.phrase(kind, name=literal(name)), first_claims)
             return
 
 
@@ -124,13 +137,13 @@ def _collections(tables: Tables) -> Mapping[tuple[str, str], list[Document]]:
     return dict(sorted(found.items()))
 
 
-def _list(reply: Reply, phrase: str, name: str, members: Mapping[str, Claim]) -> None:
+def list_members(reply: Reply, lead_in: str, members: Mapping[str, Claim]) -> None:
     def rank(entity: Entity) -> tuple[bool, str]:
         return is_archived(reply.tables, members[entity.entity_id].doc_id), entity.name.casefold()
 
-    entities = sorted((reply.tables.get(Entity, entity_id) for entity_id in members), key=rank)
+    entities = sorted((reply.tables.get(Entity, key) for key in members if key not in reply.excluded), key=rank)
     if entities:
-        reply.say(reply.phrase(phrase, name=literal(name)))
+        reply.say(lead_in)
         items = (f"{reply.name(entity)} {reply.cite([members[entity.entity_id]])}" for entity in entities)
         reply.list_items(items, len(entities))
 

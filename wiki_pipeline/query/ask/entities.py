@@ -5,7 +5,7 @@ import re
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask import parameter_names, parameters
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, current_first, one_line
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, current_first, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -19,7 +19,7 @@ _MOST_NAMESAKES = 3
 _DEFINING = {FILLER, KIND, "meaning", "compare", "category", "type", "section:alert"}
 
 
-def answer(question: Question, reply: Reply, may_define: bool = True) -> None:
+def answer(question: Question, reply: Reply) -> None:
     """Only when the question holds nothing but names and cues."""
     names = question.names if question.in_names else question.names[:1]
     named = {at for name in names for at in name.positions}
@@ -43,16 +43,20 @@ def answer(question: Question, reply: Reply, may_define: bool = True) -> None:
                 _endpoints(reply, entity)
             elif not meanings.isdisjoint(("parameters", "parameter", "required", "default")):
                 parameters.all_of(question, reply, entity)
-            elif may_define and _asks_definition(question, named) and (len(names) == 1 or "compare" in meanings):
+            elif _asks_definition(question, named) and (len(names) == 1 or "compare" in meanings):
                 _definition(reply, entity, with_category=not meanings.isdisjoint(("category", "type")))
     if reply.paragraphs:
         reply.warn()
 
 
 def _asks_definition(question: Question, named: set[int]) -> bool:
+    if question.is_reworded:  # "Who calls payments?" is about the Payment Service. "What are payments?" need not be.
+        return False
     cues = question.wording.cues(question.tokens, named)
     comparing = {"path"} if "compare" in question.meanings() else set()
-    asks_more = "open" in question.meanings() or (not question.in_names and "list" in question.meanings())
+    asks_more = "open" in question.meanings() or (
+        "list" in question.meanings() and "compare" not in question.meanings()
+    )
     return not asks_more and all(cue.meanings & (_DEFINING | comparing) for cue in cues)
 
 
@@ -68,6 +72,7 @@ def _definition(reply: Reply, entity: Entity, with_category: bool) -> None:
         is_prose = not re.match(r"\s*\||\w+:", claim.quote)
         reply.quote(claim.quote if is_prose else one_line(claim.value), reply.cite(fact.claims))
     if not found:
+        reply.confidence = LOOSE
         _opening(reply, entity)
     if len(reply.paragraphs) > before:
         reply.about(entity)

@@ -1,7 +1,7 @@
 """Which parameter a question means: by its name, or failing that by its description."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,7 +30,7 @@ class Meant(NamedTuple):
     entity: Entity
     parameters: list[facts.Parameter]
     #: The tokens that name or describe them.
-    positions: Collection[int]
+    positions: Sequence[int]
 
 
 class _Match(NamedTuple):

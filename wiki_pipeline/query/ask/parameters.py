@@ -6,7 +6,7 @@ from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, one_line
+from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_archived, one_line
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter, disputes, unescaped
 from wiki_pipeline.store.tables.corpus import Claim
@@ -19,16 +19,29 @@ _EXAMPLE = "column:Example"
 
 
 def by_name(question: Question, reply: Reply) -> None:
-    _answer(question, reply, parameter_names.named(question))
+    found = parameter_names.named(question)
+    _answer(question, reply, found)
+    if found and all(_asks_value(question, meant) and not meant.parameters[0].defaults for meant in found):
+        reply.confidence = LACKING
+
+
+def _asks_value(question: Question, meant: Meant) -> bool:
+    """ "What is the admin port?" is after a number, and not what the port is for."""
+    is_compound = any(name.end == meant.positions[0] for name in question.names)
+    is_plain = not any(token.code_like for token in question.at(meant.positions)) and question.language != "zh"
+    return is_compound and is_plain and question.meanings(meant.positions).isdisjoint((*FIELDS, "meaning", "parameter"))
 
 
 def by_description(question: Question, reply: Reply) -> None:
     if question.meanings().isdisjoint(("how", "why", "failure")):
+        reply.confidence = LOOSE
         _answer(question, reply, parameter_names.described(question), guessed=True)
 
 
 def of_any_entity(question: Question, reply: Reply) -> None:
     found = parameter_names.ownerless(question)
+    if not all(question.tokens[meant.positions[0]].code_like for meant in found):
+        reply.confidence = LOOSE
     if len(found) <= _MOST_OWNERS and "list" not in question.meanings():
         _answer(question, reply, found)
     elif found:
@@ -94,6 +107,8 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
         phrase = field if parameter.field(field) else f"no_{field}"
     sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
     reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
+    if phrase == "no_default":
+        reply.confidence = LACKING
     if phrase == "no_default" and (example := parameter.field(_EXAMPLE)):
         claim = _saying(parameter, _EXAMPLE)[0]
         reply.say(f"{reply.phrase('example', value=_literal_value(claim, example))} {reply.cite([claim])}")

@@ -50,12 +50,15 @@ class Question:
         self.cues = cues if common.isdisjoint(self.in_names) else wording.cues(self.tokens, self.in_names)
         self.in_cues = {at for cue in self.cues for at in range(cue.start, cue.end)}
         rest = [token for at, token in enumerate(self.tokens) if at not in self.in_names] or self.tokens
+        #: The entities that an answer is to leave out.
+        self.excluded: frozenset[str] = frozenset()
+        self.is_reworded = False
         self.language = "zh" if any(token.han for token in rest) else "en"
 
     def reworded(self, text: str) -> "Question":
         """The same question in other words, to be answered in this one's language."""
         other = Question(text, self.tables, self.wording)
-        other.language = self.language
+        other.language, other.excluded, other.is_reworded = self.language, self.excluded, True
         return other
 
     def _unqualified(self, text: str) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from wiki_pipeline.query import graph
+from wiki_pipeline.query.ask import browse
 from wiki_pipeline.query.ask.question import Named, Question
-from wiki_pipeline.query.ask.reply import MOST_LISTED, Reply, is_archived
+from wiki_pipeline.query.ask.reply import LOOSE, MOST_LISTED, Reply, is_archived
 from wiki_pipeline.query.ask.wording import Cue, is_relation
 from wiki_pipeline.records import Kind
+from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
 from wiki_pipeline.store.tableset import Tables
@@ -19,6 +21,10 @@ _OTHER_MATTERS = ("compare", "default", "idioms", "parameter", "parameters", "ra
 
 
 def answer(question: Question, reply: Reply) -> None:
+    if any(_is_verb(question, cue) and _is_denied(question, cue) for cue in question.cues) and _unrelated(
+        question, reply
+    ):
+        return
     names = question.sure_names
     left = question.unexplained(question.in_names)
     if not names or any(map(question.is_name_like, left)):
@@ -45,6 +51,8 @@ def answer(question: Question, reply: Reply) -> None:
         _related(question, reply, names[0], verb)
     elif "path" in meanings and not loose:
         _around(reply, names[0].entities[0])
+    if loose:
+        reply.confidence = LOOSE
     if reply.paragraphs:
         _cycles(reply)
         reply.warn()
@@ -59,8 +67,30 @@ def _asks_what_follows(question: Question) -> bool:
 
 
 def _is_denied(question: Question, verb: Cue) -> bool:
-    """The graph cannot say what does not depend on something."""
-    return question.means(verb.start - 1, "denial")
+    before = verb.start - 1 - any(question.means(verb.start - 1, meaning) for meaning in ("direct", "indirect"))
+    return question.means(before, "denial")
+
+
+def _unrelated(question: Question, reply: Reply) -> bool:
+    """The members of a category that no stated relation ties to a name. That is all that the graph can deny."""
+    members, after = browse.category_asked_for(question, reply)
+    names = [name for name in question.sure_names if name.start >= after]
+    if not members or len(names) != 1 or question.unexplained({*range(after), *question.in_names}):
+        return False
+    verb = next(cue for cue in question.cues if _is_verb(question, cue) and _is_denied(question, cue))
+    entity, direction = names[0].entities[0], _direction(question, names[0], verb)
+    reached = graph.walk(reply.tables, entity.entity_id, direction, _predicates(question, verb), inferred=False)
+    tied = {entity_id for depth, entity_id, _ in reached if depth == 1 or _goes_onward(question, verb)}
+    others = {key: claim for key, claim in members.items() if key not in (*tied, entity.entity_id)}
+    if others:
+        category = literal(next(iter(others.values())).value)
+        browse.list_members(reply, reply.phrase("unrelated", name=category, entity=reply.about(entity)), others)
+    return bool(reply.paragraphs)
+
+
+def _goes_onward(question: Question, verb: Cue) -> bool:
+    meanings = question.meanings()
+    return "indirect" in meanings or (_predicate(verb) == "depends_on" and "direct" not in meanings)
 
 
 def _is_verb(question: Question, cue: Cue) -> bool:
@@ -86,8 +116,7 @@ def _direction(question: Question, name: Named, cue: Cue) -> graph.Direction:
 
 
 def _related(question: Question, reply: Reply, name: Named, verb: Cue) -> None:
-    meanings = question.meanings()
-    onward = "indirect" in meanings or (_predicate(verb) == "depends_on" and "direct" not in meanings)
+    onward = _goes_onward(question, verb)
     _spread(reply, name.entities[0], _direction(question, name, verb), _predicates(question, verb), onward)
 
 
@@ -118,6 +147,14 @@ def _spread(
         near = [edge for edge in near if not edge.is_derived or edge.other(entity.entity_id) not in known]
     else:
         near = [edge for edge in near if not edge.is_derived]
+    near, far = (
+        [
+            edge
+            for edge in edges
+            if reply.excluded.isdisjoint([edge.subject_id if direction == "in" else edge.object_id])
+        ]
+        for edges in (near, far)
+    )
     if near:
         reply.about(entity)
         _list(reply, near)

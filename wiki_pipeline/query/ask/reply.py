@@ -20,6 +20,9 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 MOST_LISTED = 200
+#: A reply's confidence: it accounts for every word of the question; it leaves some over, or took them in one
+#: of several senses; or it says only that the tables lack the fact, which a sentence may still hold.
+EXACT, LOOSE, LACKING = 1.0, 0.7, 0.5
 _MOST_WARNINGS = 5
 _HEADING = re.compile(r"\A\s*(#+ [^\n]*|[^\n]+\n(=+|-+) *)\n")
 _MARKUP = re.compile(r"[<{]|^\s*(:::|!!!|>)", re.MULTILINE)
@@ -29,9 +32,11 @@ class Reply:
     def __init__(self, question: Question, vocabulary: Vocabulary, route: Route) -> None:
         self.tables = question.tables
         self.language = question.language
+        self.excluded = question.excluded
         self.vocabulary = vocabulary
         self.labels = Labels(vocabulary, question.language)
         self.route = route
+        self.confidence = EXACT
         self.paragraphs: list[str] = []
         self.citations: list[Citation] = []
         self.entities: dict[str, Entity] = {}

@@ -34,6 +34,12 @@ class EntityRef(Struct, frozen=True):
     name: str
 
 
+class NearPage(Struct, frozen=True):
+    path: str
+    title: str
+    doc_id: str
+
+
 class Answer(Struct, frozen=True, kw_only=True):
     question: str
     route: Route
@@ -50,3 +56,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     notice: str | None = None
     #: When nothing was found: names like the one asked for.
     suggestions: tuple[str, ...] = ()
+    #: From 0 to 1: how likely the documents are to answer it. A structured answer that fits exactly has 1.
+    confidence: float = 0.0
+    #: The documents that come closest, whether or not they answer.
+    nearest: tuple[NearPage, ...] = ()

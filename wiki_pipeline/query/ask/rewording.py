@@ -9,11 +9,56 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.wording import KIND, Wording
 from wiki_pipeline.scripts import CJK
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Name
 from wiki_pipeline.store.tableset import Tables
 
 _LONGEST_SHORT_NAME = 4
 _MOST_REWORDINGS = 24
+_WORDS_OF_A_QUESTION = 2
+_WORDS_OF_AN_ASIDE = 5
+_REFERENCE = re.compile(r"(?<![\w.-])(?:[A-Z]{2,10}-\d{2,}|[A-Za-z]{1,10}[-_#]?\d{4,}|#?\d{5,}|#\d{2,})(?![\w-])", re.A)
+_CLAUSE = re.compile(r"(?:[^.,;:?!()\[\]–—，。？： ]| (?!- )|\.(?=\w))+")
+_LEFT_OVER = re.compile(r" ?(?:\(\)|\[\])|^[\s.,;:()\[\]–—，。：-]+|(?<=[?？])[\s.,;:。-]+$")
+
+
+def without_references(question: Question) -> Question:
+    """Without an aside such as "See ticket OPS-1234.", if no document has that number."""
+    text = question.text
+    for clause in _CLAUSE.finditer(question.text):
+        found, said = _REFERENCE.search(clause[0]), clause[0].split()
+        if not found or any(found[0].lstrip("#") in document.text for document in question.tables.rows(Document)):
+            continue
+        is_aside = len(said) <= _WORDS_OF_AN_ASIDE and not question.text.startswith(("?", "？"), clause.end())
+        if is_aside or said[0] == found[0]:
+            rest = _LEFT_OVER.sub("", text.replace(clause[0] if is_aside else found[0], "", 1))
+            text = rest if len(question.wording.content(rest)) >= _WORDS_OF_A_QUESTION else text
+    return question if text == question.text else Question(text, question.tables, question.wording)
+
+
+def without_exceptions(question: Question) -> Question:
+    """ "What calls it, except A and B?" as "What calls it?", with A and B as `excluded`."""
+    cue = next((cue for cue in question.cues if "exception" in cue.meanings), None)
+    if cue is None:
+        return question
+    question = next(with_full_names(question), question)
+    start, at = next((cue.start, cue.end) for cue in question.cues if "exception" in cue.meanings)
+    words, end, excluded = question.wording.words, at, set()
+    while question.word(at):
+        if name := next((name for name in question.sure_names if name.start == at), None):
+            excluded |= {entity.entity_id for entity in name.entities}
+            at = end = name.end
+        elif question.means(at, "exception_end") or (at == end and question.means(at, KIND)):
+            at = end = at + 1
+        elif question.word(at) in (*words["conjunctions"], *words["determiners"], "for"):
+            at += 1
+        else:
+            break
+    if not excluded:
+        return question
+    rest = question.reworded(question.text.replace(question.span(start, end), " ", 1))
+    rest.excluded = frozenset(excluded)
+    return rest
 
 
 def with_full_names(question: Question) -> Iterator[Question]:

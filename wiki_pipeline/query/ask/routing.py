@@ -1,50 +1,20 @@
-"""The order in which a question is tried, and the cache of answers."""
+"""A question's way to its answer, and the cache of answers."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from functools import partial
 from threading import Lock
 
-from wiki_pipeline.query.ask import browse, entities, parameters, provenance, relations, rewording, sections, titles
+from wiki_pipeline.query.ask import rewording
+from wiki_pipeline.query.ask.choosing import choose
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply
-from wiki_pipeline.query.ask.results import Answer, EntityRef, Route
+from wiki_pipeline.query.ask.results import Answer, EntityRef
+from wiki_pipeline.query.ask.suggestions import near_names
 from wiki_pipeline.query.ask.wording import wording_of
+from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
 CACHED_ANSWERS = 512
-
-_Step = tuple[Route, Callable[[Question, Reply], None]]
-
-#: Each writes into the reply or leaves it empty. Those that ask most of a question come first.
-_STEPS: tuple[_Step, ...] = (
-    ("entity", parameters.by_name),
-    ("entity", entities.endpoint),
-    ("relation", relations.answer),
-    ("entity", provenance.answer),
-    ("entity", entities.answer),
-    ("entity", titles.asked_before),
-    ("entity", titles.procedure),
-    ("entity", sections.answer),
-    ("browse", browse.deprecated),
-    ("browse", browse.category),
-    ("browse", browse.folder_or_tag),
-    ("entity", parameters.of_any_entity),
-    ("entity", parameters.by_description),
-)
-#: "Who calls payments?" is about the Payment Service, but "what are payments?" need not be.
-_WITH_FULL_NAMES: tuple[_Step, ...] = (
-    ("entity", parameters.by_name),
-    ("relation", relations.answer),
-    ("entity", provenance.answer),
-    ("entity", partial(entities.answer, may_define=False)),
-)
-_WITH_SYNONYMS: tuple[_Step, ...] = (
-    ("entity", titles.asked_before),
-    ("entity", titles.procedure),
-    ("entity", sections.answer),
-)
+_NEAREST = 5
 
 
 class _Cache:
@@ -75,33 +45,18 @@ def ask(view: View, question: str) -> Answer:
     answer = cache.get(question)
     if answer is None:
         answer = answer_afresh(view, question)
-        if answer.notice is None:  # a model that failed may work next time
+        if answer.notice is None and not reader(view.home).failure:  # a model that failed may work next time
             cache.put(answer)
     return answer
 
 
-def _attempts(question: Question) -> Iterator[tuple[Question, _Step]]:
-    yield from ((question, step) for step in _STEPS)
-    yield from ((other, step) for other in rewording.with_full_names(question) for step in _WITH_FULL_NAMES)
-    yield from ((other, step) for other in rewording.with_synonyms(question) for step in _WITH_SYNONYMS)
+def understood(view: View, text: str) -> Question:
+    return rewording.without_references(Question(text, view.tables, wording_of(view.home.vocabulary)))
 
 
 def answer_afresh(view: View, text: str) -> Answer:
-    vocabulary = view.home.vocabulary
-    question = Question(text, view.tables, wording_of(vocabulary))
-    suggestions: tuple[str, ...] = ()
-    for worded, (route, step) in _attempts(question):
-        reply = Reply(worded, vocabulary, route)
-        step(worded, reply)
-        if reply.paragraphs:
-            break
-    else:
-        from wiki_pipeline.query.ask import passages  # search takes seconds to import
-
-        reply = Reply(question, vocabulary, "search")
-        passages.answer(view, question, reply)
-        if not reply.paragraphs:
-            suggestions = passages.near_names(question)
+    question = understood(view, text)
+    reply, nearest = choose(view, question)
     return Answer(
         question=text,
         route=reply.route,
@@ -112,5 +67,7 @@ def answer_afresh(view: View, text: str) -> Answer:
         entities=tuple(EntityRef(entity.entity_id, entity.name) for entity in reply.entities.values()),
         written_by=reply.written_by,
         notice=reply.notice,
-        suggestions=suggestions,
+        suggestions=() if reply.paragraphs else near_names(question),
+        confidence=round(reply.confidence, 3),
+        nearest=tuple(dict.fromkeys(nearest))[:_NEAREST],
     )

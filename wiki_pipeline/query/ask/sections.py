@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, document_of, is_archived, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_archived, without_heading
 from wiki_pipeline.query.ask.wording import Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
@@ -24,8 +24,9 @@ def answer(question: Question, reply: Reply) -> None:
     sections = _sections_of(question.tables, name.entities[0], question.language)
     if question.unexplained(name.positions):
         found = _headed(question, sections, question.content(name.positions))
+        reply.confidence = LOOSE
     else:
-        found = by_purpose(question, sections)
+        found = _by_purpose(question, sections)
         if not found and "how" in question.meanings():
             steps = question.tables.where(Claim, entity_id=name.entities[0].entity_id)
             with_steps = {claim.section_id for claim in steps if claim.kind == Kind.STEP}
@@ -36,7 +37,7 @@ def answer(question: Question, reply: Reply) -> None:
         reply.warn()
 
 
-def by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]:
+def _by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]:
     """Those that serve what the question is after: "how do I fix it?" is after Diagnosis and Mitigation."""
     meanings = question.meanings()
     purposes = [one for name, one in question.wording.words["sections"].items() if f"section:{name}" in meanings]
@@ -58,18 +59,6 @@ def _headed(question: Question, sections: Iterable[Section], asked: list[Token])
 def _fit(question: Question, asked: list[Token], heading: str) -> float:
     holds_all = share(asked, terms_of(heading)) == 1
     return share(question.wording.content(heading), terms_of(question.text)) if holds_all else 0
-
-
-def wanted_of(question: Question, doc_id: str) -> list[Section]:
-    """What the question is after on a page that search found: by purpose, by heading, or all of it."""
-    sections = [section for section in question.tables.where(Section, doc_id=doc_id) if section.heading_path]
-    found = by_purpose(question, sections)
-    if found or "how" not in question.meanings():
-        return found
-    title = document_of(question.tables, doc_id).title
-    if _fit(question, question.content(), title) >= _OF_HEADING:
-        return sections
-    return _headed(question, sections, question.content())
 
 
 def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.ask import sections
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, is_archived, without_heading
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -27,7 +27,7 @@ class _Titled(NamedTuple):
 
 def asked_before(question: Question, reply: Reply) -> None:
     """A question that a source asks and answers itself."""
-    if found := _best(question, Kind.QUESTION):
+    if found := _best(question, reply, Kind.QUESTION):
         claim = found.claims[0]
         reply.say(f"**{literal(claim.value.replace('`', ''))}**")
         reply.quote(without_heading(claim.quote), reply.cite([claim]))
@@ -38,7 +38,7 @@ def procedure(question: Question, reply: Reply) -> None:
     meanings = question.meanings()
     if "why" in meanings or ("how" not in meanings and "meaning" in meanings):
         return
-    found = _best(question, Kind.STEP, loosely="how" in meanings)
+    found = _best(question, reply, Kind.STEP, loosely="how" in meanings)
     if not found:
         return
     reply.about(reply.tables.get(Entity, found.claims[0].entity_id))
@@ -58,7 +58,7 @@ def _steps(reply: Reply, found: _Titled) -> None:
         reply.say(f"{first}\n\n{mark}{gap}{rest}" if "```" in first else f"{first} {mark}{gap}{rest}")
 
 
-def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None:
+def _best(question: Question, reply: Reply, kind: str, loosely: bool = True) -> _Titled | None:
     tables, asked = question.tables, question.content()
     index = tables.memo(_by_term, kind, question.wording)
     found = tables.memo(_titled, kind)
@@ -84,7 +84,12 @@ def _best(question: Question, kind: str, loosely: bool = True) -> _Titled | None
             document = tables.get(Document, first.doc_id)
             rank = (first.entity_id in named, document.language == question.language, -position)
             scored.append(((not is_archived(tables, first.doc_id), of_question + of_title, *rank), titled))
-    return max(scored, key=lambda pair: pair[0])[1] if scored else None
+    if not scored:
+        return None
+    (_, fit, *_), best = max(scored, key=lambda pair: pair[0])
+    if fit < 2:
+        reply.confidence = LOOSE
+    return best
 
 
 def _titled(tables: Tables, kind: str) -> list[_Titled]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.index.terms import terms, words
 from wiki_pipeline.scripts import CJK
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -102,6 +103,14 @@ class Wording:
         self.content = lru_cache(maxsize=4096)(self._content)
         self.people = frozenset(self.words["people"])
         self.kinds: list[str] = vocabulary.load("linking")["kinds"]
+        self._pointing_back = re.compile(any_of(self.words["pointing_back"]))
+        self._asking_number = re.compile(any_of(self.words["numbers"]["asked"]))
+        self._number = re.compile(rf"\d|{any_of(self.words['numbers']['written'])}")
+        many = {name: any_of(phrases) for name, phrases in self.words["many"].items()}
+        plural = r"\w{2,}[^\Wsu]s\b(?<!does)"
+        self._many = re.compile(
+            rf"{many['asked']}|{many['before']} (?:{plural}|(?:\w+ ){{1,3}}{plural} {many['after']})", re.IGNORECASE
+        )
         self.needs = frozenset(self.words["graph"]["needs"])
         meanings: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for meaning, phrases in self._phrases(vocabulary):
@@ -157,6 +166,23 @@ class Wording:
             word for part, also in self.words["parameter_words"].items() if terms_of(part) <= own for word in also
         )
         return own | terms_of(" ".join(others))
+
+    def dangles(self, sentence: str) -> bool:
+        """Whether it opens with a word that points back at the sentence before."""
+        return bool(self._pointing_back.match(sentence))
+
+    def says_default(self, text: str) -> bool:
+        return any(sign in text.casefold() for sign in self.words["evidence"]["default"])
+
+    def asks_for_many(self, question: str) -> bool:
+        """ "Which" and "what" ask for a list only before a plural, which "covers" in "which team covers" is not."""
+        return bool(self._many.search(question))
+
+    def asks_number(self, question: str) -> bool:
+        return bool(self._asking_number.search(question))
+
+    def has_number(self, text: str) -> bool:
+        return bool(self._number.search(text))
 
     def denies(self, text: str) -> bool:
         cues = self.cues(tokenise(text))

@@ -8,12 +8,11 @@ from pydantic import BaseModel
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.names import key
 from wiki_pipeline.llm import Model, Models, tokens
-from wiki_pipeline.query.ask.evidence import Passage
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
+from wiki_pipeline.query.reading.windows import Window
 from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.view import View
 
 _MOST_SENTENCES = 6
@@ -34,18 +33,18 @@ class WrittenAnswer(BaseModel):
     sentences: list[Sentence]
 
 
-def answer(view: View, question: Question, reply: Reply, passages: Sequence[Passage]) -> None:
+def answer(view: View, question: Question, reply: Reply, passages: Sequence[Window]) -> None:
     """Leaves the reply empty, with a notice, when the model fails or writes nothing that holds."""
     model = Models(view.home).compile
     assert isinstance(model, Model)
 
-    def is_confidential(passage: Passage) -> bool:
-        return view.tables.get(Document, passage.result.doc_id).visibility == "confidential"
+    def is_confidential(passage: Window) -> bool:
+        return passage.document.visibility == "confidential"
 
     if not model.may_read(is_confidential(passages[0])):
         return  # an answer written without the best passage would be worse than that passage
     prompt = question.wording.words["written"]["prompt"]
-    shown: list[Passage] = []
+    shown: list[Window] = []
     for passage in passages:
         fits = tokens.likely(prompt + _request(question, [*shown, passage])) <= model.max_input_tokens
         if fits and model.may_read(is_confidential(passage)):
@@ -65,10 +64,10 @@ def answer(view: View, question: Question, reply: Reply, passages: Sequence[Pass
     for sentence in written.sentences[:_MOST_SENTENCES]:
         if 1 <= sentence.passage <= len(shown):
             passage = shown[sentence.passage - 1]
-            span = _located(sentence.quote, passage.result.text)
+            span = _located(sentence.quote, passage.source)
             if span and _is_borne_out(sentence.text, passage, span, question.wording):
-                start, end = (passage.result.char_start + offset for offset in span)
-                sentences.append(f"{_as_text(sentence.text)} {reply.cite_span(passage.section_id, start, end)}")
+                start, end = (passage.span[0] + offset for offset in span)
+                sentences.append(f"{_as_text(sentence.text)} {reply.cite_span(passage.section.section_id, start, end)}")
     if sentences:
         reply.written_by = model.name
         reply.say(" ".join(sentences), f"*{reply.phrase('written', model=literal(model.name))}*")
@@ -76,11 +75,10 @@ def answer(view: View, question: Question, reply: Reply, passages: Sequence[Pass
         reply.notice = reply.phrase("model_unsupported")
 
 
-def _request(question: Question, passages: Sequence[Passage]) -> str:
+def _request(question: Question, passages: Sequence[Window]) -> str:
     numbered = (
-        f'<passage number="{number}">\n{" > ".join([p.result.title, *p.result.heading_path])}\n'
-        f"{p.result.text}\n</passage>"
-        for number, p in enumerate(passages, 1)
+        f'<passage number="{number}">\n{passage.context}\n{passage.source}\n</passage>'
+        for number, passage in enumerate(passages, 1)
     )
     return "\n".join([*numbered, f"Question: {question.text}"])
 
@@ -93,22 +91,20 @@ def _located(quote: str, text: str) -> tuple[int, int] | None:
     return (kept[start], kept[start + len(wanted) - 1] + 1) if start >= 0 and len(wanted) >= _SHORTEST_QUOTE else None
 
 
-def _is_borne_out(text: str, passage: Passage, span: tuple[int, int], wording: Wording) -> bool:
+def _is_borne_out(text: str, passage: Window, span: tuple[int, int], wording: Wording) -> bool:
     """Its numbers are in the quote, its names in the passage, and it denies only what the quote denies."""
-    result = passage.result
-    quote = result.text[span[0] : span[1]]
-    headings = " ".join([result.title, *result.heading_path])
+    quote, headings = passage.source[span[0] : span[1]], passage.context
     if not set(_NUMBER.findall(text)) <= set(_NUMBER.findall(f"{quote} {headings}")):
         return False
     said = wording.content(text)
-    source = key(f"{headings} {result.text}")
+    source = key(f"{headings} {passage.source}")
     names = [token for token in said if token.code_like or (token.start and token.text[0].isupper())]
     if not said or any(key(name.text) not in source for name in names):
         return False
     if wording.denies(text) != wording.denies(quote):
         return False
     is_translated = any(token.han for token in said) != any(token.han for token in wording.content(quote))
-    return is_translated or share(said, terms_of(f"{headings} {result.text}")) >= _GROUNDED
+    return is_translated or share(said, terms_of(f"{headings} {passage.source}")) >= _GROUNDED
 
 
 def _as_text(sentence: str) -> str:

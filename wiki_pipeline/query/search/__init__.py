@@ -9,9 +9,9 @@ __all__ = ["Filters", "SearchResult", "SearchResults", "search"]
 
 def search(view: View, text: str, k: int = 10, filters: Filters | None = None) -> SearchResults:
     """The `k` best chunks that this reader may read, best first."""
-    from wiki_pipeline.query.search.searcher import Searcher  # LanceDB takes seconds to import
+    from wiki_pipeline.query.search.listing import best_chunks  # LanceDB takes seconds to import
 
     if k < 1:
         raise WikiError(f"The number of results must be at least 1, not {k}.")
     text = text.encode(errors="replace").decode()  # a command line can hold lone surrogates
-    return view.tables.memo(Searcher).search(view, text, k, filters or Filters())
+    return best_chunks(view, text, k, filters or Filters())

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from wiki_pipeline.index.passages import chunk_holding, summaries
 from wiki_pipeline.index.snapshot import Rows, Snapshot
 from wiki_pipeline.index.terms import is_unspaced, words
+from wiki_pipeline.query.search.endings import Endings
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -27,7 +29,7 @@ _UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 class Corpus:
     """A chunk is known here by its place in `chunks`, which is reading order, so ties never fall to ids."""
 
-    def __init__(self, tables: Tables, snapshot: Snapshot) -> None:
+    def __init__(self, tables: Tables, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
         self.tables, self.snapshot = tables, snapshot
         self.documents = tables.rows(Document)
         self.chunks = tables.rows(Chunk)
@@ -53,6 +55,8 @@ class Corpus:
         readable = self._chunk_of_own_row >= 0
         readable[list(self.cited_by_summaries)] = True
         self.frequency = (snapshot.counts > 0).T @ readable.astype(np.int32)
+        languages = np.array([document.language for document in self.documents], object)[self.document_of]
+        self.endings = Endings(snapshot, self.row_of, languages, vocabulary.load("search")["stemmers"])
         self.rarity = self._rarity(self.frequency)
         self.highest_rarity = float(self._rarity(np.ones(1))[0])
         lengths = snapshot.lengths[self.row_of]
@@ -66,6 +70,10 @@ class Corpus:
     def term_ids(self, terms: Iterable[str]) -> list[int]:
         """Each known term once, in order."""
         return [number for term in dict.fromkeys(terms) if (number := self.term_id(term)) is not None]
+
+    def forms_of(self, term_id: int) -> list[int]:
+        """The term and its other endings."""
+        return list(dict.fromkeys([term_id, *self.endings.forms(self.snapshot.terms[term_id])]))
 
     def holding(self, term_ids: Rows) -> tuple[Rows, Rows]:
         """Each chunk that holds one of these terms, beside that term's place among them."""
@@ -96,11 +104,12 @@ class Corpus:
         """Rows by terms: BM25's weight of a count, from 0 towards 1."""
         counts = self.snapshot.counts
         needles = rows.astype(counts.indices.dtype)
-        places = np.empty((len(term_ids), len(rows)), np.intp)
+        found = np.zeros((len(term_ids), len(rows)), np.float32)
         for column, term_id in enumerate(term_ids):
-            start, last = counts.indptr[term_id], counts.indptr[term_id + 1] - 1
-            places[column] = start + counts.indices[start:last].searchsorted(needles)
-        found = counts.data[places] * (counts.indices[places] == needles)
+            for form in self.forms_of(term_id):
+                start, last = counts.indptr[form], counts.indptr[form + 1] - 1
+                places = start + counts.indices[start:last].searchsorted(needles)
+                found[column] += counts.data[places] * (counts.indices[places] == needles)
         return (found / (found + self._damping[rows])).T
 
     def text(self, chunk: int) -> str:

@@ -41,6 +41,8 @@ class Matches:
         has_words = self.strengths[found].any(axis=1) | (self._named[found] > 0)
         #: The candidates for first place.
         self.pool = found[has_words | (self.similarity[found] >= floor)]
+        #: With those that are only the nearest there is.
+        self.gathered = found
 
         weakest = _WEAKEST_FULL_MATCH * (question.word_weights.sum() + question.missing_weight)
         self.best_lexical = max(float((self.strengths[found] @ question.weights).max(initial=0)), weakest, 1e-6)
@@ -73,10 +75,10 @@ class Matches:
         }
 
     def coverage(self, chunks: Rows) -> Scores:
-        return self._share(self.strengths[chunks] > 0)
+        return self.share(self.strengths[chunks] > 0)
 
     def joint_coverage(self, chunks: Sequence[int]) -> float:
-        return float(self._share(self.strengths[list(chunks)].max(axis=0) > 0))
+        return float(self.share(self.strengths[list(chunks)].max(axis=0) > 0))
 
     def is_relevant(self, chunks: Rows) -> bool:
         """Whether the best of these is likely to be about the question, and not only the nearest there is."""
@@ -128,7 +130,7 @@ class Matches:
                 self.similarity[new] = corpus.snapshot.cosines(corpus.row_of[new], question.vector)
         return chunks
 
-    def _share(self, held: Mask) -> Scores:
+    def share(self, held: Mask) -> Scores:
         weights = self.question.word_weights
         return held @ weights / max(weights.sum() + self.question.missing_weight, 1e-6)
 
@@ -150,7 +152,7 @@ class Matches:
         question, snapshot = self.question, self.corpus.snapshot
         hits, k = [np.zeros(0, np.intp)], min(k, snapshot.size)
         if question.terms and self.allowed.any():
-            hits.append(snapshot.matching(question.terms, max(_BY_WORDS, 2 * k), scope.where))
+            hits.append(snapshot.matching(question.forms, max(_BY_WORDS, 2 * k), scope.where))
         if question.vector is not None and self.allowed.any():
             hits.append(snapshot.nearest(question.vector, max(_BY_VECTOR, k), scope.where))
         return np.unique(np.concatenate(hits))

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Naming(NamedTuple):
     chunks: Rows
     #: Set if it names an entity that has other names too.
     entity_id: str | None
+    #: The document's number, if it names a file.
+    file: int | None
 
 
 class Names:
@@ -47,7 +50,11 @@ class Names:
         #: The terms of each document's title, and the share of the title's rarity that each has.
         self._title_terms = np.full((len(corpus.documents), _TITLE_TERMS), -1, np.intp)
         self._title_shares = np.zeros(self._title_terms.shape, np.float32)
+        self._files: dict[tuple[str, ...], int] = {}
         for number, document in enumerate(corpus.documents):
+            for name in _file_names(corpus, document.path):
+                targets[name].update(of_document[document.doc_id])
+                self._files.setdefault(name, number)
             short = words(_QUALIFIER.sub("", document.title))
             for title in (words(document.title), short):
                 targets[tuple(title)].update(of_document[document.doc_id])
@@ -76,7 +83,9 @@ class Names:
             end, longest = start + 1, None
             while end <= len(text) and (phrase := tuple(text[start:end])) in self._beginnings:
                 if phrase in self._targets:
-                    longest = Naming(start, end, self._targets[phrase], self._aliased.get(phrase))
+                    longest = Naming(
+                        start, end, self._targets[phrase], self._aliased.get(phrase), self._files.get(phrase)
+                    )
                 end += 1
             if longest and (not found or longest.end > found[-1].end):
                 found.append(longest)
@@ -121,3 +130,11 @@ class Names:
                         self.about[entity_id].append(number)
                         innermost[number] = entity_id
         return innermost
+
+
+def _file_names(corpus: Corpus, path: str) -> list[tuple[str, ...]]:
+    """Its path and name, and its name without the suffix where no text has those words."""
+    file = PurePosixPath(path)
+    stem = words(file.stem)
+    is_distinct = len(stem) > 1 and any(corpus.term_id(word) is None for word in stem)
+    return [tuple(name) for name in (words(path), words(file.name), stem * is_distinct) if len(name) > 1]

@@ -36,6 +36,11 @@ class Question:
             for word in self.words[naming.start : naming.end]
             if naming.entity_id and corpus.term_id(word) is None
         }
+        # Nor is the name of a file, so its title is.
+        for naming in self.namings:
+            if naming.file is not None:
+                said = self.words[naming.start : naming.end]
+                self.stand_ins |= dict.fromkeys(said, words(corpus.documents[naming.file].title))
         self.unknown: list[str] = []
         self.corrected: dict[str, str] = {}
         #: The rarity of the words that nothing holds, had they been there.
@@ -46,6 +51,7 @@ class Question:
             bare = bare.replace(phrase, " ")
         written = tokens(bare)[:_MOST_TOKENS]
         telling = [token for token in written if not self._is_filler(token)] or tokens(text)[:_MOST_TOKENS]
+        self.text = text
         self.is_unspaced = any(map(is_unspaced, tokens(text)))
         weights: dict[str, float] = {}
         for token in dict.fromkeys(telling):
@@ -59,6 +65,8 @@ class Question:
 
         self.term_ids = corpus.term_ids(weights)[:_MOST_TERMS]
         self.terms = [corpus.snapshot.terms[number] for number in self.term_ids]
+        #: With their other endings.
+        self.forms = [corpus.snapshot.terms[form] for number in self.term_ids for form in corpus.forms_of(number)]
         factors = np.array([weights[term] for term in self.terms], np.float32)
         self.weights = corpus.rarity[self.term_ids] * factors
         #: The weights of the words alone: what a full answer would cover.
@@ -77,6 +85,7 @@ class Question:
         """The token's words or, for one that nothing holds, what may have been meant."""
         corpus = self._corpus
         parts = [part for word in words(token) for part in self.stand_ins.get(word, [word])]
+        parts = [corpus.endings.as_held(part) for part in parts]
         absent = [part for part in parts if corpus.term_id(part) is None]
         if not absent:
             # "foo-logger" is unknown although "foo" and "logger" are not.

@@ -97,8 +97,13 @@ def archived_last(matches: Matches, ranked: list[Ranked], k: int) -> list[Ranked
     return [*current, *(item._replace(score=item.score * scale) for item in archived)][:k]
 
 
+def weighed(signals: Signals, weights: Mapping[str, float]) -> NDArray[np.float64]:
+    """The sum of each candidate's signals, as log odds."""
+    return np.array([weights.get(name, 0) for name in signals], float) @ np.array(list(signals.values()))
+
+
 def chances(signals: Signals, weights: Mapping[str, float]) -> NDArray[np.float64]:
     """A softmax over the weighted sums."""
-    odds = np.array([weights.get(name, 0) for name in signals], float) @ np.array(list(signals.values()))
+    odds = weighed(signals, weights)
     odds = np.exp(odds - odds.max(initial=-np.inf))
     return odds / max(odds.sum(), 1)

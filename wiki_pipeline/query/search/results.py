@@ -46,6 +46,10 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     modality: str
     page: int | None
     url: str | None
+    #: The sentences, row or code of `text` that match best, and where they are in the document.
+    snippet: str = ""
+    snippet_start: int = 0
+    snippet_end: int = 0
 
 
 class SearchResults(Struct, frozen=True, kw_only=True):

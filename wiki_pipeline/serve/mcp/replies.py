@@ -1,10 +1,10 @@
 """Results as compact Markdown for an agent, in parts of bounded length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wiki_pipeline.discovery.results import Discovery, Source
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.query.ask import Answer, Citation
+from wiki_pipeline.query.ask import Answer, Citation, NearPage
 from wiki_pipeline.query.graph import Graph
 from wiki_pipeline.query.page import PageResult
 from wiki_pipeline.query.search import SearchResult, SearchResults
@@ -31,16 +31,24 @@ def part(blocks: Iterator[str], offset: int) -> str:
 
 def answer(found: Answer) -> Iterator[str]:
     if found.answer is None:
-        yield f"Not found in version {found.version} of the wiki."
+        yield f"Not found in version {found.version} of the wiki (confidence {found.confidence:.2f})."
         if found.suggestions:
             yield f"Similar names: {', '.join(found.suggestions)}."
+        yield from _nearest(found.nearest)
         return
     yield from filter(None, [found.notice, found.answer])
-    yield f"Sources (version {found.version}):"
+    yield f"Sources (version {found.version}, confidence {found.confidence:.2f}):"
     for number, cited in enumerate(found.citations, 1):
         day = cited.modified_at.date().isoformat() if cited.modified_at else None
         about = ", ".join(filter(None, [cited.author, day, _status(cited.status)]))
         yield f"[{number}] {_span(cited)}{about and f' ({about})'}: {_quote(cited.quote)}"
+    cited_ids = {cited.doc_id for cited in found.citations}
+    yield from _nearest([page for page in found.nearest if page.doc_id not in cited_ids])
+
+
+def _nearest(pages: Sequence[NearPage]) -> Iterator[str]:
+    if pages:
+        yield "Nearest pages: " + "; ".join(f"{page.title} ({page.path})" for page in pages)
 
 
 def passages(found: SearchResults) -> Iterator[str]:

@@ -1,0 +1,30 @@
+"""Telling a user that much of their text is in a language that the configured models do not read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from wiki_pipeline.settings import Settings
+from wiki_pipeline.store.tables.corpus import Document
+
+_MUCH = 0.15
+_MULTILINGUAL = {
+    "embedding": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "reader": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+}
+
+
+def unread_languages(settings: Settings, documents: Sequence[Document]) -> list[str]:
+    languages = Counter(document.language for document in documents if document.kind == "prose")
+    others = [language for language, _ in languages.most_common() if language != "en"]
+    count = languages.total() - languages["en"]
+    changes = [
+        f'`{table}.name` to "{_MULTILINGUAL[table]}"'
+        for table, model in (("embedding", settings.embedding), ("reader", settings.reader))
+        if model.name.lower() != "none" and not model.is_multilingual
+    ]
+    if not changes or count <= _MUCH * languages.total():
+        return []
+    return [
+        f"{count} of {languages.total()} documents are not in English ({', '.join(others[:5])}), and a configured "
+        f"model reads only English. For better search and answers, set {' and '.join(changes)} in wiki.toml."
+    ]

@@ -1,0 +1,151 @@
+"""An answer made of the windows that were read: the best piece first, then what else may answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz import fuzz
+
+from wiki_pipeline.query.ask import excerpts, sections
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply
+from wiki_pipeline.query.reading.windows import Window
+from wiki_pipeline.query.search.reading import Reading, Scored
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.store.tables.corpus import Section
+
+#: In words, for a fact and for a procedure or a list. Only the first excerpt may be longer.
+_ROOM, _MORE_ROOM = 106, 250
+_WORDS_OF_A_LABEL = 3
+#: If the piece that answers stands further than this share of the room into its list, it is quoted first too.
+_DEEP = 0.4
+#: How many windows are read again by sentence, and how much a sentence's own score then counts.
+_READ_CLOSELY, _OWN_WEIGHT = 5, 0.3
+#: Nothing is shown that scores this much below the best.
+_MARGIN, _MARGIN_OF_READING, _MARGIN_OF_A_ROW = 8.0, 7.0, 3.0
+_LIKENESS, _MOST_COPIES = 90, 5
+_NUMBER = re.compile(r"\d+")
+_NUMBERED_HEADING = re.compile(r"\W*(?:\w+ )?\d+\b|第?[一二三四五六七八九十]+[步、]|步骤")
+
+
+def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Scored], seen: Sequence[Scored]) -> None:
+    """`read` is in order of score. Copies are looked for among all that were `seen`."""
+    lead, *others = _best_pieces(reading, read)
+    wants_steps = not question.meanings().isdisjoint(("how", "section:response"))
+    wants_list = question.wording.asks_for_many(question.text)
+    room = _MORE_ROOM if wants_steps or wants_list else _ROOM
+
+    def forms(piece: Window) -> list[Window]:
+        """The fullest first."""
+        alone = [excerpts.standing_alone(piece, question.wording.dangles, whole) for whole in (wants_list, False)]
+        return [*([excerpts.procedure(piece)] if wants_steps else []), *alone]
+
+    chosen = forms(lead)[:1]
+    if excerpts.words_in(chosen[0]._replace(stop=lead.first)) > _DEEP * room:
+        _quote(question, reply, forms(lead)[-1:], seen)
+    for piece in others:
+        fitting = (_with(question, chosen, form) for form in [*forms(piece), piece])
+        chosen = next((longer for longer in fitting if _words(longer) <= room), chosen)
+    before = None
+    for group in _grouped(chosen):
+        reply.say(_label(reply, group[0], before))
+        _quote(question, reply, group, seen)
+        if wants_steps and before is None:
+            sections.quote(reply, _further_steps(question, group[0]))
+        before = group[0]
+
+
+def _words(chosen: Sequence[Window]) -> int:
+    return sum(map(excerpts.words_in, chosen)) + _WORDS_OF_A_LABEL * len({one.section.section_id for one in chosen[1:]})
+
+
+def _grouped(chosen: Sequence[Window]) -> list[list[Window]]:
+    """Rows of one table share its header."""
+    groups: dict[object, list[Window]] = {}
+    for at, one in enumerate(chosen):
+        is_rows = all(piece.kind == "row" and piece.block == one.own[0].block for piece in one.own)
+        groups.setdefault((one.document.doc_id, one.own[0].block) if is_rows else at, []).append(one)
+    return list(groups.values())
+
+
+def _best_pieces(reading: Reading, read: Sequence[Scored]) -> list[Window]:
+    least, scored = read[0].score - _MARGIN, []
+    for whole in (one for one in read[:_READ_CLOSELY] if one.score >= least):
+        if whole.reading < read[0].reading - _MARGIN_OF_READING or any(_is_better_row(other, whole) for other in read):
+            continue
+        pieces = reading.pieces(whole)
+        best = max(piece.reading for piece in pieces)
+        scored += [(whole.score - _OWN_WEIGHT * (best - piece.reading), piece.window) for piece in pieces]
+    return [window for score, window in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
+
+
+def _is_better_row(other: Scored, one: Scored) -> bool:
+    """The rows of a table share its header, and so all score fairly well."""
+    first, second = other.window, one.window
+    is_same_table = second.own[0].kind == "row" and (first.section, first.own[0].block) == (
+        second.section,
+        second.own[0].block,
+    )
+    return is_same_table and other.score > one.score + _MARGIN_OF_A_ROW
+
+
+def _with(question: Question, chosen: list[Window], new: Window) -> list[Window]:
+    """It joins the excerpts that it touches, but stays behind the first. A near copy is left to `_copies`."""
+
+    def touches(other: Window) -> bool:
+        is_before_answer = other is chosen[0] and new.stop == other.first
+        is_beside = other.first <= new.stop and new.first <= other.stop and not is_before_answer
+        return is_beside and (other.section, other.pieces) == (new.section, new.pieces)
+
+    touched = list(filter(touches, chosen))
+    if not touched:
+        return chosen if any(_copy_within(question, new, other) for other in chosen) else [*chosen, new]
+    first, stop = min(one.first for one in [new, *touched]), max(one.stop for one in [new, *touched])
+    joined = new._replace(first=first, stop=stop)
+    return [joined if one is touched[0] else one for one in chosen if not any(one is other for other in touched[1:])]
+
+
+def _copy_within(question: Question, excerpt: Window, other: Window) -> Window | None:
+    """The pieces of `other` that say the same, with the same numbers and the same denial."""
+    said, count = excerpt.body.casefold(), len(excerpt.own)
+    for first in range(other.first, min(other.stop, len(other.pieces) - count + 1)):
+        if fuzz.ratio(excerpt.own[0].text.casefold(), other.pieces[first].text.casefold()) >= _LIKENESS:
+            copy = other._replace(first=first, stop=first + count)
+            if (
+                fuzz.ratio(said, copy.body.casefold()) >= _LIKENESS
+                and _NUMBER.findall(said) == _NUMBER.findall(copy.body)
+                and question.wording.denies(said) == question.wording.denies(copy.body)
+            ):
+                return copy
+    return None
+
+
+def _copies(question: Question, excerpt: Window, seen: Sequence[Scored]) -> Iterator[Window]:
+    cited = {excerpt.document.doc_id}
+    for one in seen:
+        if one.window.document.doc_id not in cited and (copy := _copy_within(question, excerpt, one.window)):
+            cited.add(copy.document.doc_id)
+            yield copy
+
+
+def _quote(question: Question, reply: Reply, group: Sequence[Window], seen: Sequence[Scored]) -> None:
+    sources = [one for excerpt in group for one in [excerpt, *_copies(question, excerpt, seen)][:_MOST_COPIES]]
+    marks = "".join(reply.cite_span(one.section.section_id, *excerpts.span(one)) for one in sources)
+    reply.quote(excerpts.markdown(group), marks)
+
+
+def _label(reply: Reply, excerpt: Window, before: Window | None) -> str:
+    """Where an excerpt is from, if that is another place than the last one's or is not current."""
+    document, headings = excerpt.document, excerpt.section.heading_path
+    status = "" if document.status == "published" else f" ({reply.labels(document.status)})"
+    if excerpt.section == before.section if before else not status:
+        return ""
+    is_same_page = before and before.document.doc_id == document.doc_id
+    return f"**{literal(headings[-1] if is_same_page and headings else document.title)}**{status}"
+
+
+def _further_steps(question: Question, excerpt: Window) -> list[Section]:
+    """Where steps are headings: those under its section, or after it if it is the first."""
+    own, everything = excerpt.section, question.tables.where(Section, doc_id=excerpt.document.doc_id)
+    steps = [one for one in everything if one.heading_path and _NUMBERED_HEADING.match(one.heading_path[-1])]
+    beside = [one for one in steps if one.parent_id == own.parent_id]
+    return beside[1:] if beside[:1] == [own] else [one for one in steps if one.parent_id == own.section_id]

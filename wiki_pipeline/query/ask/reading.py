@@ -1,0 +1,75 @@
+"""Answers to open questions: retrieve chunks, read their windows, and judge the best."""
+
+from functools import cached_property
+
+from wiki_pipeline import markup
+from wiki_pipeline.query.ask import files, parameters, quoting
+from wiki_pipeline.query.ask.confidence import Judge
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply
+from wiki_pipeline.query.ask.results import NearPage
+from wiki_pipeline.query.search import Filters
+from wiki_pipeline.query.search.reading import Reading, Scored
+from wiki_pipeline.query.search.searcher import match
+from wiki_pipeline.view import View
+
+#: The confidence is that in the likeliest of this many windows, which the answer then shows.
+JUDGED = 3
+_CHARACTERS_OF_A_REPLY = 600
+_WINDOWS_FOR_A_MODEL = 8
+
+
+class Evidence:
+    """What the documents that this reader may see hold for one question."""
+
+    def __init__(self, view: View, question: Question) -> None:
+        self._view, self._question = view, question
+        count = view.home.settings.reader.windows
+        self.reading = Reading(view.home, match(view, question.text, count, Filters()), files.with_titles(question))
+        self.reading.reader.say_if_absent()
+        self.judge = Judge(question, self.reading)
+        self.chunks = self.reading.likeliest_chunks(count + count // 2)
+        #: Every window of those chunks, the most promising first.
+        self.seen = self.reading.windows(self.chunks)
+
+    @cached_property
+    def read(self) -> list[Scored]:
+        """Best first. Of windows with the same words, only the most promising is read."""
+        distinct: dict[str, Scored] = {}
+        for one in self.seen:
+            distinct.setdefault(one.window.body, one)
+        read = self.reading.read(list(distinct.values())[: self._view.home.settings.reader.windows])
+        judged = (one._replace(score=one.score + self.judge.penalty(one)) for one in read)
+        return sorted(judged, key=lambda one: -one.score)
+
+    @cached_property
+    def confidence(self) -> float:
+        return max(map(self.judge.confidence, self.read[:JUDGED]), default=0) if self._question.content() else 0
+
+    @property
+    def nearest(self) -> list[NearPage]:
+        documents = (one.window.document for one in [*self.read, *self.seen])
+        return [NearPage(row.path, row.title, row.doc_id) for row in documents]
+
+    def agrees_with(self, reply: Reply) -> bool:
+        """Whether the best window is one that this reply cites."""
+        return any(
+            cited.doc_id == best.document.doc_id and cited.char_start < best.span[1] and best.span[0] < cited.char_end
+            for best in (one.window for one in self.read[:1])
+            for cited in reply.citations
+        )
+
+    def confidence_in(self, reply: Reply) -> float:
+        """What the reader makes of another answerer's reply."""
+        said = markup.plain("\n\n".join(reply.paragraphs)[:_CHARACTERS_OF_A_REPLY])
+        return self.judge.confidence_in(self.reading.reader.scores(self._question.text, [said])[0])
+
+    def answer(self, reply: Reply) -> None:
+        if self._view.home.settings.models.compile:
+            from wiki_pipeline.query.ask import written  # its libraries take seconds to import
+
+            written.answer(self._view, self._question, reply, [one.window for one in self.read[:_WINDOWS_FOR_A_MODEL]])
+        if not reply.paragraphs:
+            quoting.answer(self._question, reply, self.reading, self.read, self.seen)
+        parameters.disputes_in_passages(reply)
+        reply.about_named(self._question)

@@ -1,0 +1,1 @@
+"""Text cut into windows, and the model that reads them against a question."""

@@ -1,0 +1,97 @@
+"""The windows of matching chunks: which are worth reading, and what the reader makes of them."""
+
+import heapq
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wiki_pipeline.home import Home
+from wiki_pipeline.index.snapshot import Rows
+from wiki_pipeline.index.terms import terms
+from wiki_pipeline.query.reading.reader import reader
+from wiki_pipeline.query.reading.windows import Window, windows
+from wiki_pipeline.query.search.matches import Matches
+from wiki_pipeline.query.search.ranking import weighed
+
+#: So that one long table leaves room for other places.
+_MOST_OF_A_CHUNK = 6
+
+
+class Scored(NamedTuple):
+    window: Window
+    chunk: int
+    #: The share of the question's words, weighted by rarity, that it and its headings hold.
+    coverage: float
+    #: Log odds from words and vectors alone.
+    promise: float
+    #: The reader's logit, or what stands for it. It can be compared between questions.
+    reading: float = -math.inf
+    #: Log odds from both, which order the windows of one question.
+    score: float = -math.inf
+
+
+class Reading:
+    """One question's."""
+
+    def __init__(self, home: Home, matches: Matches, question: str) -> None:
+        self.matches, self.reader, self._question = matches, reader(home), question
+        self._tuning = home.vocabulary.load("search")
+        asked, corpus = matches.question, matches.corpus
+        self._forms = [{corpus.snapshot.terms[form] for form in corpus.forms_of(term)} for term in asked.term_ids]
+
+    @property
+    def has_model(self) -> bool:
+        return self.reader.reads(self._question)
+
+    def likeliest_chunks(self, count: int) -> Rows:
+        chunks = self.matches.gathered
+        return chunks[np.argsort(-self._of_chunks(chunks), kind="stable")[:count]]
+
+    def windows(self, chunks: Rows) -> list[Scored]:
+        """Unread, the most promising first."""
+        corpus, found = self.matches.corpus, []
+        for chunk, base in zip(chunks.tolist(), self._of_chunks(chunks).tolist(), strict=True):
+            own = (self._promising(window, chunk, base) for window in windows(corpus.tables, corpus.chunks[chunk]))
+            found += heapq.nlargest(_MOST_OF_A_CHUNK, own, key=lambda one: one.promise)
+        return sorted(found, key=lambda one: -one.promise)
+
+    def pieces(self, whole: Scored) -> list[Scored]:
+        """A window's sentences, each read by itself, in their order."""
+        if len(whole.window.own) == 1:
+            return [whole]
+        each = (whole._replace(window=one, coverage=self.coverage(one.text)) for one in whole.window.each_piece())
+        return self.read(each)
+
+    def read(self, unread: Iterable[Scored]) -> list[Scored]:
+        """In the order given."""
+        given = list(unread)
+        texts = dict.fromkeys(one.window.text for one in given if self.has_model and self.reader.reads(one.window.body))
+        logits = dict(zip(texts, self.reader.scores(self._question, list(texts)), strict=True)) if texts else {}
+        return [self._with_reading(one, logits.get(one.window.text)) for one in given]
+
+    def coverage(self, text: str) -> float:
+        held = set(terms(text))
+        return float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in self._forms], bool)))
+
+    def _of_chunks(self, chunks: Rows) -> NDArray[np.float64]:
+        signals = self.matches.signals(chunks)
+        weights = self._tuning["promise"]
+        return weights["chunk"] * weighed(signals, self._tuning["first"]) + weighed(signals, weights)
+
+    def _promising(self, window: Window, chunk: int, base: float) -> Scored:
+        weights, coverage = self._tuning["promise"], self.coverage(window.text)
+        promise = base + weights["window"] * coverage + weights["own_words"] * self.coverage(window.body)
+        return Scored(window, chunk, coverage, promise + weights["length"] * math.log1p(window.words))
+
+    def _with_reading(self, one: Scored, logit: float | None) -> Scored:
+        if logit is None:
+            weights = self._tuning["without_reader"]
+            nearness = max(float(self.matches.nearness(np.array([one.chunk]))[0]), 0)
+            logit = weights["base"] + weights["coverage"] * one.coverage + weights["nearness"] * nearness
+        weights = self._tuning["reading"]
+        traits = (one.window.own[0].kind, one.window.document.status)
+        score = logit + weights["promise"] * one.promise + sum(weights.get(trait, 0) for trait in traits)
+        return one._replace(reading=logit, score=score)
