@@ -64,7 +64,9 @@ class Judge:
         is_narrow = subjects.asks_field or subjects.asks_property
         scope = f"{document.path} {document.subject} {window.text} {'' if is_narrow else document.text}"
         is_translated = self._is_translated(window)
-        names = [name for name in subjects.names if (name.code_like or not is_translated) and self._lacks(scope, name)]
+        # A capitalised word may be a translated one, or in German any noun.
+        is_code_alone = (is_translated and not is_mostly_latin(window.body)) or document.language == "de"
+        names = [name for name in subjects.names if (name.code_like or not is_code_alone) and self._lacks(scope, name)]
         lacks_entity = not is_translated and (
             any(not any(spells_entity(scope, entity) for entity in named) for named in subjects.entities)
             or bool(subjects.whole_name and not spells(scope, subjects.whole_name))
