@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from wiki_pipeline import index
+from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 pytestmark = pytest.mark.slow
@@ -30,12 +31,13 @@ def traced(log, *arguments):
     return done.stdout, [line for line in log.read_text().splitlines() if OUTWARD.search(line)]
 
 
-def test_once_the_embedding_model_is_cached_nothing_leaves_the_machine(tmp_path):
+def test_once_the_models_are_cached_nothing_leaves_the_machine(tmp_path):
     tools = shutil.which("unshare") and shutil.which("strace")
     if not tools or subprocess.run([*ISOLATED, *TRACED, "true"], check=False).returncode:
         pytest.skip("It needs strace, and leave to make a network namespace.")
-    log, project = tmp_path / "calls", Project(tmp_path, settings="[embedding]\n", source=SAMPLE)
+    log, project = tmp_path / "calls", Project(tmp_path, settings="[embedding]\n[reader]\n", source=SAMPLE)
     index.embedder(project.wiki().home).embed(["Downloads the model, if it is not cached."])
+    assert reader(project.wiki().home).reads("So does this.")
 
     control = "import socket; s = socket.socket(); s.bind(('', 0)); s.connect_ex(('127.0.0.1', s.getsockname()[1]))"
     assert traced(log, "-c", control)[1], "An attempt to connect must be noticed."
@@ -48,3 +50,4 @@ def test_once_the_embedding_model_is_cached_nothing_leaves_the_machine(tmp_path)
     assert wiki("build", SAMPLE)["chunks_embedded"] > 0
     assert wiki("ask", "What does the auth service depend on?")["citations"]
     assert wiki("search", "people cannot sign in")["results"]
+    assert wiki("ask", "Why did logins fail in August?")["route"] == "search"

@@ -111,7 +111,7 @@ def everything_shown(wiki):
         shown += [[result.text for result in wiki.search(name, 50).results]]
         for question in (f"What is {name}?", f"What depends on {name}?", f"What is the timeout of {name}?"):
             answer = wiki.ask(question)
-            shown += [answer.answer, answer.suggestions] if answer.route != "search" else []
+            shown += [answer.answer, answer.suggestions, answer.nearest]
         try:
             shown.append(wiki.page(name).markdown)
         except NotFound as error:

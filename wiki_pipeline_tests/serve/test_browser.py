@@ -65,6 +65,16 @@ def test_a_question_leads_to_the_highlighted_sentence(visit, scripts):
     expect(page.locator("mark").first).to_be_in_viewport()
 
 
+def test_a_read_answer_opens_at_its_words_and_not_found_leads_to_the_nearest_page(visit):
+    page = visit("/ask?q=Why+did+logins+fail+in+August%3F")
+    page.locator(".answer p", has_text="ran out of memory").locator(".cite").first.click()
+    expect(page.locator("mark", has_text="memory").first).to_be_in_viewport()
+    page = visit("/ask?q=What+is+the+timeout+of+the+notification+service%3F")
+    expect(page.get_by_role("heading", name="Nearest pages")).to_be_visible()
+    page.locator(".results").get_by_role("link", name="Notification Service").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Notification Service")
+
+
 def test_the_keyboard_alone_finds_a_page(visit):
     page = visit("/versions")
     page.keyboard.type("/order serv")

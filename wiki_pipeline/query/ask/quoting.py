@@ -20,6 +20,8 @@ _WORDS_OF_A_LABEL = 3
 _DEEP = 0.4
 #: How many windows are read again by sentence, and how much a sentence's own score then counts.
 _READ_CLOSELY, _OWN_WEIGHT = 5, 0.3
+#: The sentences from a window's best one on that may be shown whatever their own score.
+_CONTEXT = range(3)
 #: Nothing is shown that scores this much below the best.
 _MARGIN, _MARGIN_OF_READING, _MARGIN_OF_A_ROW = 8.0, 7.0, 3.0
 _LIKENESS, _MOST_COPIES = 90, 5
@@ -73,8 +75,12 @@ def _best_pieces(reading: Reading, read: Sequence[Scored]) -> list[Window]:
         if whole.reading < read[0].reading - _MARGIN_OF_READING or any(_is_better_row(other, whole) for other in read):
             continue
         pieces = reading.pieces(whole)
-        best = max(piece.reading for piece in pieces)
-        scored += [(whole.score - _OWN_WEIGHT * (best - piece.reading), piece.window) for piece in pieces]
+        best = max(pieces, key=lambda piece: piece.reading)
+        scored += [
+            (whole.score - _OWN_WEIGHT * (best.reading - piece.reading), piece.window)
+            for piece in pieces
+            if piece.reading >= best.reading - _MARGIN_OF_READING or piece.window.first - best.window.first in _CONTEXT
+        ]
     return [window for score, window in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
 
 
@@ -90,11 +96,12 @@ def _is_better_row(other: Scored, one: Scored) -> bool:
 
 def _with(question: Question, chosen: list[Window], new: Window) -> list[Window]:
     """It joins the excerpts that it touches, but stays behind the first. A near copy is left to `_copies`."""
+    lead = chosen[0]
+    if _is_beside(new, lead) and new.first < lead.first:
+        new = new._replace(stop=lead.first)
 
     def touches(other: Window) -> bool:
-        is_before_answer = other is chosen[0] and new.stop == other.first
-        is_beside = other.first <= new.stop and new.first <= other.stop and not is_before_answer
-        return is_beside and (other.section, other.pieces) == (new.section, new.pieces)
+        return _is_beside(new, other) and not (other is lead and new.first < lead.first)
 
     touched = list(filter(touches, chosen))
     if not touched:
@@ -102,6 +109,11 @@ def _with(question: Question, chosen: list[Window], new: Window) -> list[Window]
     first, stop = min(one.first for one in [new, *touched]), max(one.stop for one in [new, *touched])
     joined = new._replace(first=first, stop=stop)
     return [joined if one is touched[0] else one for one in chosen if not any(one is other for other in touched[1:])]
+
+
+def _is_beside(one: Window, other: Window) -> bool:
+    is_near = other.first <= one.stop and one.first <= other.stop
+    return is_near and (one.section, one.pieces) == (other.section, other.pieces)
 
 
 def _copy_within(question: Question, excerpt: Window, other: Window) -> Window | None:

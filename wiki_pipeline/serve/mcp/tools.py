@@ -36,10 +36,11 @@ class Tools:
         self._wiki = wiki
 
     def ask(self, question: Question, offset: Offset = 0) -> str:
-        """Answer one question with citations, or say that the wiki does not hold the answer.
+        """Answer one question with citations, or say that no answer was found and name the nearest pages.
 
-        Best for a fact, a default value, a definition, a procedure, what depends on what, or a list of things
-        of one kind. Name the thing that you ask about. Where sources disagree, both values are given.
+        Best for a fact, a default value, a definition, a procedure, what depends on what, a count over a table, or
+        a list of things of one kind. Name the thing that you ask about. Where sources disagree, both values are
+        given. Under a confidence of 0.75, check that the quoted text fits the question.
         """
         return replies.part(replies.answer(self._wiki.ask(question)), offset)
 
