@@ -20,8 +20,8 @@ _WORDS_OF_A_LABEL = 3
 _DEEP = 0.4
 #: How many windows are read again by sentence, and how much a sentence's own score then counts.
 _READ_CLOSELY, _OWN_WEIGHT = 5, 0.3
-#: The sentences from a window's best one on that may be shown whatever their own score.
-_CONTEXT = range(3)
+#: The sentences around a window's best one that may be shown whatever their own score.
+_CONTEXT = range(-2, 4)
 #: Nothing is shown that scores this much below the best.
 _MARGIN, _MARGIN_OF_READING, _MARGIN_OF_A_ROW = 8.0, 7.0, 3.0
 _LIKENESS, _MOST_COPIES = 90, 5
