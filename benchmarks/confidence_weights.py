@@ -50,7 +50,7 @@ def fit(data: Path, settings: str) -> dict[str, float]:
             homes[row["set"]] = Wiki(harness.build(source, row["set"], settings))
         view = homes[row["set"]].view()
         evidence = Evidence(view, understood(view, row["question"]))
-        if (best := evidence.read[:JUDGED]) and evidence.reading.has_model != bool(settings):
+        if (best := evidence.read[:JUDGED]) and all(one.by_model != bool(settings) for one in best):
             signals.append([evidence.judge.signals(one) for one in (best * JUDGED)[:JUDGED]])
             answered.append(not row["absent"])
             is_missed = row.get("paths") and all(one.window.document.path not in row["paths"] for one in best)

@@ -17,6 +17,7 @@ from wiki_pipeline.query import answer_scores
 from wiki_pipeline.query.answer_scores import Expected, Outcome
 from wiki_pipeline.query.ask.routing import answer_afresh
 from wiki_pipeline.query.search import search
+from wiki_pipeline.view import View
 
 TUNING, UNSEEN = ("tts-handbook", "aws"), ("moj-runbooks", "doc2dial")
 STAGES = ("retrieval", "reading", "refusal")
@@ -30,13 +31,24 @@ def row(name: str, outcomes: Sequence[Outcome]) -> list[object]:
     return [name, scores.questions, *shares, f"{scores.words:.0f}", " / ".join(str(lost[stage]) for stage in STAGES)]
 
 
+def views(home: Path) -> Iterator[View]:
+    """Without the reader, and with it."""
+    for settings in (harness.NO_READER, ""):
+        (home / "wiki.toml").write_text(settings)
+        yield Wiki(home).view()
+
+
+def first_results(home: Path, questions: Sequence[Expected]) -> list[object]:
+    """For how many the first search result holds the answer."""
+    held = [one for one in questions if one.answers]
+    firsts = ([(one, search(view, one.question, 5).results[:1]) for one in held] for view in views(home))
+    counts = (sum(answer_scores.holds(one, hit.text) for one, hits in each for hit in hits) for each in firsts)
+    return [home.name, len(held), *counts]
+
+
 def speed(home: Path, questions: Sequence[str]) -> list[object]:
     """Each question is timed once in each way, in turns. The first few only warm the process."""
-    settings, wiki = home / "wiki.toml", Wiki(home)
-    with_reader = wiki.view()
-    settings.write_text(harness.NO_READER)
-    without = wiki.view()
-    settings.write_text("")
+    without, with_reader = views(home)
     ways: list[Callable[[str], object]] = [
         lambda text: answer_afresh(with_reader, text),
         lambda text: search(with_reader, text),
@@ -68,16 +80,18 @@ def main() -> None:
     arguments = parser.parse_args()
     sets = {name: arguments.data / "prose" / name for name in (*TUNING, *UNSEEN)}
     homes = {name: harness.build(sets[name] / "docs", name, harness.NO_READER * arguments.no_reader) for name in sets}
-    rows = {name: harness.json_lines(sets[name] / "questions.jsonl") for name in sets}
+    asked = {
+        name: [Expected(one["question"], one["answers"], one["kind"]) for one in harness.json_lines(path)]
+        for name, path in ((name, folder / "questions.jsonl") for name, folder in sets.items())
+    }
     if not arguments.no_reader:  # first, while this process is small: a child's peak starts from its parent's
         without, with_reader = memory(homes[TUNING[0]], sets[TUNING[0]] / "questions.jsonl")
         harness.print_table(["Peak without the reader, MB", "With it"], [[round(without), round(with_reader)]])
-        timed = (speed(homes[name], [one["question"] for one in rows[name]]) for name in (TUNING[0], UNSEEN[0]))
+        timed = (speed(homes[name], [one.question for one in asked[name]]) for name in (TUNING[0], UNSEEN[0]))
         harness.print_table(["Set", "Answer", "Search", "Search with no reader", "Ratio", "Ratio to that"], timed)
-    outcomes = {}
-    for name, home in homes.items():
-        expected = (Expected(one["question"], one["answers"], one["kind"]) for one in rows[name])
-        outcomes[name] = [answer_scores.outcome(Wiki(home).view(), one) for one in expected]
+        firsts = (first_results(homes[name], asked[name]) for name in sets)
+        harness.print_table(["Set", "Questions", "First result holds it, with no reader", "With it"], firsts)
+    outcomes = {name: [answer_scores.outcome(Wiki(homes[name]).view(), one) for one in asked[name]] for name in sets}
     groups = {name: [name] for name in sets} | {"tuned on": TUNING, "unseen": UNSEEN, "pooled": list(sets)}
     harness.print_table(
         ["Set", "Questions", "Right", "Refused", "Absent", "Words", f"Lost in {' / '.join(STAGES)}"],

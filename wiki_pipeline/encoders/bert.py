@@ -29,8 +29,9 @@ def convert(weights: Path, configuration: Path, target: Path) -> None:
         raise ValueError(f"only plain BERT and RoBERTa weights can be converted, and these are {kind[0]}")
     graph = _Graph(weights, config)
     hidden = graph.embeddings()
-    for number in range(config["num_hidden_layers"]):
-        hidden = graph.layer(f"encoder.layer.{number}", hidden)
+    last = config["num_hidden_layers"] - 1
+    for number in range(last + 1):
+        hidden = graph.layer(f"encoder.layer.{number}", hidden, is_last=number == last)
     target.write_bytes(graph.model(graph.head(hidden)).SerializeToString())
 
 
@@ -39,6 +40,7 @@ class _Graph:
         self._path, self._config = weights, config
         with safe_open(weights, "np") as file:
             self._stored = {name.removeprefix("bert.").removeprefix("roberta."): name for name in file.keys()}  # noqa: SIM118
+        self._head = next((head for head in _HEADS if f"{head[1]}.weight" in self._stored), None)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         self._model = helper.make_model(helper.make_graph([], "encoder", [], []), opset_imports=opsets, ir_version=9)
 
@@ -59,8 +61,11 @@ class _Graph:
         types = self._node("Gather", self._weight("embeddings.token_type_embeddings.weight"), "token_type_ids")
         return self._add_and_norm("embeddings", self._node("Add", words, types), places)
 
-    def layer(self, name: str, hidden: str) -> str:
-        parts = (self._dense(f"{name}.attention.self.{part}", hidden) for part in ("query", "key", "value"))
+    def layer(self, name: str, hidden: str, *, is_last: bool) -> str:
+        parts = [self._dense(f"{name}.attention.self.{part}", hidden) for part in ("key", "value")]
+        if is_last and self._head:  # a classifier looks at the first token alone
+            hidden = self._node("Gather", hidden, np.array([0], np.int64), axis=1)
+        parts.insert(0, self._dense(f"{name}.attention.self.query", hidden))
         heard = self._node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=self._config["num_attention_heads"])
         heard = self._dense(f"{name}.attention.output.dense", heard)
         hidden = self._add_and_norm(f"{name}.attention.output", heard, hidden)
@@ -68,12 +73,11 @@ class _Graph:
         return self._add_and_norm(f"{name}.output", self._dense(f"{name}.output.dense", wide), hidden)
 
     def head(self, hidden: str) -> str:
-        for inner, outer in _HEADS:
-            if f"{outer}.weight" in self._stored:
-                first = self._node("Gather", hidden, np.array(0, np.int64), axis=1)
-                pooled = self._node("Tanh", self._node("Gemm", first, *self._pair(inner), transB=1))
-                return self._node("Gemm", pooled, *self._pair(outer), transB=1)
-        return hidden
+        if not self._head:
+            return hidden
+        first = self._node("Gather", hidden, np.array(0, np.int64), axis=1)
+        pooled = self._node("Tanh", self._node("Gemm", first, *self._pair(self._head[0]), transB=1))
+        return self._node("Gemm", pooled, *self._pair(self._head[1]), transB=1)
 
     def _dense(self, name: str, given: str) -> str:
         weight, bias = self._pair(name)

@@ -16,7 +16,7 @@ from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.process import cores
 
 #: Raised when `bert.convert` writes another graph, so that earlier conversions are not used.
-_CONVERSION = 1
+_CONVERSION = 2
 # No token is this long on average, so cutting here only spares the tokenizer a huge text.
 _CHARACTERS_PER_TOKEN = 16
 

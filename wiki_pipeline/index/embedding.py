@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wiki_pipeline import hashing
+from wiki_pipeline.encoders.at_hand import IfAtHand
 from wiki_pipeline.home import Home
 from wiki_pipeline.scripts import is_mostly_latin
 from wiki_pipeline.settings.search import EmbeddingSettings
@@ -39,6 +40,7 @@ class Embedder:
         self._home = home
         self._model: _Model | None = None
         self._loading = Lock()
+        self.for_questions = IfAtHand(self._loaded, "Search and answers are weaker with no embedding model.")
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of length 1 for each text. Nothing is remembered: see `embed_cached`."""
@@ -57,11 +59,14 @@ class Embedder:
     def _run(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.zeros((0, 0), np.float32)
+        # Tokenizers and JSON refuse the lone surrogates that a command line can hold.
+        vectors = self._loaded().run([text.encode(errors="replace").decode() for text in texts])
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+    def _loaded(self) -> _Model:
         with self._loading:
             self._model = self._model or self._load()
-        # Tokenizers and JSON refuse the lone surrogates that a command line can hold.
-        vectors = self._model.run([text.encode(errors="replace").decode() for text in texts])
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return self._model
 
     def _load(self) -> _Model:
         if self.settings.base_url:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from wiki_pipeline.markup.tags import HTML_NAMES, TAG_PATTERN, is_markup, read_tag
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)"
-_COMMENT = r"<!--(?:(?!-->|<!--)[\s\S])*+-->|\{/\*(?:(?!\*/|\{/\*)[\s\S])*+\*/\}|\{:[^{}\n]*+\}"
+_COMMENT = r"<!--(?:(?!-->|<!--)[\s\S])*+-->|\{/\*(?:(?!\*/|\{/\*)[\s\S])*+\*/\}|\{:[^{}\n]*+\}|<%=[^<>\n]*+>"
 _TAGS = re.compile(rf"{CODE_SPAN}|(?P<comment>{_COMMENT})|(?<!\\)(?P<tag>{TAG_PATTERN})")
 _LABEL = r"(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+"
 _LINKS = re.compile(

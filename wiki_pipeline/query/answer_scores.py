@@ -54,7 +54,7 @@ def is_right(expected: Expected, answer: str | None) -> bool:
     if answer is None or not expected.answers:
         return answer is None and not expected.answers
     count = _FIRST_WORDS_OF_MANY if expected.kind in ("procedure", "list") else _FIRST_WORDS
-    return _holds(expected, " ".join(_words(answer)[:count]))
+    return holds(expected, " ".join(_words(answer)[:count]))
 
 
 def outcome(view: View, expected: Expected) -> Outcome:
@@ -89,14 +89,16 @@ def _stage(view: View, expected: Expected, answer: Answer) -> Stage:
     if not expected.answers:
         return "refusal"
     read = Evidence(view, understood(view, answer.question)).read
-    if not any(_holds(expected, text) for text in [answer.answer or "", *(one.window.source for one in read)]):
+    if not any(holds(expected, text) for text in [answer.answer or "", *(one.window.source for one in read)]):
         return "retrieval"
     return "reading" if answer.answer else "refusal"
 
 
-def _holds(expected: Expected, text: str) -> bool:
+def holds(expected: Expected, text: str) -> bool:
     said = " ".join(_words(text))
-    return any(" ".join(_words(one)) in said for one in expected.answers)
+    # "13 hours" does not hold "3 hours".
+    patterns = (rf"(?!(?<=\d)\d){re.escape(' '.join(_words(one)))}(?!(?<=\d)\d)" for one in expected.answers)
+    return any(re.search(pattern, said) for pattern in patterns)
 
 
 def _words(text: str) -> list[str]:

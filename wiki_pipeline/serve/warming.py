@@ -41,6 +41,6 @@ def _watch(wiki: Wiki, stop: Event) -> None:
 def _warm(wiki: Wiki) -> None:
     title = wiki.home.settings.title
     wiki.search(title)
-    reader(wiki.home).say_if_absent()
+    reader(wiki.home).prepare()
     if wiki.view().tables.rows(Asset):
         wiki.discover(title)

@@ -32,6 +32,7 @@ def test_only_the_first_words_count_and_markup_does_not():
     late = "word " * 99 + "the [fact](http://example.com) [1]"
     assert is_right(Expected("?", ["The `Fact`"]), "So: **the** [fact](http://example.com)\\. [1]")
     assert not is_right(Expected("?", ["the fact"]), late)
+    assert not is_right(Expected("?", ["3 hours"]), "13 hours")
     assert is_right(Expected("?", ["the fact"], "procedure"), late)
     assert not is_right(Expected("?", ["example.com"], "procedure"), late)
 

@@ -38,10 +38,13 @@ def category_asked_for(question: Question, reply: Reply) -> tuple[Mapping[str, C
     asked = question.content()[:_LONGEST_CATEGORY]
     for length in range(len(asked), 0, -1):
         last = asked[length - 1]
-        if (last.han or last.folded.endswith("s")) and (found := _categories(question, reply, asked[:length])):
-            members = {key: claim for group in found.values() for key, claim in group.items()}
+        if (last.han or last.folded.endswith("s")) and (members := _of_categories(question, reply, asked[:length])):
             return members, question.tokens.index(last) + 1
     return {}, 0
+
+
+def _of_categories(question: Question, reply: Reply, asked: list[Token]) -> dict[str, Claim]:
+    return {key: claim for members in _categories(question, reply, asked).values() for key, claim in members.items()}
 
 
 def _categories(question: Question, reply: Reply, asked: list[Token]) -> Mapping[str, Mapping[str, Claim]]:
@@ -80,10 +83,10 @@ def _in_other_language(
 def deprecated(question: Question, reply: Reply) -> None:
     """What is deprecated, in a category or anywhere. Each item has the source's words."""
     called = {at for at in range(len(question.tokens)) if question.means(at, "deprecated")}
-    if not called or question.in_names or not question.meanings().isdisjoint(("how", "why", "meaning", "denial")):
+    if not called or question.in_names or not question.meanings().isdisjoint(("how", "why", "meaning")):
         return
     tables, asked = reply.tables, question.content(called)
-    members = {key for found in _categories(question, reply, asked).values() for key in found} if asked else set()
+    members = _of_categories(question, reply, asked) if asked else {}
     if asked and not members:
         return
     entities = {claim.entity_id for claim in tables.where(Claim, kind=Kind.DEPRECATION)}
@@ -93,7 +96,10 @@ def deprecated(question: Question, reply: Reply) -> None:
         for fact in facts.facts(tables, entity.entity_id, [Kind.DEPRECATION], reply.language)
     ]
     whole = [(entity, fact) for entity, fact in stated if entity.entity_id in members and _is_of_whole(entity, fact)]
-    if listed := whole or stated:
+    if "denial" in question.meanings():
+        gone = {entity.entity_id for entity, _ in whole}
+        list_members(reply, reply.phrase("not_deprecated"), {key: members[key] for key in members.keys() - gone})
+    elif listed := whole or stated:
         reply.say(reply.phrase("none_deprecated") if asked and not whole else "", reply.phrase("deprecated"))
         items = (
             f"{reply.name(entity)}{reply.labels('colon')}{one_line(cleaned(fact.text))} {reply.cite(fact.claims)}"

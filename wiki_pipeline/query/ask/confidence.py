@@ -25,25 +25,26 @@ class Judge:
 
     def __init__(self, question: Question, reading: Reading) -> None:
         self._question, self._searched, self._subjects = question, reading.matches.question, Subjects(question)
-        self._weights = question.wording.words["confidence"]["read" if reading.has_model else "unread"]
+        self._weights = question.wording.words["confidence"]
         self._translates = reading.has_model and reading.reader.settings.is_multilingual
 
     def signals(self, one: Scored) -> Signals:
         return self._of_question(one.reading, self._is_translated(one.window)) | self._doubts(one.window)
 
     def confidence(self, one: Scored) -> float:
-        return _chance(self._weighed(self.signals(one)))
+        return _chance(self._weighed(self.signals(one), one.by_model))
 
     def confidence_in(self, reading: float) -> float:
         """For a text that is known to be about what the question names."""
-        return _chance(self._weighed(self._of_question(reading)))
+        return _chance(self._weighed(self._of_question(reading), by_model=True))
 
     def penalty(self, one: Scored) -> float:
         """What speaks against this window and not against every other, in the units of the reader's score."""
-        return self._weighed(self._doubts(one.window)) / self._weights["reading"]
+        return self._weighed(self._doubts(one.window), one.by_model) / self._weighed({"reading": 1}, one.by_model)
 
-    def _weighed(self, signals: Signals) -> float:
-        return sum(self._weights[name] * value for name, value in signals.items())
+    def _weighed(self, signals: Signals, by_model: bool) -> float:
+        weights = self._weights["read" if by_model else "unread"]
+        return sum(weights[name] * value for name, value in signals.items())
 
     def _of_question(self, reading: float, is_translated: bool = False) -> Signals:
         searched, text = self._searched, self._question.text

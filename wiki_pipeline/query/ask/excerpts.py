@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from wiki_pipeline.markup import table
-from wiki_pipeline.query.ask.reply import cleaned, one_line
+from wiki_pipeline.query.ask.reply import cleaned, one_line, with_inline_links
 from wiki_pipeline.query.reading.pieces import Piece
 from wiki_pipeline.query.reading.windows import Window
 
@@ -54,7 +54,7 @@ def procedure(one: Window) -> Window:
     steps = _with_lead_in(_group(one))
     while steps.stop < len(one.pieces):
         following = one.pieces[steps.stop]
-        goes_on = steps.own[-1].leads_on or following.kind == "code" or following.is_step
+        goes_on = steps.own[-1].leads_on or following.kind == "code" or following.lists
         if words_in(steps) >= (_LONGEST_LIST if goes_on else _PART_OF_A_SECTION):
             break
         steps = _through(steps, _group(one._replace(first=steps.stop, stop=steps.stop + 1)))
@@ -82,11 +82,11 @@ def markdown(group: Sequence[Window]) -> str:
     if own[0].block == own[-1].block and own[0].kind == "row":
         return table(own[0].header, [piece.cells for piece in own])
     if own[0].block == own[-1].block and own[0].kind == "sentence":
-        return cleaned(one_line(text[start:end]))
+        return cleaned(one_line(with_inline_links(text, start, end)))
     # Later lines still have the margin of the list or quote that it is in.
     line = text[text.rfind("\n", 0, start) + 1 : start]
     margin = len(line) if not re.search(r"[^\s>*+.)\d-]", line) else len(line) - len(line.lstrip(" >"))
-    return cleaned(re.sub(rf"\n[ >]{{0,{margin}}}", "\n", text[start:end]))
+    return cleaned(re.sub(rf"\n[ >]{{0,{margin}}}", "\n", with_inline_links(text, start, end)))
 
 
 def _group(one: Window, depth: int = 0) -> Window:

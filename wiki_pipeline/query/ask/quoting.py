@@ -1,17 +1,15 @@
 """An answer made of the windows that were read: the best piece first, then what else may answer."""
 
-import re
 from collections.abc import Iterator, Sequence
-
-from rapidfuzz import fuzz
 
 from wiki_pipeline.query.ask import excerpts, sections
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
+from wiki_pipeline.query.ask.wording import share, terms_of
+from wiki_pipeline.query.reading.pieces import count_words
 from wiki_pipeline.query.reading.windows import Window
 from wiki_pipeline.query.search.reading import Reading, Scored
 from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.store.tables.corpus import Section
 
 #: In words, for a fact and for a procedure or a list. Only the first excerpt may be longer.
 _ROOM, _MORE_ROOM = 106, 250
@@ -24,15 +22,16 @@ _READ_CLOSELY, _OWN_WEIGHT = 5, 0.3
 _CONTEXT = range(-2, 4)
 #: Nothing is shown that scores this much below the best.
 _MARGIN, _MARGIN_OF_READING, _MARGIN_OF_A_ROW = 8.0, 7.0, 3.0
-_LIKENESS, _MOST_COPIES = 90, 5
-_NUMBER = re.compile(r"\d+")
-_NUMBERED_HEADING = re.compile(r"\W*(?:\w+ )?\d+\b|第?[一二三四五六七八九十]+[步、]|步骤")
+_MOST_COPIES = 5
+_ECHO = 0.9
 
 
 def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Scored], seen: Sequence[Scored]) -> None:
     """`read` is in order of score. Copies are looked for among all that were `seen`."""
     lead, *others = _best_pieces(reading, read)
-    wants_steps = not question.meanings().isdisjoint(("how", "section:response"))
+    # A pasted error message finds itself, and what the asker needs stands around it.
+    is_echo = share(question.wording.content(lead.body), terms_of(question.text)) > _ECHO
+    wants_steps = is_echo or not question.meanings().isdisjoint(("how", "section:response"))
     wants_list = question.wording.asks_for_many(question.text)
     room = _MORE_ROOM if wants_steps or wants_list else _ROOM
 
@@ -49,10 +48,13 @@ def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Sc
         chosen = next((longer for longer in fitting if _words(longer) <= room), chosen)
     before = None
     for group in _grouped(chosen):
+        if reply.has_quoted(group[0].document.doc_id, *group[0].span) and before:
+            continue
         reply.say(_label(reply, group[0], before))
-        _quote(question, reply, group, seen)
-        if wants_steps and before is None:
-            sections.quote(reply, _further_steps(question, group[0]))
+        if wants_steps and before is None and len(group) == 1:
+            _with_other_steps(question, reply, group[0], seen)
+        else:
+            _quote(question, reply, group, seen)
         before = group[0]
 
 
@@ -117,26 +119,23 @@ def _is_beside(one: Window, other: Window) -> bool:
 
 
 def _copy_within(question: Question, excerpt: Window, other: Window) -> Window | None:
-    """The pieces of `other` that say the same, with the same numbers and the same denial."""
-    said, count = excerpt.body.casefold(), len(excerpt.own)
+    """The pieces of `other` that say the same. One other word, such as "days" for "hours", makes them differ."""
+    gist, count = question.wording.gist, len(excerpt.own)
     for first in range(other.first, min(other.stop, len(other.pieces) - count + 1)):
-        if fuzz.ratio(excerpt.own[0].text.casefold(), other.pieces[first].text.casefold()) >= _LIKENESS:
-            copy = other._replace(first=first, stop=first + count)
-            if (
-                fuzz.ratio(said, copy.body.casefold()) >= _LIKENESS
-                and _NUMBER.findall(said) == _NUMBER.findall(copy.body)
-                and question.wording.denies(said) == question.wording.denies(copy.body)
-            ):
-                return copy
+        pairs = zip(excerpt.own, other.pieces[first : first + count], strict=True)
+        if all(gist(one.text) == gist(another.text) for one, another in pairs):
+            return other._replace(first=first, stop=first + count)
     return None
 
 
 def _copies(question: Question, excerpt: Window, seen: Sequence[Scored]) -> Iterator[Window]:
+    """One from each other document: of the whole excerpt, or else of the sentence that it opens with."""
     cited = {excerpt.document.doc_id}
-    for one in seen:
-        if one.window.document.doc_id not in cited and (copy := _copy_within(question, excerpt, one.window)):
-            cited.add(copy.document.doc_id)
-            yield copy
+    for part in (excerpt, excerpt.each_piece()[0]) if not excerpt.own[0].leads_on else (excerpt,):
+        for one in seen:
+            if one.window.document.doc_id not in cited and (copy := _copy_within(question, part, one.window)):
+                cited.add(copy.document.doc_id)
+                yield copy
 
 
 def _quote(question: Question, reply: Reply, group: Sequence[Window], seen: Sequence[Scored]) -> None:
@@ -155,9 +154,17 @@ def _label(reply: Reply, excerpt: Window, before: Window | None) -> str:
     return f"**{literal(headings[-1] if is_same_page and headings else document.title)}**{status}"
 
 
-def _further_steps(question: Question, excerpt: Window) -> list[Section]:
-    """Where steps are headings: those under its section, or after it if it is the first."""
-    own, everything = excerpt.section, question.tables.where(Section, doc_id=excerpt.document.doc_id)
-    steps = [one for one in everything if one.heading_path and _NUMBERED_HEADING.match(one.heading_path[-1])]
-    beside = [one for one in steps if one.parent_id == own.parent_id]
-    return beside[1:] if beside[:1] == [own] else [one for one in steps if one.parent_id == own.section_id]
+def _with_other_steps(question: Question, reply: Reply, excerpt: Window, seen: Sequence[Scored]) -> None:
+    """Where steps are headings, they come whole. Of a long procedure's middle step, the others are only named."""
+    steps = sections.steps_around(question.tables, excerpt.section)
+    others = [step for step in steps if step != excerpt.section]
+    is_short = sum(count_words(excerpt.document.text[one.char_start : one.char_end]) for one in steps) <= _MORE_ROOM
+    if excerpt.section in steps and others and (is_short or excerpt.section == steps[0]):
+        sections.quote(reply, steps)
+        return
+    _quote(question, reply, [excerpt], seen)
+    if excerpt.section in steps:
+        reply.say(reply.phrase("other_steps") if others else "")
+        reply.list_items((sections.named(reply, step) for step in others), len(others))
+    else:
+        sections.quote(reply, steps)

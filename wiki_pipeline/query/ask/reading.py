@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from wiki_pipeline import markup
-from wiki_pipeline.query.ask import files, parameters, quoting
+from wiki_pipeline.query.ask import files, parameters, quoting, sections
 from wiki_pipeline.query.ask.confidence import Judge
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
@@ -15,6 +15,8 @@ from wiki_pipeline.view import View
 
 #: The confidence is that in the likeliest of this many windows, which the answer then shows.
 JUDGED = 3
+#: Added to the score under a heading such as "Root cause", when the question asks why.
+_FOR_A_PURPOSE = 3.0
 _CHARACTERS_OF_A_REPLY = 600
 _WINDOWS_FOR_A_MODEL = 8
 
@@ -26,7 +28,7 @@ class Evidence:
         self._view, self._question = view, question
         count = view.home.settings.reader.windows
         self.reading = Reading(view.home, match(view, question.text, count, Filters()), files.with_titles(question))
-        self.reading.reader.say_if_absent()
+        self.reading.reader.prepare()
         self.judge = Judge(question, self.reading)
         self.chunks = self.reading.likeliest_chunks(count + count // 2)
         #: Every window of those chunks, the most promising first.
@@ -39,8 +41,11 @@ class Evidence:
         for one in self.seen:
             distinct.setdefault(one.window.body, one)
         read = self.reading.read(list(distinct.values())[: self._view.home.settings.reader.windows])
-        judged = (one._replace(score=one.score + self.judge.penalty(one)) for one in read)
+        judged = (one._replace(score=one.score + self.judge.penalty(one) + self._for_purpose(one)) for one in read)
         return sorted(judged, key=lambda one: -one.score)
+
+    def _for_purpose(self, one: Scored) -> float:
+        return _FOR_A_PURPOSE * sections.serves(self._question, one.window.section)
 
     @cached_property
     def confidence(self) -> float:

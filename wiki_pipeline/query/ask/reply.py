@@ -12,6 +12,7 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
 from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.filenames import link_target
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -25,6 +26,7 @@ MOST_LISTED = 200
 EXACT, LOOSE, LACKING = 1.0, 0.7, 0.5
 _MOST_WARNINGS = 5
 _HEADING = re.compile(r"\A\s*(#+ [^\n]*|[^\n]+\n(=+|-+) *)\n")
+_OTHER_LINK = re.compile(r"<a\s[^<>]*href|\[[^\[\]]+\](?!\()")
 _MARKUP = re.compile(r"[<{]|^\s*(:::|!!!|>)", re.MULTILINE)
 
 
@@ -170,6 +172,18 @@ def cleaned(markdown: str) -> str:
     if _MARKUP.search(markdown):
         markdown = markup.clean(markdown)
     return markdown.strip()
+
+
+def with_inline_links(text: str, start: int, end: int) -> str:
+    """A part of a document, with the links that would not survive being quoted written as `[text](address)`."""
+    if not _OTHER_LINK.search(text, start, end):
+        return text[start:end]
+    parts = []
+    for link in markup.links(text):
+        if start <= link.start and link.end <= end and not link.image and _OTHER_LINK.match(text, link.start, link.end):
+            parts += [text[start : link.start], f"[{literal(link.text)}]({link_target(link.target)})"]
+            start = link.end
+    return "".join([*parts, text[start:end]])
 
 
 def without_heading(markdown: str) -> str:

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.wording import KIND, Wording
+from wiki_pipeline.query.ask.wording import KIND, Wording, share, terms_of
 from wiki_pipeline.scripts import CJK
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Name
@@ -23,16 +23,17 @@ _LEFT_OVER = re.compile(r" ?(?:\(\)|\[\])|^[\s.,;:()\[\]–—，。：-]+|(?<=[
 
 
 def without_references(question: Question) -> Question:
-    """Without an aside such as "See ticket OPS-1234.", if no document has that number."""
+    """Without an aside such as "See ticket OPS-1234.", unless a document with that number bears on the rest."""
     text = question.text
     for clause in _CLAUSE.finditer(question.text):
         found, said = _REFERENCE.search(clause[0]), clause[0].split()
-        if not found or any(found[0].lstrip("#") in document.text for document in question.tables.rows(Document)):
-            continue
         is_aside = len(said) <= _WORDS_OF_AN_ASIDE and not question.text.startswith(("?", "？"), clause.end())
-        if is_aside or said[0] == found[0]:
+        if found and (is_aside or said[0] == found[0]):
             rest = _LEFT_OVER.sub("", text.replace(clause[0] if is_aside else found[0], "", 1))
-            text = rest if len(question.wording.content(rest)) >= _WORDS_OF_A_QUESTION else text
+            asked = question.wording.content(rest)
+            holding = (row.text for row in question.tables.rows(Document) if found[0].lstrip("#") in row.text)
+            if len(asked) >= _WORDS_OF_A_QUESTION and not any(share(asked, terms_of(one)) for one in holding):
+                text = rest
     return question if text == question.text else Question(text, question.tables, question.wording)
 
 

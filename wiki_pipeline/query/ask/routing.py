@@ -45,7 +45,7 @@ def ask(view: View, question: str) -> Answer:
     answer = cache.get(question)
     if answer is None:
         answer = answer_afresh(view, question)
-        if answer.notice is None and not reader(view.home).failure:  # a model that failed may work next time
+        if answer.notice is None and not reader(view.home).model.has_failed:  # a model that failed may work next time
             cache.put(answer)
     return answer
 

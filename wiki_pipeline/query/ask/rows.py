@@ -18,7 +18,7 @@ from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Chunk, Document, Section
 from wiki_pipeline.store.tableset import Tables
 
-_TABLES_TRIED = 4
+_TABLES_TRIED = 8
 _ROWS_UNDER_A_FIGURE = 20
 _EXPRESSIONS = {"count": "count(*)", "list": "count(*)", "distinct": "count(DISTINCT nullif(lower(text{0}), ''))"}
 
@@ -27,12 +27,19 @@ def answer(question: Question, reply: Reply, evidence: Evidence) -> None:
     if not table_queries.may_be_one(question):
         return
     chunks = (evidence.reading.matches.corpus.chunks[number] for number in evidence.chunks.tolist())
-    places = dict.fromkeys(_whole(reply.tables, chunk) for chunk in chunks if chunk.modality == "table")
-    for place in list(places)[:_TABLES_TRIED]:
-        table = reply.tables.memo(_parsed)(*place)
-        if len(table.rows) > 1 and (query := table_queries.read(question, table)):
-            _write(reply, table, query)
-            return
+    near = [chunk for chunk in chunks if chunk.modality == "table"]
+    # A page may divide its rows among several tables, and other files may have more.
+    near += [
+        one for first in near[:1] for one in reply.tables.where(Chunk, doc_id=first.doc_id) if one.modality == "table"
+    ]
+    places = dict.fromkeys(_whole(reply.tables, chunk) for chunk in near)
+    tables = (reply.tables.memo(_parsed)(*place) for place in list(places)[:_TABLES_TRIED])
+    fitting = [
+        (table, query) for table in tables if len(table.rows) > 1 and (query := table_queries.read(question, table))
+    ]
+    for table, query in fitting:
+        names = dict.fromkeys([table.document.title, *table.section.heading_path[-1:]])
+        _write(reply, table, query, f"**{literal(' › '.join(names))}**" * (len(fitting) > 1))
 
 
 def _whole(tables: Tables, chunk: Chunk) -> tuple[str, int, int]:
@@ -64,20 +71,23 @@ def _run(table: Table, query: Query) -> list[tuple[str, Any, list[int]]]:
     figure = _EXPRESSIONS.get(query.operation, query.operation + "(amount{0})").format(query.column)
     order = {"max": f"amount{query.column} DESC, ", "min": f"amount{query.column}, "}.get(query.operation, "")
     group = "''" if query.group is None else f"text{query.group}"
+    direction = "ASC" if query.ascending else "DESC"
     with duckdb.connect(config={"threads": 1}) as connection:
         connection.register("cells", pa.table(columns | {"place": list(range(len(table.rows)))}))
         return connection.execute(
-            f"SELECT {group}, {figure}, list(place ORDER BY {order}place) FROM cells "
-            f"WHERE {' AND '.join(['true', *tests])} GROUP BY 1 ORDER BY 2 DESC, 1",
+            f"SELECT arg_min({group}, place), {figure}, list(place ORDER BY {order}place) FROM cells "
+            f"WHERE {' AND '.join(['true', *tests])} GROUP BY lower({group}) ORDER BY 2 {direction}, 1",
             [list(one.values) for one in query.conditions],
         ).fetchall()
 
 
-def _write(reply: Reply, table: Table, query: Query) -> None:
+def _write(reply: Reply, table: Table, query: Query, label: str) -> None:
     groups = _run(table, query)
     rows = [table.rows[at] for _, _, places in groups for at in places]
-    if len(rows) == 1 and query.operation != "count" and all(one.operator == "=" for one in query.conditions):
-        return  # one row is asked for, which the reader shows as it stands
+    is_one_cell = len(rows) == 1 and all(one.operator == "=" for one in query.conditions)
+    if is_one_cell and query.operation in ("list", "sum") and not label:
+        return  # the reader shows that row as it stands
+    reply.say(label)
     where = reply.phrase("and").join(_worded(reply, table, one) for one in query.conditions)
     counts = {"count": str(len(rows)), "total": str(len(table.rows))}
     mark = reply.cite_span(table.section.section_id, *table.span)
@@ -85,7 +95,7 @@ def _write(reply: Reply, table: Table, query: Query) -> None:
     name = reply.phrase(f"table_{query.operation}", column=literal(table.names[query.column or 0]))
     if query.group is not None and rows:
         lines = [[literal(group), _written(table, query, figure)] for group, figure, _ in groups[:MOST_LISTED]]
-        reply.say(summary, markup.table([literal(table.names[query.group]), name], lines))
+        reply.say(markup.table([literal(table.names[query.group]), name], lines), summary)
         return
     if query.column is not None and rows and groups[0][1] is not None:
         summary = (
@@ -98,7 +108,8 @@ def _write(reply: Reply, table: Table, query: Query) -> None:
 
 
 def _worded(reply: Reply, table: Table, condition: Condition) -> str:
-    values = reply.phrase("or").join(literal(str(value)) for value in condition.values)
+    spellings = {str(value).casefold(): str(value) for value in reversed(condition.values)}
+    values = reply.phrase("or").join(map(literal, reversed(spellings.values())))
     return reply.phrase(condition.operator, column=literal(table.names[condition.column]), value=values)
 
 

@@ -1,9 +1,10 @@
 """Answers that are whole sections of a page, asked for by heading or by purpose."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_archived, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_archived, with_inline_links, without_heading
 from wiki_pipeline.query.ask.wording import Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
@@ -15,6 +16,9 @@ from wiki_pipeline.store.tableset import Tables
 _OF_HEADING = 0.66
 #: Sections that begin further than this into an answer are named, and not quoted.
 _MOST_CHARACTERS = 12_000
+_NUMBERED_HEADING = re.compile(
+    r"\W*(?:[^\W\d]+ \d{1,2}\b(?!\.\d)|\d{1,2}[.):、](?!\d))|第[一二三四五六七八九十\d]+步|步骤"
+)
 
 
 def answer(question: Question, reply: Reply) -> None:
@@ -26,27 +30,35 @@ def answer(question: Question, reply: Reply) -> None:
         found = _headed(question, sections, question.content(name.positions))
         reply.confidence = LOOSE
     else:
-        found = _by_purpose(question, sections)
+        found = [section for section in sections if serves(question, section)]
         if not found and "how" in question.meanings():
             steps = question.tables.where(Claim, entity_id=name.entities[0].entity_id)
             with_steps = {claim.section_id for claim in steps if claim.kind == Kind.STEP}
-            found = [section for section in sections if section.section_id in with_steps]
+            found = [
+                step
+                for section in sections
+                if section.section_id in with_steps
+                for step in (section, *steps_around(question.tables, section))
+            ]
     quote(reply, found)
     if reply.paragraphs:
         reply.about(name.entities[0])
         reply.warn()
 
 
-def _by_purpose(question: Question, sections: Iterable[Section]) -> list[Section]:
-    """Those that serve what the question is after: "how do I fix it?" is after Diagnosis and Mitigation."""
-    meanings = question.meanings()
+def serves(question: Question, section: Section) -> bool:
+    """Whether it is what the question is after: "how do I fix it?" is after Diagnosis and Mitigation."""
+    meanings, own = question.meanings(), terms_of(" ".join(section.heading_path[-1:]))
     purposes = [one for name, one in question.wording.words["sections"].items() if f"section:{name}" in meanings]
-    headings = [terms_of(heading) for purpose in purposes for heading in purpose.get("headings", ())]
-    return [
-        section
-        for section in sections
-        if section.heading_path and any(heading <= terms_of(section.heading_path[-1]) for heading in headings)
-    ]
+    return any(terms_of(heading) <= own for purpose in purposes for heading in purpose.get("headings", ()))
+
+
+def steps_around(tables: Tables, section: Section) -> list[Section]:
+    """Where steps are numbered headings: those that a section is one of, or else those under it."""
+    everything = tables.where(Section, doc_id=section.doc_id)
+    steps = [one for one in everything if one.heading_path and _NUMBERED_HEADING.match(one.heading_path[-1])]
+    parent = section.parent_id if section in steps else section.section_id
+    return [one for one in steps if one.parent_id == parent]
 
 
 def _headed(question: Question, sections: Iterable[Section], asked: list[Token]) -> list[Section]:
@@ -73,6 +85,11 @@ def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]
     return [section for section in sections if section.section_id in own and section.heading_path]
 
 
+def named(reply: Reply, section: Section) -> str:
+    mark = reply.cite_span(section.section_id, section.char_start, section.char_end)
+    return f"{literal(section.heading_path[-1])} {mark}"
+
+
 def quote(reply: Reply, sections: Sequence[Section]) -> None:
     """Each with the sections under it."""
     inside = {section.section_id for section in sections}
@@ -88,7 +105,7 @@ def quote(reply: Reply, sections: Sequence[Section]) -> None:
                 marks = reply.cite_span(section.section_id, end - len(body), end) if body else ""
                 if body and room > 0:
                     reply.say(heading)
-                    reply.quote(body, marks)
+                    reply.quote(with_inline_links(text, end - len(body), end), marks)
                 else:
                     reply.say(f"{heading} {marks}".strip())
                 room -= len(body)

@@ -25,6 +25,10 @@ class Subjects:
         names = [at for at in sorted(asking - question.in_names) if self._is_name(at)]
         for name in question.sure_names * self.asks_field:  # "the partner auth service" is not the Auth Service
             names += [at for at in question.modifiers(name.start, name.end) if at < name.start]
+        is_personal = any(token.folded in question.wording.people for token in question.tokens)
+        left = question.unexplained()
+        if {"failure", "impact"} <= question.meanings() and not (self.entities or is_personal or left[2:]):
+            names = left  # "What breaks if billing goes down?", however it is written
         #: The other words that are written as names.
         self.names = question.at(names)
         framing = (
@@ -36,7 +40,6 @@ class Subjects:
         is_of_entity = is_short and self.entities and "list" not in question.meanings()
         #: The word or two that a short question asks of an entity.
         self.sought = rest + question.at(after_default(question)) if is_of_entity else []
-        is_personal = any(token.folded in question.wording.people for token in question.tokens)
         self.asks_property = bool(self.sought) and "property" in question.meanings() and not is_personal
         #: A name with its kind, where that is all there is to go by: "what is the login service?"
         self.whole_name = self._whole_name(names) if not rest or question.language == "zh" else None

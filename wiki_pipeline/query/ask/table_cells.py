@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from wiki_pipeline import markup
 from wiki_pipeline.index.terms import words
-from wiki_pipeline.query.reading.pieces import pieces_of
+from wiki_pipeline.query.reading.pieces import Piece, pieces_of
 from wiki_pipeline.store.tables.corpus import Document, Section
 
 _AMOUNT = re.compile(r"([$€£¥]?) ?(-?\d(?:[\d,.]*\d)?)( ?[^\d\s]{0,8})")
@@ -18,7 +19,10 @@ _WITH_POINT, _WITH_COMMA = (
     re.compile(rf"-?(?:\d{{1,3}}(?:[{group}]\d{{3}})+|\d+)(?:[{point}]\d+)?") for group, point in (",.", ".,")
 )
 _BLANK = ("", "-", "–", "—", "n/a")
-_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum|合计|总计|小计", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum)\b|合计|总计|小计", re.IGNORECASE)
+_EVERYTHING = re.compile(r"(?:all|overall)\b|全部", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(?:\b(?:id|no\.?|number|code|year|zip)|#|编号|年份)$", re.IGNORECASE)
+_YES, _NO = ("yes", "y", "true", "是"), ("no", "n", "false", "否")
 _LONGEST_VALUE = 100
 
 
@@ -31,9 +35,9 @@ class Amounts(NamedTuple):
 
 class Table:
     def __init__(self, document: Document, section: Section, start: int, end: int) -> None:
-        self.section, self.span = section, (start, end)
+        self.document, self.section, self.span = document, section, (start, end)
         rows = [piece for piece in pieces_of(document.text[start:end], start) if piece.kind == "row"]
-        self.rows = [row for row in rows if not _TOTAL.fullmatch(markup.inline(row.cells[0]))]
+        self.rows = [row for at, row in enumerate(rows) if not _is_total(rows, at)]
         self.names = [markup.inline(name) for name in rows[0].header] if rows else []
         self.columns = [[markup.inline(row.cells[at]) for row in self.rows] for at in range(len(self.names))]
         names = [(section.heading_path or [document.title])[-1], *self.names[:1]]
@@ -44,7 +48,19 @@ class Table:
 
     @cached_property
     def amounts(self) -> dict[int, Amounts]:
-        return {at: found for at, cells in enumerate(self.columns) if (found := _amounts(cells))}
+        """The columns of quantities. Numbers that only name their rows are not among them."""
+        return {
+            at: found
+            for at, cells in enumerate(self.columns)
+            if not (_IDENTIFIER.search(self.names[at]) or (at == 0 and all(map(str.isdigit, cells))))
+            and (found := _amounts(cells))
+        }
+
+    def yeses(self, column: int) -> list[str] | None:
+        """The cells that say yes, if the column holds only yes and no."""
+        cells = dict.fromkeys(self.columns[column])
+        is_flag = all(cell.lower() in (*_YES, *_NO, *_BLANK) for cell in cells)
+        return [cell for cell in cells if cell.lower() in _YES] if is_flag else None
 
     @cached_property
     def columns_by_name(self) -> dict[tuple[str, ...], int]:
@@ -70,6 +86,20 @@ def number(text: str, *, decimal_comma: bool = False) -> Decimal | None:
     if not (_WITH_COMMA if decimal_comma else _WITH_POINT).fullmatch(text):
         return None
     return Decimal(text.replace(".", "").replace(",", ".") if decimal_comma else text.replace(",", ""))
+
+
+def _is_total(rows: Sequence[Piece], at: int) -> bool:
+    """ "Total" alone is one. "Total revenue" or "All offices" is one if it adds up the rows above it."""
+    label = next((text for cell in rows[at].cells if (text := markup.inline(cell)) and not _AMOUNT.fullmatch(text)), "")
+    if _TOTAL.fullmatch(label.rstrip(":：")):
+        return True
+    if at < 2 or not (_TOTAL.match(label) or (label and at == len(rows) - 1 and _EVERYTHING.match(label))):
+        return False
+    for column in zip(*(row.cells for row in rows[: at + 1]), strict=True):
+        *above, own = found.values if (found := _amounts([markup.inline(cell) for cell in column])) else [None]
+        if own and own in accumulate(value or 0 for value in reversed(above)):
+            return True
+    return False
 
 
 def _amounts(cells: Sequence[str]) -> Amounts | None:

@@ -1,7 +1,6 @@
 """A question as a query on one table of a document, if that table accounts for every word of it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -11,12 +10,13 @@ from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.table_cells import Table, number
-from wiki_pipeline.query.ask.wording import FILLER, Wording, terms_of
+from wiki_pipeline.query.ask.wording import FILLER, Token, Wording, terms_of
 
 _FIGURES = ("sum", "avg", "max", "min")
 _COMPARISONS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<="}
 _LONGEST_VALUE = 12
-_AMOUNT = re.compile(r"\s*[$€£¥]?(-?\d(?:[\d,.]*\d)?)")
+_OPPOSITES = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "<>"}
+_AMOUNT = re.compile(r"\s*[$€£¥]?(-?\d(?:[,.]?\d)*+)(?![A-Za-z万千亿])")
 
 
 class Condition(NamedTuple):
@@ -32,6 +32,8 @@ class Query(NamedTuple):
     column: int | None
     conditions: list[Condition]
     group: int | None
+    #: Whether the group with the least comes first.
+    ascending: bool = False
 
 
 class _Phrase(NamedTuple):
@@ -64,59 +66,91 @@ def read(question: Question, table: Table) -> Query | None:
     if not all(token.occurs_in(about) for token in rest):
         return None
 
-    asked = {cue.meaning for cue in cues}
-    amounts = [phrase for phrase in columns if phrase.meaning in table.amounts]
-    conditions = _equalities(values, columns, [cue.start for cue in cues if cue.meaning == "not"])
-    for bound in bounds:
-        column = _nearest(bound, amounts, table)
-        if column is None:
-            return None
-        conditions.append(Condition(column, bound.meaning[0], (bound.meaning[1],)))
-    if (not bounds and not asked.isdisjoint(_COMPARISONS)) or ("not" in asked and not values):
+    conditions = _conditions(table, cues, bounds, columns, values)
+    query = conditions is not None and _operation(question, table, cues, columns, conditions)
+    if not query:
         return None
-    grouped = [p for p in columns for cue in cues if cue.meaning == "group" and 0 <= p.start - cue.end <= 1]
-    group = grouped[0].meaning if grouped else None
-    subjects = [phrase for phrase in columns if phrase not in grouped]
-    for cue in cues:
-        if cue.meaning in _FIGURES and not ("count" in asked and cue.meaning == "sum" and not amounts):
-            column = _nearest(cue, amounts, table) if amounts or cue.meaning == "sum" else None
-            return None if column is None else Query(cue.meaning, column, conditions, group)
-    return _of_rows(question, table, cues, subjects, Query("list", None, conditions, group))
-
-
-def _of_rows(
-    question: Question, table: Table, cues: Sequence[_Phrase], columns: Sequence[_Phrase], query: Query
-) -> Query | None:
-    """What is counted or listed must be the rows or a column: "how many days" does not count a table of leave."""
-    counting = next((cue for cue in cues if cue.meaning == "count"), None)
-    noun = next((token for token in question.content() if token.start >= (counting.end if counting else 0)), None)
-    named = next((phrase.meaning for phrase in columns if noun and _overlaps(noun, [phrase])), None)
-    is_rows = any(cue.meaning == "rows" for cue in cues) or any(
-        token.occurs_in(table.nouns) and (token.han or token.folded.endswith("s")) for token in question.content()
+    # A column that is named and plays no part would be a condition that was passed over.
+    used = {0, query.column, query.group, *(condition.column for condition in query.conditions)}
+    is_ranking = query.operation in ("max", "min", "list")
+    is_used = (
+        one.meaning in used or (is_ranking and one is columns[0]) or _is_rows(table, question, one) for one in columns
     )
-    if counting and named in table.amounts:
-        return query._replace(operation="sum", column=named)
-    if counting and named:
-        return query._replace(operation="distinct", column=named)
-    if counting:
-        return query._replace(operation="count") if is_rows or named == 0 else None
-    return query if query.conditions and "list" in question.meanings() and (is_rows or named is not None) else None
+    return query if all(is_used) else None
 
 
-def _equalities(values: Sequence[_Phrase], columns: Sequence[_Phrase], denials: Sequence[int]) -> list[Condition]:
-    """Values of one column are alternatives. One that several columns hold is of the column that is named."""
+def _conditions(
+    table: Table, cues: list[_Phrase], bounds: list[_Phrase], columns: list[_Phrase], values: list[_Phrase]
+) -> list[Condition] | None:
+    """Values of one column are alternatives. A "not" turns the condition after it, with its alternatives."""
+    if len(bounds) < sum(cue.meaning in _COMPARISONS for cue in cues):
+        return None
     named = {phrase.meaning for phrase in columns}
-    found: dict[tuple[int, str], list[str]] = defaultdict(list)
+    found: list[tuple[int, Condition]] = []
     for value in values:
         column = max(value.meaning, key=lambda column: (column in named and column > 0, len(value.meaning[column])))
-        is_denied = any(start < value.start for start in denials)
-        found[column, "<>" if is_denied else "="] += dict.fromkeys(value.meaning[column])
-    return [Condition(*place, tuple(cells)) for place, cells in found.items()]
+        found.append((value.start, Condition(column, "=", tuple(dict.fromkeys(value.meaning[column])))))
+    for phrase in columns:
+        if (yeses := table.yeses(phrase.meaning)) and all(one.column != phrase.meaning for _, one in found):
+            found.append((phrase.start, Condition(phrase.meaning, "=", tuple(yeses))))
+    for bound in bounds:
+        if (measured := _nearest(bound, columns, table)) is None:
+            return None
+        found.append((bound.start, Condition(measured, bound.meaning[0], (bound.meaning[1],))))
+    denials = [cue.start for cue in cues if cue.meaning == "not"]
+    conditions: list[Condition] = []
+    for start, one in sorted(found):
+        is_denied = bool(denials) and denials[0] < start
+        del denials[:is_denied]
+        if not is_denied and one.operator == "=" and conditions and conditions[-1].column == one.column:
+            conditions[-1] = conditions[-1]._replace(values=conditions[-1].values + one.values)
+        else:
+            conditions.append(one._replace(operator=_OPPOSITES[one.operator]) if is_denied else one)
+    return None if denials else conditions
 
 
-def _nearest(cue: _Phrase, amounts: Sequence[_Phrase], table: Table) -> int | None:
-    """The column of numbers that is named nearest to the cue, or else the table's only one."""
-    if amounts:
+def _operation(
+    question: Question, table: Table, cues: list[_Phrase], columns: list[_Phrase], conditions: list[Condition]
+) -> Query | None:
+    asked = {cue.meaning: cue for cue in reversed(cues)}
+    grouped = [p for p in columns for cue in cues if cue.meaning == "group" and 0 <= p.start - cue.end <= 1]
+    group = grouped[0].meaning if grouped else None
+    figures = [name for name in _FIGURES if name in asked and not (name == "sum" and "count" in asked)]
+    if figures:
+        column = _nearest(asked[figures[0]], columns, table)
+        if figures[1:]:  # "Which customer has the lowest total?"
+            group = next((phrase.meaning for phrase in columns if phrase.meaning not in table.amounts), None)
+        is_clear = column is not None and (group is not None or not figures[1:]) and figures[0:2] != ["max", "min"]
+        is_named = figures[0] == "sum" or any(phrase.meaning == column for phrase in columns)
+        return Query(figures[0], column, conditions, group, "min" in asked) if is_clear and is_named else None
+
+    # What is counted or listed must be the rows or a column: "how many days" does not count a table of leave.
+    after = asked["count"].end if "count" in asked else 0
+    noun = next((phrase for phrase in columns if phrase.start >= after and phrase not in grouped), None)
+    words_after = [token for token in question.content() if token.start >= after and not _overlaps(token, cues)]
+    named = noun.meaning if noun and any(_overlaps(token, [noun]) for token in words_after[:1]) else None
+    is_rows = "rows" in asked or any(_is_rows(table, question, token) for token in question.content())
+    if "count" not in asked:
+        is_list = conditions and "list" in question.meanings() and (is_rows or named is not None)
+        return Query("list", None, conditions, group) if is_list else None
+    if named in table.amounts:
+        return Query("sum", named, conditions, group)
+    is_other_column = named and noun and not _is_rows(table, question, noun) and table.yeses(named) is None
+    if is_other_column or (named is not None and "distinct" in asked):
+        return Query("distinct", named, conditions, group)
+    return Query("count", None, conditions, group) if is_rows or named == 0 else None
+
+
+def _is_rows(table: Table, question: Question, said: Token | _Phrase) -> bool:
+    """Whether these words are a plural for what the table's rows are."""
+    text = question.text[said.start : said.end]
+    is_held = said.occurs_in(table.nouns) if isinstance(said, Token) else not table.nouns.isdisjoint(words(text))
+    return is_held and (text.lower().endswith("s") or not text.isascii())
+
+
+def _nearest(cue: _Phrase, columns: Sequence[_Phrase], table: Table) -> int | None:
+    """The column of quantities that is named nearest to the cue, or else the table's only one."""
+    if amounts := [phrase for phrase in columns if phrase.meaning in table.amounts]:
         return min(amounts, key=lambda phrase: max(phrase.start - cue.end, cue.start - phrase.end)).meaning
     return next(iter(table.amounts)) if len(table.amounts) == 1 else None
 

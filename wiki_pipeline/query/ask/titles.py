@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.ask import sections
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, is_archived, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_archived, without_heading
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -43,10 +43,12 @@ def procedure(question: Question, reply: Reply) -> None:
         return
     reply.about(reply.tables.get(Entity, found.claims[0].entity_id))
     section = reply.tables.get(Section, found.claims[0].section_id)
-    if 2 * sum(len(step.quote) for step in found.claims) < section.char_end - section.char_start:
-        sections.quote(reply, [section])  # the numbered steps are the lesser part of what must be done
-    else:
+    body = without_heading(document_of(reply.tables, section.doc_id).text[section.char_start : section.char_end])
+    if "".join(body.split()) == "".join(part for step in found.claims for part in step.quote.split()):
         _steps(reply, found)
+    else:  # the claims need not be all that must be done
+        own = (reply.tables.get(Section, step.section_id) for step in found.claims)
+        sections.quote(reply, [*own, *sections.steps_around(reply.tables, section)])
     reply.warn()
 
 

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     re.UNICODE,
 )
 _QUOTED = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”|「[^」]+」|‘[^’]+’|(?<![A-Za-z])'[^']+'(?![A-Za-z])")
+_SIGNS = re.compile(r"[<>=+%$€£¥]|-(?=\d)")
 _CODE_LIKE = re.compile(r"[_/]|^-|[A-Za-z][-.][A-Za-z]|[a-z][A-Z]")
 
 
@@ -101,6 +102,7 @@ class Wording:
         self.prepositions = frozenset(self.words["prepositions"])
         #: Headings and sources' questions are read again for each question that is near them.
         self.content = lru_cache(maxsize=4096)(self._content)
+        self.gist = lru_cache(maxsize=4096)(self._gist)
         self.people = frozenset(self.words["people"])
         self.kinds: list[str] = vocabulary.load("linking")["kinds"]
         self._pointing_back = re.compile(any_of(self.words["pointing_back"]))
@@ -166,6 +168,11 @@ class Wording:
             word for part, also in self.words["parameter_words"].items() if terms_of(part) <= own for word in also
         )
         return own | terms_of(" ".join(others))
+
+    def _gist(self, text: str) -> tuple[str, ...]:
+        """What two near copies share: their words and signs, less case, endings and words that change nothing."""
+        idle = self.words["changing_nothing"]
+        return (*words(" ".join(one for one in text.casefold().split() if one not in idle)), *_SIGNS.findall(text))
 
     def dangles(self, sentence: str) -> bool:
         """Whether it opens with a word that points back at the sentence before."""

@@ -97,7 +97,11 @@ def _walk(text: str, offset: int, blocks: Sequence[Block], above: tuple[Block, .
 
 
 def _sentences(text: str, paragraph: Block) -> Iterator[Span]:
+    spans: list[Span] = []
     for start, end in sentences(text, paragraph.start, paragraph.end):
+        is_in_brackets = spans and text.count("(", *spans[-1]) > text.count(")", *spans[-1]) and ")" in text[start:end]
+        spans.append((spans.pop()[0] if is_in_brackets else start, end))
+    for start, end in spans:
         yield from (trimmed(text, *run.span()) for run in _RUN_OF_WORDS.finditer(text, start, end))
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import logging
-import time
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING
 
+from wiki_pipeline.encoders.at_hand import IfAtHand
 from wiki_pipeline.encoders.files import CHECKPOINT, FLOAT, INT8, ModelFiles
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
@@ -19,7 +18,7 @@ from wiki_pipeline.settings.search import ReaderSettings
 if TYPE_CHECKING:
     from wiki_pipeline.encoders.encoder import Encoder, Output
 
-_SECONDS_BETWEEN_TRIES = 600
+_WITHOUT_IT = "Answers are weaker with no reader model."
 
 
 class Reader:
@@ -27,48 +26,39 @@ class Reader:
 
     def __init__(self, settings: ReaderSettings, home: Path) -> None:
         self.settings = settings
-        #: Why the model that the settings name is not at hand.
-        self.failure: str | None = None
+        self.model = IfAtHand(self._load, _WITHOUT_IT)
         self._files = ModelFiles("reader", settings.name, home)
-        self._encoder: Encoder | None = None
-        self._loading = Lock()
-        self._next_try = float("inf") if settings.name.lower() == "none" else time.monotonic()
-        self._has_said = False
+        self._is_off = self._is_to_be_said = settings.name.lower() == "none"
 
-    def reads(self, text: str) -> bool:
-        """False with no model, and for a script that the model was not trained on."""
-        return (self.settings.is_multilingual or is_mostly_latin(text)) and self._loaded() is not None
+    def reads(self, text: str, language: str = "en") -> bool:
+        """False with no model, and for a script or language that the model was not trained on."""
+        is_known = self.settings.is_multilingual or (language in ("en", "zh") and is_mostly_latin(text))
+        return is_known and not self._is_off and self.model.get() is not None
 
     def scores(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: from about -11 for an unrelated text to about 10 for one that plainly answers."""
-        encoder = self._loaded()
+        encoder = self.model.get()
         assert encoder, "ask `reads` first"
         return encoder.run([(question, text) for text in texts], self._logit).tolist() if texts else []
 
-    def say_if_absent(self) -> None:
-        """Once in a process."""
-        if self._loaded() is None and not self._has_said:
-            self._has_said = True
-            reason = self.failure or '`reader.name` is "none".'
-            logging.getLogger(__name__).warning("Answers are weaker with no reader model. %s", reason)
+    def prepare(self) -> None:
+        """Loads the model, or says once that there is none."""
+        if self._is_to_be_said:
+            self._is_to_be_said = False
+            logging.getLogger(__name__).warning('%s `reader.name` is "none".', _WITHOUT_IT)
+        self.reads("")
 
     def _logit(self, output: Output) -> Output:
         if output.shape not in ((1,), (2,)):
             raise WikiError(f"{self._files} gives no score for a pair of texts. `reader.name` must be a cross-encoder.")
         return output[-1] - output[:-1].sum()
 
-    def _loaded(self) -> Encoder | None:
-        with self._loading:
-            if self._encoder is None and time.monotonic() >= self._next_try:
-                from wiki_pipeline.encoders.encoder import Encoder  # a structured answer loads no NumPy
+    def _load(self) -> Encoder:
+        from wiki_pipeline.encoders.encoder import Encoder  # a structured answer loads no NumPy
 
-                # A plain ONNX file is in floats: four times the size of a converted checkpoint, and slower.
-                weights = [self.settings.file] if self.settings.file else [*INT8, CHECKPOINT, *FLOAT]
-                try:
-                    self._encoder, self.failure = Encoder(self._files, weights, self.settings.max_tokens), None
-                except WikiError as error:
-                    self._next_try, self.failure = time.monotonic() + _SECONDS_BETWEEN_TRIES, str(error)
-        return self._encoder
+        # A plain ONNX file is in floats: four times the size of a converted checkpoint, and slower.
+        weights = [self.settings.file] if self.settings.file else [*INT8, CHECKPOINT, *FLOAT]
+        return Encoder(self._files, weights, self.settings.max_tokens)
 
 
 def reader(home: Home) -> Reader:

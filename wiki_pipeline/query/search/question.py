@@ -51,8 +51,9 @@ class Question:
             bare = bare.replace(phrase, " ")
         written = tokens(bare)[:_MOST_TOKENS]
         telling = [token for token in written if not self._is_filler(token)] or tokens(text)[:_MOST_TOKENS]
-        self.text = text
         self.is_unspaced = any(map(is_unspaced, tokens(text)))
+        #: Those of its Chinese that are no filler.
+        self.characters = {character for token in telling if is_unspaced(token) for character in token}
         weights: dict[str, float] = {}
         for token in dict.fromkeys(telling):
             weights |= dict.fromkeys(self._find(token, is_last=token == telling[-1]), 1.0)
@@ -74,7 +75,7 @@ class Question:
 
         model = corpus.snapshot.model
         self.vector: Vectors | None = None
-        if model and telling and model.understands(text):
+        if model and telling and model.understands(text) and model.for_questions.get():
             self.vector = model.embed_query(text)
 
     def _is_filler(self, token: str) -> bool:

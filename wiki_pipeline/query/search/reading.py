@@ -31,6 +31,8 @@ class Scored(NamedTuple):
     reading: float = -math.inf
     #: Log odds from both, which order the windows of one question.
     score: float = -math.inf
+    #: Whether a model gave `reading`.
+    by_model: bool = False
 
 
 class Reading:
@@ -68,13 +70,17 @@ class Reading:
     def read(self, unread: Iterable[Scored]) -> list[Scored]:
         """In the order given."""
         given = list(unread)
-        texts = dict.fromkeys(one.window.text for one in given if self.has_model and self.reader.reads(one.window.body))
+        readable = (one.window for one in given if self.has_model)
+        texts = dict.fromkeys(one.text for one in readable if self.reader.reads(one.body, one.document.language))
         logits = dict(zip(texts, self.reader.scores(self._question, list(texts)), strict=True)) if texts else {}
         return [self._with_reading(one, logits.get(one.window.text)) for one in given]
 
     def coverage(self, text: str) -> float:
         held = set(terms(text))
-        return float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in self._forms], bool)))
+        share = float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in self._forms], bool)))
+        # Half of a Chinese question's pairs straddle two words, so its characters count too.
+        characters = self.matches.question.characters
+        return (share + len(characters.intersection(text)) / len(characters)) / 2 if characters else share
 
     def _of_chunks(self, chunks: Rows) -> NDArray[np.float64]:
         signals = self.matches.signals(chunks)
@@ -87,11 +93,15 @@ class Reading:
         return Scored(window, chunk, coverage, promise + weights["length"] * math.log1p(window.words))
 
     def _with_reading(self, one: Scored, logit: float | None) -> Scored:
+        by_model = logit is not None
         if logit is None:
-            weights = self._tuning["without_reader"]
-            nearness = max(float(self.matches.nearness(np.array([one.chunk]))[0]), 0)
+            weights, chunk = self._tuning["without_reader"], np.array([one.chunk])
+            has_vector = self.matches.similarity[one.chunk] != 0
+            nearness = (
+                max(float(self.matches.nearness(chunk)[0]), 0) if has_vector else one.coverage * weights["stand_in"]
+            )
             logit = weights["base"] + weights["coverage"] * one.coverage + weights["nearness"] * nearness
         weights = self._tuning["reading"]
         traits = (one.window.own[0].kind, one.window.document.status)
         score = logit + weights["promise"] * one.promise + sum(weights.get(trait, 0) for trait in traits)
-        return one._replace(reading=logit, score=score)
+        return one._replace(reading=logit, score=score, by_model=by_model)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from wiki_pipeline_tests.index.test_embedding import write_model
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 FILLER = "The canteen serves soup at noon. Plants are watered weekly. Coats hang by the stairs. " * 3
@@ -26,6 +27,21 @@ FILES = {
         "# Printing press\n\nTo ink the rollers of the press, follow the steps below.\n\n"
         "## Step 1: Clean\n\nWipe with spirit.\n\n## Step 2: Spread\n\nUse the palette knife.\n"
     ),
+    "restore.md": "# Ledger recovery\n\n"
+    + "".join(
+        f"## {number}. {step}\n\n{how}\n\n"
+        for number, (step, how) in enumerate(
+            [("Stop the writers", "Halt them."), ("Fetch the dump", "Copy last night's dump."), ("Load", "Import.")], 1
+        )
+    ),
+    "loom.md": "# Loom\n\n## Threading the loom\n\nFirst borrow a hook.\n\n1. Wind the warp.\n2. Tie it on.\n",
+    "badges/a.md": "# Badges\n\nA lost badge must be reported to the security desk within 2 days.\n",
+    "badges/b.md": "# Badges\n\nA lost badge must be reported to the security desk within 2 hours.\n",
+    "links.md": (
+        '# Mail\n\nParcels are booked in <a href="https://example.com/a">the portal</a> or by [the form].\n\n'
+        "## <%= page.title %> addresses\n\nNone yet.\n\n[the form]: https://example.com/b\n"
+    ),
+    "zh.md": "# 员工手册\n\n公司上班时间为上午九点至下午六点。食堂位于三楼。\n",
     "rooms.md": (
         "# Meeting rooms\n\n| Room | Seats | Floor |\n|---|---|---|\n"
         "| Heron | 12 | second |\n| Plover | 4 | third |\n| Wren | 30 | ground |\n"
@@ -69,6 +85,28 @@ def test_a_procedure_comes_whole_and_in_order_with_its_code(ask):
 def test_steps_that_are_headings_follow_their_introduction(ask):
     text = ask("How do I ink the rollers?").answer
     assert text.index("Wipe with spirit") < text.index("palette knife")
+
+
+def test_no_step_is_lost_whichever_one_matches_and_nor_is_what_comes_before_them(ask):
+    text = ask("How do I fetch last night's dump?").answer
+    assert text.index("Stop the writers") < text.index("Copy last") < text.index("Import.")
+    assert "First borrow a hook.\n\n1. Wind the warp.\n2. Tie it on." in ask("How do I thread the loom?").answer
+
+
+def test_copies_that_differ_in_one_word_are_both_shown(ask):
+    text = ask("How soon must a lost badge be reported?").answer
+    assert "2 days" in text and "2 hours" in text
+
+
+def test_links_of_every_kind_stay_links_and_template_tags_are_no_text(ask, project):
+    text = ask("Where are parcels booked?").answer
+    assert "[the portal](https://example.com/a) or by [the form](https://example.com/b)" in text
+    assert project.wiki().search("none yet").results[0].heading_path == ("Mail", "addresses")
+
+
+def test_chinese_is_answered_by_its_characters_where_the_reader_knows_none(ask):
+    assert ask("食堂在几楼？").answer.startswith("食堂位于三楼。")
+    assert ask("公司有健身房吗？").answer is None
 
 
 def test_a_list_comes_whole(ask):
@@ -127,6 +165,7 @@ def test_a_ticket_number_that_no_document_has_changes_nothing(ask, wording):
 def test_a_number_that_is_asked_about_still_counts(ask):
     assert "full log disk" in ask("NET-4410: what caused the fault?").answer
     assert ask("What caused fault NET-9999?").answer is None
+    assert "Plover" in ask("What floor is the Plover room on? See ticket NET-4410").answer
 
 
 @pytest.mark.parametrize(
@@ -161,6 +200,16 @@ def test_with_no_reader_a_process_answers_and_says_once_that_it_is_weaker(build_
     ] * 2
     assert done.stderr.count("weaker") == 1
     assert name in done.stderr
+
+
+def test_with_the_embedding_model_gone_too_words_still_answer(build_wiki, tmp_path):
+    write_model(tmp_path / "model")
+    project = build_wiki({"vpn.md": FILES["vpn.md"]}, f'[embedding]\nname = "{tmp_path / "model"}"\n')
+    (tmp_path / "model" / "model.onnx").unlink()
+    command = [sys.executable, "-m", "wiki_pipeline", "ask", "Why does the VPN disconnect?", "--home", project.home]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "device certificate" in done.stdout
+    assert done.stderr.count("weaker with no embedding model") == 1
 
 
 def test_a_stricter_setting_refuses_more(build_wiki):

@@ -16,6 +16,15 @@ FILES = {
     "suppliers.csv": "Supplier,Country,Spend\n"
     + "".join(f'Timber yard {n},{COUNTRIES[n % 4]},"${1000 + n:,}.50"\n' for n in range(800))
     + 'Total,,"$1,120,000.00"\n',
+    "invoices.csv": (
+        "Invoice,Customer,Amount,Paid\n1001,Hooli,100,yes\n1002,hooli,250,no\n1003,Total Oil,75,no\n"
+        "1004,Total Oil,500,yes\n,Total (2024),925,\n"
+    ),
+    "servers.md": "# Servers\n\n"
+    + "".join(
+        f"## {place}\n\n| Host | OS |\n|---|---|\n| a | Linux |\n| b | {other} |\n\n"
+        for place, other in (("Live", "Linux"), ("Test", "BSD"))
+    ),
     "leave.md": "# Leave\n\n| Grade | Days |\n|---|---|\n| Junior | 25 |\n| Senior | 30 |\n",
     "sizes.md": "# Disks\n\n| Disk | Size |\n|---|---|\n| alpha | 5 GB |\n| beta | 200 MB |\n",
     "odd.md": "# Guests\n\n| Guest\"; DROP | Town |\n|---|---|\n| A | O'Fallon |\n| Bo | O'Fallon |\n| Cy | Leeds |\n",
@@ -46,6 +55,12 @@ FILES = {
         ("What is the total spend in Poland?", r"Sum of Spend: **\$280300.00**."),
         ("What is the average spend of suppliers in Spain?", r"Average of Spend: **\$1400.50**."),
         ("Which supplier has the highest spend?", r"Highest Spend: **\$1799.50**."),
+        ("How many invoices are there?", "The table has 4 rows."),
+        ("How many invoices are over 200?", "2 of the table's 4 rows have Amount above 200."),
+        ("How many invoices are not over 100?", "2 of the table's 4 rows have Amount of at most 100."),
+        ("How many invoices are not paid by Hooli?", "1 of the table's 4 rows"),
+        ("What is the total amount of paid invoices?", "Sum of Amount: **600**."),
+        ("Which customer has the lowest total amount?", "| Customer | Sum of Amount |\n| --- | --- |\n| Hooli | 350 |"),
         ("How many guests are in O'Fallon?", "2 of the table's 3 rows"),
         ("上海有多少个仓库？", "该表 3 行中有 2 行的城市为 上海。"),
     ],
@@ -65,10 +80,25 @@ def test_a_count_says_how_many_rows_it_leaves_out_and_a_filter_shows_them_all(as
 
 @pytest.mark.parametrize(
     "question",
-    ["How many suppliers are in Sweden?", "How many days does a senior get?", "What is the total size of the disks?"],
+    [
+        "How many suppliers are in Sweden?",
+        "How many invoices are over 1k?",
+        "How many days does a senior get?",
+        "What is the total size of the disks?",
+    ],
 )
 def test_no_figure_is_made_up_for_an_unknown_value_a_single_cell_or_mixed_units(ask, question):
     assert ask(question).route == "search"
+
+
+def test_every_table_that_fits_gives_its_own_figure_under_its_heading(ask):
+    text = ask("How many Linux hosts are there?").answer
+    assert "**Servers › Live**\n\n2 of" in text and "**Servers › Test**\n\n1 of" in text
+
+
+def test_what_is_not_deprecated_leaves_out_what_is(build_wiki):
+    files = {"old.md": service("Old", "sleeps") + "\nOld Service is deprecated.\n", "new.md": service("New", "runs")}
+    assert named(build_wiki(files).wiki().ask("Which services are not deprecated?")) == {"new"}
 
 
 def test_a_count_uses_only_what_the_caller_may_see(ask):
