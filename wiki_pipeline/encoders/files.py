@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,17 +38,14 @@ class ModelFiles(NamedTuple):
     def _from_hub(self, names: Sequence[str]) -> Path | None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.errors import RemoteEntryNotFoundError
 
         try:
             for name in names:
                 if isinstance(cached := try_to_load_from_cache(self.name, name), str):
                     return Path(cached)
             for name in names:
-                try:
+                if self._is_on_hub(name):
                     return Path(hf_hub_download(self.name, name))
-                except RemoteEntryNotFoundError:
-                    continue
         except Exception as error:  # the client lets its HTTP library's own errors through
             cause = str(error).strip().partition("\n")[0]
             raise WikiError(
@@ -55,3 +53,16 @@ class ModelFiles(NamedTuple):
                 f'[{self.table}], set `name` to a folder that holds the model, or set name = "none" to do without it.'
             ) from None
         return None
+
+    def _is_on_hub(self, name: str) -> bool:
+        """A download would retry for half a minute with no network, and fail on a mirror's bare 404."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+        from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+
+        try:
+            get_hf_file_metadata(hf_hub_url(self.name, name))
+        except HfHubHTTPError as error:
+            if error.response.status_code != HTTPStatus.NOT_FOUND or isinstance(error, RepositoryNotFoundError):
+                raise
+            return False
+        return True

@@ -1,6 +1,13 @@
 """Checkpoints are converted with no PyTorch, and give what the architecture says that they should."""
 
+import hashlib
 import json
+import os
+import subprocess
+import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -119,3 +126,29 @@ def test_an_embedding_model_named_as_the_reader_is_explained(tmp_path):
     write_checkpoint(tmp_path / "model", "bert", classifier=False)
     with pytest.raises(WikiError, match="must be a cross-encoder"):
         reader(home_with(tmp_path, "reader")).scores("car", ["bread"])
+
+
+class Mirror(SimpleHTTPRequestHandler):
+    """It answers for a file that it lacks with a bare 404, without the header by which Hugging Face explains it."""
+
+    def end_headers(self):
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+        super().end_headers()
+
+
+def test_a_reader_is_downloaded_on_first_use_from_a_mirror_that_has_only_its_checkpoint(tmp_path):
+    (tmp_path / "hub/acme/reader/resolve").mkdir(parents=True)
+    write_checkpoint(tmp_path / "hub/acme/reader/resolve/main", "bert")
+    (tmp_path / "wiki.toml").write_text('[reader]\nname = "acme/reader"')
+    script = (
+        "import sys; from wiki_pipeline.home import Home; from wiki_pipeline.query.reading.reader import reader;"
+        "print(reader(Home(sys.argv[1])).reads('car'))"
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Mirror, directory=tmp_path / "hub")) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hf")}
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")} | hub
+        done = subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, capture_output=True, text=True)
+        server.shutdown()
+    assert done.stdout == "True\n", done.stderr
