@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wiki_pipeline.query.ask import excerpts, sections
+from wiki_pipeline.query.ask import excerpts, sections, selection
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.wording import share, terms_of
@@ -13,22 +13,15 @@ from wiki_pipeline.render.escaping import literal
 
 #: In words, for a fact and for a procedure or a list. Only the first excerpt may be longer.
 _ROOM, _MORE_ROOM = 106, 250
-_WORDS_OF_A_LABEL = 3
 #: If the piece that answers stands further than this share of the room into its list, it is quoted first too.
 _DEEP = 0.4
-#: How many windows are read again by sentence, and how much a sentence's own score then counts.
-_READ_CLOSELY, _OWN_WEIGHT = 5, 0.3
-#: The sentences around a window's best one that may be shown whatever their own score.
-_CONTEXT = range(-2, 4)
-#: Nothing is shown that scores this much below the best.
-_MARGIN, _MARGIN_OF_READING, _MARGIN_OF_A_ROW = 8.0, 7.0, 3.0
 _MOST_COPIES = 5
 _ECHO = 0.9
 
 
 def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Scored], seen: Sequence[Scored]) -> None:
     """`read` is in order of score. Copies are looked for among all that were `seen`."""
-    lead, *others = _best_pieces(reading, read)
+    lead, *others = selection.best_pieces(reading, read)
     # A pasted error message finds itself, and what the asker needs stands around it.
     is_echo = share(question.wording.content(lead.body), terms_of(question.text)) > _ECHO
     wants_steps = is_echo or not question.meanings().isdisjoint(("how", "section:response"))
@@ -44,8 +37,7 @@ def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Sc
     if excerpts.words_in(chosen[0]._replace(stop=lead.first)) > _DEEP * room:
         _quote(question, reply, forms(lead)[-1:], seen)
     for piece in others:
-        fitting = (_with(question, chosen, form) for form in [*forms(piece), piece])
-        chosen = next((longer for longer in fitting if _words(longer) <= room), chosen)
+        chosen = selection.with_one_of(question, chosen, [*forms(piece), piece], room)
     before = None
     for group in _grouped(chosen):
         if reply.has_quoted(group[0].document.doc_id, *group[0].span) and before:
@@ -58,10 +50,6 @@ def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Sc
         before = group[0]
 
 
-def _words(chosen: Sequence[Window]) -> int:
-    return sum(map(excerpts.words_in, chosen)) + _WORDS_OF_A_LABEL * len({one.section.section_id for one in chosen[1:]})
-
-
 def _grouped(chosen: Sequence[Window]) -> list[list[Window]]:
     """Rows of one table share its header."""
     groups: dict[object, list[Window]] = {}
@@ -71,69 +59,12 @@ def _grouped(chosen: Sequence[Window]) -> list[list[Window]]:
     return list(groups.values())
 
 
-def _best_pieces(reading: Reading, read: Sequence[Scored]) -> list[Window]:
-    least, scored = read[0].score - _MARGIN, []
-    for whole in (one for one in read[:_READ_CLOSELY] if one.score >= least):
-        if whole.reading < read[0].reading - _MARGIN_OF_READING or any(_is_better_row(other, whole) for other in read):
-            continue
-        pieces = reading.pieces(whole)
-        best = max(pieces, key=lambda piece: piece.reading)
-        scored += [
-            (whole.score - _OWN_WEIGHT * (best.reading - piece.reading), piece.window)
-            for piece in pieces
-            if piece.reading >= best.reading - _MARGIN_OF_READING or piece.window.first - best.window.first in _CONTEXT
-        ]
-    return [window for score, window in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
-
-
-def _is_better_row(other: Scored, one: Scored) -> bool:
-    """The rows of a table share its header, and so all score fairly well."""
-    first, second = other.window, one.window
-    is_same_table = second.own[0].kind == "row" and (first.section, first.own[0].block) == (
-        second.section,
-        second.own[0].block,
-    )
-    return is_same_table and other.score > one.score + _MARGIN_OF_A_ROW
-
-
-def _with(question: Question, chosen: list[Window], new: Window) -> list[Window]:
-    """It joins the excerpts that it touches, but stays behind the first. A near copy is left to `_copies`."""
-    lead = chosen[0]
-    if _is_beside(new, lead) and new.first < lead.first:
-        new = new._replace(stop=lead.first)
-
-    def touches(other: Window) -> bool:
-        return _is_beside(new, other) and not (other is lead and new.first < lead.first)
-
-    touched = list(filter(touches, chosen))
-    if not touched:
-        return chosen if any(_copy_within(question, new, other) for other in chosen) else [*chosen, new]
-    first, stop = min(one.first for one in [new, *touched]), max(one.stop for one in [new, *touched])
-    joined = new._replace(first=first, stop=stop)
-    return [joined if one is touched[0] else one for one in chosen if not any(one is other for other in touched[1:])]
-
-
-def _is_beside(one: Window, other: Window) -> bool:
-    is_near = other.first <= one.stop and one.first <= other.stop
-    return is_near and (one.section, one.pieces) == (other.section, other.pieces)
-
-
-def _copy_within(question: Question, excerpt: Window, other: Window) -> Window | None:
-    """The pieces of `other` that say the same. One other word, such as "days" for "hours", makes them differ."""
-    gist, count = question.wording.gist, len(excerpt.own)
-    for first in range(other.first, min(other.stop, len(other.pieces) - count + 1)):
-        pairs = zip(excerpt.own, other.pieces[first : first + count], strict=True)
-        if all(gist(one.text) == gist(another.text) for one, another in pairs):
-            return other._replace(first=first, stop=first + count)
-    return None
-
-
 def _copies(question: Question, excerpt: Window, seen: Sequence[Scored]) -> Iterator[Window]:
     """One from each other document: of the whole excerpt, or else of the sentence that it opens with."""
     cited = {excerpt.document.doc_id}
     for part in (excerpt, excerpt.each_piece()[0]) if not excerpt.own[0].leads_on else (excerpt,):
         for one in seen:
-            if one.window.document.doc_id not in cited and (copy := _copy_within(question, part, one.window)):
+            if one.window.document.doc_id not in cited and (copy := selection.copy_within(question, part, one.window)):
                 cited.add(copy.document.doc_id)
                 yield copy
 

@@ -16,7 +16,7 @@ from wiki_pipeline.view import View
 #: The confidence is that in the likeliest of this many windows, which the answer then shows.
 JUDGED = 3
 #: Added to the score under a heading such as "Root cause", when the question asks why.
-_FOR_A_PURPOSE = 3.0
+_FOR_A_PURPOSE = 5.0
 _CHARACTERS_OF_A_REPLY = 600
 _WINDOWS_FOR_A_MODEL = 8
 

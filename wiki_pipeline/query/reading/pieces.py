@@ -35,8 +35,6 @@ class Piece(NamedTuple):
     #: The lists that it is in, outermost first, and its item in each.
     lists: tuple[Span, ...] = ()
     items: tuple[Span, ...] = ()
-    #: Whether one of those lists is numbered.
-    is_step: bool = False
     #: Of a row, as inline Markdown.
     header: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
@@ -76,24 +74,29 @@ def _walk(text: str, offset: int, blocks: Sequence[Block], above: tuple[Block, .
         return offset + block.start, offset + block.end
 
     lists, items = (tuple(span(block) for block in above if block.kind == kind) for kind in ("list", "item"))
-    place = lists, items, any(block.ordered for block in above)
     for block in blocks:
         if block.children:
             yield from _walk(text, offset, block.children, (*above, block))
         elif block.kind == "code":
             yield Piece(
-                "code", offset + block.start, offset + block.end, " ".join(block.text.split()), span(block), *place
+                "code",
+                offset + block.start,
+                offset + block.end,
+                " ".join(block.text.split()),
+                span(block),
+                lists,
+                items,
             )
         elif block.kind == "table":
             header = tuple(cell.text for cell in block.header)
             for row in block.rows or [block.header]:
                 start, end = _row_span(text, row)
                 said, cells = _row_text(block.header if block.rows else (), row), tuple(cell.text for cell in row)
-                yield Piece("row", offset + start, offset + end, said, span(block), *place, header, cells)
+                yield Piece("row", offset + start, offset + end, said, span(block), lists, items, header, cells)
         elif block.kind == "paragraph":
             for start, end in _sentences(text, block):
                 said = markup.inline(re.sub(r"\n[ \t>]+", " ", text[start:end]))
-                yield Piece("sentence", offset + start, offset + end, said, span(block), *place)
+                yield Piece("sentence", offset + start, offset + end, said, span(block), lists, items)
 
 
 def _sentences(text: str, paragraph: Block) -> Iterator[Span]:
