@@ -18,6 +18,8 @@ from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.sources.commits import commit_times
+from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
@@ -39,8 +41,28 @@ def gather(build: Build) -> Tables:
         failures = [f"\n  {file.path}: {file.failure}" for file in gathered.rows[BuiltFile] if file.failure]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
+    gathered.rows[Document] = _dated_by_git(build, gathered.rows[Document])
     restrictions = _restrictions(gathered.rows[Document], build.last.rows(Restriction))
     return Tables(gathered.rows | build.listing.as_tables() | {Restriction: restrictions})
+
+
+def _dated_by_git(build: Build, documents: Sequence[Document]) -> list[Document]:
+    """Git is asked only about those that still have their file's time: the new, the edited and the uncommitted."""
+    files = {(file.source, file.path): file for file in build.files}
+    undated = defaultdict(list)
+    for document in documents:
+        file = files[document.source, document.path]
+        if document.dated_by == "file" and is_local(file.uri) and not (file.export or file.problem):
+            undated[file.source, file.uri.removesuffix(file.path)].append(file.path)
+    times = {
+        (source, path): time
+        for (source, folder), paths in undated.items()
+        for path, time in commit_times(folder, paths).items()
+    }
+    return [
+        replace(one, modified_at=time, dated_by="git") if (time := times.get((one.source, one.path))) else one
+        for one in documents
+    ]
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
@@ -143,7 +165,7 @@ class _Gathered:
                 author=document.author,
                 # Touching a file is no edit, so its time moves with its content alone.
                 modified_at=rows.stated_time(document) or (earlier or file).modified_at,
-                status=rows.status_of(document.front_matter),
+                dated_by="content" if document.modified_at else earlier.dated_by if earlier else "file",
                 tags=rows.tags_of(document.front_matter),
                 front_matter=document.front_matter | (_HIDDEN if failure and failure.hides else {}),
                 revision=earlier.revision if earlier and parsed != key else file.revision,

@@ -11,8 +11,6 @@ from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Section
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 
-_STATUSES = ("draft", "published", "archived", "deprecated")
-
 
 class _Ids:
     """Ids from content. Equal content gets an id for each time that it occurs."""
@@ -101,13 +99,6 @@ def _add_unaccepted(rows: dict[type, list[Any]], ids: _Ids, section: Section, te
                 qualifiers=item.qualifiers,
             )
         )
-
-
-def status_of(front_matter: dict[str, Any]) -> str:
-    fields = {key.lower(): value for key, value in front_matter.items()}
-    stated = str(fields.get("status", "")).strip().lower()
-    flagged = (status for status in _STATUSES if fields.get(status) is True)  # as in `draft: true`
-    return stated if stated in _STATUSES else next(flagged, "published")
 
 
 def tags_of(front_matter: dict[str, Any]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.rewording import groups_alike
+from wiki_pipeline.link.standing import with_standing
 from wiki_pipeline.link.uses import NO_DOCUMENT, Role
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Redirect, Subject
@@ -29,11 +30,12 @@ def cluster(
     *,
     reusable: Tables | None = None,
 ) -> Tables:
-    """Groups names into entities. `previous` supplies ids and nothing else.
+    """Settles which documents are current, and groups names into entities. `previous` supplies ids and nothing else.
 
     `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
     `reusable` is an earlier result of the same rules and vocabulary. It saves time and changes nothing.
     """
+    tables = with_standing(tables, vocabulary)
     grouped = identify(tables, previous, vocabulary, is_reusable=reusable is previous)
     if judge:
         tables = tables.with_rows({Verdict: judge(grouped)})

@@ -7,7 +7,7 @@ from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.parameters import by_default, same_parameter
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity, Relation
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -33,9 +33,10 @@ _Found = tuple[str, str, tuple[str, ...], tuple[str, ...], list[str]]
 
 def _defaults(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
     parameters = defaultdict(list)
+    eras = {document.doc_id: document.era for document in tables.rows(Document)}
     for claim in tables.where(Claim, kind=Kind.PARAMETER):
-        parameters[claim.entity_id].append(claim)
-    for entity_id, claims in parameters.items():
+        parameters[claim.entity_id, eras[claim.doc_id]].append(claim)
+    for (entity_id, _), claims in parameters.items():
         if len({claim.value for claim in claims}) == len(claims):
             continue
         for parameter in same_parameter(claims):

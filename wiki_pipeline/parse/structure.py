@@ -14,7 +14,10 @@ from wiki_pipeline.parse import chunking, front_matter
 from wiki_pipeline.parse.language import language_of
 from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 
-DATE_FIELDS = ("last_update", "lastmod", "last_modified_at", "modified", "updated", "date")
+DATE_FIELDS = (
+    *("last_reviewed_on", "last_reviewed", "last_update", "last_updated", "lastmod", "last_modified_at"),
+    *("last_modified", "modified", "updated", "updated_at", "date"),
+)
 _PICTURE = re.compile(r"!\[[^][]*+\](?:\([^()]*+\)|\[[^][]*+\])|<img\b[^<>]*+>")
 _PROSE_SAMPLE = 20_000
 #: Every section under a heading or title repeats it, and a rule under a paragraph makes that a heading.

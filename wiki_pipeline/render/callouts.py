@@ -29,7 +29,7 @@ class Warnings:
         self._stretches = {stretch.section.section_id: stretch for stretch in stretches}
         self._opening = next((stretch for stretch in stretches if stretch.blocks), None)
         claims = _without_translations(draft, [c for c in draft.claims if c.kind in WARNING_KINDS])
-        claims = [claim for claim in claims if not self._is_severity(claim)]
+        claims = [claim for claim in claims if not self._is_severity(claim) and not self._is_past(claim)]
         movable = {claim.claim_id: whole for claim in claims if (whole := self._as_moved(claim))}
         claims = _outermost([movable.get(claim.claim_id, claim) for claim in claims])
         self._moved = [claim for claim in claims if claim.claim_id in movable]
@@ -64,6 +64,12 @@ class Warnings:
                 before = stretch.source.document.text[offset + block.start : claim.char_start]
                 return Block("paragraph", block.start, block.end, re.sub(r"\n\s+", "\n", before))
         return None
+
+    def _is_past(self, claim: Claim) -> bool:
+        """The top of a page speaks for its first document. An older one's warning stays in its own section."""
+        era = self._draft.document(claim).era
+        is_shown = claim.section_id in self._stretches
+        return bool(era and is_shown and self._opening and era != self._opening.source.document.era)
 
     def _is_severity(self, claim: Claim) -> bool:
         """A section headed "Warning" beside one headed "Critical" is about a level, and warns of nothing."""

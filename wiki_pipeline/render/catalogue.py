@@ -10,6 +10,7 @@ from msgspec import Struct
 from wiki_pipeline.link import links
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
+from wiki_pipeline.render.standing import age
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
@@ -68,9 +69,9 @@ class Catalogue:
         for subject in tables.rows(Subject):
             if subject.name == self.documents[subject.doc_id].subject:
                 self.subject_of[subject.doc_id] = subject.entity_id
-        for doc_id, document in self.documents.items():
-            if doc_id in self.subject_of:
-                self.own_documents[self.subject_of[doc_id]].append(document)
+        for document in sorted(self.documents.values(), key=age):
+            if document.doc_id in self.subject_of:
+                self.own_documents[self.subject_of[document.doc_id]].append(document)
 
     def _name_pages(self, tables: Tables) -> None:
         voices = self._voices(tables)

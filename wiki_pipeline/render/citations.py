@@ -8,6 +8,7 @@ from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.filenames import link_target
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.model import Citation
+from wiki_pipeline.render.standing import known_date, standing
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tableset import Tables
 
@@ -52,7 +53,8 @@ class Citations:
             details = [
                 " › ".join([place, *(literal(heading) for heading in citation.heading_path)]),
                 self._position(document, section_id, citation),
-                self._labels(document.status) if document.status != "published" else "",
+                known_date(document),
+                standing(document, self._labels),
                 self._labels("corrected") if citation.corrected else "",
             ]
             citation.text = ", ".join(filter(None, details))

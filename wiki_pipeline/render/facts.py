@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.parameters import by_default, same_parameter
 from wiki_pipeline.records import Kind
+from wiki_pipeline.render.standing import age
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tableset import Tables
@@ -23,7 +26,7 @@ class Fact(Struct, frozen=True):
 
 
 class Parameter(Struct, frozen=True):
-    """One parameter in one scope, from every source that describes it."""
+    """One parameter in one scope, from every source of one era that describes it."""
 
     name: str
     scope: str | None
@@ -31,6 +34,8 @@ class Parameter(Struct, frozen=True):
     claims: tuple[Claim, ...]
     #: More than one when sources disagree.
     defaults: tuple[Fact, ...]
+    #: The other defaults that past versions and retired documents give it.
+    past_defaults: tuple[Fact, ...] = ()
 
     def field(self, name: str) -> str | None:
         """A qualifier, from the first claim that gives it."""
@@ -43,10 +48,16 @@ class Procedure(Struct, frozen=True):
 
 
 def parameters(tables: Tables, entity_id: str, language: str | None = None) -> list[Parameter]:
-    """Those of `language` in reading order, then those that only other languages describe."""
+    """Each as the newest sources have it: those of `language` in reading order, then those of other languages."""
     claims = _claims(tables, entity_id, [Kind.PARAMETER])
-    ordered = sorted(claims, key=lambda claim: _language(tables, claim) != language)
-    return fold_parameters(ordered, tables.memo(disputes))
+    ordered = sorted(claims, key=lambda c: (age(_document(tables, c)), _document(tables, c).language != language))
+    found = []
+    for group in same_parameter(ordered):
+        newest, *past = (_parameter(of_era, tables.memo(disputes)) for of_era in by_era(tables, group))
+        older = (fact for parameter in past for fact in parameter.defaults)
+        differing = [old for old in older if not any(agree(old.text, now.text) for now in newest.defaults)]
+        found.append(replace(newest, past_defaults=tuple(differing)))
+    return found
 
 
 def warnings(tables: Tables, entity_id: str, language: str | None = None) -> list[Fact]:
@@ -55,9 +66,16 @@ def warnings(tables: Tables, entity_id: str, language: str | None = None) -> lis
 
 
 def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str | None = None) -> list[Fact]:
-    """The claims of these kinds in `language`, or in any language if it has none."""
-    claims = _claims(tables, entity_id, kinds)
-    return fold([claim for claim in claims if _language(tables, claim) == language] or claims)
+    """The claims of these kinds in `language`, or in any language if it has none.
+
+    Current ones come first, and a document has no say where its successor has one.
+    """
+    speaking = {claim.doc_id for claim in tables.where(Claim, entity_id=entity_id)}
+    claims = [
+        claim for claim in _claims(tables, entity_id, kinds) if _document(tables, claim).replaced_by not in speaking
+    ]
+    claims.sort(key=lambda claim: age(_document(tables, claim)))
+    return fold([claim for claim in claims if _document(tables, claim).language == language] or claims)
 
 
 def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:
@@ -115,6 +133,14 @@ def fold_parameters(claims: Sequence[Claim], disputed: dict[str, str]) -> list[P
     return [_parameter(group, disputed) for group in same_parameter(claims)]
 
 
+def by_era(tables: Tables, claims: Iterable[Claim]) -> list[list[Claim]]:
+    """The current claims, and those of each past version, in order of first appearance."""
+    groups: dict[str, list[Claim]] = {}
+    for claim in claims:
+        groups.setdefault(_document(tables, claim).era, []).append(claim)
+    return list(groups.values())
+
+
 def _parameter(claims: list[Claim], disputed: dict[str, str]) -> Parameter:
     defaults = [Fact(group[0].qualifiers["default"], tuple(group)) for group in by_default(claims)]
     if not any(claim.claim_id in disputed for claim in claims):
@@ -132,5 +158,5 @@ def _claims(tables: Tables, entity_id: str, kinds: Collection[str]) -> list[Clai
     return [claim for claim in tables.where(Claim, entity_id=entity_id) if claim.kind in kinds]
 
 
-def _language(tables: Tables, claim: Claim) -> str:
-    return tables.memo(Tables.get, Document, claim.doc_id).language
+def _document(tables: Tables, claim: Claim) -> Document:
+    return tables.memo(Tables.get, Document, claim.doc_id)

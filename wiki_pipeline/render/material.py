@@ -11,6 +11,7 @@ from wiki_pipeline.render.categories import Categories
 from wiki_pipeline.render.facts import disputes
 from wiki_pipeline.render.folders import Folders
 from wiki_pipeline.render.neighbours import Edge, Neighbours
+from wiki_pipeline.render.standing import known_date
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Image
@@ -22,7 +23,9 @@ from wiki_pipeline.store.tableset import Tables
 MOST_LISTED = 100
 
 _CONTENT = attrgetter("subject", "kind", "value", "qualifiers", "extractor", "char_start", "char_end")
-_ABOUT = attrgetter("source", "path", "title", "language", "status", "url", "author", "tags", "front_matter")
+_ABOUT = attrgetter(
+    "source", "path", "title", "language", "status", "manual_version", "url", "author", "tags", "front_matter"
+)
 
 
 class Source(Struct):
@@ -158,7 +161,9 @@ class _DocumentStamps:
 
     def of(self, document: Document) -> str:
         if document.doc_id not in self._known:
-            self._known[document.doc_id] = fingerprint(_ABOUT(document), document.kind == "prose" and document.text)
+            self._known[document.doc_id] = fingerprint(
+                _ABOUT(document), known_date(document), document.kind == "prose" and document.text
+            )
         return self._known[document.doc_id]
 
 

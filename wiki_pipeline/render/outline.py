@@ -15,10 +15,10 @@ from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.facts import comparable
 from wiki_pipeline.render.filenames import anchor
 from wiki_pipeline.render.material import Source
+from wiki_pipeline.render.standing import age, standing
 from wiki_pipeline.store.tables.corpus import Claim, Section
 
 _CODE_OR_LINK = re.compile(r"^(?!.*!\[)(?:.*`|.*\]\((?!#))")
-_RETIRED = ("archived", "deprecated")
 
 
 class Stretch(Struct):
@@ -59,9 +59,9 @@ def outline(draft: Draft) -> list[Stretch]:
     return stretches
 
 
-def _precedence(name: str, source: Source) -> tuple[bool, bool, bool, bool]:
+def _precedence(name: str, source: Source) -> tuple[tuple[float, ...], bool, bool, bool]:
     defines = any(claim.kind == Kind.DEFINITION for claim in source.claims)
-    return source.document.status in _RETIRED, not source.own, not defines, key(source.document.subject) != key(name)
+    return age(source.document), not source.own, not defines, key(source.document.subject) != key(name)
 
 
 def _stretches(draft: Draft, source: Source) -> list[Stretch]:
@@ -115,8 +115,10 @@ def _without_copies(stretches: list[Stretch], seen: dict[str, Stretch]) -> list[
 def _introduce(draft: Draft, stretch: Stretch) -> None:
     source = stretch.source
     name = source.document.path if source.own else source.document.title
-    stretch.opening = draft.labels("from_document", document=draft.link(name, None if source.own else source.page))
-    stretch.opening_anchor = draft.headings.claim(draft.labels("from_document", document=name))
+    note = f" ({standing(source.document, draft.labels)})" if source.document.is_retired else ""
+    link = draft.link(name, None if source.own else source.page)
+    stretch.opening = draft.labels("from_document", document=link) + note
+    stretch.opening_anchor = draft.headings.claim(draft.labels("from_document", document=name) + note)
 
 
 def _set_headings(draft: Draft, stretches: list[Stretch], top: int) -> None:

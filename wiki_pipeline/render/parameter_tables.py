@@ -12,7 +12,7 @@ from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.facts import Parameter, comparable, disputes, fold, fold_parameters, unescaped
+from wiki_pipeline.render.facts import Parameter, by_era, comparable, disputes, fold, fold_parameters, unescaped
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.store.tables.corpus import Claim
 
@@ -28,7 +28,8 @@ class ParameterTables:
             (claim for claim in draft.claims if claim.kind == Kind.PARAMETER),
             key=lambda claim: (not draft.is_native(claim), place.get(claim.section_id, len(place))),
         )
-        self.all = fold_parameters(claims, draft.tables.memo(disputes))
+        disputed = draft.tables.memo(disputes)
+        self.all = [one for of_era in by_era(draft.tables, claims) for one in fold_parameters(of_era, disputed)]
         self._number = {c.claim_id: number for number, one in enumerate(self.all) for c in one.claims}
         #: The claim of each row or item, for the blocks that hold parameters, by section and offset.
         self._held: dict[tuple[str, int], list[Claim | None]] = {}
@@ -58,6 +59,8 @@ class ParameterTables:
 
     def rest(self) -> str:
         untabled = [one for number, one in enumerate(self.all) if number not in self._home]
+        # Here no heading would say that a row is of the past.
+        untabled = [one for one in untabled if one.name not in self._current or not self._is_past(one)]
         return self._table([one.claims[0] for one in untabled if self._adds_something(one)])
 
     def defaults(self, parameter: Parameter) -> str:
@@ -65,6 +68,13 @@ class ParameterTables:
             self._value(fact.claims[0], fact.text) + self._draft.cite(*fact.claims) for fact in parameter.defaults
         )
         return self._draft.labels("alternative").join(values)
+
+    @cached_property
+    def _current(self) -> set[str]:
+        return {one.name for one in self.all if not self._is_past(one)}
+
+    def _is_past(self, parameter: Parameter) -> bool:
+        return self._draft.document(parameter.claims[0]).is_retired
 
     def _pointer(self, folded: list[Claim]) -> str:
         """Stands for the rows that were folded into another document's table."""

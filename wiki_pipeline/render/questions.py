@@ -1,7 +1,7 @@
 """Cited question-answer pairs: the sources' own, and those that typed claims answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, unescaped
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.neighbours import SEE_ALSO
+from wiki_pipeline.render.standing import age
 from wiki_pipeline.store.cutting import Recipe, runs
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Relation
@@ -70,13 +71,14 @@ def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[Recipe[QaPair
 
 def _topics(tables: Tables) -> Iterator[_Topic]:
     catalogue, disputed, stated = tables.memo(Catalogue), tables.memo(disputes), _stated_edges(tables)
+    ages = {doc_id: age(document) for doc_id, document in catalogue.documents.items()}
 
     def name(entity_id: str, language: str) -> str:
         page = catalogue.page(entity_id, language)
         return page.title if page else catalogue.entities[entity_id].name
 
     for entity_id, pages in catalogue.pages.items():
-        claims = tables.where(Claim, entity_id=entity_id)
+        claims = _newest(tables.where(Claim, entity_id=entity_id), ages)
         its_disputes = {claim.claim_id: disputed[claim.claim_id] for claim in claims if claim.claim_id in disputed}
         for language, page in pages.items():
             native, foreign = [], []
@@ -90,6 +92,14 @@ def _topics(tables: Tables) -> Iterator[_Topic]:
                 for (predicate, direction), ends in sorted(stated.get(entity_id, {}).items())
             ]
             yield _Topic(entity_id, language, page.title, native, foreign, its_disputes, edges)
+
+
+def _newest(claims: Sequence[Claim], ages: Mapping[str, tuple[float, ...]]) -> list[Claim]:
+    """A pair cannot show that its answer is old, so of each kind only the newest sources' claims make pairs."""
+    least: dict[str, tuple[float, ...]] = {}
+    for claim in claims:
+        least[claim.kind] = min(ages[claim.doc_id], least.get(claim.kind, ages[claim.doc_id]))
+    return [claim for claim in claims if ages[claim.doc_id] == least[claim.kind]]
 
 
 def _stated_edges(tables: Tables) -> dict[str, dict[tuple[str, str], dict[str, str]]]:

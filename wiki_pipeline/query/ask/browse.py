@@ -8,7 +8,7 @@ from wiki_pipeline.index.terms import words
 from wiki_pipeline.link.categories import normalise
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, cleaned, is_archived, one_line
+from wiki_pipeline.query.ask.reply import Reply, cleaned, is_retired, one_line
 from wiki_pipeline.query.ask.wording import Token, share, spells_entity, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -145,7 +145,7 @@ def _collections(tables: Tables) -> Mapping[tuple[str, str], list[Document]]:
 
 def list_members(reply: Reply, lead_in: str, members: Mapping[str, Claim]) -> None:
     def rank(entity: Entity) -> tuple[bool, str]:
-        return is_archived(reply.tables, members[entity.entity_id].doc_id), entity.name.casefold()
+        return is_retired(reply.tables, members[entity.entity_id].doc_id), entity.name.casefold()
 
     entities = sorted((reply.tables.get(Entity, key) for key in members if key not in reply.excluded), key=rank)
     if entities:

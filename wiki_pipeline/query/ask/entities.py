@@ -5,7 +5,7 @@ import re
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask import parameter_names, parameters
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, current_first, one_line
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -67,7 +67,7 @@ def _definition(reply: Reply, entity: Entity, with_category: bool) -> None:
             sentence = reply.phrase("category", entity=reply.about(entity), value=literal(fact.text))
             reply.say(f"{sentence} {reply.cite(fact.claims)}")
     found = facts.facts(tables, entity.entity_id, [Kind.DEFINITION], reply.language)
-    for fact in current_first(tables, found)[:_MOST_DEFINITIONS]:
+    for fact in found[:_MOST_DEFINITIONS]:
         claim = fact.claims[0]
         is_prose = not re.match(r"\s*\||\w+:", claim.quote)
         reply.quote(claim.quote if is_prose else one_line(claim.value), reply.cite(fact.claims))
@@ -81,7 +81,7 @@ def _definition(reply: Reply, entity: Entity, with_category: bool) -> None:
 def _opening(reply: Reply, entity: Entity) -> None:
     """What a page with no defining sentence begins with."""
     passages = facts.facts(reply.tables, entity.entity_id, [Kind.PASSAGE], reply.language)
-    for fact in current_first(reply.tables, passages):
+    for fact in passages:
         if fact.claims[0].qualifiers.get("modality", "text") == "text":
             reply.quote(fact.claims[0].quote, reply.cite(fact.claims[:1]))
             return
@@ -108,7 +108,7 @@ def _warnings(reply: Reply, entity: Entity) -> None:
 
 def _endpoints(reply: Reply, entity: Entity) -> None:
     found = facts.facts(reply.tables, entity.entity_id, [Kind.ENDPOINT], reply.language)
-    _list_endpoints(reply, entity, current_first(reply.tables, found))
+    _list_endpoints(reply, entity, found)
 
 
 def endpoint(question: Question, reply: Reply) -> None:

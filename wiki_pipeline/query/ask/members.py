@@ -3,7 +3,7 @@
 from wiki_pipeline.query.ask import browse
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reading import Evidence
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, current_first, one_line
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, one_line
 from wiki_pipeline.query.ask.wording import share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -22,7 +22,7 @@ def answer(question: Question, reply: Reply, evidence: Evidence) -> None:
     defined = []
     for entity_id in members if asked else ():
         definitions = facts.facts(reply.tables, entity_id, [Kind.DEFINITION], reply.language)
-        for fact in current_first(reply.tables, definitions)[:1]:
+        for fact in definitions[:1]:
             if (held := share(asked, terms_of(fact.text))) >= _MOSTLY:
                 defined.append((held, reply.tables.get(Entity, entity_id), fact))
     defined = sorted(defined, key=lambda found: (-found[0], found[1].name.casefold()))[:_MOST_READ]

@@ -237,7 +237,7 @@ def _own_page_first(tables: Tables, entity_id: str, language: str) -> list[facts
 
     def rank(claim: Claim) -> tuple[bool, ...]:
         document = document_of(tables, claim.doc_id)
-        return document.status == "archived", document.language != language, document.subject != claim.subject
+        return document.language != language, document.subject != claim.subject
 
     return [
         replace(

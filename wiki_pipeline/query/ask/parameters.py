@@ -6,7 +6,7 @@ from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_archived, one_line
+from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_retired, one_line
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter, disputes, unescaped
 from wiki_pipeline.store.tables.corpus import Claim
@@ -65,7 +65,7 @@ def _answer(question: Question, reply: Reply, found: Sequence[Meant], guessed: b
     if not fields and "meaning" in meanings:
         fields = ["effect"]
     pairs = [(meant.entity, parameter) for meant in found for parameter in meant.parameters]
-    pairs.sort(key=lambda pair: all(is_archived(reply.tables, claim.doc_id) for claim in pair[1].claims))
+    pairs.sort(key=lambda pair: all(is_retired(reply.tables, claim.doc_id) for claim in pair[1].claims))
     # A namesake that lacks the fact adds nothing beside one that has it.
     stating = {(e.entity_id, p.name) for e, p in pairs if any(p.field(field) for field in fields)}
     for entity, parameter in pairs:
@@ -107,6 +107,9 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
         phrase = field if parameter.field(field) else f"no_{field}"
     sentence = reply.phrase(phrase, subject=subject, value=_value(reply, parameter, field))
     reply.say(f"{sentence} {reply.cite(_saying(parameter, field) or parameter.claims[:1])}")
+    for past in parameter.past_defaults if field == "default" else ():
+        value = _literal_value(past.claims[0], past.text)
+        reply.say(f"{reply.phrase('past_default', value=value)} {reply.cite(past.claims)}")
     if phrase == "no_default":
         reply.confidence = LACKING
     if phrase == "no_default" and (example := parameter.field(_EXAMPLE)):

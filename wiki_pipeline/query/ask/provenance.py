@@ -52,7 +52,7 @@ def _own_pages(reply: Reply, entity: Entity) -> list[tuple[Document, Claim]]:
         page = document_of(reply.tables, claim.doc_id)
         if page.subject == claim.subject:
             found.setdefault(page.doc_id, (page, claim))
-    return sorted(found.values(), key=lambda pair: (pair[0].status == "archived", pair[0].language != reply.language))
+    return sorted(found.values(), key=lambda pair: (pair[0].is_retired, pair[0].language != reply.language))
 
 
 def _cite_field(reply: Reply, page: Document, claim: Claim, field: str) -> str:
@@ -78,7 +78,7 @@ def _owners(question: Question, reply: Reply, entity: Entity, pages: list[tuple[
         if chunk.modality in ("text", "table")
         for found in _statements(question, entity, chunk, chunk.doc_id in own)
     ]
-    statements.sort(key=lambda found: document_of(tables, found[0].doc_id).status == "archived")
+    statements.sort(key=lambda found: document_of(tables, found[0].doc_id).is_retired)
     for chunk, start, end, shown in statements[:_MOST_STATEMENTS]:
         reply.quote(shown, reply.cite_span(chunk.section_id, start, end))
 

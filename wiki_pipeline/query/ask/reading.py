@@ -1,5 +1,6 @@
 """Answers to open questions: retrieve chunks, read their windows, and judge the best."""
 
+import math
 from functools import cached_property
 
 from wiki_pipeline import markup
@@ -19,6 +20,8 @@ JUDGED = 3
 _FOR_A_PURPOSE = 5.0
 _CHARACTERS_OF_A_REPLY = 600
 _WINDOWS_FOR_A_MODEL = 8
+#: A window that scores this much below one of the document that it replaces is about something else.
+_UNRELATED = 5.0
 
 
 class Evidence:
@@ -27,7 +30,9 @@ class Evidence:
     def __init__(self, view: View, question: Question) -> None:
         self._view, self._question = view, question
         count = view.home.settings.reader.windows
-        self.reading = Reading(view.home, match(view, question.text, count, Filters()), files.with_titles(question))
+        # Each past version of a page would take one of the few places that are read.
+        matches = match(view, question.text, count, Filters(past_versions=False))
+        self.reading = Reading(view.home, matches, files.with_titles(question))
         self.reading.reader.prepare()
         self.judge = Judge(question, self.reading)
         self.chunks = self.reading.likeliest_chunks(count + count // 2)
@@ -36,13 +41,15 @@ class Evidence:
 
     @cached_property
     def read(self) -> list[Scored]:
-        """Best first. Of windows with the same words, only the most promising is read."""
+        """Best first. Of windows with the same words, only one is read: a current one, or the most promising."""
         distinct: dict[str, Scored] = {}
         for one in self.seen:
-            distinct.setdefault(one.window.body, one)
+            first = distinct.setdefault(one.window.body, one)
+            if first.window.document.is_retired and not one.window.document.is_retired:
+                distinct[one.window.body] = one
         read = self.reading.read(list(distinct.values())[: self._view.home.settings.reader.windows])
         judged = (one._replace(score=one.score + self.judge.penalty(one) + self._for_purpose(one)) for one in read)
-        return sorted(judged, key=lambda one: -one.score)
+        return sorted(_behind_successors(list(judged)), key=lambda one: -one.score)
 
     def _for_purpose(self, one: Scored) -> float:
         return _FOR_A_PURPOSE * sections.serves(self._question, one.window.section)
@@ -78,3 +85,14 @@ class Evidence:
             quoting.answer(self._question, reply, self.reading, self.read, self.seen)
         parameters.disputes_in_passages(reply)
         reply.about_named(self._question)
+
+
+def _behind_successors(read: list[Scored]) -> list[Scored]:
+    """However well a replaced document puts it, what its successor says on the matter comes first."""
+    best = {one.window.document.doc_id: one.score for one in sorted(read, key=lambda one: one.score)}
+
+    def behind(one: Scored) -> Scored:
+        successor = best.get(one.window.document.replaced_by or "", math.inf)
+        return one._replace(score=min(one.score, successor - 1)) if one.score < successor + _UNRELATED else one
+
+    return list(map(behind, read))

@@ -6,7 +6,7 @@ from itertools import islice
 from wiki_pipeline.query import graph
 from wiki_pipeline.query.ask import browse
 from wiki_pipeline.query.ask.question import Named, Question
-from wiki_pipeline.query.ask.reply import LOOSE, MOST_LISTED, Reply, is_archived
+from wiki_pipeline.query.ask.reply import LOOSE, MOST_LISTED, Reply, is_retired
 from wiki_pipeline.query.ask.wording import Cue, is_relation
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
@@ -212,7 +212,7 @@ def _around(reply: Reply, entity: Entity) -> None:
 
 def _list(reply: Reply, edges: Sequence[graph.Edge]) -> None:
     def only_archived(edge: graph.Edge) -> bool:
-        return all(is_archived(reply.tables, claim.doc_id) for claim in _claims(reply, edge))
+        return all(is_retired(reply.tables, claim.doc_id) for claim in _claims(reply, edge))
 
     listed = sorted(edges[:MOST_LISTED], key=only_archived)
     reply.list_items((_sentence(reply, edge) for edge in listed), len(edges))

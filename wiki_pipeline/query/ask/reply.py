@@ -1,7 +1,7 @@
 """An answer being written: its paragraphs, its citations and the warnings that go with it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from wiki_pipeline import markup
 from wiki_pipeline.errors import WikiError
@@ -14,6 +14,7 @@ from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import link_target
 from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.standing import standing
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import WithdrawnClaim
@@ -80,9 +81,12 @@ class Reply:
         return literal(next(names, entity.name))
 
     def cite(self, claims: Iterable[Claim]) -> str:
-        """Says so if a person has changed one, since its quote then states something else."""
+        """Says so if none is current, or if a person has changed one, since its quote then states something else."""
         cited = list(claims)
+        documents = [document_of(self.tables, claim.doc_id) for claim in cited]
         marks = "".join(dict.fromkeys(self._mark(c.section_id, c.char_start, c.char_end, c.claim_id) for c in cited))
+        if documents and all(document.is_retired for document in documents):
+            marks += f" ({standing(documents[0], self.labels)})"
         return marks + f" ({self.labels('corrected')})" * any(claim.extractor == "decision" for claim in cited)
 
     def cite_span(self, section_id: str, start: int, end: int) -> str:
@@ -159,12 +163,8 @@ def document_of(tables: Tables, doc_id: str) -> Document:
     return tables.memo(Tables.get, Document, doc_id)
 
 
-def is_archived(tables: Tables, doc_id: str) -> bool:
-    return document_of(tables, doc_id).status == "archived"
-
-
-def current_first(tables: Tables, found: Sequence[facts.Fact]) -> list[facts.Fact]:
-    return sorted(found, key=lambda fact: all(is_archived(tables, claim.doc_id) for claim in fact.claims))
+def is_retired(tables: Tables, doc_id: str) -> bool:
+    return document_of(tables, doc_id).is_retired
 
 
 def cleaned(markdown: str) -> str:

@@ -3,10 +3,14 @@
 from collections import OrderedDict
 from threading import Lock
 
+from msgspec.structs import replace
+
 from wiki_pipeline.query.ask import rewording
 from wiki_pipeline.query.ask.choosing import choose
+from wiki_pipeline.query.ask.manual_versions import at_named_version
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.results import Answer, EntityRef
+from wiki_pipeline.query.ask.reply import Reply, document_of
+from wiki_pipeline.query.ask.results import Answer, EntityRef, NearPage
 from wiki_pipeline.query.ask.suggestions import near_names
 from wiki_pipeline.query.ask.wording import wording_of
 from wiki_pipeline.query.reading.reader import reader
@@ -54,9 +58,24 @@ def understood(view: View, text: str) -> Question:
     return rewording.without_references(Question(text, view.tables, wording_of(view.home.vocabulary)))
 
 
+def _choose_at_version(view: View, question: Question) -> tuple[Reply, list[NearPage]] | None:
+    """None unless the version that the question names answers it: the number may have meant something else."""
+    named = at_named_version(view, question)
+    if named is None:
+        return None
+    reply, nearest = choose(named.view, understood(named.view, named.text))
+    if not reply.citations or reply.citations[0].doc_id not in named.doc_ids:
+        return None
+    version = document_of(view.tables, reply.citations[0].doc_id).manual_version or ""
+    reply.paragraphs.insert(0, reply.phrase("at_version", version=version))
+    # Without its other versions, a manual passes for current.
+    reply.citations = [replace(one, status=document_of(view.tables, one.doc_id).status) for one in reply.citations]
+    return reply, nearest
+
+
 def answer_afresh(view: View, text: str) -> Answer:
     question = understood(view, text)
-    reply, nearest = choose(view, question)
+    reply, nearest = _choose_at_version(view, question) or choose(view, question)
     return Answer(
         question=text,
         route=reply.route,

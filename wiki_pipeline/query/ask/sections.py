@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_archived, with_inline_links, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_retired, with_inline_links, without_heading
 from wiki_pipeline.query.ask.wording import Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import literal
@@ -78,7 +78,7 @@ def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]
     claims = tables.where(Claim, entity_id=entity.entity_id)
     doc_ids = list(dict.fromkeys(claim.doc_id for claim in claims))
     doc_ids = [doc_id for doc_id in doc_ids if document_of(tables, doc_id).language == language] or doc_ids
-    doc_ids = [doc_id for doc_id in doc_ids if not is_archived(tables, doc_id)] or doc_ids
+    doc_ids = [doc_id for doc_id in doc_ids if not is_retired(tables, doc_id)] or doc_ids
     sections = [section for doc_id in doc_ids for section in tables.where(Section, doc_id=doc_id)]
     own = {claim.section_id for claim in claims}
     own |= {section.parent_id or "" for section in sections if section.section_id in own}

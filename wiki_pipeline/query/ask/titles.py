@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.ask import sections
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_archived, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, without_heading
 from wiki_pipeline.query.ask.wording import Wording, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -85,7 +85,7 @@ def _best(question: Question, reply: Reply, kind: str, loosely: bool = True) -> 
             # Among equals: the named entity's, one in the question's language, one that is not archived.
             document = tables.get(Document, first.doc_id)
             rank = (first.entity_id in named, document.language == question.language, -position)
-            scored.append(((not is_archived(tables, first.doc_id), of_question + of_title, *rank), titled))
+            scored.append(((not is_retired(tables, first.doc_id), of_question + of_title, *rank), titled))
     if not scored:
         return None
     (_, fit, *_), best = max(scored, key=lambda pair: pair[0])

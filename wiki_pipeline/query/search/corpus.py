@@ -41,7 +41,7 @@ class Corpus:
         sections: dict[str, int] = {}
         self.section_of = np.array([sections.setdefault(c.section_id, len(sections)) for c in self.chunks], np.intp)
         self.traits = self._find_traits()
-        self.archived = np.array([d.status == "archived" for d in self.documents], bool)[self.document_of]
+        self.archived = np.array([d.is_retired for d in self.documents], bool)[self.document_of]
 
         #: For each row of the index, its chunk; -1 for a summary and for what this reader may not read.
         self.chunk_at = np.array([self.chunk_numbers.get(item, -1) for item in snapshot.item_ids], np.intp)

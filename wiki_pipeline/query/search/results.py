@@ -21,6 +21,8 @@ class Filters(Struct, frozen=True, kw_only=True):
     #: On `documents.modified_at`: from `since` on, and before `until`. UTC where no zone is given.
     since: datetime | None = None
     until: datetime | None = None
+    #: False leaves out each page of a manual's past versions that the current version has too.
+    past_versions: bool = True
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):

@@ -46,6 +46,10 @@ def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
             and (not tags or not tags.isdisjoint(_folded(document.tags)))
             and (not sources or document.source.casefold() in sources)
             and (not languages or document.language in languages)
+            and (
+                filters.past_versions
+                or not (document.manual and document.replaced_by and document.status == "archived")
+            )
             and (since is None or (modified is not None and modified >= since))
             and (until is None or (modified is not None and modified < until))
         )

@@ -10,6 +10,8 @@ Start = Annotated[int, col("Where it starts in `documents.text`, in code points.
 End = Annotated[int, col("Where it ends, exclusive.")]
 HeadingPath = Annotated[tuple[str, ...], col("The headings above it, outermost first.")]
 PageNumber = Annotated[int | None, col("The page or slide that it starts on, in formats that have them.")]
+#: The statuses of documents that give way to current ones.
+RETIRED = ("archived", "deprecated")
 
 
 class Document(Row, frozen=True):
@@ -26,7 +28,7 @@ class Document(Row, frozen=True):
     source: Annotated[str, col("The name of its source.")] = ""
     kind: Annotated[str, col("`prose`, or the structured input that it was recognised as.")] = "prose"
     author: Annotated[str | None, col("As the file states it.")] = None
-    modified_at: Annotated[datetime | None, col("In UTC: as the file states it, or else its time.")] = None
+    modified_at: Annotated[datetime | None, col("In UTC: as it states, else from Git, else the file's time.")] = None
     status: Annotated[str, col("draft, published, archived or deprecated.")] = "published"
     tags: Annotated[tuple[str, ...], col("From the front matter.")] = ()
     front_matter: Annotated[dict[str, Any], col("All of the front matter.")] = {}
@@ -35,6 +37,19 @@ class Document(Row, frozen=True):
     principals: Annotated[tuple[str, ...], col("Its readers, if restricted or confidential.")] = ()
     revision: Annotated[str, col("Identifies the bytes that were read.")] = ""
     page_id: Annotated[str | None, col("Its id in Confluence or Notion, if it came in an export.")] = None
+    dated_by: Annotated[str, col("Where `modified_at` is from: content, git or file.")] = "file"
+    replaced_by: Annotated[str | None, col("The document that takes its place, if that is known.")] = None
+    manual: Annotated[str | None, col("Names the manual, if it is in one that is kept in versions.")] = None
+    manual_version: Annotated[str | None, col("Its version of that manual: a number, or `current`.")] = None
+
+    @property
+    def is_retired(self) -> bool:
+        return self.status in RETIRED
+
+    @property
+    def era(self) -> str:
+        """Empty if it is current. Documents of different eras cannot disagree."""
+        return (self.manual_version or self.status) if self.is_retired else ""
 
 
 class Section(Row, frozen=True):

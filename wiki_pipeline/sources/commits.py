@@ -1,0 +1,85 @@
+"""When files were last changed, as the Git repository around them tells it. A checkout resets their own times."""
+
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from stat import S_ISDIR
+
+from dulwich.diff_tree import tree_changes
+from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository, NotTreeError
+from dulwich.object_store import iter_tree_contents, tree_lookup_path
+from dulwich.objects import Blob, Commit, ObjectID
+from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
+
+_NO_HISTORY = (
+    NotGitRepository,
+    UnsupportedExtension,
+    UnsupportedVersion,
+    ChecksumMismatch,
+    FileFormatException,
+    KeyError,  # no commit yet, or a partial clone
+    OSError,
+    ValueError,
+)
+
+
+def commit_times(folder: str, paths: Collection[str]) -> dict[str, datetime]:
+    """For the files that are as they were committed: the time of the commit that gave each its content."""
+    times: dict[str, datetime] = {}
+    try:
+        with Repo.discover(folder) as repository:
+            for path, time in _History(repository, Path(folder)).times(paths):
+                times[path] = datetime.fromtimestamp(time, UTC)
+    except _NO_HISTORY:
+        pass  # the rest keep their own times
+    return times
+
+
+class _History:
+    def __init__(self, repository: Repo, folder: Path) -> None:
+        self._repository, self._folder = repository, folder
+        self._prefix = "/".join(folder.relative_to(Path(repository.path).resolve()).parts).encode()
+
+    def times(self, paths: Collection[str]) -> Iterator[tuple[str, int]]:
+        """One walk along first parents, which ends when every file has its time. A move is no change."""
+        store, shallow = self._repository.object_store, self._repository.get_shallow()
+        commit = self._commit(self._repository.head())
+        tree = self._tree(commit)
+        committed = {entry.path: entry.sha for entry in iter_tree_contents(store, tree)}
+        wanted = {path.encode(): [path] for path in paths if self._is_as_committed(path, committed.get(path.encode()))}
+        while wanted:
+            parent = self._commit(commit.parents[0]) if commit.parents and commit.id not in shallow else None
+            before = self._tree(parent) if parent else None
+            changes = list(tree_changes(store, before, tree)) if before != tree else []
+            removed = {change.old.sha: change.old.path for change in changes if change.old and not change.new}
+            for new in (change.new for change in changes if change.new and change.new.path in wanted):
+                names = wanted.pop(new.path)
+                if new.sha in removed:
+                    wanted.setdefault(removed[new.sha], []).extend(names)
+                else:
+                    yield from ((name, commit.author_time) for name in names)
+            if parent is None:
+                return
+            commit, tree = parent, before
+
+    def _commit(self, sha: ObjectID) -> Commit:
+        commit = self._repository[sha]
+        assert isinstance(commit, Commit)
+        return commit
+
+    def _tree(self, commit: Commit) -> ObjectID | None:
+        """The folder as it was then."""
+        if not self._prefix:
+            return commit.tree
+        try:
+            mode, sha = tree_lookup_path(self._repository.__getitem__, commit.tree, self._prefix)
+        except (KeyError, NotTreeError):
+            return None
+        return sha if S_ISDIR(mode) else None
+
+    def _is_as_committed(self, path: str, sha: ObjectID | None) -> bool:
+        if sha is None or not (self._folder / path).is_file():
+            return False
+        data = (self._folder / path).read_bytes()
+        # Git may have changed the line ends on checkout.
+        return sha == Blob.from_string(data).id or sha == Blob.from_string(data.replace(b"\r\n", b"\n")).id
