@@ -55,7 +55,7 @@ class Support:
         if "claim" in decision.data:
             return self._may_read(decision.data["claim"])
         match decision.kind:
-            case "scopes" | "entity":  # on a person's word alone, and for everyone
+            case "scopes" | "site" | "entity":  # on a person's word alone, and for everyone
                 return True
             case "conflict":
                 return decision.item_id in self._conflicts or not self._may_be_secret(decision.subjects)

@@ -56,6 +56,8 @@ def load(home: Home) -> list[Decision]:
         "names": list(linking.separate_names),
     }
     implied = [Decision("settings", "scopes", data=scopes, author="wiki.toml")] if any(scopes.values()) else []
+    if linking.site_urls:
+        implied.append(Decision("site", "site", data={"urls": list(linking.site_urls)}, author="wiki.toml"))
     return implied + recorded(home)
 
 

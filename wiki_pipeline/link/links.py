@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 
 _HUGO = re.compile(r"""\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["'`]?([^"'`\s]+)["'`]?.*?[>%]\}\}""")
@@ -14,24 +15,80 @@ _WIKI = re.compile(r"\[\[([^|\]]*)(?:\|[^\]]*)?\]\]")
 _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:\S|//", re.IGNORECASE)
 _FOLDER_PAGES = ("index", "_index", "readme")
 _PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html", ".htm", ".rst", ".txt")
+_WEB = re.compile(r"^(?:https?:)?//", re.IGNORECASE)
+# The front matter with which Jekyll, Eleventy, Hugo and Docusaurus place a page, and keep its old addresses.
+_OWN_ADDRESS = ("permalink", "url", "slug")
+_FORMER_ADDRESSES = ("redirect_from", "aliases")
 _MOST_NAMESAKES = 64
+_MOST_REDIRECTS = 4
 
 
 def resolve(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
     """The document that a link leads to and its anchor (or ""), or None if it leaves the wiki.
 
-    `target` is as written: relative or from the site's root, with or without a suffix, a Hugo `ref`, or a
-    `[[wiki link]]`.
+    `target` is as written: relative, from the site's root or with its address, with or without a suffix, a Hugo
+    `ref`, or a `[[wiki link]]`.
     """
+    found = _follow(tables, document, target)
+    for _ in range(_MOST_REDIRECTS):
+        onward = found and found[0] is not document and found[0].front_matter.get("redirect_to")
+        if not (found and isinstance(onward, str) and (further := _follow(tables, found[0], onward))):
+            break
+        found = further[0], further[1] or found[1]
+    return found
+
+
+def site_roots(tables: Tables) -> list[str]:
+    """The addresses of `linking.site_urls` without their schemes, longest first."""
+    urls = (url for row in tables.rows(Decision) if row.kind == "site" for url in row.data.get("urls", ()))
+    return sorted((_WEB.sub("", url).rstrip("/").lower() for url in urls), key=len, reverse=True)
+
+
+def on_site(tables: Tables, url: str) -> str | None:
+    """The same link from the site's root, if it is to the site's own address."""
+    if (roots := tables.memo(site_roots)) and (scheme := _WEB.match(url)):
+        address = url[scheme.end() :]
+        for root in roots:
+            rest = address[len(root) :]
+            if address.lower().startswith(root) and rest[:1] in ("", "/", "#", "?"):
+                return "/" + rest.lstrip("/")
+    return None
+
+
+def _parts(tables: Tables, target: str) -> tuple[str, str] | None:
+    """The path and anchor of a link, or None if it is to another site."""
     target = target.strip().strip("<>")
     if wrapped := _HUGO.search(target) or _WIKI.fullmatch(target):
         target = wrapped[1] + target[wrapped.end() :]
-    elif _EXTERNAL.match(target):
-        return tables.memo(_Places).at_url(target)
+    elif _EXTERNAL.match(target) and not (target := on_site(tables, target) or ""):
+        return None
     path, _, anchor = target.partition("#")
-    path = unquote(path.partition("?")[0]).replace("\\", "/").strip()
-    found = tables.memo(_Places).find(document, path) if path else document
-    return (found, unquote(anchor)) if found else None
+    return unquote(path.partition("?")[0]).replace("\\", "/").strip(), unquote(anchor)
+
+
+def _follow(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
+    places = tables.memo(_Places)
+    if original := places.at_url(target.strip().strip("<>")):
+        return original
+    if not (parts := _parts(tables, target)):
+        return None
+    path, anchor = parts
+    found = _nearest(document, places.candidates(document, path)) if path else document
+    return (found, anchor) if found else None
+
+
+def _stated(document: Document, fields: tuple[str, ...]) -> list[str]:
+    """The addresses that front matter gives a document, as `_page` has them."""
+    found = []
+    for field in fields:
+        given = document.front_matter.get(field)
+        for address in given if isinstance(given, list) else [given]:
+            # Hugo's `aliases` are paths, where Obsidian's are names.
+            if isinstance(address, str) and address and (field != "aliases" or "/" in address):
+                is_beside = field == "slug" and not address.startswith("/")
+                folder = posixpath.dirname(document.path) if is_beside else ""
+                found.append(_page(posixpath.join(folder, address.strip().strip("/"))))
+    return found
 
 
 def _page(path: str) -> str:
@@ -45,7 +102,14 @@ class _Places:
     def __init__(self, tables: Tables) -> None:
         documents = tables.rows(Document)
         self._exact = {(row.source, row.path): row for row in documents}
-        self._pages = {(row.source, _page(row.path)): row for row in reversed(documents)}
+        self._stated = {
+            (row.source, page): row
+            for fields in (_FORMER_ADDRESSES, _OWN_ADDRESS)  # a page's own address outranks another's redirect
+            for row in reversed(documents)
+            if row.front_matter
+            for page in _stated(row, fields)
+        }
+        self._pages = self._stated | {(row.source, _page(row.path)): row for row in reversed(documents)}
         self._urls = {row.url: row for row in documents if row.url}
         self._endings: dict[str, list[Document]] = defaultdict(list)
         self._titles: dict[str, list[Document]] = defaultdict(list)
@@ -60,30 +124,37 @@ class _Places:
         address, _, anchor = url.partition("#")
         return (self._urls[address], unquote(anchor)) if address in self._urls else None
 
-    def find(self, origin: Document, path: str) -> Document | None:
-        folder = posixpath.dirname(origin.path)
+    def candidates(self, origin: Document, path: str) -> list[Document]:
+        """What a path may mean: one document if it names it exactly, or else all that it ends like."""
         # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
-        bases = [""] if path.startswith("/") else [folder, posixpath.splitext(origin.path)[0]]
-        for base in bases:
+        bases = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]]
+        for served in _stated(origin, _OWN_ADDRESS):
+            bases += [served, posixpath.dirname(served)]
+        for base in [""] if path.startswith("/") else bases:
             joined = posixpath.normpath(posixpath.join(base, path.lstrip("/")))
             page = "" if joined == "." else _page(joined)
             if found := self._exact.get((origin.source, joined)) or self._pages.get((origin.source, page)):
-                return found
+                return [found]
         if path.startswith("."):
-            return None
+            return []
         parts = _page(path.strip("/")).split("/")
         # A site's root may lie above the source, or below it.
         starts = range(max(1, len(parts) - 1)) if path.startswith("/") else range(1)
         for start in starts:
-            if endings := self._endings.get("/".join(parts[start:])):
-                return _nearest(origin, endings)
+            ending = "/".join(parts[start:])
+            if found := self._stated.get((origin.source, ending)):
+                return [found]
+            if endings := self._endings.get(ending):
+                return endings
         if path.startswith("/") and len(parts) > 1:
-            return self._pages.get((origin.source, parts[-1]))
-        return _nearest(origin, self._titles.get(key(parts[0]), [])) if len(parts) == 1 else None
+            return [found] if (found := self._pages.get((origin.source, parts[-1]))) else []
+        return self._titles.get(key(parts[0]), []) if len(parts) == 1 else []
 
 
 def _nearest(origin: Document, candidates: list[Document]) -> Document | None:
     """The one that is clearly closest to the linking document. A tie is no answer."""
+    if len(candidates) == 1:
+        return candidates[0]
     if len(candidates) > _MOST_NAMESAKES:
         return None
     by_nearness = defaultdict(list)

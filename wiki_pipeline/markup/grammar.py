@@ -15,6 +15,7 @@ from markdown_it.token import Token
 
 from wiki_pipeline.markup import tables
 from wiki_pipeline.markup.block import Block
+from wiki_pipeline.markup.inlines import without_liquid
 from wiki_pipeline.markup.tags import TAG, Tag, is_markup, read_tag
 
 #: Lists, quotes and boxes, counted together. What lies deeper is read as paragraphs.
@@ -39,7 +40,9 @@ _INDENTED_BOX = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]*+([\w-]++)(.*)|===[!+]?[ \
 _ENCLOSED = re.compile(r"<(h[1-6]|summary)\b[^<>]*+>(.{0,2000}?)</\1>", re.I | re.S)
 _CODE_TAG = re.compile(r"<pre\b[^<>]*+>(?:\s*<code\b[^<>]*+>)?|\{(?:\{[<%]|%)\s*highlight\b[^\n}]*+\}\}?")
 _CODE_TAG_END = r"(?:</code>\s*)?</pre>|\{(?:\{[<%]|%)\s*(?:/|end)highlight[^\n}]*+\}\}?"
-_REFERENCE = re.compile(r"""\[([^\[\]^][^\[\]]*+)\]:[ \t]*+(\S++)(?:[ \t]++["'(].*["')])?$""")
+_REFERENCE = re.compile(
+    r"""\[([^\[\]^][^\[\]]*+)\]:[ \t]*+((?:\{%[^{}]*+\}|\{\{(?![<%])[^{}]*+\}|\S)++)(?:[ \t]++["'(].*["')])?$"""
+)
 # Docusaurus can name tabs in a list on their group: `values={[{label: 'Linux', value: 'nix'}]}`.
 _LISTED_TAB = re.compile(r"\{[^{}]*+\}")
 _TAB_FIELD = re.compile(r"""\b(label|value)["']?\s*:\s*(["'])(.*?)\2""")
@@ -269,7 +272,8 @@ def _paragraph(state: StateBlock, line: int, end_line: int, silent: bool) -> boo
     end, level = start + len(lines[0]), 0
     state.line = line + 1
     if reference := _REFERENCE.match(lines[0]):
-        _emit(state, Block("reference", start, end, label=reference[1], target=reference[2].strip("<>")))
+        target = without_liquid(reference[2].strip("<>"))
+        _emit(state, Block("reference", start, end, label=reference[1], target=target))
         return True
     interrupters = state.md.block.ruler.getRules("paragraph")
     outer, state.parentType = state.parentType, "paragraph"

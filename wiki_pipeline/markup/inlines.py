@@ -33,6 +33,11 @@ _ADDRESS_TAGS = frozenset({"ref", "relref", "link", "post_url"})
 _ONE_WORD_TAG = re.compile(
     r"""\{%-?\s*(?!include|render|layout|section|when|if|case)\w+\s+(["'])(#?[\w-]+)\1\s*-?%\}"""
 )
+# A Liquid tag where a link's target stands, such as `{% page "/x/" %}`. Whatever its name, it makes an address.
+_TARGET_TAG = r"""\{%-?\s*+\w++\s++["']?(?P<address>[^\s"'%{}]++(?:%\w[^\s"'%{}]*+)*+)[^{}%]*+%\}"""
+_TARGET = re.compile(
+    rf"""{_TARGET_TAG}|\{{\{{-?\s*+(?:["'](?P<filtered>[^"'{{}}]*+)["']\s*+\|[^{{}}]*+|(?:site\.|[\w.]*base_?)url\s*+)\}}\}}"""
+)
 _BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
 # Left apart from the text around it, an escaped bracket cannot be taken for part of a link.
 _PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
@@ -60,6 +65,8 @@ def without_tags(text: str) -> str:
         tag = read_tag(source)
         if source[0] == "<":
             return source if tag.name in HTML_NAMES else ""
+        if text.endswith("](", 0, match.start()) and (target := _TARGET.fullmatch(source)):
+            return target["address"]
         if word := _ONE_WORD_TAG.fullmatch(source):
             return word[2]
         return tag.first("", "path") if tag.name in _ADDRESS_TAGS else tag.first("text", "term_id")
@@ -132,4 +139,9 @@ def _destination(written: str) -> str:
     written = written.strip()
     if written.startswith("<"):
         return written[1:].partition(">")[0]
-    return re.split(r"""\s["'(]""", without_tags(written), maxsplit=1)[0].strip()
+    return re.split(r"""\s["'(]""", without_tags(without_liquid(written)), maxsplit=1)[0].strip()
+
+
+def without_liquid(target: str) -> str:
+    """A link's target as a site generator would write it out, from the site's root."""
+    return _TARGET.sub(lambda found: found["address"] or found["filtered"] or "", target) if "{" in target else target

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urljoin
 
+from wiki_pipeline.link.links import on_site
 from wiki_pipeline.markup import Link
 from wiki_pipeline.markup.tree import parse
 from wiki_pipeline.render import inline
@@ -62,6 +63,8 @@ class Draft:
 
     def source_link(self, label: str, link: Link, document: Document) -> str:
         target = link.target
+        if not link.image and (path := on_site(self.tables, target)) and (inside := self._page_at(path, document)):
+            return f"[{label}]({inside})"
         if _SAFE_SCHEME.match(target):
             url = link_target(f"https:{target}" if target.startswith("//") else target)
             if link.text == target and not link.image:
@@ -78,6 +81,13 @@ class Draft:
         return f"{label} ({code(source_path(document, target))})"
 
     def _destination(self, target: str, document: Document) -> str | None:
+        if page := self._page_at(target, document):
+            return page
+        if not document.url or target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
+            return None
+        return link_target(urljoin(document.url, target))
+
+    def _page_at(self, target: str, document: Document) -> str | None:
         path, _, fragment = target.partition("#")
         address = address_of(document, target)
         self.references.add(address)
@@ -86,11 +96,7 @@ class Draft:
         is_here = page == self.material.page.path
         if (is_here or not path) and (here := self.anchors.get((document.doc_id, fragment))):
             return f"#{here}"
-        if is_here:
-            return None
-        if page:
-            return self.href(page) + (f"#{there}" if there else "")
-        return link_target(urljoin(document.url, target)) if document.url and path else None
+        return self.href(page) + (f"#{there}" if there else "") if page and not is_here else None
 
     def _image(self, label: str, target: str, document: Document) -> str:
         """The wiki's copy, or else where the source keeps it."""

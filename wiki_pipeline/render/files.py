@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.link.links import site_roots
 from wiki_pipeline.render import VERSION, asset
 from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.citations import has_several_sources
@@ -47,7 +48,7 @@ class _Renderer:
         self._tables = tables
         self._vocabulary = home.vocabulary
         self._previous = {row.path: row for row in previous}
-        self._style = style_fingerprint(home), tables.memo(has_several_sources)
+        self._style = style_fingerprint(home), tables.memo(has_several_sources), tables.memo(site_roots)
 
     def entity(self, material: Material) -> Page:
         stamp = material_stamp(self._tables, material)

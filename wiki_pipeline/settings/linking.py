@@ -1,4 +1,4 @@
-"""Which names are kept apart, and how many pairs are looked at."""
+"""Which names are kept apart, which addresses are the wiki's own, and how many pairs are looked at."""
 
 from typing import Annotated
 
@@ -12,6 +12,10 @@ class LinkingSettings(Section, frozen=True):
     ] = ()
     separate_names: Annotated[
         tuple[str, ...], doc("Names that mean a different thing in each document that has them as a subject.")
+    ] = ()
+    site_urls: Annotated[
+        tuple[str, ...],
+        doc("Where the documents are published, such as `https://docs.example.org`. Links there stay in the wiki."),
     ] = ()
     max_judged_pairs: Annotated[
         int, doc("The likeliest pairs that `models.compile` judges. The rest wait in review.", ge=0)
