@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from wiki_pipeline.discovery.results import Discovery
     from wiki_pipeline.export.folder import Exported
     from wiki_pipeline.export.knowledge_node import KnowledgeNode
+    from wiki_pipeline.health import Health
     from wiki_pipeline.query.ask import Answer
     from wiki_pipeline.query.changes import Diff
     from wiki_pipeline.query.decide import Decider
@@ -124,6 +125,12 @@ class Wiki:
         with database.connect(home, manifest, [query]) as connection:
             query_log.attach(connection, home)
             return database.run_query(connection, query)
+
+    def health(self, kind: str | None = None, owner: str | None = None) -> Health:
+        """What the documents' owners should fix. Unread files and unanswered questions are for the operator alone."""
+        from wiki_pipeline.health import report
+
+        return report(self.view(), kind, owner)
 
     def log(self) -> list[VersionInfo]:
         """The kept versions, newest first."""

@@ -32,10 +32,11 @@ _COLUMNS = {
     "found": "BOOLEAN",
     "entities": "VARCHAR[]",
     "version": "BIGINT",
+    "nearest": "VARCHAR[]",
 }
 _UNANSWERED = r"""
     SELECT arg_max(question, asked_at) AS question, count(*) AS times_asked,
-           min(asked_at) AS first_asked, max(asked_at) AS last_asked
+           min(asked_at) AS first_asked, max(asked_at) AS last_asked, arg_max(nearest, asked_at) AS nearest
     FROM queries
     GROUP BY trim(regexp_replace(lower(question), '[\s?？.。!！]+', ' ', 'g'))
     HAVING NOT arg_max(found, asked_at)
@@ -52,6 +53,8 @@ class Entry(msgspec.Struct, frozen=True):
     found: bool
     entities: tuple[str, ...]
     version: int
+    #: If nothing was found, the paths of the documents that came closest.
+    nearest: tuple[str, ...] = ()
 
 
 def append(home: Home, entry: Entry) -> None:

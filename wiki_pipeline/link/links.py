@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from functools import cached_property
 from urllib.parse import unquote
 
 from wiki_pipeline.link.names import key
@@ -15,6 +16,8 @@ _WIKI = re.compile(r"\[\[([^|\]]*)(?:\|[^\]]*)?\]\]")
 _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:\S|//", re.IGNORECASE)
 _FOLDER_PAGES = ("index", "_index", "readme")
 _PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html", ".htm", ".rst", ".txt")
+# A template's variable, a placeholder, or an address elsewhere that lacks its scheme.
+_UNFINISHED = re.compile(r"[{}<>$*@]|^www\.|^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/", re.IGNORECASE)
 _WEB = re.compile(r"^(?:https?:)?//", re.IGNORECASE)
 # The front matter with which Jekyll, Eleventy, Hugo and Docusaurus place a page, and keep its old addresses.
 _OWN_ADDRESS = ("permalink", "url", "slug")
@@ -36,6 +39,22 @@ def resolve(tables: Tables, document: Document, target: str) -> tuple[Document, 
             break
         found = further[0], further[1] or found[1]
     return found
+
+
+def missing_page(tables: Tables, document: Document, target: str) -> str | None:
+    """The path that a link asks for, if that would be a page of this source and nothing there fits it."""
+    path, _ = _parts(tables, target) or ("", "")
+    is_name = bool(_WIKI.fullmatch(target)) or not any(mark in path for mark in "/.")
+    wanted = posixpath.normpath(path if is_name else posixpath.join(posixpath.dirname(document.path), path))
+    if not path.strip("/") or wanted.partition("/")[0] in (".", "..") or _UNFINISHED.search(path):
+        return None
+    # Pictures and downloads are often kept apart from the pages, and no table lists every file.
+    if posixpath.splitext(wanted.lower())[1] not in _PAGE_SUFFIXES:
+        return None
+    places = tables.memo(_Places)
+    if places.at_url(target) or places.candidates(document, path) or places.is_folder(wanted):
+        return None
+    return wanted
 
 
 def site_roots(tables: Tables) -> list[str]:
@@ -123,6 +142,15 @@ class _Places:
     def at_url(self, url: str) -> tuple[Document, str] | None:
         address, _, anchor = url.partition("#")
         return (self._urls[address], unquote(anchor)) if address in self._urls else None
+
+    def is_folder(self, path: str) -> bool:
+        """Whether some folder ends so. A site or a repository may list it, though it has no index."""
+        return path.strip("/").lower() in self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders = {tuple(path.lower().split("/")[:-1]) for _, path in self._exact}
+        return {"/".join(one[start:end]) for one in folders for end in range(len(one) + 1) for start in range(end)}
 
     def candidates(self, origin: Document, path: str) -> list[Document]:
         """What a path may mean: one document if it names it exactly, or else all that it ends like."""

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.communities import find_communities
 from wiki_pipeline.link.conflicts import find_conflicts
+from wiki_pipeline.link.dead_links import find_dead_links
 from wiki_pipeline.link.inference import infer
 from wiki_pipeline.link.links import resolve
 from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.upkeep import find_upkeep
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.health import DeadLink, Upkeep
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Relation, Subject
 from wiki_pipeline.store.tables.review import Decision, ReviewItem
 from wiki_pipeline.store.tables.row import Row
@@ -31,6 +34,8 @@ def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True, reusa
         Relation: relations,
         Conflict: find_conflicts(tables, stated, vocabulary),
         Community: communities,
+        DeadLink: find_dead_links(tables, stated),
+        Upkeep: find_upkeep(tables, vocabulary),
     }
     if review:
         from wiki_pipeline.link.queue import review_items

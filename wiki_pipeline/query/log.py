@@ -19,6 +19,7 @@ def logged_ask(view: View, question: str) -> Answer:
             found=answer.answer is not None,
             entities=tuple(entity.name for entity in answer.entities),
             version=answer.version,
+            nearest=tuple(near.path for near in answer.nearest) if answer.answer is None else (),
         )
         query_log.append(view.home, entry)
     return answer

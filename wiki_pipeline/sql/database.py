@@ -1,7 +1,7 @@
 """A version as a DuckDB database: views over its Parquet for queries, or tables in a file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,27 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.sql.models import Model
+from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import reading, sql_text, table_source
+from wiki_pipeline.store.shards import reading, sql_text, table_source, to_arrow
 from wiki_pipeline.store.tables import all_tables
 
 Connection = duckdb.DuckDBPyConnection
+Given = Mapping[type[Any], Sequence[Any]]
 
 #: Files in the home in which the next wiki.duckdb is begun, and in which it waits to be published.
 EARLY, NEXT = ".early.duckdb", ".next.duckdb"
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
-def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = ()) -> Connection:
-    """In memory, with a view for each published table, or for those that some queries need."""
+def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = (), given: Given | None = None) -> Connection:
+    """In memory, with a view for each published table, or for those that some queries need.
+
+    Rows that are `given` stand in for their stored table.
+    """
     contents = Contents.of(home).needed_by(only_for) if only_for else Contents.of(home)
     connection = duckdb.connect(config=_CONFIG)
-    _define(connection, home, manifest, "VIEW", contents)
+    _define(connection, home, manifest, "VIEW", contents, given)
     return connection
 
 
@@ -92,10 +97,18 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return [f"{name}_{names[:at].count(name)}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
-def _define(connection: Connection, home: Home, manifest: Manifest, kind: str, contents: Contents) -> None:
+def _define(
+    connection: Connection, home: Home, manifest: Manifest, kind: str, contents: Contents, given: Given | None = None
+) -> None:
     connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
     for name in contents.stored:
-        source = table_source(home.store, all_tables()[name], manifest.tables.get(name))
+        table = all_tables()[name]
+        if given and table in given:
+            connection.register(f"given_{name}", to_arrow(table, given[table]))
+            typed = ", ".join(f'"{column.name}"::{column.type} AS "{column.name}"' for column in columns(table))
+            connection.execute(f'CREATE TABLE store."{name}" AS SELECT {typed} FROM "given_{name}"')
+            continue
+        source = table_source(home.store, table, manifest.tables.get(name))
         with reading(name):
             connection.execute(f'CREATE VIEW store."{name}" AS FROM {source}')
     connection.begin()

@@ -109,8 +109,15 @@ def _sizes(store: Store, names: Sequence[str]) -> list[int]:
 
 
 def _to_parquet(table: type[Row], rows: Sequence[Row]) -> bytes:
-    import pyarrow as pa
     import pyarrow.parquet as pq
+
+    buffer = io.BytesIO()
+    pq.write_table(to_arrow(table, rows), buffer, compression="zstd")
+    return buffer.getvalue()
+
+
+def to_arrow(table: type[Row], rows: Sequence[Row]) -> Any:
+    import pyarrow as pa
 
     types = {
         "VARCHAR": pa.string(),
@@ -127,9 +134,7 @@ def _to_parquet(table: type[Row], rows: Sequence[Row]) -> bytes:
         arrays[column.name] = pa.array(values, types[column.type])
         if arrays[column.name].null_count and not column.nullable:
             raise ValueError(f"{table.table}.{column.name} is declared without nulls, and holds one")
-    buffer = io.BytesIO()
-    pq.write_table(pa.table(arrays), buffer, compression="zstd")
-    return buffer.getvalue()
+    return pa.table(arrays)
 
 
 def _convert(values: Any, convert: Callable[[Any], Any] | None) -> list[Any]:

@@ -70,6 +70,14 @@ def test_the_history_keeps_its_changes_and_their_causes(released):
     assert wiki.sql("SELECT kind, author FROM decisions") == [{"kind": "merge", "author": "Ada"}]
 
 
+@pytest.mark.parametrize("version", RETRY_LIMITS)
+def test_each_version_has_a_health_report_for_any_reader(released, version):
+    released.wiki().ask("How tall is the zeppelin mast?")
+    assert "unanswered" in released.wiki(at=version).health().by_kind()
+    report = released.wiki(at=version, principals=["group:sales"]).health()
+    assert report.version == version and "unanswered" not in report.by_kind() and "payroll" not in repr(report).lower()
+
+
 def test_it_rolls_back(released):
     assert released.wiki().rollback(1).version == 4
     with duckdb.connect(released.home / "wiki.duckdb", read_only=True) as copy:

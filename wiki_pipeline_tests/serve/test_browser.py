@@ -105,6 +105,17 @@ def test_the_graph_can_be_walked(visit):
     expect(page.locator(".box.centre")).to_contain_text("API Gateway")
 
 
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_finding_of_the_health_report_leads_to_its_sentence(visit, width):
+    page = visit("/health", viewport={"width": width, "height": 800})
+    page.get_by_role("navigation", name="Kinds").get_by_role("link", name="Contradictions").click()
+    expect(page.locator(".findings h2")).to_have_text(["Contradictions"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.locator(".findings li", has_text="token_ttl").locator(".meta a").first.click()
+    expect(page.locator("mark").first).to_contain_text("token_ttl")
+    expect(page.locator("mark").first).to_be_in_viewport()
+
+
 def test_a_reviewer_decides_and_undoes(visit):
     page = visit("/review")
     page.get_by_role("button", name="Keep 900").first.click()

@@ -64,7 +64,7 @@ def test_a_view_works_in_the_database_and_stores_no_rows(project):
     assert project.build().published
     with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
         views = connection.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal ORDER BY 1").fetchall()
-        assert views == [("dependencies",), ("slow",)]
+        assert [name for (name,) in views if not name.startswith("health_")] == ["dependencies", "slow"]
         assert connection.sql("SELECT count(*) FROM slow").fetchall() == [(2,)]
     add_model(project, "marts/slow.sql", "{{ config(materialized='view') }}\nFROM store.claims")
     with pytest.raises(WikiError, match="is a view, so it cannot read"):

@@ -9,6 +9,7 @@ from msgspec import Struct
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.discovery.results import Discovery
 from wiki_pipeline.export.knowledge_node import KnowledgeNode
+from wiki_pipeline.health import Health
 from wiki_pipeline.query.ask import Answer
 from wiki_pipeline.query.changes import Diff
 from wiki_pipeline.query.graph import Direction, Graph
@@ -127,6 +128,16 @@ def neighbourhood(
 def node(wiki: WikiAt, id: Annotated[str, Path(description="Any id that another reply gives.")]) -> Response:
     """Read a document, section, chunk, entity, claim or summary as a KnowledgeNode."""
     return reply(wiki.node(id))
+
+
+@router.get("/health", responses=gives(Health, "Findings, by kind, the most pressing first."))
+def health(
+    wiki: WikiAt,
+    kind: Annotated[str | None, Query(description="Only this kind, such as `overdue` or `broken_link`.")] = None,
+    owner: Annotated[str | None, Query(description="Only findings in the documents of this owner.")] = None,
+) -> Response:
+    """List what the documents' owners should fix. Only an operator gets unread files and unanswered questions."""
+    return reply(wiki.health(kind, owner))
 
 
 @router.get("/versions", responses=gives(Versions, "Newest first."))

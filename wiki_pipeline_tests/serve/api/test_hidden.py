@@ -32,7 +32,9 @@ def requests_for(project):
     ids = hidden_ids(project)
     names = ["ledger-service", "quoka-service", "shop.sales.orders", *ids[:3]]
     ids += project.column(f"select entity_id from entities where lower(name) not like '%{SECRET}%'")
-    yield from (("GET", f"/api/{route}", None) for route in ("versions", "review", "decisions", "diff?old=1&new=3"))
+    yield from (
+        ("GET", f"/api/{route}", None) for route in ("versions", "health", "review", "decisions", "diff?old=1&new=3")
+    )
     for at, asked in ((1, QUESTIONS[:2]), (3, QUESTIONS)):
         for route in ("ask", "search", "discover"):
             yield from (("GET", f"/api/{route}?at={at}&q={quote(text)}", None) for text in asked)

@@ -1,0 +1,80 @@
+"""Owners and review dates, as front matter gives them."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.health import Upkeep
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+
+# Year first only: 03/04/2026 is two different days.
+_DAY = re.compile(r"\s*(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)")
+_INTERVAL = re.compile(r"(\d{0,4})\s*(\D+)")
+_SEPARATORS = re.compile(r"[\s_-]+")
+
+
+def find_upkeep(tables: Tables, vocabulary: Vocabulary) -> list[Upkeep]:
+    words = vocabulary.load("health")
+    roles = {_folded(name): role for role, names in words["fields"].items() for name in names}
+    found = []
+    for document in tables.rows(Document):
+        stated: dict[str, list[str]] = {}
+        for field, value in document.front_matter.items():
+            if role := roles.get(_folded(field)):
+                stated.setdefault(role, []).extend(_texts(value))
+        owners = [name for name in stated.get("owners", ()) if name.lower() not in words["owners"]["nobody"]]
+        due = _due(stated, words) if stated else None
+        if owners or due:
+            found.append(Upkeep(document.doc_id, tuple(dict.fromkeys(owners)), due))
+    return found
+
+
+def _folded(field: str) -> str:
+    return _SEPARATORS.sub("", field).lower()
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _texts(value.get("name") or list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif value is not None and not isinstance(value, bool) and (text := " ".join(str(value).split())):
+        yield text
+
+
+def _due(stated: dict[str, list[str]], words: dict[str, Any]) -> datetime | None:
+    """A stated date, unless the document was reviewed since; or else the last review plus the interval."""
+    reviewed = max(filter(None, map(_day, stated.get("reviewed", ()))), default=None)
+    dates = [day for day in map(_day, stated.get("due", ())) if day and not (reviewed and day <= reviewed)]
+    if reviewed and not dates:
+        dates = [day for interval in stated.get("interval", ()) if (day := _after(reviewed, interval, words))]
+    return min(dates, default=None)
+
+
+def _day(text: str) -> datetime | None:
+    try:
+        return (
+            datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=UTC) if (found := _DAY.match(text)) else None
+        )
+    except ValueError:
+        return None
+
+
+def _after(start: datetime, interval: str, words: dict[str, Any]) -> datetime | None:
+    if not (found := _INTERVAL.fullmatch(interval.lower())):
+        return None
+    days, months = (
+        int(found[1] or 1) * sum(int(size) for size, units in words[kind].items() if found[2] in units)
+        for kind in ("days", "months")
+    )
+    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+    try:
+        day = min(start.day, calendar.monthrange(year, month + 1)[1])
+        return start.replace(year, month + 1, day) + timedelta(days) if days or months else None
+    except (ValueError, OverflowError):  # past the year 9999
+        return None
