@@ -63,10 +63,10 @@ def choose(view: View, question: Question) -> tuple[Reply, list[NearPage]]:
 
     read = Reply(question, view.home.vocabulary, "search")
     read.confidence = evidence.confidence
-    for reply in proposed:
+    for reply in (reply for reply in proposed if reply.confidence > LACKING):
         if evidence.agrees_with(reply):
             reply.confidence = max(reply.confidence, read.confidence)
-        elif reply.confidence > LACKING and evidence.reading.has_model:
+        elif evidence.reading.has_model:
             reply.confidence = evidence.confidence_in(reply)
     best = max([*proposed, read], key=lambda reply: reply.confidence)
     if best.confidence < view.home.settings.reader.min_confidence or not (best.paragraphs or evidence.read):

@@ -276,6 +276,10 @@ def _as_spelt(question: Question, match: _Match, namesakes: list[facts.Parameter
     return [one for one, place in zip(namesakes, places, strict=True) if place == max(places)]
 
 
+def is_parameter(tables: Tables, name: str) -> bool:
+    return parameter_key(name) in tables.memo(_owners)
+
+
 def _owners(tables: Tables) -> Mapping[str, Collection[str]]:
     owners: dict[str, dict[str, None]] = defaultdict(dict)
     for claim in tables.where(Claim, kind=Kind.PARAMETER):

@@ -7,6 +7,8 @@ from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_retired, one_line
+from wiki_pipeline.query.ask.wording import spells
+from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter, disputes, unescaped
 from wiki_pipeline.store.tables.corpus import Claim
@@ -19,17 +21,28 @@ _EXAMPLE = "column:Example"
 
 
 def by_name(question: Question, reply: Reply) -> None:
-    found = parameter_names.named(question)
-    _answer(question, reply, found)
-    if found and all(_asks_value(question, meant) and not meant.parameters[0].defaults for meant in found):
-        reply.confidence = LACKING
+    _answer(question, reply, parameter_names.named(question))
 
 
 def _asks_value(question: Question, meant: Meant) -> bool:
-    """ "What is the admin port?" is after a number, and not what the port is for."""
+    """ "What is the admin port?" is after a number too, and not what the port is for."""
+    meanings = question.meanings(meant.positions)
     is_compound = any(name.end == meant.positions[0] for name in question.names)
     is_plain = not any(token.code_like for token in question.at(meant.positions)) and question.language != "zh"
-    return is_compound and is_plain and question.meanings(meant.positions).isdisjoint((*FIELDS, "meaning", "parameter"))
+    return "default" in meanings or (
+        is_compound and is_plain and meanings.isdisjoint((*FIELDS, "meaning", "parameter"))
+    )
+
+
+def _may_be_in_prose(question: Question, meant: Meant) -> bool:
+    """Whether a passage about its entity names it and speaks of a default."""
+    name = meant.parameters[0].name.rpartition(".")[2]
+    claims = question.tables.where(Claim, entity_id=meant.entity.entity_id)
+    prose = (
+        claim.quote for claim in claims if claim.kind != Kind.PARAMETER and question.wording.says_default(claim.quote)
+    )
+    lines = (line for quote in prose for line in quote.split("\n\n") if not line.startswith(("|", "`" * 3)))
+    return any(question.wording.says_default(line) and spells(line, name) for line in lines)
 
 
 def by_description(question: Question, reply: Reply) -> None:
@@ -81,6 +94,9 @@ def _answer(question: Question, reply: Reply, found: Sequence[Meant], guessed: b
         ):
             # The description shows which parameter was taken, and may say what no column does.
             reply.say(_stated(reply, parameter, "effect"))
+    is_lacking = all(_asks_value(question, meant) for meant in found) and not any(one.defaults for _, one in pairs)
+    if is_lacking and (reply.confidence == LOOSE or any(_may_be_in_prose(question, meant) for meant in found)):
+        reply.confidence = LACKING
     reply.warn(first=pairs[0][1].name)
 
 
@@ -110,8 +126,6 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
     for past in parameter.past_defaults if field == "default" else ():
         value = _literal_value(past.claims[0], past.text)
         reply.say(f"{reply.phrase('past_default', value=value)} {reply.cite(past.claims)}")
-    if phrase == "no_default":
-        reply.confidence = LACKING
     if phrase == "no_default" and (example := parameter.field(_EXAMPLE)):
         claim = _saying(parameter, _EXAMPLE)[0]
         reply.say(f"{reply.phrase('example', value=_literal_value(claim, example))} {reply.cite([claim])}")

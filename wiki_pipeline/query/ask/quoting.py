@@ -10,6 +10,7 @@ from wiki_pipeline.query.reading.pieces import count_words
 from wiki_pipeline.query.reading.windows import Window
 from wiki_pipeline.query.search.reading import Reading, Scored
 from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.standing import standing
 
 #: In words, for a fact and for a procedure or a list. Only the first excerpt may be longer.
 _ROOM, _MORE_ROOM = 106, 250
@@ -78,7 +79,7 @@ def _quote(question: Question, reply: Reply, group: Sequence[Window], seen: Sequ
 def _label(reply: Reply, excerpt: Window, before: Window | None) -> str:
     """Where an excerpt is from, if that is another place than the last one's or is not current."""
     document, headings = excerpt.document, excerpt.section.heading_path
-    status = "" if document.status == "published" else f" ({reply.labels(document.status)})"
+    status = f" ({mark})" if (mark := standing(document, reply.labels)) else ""
     if excerpt.section == before.section if before else not status:
         return ""
     is_same_page = before and before.document.doc_id == document.doc_id

@@ -2,7 +2,7 @@
 
 import re
 
-from wiki_pipeline.query.ask.parameter_names import FIELDS, after_default, of_entity
+from wiki_pipeline.query.ask.parameter_names import FIELDS, after_default, is_parameter, of_entity
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.wording import KIND, is_relation
 
@@ -47,6 +47,14 @@ class Subjects:
     def _asks_field(self) -> bool:
         """Words such as "required" and "leave" ask about a parameter only beside code, or a thing that has some."""
         question = self._question
+        coded = [token.text for token in question.tokens if token.code_like]
+        identifiers = (name for name in coded if "_" in name or "." in name)
+        if (
+            coded[1:]
+            and "how" not in question.meanings()
+            and any(is_parameter(question.tables, one) for one in identifiers)
+        ):
+            return True  # a parameter beside its owner, in whatever words
         says_default = question.wording.says_default(question.text)
         return not question.meanings().isdisjoint((*FIELDS, "parameter")) and (
             any("_" in token.text or token.quoted or (token.code_like and says_default) for token in question.tokens)

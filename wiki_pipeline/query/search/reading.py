@@ -102,6 +102,6 @@ class Reading:
             )
             logit = weights["base"] + weights["coverage"] * one.coverage + weights["nearness"] * nearness
         weights = self._tuning["reading"]
-        traits = (one.window.own[0].kind, one.window.document.status)
+        traits = [one.window.document.status, *[one.window.own[0].kind] * by_model]
         score = logit + weights["promise"] * one.promise + sum(weights.get(trait, 0) for trait in traits)
         return one._replace(reading=logit, score=score, by_model=by_model)

@@ -37,6 +37,11 @@ def test_a_batch_gets_one_line_for_each_question_in_order(sample, tmp_path):
     ]
 
 
+def test_a_parameter_that_has_no_default_anywhere_is_an_exact_answer(sample):
+    answer = sample.wiki().ask("What is the default of issuer in the auth service?")
+    assert (answer.route, answer.confidence, "no default" in answer.answer) == ("entity", 1, True)
+
+
 def test_a_structured_answer_lists_its_sources_and_loads_no_heavy_library(sample):
     script = (
         "import sys; from wiki_pipeline.cli import wiki; wiki(sys.argv[1:], standalone_mode=False);"

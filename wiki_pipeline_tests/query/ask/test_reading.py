@@ -41,6 +41,10 @@ FILES = {
         '# Mail\n\nParcels are booked in <a href="https://example.com/a">the portal</a> or by [the form].\n\n'
         "## <%= page.title %> addresses\n\nNone yet.\n\n[the form]: https://example.com/b\n"
     ),
+    "relay.md": (
+        "# Relay API\n\nThe Relay API listens on port 9180 by default.\n\n## Settings\n\n"
+        "| Name | Type | Description |\n|---|---|---|\n| `port` | integer | Is free. |\n| `host` | string | Any. |\n"
+    ),
     "zh.md": "# 员工手册\n\n公司上班时间为上午九点至下午六点。食堂位于三楼。\n",
     "rooms.md": (
         "# Meeting rooms\n\n| Room | Seats | Floor |\n|---|---|---|\n"
@@ -218,13 +222,9 @@ def test_a_stricter_setting_refuses_more(build_wiki):
     assert (answer.answer, answer.nearest[0].path) == (None, "vpn.md")
 
 
-def test_a_sentence_that_states_a_default_beats_a_table_that_has_none(build_wiki):
-    page = (
-        "# Relay API\n\nThe Relay API listens on port 9180 by default.\n\n## Settings\n\n"
-        "| Name | Type | Description |\n|---|---|---|\n| `port` | integer | Is free. |\n| `host` | string | Any. |\n"
-    )
-    answer = build_wiki({"relay.md": page}).wiki().ask("What is the default Relay API port?")
-    assert "9180" in answer.answer.split("\n")[0]
+@pytest.mark.parametrize("question", ["What is the default Relay API port?", "What is the Relay API port?"])
+def test_a_sentence_that_states_a_default_beats_a_table_that_has_none(ask, question):
+    assert ask(question).answer.startswith("The Relay API listens on port 9180 by default.")
 
 
 @pytest.mark.slow

@@ -170,6 +170,7 @@ def test_a_category_lists_its_members(asked, question):
         "订单服务依赖什么？",
         "What is the login service?",
         "Which value does auth-service assume for capture_mode when none is supplied?",
+        "Do I need to fill in token_ttl when enabling edge-auth?",
         "What is the capital of France?",
         "今天天气怎么样",
         "",
