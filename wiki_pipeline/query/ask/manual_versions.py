@@ -24,6 +24,8 @@ class AtVersion(NamedTuple):
 
 
 def at_named_version(view: View, question: Question) -> AtVersion | None:
+    if not any(map(str.isdigit, question.text)):
+        return None
     words = question.wording.words["versions"]
     leads, labels = ("|".join(map(re.escape, words[name])) for name in ("leads", "labels"))
     opening = rf"(?<![a-z\d./_-])(?:(?P<lead>{leads}) ?)?(?P<label>(?:{labels}) ?)?"

@@ -1,13 +1,14 @@
 """Answers about parameters: one fact, one parameter, or all of an entity's."""
 
+import re
 from collections.abc import Sequence
 
+from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_retired, one_line
-from wiki_pipeline.query.ask.wording import spells
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter, disputes, unescaped
@@ -35,14 +36,13 @@ def _asks_value(question: Question, meant: Meant) -> bool:
 
 
 def _may_be_in_prose(question: Question, meant: Meant) -> bool:
-    """Whether a passage about its entity names it and speaks of a default."""
-    name = meant.parameters[0].name.rpartition(".")[2]
+    """Whether a sentence about its entity speaks of a default, and has a number just after the parameter's name."""
+    name, says_default = re.escape(meant.parameters[0].name.rpartition(".")[2]), question.wording.says_default
+    valued = re.compile(rf"(?<![\w-]){name}`?(?: \w+){{0,2}} `?\d", re.IGNORECASE)
     claims = question.tables.where(Claim, entity_id=meant.entity.entity_id)
-    prose = (
-        claim.quote for claim in claims if claim.kind != Kind.PARAMETER and question.wording.says_default(claim.quote)
-    )
-    lines = (line for quote in prose for line in quote.split("\n\n") if not line.startswith(("|", "`" * 3)))
-    return any(question.wording.says_default(line) and spells(line, name) for line in lines)
+    prose = (claim.quote for claim in claims if claim.kind != Kind.PARAMETER and says_default(claim.quote))
+    said = (quote[start:end] for quote in prose for start, end in sentences(quote))
+    return any(says_default(one) and valued.search(one) and not one.startswith(("|", "`" * 3)) for one in said)
 
 
 def by_description(question: Question, reply: Reply) -> None:

@@ -25,7 +25,7 @@ _LEFT_OVER = re.compile(r" ?(?:\(\)|\[\])|^[\s.,;:()\[\]–—，。：-]+|(?<=[
 def without_references(question: Question) -> Question:
     """Without an aside such as "See ticket OPS-1234.", unless a document with that number bears on the rest."""
     text = question.text
-    for clause in _CLAUSE.finditer(question.text):
+    for clause in _CLAUSE.finditer(text) if _REFERENCE.search(text) else ():
         found, said = _REFERENCE.search(clause[0]), clause[0].split()
         is_aside = len(said) <= _WORDS_OF_AN_ASIDE and not question.text.startswith(("?", "？"), clause.end())
         if found and (is_aside or said[0] == found[0]):

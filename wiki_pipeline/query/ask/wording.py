@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     re.UNICODE,
 )
 _QUOTED = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”|「[^」]+」|‘[^’]+’|(?<![A-Za-z])'[^']+'(?![A-Za-z])")
+_PLURAL = r"\w{2,}[^\Wsu]s\b(?<!does)"
 _SIGNS = re.compile(r"[<>=+%$€£¥]|-(?=\d)")
 _CODE_LIKE = re.compile(r"[_/]|^-|[A-Za-z][-.][A-Za-z]|[a-z][A-Z]")
 
@@ -105,14 +106,6 @@ class Wording:
         self.gist = lru_cache(maxsize=4096)(self._gist)
         self.people = frozenset(self.words["people"])
         self.kinds: list[str] = vocabulary.load("linking")["kinds"]
-        self._pointing_back = re.compile(any_of(self.words["pointing_back"]))
-        self._asking_number = re.compile(any_of(self.words["numbers"]["asked"]))
-        self._number = re.compile(rf"\d|{any_of(self.words['numbers']['written'])}")
-        many = {name: any_of(phrases) for name, phrases in self.words["many"].items()}
-        plural = r"\w{2,}[^\Wsu]s\b(?<!does)"
-        self._many = re.compile(
-            rf"{many['asked']}|{many['before']} (?:{plural}|(?:\w+ ){{1,3}}{plural} {many['after']})", re.IGNORECASE
-        )
         self.needs = frozenset(self.words["graph"]["needs"])
         meanings: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for meaning, phrases in self._phrases(vocabulary):
@@ -176,24 +169,32 @@ class Wording:
 
     def dangles(self, sentence: str) -> bool:
         """Whether it opens with a word that points back at the sentence before."""
-        return bool(self._pointing_back.match(sentence))
+        return bool(_any_of(*self.words["pointing_back"]).match(sentence))
 
     def says_default(self, text: str) -> bool:
         return any(sign in text.casefold() for sign in self.words["evidence"]["default"])
 
     def asks_for_many(self, question: str) -> bool:
         """ "Which" and "what" ask for a list only before a plural, which "covers" in "which team covers" is not."""
-        return bool(self._many.search(question))
+        asked, before, after = (_any_of(*self.words["many"][name]).pattern for name in ("asked", "before", "after"))
+        pattern = rf"{asked}|{before} (?:{_PLURAL}|(?:\w+ ){{1,3}}{_PLURAL} {after})"
+        return bool(re.search(pattern, question, re.IGNORECASE))
 
     def asks_number(self, question: str) -> bool:
-        return bool(self._asking_number.search(question))
+        return bool(_any_of(*self.words["numbers"]["asked"]).search(question))
 
     def has_number(self, text: str) -> bool:
-        return bool(self._number.search(text))
+        return bool(re.search(r"\d", text) or _any_of(*self.words["numbers"]["written"]).search(text))
 
     def denies(self, text: str) -> bool:
         cues = self.cues(tokenise(text))
         return any("denial" in cue.meanings for cue in cues)
+
+
+@lru_cache(maxsize=32)
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    """Compiled on need, since a structured answer uses none of them."""
+    return re.compile(any_of(phrases))
 
 
 def is_relation(meaning: str) -> bool:

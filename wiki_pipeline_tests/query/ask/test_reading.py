@@ -42,7 +42,8 @@ FILES = {
         "## <%= page.title %> addresses\n\nNone yet.\n\n[the form]: https://example.com/b\n"
     ),
     "relay.md": (
-        "# Relay API\n\nThe Relay API listens on port 9180 by default.\n\n## Settings\n\n"
+        "# Relay API\n\nThe Relay API listens on port 9180 by default.\n\n"
+        "By default, it logs each `host`.\n\n## Settings\n\n"
         "| Name | Type | Description |\n|---|---|---|\n| `port` | integer | Is free. |\n| `host` | string | Any. |\n"
     ),
     "zh.md": "# 员工手册\n\n公司上班时间为上午九点至下午六点。食堂位于三楼。\n",
@@ -225,6 +226,10 @@ def test_a_stricter_setting_refuses_more(build_wiki):
 @pytest.mark.parametrize("question", ["What is the default Relay API port?", "What is the Relay API port?"])
 def test_a_sentence_that_states_a_default_beats_a_table_that_has_none(ask, question):
     assert ask(question).answer.startswith("The Relay API listens on port 9180 by default.")
+
+
+def test_a_sentence_that_gives_no_value_does_not(ask):
+    assert ask("What is the default host of the Relay API?").answer.startswith("The sources give no default")
 
 
 @pytest.mark.slow
