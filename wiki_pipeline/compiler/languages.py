@@ -20,7 +20,7 @@ def unread_languages(settings: Settings, documents: Sequence[Document]) -> list[
     changes = [
         f'`{table}.name` to "{_MULTILINGUAL[table]}"'
         for table, model in (("embedding", settings.embedding), ("reader", settings.reader))
-        if model.name.lower() != "none" and not model.is_multilingual
+        if not (model.is_off or model.is_multilingual)
     ]
     if not changes or count <= _MUCH * languages.total():
         return []

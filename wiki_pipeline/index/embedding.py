@@ -85,4 +85,4 @@ def embedder(home: Home) -> Embedder | None:
 
 @lru_cache(maxsize=8)
 def embedder_for(settings: EmbeddingSettings, home: Path) -> Embedder | None:
-    return None if settings.name.lower() == "none" else Embedder(settings, home)
+    return None if settings.is_off else Embedder(settings, home)

@@ -41,6 +41,10 @@ class EmbeddingSettings(Section, frozen=True):
     trusted: Annotated[bool, doc("Whether confidential text may be sent to that endpoint.")] = False
 
     @property
+    def is_off(self) -> bool:
+        return self.name.lower() == "none"
+
+    @property
     def is_multilingual(self) -> bool:
         return self.name != DEFAULT_MODEL if self.multilingual is None else self.multilingual
 
@@ -67,6 +71,10 @@ class ReaderSettings(Section, frozen=True):
     min_confidence: Annotated[
         float, doc('Below this confidence the reply is "not found". Raise it for fewer wrong answers.', ge=0, le=1)
     ] = 0.5
+
+    @property
+    def is_off(self) -> bool:
+        return self.name.lower() == "none"
 
     @property
     def is_multilingual(self) -> bool:

@@ -63,11 +63,12 @@ class Judge:
         subjects, wording, document = self._subjects, self._question.wording, window.document
         # One fact of one thing is stated in one place, under that thing's name.
         is_narrow = subjects.asks_field or subjects.asks_property
-        scope = f"{document.path} {document.subject} {window.text} {'' if is_narrow else document.text}"
+        texts = f"{document.path} {document.subject} {window.text}", "" if is_narrow else document.text
+        scope = " ".join(texts)
         is_translated = self._is_translated(window)
         # A capitalised word may be a translated one, or in German any noun.
         is_code_alone = (is_translated and not is_mostly_latin(window.body)) or document.language == "de"
-        names = [name for name in subjects.names if (name.code_like or not is_code_alone) and self._lacks(scope, name)]
+        names = [name for name in subjects.names if (name.code_like or not is_code_alone) and self._lacks(texts, name)]
         lacks_entity = not is_translated and (
             any(not any(spells_entity(scope, entity) for entity in named) for named in subjects.entities)
             or bool(subjects.whole_name and not spells(scope, subjects.whole_name))
@@ -86,11 +87,12 @@ class Judge:
             "lacks_number": wording.asks_number(self._question.text) and not wording.has_number(window.body),
         }
 
-    def _lacks(self, text: str, name: Token) -> bool:
-        if spells(text, name.text):
+    def _lacks(self, texts: tuple[str, str], name: Token) -> bool:
+        """The texts stay apart so that a document's terms are found once, and not for each of its windows."""
+        if any(spells(text, name.text) for text in texts):
             return False
         meant = name.text if self._subjects.asks_field else self._searched.corrected.get(name.text, name.text)
-        return name.code_like or not terms_of(meant) <= terms_of(text)
+        return name.code_like or not terms_of(meant) <= terms_of(texts[0]) | terms_of(texts[1])
 
     def _lacks_default(self, window: Window) -> bool:
         """A row has a word such as "type" from its header, and a table would have given that parameter."""

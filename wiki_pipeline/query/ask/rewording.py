@@ -39,8 +39,7 @@ def without_references(question: Question) -> Question:
 
 def without_exceptions(question: Question) -> Question:
     """ "What calls it, except A and B?" as "What calls it?", with A and B as `excluded`."""
-    cue = next((cue for cue in question.cues if "exception" in cue.meanings), None)
-    if cue is None:
+    if "exception" not in question.meanings():
         return question
     question = next(with_full_names(question), question)
     start, at = next((cue.start, cue.end) for cue in question.cues if "exception" in cue.meanings)

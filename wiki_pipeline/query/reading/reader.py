@@ -28,12 +28,12 @@ class Reader:
         self.settings = settings
         self.model = IfAtHand(self._load, _WITHOUT_IT)
         self._files = ModelFiles("reader", settings.name, home)
-        self._is_off = self._is_to_be_said = settings.name.lower() == "none"
+        self._is_to_be_said = settings.is_off
 
     def reads(self, text: str, language: str = "en") -> bool:
         """False with no model, and for a script or language that the model was not trained on."""
         is_known = self.settings.is_multilingual or (language in ("en", "zh") and is_mostly_latin(text))
-        return is_known and not self._is_off and self.model.get() is not None
+        return is_known and not self.settings.is_off and self.model.get() is not None
 
     def scores(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: from about -11 for an unrelated text to about 10 for one that plainly answers."""

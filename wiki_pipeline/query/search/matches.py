@@ -152,7 +152,8 @@ class Matches:
         question, snapshot = self.question, self.corpus.snapshot
         hits, k = [np.zeros(0, np.intp)], min(k, snapshot.size)
         if question.terms and self.allowed.any():
-            hits.append(snapshot.matching(question.forms, max(_BY_WORDS, 2 * k), scope.where))
+            forms = [form for of_term in question.forms for form in of_term]
+            hits.append(snapshot.matching(forms, max(_BY_WORDS, 2 * k), scope.where))
         if question.vector is not None and self.allowed.any():
             hits.append(snapshot.nearest(question.vector, max(_BY_VECTOR, k), scope.where))
         return np.unique(np.concatenate(hits))

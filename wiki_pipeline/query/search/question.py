@@ -66,8 +66,8 @@ class Question:
 
         self.term_ids = corpus.term_ids(weights)[:_MOST_TERMS]
         self.terms = [corpus.snapshot.terms[number] for number in self.term_ids]
-        #: With their other endings.
-        self.forms = [corpus.snapshot.terms[form] for number in self.term_ids for form in corpus.forms_of(number)]
+        #: Each term with its other endings.
+        self.forms = [[corpus.snapshot.terms[form] for form in corpus.forms_of(number)] for number in self.term_ids]
         factors = np.array([weights[term] for term in self.terms], np.float32)
         self.weights = corpus.rarity[self.term_ids] * factors
         #: The weights of the words alone: what a full answer would cover.

@@ -41,8 +41,6 @@ class Reading:
     def __init__(self, home: Home, matches: Matches, question: str) -> None:
         self.matches, self.reader, self._question = matches, reader(home), question
         self._tuning = home.vocabulary.load("search")
-        asked, corpus = matches.question, matches.corpus
-        self._forms = [{corpus.snapshot.terms[form] for form in corpus.forms_of(term)} for term in asked.term_ids]
 
     @property
     def has_model(self) -> bool:
@@ -76,10 +74,10 @@ class Reading:
         return [self._with_reading(one, logits.get(one.window.text)) for one in given]
 
     def coverage(self, text: str) -> float:
-        held = set(terms(text))
-        share = float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in self._forms], bool)))
+        held, question = set(terms(text)), self.matches.question
+        share = float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in question.forms], bool)))
         # Half of a Chinese question's pairs straddle two words, so its characters count too.
-        characters = self.matches.question.characters
+        characters = question.characters
         return (share + len(characters.intersection(text)) / len(characters)) / 2 if characters else share
 
     def _of_chunks(self, chunks: Rows) -> NDArray[np.float64]:
