@@ -74,6 +74,7 @@ class Kind(StrEnum):
     WARNING = "warning"  # its text; label
     DEPRECATION = "deprecation"  # its text
     QUESTION = "question"  # the question; the quote is its answer
+    STATEMENT = "statement"  # a sentence that says something of a concept and can be read alone
     PASSAGE = "passage"  # the section's heading, or ""; modality, code_language
 
 

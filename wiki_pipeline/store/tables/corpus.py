@@ -101,3 +101,6 @@ class Claim(Row, frozen=True):
     qualifiers: Annotated[dict[str, str], col("Further fields of its kind, such as `default`.")] = {}
     extractor: Annotated[str, col("`rules`, `model:NAME` or `decision`.")] = "rules"
     confidence: Annotated[float, col("1.0 where the document's structure is explicit.")] = 1.0
+    gathered: Annotated[bool, col("True if linking found it, once the corpus had shown which names are concepts.")] = (
+        False
+    )

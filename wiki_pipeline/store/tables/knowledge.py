@@ -6,6 +6,7 @@ from wiki_pipeline.store.tables.corpus import DocId
 from wiki_pipeline.store.tables.row import Row, col
 
 EntityId = Annotated[str, col("The entity.")]
+CONCEPT, GUIDE = "concept", "guide"
 
 
 class Entity(Row, frozen=True):
@@ -19,6 +20,9 @@ class Entity(Row, frozen=True):
     aliases: Annotated[tuple[str, ...], col("Its other names.")] = ()
     doc_ids: Annotated[tuple[str, ...], col("The documents that its names rest on.")] = ()
     defined: Annotated[bool, col("False when documents only name it, as the object of a relation.")] = True
+    kind: Annotated[str, col("`concept` for a thing, or `guide` for a document's task, question or occasion.")] = (
+        CONCEPT
+    )
 
 
 class Name(Row, frozen=True):
