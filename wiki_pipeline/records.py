@@ -60,22 +60,22 @@ class SectionText(Struct, frozen=True):
 
 
 class Kind(StrEnum):
-    """Built-in kinds of claim. Each comment gives `value`, then the qualifiers that may be present."""
+    """The kinds of claim that code refers to. `vocabulary/kinds.toml` declares them."""
 
-    NAME = "name"  # the subject's name, where a heading or a defined term introduces it
-    DEFINITION = "definition"  # the defining sentence
-    ALIAS = "alias"  # the other name
-    CATEGORY = "category"  # the category, in the source's words
-    PARAMETER = "parameter"  # its name; type, default, range, required, effect, scope
-    ENDPOINT = "endpoint"  # its path; method, effect
-    STEP = "step"  # the action; procedure, number, precondition, output, on_failure
-    RELATION = "relation"  # the object's name; predicate
-    LINK = "link"  # the target as written; text
-    WARNING = "warning"  # its text; label
-    DEPRECATION = "deprecation"  # its text
-    QUESTION = "question"  # the question; the quote is its answer
-    STATEMENT = "statement"  # a sentence that says something of a concept and can be read alone
-    PASSAGE = "passage"  # the section's heading, or ""; modality, code_language
+    NAME = "name"
+    DEFINITION = "definition"
+    ALIAS = "alias"
+    CATEGORY = "category"
+    PARAMETER = "parameter"
+    ENDPOINT = "endpoint"
+    STEP = "step"
+    RELATION = "relation"
+    LINK = "link"
+    WARNING = "warning"
+    DEPRECATION = "deprecation"
+    QUESTION = "question"
+    STATEMENT = "statement"
+    PASSAGE = "passage"
 
 
 class Statement(Struct, frozen=True, omit_defaults=True):

@@ -1,18 +1,22 @@
 """The check that every claim passes, whichever extractor found it."""
 
+from collections.abc import Mapping
+
+from wiki_pipeline.kinds import BUILT_IN, Declaration
 from wiki_pipeline.records import Kind, SectionText, Statement
 
 #: The qualifier of a claim that stands in for its whole quote, which therefore lies in no passage.
 COVERS = "covers"
 #: Starts the qualifier that keeps a table column for which the claim's kind has no field.
 COLUMN = "column:"
-#: Qualifiers that classify or place a claim. All others repeat the source's words.
-LABELS = frozenset(
-    {COVERS, "code_language", "label", "modality", "number", "predicate", "procedure", "required", "scope"}
-)
 
 
-def problem(statement: Statement, section: SectionText) -> str | None:
+def is_label(field: str, kind: Declaration | None) -> bool:
+    """Whether a qualifier classifies or places a claim. All others repeat the source's words."""
+    return field == COVERS or (kind is not None and field in kind.labels)
+
+
+def problem(statement: Statement, section: SectionText, kinds: Mapping[str, Declaration] = BUILT_IN) -> str | None:
     """Why the section does not support the statement, or None if it does."""
     if not 0 <= statement.char_start < statement.char_end <= len(section.text):
         return "its span lies outside the section"
@@ -22,7 +26,7 @@ def problem(statement: Statement, section: SectionText) -> str | None:
     if not statement.value.strip() and statement.kind != Kind.PASSAGE:
         return "it states no value"
     stated = {"value": statement.value} | {
-        field: words for field, words in statement.qualifiers.items() if field not in LABELS
+        field: words for field, words in statement.qualifiers.items() if not is_label(field, kinds.get(statement.kind))
     }
     for field, words in stated.items():
         if words not in quote and not any(words in heading for heading in section.heading_path):

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import astuple, replace
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.kinds import BUILT_IN
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
@@ -13,7 +14,7 @@ from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 #: What a claim asserts besides its value. When a source changes one, a decision on the old claim lapses.
-_ASSERTED = ("default", "method", "predicate", "scope")
+_ASSERTED = tuple(field for kind in BUILT_IN.values() for field in kind.asserts)
 
 
 def cite(tables: Tables, claim: Claim, also: Collection[str] = ()) -> dict[str, Any]:

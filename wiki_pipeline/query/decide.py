@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link import decisions
 from wiki_pipeline.link.corrections import cite, written_claims
 from wiki_pipeline.link.literals import agree
@@ -17,11 +18,6 @@ from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.review import Decision, Proposal
 from wiki_pipeline.view import View
-
-_CORRECTABLE = (
-    "subject", "value", "default", "type", "range", "required", "effect", "scope", "method", "predicate",
-    "precondition", "output", "on_failure",
-)  # fmt: skip
 
 
 class Decider:
@@ -64,8 +60,10 @@ class Decider:
     def correct_claim(self, claim_id: str, changes: Mapping[str, str]) -> Decision:
         """Sets a claim's subject, value or qualifiers. An empty text removes a qualifier."""
         claim = self._claim(claim_id)
-        if not changes or set(changes) - {*_CORRECTABLE, *claim.qualifiers}:
-            raise WikiError(f"Give one or more of these fields to correct: {', '.join(_CORRECTABLE)}.")
+        kind = declared(self._view.home.vocabulary).get(claim.kind)
+        fields = dict.fromkeys(["subject", "value", *([*kind.fields, *kind.labels][1:] if kind else ())])
+        if not changes or set(changes) - {*fields, *claim.qualifiers}:
+            raise WikiError(f"Give one or more of these fields to correct: {', '.join(fields)}.")
         if not all(changes.get(field, "kept").strip() for field in ("subject", "value")):
             raise WikiError("A claim's subject and value cannot be empty.")
         if "predicate" in changes:
@@ -87,8 +85,9 @@ class Decider:
         from wiki_pipeline.extract.check import problem
         from wiki_pipeline.extract.phrases import RelationPhrases
 
-        if kind not in set(Kind):
-            raise WikiError(f"A claim's kind is one of: {', '.join(Kind)}.")
+        kinds = declared(self._view.home.vocabulary)
+        if kind not in kinds:
+            raise WikiError(f"A claim's kind is one of: {', '.join(kinds)}.")
         found = self._tables.where(Document, path=path)
         if not found:
             raise NotFound(f"There is no document {path}.")
@@ -106,7 +105,11 @@ class Decider:
         )
         named = "" if key(subject) == key(document.subject) else subject
         statement = Statement(kind, named, value, start, start + len(quote), fields)
-        if why := problem(statement, SectionText(text, section.heading_path, document.title, document.language)):
+        why = problem(statement, SectionText(text, section.heading_path, document.title, document.language), kinds)
+        if kinds[kind].is_generic:
+            misfits = (kinds[kind].misfit(*stated) for stated in kinds[kind].stated(value, fields).items())
+            why = why or next(filter(None, misfits), None)
+        if why:
             raise WikiError(f"The claim is not supported: {why}.")
         if kind == Kind.RELATION:
             predicate = self._check_predicate(fields.get("predicate", ""))

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import links
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
@@ -16,8 +17,8 @@ from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
 
 HOME = "README.md"
-#: Claims that name a thing or point elsewhere, and so don't make a page by themselves.
-NAMING_KINDS = frozenset({Kind.NAME, Kind.ALIAS, Kind.CATEGORY, Kind.LINK})
+#: Claims that name or label a thing or point elsewhere, and so don't make a page by themselves.
+NAMING_KINDS = frozenset(shown_as("naming", "fact"))
 _NAMED_ANCHOR = re.compile(r".*\{(?::? ?|/\* ?)#([^\s{}]+)")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urljoin
 
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.links import on_site
 from wiki_pipeline.markup import Link
 from wiki_pipeline.markup.tree import parse
@@ -16,18 +17,20 @@ from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.material import Material
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
 
 
 class Draft:
-    def __init__(self, tables: Tables, material: Material, labels: Labels) -> None:
+    def __init__(self, tables: Tables, material: Material, vocabulary: Vocabulary) -> None:
         self.tables = tables
         self.material = material
-        self.labels = labels
+        self.labels = Labels(vocabulary, material.page.language)
+        self.kinds = declared(vocabulary)
         self.claims = [claim for source in material.sources for claim in source.claims]
-        self.citations = Citations(tables, labels)
+        self.citations = Citations(tables, self.labels)
         self.links: set[str] = set()
         self.images: set[str] = set()
         self.references: set[str] = set()

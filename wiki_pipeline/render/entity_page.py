@@ -5,7 +5,7 @@ import re
 from wiki_pipeline import markup
 from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import asset, callouts, relations
+from wiki_pipeline.render import asset, callouts, declared, relations
 from wiki_pipeline.render.catalogue import HOME
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
@@ -31,7 +31,7 @@ def page_model(tables: Tables, entity_id: str, vocabulary: Vocabulary, language:
 def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageModel:
     """Written from top to bottom, so that citations are numbered in reading order."""
     page = material.page
-    draft = Draft(tables, material, Labels(vocabulary, page.language))
+    draft = Draft(tables, material, vocabulary)
     model = PageModel(
         entity_id=material.entity.entity_id,
         language=page.language,
@@ -46,6 +46,7 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageM
     )
     stretches = [] if material.is_asset else outline(draft)
     model.aliases, model.byline = _aliases(draft), _byline(stretches)
+    model.facts = declared.fact_lines(draft)
     warnings = callouts.Warnings(draft, stretches)
     parameters = ParameterTables(draft, stretches)
     model.warnings = [

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wiki_pipeline.kinds import Declaration, shown_as
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.parameters import by_default, same_parameter
 from wiki_pipeline.records import Kind
@@ -14,7 +15,7 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tableset import Tables
 
-WARNING_KINDS = (Kind.DEPRECATION, Kind.WARNING)
+WARNING_KINDS = shown_as("callout")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -85,6 +86,15 @@ def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None)
         text = (text_of or stated)(claim)
         groups.setdefault(comparable(text), (text, []))[1].append(claim)
     return [Fact(text, tuple(members)) for text, members in groups.values()]
+
+
+def fold_declared(tables: Tables, kind: Declaration, claims: Iterable[Claim], language: str) -> list[Fact]:
+    """What the newest sources among these claims say of a kind, in `language` if they say it in that."""
+    dated = [(age(_document(tables, claim)), claim) for claim in claims if claim.kind == kind.name]
+    least = min((old for old, _ in dated), default=None)
+    newest = [claim for old, claim in dated if old == least]
+    native = [claim for claim in newest if _document(tables, claim).language == language]
+    return fold(native or newest, lambda claim: " · ".join(kind.stated(claim.value, claim.qualifiers).values()))
 
 
 def stated(claim: Claim) -> str:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.links import site_roots
 from wiki_pipeline.render import VERSION, asset
 from wiki_pipeline.render.catalogue import Catalogue
@@ -38,7 +39,7 @@ def page(tables: Tables, entity_id: str, home: Home, language: str | None = None
 
 def style_fingerprint(home: Home) -> str:
     """Of all that pages depend on besides the tables."""
-    words = home.vocabulary.fingerprint("pages")
+    words = home.vocabulary.fingerprint("pages"), declared(home.vocabulary)
     return fingerprint(VERSION, Templates(home).fingerprint, words, home.settings.title)
 
 

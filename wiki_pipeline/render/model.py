@@ -39,6 +39,13 @@ class Callout(Struct):
     markdown: str
 
 
+class FactLine(Struct):
+    """A line of the page's head, such as its owners. Each item is cited."""
+
+    label: str
+    items: list[str]
+
+
 class RelationGroup(Struct):
     label: str
     items: list[str]
@@ -59,6 +66,7 @@ class PageModel(Struct, kw_only=True):
     aliases: list[str] = []
     categories: list[str] = []
     translations: list[str] = []
+    facts: list[FactLine] = []
     warnings: list[Callout] = []
     summary: str = ""
     summary_model: str = ""

@@ -5,11 +5,11 @@ from functools import partial
 from wiki_pipeline import markup
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind
+from wiki_pipeline.render import declared
 from wiki_pipeline.render.callouts import Warnings
-from wiki_pipeline.render.catalogue import NAMING_KINDS
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code
-from wiki_pipeline.render.facts import WARNING_KINDS, comparable, fold
+from wiki_pipeline.render.facts import comparable, fold
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.name_links import NameLinks
 from wiki_pipeline.render.narrative import Narrator, quoted
@@ -18,7 +18,6 @@ from wiki_pipeline.render.parameter_tables import ParameterTables
 from wiki_pipeline.render.withdrawals import as_reviewed
 from wiki_pipeline.store.tables.corpus import Claim
 
-_SHOWN_APART = frozenset({*NAMING_KINDS, *WARNING_KINDS, Kind.PARAMETER, Kind.ENDPOINT, Kind.RELATION})
 #: A definition this near the top is the page's opening, and is not repeated above it.
 _OPENING_BLOCKS = 4
 
@@ -62,6 +61,7 @@ class Prose:
         additions = [
             Part(labels("parameters"), markdown="" if last_table else self._parameters.rest()),
             Part(labels("endpoints"), markdown=self._endpoints()),
+            *declared.tables(self._draft),
             Part(labels("elsewhere"), markdown=self._elsewhere()),
         ]
         return [part for part in parts if part.heading or part.markdown] + [p for p in additions if p.markdown]
@@ -125,10 +125,11 @@ class Prose:
 
     def _elsewhere(self) -> str:
         """Single statements from documents and sections that are about something else."""
+        apart = {name for name, kind in self._draft.kinds.items() if kind.shown != "text"}
         claims = [
             claim
             for claim in self._draft.claims
-            if claim.kind not in _SHOWN_APART and claim.section_id not in self._shown and self._draft.is_native(claim)
+            if claim.kind not in apart and claim.section_id not in self._shown and self._draft.is_native(claim)
         ]
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}

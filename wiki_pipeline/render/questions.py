@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from wiki_pipeline import link
 from wiki_pipeline.hashing import fingerprint, make_id
+from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import VERSION
 from wiki_pipeline.render.catalogue import Catalogue
@@ -25,8 +26,6 @@ from wiki_pipeline.vocabulary import Vocabulary
 #: A question, its answer, and the ids of the claims that the answer rests on.
 Pair = tuple[str, str, Sequence[str]]
 
-_LISTED_KINDS = {Kind.ALIAS: "alias", Kind.CATEGORY: "category", Kind.ENDPOINT: "endpoints"}
-_WORDED_KINDS = (Kind.DEFINITION, Kind.WARNING, Kind.DEPRECATION)
 _PAGES_IN_A_PART = 128
 
 
@@ -60,10 +59,11 @@ def qa_pairs(tables: Tables, vocabulary: Vocabulary) -> list[QaPair]:
 def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[Recipe[QaPair]]:
     """`qa_pairs` in parts, so that a build need neither make nor read those whose pages are as they were."""
     labels_of = cache(partial(Labels, vocabulary))
-    style = VERSION, link.VERSION, vocabulary.fingerprint("pages")
+    kinds = list(declared(vocabulary).values())
+    style = VERSION, link.VERSION, vocabulary.fingerprint("pages"), kinds
 
     def make(topics: Sequence[_Topic]) -> list[QaPair]:
-        return [pair for topic in topics for pair in _Asker(topic, labels_of(topic.language)).rows()]
+        return [pair for topic in topics for pair in _Asker(topic, labels_of(topic.language), kinds).rows()]
 
     for topics in runs(list(_topics(tables)), ("entity_id", "language"), _PAGES_IN_A_PART):
         yield Recipe(fingerprint(style, topics), partial(make, topics))
@@ -114,8 +114,8 @@ def _stated_edges(tables: Tables) -> dict[str, dict[tuple[str, str], dict[str, s
 
 
 class _Asker:
-    def __init__(self, topic: _Topic, labels: Labels) -> None:
-        self._topic, self._labels = topic, labels
+    def __init__(self, topic: _Topic, labels: Labels, kinds: Sequence[Declaration]) -> None:
+        self._topic, self._labels, self._kinds = topic, labels, kinds
         self._by_kind: dict[str, list[Claim]] = defaultdict(list)
         for claim in topic.claims:
             self._by_kind[claim.kind].append(claim)
@@ -131,12 +131,10 @@ class _Asker:
     def _pairs(self) -> Iterator[Pair]:
         for claim in self._by_kind[Kind.QUESTION]:
             yield claim.value, claim.quote, [claim.claim_id]
-        for kind in _WORDED_KINDS:
-            if facts := fold(self._by_kind[kind]):
-                yield _joined(self._ask(kind), facts, "\n\n")
-        for kind, key in _LISTED_KINDS.items():
-            if facts := fold(self._by_kind[kind]):
-                yield _joined(self._ask(key), facts, self._labels("separator"))
+        for kind in self._kinds:
+            if (kind.question or kind.is_generic) and (facts := fold(self._by_kind[kind.name])):
+                question = self._ask(kind.question or "declared", kind.title_in(self._topic.language).lower())
+                yield _joined(question, facts, "\n\n" if kind.value == "prose" else self._labels("separator"))
         for fact in fold(claim for claim in self._by_kind[Kind.ENDPOINT] if claim.qualifiers.get("effect")):
             first = fact.claims[0]
             yield self._ask("endpoint", fact.text), first.qualifiers["effect"], [first.claim_id]

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from wiki_pipeline.kinds import BUILT_IN
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.catalogue import NAMING_KINDS
@@ -12,7 +13,7 @@ from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.store.tables.corpus import Claim
 
 #: Their values are prose, which a correction rewords.
-_WORDED = (Kind.DEFINITION, Kind.WARNING, Kind.DEPRECATION, Kind.STEP, Kind.PASSAGE)
+_WORDED = frozenset(name for name, kind in BUILT_IN.items() if kind.value == "prose")
 
 
 def as_reviewed(stretch: Stretch, block: Block, labels: Labels) -> Block | None:

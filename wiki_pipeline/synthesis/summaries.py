@@ -46,7 +46,7 @@ class Summariser:
         self._check = SentenceCheck(vocabulary)
         prompt = vocabulary.load("synthesis")["summary"]
         self._batches = Batches(model, "summary", prompt, Summaries, _Kept, self._divide, most=12)
-        self._topics = list(topics(tables, model))
+        self._topics = list(topics(tables, model, vocabulary))
         self._questions = [_question(tables, topic) for topic in self._topics]
         self.summaries: list[Summary] = []
         self.rejected: list[RejectedClaim] = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wiki_pipeline import markup
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link import names
 from wiki_pipeline.llm import Model
 from wiki_pipeline.records import Kind
@@ -12,19 +13,8 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Entity
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.synthesis.audiences import of_widest_audience
+from wiki_pipeline.vocabulary import Vocabulary
 
-#: How many claims of each kind a summary of a page sees, the most telling kinds first.
-_QUOTA: dict[str, int] = {
-    Kind.DEFINITION: 1,
-    Kind.DEPRECATION: 1,
-    Kind.RELATION: 3,
-    Kind.PASSAGE: 3,
-    Kind.WARNING: 1,
-    Kind.QUESTION: 1,
-    Kind.STEP: 2,
-    Kind.ENDPOINT: 2,
-    Kind.PARAMETER: 2,
-}
 _MOST_FACTS = 8
 _LONGEST_FACT = 280
 
@@ -37,12 +27,16 @@ class Topic(NamedTuple):
     facts: dict[str, Claim]
 
 
-def topics(tables: Tables, model: Model) -> Iterator[Topic]:
+def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Topic]:
+    shares = sorted(
+        (kind.summary.rank, name, kind.summary.claims) for name, kind in declared(vocabulary).items() if kind.summary
+    )
+    quota = {name: most for _, name, most in shares}
     prose = {doc.doc_id: doc.language for doc in tables.rows(Document) if doc.kind == "prose"}
     telling: dict[str, list[Claim]] = defaultdict(list)
     for claim in tables.rows(Claim):
         is_text = claim.qualifiers.get("modality", "text") == "text"
-        if claim.kind in _QUOTA and claim.doc_id in prose and is_text:
+        if claim.kind in quota and claim.doc_id in prose and is_text:
             telling[claim.entity_id].append(claim)
 
     for entity in tables.rows(Entity):
@@ -52,7 +46,7 @@ def topics(tables: Tables, model: Model) -> Iterator[Topic]:
             if own:
                 # Only claims under one name: that two names mean one thing may itself be a secret.
                 ((name, _),) = Counter(claim.subject for claim in own).most_common(1)
-                chosen = _choose([claim for claim in own if names.key(claim.subject) == names.key(name)])
+                chosen = _choose([claim for claim in own if names.key(claim.subject) == names.key(name)], quota)
                 if facts := _facts(chosen):
                     yield Topic(entity.entity_id, language, name, facts)
 
@@ -64,14 +58,14 @@ def topics(tables: Tables, model: Model) -> Iterator[Topic]:
             members: dict[str, list[Claim]] = defaultdict(list)
             for claim in own:
                 members[claim.entity_id].append(claim)
-            facts = _facts([claim for of_member in members.values() for claim in _choose(of_member)[:2]])
+            facts = _facts([claim for of_member in members.values() for claim in _choose(of_member, quota)[:2]])
             if len(facts) > 1:
                 subjects = dict.fromkeys(claim.subject for claim in facts.values())
                 yield Topic(community.community_id, language, ", ".join(subjects), facts)
 
 
-def _choose(claims: Sequence[Claim]) -> list[Claim]:
-    return [c for kind, most in _QUOTA.items() for c in [c for c in claims if c.kind == kind][:most]]
+def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
+    return [c for kind, most in quota.items() for c in [c for c in claims if c.kind == kind][:most]]
 
 
 def _facts(claims: Sequence[Claim]) -> dict[str, Claim]:

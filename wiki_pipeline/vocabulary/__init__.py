@@ -32,7 +32,7 @@ class Vocabulary:
         if name not in self._loaded:
             words = _built_in(name)
             if self._folder and (own := self._folder / f"{name}.toml").exists():
-                words = _overlay(words, read_toml(own), str(own))
+                words = overlay(words, read_toml(own), str(own))
             self._loaded[name] = words
         return self._loaded[name]
 
@@ -61,10 +61,10 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise WikiError(f"{path} is not valid TOML: {error}. {hint}".strip()) from None
 
 
-def _overlay(base: Any, own: Any, place: str) -> Any:
+def overlay(base: Any, own: Any, place: str) -> Any:
     """Tables merge, lists grow, and "!word" takes a word out. `false` removes a key."""
     if isinstance(base, dict) and isinstance(own, dict):
-        merged = base | {key: _overlay(base.get(key), value, f"{place}, `{key}`") for key, value in own.items()}
+        merged = base | {key: overlay(base.get(key), value, f"{place}, `{key}`") for key, value in own.items()}
         return {k: v for k, v in merged.items() if v is not False or isinstance(base.get(k), bool)}
     if isinstance(base, list) and isinstance(own, list):
         removals = [item for item in own if isinstance(item, str) and item.startswith("!")]

@@ -135,7 +135,7 @@ def split(decider: "Decider", one: str, other: str) -> "Decision":
 
 @wiki.group()
 def claim() -> None:
-    """List, reject and correct claims."""
+    """List, add, reject and correct claims."""
 
 
 @claim.command("list")
@@ -156,6 +156,21 @@ def list_claims(name: str, at: str | None, home: str | None, as_json: bool) -> N
     show(rows, as_json, lambda _: "\n".join(lines) or "There are no claims about it.")
 
 
+@claim.command("add")
+@click.argument("subject", metavar="NAME")
+@click.argument("kind")
+@click.argument("value")
+@click.argument("fields", metavar="[FIELD=TEXT]...", nargs=-1)
+@click.option("--path", required=True, help="The document that says so.")
+@click.option("--quote", required=True, help="The exact text that says so.")
+@deciding
+def add_claim(
+    decider: "Decider", subject: str, kind: str, value: str, fields: tuple[str, ...], path: str, quote: str
+) -> "Decision":
+    """Add a claim that a document makes and extraction missed."""
+    return decider.add_claim(subject, kind, value, path, quote, _by_field(fields))
+
+
 @claim.command("reject")
 @click.argument("claim_id", metavar="ID")
 @deciding
@@ -170,6 +185,10 @@ def reject_claim(decider: "Decider", claim_id: str) -> "Decision":
 @deciding
 def correct_claim(decider: "Decider", claim_id: str, changes: tuple[str, ...]) -> "Decision":
     """Correct a claim's subject, value or a field, as in default=30."""
+    return decider.correct_claim(claim_id, _by_field(changes))
+
+
+def _by_field(changes: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in change for change in changes):
         raise click.UsageError("Write each change as FIELD=TEXT, such as default=30.")
-    return decider.correct_claim(claim_id, dict(change.split("=", 1) for change in changes))
+    return dict(change.split("=", 1) for change in changes)

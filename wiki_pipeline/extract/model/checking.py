@@ -18,7 +18,6 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 CONFIDENCE = 0.8
 _ARTICLE = re.compile(r"\A(?:the|an?)\s+", re.I)
-_NAMING_KINDS = (Kind.ALIAS, Kind.CATEGORY, Kind.RELATION)
 
 
 class Checker:
@@ -70,28 +69,26 @@ class Checker:
     def _in_own_words(self, item: Item, section: SectionText, span: Span, known: Sequence[Statement]) -> Statement:
         quote = Folded(section.text[span[0] : span[1]])
         schema = self._schemas[item.kind]
-        value_field = next(iter(schema.fields))
+        value_field = schema.value_field
         if not item.value:
             raise Unsupported(f"it gives no {value_field}")
-        value = _ARTICLE.sub("", item.value) if item.kind in _NAMING_KINDS else item.value
+        value = _ARTICLE.sub("", item.value) if schema.value == "name" else item.value
         fields = {}
         for field, words in ({value_field: value} | item.qualifiers).items():
             own = words if (item.kind, field) == (Kind.RELATION, "predicate") else quote.own_words(words)
             if own is None:
                 raise Unsupported(f"its {field} is not in its quote")
-            if field in schema.choices and own.casefold() not in map(str.casefold, schema.choices[field]):
-                raise Unsupported(f"its {field} is not on the list")
-            if field in schema.patterns and not re.fullmatch(schema.patterns[field], own):
-                raise Unsupported(f"its {field} does not look like one")
+            if misfit := schema.misfit(field, own):
+                raise Unsupported(misfit)
             fields[field] = own
         value = fields.pop(value_field)
-        if item.kind in _NAMING_KINDS and not self._is_name(value):
+        if schema.value == "name" and not self._is_name(value):
             raise Unsupported(f"its {value_field} is not a name")
         if item.kind == Kind.DEFINITION:
             value = quote.source
         subject = self._subject(item, quote, section, known)
         statement = Statement(item.kind, subject, value, *span, fields, confidence=CONFIDENCE)
-        if problem := check.problem(statement, section):
+        if problem := check.problem(statement, section, self._schemas):
             raise Unsupported(problem)
         return statement
 
@@ -112,7 +109,7 @@ class Checker:
         is_itself = item.kind == Kind.PARAMETER and names.squashed(name) == names.squashed(item.value)
         if name and own and self._is_name(own) and not is_itself and item.kind != Kind.STEP:
             return own
-        if name and not in_heading and item.kind in (Kind.DEFINITION, *_NAMING_KINDS):
+        if name and not in_heading and (item.kind == Kind.DEFINITION or self._schemas[item.kind].value == "name"):
             raise Unsupported("its subject is not a name")
         return of_section
 

@@ -4,9 +4,9 @@ import re
 
 from wiki_pipeline.extract.model.locating import Folded, Span
 from wiki_pipeline.extract.model.naming import Naming
-from wiki_pipeline.extract.model.schemas import Schema
 from wiki_pipeline.extract.phrases import RelationPhrases, Verb
 from wiki_pipeline.extract.words import any_of, sentences
+from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.records import Kind, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -32,7 +32,7 @@ class Meaning:
         self._bound = re.compile(rf"{any_of(words['bounds'])}\W*$")
         self._naming = Naming(vocabulary)
 
-    def require(self, claim: Statement, quote: str, schema: Schema) -> None:
+    def require(self, claim: Statement, quote: str, schema: Declaration) -> None:
         """Raises `Unsupported` or `Doubt` unless the quote states the claim."""
         if claim.kind == Kind.RELATION:
             self._relation(claim, quote)
@@ -80,7 +80,7 @@ class Meaning:
             raise Unsupported("its quote only lists the two")
         raise Doubt
 
-    def _property(self, claim: Statement, quote: str, schema: Schema) -> None:
+    def _property(self, claim: Statement, quote: str, schema: Declaration) -> None:
         """An alias, a category, or a claim of a user's own kind."""
         sentence, subject, value = _together(quote, claim.subject, claim.value)
         if subject is None and claim.kind in (Kind.ALIAS, Kind.CATEGORY) and Folded(quote).first(claim.subject):

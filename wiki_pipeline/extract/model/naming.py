@@ -6,8 +6,8 @@ A false alias would merge two entities, so the wording must lead straight up to 
 import re
 
 from wiki_pipeline.extract.model.locating import Span
-from wiki_pipeline.extract.model.schemas import Schema
 from wiki_pipeline.extract.words import any_of
+from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.vocabulary import Vocabulary
 
 _ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
@@ -22,7 +22,7 @@ class Naming:
         self._articles = set(vocabulary.load("linking")["articles"])
         self._leading_away = set(words["leading_away"])
 
-    def gives_alias(self, sentence: str, subject: Span | None, alias: Span, schema: Schema) -> bool:
+    def gives_alias(self, sentence: str, subject: Span | None, alias: Span, schema: Declaration) -> bool:
         cue = any_of(schema.cues)
         if subject is None:
             before = sentence[: alias[0]]
@@ -36,7 +36,7 @@ class Naming:
             or re.match(rf"{_MARKS}for\s+{cue}", sentence[second[1] :])
         )
 
-    def gives_category(self, sentence: str, subject: Span | None, category: Span, schema: Schema) -> bool:
+    def gives_category(self, sentence: str, subject: Span | None, category: Span, schema: Declaration) -> bool:
         if subject and subject > category:  # "Among the stores is Vault"
             return not _ANOTHER_NAME.search(sentence, category[1], subject[0])
         before = sentence[subject[1] if subject else 0 : category[0]]

@@ -1,30 +1,20 @@
-"""The prompt and the strict reply schema, made from `extraction.toml` and `relations.toml`."""
+"""The prompt and the strict reply schema, made from `kinds.toml`, `extraction.toml` and `relations.toml`."""
 
-import re
 from typing import Annotated, Any
 
 import msgspec
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
-from wiki_pipeline.errors import WikiError
 from wiki_pipeline.extract.model.findings import Item
 from wiki_pipeline.extract.phrases import RelationPhrases
+from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.records import Kind
 from wiki_pipeline.vocabulary import Vocabulary
 
-_IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
 #: In each list of a reply. Without a bound, a small model repeats itself until its reply is cut off.
 MOST_ENTRIES = 30
 # Not a `pattern`, in which llama.cpp's "." takes the closing quotation mark too.
 _NOT_EMPTY: dict[str, Any] = {"minLength": 1}
-
-
-class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    fields: dict[str, str]
-    about: str = ""
-    cues: list[str] = []
-    choices: dict[str, list[str]] = {}
-    patterns: dict[str, str] = {}
 
 
 def _as_text(value: object) -> object:
@@ -69,7 +59,7 @@ class _Reply(BaseModel):
 class Schemas:
     def __init__(self, vocabulary: Vocabulary, phrases: RelationPhrases) -> None:
         words = vocabulary.load("extraction")
-        self.by_kind = {kind: _schema(kind, table) for kind, table in words["schemas"].items()}
+        self.by_kind = {name: kind for name, kind in declared(vocabulary).items() if kind.model}
         self._blanks = set(words["check"]["blanks"])
         predicates = list(phrases.predicates)
         self.relations = "".join(f"\n  {name}: {meaning}" for name, meaning in phrases.predicates.items())
@@ -95,7 +85,7 @@ class Schemas:
             for entry in entries:
                 given = {name: (text or "").strip() for name, text in entry.items()}
                 given = {name: text for name, text in given.items() if text and text.lower() not in self._blanks}
-                value = given.pop(next(iter(self.by_kind[kind].fields)), "")
+                value = given.pop(self.by_kind[kind].value_field, "")
                 found.append(Item(kind, given.pop("quote", ""), given.pop("name", ""), value, given))
         return found
 
@@ -105,7 +95,7 @@ def is_full(reply: BaseModel) -> bool:
     return any(len(entries) == MOST_ENTRIES and entries[-1] not in entries[:-1] for _, entries in reply)
 
 
-def _entry(kind: str, schema: Schema, choices: dict[str, list[str]]) -> type[BaseModel]:
+def _entry(kind: str, schema: Declaration, choices: dict[str, list[str]]) -> type[BaseModel]:
     # Fields go by alias, since a user's may be named like an attribute of pydantic's. The limits are only for
     # the server to enforce: a value that is empty or not among its choices fails the check, and not the whole reply.
     fields: dict[str, Any] = {"quote": (_Needed, Field("", json_schema_extra=_NOT_EMPTY)), "name": (_Text, None)}
@@ -115,21 +105,3 @@ def _entry(kind: str, schema: Schema, choices: dict[str, list[str]]) -> type[Bas
             limits = {"enum": choices[name]}
         fields[f"field_{number}"] = (_Needed if limits else _Text, Field("", alias=name, json_schema_extra=limits))
     return create_model(kind.title().replace("_", ""), __base__=_Entry, **fields)
-
-
-def _schema(kind: str, table: object) -> Schema:
-    place = f"vocabulary/extraction.toml, schemas.{kind}"
-    try:
-        schema = msgspec.convert(table, Schema)
-        for pattern in schema.patterns.values():
-            re.compile(pattern)
-    except (msgspec.ValidationError, re.error) as error:
-        raise WikiError(f"{place}: {error}") from None
-    if not schema.fields or {"quote", "name"} & set(schema.fields):
-        raise WikiError(f"{place}: give at least one field, other than `quote` and `name`.")
-    for name in (kind, *schema.fields):
-        if not _IDENTIFIER.fullmatch(name):
-            raise WikiError(f"{place}: write `{name}` in lower-case letters, digits and underscores.")
-    if unknown := sorted((set(schema.choices) | set(schema.patterns)) - set(schema.fields)):
-        raise WikiError(f"{place}: `{unknown[0]}` is not one of its fields.")
-    return schema

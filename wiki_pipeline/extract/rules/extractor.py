@@ -21,6 +21,7 @@ from wiki_pipeline.extract.rules import (
 from wiki_pipeline.extract.rules.lexicon import FILES, Lexicon
 from wiki_pipeline.extract.rules.reading import Reading
 from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.kinds import BUILT_IN
 from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -78,7 +79,10 @@ def _as_written(claim: Statement, spaced: str, written: str) -> Statement:
         at = spaced.find(words, claim.char_start, claim.char_end)
         return words if at < 0 else written[at : at + len(words)]
 
-    qualifiers = {name: text if name in check.LABELS else restored(text) for name, text in claim.qualifiers.items()}
+    kind = BUILT_IN[claim.kind]
+    qualifiers = {
+        name: text if check.is_label(name, kind) else restored(text) for name, text in claim.qualifiers.items()
+    }
     return replace(claim, value=restored(claim.value), qualifiers=qualifiers)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.ask import (
     browse,
+    declared,
     entities,
     files,
     parameters,
@@ -31,7 +32,7 @@ class _Answerer(NamedTuple):
 _ANSWERERS = (
     _Answerer("entity", (parameters.by_name, entities.endpoint), rewording.with_full_names),
     _Answerer("relation", (relations.answer,), rewording.with_full_names),
-    _Answerer("entity", (provenance.answer, entities.answer), rewording.with_full_names),
+    _Answerer("entity", (declared.answer, provenance.answer, entities.answer), rewording.with_full_names),
     _Answerer(
         "entity", (files.answer, titles.asked_before, titles.procedure, sections.answer), rewording.with_synonyms
     ),

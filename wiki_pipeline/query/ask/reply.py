@@ -50,11 +50,11 @@ class Reply:
         self._numbers: dict[tuple[str, int, int], int] = {}
 
     def phrase(self, key: str, /, **values: str) -> str:
-        return _filled(self._phrases[key], values)
+        return filled(self._phrases[key], values)
 
     def statement(self, subject: str, predicate: str, other: str) -> str:
         plainly = f"{{subject}} {predicate.replace('_', ' ')} {{object}}"
-        return _filled(self._phrases["predicates"].get(predicate, plainly), {"subject": subject, "object": other})
+        return filled(self._phrases["predicates"].get(predicate, plainly), {"subject": subject, "object": other})
 
     def say(self, *paragraphs: str) -> None:
         self.paragraphs += filter(None, paragraphs)
@@ -195,9 +195,9 @@ def one_line(markdown: str) -> str:
     return " ".join(re.sub(r"<br\s*/?>|\n[ \t>]+", " ", markdown).replace("\\|", "|").split())
 
 
-def _filled(template: str, values: dict[str, str]) -> str:
+def filled(template: str, values: dict[str, str], file: str = "ask") -> str:
     try:
         return template.format(**values)
     except (KeyError, IndexError, ValueError):
         known = ", ".join(f"{{{name}}}" for name in values) or "none"
-        raise WikiError(f"vocabulary/ask.toml: “{template}” has a bad placeholder. It takes {known}.") from None
+        raise WikiError(f"vocabulary/{file}.toml: “{template}” has a bad placeholder. It takes {known}.") from None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.index.terms import terms, words
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.scripts import CJK
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.vocabulary import Vocabulary
@@ -95,7 +96,7 @@ def spells_entity(text: str, entity: Entity) -> bool:
 
 
 class Wording:
-    """The phrases of vocabulary/ask.toml and relations.toml. A relation's meaning is `ROLE:PREDICATE`."""
+    """The phrases of vocabulary/ask.toml, kinds.toml and relations.toml. A relation's meaning is `ROLE:PREDICATE`."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.words = vocabulary.load("ask")
@@ -118,6 +119,9 @@ class Wording:
         yield FILLER, self.words["filler"]
         yield KIND, [*self.kinds, *(f"{kind}s" for kind in self.kinds if kind.isascii())]
         yield from self.words["cues"].items()
+        for name, kind in declared(vocabulary).items():
+            if kind.is_generic:
+                yield name, [name.replace("_", " "), *kind.asked]
         for name, section in self.words["sections"].items():
             yield f"section:{name}", section.get("asked", ())
         for predicate, stated in vocabulary.load("relations")["predicates"].items():

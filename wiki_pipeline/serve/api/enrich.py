@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from wiki_pipeline.link.decisions import recorded
 from wiki_pipeline.query.decide import Decider
 from wiki_pipeline.query.review import Item
-from wiki_pipeline.records import Kind
 from wiki_pipeline.serve.api.builds import Build, FollowingBuild
 from wiki_pipeline.serve.api.replies import gives, reply
 from wiki_pipeline.serve.dependencies import CallersWiki, Operator, Reviewer
@@ -47,7 +46,7 @@ class Pair(_Body):
 
 class NewClaim(_Body):
     subject: str = Field(description="What the claim is about.")
-    kind: Kind
+    kind: str = Field(description="A kind that `vocabulary/kinds.toml` declares, such as `parameter`.")
     value: str = Field(description="What it states, in the quote's own words.")
     path: str = Field(description="The document that says so.")
     quote: str = Field(min_length=1, description="The exact text that says so.")

@@ -1,0 +1,44 @@
+"""Answers from the kinds of claim that are known by their declaration alone."""
+
+from wiki_pipeline.kinds import Declaration, declared, in_language
+from wiki_pipeline.query.ask.question import Question
+from wiki_pipeline.query.ask.reply import Reply, filled, one_line
+from wiki_pipeline.query.ask.wording import FILLER, KIND, Token, share, terms_of
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.facts import Fact, fold_declared
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.knowledge import Entity
+
+
+def answer(question: Question, reply: Reply) -> None:
+    """When the question holds one name, a kind's words, and at most words that pick among its claims."""
+    kinds, meanings = declared(reply.vocabulary), question.meanings()
+    asked = [name for name, kind in kinds.items() if kind.is_generic and name in meanings]
+    if not asked or len(question.sure_names) != 1:
+        return
+    if any(cue.meanings.isdisjoint((*asked, FILLER, KIND, "pages", "list")) for cue in question.cues):
+        return
+    left = question.at(question.unexplained(question.in_names))
+    for name in dict.fromkeys(other for one in asked for other in (one, *kinds[one].answered_with)):
+        if name in kinds:
+            _say(reply, kinds[name], question.sure_names[0].entities[0], left)
+
+
+def _say(reply: Reply, kind: Declaration, entity: Entity, left: list[Token]) -> None:
+    def item(fact: Fact) -> str:
+        claim = fact.claims[0]
+        value, *others = kind.stated(claim.value, claim.qualifiers).items()
+        details = separator.join(f"{field.replace('_', ' ')}{colon}{one_line(words)}" for field, words in others)
+        return one_line(value[1]) + (f" ({details})" if details else "")
+
+    separator, colon = reply.labels("separator"), reply.labels("colon")
+    claims = reply.tables.where(Claim, entity_id=entity.entity_id)
+    found = fold_declared(reply.tables, kind, claims, reply.language)
+    found = [fact for fact in found if not left or share(left, terms_of(fact.text)) == 1]
+    if found:
+        values = {"entity": reply.about(entity), "value": separator.join(map(item, found))}
+        if own := in_language(kind.answer, reply.language):
+            sentence = filled(own, values, "kinds")
+        else:
+            sentence = reply.phrase("declared", title=literal(kind.title_in(reply.language)), **values)
+        reply.say(f"{sentence} {reply.cite(claim for fact in found for claim in fact.claims)}")
