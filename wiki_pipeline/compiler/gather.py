@@ -20,14 +20,14 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.sources.commits import commit_times
 from wiki_pipeline.sources.configured import is_local
-from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 #: The tables that are made of one document at a time. Each has a `doc_id`.
-PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Claim, DoubtfulRelation, RejectedClaim)
+PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Sentence, Claim, DoubtfulRelation, RejectedClaim)
 _HIDDEN = {"visibility": "confidential"}
 
 
@@ -191,7 +191,7 @@ class _Gathered:
 def _by_document(tables: Tables, table: type[Any]) -> dict[str, list[Any]]:
     found = defaultdict(list)
     for row in tables.rows(table):
-        if getattr(row, "extractor", None) != "decision":  # linking adds those again
+        if table is not Claim or row.is_extracted:  # linking adds the others again
             found[row.doc_id].append(row)
     return found
 

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from wiki_pipeline.compiler.extraction import Extraction
+from wiki_pipeline.extract import sentences
 from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.store.tables.corpus import Chunk, Claim, Section
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Section, Sentence
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 
 
@@ -50,6 +51,11 @@ def content_rows(doc_id: str, subject: str, document: ParsedDocument, extraction
                     header_end=header_end,
                 )
             )
+        if document.kind == "prose":
+            rows[Sentence] += [
+                Sentence(doc_id, section_id, place, offset + start, offset + end, words)
+                for place, start, end, words in sentences.of_section(text[offset : section.char_end])
+            ]
         for said in sorted(found.all_statements(), key=lambda statement: statement.char_start):
             start, end = offset + said.char_start, offset + said.char_end
             quote = text[start:end]

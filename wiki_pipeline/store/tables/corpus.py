@@ -83,6 +83,19 @@ class Chunk(Row, frozen=True):
     header_end: Annotated[int | None, col("Where that header ends.")] = None
 
 
+class Sentence(Row, frozen=True):
+    """A sentence of running text, or a heading. Linking finds concepts in them. Rows are in reading order."""
+
+    table, key, access = "sentences", ("doc_id", "char_start"), "supported"
+
+    doc_id: DocId
+    section_id: Annotated[str, col("The section that holds it.")]
+    place: Annotated[str, col("paragraph, heading, cell, item of a list, or step of a numbered one.")]
+    char_start: Start
+    char_end: End
+    words: Annotated[str, col("Its text on one line, with no markup but the backticks of code.")]
+
+
 class Claim(Row, frozen=True):
     """A statement with the exact span that supports it. Rows are in reading order."""
 
@@ -104,3 +117,8 @@ class Claim(Row, frozen=True):
     gathered: Annotated[bool, col("True if linking found it, once the corpus had shown which names are concepts.")] = (
         False
     )
+
+    @property
+    def is_extracted(self) -> bool:
+        """Whether its document alone gives it."""
+        return self.extractor != "decision" and not self.gathered
