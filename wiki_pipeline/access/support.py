@@ -9,8 +9,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wiki_pipeline.extract.rules.lexicon import lexicon_of
 from wiki_pipeline.link import find
 from wiki_pipeline.link.clusters import identify
+from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.conflicts import find_conflicts
 from wiki_pipeline.link.corrections import cited_claims
 from wiki_pipeline.link.relations import stated_relations
@@ -146,8 +148,10 @@ class Support:
 
     @cached_property
     def _uses(self) -> Uses:
-        claims = [*self._visible.rows(Claim), *self._visible.rows(WithdrawnClaim)]
-        return Uses(self._visible.rows(Document), claims, self._whole.rows(Decision))
+        claims = [row for table in (Claim, WithdrawnClaim) for row in self._visible.rows(table) if not row.gathered]
+        added = self._whole.where(Decision, kind="entity")
+        corpus = Corpus(self._visible.with_rows({Claim: claims, Decision: added}), lexicon_of(self._vocabulary))
+        return Uses(self._visible.rows(Document), claims, self._whole.rows(Decision), corpus.named)
 
     @cached_property
     def _unsettled(self) -> Tables:

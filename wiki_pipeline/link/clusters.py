@@ -5,17 +5,20 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from wiki_pipeline.extract.rules.lexicon import lexicon_of
 from wiki_pipeline.link.categories import main_category
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.corrections import apply_decisions
+from wiki_pipeline.link.gathering import gathered_claims
 from wiki_pipeline.link.grouping import BY_VECTORS, Grouping
 from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.rewording import groups_alike
 from wiki_pipeline.link.standing import with_standing
-from wiki_pipeline.link.uses import NO_DOCUMENT, Role
+from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Redirect, Subject
+from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity, Mention, Name, Redirect, Subject
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
@@ -36,40 +39,42 @@ def cluster(
     `reusable` is an earlier result of the same rules and vocabulary. It saves time and changes nothing.
     """
     tables = with_standing(tables, vocabulary)
-    grouped = identify(tables, previous, vocabulary, is_reusable=reusable is previous)
+    grouped = identify(tables, previous, vocabulary)
     if judge:
         tables = tables.with_rows({Verdict: judge(grouped)})
         if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
-            grouped = identify(tables, previous, vocabulary, is_reusable=reusable is previous)
+            grouped = identify(tables, previous, vocabulary)
     return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, reusable or Tables(), vocabulary)})
 
 
-def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary, *, is_reusable: bool = False) -> Tables:
-    """All of `cluster` but the scan for mentions. `is_reusable` says that of `previous`."""
-    claims, withdrawn = apply_decisions(tables)
-    standing = tables.with_rows({Claim: claims})
-    grouped = previous if is_reusable and groups_alike(standing, previous) else _group(standing, previous, vocabulary)
+def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
+    """All of `cluster` but the scan for mentions."""
+    corpus = Corpus(tables.with_rows({Claim: apply_decisions(tables)[0]}), lexicon_of(vocabulary))
+    claims, withdrawn = apply_decisions(tables, gathered_claims(corpus))
+    grouped = _group(tables.with_rows({Claim: claims}), corpus, previous, vocabulary)
     meant = {(row.doc_id, row.name): row.entity_id for row in grouped.rows(Subject)}
     rows: dict[type[Row], Sequence[Row]] = {
         Claim: [_about(row, meant[row.doc_id, row.subject]) for row in claims],
         WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
     }
-    return tables.with_rows(rows | {table: grouped.rows(table) for table in (Entity, Name, Subject, Redirect)})
+    return tables.with_rows(rows | grouped.given)
 
 
-def _group(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
-    grouping = Grouping(tables.rows(Document), tables.rows(Claim), tables.rows(Decision), vocabulary)
+def _group(tables: Tables, corpus: Corpus, previous: Tables, vocabulary: Vocabulary) -> Tables:
+    documents, decisions = tables.rows(Document), tables.rows(Decision)
+    grouping = Grouping(Uses(documents, tables.rows(Claim), decisions, corpus.named), documents, decisions, vocabulary)
     grouping.accept(tables.rows(Verdict))
     uses, groups = grouping.uses, grouping.groups()
     ids, redirects = assign_ids([[uses.all[number] for number in group] for group in groups], previous)
     entity_of = {number: entity_id for group, entity_id in zip(groups, ids, strict=True) for number in group}
-    entities = _entities(grouping, groups, entity_of, vocabulary)
+    entities = _entities(grouping, groups, entity_of, corpus, vocabulary)
     subjects = [
         Subject(use.document.doc_id, use.name, entity_of[number])
         for number, use in enumerate(uses.all)
         if number in entity_of and use.document is not NO_DOCUMENT
     ]
-    return Tables({Entity: entities, Name: _names(entities, uses.table_ids), Subject: subjects, Redirect: redirects})
+    names = _names(entities, uses.table_ids, corpus.terms)
+    return Tables({Entity: entities, Name: names, Subject: subjects, Redirect: redirects})
 
 
 def _about(claim: Claim, entity_id: str) -> Claim:
@@ -77,7 +82,7 @@ def _about(claim: Claim, entity_id: str) -> Claim:
 
 
 def _entities(
-    grouping: Grouping, groups: list[list[int]], entity_of: dict[int, str], vocabulary: Vocabulary
+    grouping: Grouping, groups: list[list[int]], entity_of: dict[int, str], corpus: Corpus, vocabulary: Vocabulary
 ) -> list[Entity]:
     uses = grouping.uses
     categories, shared_aliases = defaultdict(list), defaultdict(list)
@@ -97,13 +102,21 @@ def _entities(
                 category=main_category(categories[entity_id], vocabulary),
                 aliases=tuple(aliases),
                 doc_ids=tuple(dict.fromkeys(use.document.doc_id for use in members if use.document.doc_id)),
-                defined=any(use.role <= Role.SUBJECT for use in members),
+                defined=any(use.role <= Role.SUBJECT or use.key in corpus.terms.found for use in members),
+                kind=CONCEPT if _is_concept(members, corpus.terms) else GUIDE,
             )
         )
     return sorted(entities, key=lambda entity: (entity.name.casefold(), entity.name))
 
 
-def _names(entities: Sequence[Entity], table_ids: set[str]) -> list[Name]:
+def _is_concept(members: Sequence[Use], terms: Terms) -> bool:
+    """Only prose has guides: what a schema or a person names is a thing."""
+    if any(terms.is_hidden(use.key) for use in members):
+        return False
+    return any(use.document.kind != "prose" or terms.is_concept(use.key) for use in members)
+
+
+def _names(entities: Sequence[Entity], table_ids: set[str], terms: Terms) -> list[Name]:
     """Described entities come before those only named, and an entity's own name before another's alias."""
     ranked: dict[tuple[str, str], tuple[tuple[str, bool, bool, bool, int], Name]] = {}
     for entity in entities:
@@ -111,5 +124,6 @@ def _names(entities: Sequence[Entity], table_ids: set[str]) -> list[Name]:
         endings = [".".join(parts[start:]) for start in range(1, len(parts))]
         for name in (entity.name, *entity.aliases, *endings):
             rank = (key(name), name in endings, not entity.defined, name != entity.name, -len(entity.doc_ids))
-            ranked.setdefault((key(name), entity.entity_id), (rank, Name(key(name), entity.entity_id, name)))
+            row = Name(key(name), entity.entity_id, name, terms.is_mostly_ordinary(key(name)))
+            ranked.setdefault((key(name), entity.entity_id), (rank, row))
     return [row for _, row in sorted(ranked.values(), key=lambda pair: pair[0])]

@@ -31,11 +31,11 @@ def cite(tables: Tables, claim: Claim, also: Collection[str] = ()) -> dict[str, 
     }
 
 
-def apply_decisions(tables: Tables) -> tuple[list[Claim], list[WithdrawnClaim]]:
-    """The claims that stand, in reading order, and those that were withdrawn."""
+def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[list[Claim], list[WithdrawnClaim]]:
+    """Of the extracted claims and these, those that stand, in reading order, and those that were withdrawn."""
     decisions = tables.rows(Decision)
-    claims = [claim for claim in tables.rows(Claim) if claim.extractor != "decision"]
-    restored = [Claim(*astuple(claim)) for claim in tables.rows(WithdrawnClaim)]
+    claims = [claim for claim in tables.rows(Claim) if claim.is_extracted]
+    restored = [*(Claim(*astuple(claim)) for claim in tables.rows(WithdrawnClaim) if claim.is_extracted), *gathered]
     if not decisions and not restored:
         return claims, []
     claims += restored

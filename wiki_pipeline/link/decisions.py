@@ -19,7 +19,8 @@ from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.tables.review import Decision
 
 FOLDER = "decisions"
-_SUBJECTS_NEEDED = {"merge": (2,), "split": (2,), "link": (2,), "entity": range(1, 1000)}
+_SOME = range(1, 1000)
+_SUBJECTS_NEEDED = {"merge": (2,), "split": (2,), "link": (2,), "rename": (2,), "entity": _SOME, "hide": _SOME}
 
 
 class _CitedClaim(TypedDict):

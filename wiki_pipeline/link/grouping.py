@@ -8,8 +8,8 @@ from wiki_pipeline.link import names
 from wiki_pipeline.link.partition import Partition
 from wiki_pipeline.link.scopes import Scopes
 from wiki_pipeline.link.translations import translations
-from wiki_pipeline.link.uses import Role, Uses
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Uses
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -19,13 +19,9 @@ BY_VECTORS = "vectors"
 
 class Grouping:
     def __init__(
-        self,
-        documents: Sequence[Document],
-        claims: Sequence[Claim],
-        decisions: Sequence[Decision],
-        vocabulary: Vocabulary,
+        self, uses: Uses, documents: Sequence[Document], decisions: Sequence[Decision], vocabulary: Vocabulary
     ) -> None:
-        self.uses = Uses(documents, claims, decisions)
+        self.uses = uses
         self.partition = Partition(len(self.uses.all))
         self.scopes = Scopes(decisions, vocabulary)
         #: The uses whose name a person chose to keep, each with the age of that decision.
@@ -36,6 +32,8 @@ class Grouping:
         for age, decision in enumerate(reversed(decisions)):  # the newest wins
             if decision.kind in ("merge", "split"):
                 self._obey(decision, age)
+            elif decision.kind == "rename":
+                self._rename(*decision.subjects, age)
         self._join_within_documents()
         for page in translations(documents, vocabulary):
             self._join_in_scope(self.uses.page_of(document) for document in page)
@@ -98,6 +96,12 @@ class Grouping:
             for side, numbers in enumerate((left, right)):
                 for number in numbers:
                     self.partition.place(number, decision.decision_id, side)
+
+    def _rename(self, old: str, new: str, age: int) -> None:
+        bearers, given = self.uses.by_key.get(self.uses.key(old)), self.uses.number.get((NO_DOCUMENT.doc_id, new))
+        if bearers and given is not None:
+            self.partition.join(min(bearers, key=lambda number: self.uses.all[number].role), given)
+            self._chosen.setdefault(given, age)
 
     def _join_within_documents(self) -> None:
         uses = self.uses.all

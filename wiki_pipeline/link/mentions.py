@@ -11,7 +11,7 @@ from wiki_pipeline.link import names
 from wiki_pipeline.link.scopes import Scopes
 from wiki_pipeline.link.uses import GENERATED
 from wiki_pipeline.store.tables.corpus import Chunk, Document
-from wiki_pipeline.store.tables.knowledge import Entity, Mention, Subject
+from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Subject
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -46,7 +46,7 @@ def find_mentions(tables: Tables, reusable: Tables, vocabulary: Vocabulary) -> l
 
 def _same_names(tables: Tables, other: Tables) -> bool:
     """All that `_Scanner` is made from, besides the vocabulary."""
-    if any(list(tables.rows(table)) != list(other.rows(table)) for table in (Entity, Subject, Decision)):
+    if any(list(tables.rows(table)) != list(other.rows(table)) for table in (Entity, Name, Subject, Decision)):
         return False
     return list(map(_PLACE, tables.rows(Document))) == list(map(_PLACE, other.rows(Document)))
 
@@ -65,6 +65,7 @@ class _Scanner:
         self._automaton = BytesAhoCorasick(list(bearers), matchkind=MatchKind.LeftmostLongest)
         self._bearers = list(bearers.values())
         self._exactly = cache(_exactly)
+        self._ordinary = {row.name for row in tables.rows(Name) if row.ordinary}
         self._scope_of = {document.doc_id: scopes.of(document) for document in tables.rows(Document)}
         self._used = {(row.doc_id, row.entity_id) for row in tables.rows(Subject)}
         self._in_scope = {(self._scope_of[row.doc_id], row.entity_id) for row in tables.rows(Subject)}
@@ -78,9 +79,14 @@ class _Scanner:
             if len(meant) > 1:  # a name that several things have means the one that this document knows
                 own = [one for one in meant if (document.doc_id, one) in self._used]
                 meant = own or [one for one in meant if (self._scope_of[document.doc_id], one) in self._in_scope]
-            if len(meant) == 1 and ((exact := self._exactly(bearers[meant[0]])) is None or exact.search(text)):
+            if len(meant) == 1 and self._is_meant(bearers[meant[0]], (document.doc_id, meant[0]) in self._used, text):
                 found[meant[0]] = None
         return found
+
+    def _is_meant(self, name: str, is_used: bool, text: str) -> bool:
+        if name in self._ordinary:
+            return is_used and name in text
+        return (exact := self._exactly(name)) is None or bool(exact.search(text))
 
 
 def _spaced(text: str) -> bytes:

@@ -72,7 +72,7 @@ def stated_relations(tables: Tables) -> Iterator[Relation]:
 
 def _anchors(tables: Tables, doc_id: str) -> dict[str, str]:
     """The subject under each of a document's headings, by the heading's key."""
-    subjects = {claim.section_id: claim.subject for claim in reversed(tables.where(Claim, doc_id=doc_id))}
+    subjects = {row.section_id: row.subject for row in reversed(tables.where(Claim, doc_id=doc_id)) if not row.gathered}
     return {
         key(section.heading_path[-1]): subjects[section.section_id]
         for section in reversed(tables.where(Section, doc_id=doc_id))

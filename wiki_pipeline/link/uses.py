@@ -1,7 +1,7 @@
 """Every name that each document uses: the things that linking puts into groups."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 
 from msgspec import Struct
@@ -24,7 +24,7 @@ class Role(IntEnum):
 
     PAGE = 0  # the whole document is about it
     SUBJECT = 1  # it has claims about it
-    OBJECT = 2  # a relation leads to it
+    OBJECT = 2  # a relation leads to it, or a sentence names it
     ALIAS = 3
 
 
@@ -38,7 +38,14 @@ class Use(Struct, gc=False):
 class Uses:
     """The uses, numbered in reading order, with the ways to look them up."""
 
-    def __init__(self, documents: Sequence[Document], claims: Sequence[Claim], decisions: Sequence[Decision]) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        claims: Sequence[Claim],
+        decisions: Sequence[Decision],
+        concepts: Mapping[str, Iterable[str]],
+    ) -> None:
+        """`concepts` has those that each document names."""
         self.all: list[Use] = []
         self.number: dict[tuple[str, str], int] = {}
         self.by_key: dict[str, list[int]] = defaultdict(list)
@@ -58,17 +65,18 @@ class Uses:
         }
         for document in documents:
             self._read(document, claims_of[document.doc_id])
+            for name in concepts.get(document.doc_id, ()):
+                self._add(document, name, Role.OBJECT)
         for decision in decisions:
             if decision.kind == "entity":
                 self._add_entity(decision)
+            elif decision.kind == "rename" and self.key(decision.subjects[0]) in self.by_key:
+                self._add(NO_DOCUMENT, decision.subjects[1], Role.ALIAS)
 
     def _read(self, document: Document, claims: list[Claim]) -> None:
-        last = document.subject
-        subject = self._add(document, last, Role.PAGE)
+        self._add(document, document.subject, Role.PAGE)
         for claim in claims:
-            if claim.subject != last:
-                last = claim.subject
-                subject = self._add(document, last, Role.SUBJECT)
+            subject = self._add(document, claim.subject, Role.OBJECT if claim.gathered else Role.SUBJECT)
             if claim.kind == Kind.RELATION:
                 self._add(document, claim.value, Role.OBJECT)
             elif claim.kind == Kind.ALIAS:

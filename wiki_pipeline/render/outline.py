@@ -90,6 +90,7 @@ def _is_about(section: Section, claims: list[Claim]) -> bool:
         claim.kind == Kind.PASSAGE
         or (claim.kind not in (*NAMING_KINDS, Kind.RELATION) and comparable(claim.subject) in headings)
         for claim in claims
+        if not claim.gathered
     )
 
 

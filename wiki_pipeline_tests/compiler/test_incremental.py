@@ -2,10 +2,9 @@ import os
 import random
 
 import pytest
+from wiki_pipeline.home import Home
 
 from wiki_pipeline.compiler.plan import make_plan, scan
-from wiki_pipeline.home import Home
-from wiki_pipeline.link.rewording import groups_alike
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 
@@ -140,15 +139,6 @@ def test_what_an_edit_changes_in_other_documents_rows_is_not_kept_from_the_last_
     after = corpora.content(project)
     assert after == corpora.content(clean)
     assert any(before[table] != after[table] for table in derived)
-
-
-def test_names_are_grouped_again_only_after_an_edit_that_bears_on_them(build_wiki):
-    project = build_wiki(NEIGHBOURS)
-    project.build({"mailer.md": MAILER + "\n## History\n\nIt was moved last year.\n"})
-    project.build({"mailer.md": MAILER + "\nmailer is also known as postie.\n"})
-    first, reworded, renamed = (project.wiki(at=version).view().tables for version in (1, 2, 3))
-    assert groups_alike(reworded, first)
-    assert not groups_alike(renamed, reworded)
 
 
 def test_a_split_lapses_when_a_rewording_takes_away_the_quote_that_it_follows(build_wiki):

@@ -66,7 +66,8 @@ def _bracketed(reading: Reading, sentence: str) -> Iterator[tuple[str, str]]:
             continue
         if pair := _abbreviation(before.rstrip("*`"), inner):
             # "The `opa` plugin asks Open Policy Agent (OPA)" names what the subject is named after.
-            if not (any(map(reading.is_subject, pair)) and f"`{reading.names[0]}`" in before):
+            # Whether any other abbreviation is a concept's depends on the rest of the corpus.
+            if any(map(reading.is_subject, pair)) and f"`{reading.names[0]}`" not in before:
                 yield pair
             continue
         # Other brackets hold a remark as often as a name, so only what the sentence is about counts.

@@ -51,6 +51,11 @@ class Lexicon:
         return bool(self.regex(rf"@{{{key}}}\Z").search(text[-80:]))
 
 
+@lru_cache(maxsize=8)
+def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
+    return Lexicon(vocabulary)
+
+
 @lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     return markup.inline(text).casefold().replace("’", "'").rstrip(" :：.。?？!！*")

@@ -33,6 +33,7 @@ class Name(Row, frozen=True):
     name_key: Annotated[str, col("The name without case or separators.")]
     entity_id: EntityId
     name: Annotated[str, col("As a document writes it.")]
+    ordinary: Annotated[bool, col("True if the documents mostly use its words in their ordinary sense.")] = False
 
 
 class Subject(Row, frozen=True):

@@ -1,0 +1,77 @@
+"""Whether a sentence can be read alone, and what part a name plays in it."""
+
+import re
+from enum import IntEnum
+
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.link.names import is_cjk
+from wiki_pipeline.scripts import HAN
+from wiki_pipeline.store.tables.corpus import Sentence
+
+_WORDS, _CHARACTERS = range(5, 46), range(10, 101)
+_WHOLE = re.compile(rf"(?:[A-Z0-9`\"“{HAN}]|[a-z]+[-.A-Z]).*(?:[^.]\.|[!。！])[\"”)）]?")
+_NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…|^[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
+_PAIRS = ("()", "（）", "“”", "[]")
+ASIDE = r"(?: ?[(（][^()（）]{1,60}[)）])?"
+_BEFORE_SUBJECT = r"(?:[^,，]{1,60}[,，] ?)??(?:@{concepts.statements.determiners} ?){0,2}"
+_AFTER_SUBJECT = (
+    rf"{ASIDE}(?: ?(?:@{{subjects.kinds}}|@{{concepts.names.bodies}}))?(?:, [^,]{{1,80}},)?"
+    r" ?(?:@{concepts.statements.verbs}|[a-z]{2,}(?<!s)s (?=@{concepts.statements.after_verbs}|[A-Z`]))"
+)
+_BEFORE_TOOL = r"@{concepts.statements.uses} ?(?:@{concepts.statements.determiners} ?)?\Z"
+_BEFORE_PLACE = r"@{concepts.statements.places} ?(?:@{concepts.statements.determiners} ?)?\Z"
+_AFTER_HEAD = rf"{ASIDE}(?:[.,;!]| ?[{HAN}，。]| @{{concepts.statements.after_names}})"
+_LISTED_BEFORE = re.compile(r"(?:[A-Z]\w*,|\b(?:and|or|like|as|including|e\.g\.,?)|[、和或与(（]) ?\Z")
+_LISTED_AFTER = re.compile(r"(?:,|,? (?:and|or)) [A-Z]| ?[、和或与]")
+_NEAR = 30
+
+
+class Part(IntEnum):
+    """The lower, the more the sentence is about the name."""
+
+    SUBJECT = 0  # "Ledger keeps the accounts."
+    TOOL = 1  # "We use Ledger for invoices."
+    PLACE = 2  # "File your invoices in Ledger."
+    OTHER = 3  # "Ask for a Ledger account."
+    ASIDE = 4  # in brackets, or one of a list
+
+
+def stands_alone(sentence: Sentence, quote: str, lexicon: Lexicon) -> bool:
+    words = sentence.words
+    is_sized = len(words) in _CHARACTERS if is_cjk(words) else words.count(" ") + 1 in _WORDS
+    if sentence.place not in ("paragraph", "item") or not is_sized or not _WHOLE.fullmatch(words):
+        return False
+    if any(quote.count(left) != quote.count(right) for left, right in _PAIRS) or words.count('"') % 2:
+        return False
+    return not (
+        quote.count("**") % 2
+        or _NO_PROSE.search(words)
+        or lexicon.opens("concepts.statements.openers", words)
+        or lexicon.occurs("concepts.statements.dangling", words)
+    )
+
+
+def part_of(spot: Spot, lexicon: Lexicon) -> Part:
+    words = spot.sentence.words
+    before, near = words[: spot.start], max(0, spot.start - _NEAR)
+    if before.count("(") + before.count("（") > before.count(")") + before.count("）"):
+        return Part.ASIDE
+    if lexicon.regex(_BEFORE_SUBJECT).fullmatch(before) and lexicon.regex(_AFTER_SUBJECT).match(words, spot.end):
+        return Part.ASIDE if _LISTED_BEFORE.search(before, near) else Part.SUBJECT
+    if _LISTED_BEFORE.search(before, near) or _LISTED_AFTER.match(words, spot.end):
+        return Part.ASIDE
+    if lexicon.regex(_AFTER_HEAD).match(words, spot.end):
+        if lexicon.regex(_BEFORE_TOOL).search(before, near):
+            return Part.TOOL
+        if lexicon.regex(_BEFORE_PLACE).search(before, near):
+            return Part.PLACE
+    return Part.OTHER
+
+
+def leans_on_a_pronoun(spot: Spot, part: Part, lexicon: Lexicon) -> bool:
+    """A pronoun is safe only after the name, and only where the name can be what it means."""
+    words = spot.sentence.words
+    return bool(
+        lexicon.regex("@{concepts.statements.pronouns}").search(words if part > Part.TOOL else words[: spot.start])
+    )

@@ -1,0 +1,80 @@
+"""The best of what other documents say of each concept, and the sentences among them that define it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from wiki_pipeline.link.concepts import definitions, grammar
+from wiki_pipeline.link.concepts.copies import near_copies
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.grammar import Part
+from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Sentence
+
+#: A page takes sentences in which the name plays this part until it has so many lines.
+_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 6, Part.OTHER: 3}
+_LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
+#: Past the best so many, no sentence of a much-named concept could reach its page.
+_CONSIDERED = 60
+_PLAIN_LENGTH = 110
+
+
+class _Said(NamedTuple):
+    spot: Spot
+    part: Part
+
+
+def find(corpus: Corpus) -> Iterator[Claim]:
+    @cache
+    def stands_alone(sentence: Sentence) -> bool:
+        return grammar.stands_alone(sentence, corpus.quote(sentence), corpus.lexicon)
+
+    for spots in corpus.by_concept.values():
+        said: dict[Sentence, _Said] = {}
+        for spot in spots:
+            if spot.sentence not in said and stands_alone(spot.sentence):
+                said[spot.sentence] = _Said(spot, grammar.part_of(spot, corpus.lexicon))
+        by_standing: dict[tuple[str, bool], list[_Said]] = {}
+        for spot, part in said.values():
+            if part is Part.ASIDE or grammar.leans_on_a_pronoun(spot, part, corpus.lexicon):
+                continue
+            document = corpus.documents[spot.sentence.doc_id]
+            if definitions.defines(spot, corpus):
+                yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
+            elif not corpus.is_at_home(spot):
+                by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
+        for (_, is_retired), found in by_standing.items():
+            for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:
+                topic = {"topic": _topic(line[0].sentence.words, corpus)}
+                for spot in line:
+                    yield from corpus.claim(
+                        Kind.STATEMENT, spot.written, corpus.quote(spot.sentence), spot.sentence, topic
+                    )
+
+
+def _chosen(found: list[_Said], corpus: Corpus) -> list[list[Spot]]:
+    """Each line is a sentence and its near copies. Every document has one turn before any has a second."""
+
+    def merit(said: _Said) -> tuple[Part, int, int]:
+        sentence = said.spot.sentence
+        others = len({spot.key for spot in corpus.by_sentence[sentence]}) - 1
+        return said.part, min(others, 3), abs(len(sentence.words) - _PLAIN_LENGTH)
+
+    groups = near_copies(sorted(found, key=merit)[:_CONSIDERED], lambda said: said.spot.sentence.words)
+    lines: dict[int, list[Spot]] = {}
+    taken: Counter[str] = Counter()
+    for turn in range(_LINES_OF_A_DOCUMENT):
+        for number, group in enumerate(groups):
+            best = group[0]
+            if number not in lines and taken[best.spot.sentence.doc_id] == turn and len(lines) < _LINES[best.part]:
+                by_document = {said.spot.sentence.doc_id: said.spot for said in reversed(group)}
+                lines[number] = [said.spot for said in group if said.spot in by_document.values()][:_COPIES]
+                taken[best.spot.sentence.doc_id] += 1
+    return [lines[number] for number in sorted(lines)]
+
+
+def _topic(words: str, corpus: Corpus) -> str:
+    topics = corpus.lexicon.entry("concepts.topics")
+    return next((topic for topic in topics if corpus.lexicon.occurs(f"concepts.topics.{topic}", words)), "general")

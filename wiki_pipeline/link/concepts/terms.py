@@ -1,0 +1,215 @@
+"""Which candidates the corpus treats as names, and the places where each is meant."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
+
+from wiki_pipeline.extract.rules import names
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.link.concepts import forms, titles
+from wiki_pipeline.link.concepts.candidates import DOCUMENTS, Candidate, candidates
+from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots
+from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier, key
+from wiki_pipeline.store.tables.corpus import Document, Sentence
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+
+_WORD = re.compile(r"[a-z]{3,}")
+_PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
+_NO_PART_OF_A_NAME = ("subjects.determiners", "subjects.function_words", "concepts.statements.openers")
+_MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
+
+
+class Terms:
+    """`tables` has the claims that stand."""
+
+    def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._sentences = tables.rows(Sentence)
+        self._words = set(_WORD.findall(" ".join(sentence.words for sentence in self._sentences)))
+        self._added = {key(name) for decision in tables.where(Decision, kind="entity") for name in decision.subjects}
+        abbreviations = forms.abbreviations(self._sentences)
+        self._candidates = candidates(tables, abbreviations, lexicon)
+        seen = self._spots([name_key for name_key in self._candidates if self._is_plausible(name_key)])
+        self.by_key = self._weighed = {name_key: self._term(name_key, spots) for name_key, spots in seen.items()}
+        reach = {name_key: self._reach(name_key, spots) for name_key, spots in seen.items()}
+        self._keep({name_key for name_key in seen if self._is_name(name_key, seen[name_key], reach[name_key])})
+        with_makers = forms.with_makers(self.by_key, seen, lexicon)
+        longer = {key(pair.other) for pair in with_makers}
+        self._keep({name_key for name_key in self.by_key if name_key in longer or not self._is_two_names(name_key)})
+        self._keep_most_named(reach, len(tables.rows(Document)))
+        #: The long and short forms that the text joins.
+        self.pairs = [pair for pair in with_makers if {key(pair.name), key(pair.other)} <= self.by_key.keys()]
+        self._add_abbreviations(abbreviations, seen)
+        self._joined = _joined((self._key_of(pair.name), self._key_of(pair.other)) for pair in self.pairs)
+        self._hidden = {self.concept(key(name)) for row in tables.where(Decision, kind="hide") for name in row.subjects}
+        self._keep({name_key for name_key in self.by_key if not self.is_hidden(name_key)})
+        self.pairs = [pair for pair in self.pairs if not self.is_hidden(self._key_of(pair.name))]
+        #: Those that only the corpus as a whole gives.
+        self.found = {name_key for name_key in self.by_key if not self._candidates[name_key].is_known}
+        #: Where each is meant, in reading order.
+        self.spots = [spot for spot in self._scan(list(self.by_key)) if _means(self.by_key[spot.key], spot)]
+
+    def concept(self, name_key: str) -> str:
+        """One key for all the forms that the text joins."""
+        return self._joined.get(name_key, name_key)
+
+    def is_hidden(self, name_key: str) -> bool:
+        return self.concept(name_key) in self._hidden
+
+    def is_mostly_ordinary(self, name_key: str) -> bool:
+        """Whether only capitals in mid-sentence make its words the name."""
+        return name_key in self._weighed and Form.OPENING not in self._weighed[name_key].forms
+
+    def is_concept(self, name_key: str) -> bool:
+        """True also for what is described under a name that no sentence uses."""
+        candidate = self._candidates.get(name_key)
+        is_described = candidate and (candidate.is_described or self._is_plainly_a_thing(candidate))
+        return name_key in self.by_key or bool(is_described and not self.is_hidden(name_key))
+
+    def _is_plainly_a_thing(self, candidate: Candidate) -> bool:
+        name = min(candidate.spellings)
+        has_noun = names.kind_of(name, self._lexicon) or self._lexicon.closes("concepts.names.bodies", name)
+        return candidate.is_known and bool(has_noun or self._lexicon.lists("subjects.products", name))
+
+    def _add_abbreviations(self, abbreviations: Sequence[forms.Pair], seen: dict[str, list[Spot]]) -> None:
+        """Those of a concept, and those whose two forms together are named widely enough to make one."""
+
+        @cache
+        def naming(name_key: str) -> frozenset[str]:
+            term = self._term(name_key, seen[name_key])
+            return frozenset(spot.sentence.doc_id for spot in seen[name_key] if _means(term, spot))
+
+        for pair in abbreviations:
+            ends = [name_key for name in (pair.name, pair.other) if (name_key := self._key_of(name)) in seen]
+            is_shared = len({doc_id for end in ends for doc_id in naming(end)}) >= DOCUMENTS
+            if len(ends) == 2 and (
+                is_shared or any(end in self.by_key or self._candidates[end].is_known for end in ends)
+            ):
+                self.pairs.append(pair)
+                self.by_key |= {end: self._term(end, seen[end]) for end in ends if end not in self.by_key}
+
+    def _key_of(self, name: str) -> str:
+        return key(name) if key(name) in self._candidates else key(name).removesuffix("s")
+
+    def _keep(self, keys: Container[str]) -> None:
+        self.by_key = {name_key: term for name_key, term in self.by_key.items() if name_key in keys}
+
+    def _keep_most_named(self, reach: dict[str, int], documents: int) -> None:
+        """The rarest names of a corpus that is rich in capitals are mostly no concepts."""
+        found = [name_key for name_key in self.by_key if not self._candidates[name_key].is_known]
+        found.sort(key=lambda name_key: (-reach[name_key], name_key))
+        self._keep(self.by_key.keys() - found[_MOST_IN_ANY_CORPUS + int(_MOST_FOR_EACH_DOCUMENT * documents) :])
+
+    def _reach(self, name_key: str, spots: list[Spot]) -> int:
+        return len({spot.sentence.doc_id for spot in spots if _means(self.by_key[name_key], spot)})
+
+    def _scan(self, keys: Sequence[str]) -> Iterator[Spot]:
+        spellings = {spelling: name_key for name_key in keys for spelling in self._candidates[name_key].spellings}
+        return find_spots(self._sentences, spellings, self._lexicon)
+
+    def _spots(self, keys: Sequence[str]) -> dict[str, list[Spot]]:
+        found = defaultdict(list)
+        for spot in self._scan(keys):
+            found[spot.key].append(spot)
+        return found
+
+    def _is_plausible(self, name_key: str) -> bool:
+        lexicon, candidate = self._lexicon, self._candidates[name_key]
+        name = min(candidate.spellings)
+        if name_key in self._added:
+            return True
+        lists = ("concepts.names.ordinary", "subjects.formats", "linking.generic")
+        if len(name) < 2 or any(lexicon.lists(one, form) for one in lists for form in (name, name.removesuffix("s"))):
+            return False
+        if candidate.is_known:
+            return True
+        if is_cjk(name):
+            return not (lexicon.opens("subjects.vague", name) or names.is_task(name, lexicon))
+        if candidate.is_paired:
+            return True
+        *others, last = name.split()
+        capitalised = [word for word in name.split() if word.istitle()]
+        if any(lexicon.lists(one, word) for word in capitalised for one in _NO_PART_OF_A_NAME):
+            return False
+        is_field = any(lexicon.lists(one, last) for one in lists[:2]) and not lexicon.lists("subjects.kinds", last)
+        return not (others and is_field) and titles.may_name_a_thing(name, lexicon)
+
+    def _term(self, name_key: str, spots: list[Spot]) -> Term:
+        candidate = self._candidates[name_key]
+        count = Counter(spot.form for spot in spots)
+        written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.CODE))
+        name = min(candidate.spellings, key=lambda one: (one.islower() and count[Form.NAME] > 0, -written[one], one))
+        is_ordinary = self._is_ordinary(name, count)
+        meant = {Form.NAME, Form.LABEL}
+        if not is_ordinary:
+            meant |= {Form.OPENING, Form.CODE}
+            meant |= {Form.PART} if not _PLAIN_WORD.fullmatch(name) and " " not in name else set()
+            meant |= {Form.LOWER} if not is_acronym(name) else set()
+        elif count[Form.NAME] > 2 * count[Form.LOWER] or name.isupper():
+            meant.add(Form.OPENING)
+        return Term(name, frozenset(meant), is_ordinary)
+
+    def _is_ordinary(self, name: str, count: Counter[Form]) -> bool:
+        """One word is, unless it is known as a product's name. Several are if they are mostly in lower case."""
+        if is_cjk(name) or is_identifier(name) or self._lexicon.lists("subjects.products", name):
+            return False
+        if " " in name:
+            return not self._candidates[key(name)].is_known and count[Form.LOWER] > count[Form.NAME]
+        return bool(_PLAIN_WORD.fullmatch(name) or (name.isupper() and count[Form.LOWER]))
+
+    def _is_inflected(self, word: str) -> bool:
+        stem = word.lower().removesuffix("s")
+        inflected = (f"{stem}s", f"{stem.removesuffix('e')}ed", f"{stem.removesuffix('e')}ing")
+        return sum(form in self._words for form in (stem, *inflected)) > 1
+
+    def _is_name(self, name_key: str, spots: list[Spot], reach: int) -> bool:
+        def witnesses(form: Form) -> int:
+            """Documents, of which those that repeat one sentence count once."""
+            said = [spot.sentence for spot in spots if spot.form is form]
+            return min(len({one.doc_id for one in said}), len({one.words for one in said}))
+
+        candidate, term = self._candidates[name_key], self.by_key[name_key]
+        name, count = term.name, Counter(spot.form for spot in spots)
+        if candidate.is_described or self._is_plainly_a_thing(candidate):
+            return True
+        if candidate.is_known:  # a title or a heading, which running text must bear out
+            return witnesses(Form.NAME) + witnesses(Form.CODE) >= 2 or (is_identifier(name) and reach > 1)
+        if reach < DOCUMENTS:
+            return False
+        if name.islower():  # a tool or a site: something must set it apart from "follow-up"
+            is_tool = candidate.is_linked and count[Form.CODE] and not self._is_inflected(name)
+            return bool(not count[Form.CODE] if "." in name else is_tool) and witnesses(Form.LOWER) >= DOCUMENTS
+        named, lower = count[Form.NAME], count[Form.LOWER]
+        if count[Form.LABEL] * 2 > named:
+            return False
+        if not term.is_ordinary:
+            return witnesses(Form.NAME) >= (2 if candidate.is_linked or reach > DOCUMENTS or not lower else DOCUMENTS)
+        if " " not in name and self._is_inflected(name):
+            return named > 2 * lower and witnesses(Form.NAME) >= 2
+        leeway = 4 if candidate.is_linked and " " not in name else 2
+        return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower else 2)
+
+    def _is_two_names(self, name_key: str) -> bool:
+        """ "Acme Slack" is no third thing beside Acme and Slack."""
+        candidate = self._candidates[name_key]
+        parts = re.split(" (?:of the |of |for |and |& )?", self.by_key[name_key].name, maxsplit=1)
+        if candidate.is_known or candidate.is_paired or len(parts) < 2:
+            return False
+        first, second = (self.by_key.get(key(part)) for part in parts)
+        return bool(first and second and Form.OPENING in second.forms)
+
+
+def _joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The first name of each pair, by the other. A short form that two things claim stays by itself."""
+    claimants = defaultdict(set)
+    for name_key, other in pairs:
+        claimants[other].add(name_key)
+    return {other: min(found) for other, found in claimants.items() if len(found) == 1}
+
+
+def _means(term: Term, spot: Spot) -> bool:
+    if is_acronym(term.name) and not is_acronym(spot.written):
+        return False
+    return spot.form in term.forms
