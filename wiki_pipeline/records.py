@@ -75,6 +75,7 @@ class Kind(StrEnum):
     DEPRECATION = "deprecation"
     QUESTION = "question"
     STATEMENT = "statement"
+    DISPUTED = "disputed"
     PASSAGE = "passage"
 
 

@@ -96,3 +96,52 @@ def test_a_faulty_declaration_is_refused_with_its_place(tmp_path, line, cause):
 
 def test_every_kind_that_code_names_is_declared():
     assert set(Kind) <= set(kinds.BUILT_IN)
+
+
+def disputing(build_wiki, conflict, *periods):
+    """A wiki in which each document gives these periods for Ledger's logs."""
+    quotes = {
+        f"{number}.md": {period: f"Ledger keeps logs for {period}." for period in given}
+        for number, given in enumerate(periods)
+    }
+    project = build_wiki({path: "# Ledger\n\n" + " ".join(said.values()) for path, said in quotes.items()})
+    declare(project, f"[retention]{RETENTION}conflict = {conflict}\n[disputed]\nconflict = false")
+    for path, said in quotes.items():
+        for period, quote in said.items():
+            project.wiki().decide().add_claim("Ledger", "retention", period, path, quote, {"data": "logs"})
+    project.build()
+    return project
+
+
+def test_a_declared_kind_disagrees_as_its_conflict_key_says(build_wiki):
+    key = '{ same = ["data"], differs = "period" }'
+    assert disputing(build_wiki, key, ["2 days"], ["48 hours"]).wiki().review() == []
+    project = disputing(build_wiki, key, ["30 days"], ["90 days"])
+    (item,) = project.wiki().review()
+    assert item.summary == "Ledger: is the retention of logs 30 days or 90 days?"
+    assert "- Retention (logs): **30 days**[^1] or **90 days**[^2]" in project.wiki().page("Ledger").markdown
+    project.wiki().decide().reject(item.id)
+    project.build()
+    assert "Sources disagree" not in project.wiki().page("Ledger").markdown
+
+
+def test_documents_that_may_give_several_disagree_only_if_they_share_none(build_wiki):
+    key = '{ differs = "period", several = true }'
+    assert disputing(build_wiki, key, ["1 day", "2 days"], ["2 days"]).wiki().review() == []
+    (item,) = disputing(build_wiki, key, ["1 day", "2 days"], ["3 days"]).wiki().review()
+    assert item.summary == "Ledger: is the retention 1 day or 2 days or 3 days?"
+
+
+def test_a_conflict_of_a_declared_kind_is_settled_by_its_value(tmp_path):
+    def read(asked):
+        found = [{"quote": LOGS.replace("30", n), "name": "Ledger", "period": f"{n} days"} for n in ("30", "90")]
+        return {"retention": found} if asked.schema_name == "Extraction" else nothing(asked)
+
+    with FakeModel(read) as server:
+        project = Project(tmp_path, FILES | {"b.md": f"# Ledger\n\n{LOGS.replace('30', '90')}"}, server.toml(retries=0))
+        declare(project, f'[retention]{RETENTION}conflict = {{ differs = "period" }}')
+        project.build()
+        (item,) = project.wiki().review()
+        project.run("review", "approve", item.id, "--keep", "90 days")
+        assert project.column("SELECT value FROM claims WHERE kind = 'retention'") == ["90 days"]
+        assert project.wiki().review() == []

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.parameters import by_default, same_parameter
+from wiki_pipeline.link.sides import disagreeing, same_matter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity, Relation
@@ -18,10 +19,11 @@ def find_conflicts(tables: Tables, stated: Sequence[Relation], vocabulary: Vocab
     """Those that no person has dismissed. A conflict's id is also that of its review item."""
     dismissed = {row.item_id for row in tables.where(Decision, kind="conflict") if not row.approved}
     found: dict[str, Conflict] = {}
-    for kind, about, entity_ids, claim_ids, values in (*_defaults(tables, vocabulary), *_cycles(stated)):
+    for kind, about, entity_ids, claim_ids, values in (*_declared(tables, vocabulary), *_cycles(stated)):
         # Names and values make the id, so that a decision on it holds in any build until a value changes.
         named = sorted(key(tables.get(Entity, entity_id).name) for entity_id in entity_ids)
-        conflict_id = make_id("q", kind, about, named, sorted(values))
+        # What prose is about is put in its own words, which any edit may change.
+        conflict_id = make_id("q", kind, "" if kind == "prose" else about, named, sorted(values))
         while conflict_id in found:
             conflict_id = make_id("q", conflict_id)
         found[conflict_id] = Conflict(conflict_id, kind, about, entity_ids, claim_ids)
@@ -31,19 +33,37 @@ def find_conflicts(tables: Tables, stated: Sequence[Relation], vocabulary: Vocab
 _Found = tuple[str, str, tuple[str, ...], tuple[str, ...], list[str]]
 
 
-def _defaults(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
-    parameters = defaultdict(list)
+def _declared(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
+    for kind in (kind for kind in declared(vocabulary).values() if kind.conflict):
+        for matter in _matters(tables, kind):
+            if sides := disagreeing(kind, matter, vocabulary):
+                claims = [claim for side in sides.values() for claim in side]
+                entity_ids = tuple(dict.fromkeys(claim.entity_id for claim in claims))
+                yield *_named(kind, matter[0]), entity_ids, tuple(claim.claim_id for claim in claims), list(sides)
+
+
+def _matters(tables: Tables, kind: Declaration) -> Iterator[list[Claim]]:
+    """A past version's parameters are still looked up, so they are compared among themselves."""
     eras = {document.doc_id: document.era for document in tables.rows(Document)}
-    for claim in tables.where(Claim, kind=Kind.PARAMETER):
-        parameters[claim.entity_id, eras[claim.doc_id]].append(claim)
-    for (entity_id, _), claims in parameters.items():
-        if len({claim.value for claim in claims}) == len(claims):
-            continue
-        for parameter in same_parameter(claims):
-            if len(parameter) > 1 and len(groups := by_default(parameter, vocabulary)) > 1:
-                claim_ids = tuple(claim.claim_id for group in groups for claim in group)
-                values = [group[0].qualifiers["default"] for group in groups]
-                yield "default", parameter[0].value, (entity_id,), claim_ids, values
+    groups = defaultdict(list)
+    for claim in tables.where(Claim, kind=kind.name):
+        if kind.name == Kind.PARAMETER or not eras[claim.doc_id]:
+            # Where prose names no concept, each side is a claim on its own document's subject.
+            groups["" if kind.name == Kind.DISPUTED else claim.entity_id, eras[claim.doc_id]].append(claim)
+    for claims in groups.values():
+        if kind.name != Kind.PARAMETER or len({claim.value for claim in claims}) < len(claims):
+            yield from same_matter(kind, claims)
+
+
+def _named(kind: Declaration, claim: Claim) -> tuple[str, str]:
+    """The conflict's kind, and what it is about."""
+    assert kind.conflict
+    if kind.name == Kind.DISPUTED:
+        return "prose", claim.qualifiers.get("matter", "")
+    if (kind.name, kind.conflict.differs) == (Kind.PARAMETER, "default"):
+        return "default", claim.value
+    stated = kind.stated(claim.value, claim.qualifiers)
+    return "declared", ", ".join(stated[field] for field in kind.conflict.same if field in stated) or kind.name
 
 
 def _cycles(stated: Sequence[Relation]) -> Iterator[_Found]:

@@ -3,15 +3,22 @@
 import html
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.vocabulary import Vocabulary
 
+T = TypeVar("T")
 BUILT_IN = Vocabulary()
+# Keeps the work linear when every document gives another value.
+_MOST_COMPARED = 32
 _MARKUP = re.compile(r"<br\s*/?>|</?code>|\*\*|\\(?=\W|_)|[`\"'“”‘’]")
 _REMARK = re.compile(r"(?<=\S)\s*\((.*)\)$")
 _QUANTITY = re.compile(r"([-+]?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?)\s*([^\W\d]*)")
@@ -46,6 +53,20 @@ def agree(left: str, right: str, vocabulary: Vocabulary = BUILT_IN) -> bool:
         numbers = [_NUMBER.findall(literal.text) for literal in (one, other)]
         return numbers[0] == numbers[1] or not all(numbers)
     return one.text == other.text
+
+
+def by_value(stated: Iterable[tuple[str, T]], vocabulary: Vocabulary = BUILT_IN) -> dict[str, list[T]]:
+    """The things whose values agree, under the first spelling of each. Those that state none are left out."""
+    groups: dict[str, list[T]] = defaultdict(list)
+    first_spelling: dict[str, str] = {}
+    for value, thing in stated:
+        if not is_stated(value, vocabulary):
+            continue
+        if value not in first_spelling:
+            agreeing = (first for first in islice(groups, _MOST_COMPARED) if agree(value, first, vocabulary))
+            first_spelling[value] = next(agreeing, value)
+        groups[first_spelling[value]].append(thing)
+    return dict(groups)
 
 
 def _plain(value: str) -> str:

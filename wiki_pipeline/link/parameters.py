@@ -2,15 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
-from wiki_pipeline.link.literals import BUILT_IN, agree, is_stated
+from wiki_pipeline.link.literals import BUILT_IN, by_value
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.vocabulary import Vocabulary
-
-# Keeps the work linear when every document gives another value.
-_MOST_COMPARED = 32
 
 
 def same_parameter(claims: Sequence[Claim]) -> list[list[Claim]]:
@@ -51,14 +47,5 @@ def _translated_scopes(claims: Sequence[Claim]) -> dict[tuple[str, str], str]:
 
 def by_default(claims: Iterable[Claim], vocabulary: Vocabulary = BUILT_IN) -> list[list[Claim]]:
     """Of one parameter's claims, those that state a default, grouped by its value. Two groups disagree."""
-    groups: dict[str, list[Claim]] = defaultdict(list)
-    first_spelling: dict[str, str] = {}
-    for claim in claims:
-        value = claim.qualifiers.get("default")
-        if value is None or not is_stated(value, vocabulary):
-            continue
-        if value not in first_spelling:
-            agreeing = (first for first in islice(groups, _MOST_COMPARED) if agree(value, first, vocabulary))
-            first_spelling[value] = next(agreeing, value)
-        groups[first_spelling[value]].append(claim)
-    return list(groups.values())
+    stated = ((claim.qualifiers["default"], claim) for claim in claims if "default" in claim.qualifiers)
+    return list(by_value(stated, vocabulary).values())

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.blocking import Pair, likely_pairs
 from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.parameters import by_default
 from wiki_pipeline.link.profiles import Profiles
+from wiki_pipeline.link.sides import sides
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
 from wiki_pipeline.store.tables.models import DoubtfulRelation
@@ -66,9 +67,16 @@ def _conflicts(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
                 "sources state both directions",
             )
         else:
-            values = [group[0].qualifiers["default"] for group in by_default(claims, vocabulary)]
+            kind = declared(vocabulary)[claims[0].kind]
+            values = list(sides(kind, claims, vocabulary))
             listed = " or ".join(values[:_MOST_VALUES_NAMED]) + " or ..." * (len(values) > _MOST_VALUES_NAMED)
-            summary, reason = f"{named[0]}: is the default of {conflict.about} {listed}?", "sources disagree"
+            matter = "" if conflict.about == kind.name else f" of {conflict.about}"
+            summary = {
+                "default": f"{named[0]}: is the default of {conflict.about} {listed}?",
+                "prose": f"{' and '.join(named[:2])}: {listed} in “{conflict.about}”?",
+                "declared": f"{named[0]}: is the {kind.title_in('en').lower()}{matter} {listed}?",
+            }[conflict.kind]
+            reason = "sources disagree"
         yield ReviewItem(
             item_id=conflict.conflict_id,
             kind="conflict",

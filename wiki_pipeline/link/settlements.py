@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.corrections import cited_claims
 from wiki_pipeline.link.literals import agree
-from wiki_pipeline.link.parameters import same_parameter
+from wiki_pipeline.link.sides import position, same_matter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Subject
@@ -18,7 +19,7 @@ KEPT = " Kept: "
 
 
 def kept_value(decision: Decision) -> str | None:
-    """A default or, of a mutual dependency, the name of what depends. None for any other decision."""
+    """A value or, of a mutual dependency, the name of what depends. None for any other decision."""
     _, found, value = decision.summary.rpartition(KEPT)
     return value if found and decision.kind == "conflict" else None
 
@@ -34,12 +35,27 @@ def _opposing(tables: Tables, claim: Claim, kept: str, vocabulary: Vocabulary) -
             if other.kind == Kind.RELATION and other.qualifiers["predicate"] == claim.qualifiers["predicate"]:
                 yield _object_of(tables, other) == claim.entity_id
         return
-    parameters = [row for row in tables.where(Claim, entity_id=claim.entity_id) if row.kind == claim.kind]
-    for group in same_parameter(parameters):
-        if claim in group:
-            yield from (
-                agree(kept, row.qualifiers["default"], vocabulary) for row in group if "default" in row.qualifiers
-            )
+    if claim.kind == Kind.STATEMENT:
+        for disputed in _in_sentence(tables, claim, Kind.DISPUTED):
+            yield from _opposing(tables, disputed, kept, vocabulary)
+    elif kind := declared(vocabulary).get(claim.kind):
+        rows = tables.where(Claim, entity_id=claim.entity_id)
+        rows = tables.where(Claim, kind=claim.kind) if claim.kind == Kind.DISPUTED else rows
+        for group in same_matter(kind, [row for row in rows if row.kind == claim.kind]):
+            if claim in group:
+                values = (position(kind, row) for row in group)
+                yield from (agree(kept, value, vocabulary) for value in values if value is not None)
+
+
+def with_repeats(tables: Tables, wrong: list[Claim]) -> list[Claim]:
+    """A sentence that was overruled must not stay on a concept's page as a statement."""
+    disputed = (claim for claim in wrong if claim.kind == Kind.DISPUTED)
+    return [*wrong, *(row for claim in disputed for row in _in_sentence(tables, claim, Kind.STATEMENT))]
+
+
+def _in_sentence(tables: Tables, claim: Claim, kind: str) -> list[Claim]:
+    rows = tables.where(Claim, section_id=claim.section_id)
+    return [row for row in rows if row.kind == kind and row.char_start == claim.char_start]
 
 
 def _object_of(tables: Tables, relation: Claim) -> str:

@@ -9,9 +9,10 @@ from wiki_pipeline.link import decisions
 from wiki_pipeline.link.corrections import cite, written_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.parameters import by_default
 from wiki_pipeline.link.queue import merge_item_id
-from wiki_pipeline.link.settlements import KEPT
+from wiki_pipeline.link.settlements import KEPT, with_repeats
+from wiki_pipeline.link.sides import overruled
+from wiki_pipeline.link.sides import sides as sides_of
 from wiki_pipeline.query.review import decided_for, proposals
 from wiki_pipeline.query.sides import side
 from wiki_pipeline.records import Kind, SectionText, Statement
@@ -146,7 +147,10 @@ class Decider:
         if item.kind != "conflict":
             raise WikiError("Only a conflict has a value to keep.")
         claims, vocabulary = list(map(self._claim, item.claim_ids)), self._view.home.vocabulary
-        sides = {group[0].qualifiers["default"]: group for group in by_default(claims, vocabulary)}
+        kind = declared(vocabulary).get(claims[0].kind)
+        if kind is None:
+            raise WikiError(f"The kind {claims[0].kind} is no longer declared. Build the wiki again.")
+        sides = sides_of(kind, claims, vocabulary)
         if not sides:  # mutual dependencies: a side is named by what depends
             named = zip(item.subjects, item.entity_ids, strict=True)
             sides = {name: [row for row in claims if row.entity_id == own] for name, own in named}
@@ -155,7 +159,7 @@ class Decider:
         right = keep if keep in sides else next(by_id, None) or next(by_value, None)
         if right is None:
             raise WikiError(f"Keep one of: {', '.join(sides)}.")
-        wrong = [cite(self._tables, row) for value, group in sides.items() if value != right for row in group]
+        wrong = [cite(self._tables, row) for row in with_repeats(self._tables, overruled(kind, sides, right))]
         data = {"withdraw": wrong, "kept": [cite(self._tables, row) for row in sides[right]]}
         return self._record("conflict", f"{item.summary}{KEPT}{right}", item.subjects, data, item_id=item.item_id)
 

@@ -28,6 +28,7 @@ class Draft:
         self.tables = tables
         self.material = material
         self.labels = Labels(vocabulary, material.page.language)
+        self.vocabulary = vocabulary
         self.kinds = declared(vocabulary)
         self.claims = [claim for source in material.sources for claim in source.claims]
         self.citations = Citations(tables, self.labels)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
+from wiki_pipeline.render.disputes import Dispute, by_entity
 from wiki_pipeline.render.facts import disputes
 from wiki_pipeline.render.folders import Folders
 from wiki_pipeline.render.neighbours import Edge, Neighbours
@@ -66,6 +67,7 @@ class Material(Struct):
     backlinks: list[PageRef]
     more_backlinks: int
     summary: list[Sentence]
+    disputes: list[Dispute]
 
     @property
     def is_asset(self) -> bool:
@@ -93,6 +95,7 @@ def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
         backlinks[:MOST_LISTED],
         max(0, len(backlinks) - MOST_LISTED),
         summary(tables, entity_id, page.language),
+        tables.memo(by_entity).get(entity_id, []),
     )
 
 
@@ -133,6 +136,7 @@ def material_stamp(tables: Tables, material: Material) -> str:
         [len(edge.claims) for edge in material.edges],
         cited_stamp(tables, [claim for edge in material.edges for claim in edge.claims]),
         summary_stamp(tables, material.summary),
+        [(dispute.about, cited_stamp(tables, dispute.claims)) for dispute in material.disputes],
     )
 
 

@@ -92,7 +92,7 @@ def list_decisions(home: str | None, as_json: bool) -> None:
 
 @review.command()
 @click.argument("item_id", metavar="ID")
-@click.option("--keep", metavar="VALUE", help="Settle a conflict: the right default, or the id of its claim.")
+@click.option("--keep", metavar="VALUE", help="Settle a conflict: the right value, or the id of its claim.")
 @deciding
 def approve(decider: "Decider", item_id: str, keep: str | None) -> "Decision":
     """Say yes to an item. Without --keep, a conflict stays on its page with both values."""

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from wiki_pipeline.kinds import declared
+from wiki_pipeline.link.sides import position
 from wiki_pipeline.query.review import decided_for
 from wiki_pipeline.serve.dependencies import CallersWiki, Rebuilds, Reviewer
 from wiki_pipeline.serve.site.visit import page_router, pages_for
@@ -37,9 +39,10 @@ def queue(
     decided = [one for one in decided_for(pages.view) if is_operator or one.author == caller.name]
     problem = rebuilder.outcome.problem
 
-    def stated_default(claim_id: str | None) -> str | None:
+    def stated_value(claim_id: str | None) -> str | None:
         claim = pages.view.tables.one(Claim, claim_id=claim_id) if claim_id else None
-        return claim.qualifiers.get("default") if claim else None
+        kind = declared(pages.view.home.vocabulary).get(claim.kind) if claim else None
+        return position(kind, claim) if kind and claim else None
 
     return pages.render(
         "review",
@@ -50,7 +53,7 @@ def queue(
         later=skip + _ITEMS_ON_A_PAGE if skip + _ITEMS_ON_A_PAGE < len(items) else None,
         decided=decided[::-1][:_RECENT_DECISIONS],
         done=next((one for one in decided if one.decision_id == done), None),
-        stated_default=stated_default,
+        stated_value=stated_value,
         busy=rebuilder.busy,
         problem=problem if is_operator else problem and "The operator can see why.",
     )

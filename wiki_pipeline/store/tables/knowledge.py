@@ -86,8 +86,10 @@ class Conflict(Row, frozen=True):
     table, key, access = "conflicts", ("conflict_id",), "derived"
 
     conflict_id: Annotated[str, col("The row's id.")]
-    kind: Annotated[str, col("`default` (two values for one parameter) or `cycle` (mutual `depends_on`).")]
-    about: Annotated[str, col("The parameter's name, or the predicate.")]
+    kind: Annotated[
+        str, col("`default` (of a parameter), `prose`, `declared` (by a kind) or `cycle` (of `depends_on`).")
+    ]
+    about: Annotated[str, col("The parameter's name, the matter in dispute, or the predicate.")]
     entity_ids: Annotated[tuple[str, ...], col("The entities concerned.")]
     claim_ids: Annotated[tuple[str, ...], col("The claims that disagree.")]
 
