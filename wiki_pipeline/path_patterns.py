@@ -6,6 +6,9 @@ from itertools import product
 
 from wiki_pipeline.errors import WikiError
 
+#: Where a source may keep that file. The first that it has counts.
+CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+
 _EXPORT = re.compile(r"(?:.*?\.zip/)?", re.IGNORECASE)
 _YEAR = r"(?:19|20)\d\d\b"
 #: Not after a wildcard, since `* 2.md` without its number would match every page.

@@ -74,6 +74,8 @@ class Kind(StrEnum):
     WARNING = "warning"
     DEPRECATION = "deprecation"
     QUESTION = "question"
+    OWNER = "owner"
+    CONTACT = "contact"
     STATEMENT = "statement"
     DISPUTED = "disputed"
     PASSAGE = "passage"

@@ -165,6 +165,6 @@ def test_a_users_text_stays_text_on_the_page(tmp_path):
     ],
 )
 def test_review_dates_are_read_as_people_write_them(fields, due):
-    document = Document("d", "a.md", "A", "A", "en", "", front_matter=fields | {"maintainers": [{"name": "Ada"}, "Bo"]})
-    (row,) = find_upkeep(Tables({Document: [document]}), Vocabulary())
-    assert (row.owners, row.due_at and f"{row.due_at:%Y-%m-%d}") == (("Ada", "Bo"), due)
+    document = Document("d", "a.md", "A", "A", "en", "", front_matter=fields)
+    rows = find_upkeep(Tables({Document: [document]}), Vocabulary())
+    assert [f"{row.due_at:%Y-%m-%d}" for row in rows] == ([due] if due else [])

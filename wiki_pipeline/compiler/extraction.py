@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.parsing import is_confidential, load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.tiers import Tiers
+from wiki_pipeline.extract.extractor import Task
 from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
@@ -21,7 +22,7 @@ from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
 if TYPE_CHECKING:
-    from wiki_pipeline.extract.model.extractor import ModelExtractor, Task
+    from wiki_pipeline.extract.model.extractor import ModelExtractor
     from wiki_pipeline.extract.rules import RuleExtractor
 
 
@@ -112,7 +113,7 @@ class Extractors:
         document = load_parsed(self._home.store, parsed)
         return bool(document and self._tiers.is_core(self.rules.subject(document.title, file.path)))
 
-    def start(self, file: ListedFile) -> "tuple[Extracted, Task | None]":
+    def start(self, file: ListedFile) -> tuple[Extracted, Task | None]:
         """The file's extraction by the rules, and what models have to add. With no task, it is stored."""
         store = self._home.store
         before = self._last.memo(built_files).get((file.source, file.path))
@@ -137,25 +138,23 @@ class Extractors:
         """With the positions of the sections that had to be read."""
         earlier = load_extraction(self._home.store, before.extracted if before else None)
         known = {section.key: section.statements for section in earlier.sections} if earlier else {}
-        found, fresh, failure = [], set(), None
-        for at, section in enumerate(sections_of(document)):
-            key = fingerprint(section, self._rules_fingerprint)
-            if key not in known:
-                try:
-                    known[key] = tuple(self._statements(section))
-                except Exception as error:  # a fault in one rule must not cost other documents their build
-                    failure = f"{_name(section)} could not be extracted: {error!r}"
-                    found.append(SectionExtraction(""))
-                    continue
-                fresh.add(at)
-            found.append(SectionExtraction(key, known[key]))
-        return Extraction(tuple(found), failure), fresh
+        sections = sections_of(document)
+        keys = [fingerprint(section, self._rules_fingerprint) for section in sections]
+        unread = {key: at for at, key in reversed(list(enumerate(keys))) if key not in known}
+        task = Task([sections[at] for at in unread.values()])
+        self.rules.read([task])
+        failure = None
+        for number, key in enumerate(unread):
+            if number in task.failures:
+                failure = failure or f"{_name(task.sections[number])} could not be extracted: {task.failures[number]}"
+            else:
+                known[key] = tuple(task.findings[number].statements)
+        found = (SectionExtraction(key, known[key]) if key in known else SectionExtraction("") for key in keys)
+        return Extraction(tuple(found), failure), {at for key, at in unread.items() if key in known}
 
-    def task(self, file: ListedFile, document: ParsedDocument, by_rules: Extraction) -> "Task | None":
+    def task(self, file: ListedFile, document: ParsedDocument, by_rules: Extraction) -> Task | None:
         if not self._tiers.any_reads or document.kind != "prose":
             return None
-        from wiki_pipeline.extract.model.extractor import Task
-
         return Task(
             sections_of(document),
             [section.statements for section in by_rules.sections],
@@ -167,13 +166,6 @@ class Extractors:
         from wiki_pipeline.extract.model.extractor import ModelExtractor
 
         return ModelExtractor(models, self._home.vocabulary)
-
-    def _statements(self, section: SectionText) -> list[Statement]:
-        if section.kind == "prose":
-            return self.rules.extract(section)
-        from wiki_pipeline.extract import warehouse
-
-        return warehouse.extract(section, self._home.vocabulary)
 
 
 def built_files(tables: Tables) -> dict[tuple[str, str], BuiltFile]:
@@ -214,7 +206,7 @@ def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extract
         build.record(total)
 
 
-def _finish(store: Store, started: Extracted, task: "Task") -> Extracted:
+def _finish(store: Store, started: Extracted, task: Task) -> Extracted:
     assert started.result
     sections = tuple(
         replace(section, by_models=found) for section, found in zip(started.result.sections, task.findings, strict=True)

@@ -17,6 +17,6 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "Judging", "cluster", "decisions", "find", "names", "relate"]
 
-VERSION = "10"
+VERSION = "11"
 
 __getattr__ = lazy.exports(__name__, Judging="verdicts", cluster="clusters", decisions="decisions", relate="relations")

@@ -1,13 +1,17 @@
-"""Owners and review dates, as front matter gives them."""
+"""Each document's owners, from the claims, and its review date, from its front matter."""
 
 import calendar
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.link import codeowners
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.health import Upkeep
+from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -20,17 +24,33 @@ _SEPARATORS = re.compile(r"[\s_-]+")
 def find_upkeep(tables: Tables, vocabulary: Vocabulary) -> list[Upkeep]:
     words = vocabulary.load("health")
     roles = {_folded(name): role for role, names in words["fields"].items() for name in names}
-    found = []
+    found, claims = [], _owner_claims(tables)
     for document in tables.rows(Document):
         stated: dict[str, list[str]] = {}
         for field, value in document.front_matter.items():
             if role := roles.get(_folded(field)):
                 stated.setdefault(role, []).extend(_texts(value))
-        owners = [name for name in stated.get("owners", ()) if name.lower() not in words["owners"]["nobody"]]
+        owners = [" ".join(claim.value.split()) for claim in claims.get(document.doc_id, ())]
         due = _due(stated, words) if stated else None
         if owners or due:
             found.append(Upkeep(document.doc_id, tuple(dict.fromkeys(owners)), due))
     return found
+
+
+def _owner_claims(tables: Tables) -> dict[str, list[Claim]]:
+    """By document: what it or CODEOWNERS says of its owner, or else what pages on other subjects say of its own."""
+    documents = {document.doc_id: document for document in tables.rows(Document)}
+    at_path = {(document.source, document.path): doc_id for doc_id, document in documents.items()}
+    about = {row.doc_id: row.entity_id for row in tables.rows(Subject) if row.name == documents[row.doc_id].subject}
+    own, elsewhere = defaultdict(list), defaultdict(list)
+    for claim in tables.where(Claim, kind=Kind.OWNER):
+        if path := claim.qualifiers.get(codeowners.PATH):
+            own[at_path.get((documents[claim.doc_id].source, path))].append(claim)
+        elif about.get(claim.doc_id) == claim.entity_id:
+            own[claim.doc_id].append(claim)
+        elif not documents[claim.doc_id].is_retired:
+            elsewhere[claim.entity_id].append(claim)
+    return {doc_id: own[doc_id] or elsewhere[entity_id] for doc_id, entity_id in about.items()}
 
 
 def _folded(field: str) -> str:

@@ -12,6 +12,7 @@ from posixpath import splitext
 import msgspec
 
 from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.path_patterns import CODEOWNERS
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.text import decode
@@ -42,6 +43,7 @@ _TO_CONVERT = {
     ".ods": "XLSX",
     ".msg": "EML",
 }
+_CODEOWNERS = "codeowners"
 _PACKAGED = (".docx", ".pptx", ".xlsx", ".xlsm", ".epub")
 _KNOWN = frozenset({*READERS, *MARKDOWN, *_CODE, *_TO_CONVERT})
 _LITTER = frozenset({"__MACOSX", "node_modules", "__pycache__"})
@@ -51,13 +53,17 @@ _MIME = re.compile(rb"(?:[\w-]+: .*\n){0,5}MIME-Version:", re.I)
 
 
 def suffix_of(path: str | PurePath) -> str:
-    """In lower case, like ".md" or ".csv.gz"."""
+    """In lower case, like ".md" or ".csv.gz". A file that is known by its name has that instead."""
+    if str(path) in CODEOWNERS:
+        return _CODEOWNERS
     stem, suffix = splitext(str(path).lower())
     return splitext(stem)[1] + suffix if suffix == ".gz" else suffix
 
 
 def is_document(path: str | PurePath) -> bool:
     """False for hidden files, lock files and other kinds of file. The path is relative to its source."""
+    if str(path) in CODEOWNERS:
+        return True
     parts = PurePosixPath(path).parts
     if any(part.startswith((".", "~$")) or part in _LITTER for part in parts):
         return False
@@ -105,6 +111,8 @@ def _read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         return from_markdown("")
     suffix = _true_suffix(data, suffix.removesuffix(".gz"), limits)
+    if suffix == _CODEOWNERS:
+        return from_markdown(markup.fence(decode(data), "text") + "\n")
     if suffix in MARKDOWN:
         text = decode(data)
         return (written.read(text) if suffix in (".md", ".markdown") else None) or from_markdown(text)

@@ -11,6 +11,7 @@ import fsspec
 from wiki_pipeline.errors import Unreadable, WikiError
 from wiki_pipeline.hashing import fingerprint, hash_bytes
 from wiki_pipeline.home import Home
+from wiki_pipeline.path_patterns import CODEOWNERS
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.store.tables.ledger import ListedFile
@@ -49,6 +50,10 @@ def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
 def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: Path) -> Iterator[Info]:
     for info in filesystem.ls(folder, detail=True):
         path = Path(info["name"])
+        if path.name.startswith(".") and path.parent == root and info["type"] == "directory" and not info["islink"]:
+            for file in (root / name for name in CODEOWNERS if name.startswith(f"{path.name}/")):
+                if filesystem.isfile(file) and not file.is_symlink():
+                    yield filesystem.info(file)
         if path.name.startswith(".") or path.name in _NEVER_ENTERED or path == home:
             continue
         if not info["islink"]:

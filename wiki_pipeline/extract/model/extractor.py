@@ -1,9 +1,10 @@
 """Has the models read documents: packs the calls, checks the replies and settles doubts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from wiki_pipeline.extract.extractor import Extractor, Task
 from wiki_pipeline.extract.model import judging, prose
 from wiki_pipeline.extract.model.checking import Checker
 from wiki_pipeline.extract.model.findings import Findings, Item, Rejection
@@ -13,31 +14,15 @@ from wiki_pipeline.extract.model.schemas import Schemas, is_full
 from wiki_pipeline.extract.phrases import RelationPhrases
 from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, TooLong, Usage
 from wiki_pipeline.llm.batches import Batches, Question
-from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 
-@dataclass(eq=False)
-class Task:
-    """One document to read. `ModelExtractor.read` fills in the rest."""
-
-    sections: Sequence[SectionText]
-    by_rules: Sequence[Sequence[Statement]]
-    confidential: bool = False
-    #: Whether the stronger model reads it too.
-    core: bool = False
-    findings: list[Findings] = field(default_factory=list)
-    #: By the section's position: why it failed; and those that were asked now, or wait for budget.
-    failures: dict[int, str] = field(default_factory=dict)
-    asked: set[int] = field(default_factory=set)
-    waiting: set[int] = field(default_factory=set)
-
-    def note(self, at: int, answer: object) -> None:
-        """Records an answer that is missing."""
-        if isinstance(answer, ModelFailed):
-            self.failures[at] = str(answer)
-        elif answer is None:
-            self.waiting.add(at)
+def _note(task: Task, at: int, answer: object) -> None:
+    """Records an answer that is missing."""
+    if isinstance(answer, ModelFailed):
+        task.failures[at] = str(answer)
+    elif answer is None:
+        task.waiting.add(at)
 
 
 class _Part(NamedTuple):
@@ -47,7 +32,7 @@ class _Part(NamedTuple):
     questions: list[Question]
 
 
-class ModelExtractor:
+class ModelExtractor(Extractor):
     def __init__(self, models: Models, vocabulary: Vocabulary) -> None:
         phrases = RelationPhrases(vocabulary)
         self._predicates = phrases.predicates
@@ -73,7 +58,7 @@ class ModelExtractor:
             for part in parts:
                 given = [next(answers) for _ in part.questions]
                 for answer in given:
-                    part.task.note(part.at, answer)
+                    _note(part.task, part.at, answer)
                 if reader.paid.intersection(part.questions):
                     part.task.asked.add(part.at)
                 self._check(part, [i for got in given if isinstance(got, list) for i in got], reader.model)
@@ -135,7 +120,7 @@ class ModelExtractor:
         answers = judge.answer([case[-1] for case in cases], "Judging doubtful relations")
         self.exhausted = self.exhausted or judge.exhausted
         for (task, at, doubt, quote, _), answer in zip(cases, answers, strict=True):
-            task.note(at, answer)
+            _note(task, at, answer)
             verdict = judging.confirms(answer, doubt, quote, self._predicates) if isinstance(answer, list) else None
             if verdict is None:
                 continue

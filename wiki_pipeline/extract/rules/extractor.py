@@ -1,14 +1,19 @@
 """Runs every rule over a section."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from wiki_pipeline.extract import check
+from wiki_pipeline.extract.extractor import Extractor, Task
+from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.extract.rules import (
     aliases,
     definitions,
     endpoints,
     labels,
     links,
+    owners,
     parameters,
     passages,
     questions,
@@ -26,12 +31,13 @@ from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 8
+VERSION = 9
 # Word processors and web editors leave these between words, and no rule should have to know.
 _NO_BREAK_SPACE = "\xa0"
 # Of two claims that would stand in for the same text, the earlier rule's does.
 _RULES = (
     labels,
+    owners,
     questions,
     steps,
     warnings,
@@ -45,7 +51,7 @@ _RULES = (
 )
 
 
-class RuleExtractor:
+class RuleExtractor(Extractor):
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._lexicon = lexicon_of(vocabulary)
         self.fingerprint = fingerprint(VERSION, vocabulary.fingerprint(*FILES))
@@ -53,6 +59,20 @@ class RuleExtractor:
     def subject(self, title: str | None, path: str) -> str:
         """The name of what the document at this path is about."""
         return subjects.of_document(title, path, self._lexicon)
+
+    def read(self, tasks: Sequence[Task]) -> None:
+        from wiki_pipeline.extract import warehouse
+
+        for task in tasks:
+            task.findings = [Findings() for _ in task.sections]
+            for at, section in enumerate(task.sections):
+                try:
+                    is_prose = section.kind == "prose"
+                    found = self.extract(section) if is_prose else warehouse.extract(section, self._lexicon.vocabulary)
+                except Exception as error:  # a fault in one rule must not cost other documents their build
+                    task.failures[at] = repr(error)
+                else:
+                    task.findings[at].statements = found
 
     def extract(self, section: SectionText) -> list[Statement]:
         """The section's checked claims in reading order, with passages for all that they do not cover."""

@@ -9,7 +9,7 @@ from wiki_pipeline.extract.phrases import RelationPhrases
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.vocabulary import Vocabulary
 
-FILES = ("parameters", "procedures", "relations", "statements", "subjects")
+FILES = ("owners", "parameters", "procedures", "relations", "statements", "subjects")
 _LIST = re.compile(r"@\{([\w.]+)\}")
 
 
@@ -17,14 +17,14 @@ class Lexicon:
     """A word list goes by its file and key, as in `parameters.columns.default`."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._patterns: dict[str, re.Pattern[str]] = {}
         self._sets: dict[str, frozenset[str]] = {}
         self.relations = RelationPhrases(vocabulary)
 
     def entry(self, key: str) -> Any:
         name, *path = key.split(".")
-        found = self._vocabulary.load(name)
+        found = self.vocabulary.load(name)
         for part in path:
             found = found.get(part, {})
         return found

@@ -1,5 +1,7 @@
 """Answers from the kinds of claim that are known by their declaration alone."""
 
+from collections.abc import Sequence
+
 from wiki_pipeline.kinds import Declaration, declared, in_language
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply, filled, one_line
@@ -14,17 +16,23 @@ def answer(question: Question, reply: Reply) -> None:
     """When the question holds one name, a kind's words, and at most words that pick among its claims."""
     kinds, meanings = declared(reply.vocabulary), question.meanings()
     asked = [name for name, kind in kinds.items() if kind.is_generic and name in meanings]
-    if not asked or len(question.sure_names) != 1:
+    if not asked or len(question.sure_names) != 1 or is_agent(question):
         return
     if any(cue.meanings.isdisjoint((*asked, FILLER, KIND, "pages", "list")) for cue in question.cues):
         return
     left = question.at(question.unexplained(question.in_names))
     for name in dict.fromkeys(other for one in asked for other in (one, *kinds[one].answered_with)):
         if name in kinds:
-            _say(reply, kinds[name], question.sure_names[0].entities[0], left)
+            say(reply, kinds[name], question.sure_names[0].entities[0], left)
 
 
-def _say(reply: Reply, kind: Declaration, entity: Entity, left: list[Token]) -> None:
+def is_agent(question: Question) -> bool:
+    """Whether its name is the value of the claims that it asks for, as in "What is owned by Finance?"."""
+    at = question.sure_names[0].start - 1
+    return question.word(at - (question.word(at) in question.wording.determiners)) == "by"
+
+
+def say(reply: Reply, kind: Declaration, entity: Entity, left: Sequence[Token] = ()) -> None:
     def item(fact: Fact) -> str:
         claim = fact.claims[0]
         value, *others = kind.stated(claim.value, claim.qualifiers).items()

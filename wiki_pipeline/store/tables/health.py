@@ -8,7 +8,7 @@ from wiki_pipeline.store.tables.row import Row, col
 
 
 class Upkeep(Row, frozen=True):
-    """Who keeps a document and when its review is due, if its front matter says either."""
+    """Who keeps a document and when its review is due, if either is known."""
 
     table, key, access = "upkeep", ("doc_id",), "derived"
 

@@ -29,7 +29,7 @@ def test_owners_authors_deprecations_and_short_names_are_answered_from_what_the_
     operator, reader = project.wiki().view(), project.wiki(principals=["user:someone"]).view()
     for question, present, absent in [
         ("Who owns the kiln service?", "owned by Firing team", "Docs guild"),
-        ("who maintains Glazer", "maintained by Studio B", "Kiln"),
+        ("who maintains Glazer", "owned by Studio B", "Kiln"),
         ("clay-db 的负责人是谁？", "Storage team", "Prep team"),
         ("Who owns Wheelhouse?", "no owner of Wheelhouse", "owned by"),
         ("Who wrote the Kiln Service page?", "by Docs guild", "Firing"),

@@ -1,0 +1,103 @@
+"""The owners and contacts that sentences and the rows of tables give for things that the corpus knows."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from wiki_pipeline import markup
+from wiki_pipeline.extract.rules import names, parties
+from wiki_pipeline.link.concepts import ownership
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.names import is_identifier, key
+from wiki_pipeline.markup import Block
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
+
+_ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
+
+
+def find(corpus: Corpus) -> Iterator[Claim]:
+    things = _Things(corpus)
+    yield from _in_sentences(corpus, things)
+    for passage in corpus.tables.where(Claim, kind=Kind.PASSAGE):
+        if passage.qualifiers.get("modality") == "table":
+            header = passage.quote.partition("\n")[0].split("|")
+            if any(parties.kind_of(cell.strip(), corpus.lexicon) for cell in header):
+                for table in markup.blocks(passage.quote):
+                    yield from _in_rows(corpus, things, passage, table)
+
+
+class _Things:
+    """What words name. Only the whole of a name counts: the owner of "the Ledger database" does not own Ledger."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._lexicon = corpus, corpus.lexicon
+
+    @cached_property
+    def _described(self) -> set[str]:
+        claims = self._corpus.tables.rows(Claim)
+        found = {claim.subject for claim in claims} | {claim.value for claim in claims if claim.kind == Kind.RELATION}
+        return {key(name) for name in found if names.is_name(name, self._lexicon)}
+
+    def in_cell(self, words: str) -> str | None:
+        name = _ASIDE.sub("", words)
+        return name if key(name) in self._described or key(name) in self._corpus.terms.by_key else None
+
+    def in_sentence(self, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
+        corpus, lexicon = self._corpus, self._lexicon
+        if lexicon.lists("owners.sentences.itself", words):
+            return corpus.subject_of(sentence)
+        if not words:
+            path = corpus.tables.get(Section, sentence.section_id).heading_path
+            is_for_page = path and len(path) <= 2 and lexicon.lists("owners.help_headings", path[-1])
+            return corpus.subject_of(sentence) if is_for_page else None
+        if lexicon.lists("owners.sentences.pronouns", words):
+            subject = corpus.subject_of(sentence)
+            opening = rf"(?:the )?`?{re.escape(subject)}`?(?![A-Za-z0-9'’-]| (?-i:[A-Z]))"
+            follows = before and before.section_id == sentence.section_id and before.place != "heading"
+            return subject if before and follows and re.match(opening, before.words, re.I) else None
+        whole = _ASIDE.sub("", words).replace("`", "").strip()
+        for name in dict.fromkeys([whole, lexicon.regex(r" ?@{owners.sentences.nouns}\Z").sub("", whole)]):
+            if key(name) == key(corpus.subject_of(sentence)):
+                return corpus.subject_of(sentence)
+            for spot in corpus.by_sentence.get(sentence, ()):
+                if key(name) in (spot.key, f"{spot.key}s"):
+                    return spot.written
+            if key(name) in self._described and (is_identifier(name) or "`" in words or not name.islower()):
+                return name
+        return None
+
+
+def _in_sentences(corpus: Corpus, things: _Things) -> Iterator[Claim]:
+    before = None
+    for sentence in corpus.tables.rows(Sentence):
+        for said in ownership.read(sentence.words, corpus.lexicon) if sentence.place in ("paragraph", "item") else ():
+            if subject := things.in_sentence(said.thing, sentence, before):
+                yield from _claims(corpus, said.kind, subject, said.parties, sentence)
+        before = sentence
+
+
+def _in_rows(corpus: Corpus, things: _Things, passage: Claim, table: Block) -> Iterator[Claim]:
+    lexicon, header = corpus.lexicon, [markup.inline(cell.text) for cell in table.header]
+    kinds = {at: kind for at, label in enumerate(header) if (kind := parties.kind_of(label, lexicon))}
+    named = next((at for at, label in enumerate(header) if lexicon.lists("owners.tables.things", label)), 0)
+    if named in kinds or any(lexicon.lists("owners.tables.others", label) for label in header):
+        return
+    for row in table.rows:
+        if subject := things.in_cell(markup.inline(row[named].text)):
+            start = passage.quote.rfind("\n", 0, row[named].start) + 1
+            line = passage.quote[start:].partition("\n")[0].rstrip()
+            start += passage.char_start
+            place = Sentence(passage.doc_id, passage.section_id, "cell", start, start + len(line), "")
+            for at, kind in kinds.items():
+                yield from _claims(corpus, kind, subject, list(parties.listed(row[at].text, lexicon)), place)
+
+
+def _claims(corpus: Corpus, kind: Kind, subject: str, named: list[str], sentence: Sentence) -> Iterator[Claim]:
+    quote = corpus.quote(sentence)
+    for party in named:
+        # A link often holds a team's name without its last word.
+        shorter = corpus.lexicon.regex(r" @{owners.parties.bodies}\Z").sub("", party)
+        value = parties.as_written(party, quote) or parties.as_written(shorter, quote)
+        if value and key(value) != key(subject):
+            yield from corpus.claim(kind, subject, value, sentence)
