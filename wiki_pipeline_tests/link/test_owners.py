@@ -33,6 +33,7 @@ STATED = {
     "Owner: TBD": [],
     "Owner: whoever is on call that week": [],
     "## Action items\n\nOwner: Ada": [],
+    "Fill in the form with:\n\n- Owner: Ada\n- Size: small": [],
     "Owner: Ada\n\nOwner: Bo": [],
     "```\nowner: root\n```": [],
     "Ledger is managed by Terraform.": [],

@@ -67,7 +67,9 @@ def _texts(value: Any) -> Iterator[str]:
 
 def _labelled(reading: Reading) -> Iterator[tuple[str, str, Span]]:
     """The label, value and span of each labelled line, and of each row of a table of fields."""
-    for block in reading.body:
+    for position, block in enumerate(reading.body):
+        if reading.lead_in(reading.body, position).endswith((":", "：")):
+            continue  # they are the fields of what that sentence speaks of
         # Under a header such as "Team | Purpose", the rows are things and not fields.
         if len(block.header) == 2 and not any(parties.kind_of(cell.text, reading.lexicon) for cell in block.header):
             for row in block.rows:
