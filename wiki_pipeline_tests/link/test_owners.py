@@ -34,6 +34,7 @@ STATED = {
     "Owner: whoever is on call that week": [],
     "## Action items\n\nOwner: Ada": [],
     "Fill in the form with:\n\n- Owner: Ada\n- Size: small": [],
+    "## Exporting\n\nUse Dumper. This tool is maintained by Acme.": [],
     "Owner: Ada\n\nOwner: Bo": [],
     "```\nowner: root\n```": [],
     "Ledger is managed by Terraform.": [],

@@ -45,10 +45,14 @@ class _Things:
 
     def in_sentence(self, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
         corpus, lexicon = self._corpus, self._lexicon
+        path = corpus.tables.get(Section, sentence.section_id).heading_path
         if lexicon.lists("owners.sentences.itself", words):
-            return corpus.subject_of(sentence)
+            # Further down a page, "this tool" is whichever was named last.
+            subject = corpus.subject_of(sentence)
+            lists = ("headings", "help_headings", "labels.owner")
+            is_at_top = not path or key(path[-1]) in (key(subject), key(corpus.documents[sentence.doc_id].title))
+            return subject if is_at_top or any(parties.has_label(one, path[-1], lexicon) for one in lists) else None
         if not words:
-            path = corpus.tables.get(Section, sentence.section_id).heading_path
             is_for_page = path and len(path) <= 2 and lexicon.lists("owners.help_headings", path[-1])
             return corpus.subject_of(sentence) if is_for_page else None
         if lexicon.lists("owners.sentences.pronouns", words):
