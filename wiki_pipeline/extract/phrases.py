@@ -69,7 +69,7 @@ class RelationPhrases:
             else Verb(match.start(), match.start(1), name, backward, match.end(1), match.end())
             for text, clue, name, backward in self._phrases
             if clue in lower
-            for match in _pattern(text).finditer(sentence)
+            for match in phrase_pattern(text).finditer(sentence)
         ]
         kept: list[Verb] = []
         for verb in sorted(found, key=lambda verb: (verb.start, -verb.close, verb.predicate)):
@@ -122,7 +122,8 @@ class RelationPhrases:
 
 
 @cache
-def _pattern(text: str) -> re.Pattern[str]:
+def phrase_pattern(text: str) -> re.Pattern[str]:
+    """Its one group, if it has one, is what "…" stands for."""
     opening, split, closing = text.partition("…")
     pattern = rf"\s*{_SOMETHING}\s*".join(map(_with_adverb, opening.split("*")))
     if split:

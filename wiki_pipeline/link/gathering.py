@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable
 
 from wiki_pipeline.link import codeowners
-from wiki_pipeline.link.concepts import aliases, owners, statements
+from wiki_pipeline.link.concepts import aliases, owners, relations, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.store.tables.corpus import Claim
 
-FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (aliases.find, statements.find, owners.find, codeowners.find)
+FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
+    aliases.find,
+    statements.find,
+    owners.find,
+    codeowners.find,
+    relations.find,
+)
 
 
 def gathered_claims(corpus: Corpus) -> list[Claim]:

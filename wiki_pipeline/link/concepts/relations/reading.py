@@ -1,0 +1,86 @@
+"""The relations that one masked sentence asserts."""
+
+import re
+from collections.abc import Iterator
+
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.link.concepts.relations.clauses import IT, WE, Grammar, Noun
+from wiki_pipeline.link.concepts.relations.verbs import Phrase, Shape, Verb, Verbs
+
+#: The subject, the predicate and the object.
+Triple = tuple[str, str, str]
+_USES = Phrase("uses", Shape.FINITE, "depends_on", "forward")
+
+
+class Reader:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._verbs, self._grammar = lexicon, Verbs(lexicon), Grammar(lexicon)
+        self._pronoun = lexicon.regex("@{relations.prose.speakers}|@{relations.prose.pronouns}")
+        self._means = lexicon.regex("@{relations.prose.means}")
+        self._causatives = lexicon.entry("relations.prose.causatives")
+        self._causative = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._causatives)) or '(?!)'})\b")
+
+    def may_state(self, words: str) -> bool:
+        return not words.endswith(("?", "？")) and (self._verbs.may_be_in(words) or " via " in words)
+
+    def has_pronoun(self, words: str) -> bool:
+        return bool(self._pronoun.search(words))
+
+    def topic(self, text: str) -> str | None:
+        """The one name that the sentence is about."""
+        nouns, _ = self._grammar.opening(text)
+        is_plain = len(nouns) == 1 and nouns[0].name not in (WE, IT) and nouns[0].head not in self._grammar.outputs
+        return nouns[0].name if is_plain else None
+
+    def read(self, text: str) -> Iterator[Triple]:
+        taken: set[int] = set()
+        for verb, subjects in self._clauses(text):
+            objects, end = self._grammar.objects(text, verb)
+            if objects and end not in taken and not self._is_open(text, end):
+                triples = [t for noun in subjects for other in objects for t in self._triple(noun, verb.phrase, other)]
+                taken |= {end} if triples else set()
+                yield from triples
+
+    def _clauses(self, text: str) -> Iterator[tuple[Verb, list[Noun]]]:
+        """The more exact readings first."""
+        grammar = self._grammar
+        for verb in self._verbs.find(text):
+            if grammar.objects(text, verb)[0]:
+                yield verb, grammar.subjects(text, verb)
+        yield from self._caused(text)
+        for means in self._means.finditer(text):
+            nouns, end = grammar.opening(text)
+            if 0 < end < means.start() and grammar.keeps_subject(text, end, means.start()):
+                yield Verb(means.start(), means.end(), _USES), nouns
+
+    def _caused(self, text: str) -> Iterator[tuple[Verb, list[Noun]]]:
+        """ "We run A on B" is read as "A runs on B"."""
+        for found in self._causative.finditer(text):
+            act = Verb(found.start(), found.end(), _USES._replace(shape=Shape.BASE))
+            nouns, end = self._grammar.objects(text, act)
+            if nouns and self._grammar.subjects(text, act):
+                said = self._causatives[found[0]].removeprefix("is ")
+                for verb in self._verbs.find(said + text[end:]):
+                    if not verb.start:
+                        yield verb._replace(start=end, end=verb.end + end - len(said)), nouns
+
+    def _triple(self, subject: Noun, phrase: Phrase, object_: Noun) -> Iterator[Triple]:
+        grammar = self._grammar
+        if (phrase.role == "carried") != (subject.head in grammar.outputs):
+            return
+        if phrase.role == "backward":
+            subject, object_ = object_, subject
+        is_people = subject.name == WE or subject.head in grammar.people
+        if (is_people and phrase.predicate not in ("depends_on", "part_of")) or object_.name in (WE, IT):
+            return
+        yield subject.name, phrase.predicate, object_.name
+
+    def _is_open(self, text: str, end: int) -> bool:
+        """Whether it is denied, supposed or asked of the reader."""
+        lexicon = self._lexicon
+        said = lexicon.regex("@{relations.sentence.not_denials}|@{relations.prose.links}").sub("", text[:end])
+        return (
+            lexicon.occurs("relations.sentence.denials", said)
+            or lexicon.occurs("relations.prose.hedges", said)
+            or lexicon.opens("procedures.verbs", text)
+        )
