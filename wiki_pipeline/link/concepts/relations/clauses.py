@@ -13,12 +13,17 @@ from wiki_pipeline.scripts import HAN
 #: Stand in for a name where the sentence says "we" or "it".
 WE, IT = "we", "it"
 _NEAR = 120
+_IS_NAME = re.compile(NAME)
+_ATTACHED = re.compile(rf"(?<!part )\b(?:of|for|in|with|from) (?:[\w-]+ |{NAME} ){{0,2}}\Z")
+_CIRCUMSTANCE = re.compile(rf" (?:for|in|on|within) (?:the |our |each )?(?:{NAME}|[\w-]+)(?: [\w-]+)?")
 
 
 class Noun(NamedTuple):
     #: A masked name, `WE` or `IT`.
     name: str
-    #: The plain words after the name.
+    #: Where its phrase starts.
+    start: int
+    #: The last plain word after the name.
     head: str = ""
 
 
@@ -40,11 +45,13 @@ class Grammar:
         self._speakers = frozenset(lexicon.entry(prose + "speakers"))
         self._pronouns = frozenset(lexicon.entry(prose + "pronouns"))
         adverb = rf"(?:{words(sentence + 'adverbs', prose + 'adverbs')}|\b[a-z]{{3,}}ly\b)"
+        preposition = words(sentence + "prepositions")
         self._adverbs = re.compile(rf"(?: ?{adverb})* ?\Z")
         self._auxiliary = re.compile(rf"\b(?:(?:is|are)(?: {adverb})*(?: being)?|ha(?:s|ve)(?: {adverb})* been)\Z")
+        self._tool = re.compile(words(prose + "tools"))
         self._link = re.compile(rf" ?{words(prose + 'links')}\Z")
         self._relative = re.compile(r", which\Z")
-        self._described = re.compile(rf" is (?:an?|the|our) (?:[\w-]+ |{NAME} ){{0,4}}[\w-]+,?(?: that| which)?\Z")
+        self._described = re.compile(rf" is (?:an?|the|our) (?:(?!{preposition})[\w-]+,? |{NAME} ){{0,5}}(?:[\w-]+|{NAME}),?(?: that| which)?\Z")
         self._joined = re.compile(r"(?:,? and|,? but|,|，|，?并且?)\Z")
         self._clause = re.compile(rf"(?:\A\W*?|[,;:，；：] ?| [-–—] |{words(prose + 'openers')} ?)(?=\w|{NAME})")
         self._new_subject = re.compile(
@@ -56,9 +63,10 @@ class Grammar:
             r"|'s\b|[A-Za-z0-9][\w'-]*(?:[./][\w-]+)*)"
         )
         self._list = re.compile(r",? (?:and|as well as|&)(?= )|(,)(?= )| ?(、)| ?(?:和|与|以及|及)")
-        self._finite = re.compile(rf"(?: {adverb})* (?:(?:is|are)(?: {adverb})* [a-z]+ed|[a-z]+[^s\W]s)(?= )")
+        self._finite = re.compile(rf"(?: {adverb})* (?:(?:is|are)(?: {adverb})* [a-z]+ed|[a-z]+[^s\W]s)(?= )| ?[{HAN}]")
         self._after_object = re.compile(
-            rf" ?(?:\Z|[.,;:!，。；：、–—]|- |(?![的之])[{HAN}]|{adverb}|[a-z]+(?:ed|ing) (?:in|on|by|at|with|via|to)\b)"
+            rf" ?(?:\Z|[.,;:!，。；：、–—]|- |{words(prose + 'after_names')}|{adverb}"
+            r"|[a-z]+(?:ed|ing) (?:in|on|by|at|with|via|to)\b)"
         )
 
     def subjects(self, text: str, verb: Verb) -> list[Noun]:
@@ -69,14 +77,16 @@ class Grammar:
         )
         if helper:
             end = self._before_adverbs(text, helper.start())
-        elif shape is Shape.GERUND and text[:end].lower().endswith("we're"):
-            return [Noun(WE)]
+        elif shape is Shape.BASE and text.endswith(" to", 0, end):
+            return self._tools(text, end - len(" to"))
         elif shape in (Shape.GERUND, Shape.PARTICIPLE):
             return self._modified(text, verb, end)
         if relative := self._relative.search(text, 0, end):
             return self._describes(text, end) or self._last_noun(text, relative.start())
         for start in self._clause.finditer(text, 0, end + 1):
             nouns, close = self._nouns(text, start.end(), end)
+            if nouns and nouns[-1].head and _CIRCUMSTANCE.fullmatch(text, close, end):
+                close = end
             if nouns and close == end and not self._goes_on_a_list(text, start):
                 # A bare stem after a singular name is a noun: "the Ledger host".
                 is_plural = len(nouns) > 1 or nouns[0].name == WE or nouns[0].head.endswith(("s", *self.people))
@@ -101,13 +111,9 @@ class Grammar:
         """The subjects of the sentence's first verb, which one short phrase and a comma may precede."""
         for start in (0, text.find(", ", 0, 25) + 2):
             nouns, end = self._nouns(text, start, len(text))
-            if nouns and (nouns[0].name == WE or not text.isascii() or self.is_acting(text, end)):
+            if nouns and (nouns[0].name == WE or self._finite.match(text, end)):
                 return nouns, end
         return [], 0
-
-    def is_acting(self, text: str, end: int) -> bool:
-        """Whether a verb in the present tense follows."""
-        return bool(self._finite.match(text, end))
 
     def keeps_subject(self, text: str, start: int, end: int) -> bool:
         return not self._new_subject.search(text, start, end)
@@ -126,6 +132,17 @@ class Grammar:
         """Whether "as" is that of "such as", which starts no clause."""
         return text.endswith(("such as ", "well as "), 0, start.end())
 
+    def _tools(self, text: str, end: int) -> list[Noun]:
+        """A, in "we use A to deploy B" and in "A uses a key to read from B"."""
+        for use in self._tool.finditer(text, 0, end):
+            users, acts = self.opening(text)
+            if users and self._before_adverbs(text, use.start()) == acts:
+                tools, close = self._nouns(text, use.end(), end)
+                if close == end:
+                    return [tool._replace(start=users[0].start) for tool in tools]
+                return users if self.keeps_subject(text, use.end(), end) and use[0] == "uses" else []
+        return []
+
     def _describes(self, text: str, end: int) -> list[Noun]:
         """ "A is a service that runs on B"."""
         nouns, close = self._nouns(text, 0, end)
@@ -142,9 +159,9 @@ class Grammar:
 
     def _last_noun(self, text: str, end: int) -> list[Noun]:
         """The name that ends here, unless a clause after it could as well be about a noun before it."""
-        names = [found.start() for found in re.compile(NAME).finditer(text, max(0, end - 40), end)]
+        names = [found.start() for found in _IS_NAME.finditer(text, max(0, end - 40), end)]
         noun, close = next(self._noun(text, names[-1], end), (None, 0)) if names else (None, 0)
-        is_attached = names and re.search(rf"\b(?:of|for|in|with|from) (?:[\w-]+ |{NAME} ){{0,2}}\Z", text[: names[-1]])
+        is_attached = names and _ATTACHED.search(text, 0, names[-1])
         return [noun] if noun and close == end and not is_attached else []
 
     def _nouns(self, text: str, start: int, limit: int) -> tuple[list[Noun], int]:
@@ -164,10 +181,10 @@ class Grammar:
     def _noun(self, text: str, at: int, limit: int) -> Iterator[tuple[Noun, int]]:
         """Determiners, a few modifiers, names of which the last counts, and plain heads."""
         name, head, modifiers, end = "", "", 0, at
-        is_determined = False
+        start, is_determined = at, False
         while (token := self._token.match(text, at)) and token.end() <= limit:
             word, at = token[1].lower(), token.end()
-            if re.fullmatch(NAME, word):
+            if _IS_NAME.fullmatch(word):
                 name, head, end = word, "", at
             elif name:
                 if word in self.heads or word in self.outputs or word in self.people:
@@ -178,13 +195,15 @@ class Grammar:
                     end = at
             elif word in self._speakers or word in self._pronouns:
                 if at == end + len(token[0]):
-                    yield Noun(WE if word in self._speakers else IT), at
+                    yield Noun(WE if word in self._speakers else IT, start), at
                 return
             elif not modifiers and (word in self._determiners or (is_determined and word == "of")):
                 is_determined = True
             elif word in self._stops or modifiers == 3 or not (is_determined or "-" in word):
                 return
+            elif word.endswith("s") or word in self.heads:  # a noun phrase has ended, or a verb has come
+                return
             else:
                 modifiers += 1
         if name:
-            yield Noun(name, head), end
+            yield Noun(name, start, head), end

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from wiki_pipeline.link.concepts.corpus import Corpus
@@ -14,12 +14,15 @@ from wiki_pipeline.store.tables.corpus import Sentence
 NAME = "[\ue000-\ue0ff]"
 _FIRST, _MOST = 0xE000, 0x100
 _PRIVATE = re.compile(NAME)
+_PLAIN = str.maketrans("’", "'", "[]*")
 _ASIDE = re.compile(r" ?(?:\([^()]*\)|（[^（）]*）)")
-_CODE = re.compile(r"`[^`]*`")
+_CODE = re.compile(r"`[^`\n]*`")
 _CAPITALS = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]+(?: [A-Z][A-Za-z0-9]+){0,3}(?![\w/@=-]|\.\w| [A-Z])")
-_WORD = re.compile(r"(?<![\w/.-])[a-z]{3,}")
+_WORD = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]+(?:-[a-z0-9]+)*")
+_COMMAND = re.compile(r"(?<![^ (])`([a-z]+) ")
+_JOINED_ON = re.compile(r" (?:and|of|for|&) [A-Z]")
 _NO_NAMES = ("concepts.names.ordinary", "subjects.formats", "linking.generic", "subjects.vague", "subjects.kinds")
-_SENTENCES, _DOCUMENTS = 2, 3
+_DOCUMENTS = 3
 
 
 class Masked(NamedTuple):
@@ -42,39 +45,43 @@ def masked(sentence: Sentence, spots: Iterable[Spot]) -> Masked:
     kept.sort(key=lambda spot: spot.start)
     for number, spot in reversed(list(enumerate(kept))):
         words = words[: spot.start] + chr(_FIRST + number) + words[spot.end :]
-    return Masked(_ASIDE.sub("", _CODE.sub("code_", words)).replace("’", "'"), kept)
+    return Masked(_ASIDE.sub("", _CODE.sub("code_", words)).translate(_PLAIN), kept)
 
 
 def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence, list[Spot]]:
     """Where these sentences have a proper name that is too rare to be a concept. A concept may be tied to one."""
-    written: dict[str, set[Sentence]] = defaultdict(set)
-    words: Counter[str] = Counter()
-    for sentence in corpus.tables.rows(Sentence):
-        if sentence.place != "heading":
-            words.update(_WORD.findall(sentence.words))
-            for name in _CAPITALS.findall(sentence.words):
-                written[name].add(sentence)
-    spellings, in_any_case = {}, set()
-    for name, places in written.items():
-        word = name.lower()
-        if len({place.words for place in places}) < _SENTENCES or _is_no_name(name, corpus):
-            continue
-        if word in words:
-            forms = (f"{word}s", word.removesuffix("s"), f"{word.removesuffix('e')}ed", f"{word.removesuffix('e')}ing")
-            is_inflected = any(form != word and form in words for form in forms)
-            if is_inflected or len({place.doc_id for place in places}) < _DOCUMENTS:
-                continue
-            in_any_case.add(key(name))
-        spellings[name] = key(name)
+    spellings = {name: key(name) for name in _proper_names(corpus) if not _is_no_name(name, corpus)}
+    in_lower_case = {key(name) for name in spellings if name.islower()}
+    # Its capital says nothing of a sentence's first word, but being the subject of a relation does.
+    openers = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
     found = defaultdict(list)
-    for spot in find_spots(sentences, spellings, corpus.lexicon):
-        if spot.form in (Form.NAME, Form.OPENING) or (spot.form is Form.LOWER and spot.key in in_any_case):
+    for spot in find_spots(sentences, spellings | openers, corpus.lexicon):
+        if spot.key in corpus.terms.by_key and (spot.start or spot.sentence.words[: spot.end] not in openers):
+            continue
+        is_cut_short = " " in spot.written and _JOINED_ON.match(spot.sentence.words, spot.end)
+        is_meant = spot.form in (Form.NAME, Form.OPENING) or (spot.form is not Form.PART and spot.key in in_lower_case)
+        if is_meant and not is_cut_short:
             found[spot.sentence].append(spot)
     return found
 
 
+def _proper_names(corpus: Corpus) -> Iterator[str]:
+    """Words with capitals that never go without, commands that also have a capital, and identifiers used as words."""
+    text = "\n".join(row.words for row in corpus.tables.rows(Sentence) if row.place != "heading")
+    words, commands = set(_WORD.findall(_CODE.sub("", text))), set(_COMMAND.findall(text))
+    for name, count in Counter(_CAPITALS.findall(text)).items():
+        if name.lower() in commands and count >= _DOCUMENTS and f"{name.lower()}s" not in words:
+            yield name.lower()
+        elif name.lower() not in words and name.lower().removesuffix("s") not in words:
+            yield name
+    in_code = set(_WORD.findall(" ".join(_CODE.findall(text))))
+    yield from sorted(word for word in words if "-" in word and (word in in_code or word.count("-") > 2))
+
+
 def _is_no_name(name: str, corpus: Corpus) -> bool:
     is_weighed = key(name) in corpus.terms.by_key or corpus.terms.is_hidden(key(name))
+    if corpus.lexicon.lists("subjects.vague", name.partition(" ")[0]):
+        return True
     return is_weighed or any(corpus.lexicon.lists(one, name.removesuffix("s")) for one in _NO_NAMES)
 
 

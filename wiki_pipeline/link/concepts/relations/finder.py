@@ -30,7 +30,11 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         if not spots or (len(spots) == 1 and not reader.has_pronoun(sentence.words)):
             continue
         masked = ends.masked(sentence, spots)
-        for subject_name, predicate, object_name in dict.fromkeys(reader.read(masked.text)):
+        headings = corpus.tables.get(Section, sentence.section_id).heading_path
+        is_settled = not corpus.documents[sentence.doc_id].is_retired and any(
+            corpus.lexicon.lists("relations.prose.decisions", heading) for heading in headings[-1:]
+        )
+        for subject_name, predicate, object_name in dict.fromkeys(reader.read(masked.text, is_settled)):
             subject, object_ = (
                 speaker
                 if name == WE
@@ -64,7 +68,8 @@ def _are_two_things(subject: Spot, object_: Spot, corpus: Corpus) -> bool:
     if subject.key not in terms.by_key and object_.key not in terms.by_key:
         return False
     is_same = terms.concept(subject.key) == terms.concept(object_.key)
-    return not (is_same or subject.key in object_.key or object_.key in subject.key)
+    first, second = (set(spot.written.casefold().split()) for spot in (subject, object_))
+    return not (is_same or first <= second or second <= first)
 
 
 def _is_supposed(sentence: Sentence, corpus: Corpus) -> bool:
