@@ -16,6 +16,7 @@ _NEAR = 120
 _IS_NAME = re.compile(NAME)
 _ATTACHED = re.compile(rf"(?<!part )\b(?:of|for|in|with|from) (?:[\w-]+ |{NAME} ){{0,2}}\Z")
 _CIRCUMSTANCE = re.compile(rf" (?:for|in|on|within) (?:the |our |each )?(?:{NAME}|[\w-]+)(?: [\w-]+)?")
+_APPOSITION = re.compile(r", (?:an?|the|our|which) [^,;:]{1,80},| [-–—] (?:an?|the|our) [^,;:–—]{1,80} [-–—]")
 
 
 class Noun(NamedTuple):
@@ -48,6 +49,7 @@ class Grammar:
         preposition = words(sentence + "prepositions")
         self._adverbs = re.compile(rf"(?: ?{adverb})* ?\Z")
         self._auxiliary = re.compile(rf"\b(?:(?:is|are)(?: {adverb})*(?: being)?|ha(?:s|ve)(?: {adverb})* been)\Z")
+        self._instances = re.compile(rf"(?: (?!{preposition})[a-z-]+){{1,3}},? {words(prose + 'instances')}")
         self._tool = re.compile(words(prose + "tools"))
         self._link = re.compile(rf" ?{words(prose + 'links')}\Z")
         self._relative = re.compile(r", which\Z")
@@ -81,11 +83,14 @@ class Grammar:
             return self._tools(text, end - len(" to"))
         elif shape in (Shape.GERUND, Shape.PARTICIPLE):
             return self._modified(text, verb, end)
+        if (word := text[:end].rpartition(" ")[2]).lower() in self._speakers:
+            return [Noun(WE, end - len(word))]
         if relative := self._relative.search(text, 0, end):
             return self._describes(text, end) or self._last_noun(text, relative.start())
         for start in self._clause.finditer(text, 0, end + 1):
             nouns, close = self._nouns(text, start.end(), end)
-            if nouns and nouns[-1].head and _CIRCUMSTANCE.fullmatch(text, close, end):
+            is_placed = nouns and nouns[-1].head and _CIRCUMSTANCE.fullmatch(text, close, end)
+            if is_placed or (not start.start() and _APPOSITION.fullmatch(text, close, end)):
                 close = end
             if nouns and close == end and not self._goes_on_a_list(text, start):
                 # A bare stem after a singular name is a noun: "the Ledger host".
@@ -99,7 +104,8 @@ class Grammar:
 
     def objects(self, text: str, verb: Verb) -> tuple[list[Noun], int]:
         """With the place where they end."""
-        nouns, end = self._nouns(text, verb.end, verb.limit or len(text))
+        covering = self._instances.match(text, verb.end)
+        nouns, end = self._nouns(text, covering.end() if covering else verb.end, verb.limit or len(text))
         if verb.limit:
             return nouns if not text[end : verb.limit].strip() else [], end
         if len(nouns) > 1 and not self._ends_object(text, end):
@@ -185,6 +191,8 @@ class Grammar:
         while (token := self._token.match(text, at)) and token.end() <= limit:
             word, at = token[1].lower(), token.end()
             if _IS_NAME.fullmatch(word):
+                if head:
+                    break
                 name, head, end = word, "", at
             elif name:
                 if word in self.heads or word in self.outputs or word in self.people:

@@ -22,6 +22,12 @@ _WORD = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]+(?:-[a-z0-9]+)*")
 _COMMAND = re.compile(r"(?<![^ (])`([a-z]+) ")
 _JOINED_ON = re.compile(r" (?:and|of|for|&) [A-Z]")
 _NO_NAMES = ("concepts.names.ordinary", "subjects.formats", "linking.generic", "subjects.vague", "subjects.kinds")
+_NO_FIRST_WORDS = (
+    "subjects.vague",
+    "subjects.function_words",
+    "procedures.circumstances",
+    "relations.sentence.clause_openers",
+)
 _DOCUMENTS = 3
 
 
@@ -52,11 +58,15 @@ def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence,
     """Where these sentences have a proper name that is too rare to be a concept. A concept may be tied to one."""
     spellings = {name: key(name) for name in _proper_names(corpus) if not _is_no_name(name, corpus)}
     in_lower_case = {key(name) for name in spellings if name.islower()}
-    # Its capital says nothing of a sentence's first word, but being the subject of a relation does.
-    openers = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
+    ordinary = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
+    kind = corpus.lexicon.regex(" ?@{subjects.kinds}")
     found = defaultdict(list)
-    for spot in find_spots(sentences, spellings | openers, corpus.lexicon):
-        if spot.key in corpus.terms.by_key and (spot.start or spot.sentence.words[: spot.end] not in openers):
+    for spot in find_spots(sentences, spellings | ordinary, corpus.lexicon):
+        if spot.key in corpus.terms.by_key:
+            # An ordinary word means its concept as the subject of a relation, or as in "the `relay` plugin".
+            opens = not spot.start and spot.sentence.words[: spot.end] in ordinary
+            if opens or (spot.form is Form.CODE and kind.match(spot.sentence.words, spot.end)):
+                found[spot.sentence].append(spot)
             continue
         is_cut_short = " " in spot.written and _JOINED_ON.match(spot.sentence.words, spot.end)
         is_meant = spot.form in (Form.NAME, Form.OPENING) or (spot.form is not Form.PART and spot.key in in_lower_case)
@@ -80,7 +90,7 @@ def _proper_names(corpus: Corpus) -> Iterator[str]:
 
 def _is_no_name(name: str, corpus: Corpus) -> bool:
     is_weighed = key(name) in corpus.terms.by_key or corpus.terms.is_hidden(key(name))
-    if corpus.lexicon.lists("subjects.vague", name.partition(" ")[0]):
+    if any(corpus.lexicon.lists(one, name.partition(" ")[0]) for one in _NO_FIRST_WORDS):
         return True
     return is_weighed or any(corpus.lexicon.lists(one, name.removesuffix("s")) for one in _NO_NAMES)
 

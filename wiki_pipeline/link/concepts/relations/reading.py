@@ -12,7 +12,7 @@ Triple = tuple[str, str, str]
 _USES = Phrase("uses", Shape.FINITE, "depends_on", "forward")
 
 _CLAUSE_BREAK = re.compile(r"(?:[,;:，；：]| [-–—]|\b(?:but|as|because|since)) ?\Z")
-_SETTLED = re.compile(r"\b([Ww]e)(?: will|'ll)(?: continue to)?(?= )")
+_SETTLED = re.compile(r"\b([Ww]e)(?: will|'ll)(?: continue to)?(?= use )")
 _SERVED = re.compile(r" as (?:an?|the|our) (?:[\w-]+ ){1,3}for(?= )")
 
 
@@ -102,6 +102,10 @@ class Reader:
         """Whether the clause is denied, supposed or asked of the reader."""
         lexicon = self._lexicon
         if lexicon.occurs("relations.prose.conditions", text[:end]) or lexicon.opens("procedures.verbs", text):
+            return True
+        if lexicon.regex(r"[^,]{1,40}, @{procedures.verbs} (?:the|an?) ").match(text):
+            return True
+        if lexicon.regex(r",? @{relations.prose.provisos}").match(text, end):
             return True
         start = start if _CLAUSE_BREAK.search(text, 0, start) else 0
         said = lexicon.regex("@{relations.sentence.not_denials}|@{relations.prose.links}").sub("", text[start:end])

@@ -44,6 +44,7 @@ class Verb(NamedTuple):
 class Verbs:
     def __init__(self, lexicon: Lexicon) -> None:
         self._by_word: dict[str, dict[Phrase, None]] = defaultdict(dict)
+        self._no_object = lexicon.regex(r" (?:[a-z]+ly )?@{relations.sentence.prepositions}")
         vague = set(lexicon.entry("relations.prose.vague_verbs"))
         for predicate, entry in lexicon.entry("relations.predicates").items():
             for role in ("forward", "backward", "carried") if predicate not in _READ_ELSEWHERE else ():
@@ -59,6 +60,8 @@ class Verbs:
         """All that fit, so that the grammar can choose among those that overlap."""
         for word in _WORD.finditer(text):
             for phrase in self._by_word.get(word[0], ()):
+                if " * " in phrase.text and self._no_object.match(text, word.end()):
+                    continue
                 if found := phrase_pattern(phrase.text).match(text, word.start()):
                     end, limit = found.span(1) if found.lastindex else (found.end(), None)
                     yield Verb(word.start(), end, phrase, limit)
