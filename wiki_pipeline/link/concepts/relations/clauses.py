@@ -1,7 +1,6 @@
 """A shallow grammar: which names are a verb's subjects, and which its objects. It reads masked sentences."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
@@ -12,7 +11,7 @@ from wiki_pipeline.scripts import HAN
 
 #: Stand in for a name where the sentence says "we" or "it".
 WE, IT = "we", "it"
-_NEAR = 120
+_NEAR, _MODIFIERS = 120, 3
 _IS_NAME = re.compile(NAME)
 _ATTACHED = re.compile(rf"(?<!part )\b(?:of|for|in|with|from) (?:[\w-]+ |{NAME} ){{0,2}}\Z")
 _CIRCUMSTANCE = re.compile(rf" (?:for|in|on|within) (?:the |our |each )?(?:{NAME}|[\w-]+)(?: [\w-]+)?")
@@ -38,32 +37,35 @@ class Grammar:
 
         prose, sentence = "relations.prose.", "relations.sentence."
         self.outputs, self.people = frozenset(nouns(prose + "outputs")), frozenset(nouns(prose + "people"))
-        self.heads = frozenset(nouns(prose + "heads", "subjects.kinds", "subjects.components"))
+        self.holdings = frozenset(nouns(prose + "holdings"))
+        self._heads = frozenset(nouns(prose + "heads", "subjects.kinds", "subjects.components"))
         self._determiners = frozenset(lexicon.entry(prose + "determiners"))
         stops = [sentence + key for key in ("prepositions", "after_objects", "conjunctions", "clause_openers")]
         stops += [sentence + "relatives", prose + "auxiliaries", prose + "determiners", "subjects.determiners"]
         self._stops = frozenset(word for key in stops for word in lexicon.entry(key))
         self._speakers = frozenset(lexicon.entry(prose + "speakers"))
+        self._gerunds = frozenset(lexicon.entry(prose + "gerunds"))
         self._pronouns = frozenset(lexicon.entry(prose + "pronouns"))
         adverb = rf"(?:{words(sentence + 'adverbs', prose + 'adverbs')}|\b[a-z]{{3,}}ly\b)"
         preposition = words(sentence + "prepositions")
         self._adverbs = re.compile(rf"(?: ?{adverb})* ?\Z")
         self._auxiliary = re.compile(rf"\b(?:(?:is|are)(?: {adverb})*(?: being)?|ha(?:s|ve)(?: {adverb})* been)\Z")
         self._instances = re.compile(rf"(?: (?!{preposition})[a-z-]+){{1,3}},? {words(prose + 'instances')}")
+        self._covered = re.compile(rf"{words(prose + 'instances', sentence + 'joiners')}(?<=as) \Z")
         self._tool = re.compile(words(prose + "tools"))
         self._link = re.compile(rf" ?{words(prose + 'links')}\Z")
         self._relative = re.compile(r", which\Z")
-        self._described = re.compile(rf" is (?:an?|the|our) (?:(?!{preposition})[\w-]+,? |{NAME} ){{0,5}}(?:[\w-]+|{NAME}),?(?: that| which)?\Z")
+        self._described = re.compile(
+            rf" is (?:an?|the|our) (?:(?!{preposition})[\w-]+,? |{NAME} ){{0,5}}(?:[\w-]+|{NAME}),?(?: that| which)?\Z"
+        )
         self._joined = re.compile(r"(?:,? and|,? but|,|，|，?并且?)\Z")
         self._clause = re.compile(rf"(?:\A\W*?|[,;:，；：] ?| [-–—] |{words(prose + 'openers')} ?)(?=\w|{NAME})")
         self._new_subject = re.compile(
             rf"[;:；：]|{words(sentence + 'relatives', sentence + 'clause_openers', prose + 'speakers')}"
             rf"|(?:, |\band |，)(?:the )?{NAME} ?(?:[a-z]+s\b|are\b|[{HAN}])"
         )
-        self._token = re.compile(
-            rf" ?({NAME}(?![-/])|{any_of(word for word in self.heads | self.people | self._pronouns if not word.isascii())}"
-            r"|'s\b|[A-Za-z0-9][\w'-]*(?:[./][\w-]+)*)"
-        )
+        chinese = any_of(w for w in self._heads | self.people | self._pronouns | self._speakers if not w.isascii())
+        self._token = re.compile(rf" ?({NAME}(?![-/])|{chinese}|'s\b|(?a:\w[\w'-]*(?:[./][\w-]+)*))")
         self._list = re.compile(r",? (?:and|as well as|&)(?= )|(,)(?= )| ?(、)| ?(?:和|与|以及|及)")
         self._finite = re.compile(rf"(?: {adverb})* (?:(?:is|are)(?: {adverb})* [a-z]+ed|[a-z]+[^s\W]s)(?= )| ?[{HAN}]")
         self._after_object = re.compile(
@@ -92,7 +94,7 @@ class Grammar:
             is_placed = nouns and nouns[-1].head and _CIRCUMSTANCE.fullmatch(text, close, end)
             if is_placed or (not start.start() and _APPOSITION.fullmatch(text, close, end)):
                 close = end
-            if nouns and close == end and not self._goes_on_a_list(text, start):
+            if nouns and close == end and not self._covered.search(text, 0, start.end()):
                 # A bare stem after a singular name is a noun: "the Ledger host".
                 is_plural = len(nouns) > 1 or nouns[0].name == WE or nouns[0].head.endswith(("s", *self.people))
                 return nouns if helper or shape is not Shape.BASE or is_plural else []
@@ -134,10 +136,6 @@ class Grammar:
         found = self._adverbs.search(text, max(0, end - 40), end)
         return found.start() if found else end
 
-    def _goes_on_a_list(self, text: str, start: re.Match[str]) -> bool:
-        """Whether "as" is that of "such as", which starts no clause."""
-        return text.endswith(("such as ", "well as "), 0, start.end())
-
     def _tools(self, text: str, end: int) -> list[Noun]:
         """A, in "we use A to deploy B" and in "A uses a key to read from B"."""
         for use in self._tool.finditer(text, 0, end):
@@ -155,9 +153,9 @@ class Grammar:
         return nouns if self._described.match(text, close, end) else []
 
     def _modified(self, text: str, verb: Verb, end: int) -> list[Noun]:
-        """ "A, hosted in B" and "A running on B". Other gerunds mostly go with the sentence's verb."""
+        """ "A, hosted in B" and "A running on B"."""
         first = verb.phrase.text.partition(" ")[0]
-        if verb.phrase.shape is Shape.GERUND and first != "running":
+        if verb.phrase.shape is Shape.GERUND and first not in self._gerunds:
             return []
         if first in ("a", "an", "the", "one") and not text.endswith(",", 0, end):
             return []
@@ -166,16 +164,15 @@ class Grammar:
     def _last_noun(self, text: str, end: int) -> list[Noun]:
         """The name that ends here, unless a clause after it could as well be about a noun before it."""
         names = [found.start() for found in _IS_NAME.finditer(text, max(0, end - 40), end)]
-        noun, close = next(self._noun(text, names[-1], end), (None, 0)) if names else (None, 0)
-        is_attached = names and _ATTACHED.search(text, 0, names[-1])
-        return [noun] if noun and close == end and not is_attached else []
+        found = self._noun(text, names[-1], end) if names else None
+        return [found[0]] if found and found[1] == end and not _ATTACHED.search(text, 0, names[-1]) else []
 
     def _nouns(self, text: str, start: int, limit: int) -> tuple[list[Noun], int]:
         """A name, or a list of them that "and" closes."""
         nouns: list[Noun] = []
         closed, end = 0, start
         is_closed = True
-        while found := next(self._noun(text, start, limit), None):
+        while found := self._noun(text, start, limit):
             nouns.append(found[0])
             if is_closed:
                 closed, end = len(nouns), found[1]
@@ -184,7 +181,7 @@ class Grammar:
             start, is_closed = joint.end(), not joint[1]
         return nouns[:closed], end
 
-    def _noun(self, text: str, at: int, limit: int) -> Iterator[tuple[Noun, int]]:
+    def _noun(self, text: str, at: int, limit: int) -> tuple[Noun, int] | None:
         """Determiners, a few modifiers, names of which the last counts, and plain heads."""
         name, head, modifiers, end = "", "", 0, at
         start, is_determined = at, False
@@ -195,23 +192,22 @@ class Grammar:
                     break
                 name, head, end = word, "", at
             elif name:
-                if word in self.heads or word in self.outputs or word in self.people:
+                if word in self._heads or word in self.outputs or word in self.people:
                     head, end = word, at
                 elif not (word in ("'s", "code_") or word[0].isdigit()):
                     break
                 elif word[0].isdigit() and not head:
                     end = at
             elif word in self._speakers or word in self._pronouns:
-                if at == end + len(token[0]):
-                    yield Noun(WE if word in self._speakers else IT, start), at
-                return
+                return (Noun(WE if word in self._speakers else IT, start), at) if token.start() == start else None
             elif not modifiers and (word in self._determiners or (is_determined and word == "of")):
                 is_determined = True
-            elif word in self._stops or modifiers == 3 or not (is_determined or "-" in word):
-                return
-            elif word.endswith("s") or word in self.heads:  # a noun phrase has ended, or a verb has come
-                return
-            else:
+            elif modifiers < _MODIFIERS and (is_determined or "-" in word) and self._may_modify(word):
                 modifiers += 1
-        if name:
-            yield Noun(name, start, head), end
+            else:
+                break
+        return (Noun(name, start, head), end) if name else None
+
+    def _may_modify(self, word: str) -> bool:
+        """After a head or a word in "-s", one noun phrase has ended or a verb has come."""
+        return not (word in self._stops or word in self._heads or word.endswith("s"))

@@ -56,7 +56,7 @@ def masked(sentence: Sentence, spots: Iterable[Spot]) -> Masked:
 
 def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence, list[Spot]]:
     """Where these sentences have a proper name that is too rare to be a concept. A concept may be tied to one."""
-    spellings = {name: key(name) for name in _proper_names(corpus) if not _is_no_name(name, corpus)}
+    spellings = {name: key(name) for name in _plausible(_proper_names(corpus), corpus)}
     in_lower_case = {key(name) for name in spellings if name.islower()}
     ordinary = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
     kind = corpus.lexicon.regex(" ?@{subjects.kinds}")
@@ -88,11 +88,15 @@ def _proper_names(corpus: Corpus) -> Iterator[str]:
     yield from sorted(word for word in words if "-" in word and (word in in_code or word.count("-") > 2))
 
 
-def _is_no_name(name: str, corpus: Corpus) -> bool:
-    is_weighed = key(name) in corpus.terms.by_key or corpus.terms.is_hidden(key(name))
-    if any(corpus.lexicon.lists(one, name.partition(" ")[0]) for one in _NO_FIRST_WORDS):
-        return True
-    return is_weighed or any(corpus.lexicon.lists(one, name.removesuffix("s")) for one in _NO_NAMES)
+def _plausible(names: Iterable[str], corpus: Corpus) -> Iterator[str]:
+    no_names, no_first_words = (
+        {word for one in lists for word in corpus.lexicon.entry(one)} for lists in (_NO_NAMES, _NO_FIRST_WORDS)
+    )
+    for name in names:
+        lower = name.lower()
+        is_ordinary = lower.partition(" ")[0] in no_first_words or {lower, lower.removesuffix("s")} & no_names
+        if not (is_ordinary or key(name) in corpus.terms.by_key or corpus.terms.is_hidden(key(name))):
+            yield name
 
 
 def speaker(corpus: Corpus) -> Spot | None:

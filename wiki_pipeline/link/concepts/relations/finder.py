@@ -1,6 +1,6 @@
 """From the clauses of each sentence to claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
@@ -18,34 +18,30 @@ _LONGEST = 400
 def find(corpus: Corpus) -> Iterator[Claim]:
     reader, speaker = _reader(corpus.lexicon), ends.speaker(corpus)
     rows = corpus.tables.rows(Sentence)
-    previous = dict(zip(rows[1:], rows, strict=False))
-    sentences = [
-        sentence
-        for sentence in rows
+    previous = {
+        sentence: rows[number - 1] if number else None
+        for number, sentence in enumerate(rows)
         if sentence.place != "heading" and len(sentence.words) <= _LONGEST and reader.may_state(sentence.words)
-    ]
-    others = ends.other_names(corpus, sentences)
-    for sentence in sentences:
+    }
+    others = ends.other_names(corpus, list(previous))
+    for sentence, before in previous.items():
         spots = [*corpus.by_sentence.get(sentence, ()), *others.get(sentence, ())]
-        if not spots or (len(spots) == 1 and not reader.has_pronoun(sentence.words)):
-            continue
-        masked = ends.masked(sentence, spots)
-        headings = corpus.tables.get(Section, sentence.section_id).heading_path
-        is_settled = not corpus.documents[sentence.doc_id].is_retired and any(
-            corpus.lexicon.lists("relations.prose.decisions", heading) for heading in headings[-1:]
-        )
-        for subject_name, predicate, object_name in dict.fromkeys(reader.read(masked.text, is_settled)):
-            subject, object_ = (
-                speaker
-                if name == WE
-                else _antecedent(sentence, previous.get(sentence), corpus)
-                if name == IT
-                else masked.spot(name)
-                for name in (subject_name, object_name)
-            )
-            if subject and object_ and _are_two_things(subject, object_, corpus) and not _is_supposed(sentence, corpus):
-                name = subject.written if subject_name != WE else corpus.terms.by_key[subject.key].name
-                yield from corpus.claim(Kind.RELATION, name, object_.written, sentence, {"predicate": predicate})
+        if len(spots) > 1 or (spots and reader.has_pronoun(sentence.words)):
+            yield from _claims(sentence, ends.masked(sentence, spots), before, speaker, corpus)
+
+
+def _claims(
+    sentence: Sentence, masked: ends.Masked, before: Sentence | None, speaker: Spot | None, corpus: Corpus
+) -> Iterator[Claim]:
+    lexicon, headings = corpus.lexicon, corpus.tables.get(Section, sentence.section_id).heading_path
+    is_decision = bool(headings) and lexicon.lists("relations.prose.decisions", headings[-1])
+    is_settled = is_decision and not corpus.documents[sentence.doc_id].is_retired
+    for name, predicate, other in dict.fromkeys(_reader(lexicon).read(masked.text, is_settled)):
+        subject = speaker if name == WE else _antecedent(sentence, before, corpus) if name == IT else masked.spot(name)
+        object_ = masked.spot(other)
+        if subject and _are_two_things(subject, object_, corpus) and not _is_supposed(headings, lexicon):
+            written = corpus.terms.by_key[subject.key].name if name == WE else subject.written
+            yield from corpus.claim(Kind.RELATION, written, object_.written, sentence, {"predicate": predicate})
 
 
 @lru_cache(maxsize=8)
@@ -72,10 +68,7 @@ def _are_two_things(subject: Spot, object_: Spot, corpus: Corpus) -> bool:
     return not (is_same or first <= second or second <= first)
 
 
-def _is_supposed(sentence: Sentence, corpus: Corpus) -> bool:
-    """Whether its section tells of an example, the past or a plan."""
-    return any(
-        corpus.lexicon.occurs(words, heading)
-        for heading in corpus.tables.get(Section, sentence.section_id).heading_path
-        for words in ("parameters.examples", "relations.sentence.other_times")
-    )
+def _is_supposed(headings: Sequence[str], lexicon: Lexicon) -> bool:
+    """Whether the section tells of an example, the past or a plan."""
+    lists = ("parameters.examples", "relations.sentence.other_times")
+    return any(lexicon.occurs(one, heading) for heading in headings for one in lists)

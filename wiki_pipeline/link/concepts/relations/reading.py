@@ -26,7 +26,7 @@ class Reader:
         self._causative = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._causatives)) or '(?!)'})\b")
 
     def may_state(self, words: str) -> bool:
-        return not words.endswith(("?", "？")) and (self._verbs.may_be_in(words) or " via " in words)
+        return not words.endswith(("?", "？")) and (self._verbs.may_be_in(words) or bool(self._means.search(words)))
 
     def has_pronoun(self, words: str) -> bool:
         return bool(self._pronoun.search(words))
@@ -39,7 +39,9 @@ class Reader:
 
     def read(self, text: str, is_settled: bool) -> Iterator[Triple]:
         """`is_settled` says that the sentence records a decision."""
-        text = (_SETTLED.sub(r"\1", text) if is_settled else text).replace("e're ", "e are ").replace("e've ", "e have ")
+        text = (
+            (_SETTLED.sub(r"\1", text) if is_settled else text).replace("e're ", "e are ").replace("e've ", "e have ")
+        )
         taken: set[tuple[int, int]] = set()
         for verb, subjects in self._clauses(text):
             objects, end = self._grammar.objects(text, verb)
@@ -94,7 +96,7 @@ class Reader:
         is_people = subject.name == WE or subject.head in grammar.people
         if (is_people and phrase.predicate not in ("depends_on", "part_of")) or object_.name in (WE, IT):
             return
-        if phrase.predicate == "manages" and object_.head.startswith("account"):
+        if phrase.predicate == "manages" and object_.head in grammar.holdings:
             return
         yield subject.name, phrase.predicate, object_.name
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from wiki_pipeline.extract.phrases import phrase_pattern
@@ -49,7 +50,7 @@ class Verbs:
         for predicate, entry in lexicon.entry("relations.predicates").items():
             for role in ("forward", "backward", "carried") if predicate not in _READ_ELSEWHERE else ():
                 listed = entry.get(role, [predicate.replace("_", " ")] if role == "forward" else [])
-                for text, shape in (form for text in listed if text not in vague for form in _forms(text.lower())):
+                for text, shape in (form for one in listed if one not in vague for form in _forms(one.lower())):
                     if word := _WORD.match(text):
                         self._by_word[word[0]][Phrase(text, shape, predicate, role)] = None
 
@@ -60,11 +61,19 @@ class Verbs:
         """All that fit, so that the grammar can choose among those that overlap."""
         for word in _WORD.finditer(text):
             for phrase in self._by_word.get(word[0], ()):
+                # A pattern is slow to compile, and most are never needed.
+                if not all(part in text for part in _parts(phrase.text)):
+                    continue
                 if " * " in phrase.text and self._no_object.match(text, word.end()):
                     continue
                 if found := phrase_pattern(phrase.text).match(text, word.start()):
                     end, limit = found.span(1) if found.lastindex else (found.end(), None)
                     yield Verb(word.start(), end, phrase, limit)
+
+
+@cache
+def _parts(text: str) -> list[str]:
+    return re.split("[ *…]+", text)
 
 
 def _forms(text: str) -> Iterator[tuple[str, Shape]]:
