@@ -106,4 +106,4 @@ def test_we_is_nobody_where_the_documents_name_no_team(tmp_path):
 def test_questions_are_answered_from_them(project, question, statement):
     answer = project.wiki().ask(question)
     assert answer.route == "relation"
-    assert statement in answer.markdown
+    assert statement in answer.answer
