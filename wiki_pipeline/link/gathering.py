@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from wiki_pipeline.link import codeowners
 from wiki_pipeline.link.concepts import aliases, owners, relations, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.store.tables.corpus import Claim
 
 FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
@@ -12,6 +13,7 @@ FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
     statements.find,
     owners.find,
     codeowners.find,
+    contradictions.find,
     relations.find,
 )
 

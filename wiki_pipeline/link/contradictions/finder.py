@@ -1,0 +1,55 @@
+"""Each side of a dispute as a claim. Those of one dispute carry the same label."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.contradictions.disputes import disputes
+from wiki_pipeline.link.contradictions.remarks import Remark
+from wiki_pipeline.link.names import key
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim
+
+_EDGES = " ,;.:，；。—–-"
+
+
+def find(corpus: Corpus) -> Iterator[Claim]:
+    for sides in disputes(corpus):
+        remarks = [remark for side in sides for remark in side]
+        said = [(corpus.documents[one.sentence.doc_id].title, one.sentence.words, one.value.start) for one in remarks]
+        labels = {"dispute": make_id("d", said), "matter": _matter(remarks)}
+        taken = (side[0].written for side in sides for _ in side)
+        for remark, subject, side in zip(remarks, _subjects(remarks, corpus), taken, strict=True):
+            value = _as_quoted(remark.written, corpus.quote(remark.sentence))
+            yield from corpus.claim(Kind.DISPUTED, subject, value, remark.sentence, labels | {"side": side})
+
+
+def _subjects(remarks: Sequence[Remark], corpus: Corpus) -> list[str]:
+    """A concept that all of them are about, or else what each one's section is about."""
+    names = [_concepts(remark, corpus) for remark in remarks]
+    if shared := [concept for concept in names[0] if all(concept in found for found in names)]:
+        return [found[shared[0]] for found in names]
+    return [corpus.subject_of(remark.sentence) for remark in remarks]
+
+
+def _concepts(remark: Remark, corpus: Corpus) -> dict[str, str]:
+    """Those that it may be about, each as its document writes it."""
+    terms, sentence, value = corpus.terms, remark.sentence, remark.value
+    spots = (spot for spot in corpus.by_sentence.get(sentence, ()) if not value.start <= spot.start < value.end)
+    subjects = corpus.subject_of(sentence), corpus.documents[sentence.doc_id].subject
+    found = {terms.concept(spot.key): spot.written for spot in spots}
+    return found | {terms.concept(key(name)): name for name in subjects}
+
+
+def _matter(remarks: Sequence[Remark]) -> str:
+    """The shortest of the clauses that say most of what they share, with a gap for the value."""
+    shared = frozenset.intersection(*(remark.context for remark in remarks))
+    best = min(remarks, key=lambda remark: (-len(remark.stems & shared), len(remark.words)))
+    return "…".join(best.frame).replace("`", "").strip(_EDGES)
+
+
+def _as_quoted(value: str, quote: str) -> str:
+    """Emphasis or a line break may lie inside it."""
+    found = re.search(r"[\s>*_`\\]*".join(map(re.escape, value.replace(" ", ""))), quote)
+    return found[0] if found else quote

@@ -1,0 +1,56 @@
+"""What a sentence leaves to its headings: "the canteen", under "Leeds", is the one in Leeds."""
+
+from collections.abc import Container, Iterable
+
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.contradictions.remarks import Remark
+from wiki_pipeline.link.contradictions.wording import Wording, stem_of
+
+
+class Headings:
+    def __init__(self, corpus: Corpus, wording: Wording, ordinary: Iterable[str]) -> None:
+        self._documents, self._wording = corpus.documents, wording
+        self._ordinary = {stem_of(word) for word in ordinary}
+        self._concepts = {stem for term in corpus.terms.by_key.values() for stem in wording.stems(term.name)}
+
+    def names(self, one: Remark, other: Remark, shared: Container[str]) -> set[str]:
+        """The shared words that either clause writes as a name."""
+        return {
+            word.stem
+            for side in (one, other)
+            for word in side.words
+            if word.stem in shared
+            and (word.is_name or (self._is_rare(word.stem) and side.sentence.words[word.start].isupper()))
+        }
+
+    def allow(self, one: Remark, other: Remark, shared: frozenset[str]) -> bool:
+        """False if each remark may hold only for its own document's subject."""
+        own, others = one.headings - other.context, other.headings - one.context
+        if self._is_unknown_to(own, other) or self._is_unknown_to(others, one):
+            return False
+        titled, names = one.headings | other.headings, self.names(one, other, shared)
+        if one.headings == other.headings or names - titled:
+            return True
+        if own and others and self._are_of_a_series(one, other):
+            return False
+        if names or not shared.isdisjoint(titled):
+            return True
+        # Nothing ties the words to one thing, so the same words under other titles are a form that was filled in.
+        return not (one.frame == other.frame or (any(map(self._is_rare, own)) and any(map(self._is_rare, others))))
+
+    def _is_rare(self, stem: str) -> bool:
+        return stem.isascii() and stem.isalpha() and stem not in self._ordinary
+
+    def _are_of_a_series(self, one: Remark, other: Remark) -> bool:
+        """As "Leeds office" and "Cork office" are, or "Plan 2023" and "Plan 2024"."""
+        titles = [list(self._wording.words(self._documents[side.sentence.doc_id].title)) for side in (one, other)]
+        endings = {title[-1].stem for title in titles if title}
+        if not all(titles) or not endings.isdisjoint(self._wording.of_headings):
+            return False
+        return len(endings) == 1 or not any(ending.isalpha() for ending in endings)
+
+    def _is_unknown_to(self, headings: frozenset[str], other: Remark) -> bool:
+        """Whether the headings name a concept of which the other remark's document never speaks."""
+        names = [stem for stem in headings if stem in self._concepts and self._is_rare(stem)]
+        text = self._documents[other.sentence.doc_id].text.lower() if names else ""
+        return any(name not in text for name in names)
