@@ -76,9 +76,8 @@ def _sides(remarks: Iterable[Remark]) -> list[list[Remark]]:
 def _concedes(given: Sequence[Remark], remark: Remark, other: Remark) -> bool:
     """Whether the remark's document gives the other value too, and so knows of both."""
     return any(
-        one.value.sort == other.value.sort and agree(one.value, other.value)
+        one.value.sort == other.value.sort
+        and agree(one.value, other.value)
         and (one.sentence is remark.sentence or len(one.context & other.stems) * 2 > len(other.stems))
         for one in given
     )
-
-

@@ -10,7 +10,7 @@ from wiki_pipeline.link.contradictions.wording import Wording, stem_of
 class Headings:
     def __init__(self, corpus: Corpus, wording: Wording, ordinary: Iterable[str]) -> None:
         self._documents, self._wording = corpus.documents, wording
-        self._ordinary = {stem_of(word) for word in ordinary}
+        self._ordinary = {stem_of(word) for word in ordinary} | wording.listed
         self._concepts = {stem for term in corpus.terms.by_key.values() for stem in wording.stems(term.name)}
 
     def names(self, one: Remark, other: Remark, shared: Container[str]) -> set[str]:

@@ -39,7 +39,8 @@ class Sameness:
         is_thin = _weight(topic | self._headings.names(one, other, shared)) < _SHARED
         # "Read timeout" and "write timeout" each have a word of their own in the same place.
         is_contrast = bool(extra and other_extra) and (
-            _weight(topic) < _SHARED_BESIDE_CONTRAST or not set(_places(one, extra)).isdisjoint(_places(other, other_extra))
+            _weight(topic) < _SHARED_BESIDE_CONTRAST
+            or not set(_places(one, extra)).isdisjoint(_places(other, other_extra))
         )
         return not (
             is_contrast

@@ -44,6 +44,7 @@ class Wording:
         self._phrases |= {_stems(phrase): "".join(_stems(same[0])) for same in listed["same"] for phrase in same}
         # A stem may be that of a light word too, as "owned" and "own" are.
         self.light = frozenset(listed["light"])
+        self.listed = frozenset(self._phrases.values())
         self._openers = {phrase[0] for phrase in self._phrases if len(phrase) > 1}
         self.cases = frozenset(lexicon.entry("contradictions.clauses.cases"))
         self.optional = [self.stems(" ".join(group)) for group in listed["optional"]]
