@@ -1,9 +1,9 @@
 """The side that a settled conflict kept."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
-from wiki_pipeline.kinds import declared
+from wiki_pipeline.kinds import declared, shown_as
 from wiki_pipeline.link.corrections import cited_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.sides import position, same_matter
@@ -16,6 +16,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 #: Stands between a settlement's question and its answer. Older decisions keep the answer nowhere else.
 KEPT = " Kept: "
+#: The kinds that may state again what a sentence in dispute says.
+_REPEATING = (Kind.STATEMENT, Kind.DEFINITION, *shown_as("fact"))
 
 
 def kept_value(decision: Decision) -> str | None:
@@ -35,10 +37,10 @@ def _opposing(tables: Tables, claim: Claim, kept: str, vocabulary: Vocabulary) -
             if other.kind == Kind.RELATION and other.qualifiers["predicate"] == claim.qualifiers["predicate"]:
                 yield _object_of(tables, other) == claim.entity_id
         return
-    if claim.kind == Kind.STATEMENT:
-        for disputed in _in_sentence(tables, claim, Kind.DISPUTED):
+    if claim.kind in _REPEATING:
+        for disputed in _in_sentence(tables, claim, [Kind.DISPUTED]):
             yield from _opposing(tables, disputed, kept, vocabulary)
-    elif kind := declared(vocabulary).get(claim.kind):
+    if (kind := declared(vocabulary).get(claim.kind)) and kind.conflict:
         rows = tables.where(Claim, entity_id=claim.entity_id)
         rows = tables.where(Claim, kind=claim.kind) if claim.kind == Kind.DISPUTED else rows
         for group in same_matter(kind, [row for row in rows if row.kind == claim.kind]):
@@ -48,14 +50,17 @@ def _opposing(tables: Tables, claim: Claim, kept: str, vocabulary: Vocabulary) -
 
 
 def with_repeats(tables: Tables, wrong: list[Claim]) -> list[Claim]:
-    """A sentence that was overruled must not stay on a concept's page as a statement."""
+    """A value that was overruled must not stay on a page as another claim from the same sentence."""
     disputed = (claim for claim in wrong if claim.kind == Kind.DISPUTED)
-    return [*wrong, *(row for claim in disputed for row in _in_sentence(tables, claim, Kind.STATEMENT))]
+    repeats = (row for claim in disputed for row in _in_sentence(tables, claim, _REPEATING) if claim.value in row.value)
+    return [*wrong, *repeats]
 
 
-def _in_sentence(tables: Tables, claim: Claim, kind: str) -> list[Claim]:
+def _in_sentence(tables: Tables, claim: Claim, kinds: Container[str]) -> list[Claim]:
     rows = tables.where(Claim, section_id=claim.section_id)
-    return [row for row in rows if row.kind == kind and row.char_start == claim.char_start]
+    return [
+        row for row in rows if row.kind in kinds and row.char_start < claim.char_end and claim.char_start < row.char_end
+    ]
 
 
 def _object_of(tables: Tables, relation: Claim) -> str:

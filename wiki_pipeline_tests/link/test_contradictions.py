@@ -146,3 +146,11 @@ def test_a_settlement_holds_for_a_reader_who_sees_both_sides_but_not_everything(
     project = build_wiki({"edgecast.md": OWN, "publish.md": GUIDE, "hr/pay.md": "# Pay\n\nWe pay Edgecast."}, HIDDEN)
     project.run("review", "approve", conflicts(project.wiki())[0].id, "--keep", "5 minutes")
     assert "hour" not in project.wiki(principals=["user:1"]).page("Edgecast").markdown
+
+
+def test_an_overruled_person_is_no_longer_the_owner(build_wiki):
+    owned = "# Edgecast\n\nEdgecast is our CDN. Edgecast is owned by {}.\n"
+    project = build_wiki({"a.md": owned.format("Lena Fischer"), "b.md": owned.format("Kofi Mensah")})
+    project.run("review", "approve", conflicts(project.wiki())[0].id, "--keep", "Kofi Mensah")
+    assert project.column("SELECT value FROM claims WHERE kind = 'owner'") == ["Kofi Mensah"]
+    assert "Lena" not in project.wiki().page("Edgecast").markdown

@@ -24,7 +24,8 @@ _STREET = r"\b\d{1,5} (?:[A-Z][a-z]* ){1,3}(?=[A-Z])@{contradictions.addresses.s
 _MERIDIEM = r"(?:[ap]m\b|[ap]\.m\b\.?)"
 _CLOCK = re.compile(
     rf"(?<![\d:.])(?:(?P<part>[上下]午|[早晚]上|凌晨) ?)?(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d)(?![\d:]))?"
-    rf"(?P<mark> ?{_MERIDIEM}| ?点半?|(?= ?(?:-|–|to) ?\d\d?(?::\d\d)? ?{_MERIDIEM}))?|\b(?P<named>noon|midday|midnight)\b"
+    rf"(?P<mark> ?{_MERIDIEM}| ?点半?|(?= ?(?:-|–|to) ?\d\d?(?::\d\d)? ?{_MERIDIEM}))?"
+    r"|\b(?P<named>noon|midday|midnight)\b"
 )
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:,? (?P<year>\d{4})\b)?"

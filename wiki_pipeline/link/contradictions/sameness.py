@@ -27,7 +27,7 @@ class Sameness:
     def holds(self, one: Remark, other: Remark) -> bool:
         both = one.stems & other.stems
         topic = {stem for stem in both - self._unmissed if not is_value(stem)}
-        if not topic:
+        if not topic or (_weight(topic) < _SHARED and topic <= self._wording.general):
             return False
         shared = both | (one.stems & other.context | other.stems & one.context) - self._unmissed
         if _weight(shared) < _SHARED:
@@ -44,7 +44,7 @@ class Sameness:
         )
         return not (
             is_contrast
-            or (is_thin and (cost > _OUTER_WORD or topic <= self._wording.general))
+            or (is_thin and cost > _OUTER_WORD)
             or (cost and one.value.recurs != other.value.recurs)
             or not _same_measure(one, other)
             or self._opposed(one, other)
