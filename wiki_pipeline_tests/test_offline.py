@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from wiki_pipeline import index
-from wiki_pipeline.query.reading.reader import reader
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 pytestmark = pytest.mark.slow

@@ -59,10 +59,12 @@ class Support:
         match decision.kind:
             case "scopes" | "site" | "entity":  # on a person's word alone, and for everyone
                 return True
+            case "rename":
+                return self._is_used(decision.subjects[0])
             case "conflict":
                 return decision.item_id in self._conflicts or not self._may_be_secret(decision.subjects)
-            case "synonym":
-                word = decision.data["word"].lower()
+            case "synonym" | "hide":  # neither word is in the tables as a name
+                word = decision.data.get("word", "".join(decision.subjects[:1])).lower()
                 return any(word in document.text.lower() for document in self._visible.rows(Document))
         return all(map(self._means_the_same, decision.subjects)) and self._sees_the_item(decision)
 

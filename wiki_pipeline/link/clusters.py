@@ -49,7 +49,8 @@ def cluster(
 
 def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
     """All of `cluster` but the scan for mentions."""
-    corpus = Corpus(tables.with_rows({Claim: apply_decisions(tables)[0]}), lexicon_of(vocabulary))
+    claims, withdrawn = apply_decisions(tables)
+    corpus = Corpus(tables.with_rows({Claim: claims, WithdrawnClaim: withdrawn}), lexicon_of(vocabulary))
     claims, withdrawn = apply_decisions(tables, gathered_claims(corpus))
     grouped = _group(tables.with_rows({Claim: claims}), corpus, previous, vocabulary)
     meant = {(row.doc_id, row.name): row.entity_id for row in grouped.rows(Subject)}

@@ -59,7 +59,18 @@ def load(home: Home) -> list[Decision]:
     implied = [Decision("settings", "scopes", data=scopes, author="wiki.toml")] if any(scopes.values()) else []
     if linking.site_urls:
         implied.append(Decision("site", "site", data={"urls": list(linking.site_urls)}, author="wiki.toml"))
-    return implied + recorded(home)
+    concepts = home.settings.concepts
+    named: dict[str, list[tuple[str, ...]]] = {
+        "entity": list(zip(concepts.add)),
+        "hide": list(zip(concepts.hide)),
+        "rename": [*concepts.rename.items()],
+    }
+    for kind, listed in named.items():
+        for names in (tuple(name.strip() for name in names) for names in listed):
+            if not all(names):
+                raise WikiError("wiki.toml: a name under [concepts] is empty.")
+            implied.append(Decision(make_id("settings", kind, names), kind, names, author="wiki.toml"))
+    return list({row.decision_id: row for row in implied}.values()) + recorded(home)
 
 
 def recorded(home: Home) -> list[Decision]:

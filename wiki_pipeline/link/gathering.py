@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable
 
 from wiki_pipeline.link import codeowners
 from wiki_pipeline.link.concepts import aliases, owners, relations, statements
+from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
+from wiki_pipeline.link.names import key
+from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.review import WithdrawnClaim
 
 FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
     aliases.find,
@@ -16,17 +20,28 @@ FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
     contradictions.find,
     relations.find,
 )
+_NAMING = shown_as("naming")
 
 
 def gathered_claims(corpus: Corpus) -> list[Claim]:
-    """Of a sentence that one section repeats, the first. What its document already states there is left out."""
+    """Of a sentence that one section repeats, the first. What is already claimed there, or withdrawn, is left out."""
     found: dict[str, Claim] = {}
     for claim in (claim for find in FINDERS for claim in find(corpus)):
-        if not any(_repeats(claim, other) for other in corpus.tables.where(Claim, section_id=claim.section_id)):
+        standing, withdrawn = (
+            corpus.tables.where(table, section_id=claim.section_id) for table in (Claim, WithdrawnClaim)
+        )
+        is_overruled = any(_overlap(claim, other) for other in withdrawn if other.kind not in _NAMING)
+        if not is_overruled and not any(_repeats(claim, other) for other in standing):
             found.setdefault(claim.claim_id, claim)
     return list(found.values())
 
 
 def _repeats(claim: Claim, other: Claim) -> bool:
-    overlaps = claim.kind == other.kind and claim.char_start < other.char_end and other.char_start < claim.char_end
-    return overlaps and {claim.subject, claim.value} == {other.subject, other.value}
+    if claim.kind != other.kind or not _overlap(claim, other):
+        return False
+    is_defined = claim.kind == Kind.DEFINITION and key(claim.subject) == key(other.subject)
+    return is_defined or {claim.subject, claim.value} == {other.subject, other.value}
+
+
+def _overlap(claim: Claim, other: Claim) -> bool:
+    return claim.char_start < other.char_end and other.char_start < claim.char_end

@@ -39,6 +39,7 @@ class Grouping:
             self._join_in_scope(self.uses.page_of(document) for document in page)
         self._join_across_documents()
         self._join_described_objects()
+        self._join_plurals()
 
     def groups(self) -> list[list[int]]:
         """The groups that make entities, in reading order, each with its best name first."""
@@ -179,6 +180,15 @@ class Grouping:
         documents = (self.uses.all[number].document for number in (left, right))
         steps = zip(*([document.source, *document.path.split("/")] for document in documents), strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
+
+    def _join_plurals(self) -> None:
+        """A page titled "Pull requests" is about the pull request that sentences name."""
+        uses = self.uses.all
+        for name_key, numbers in self.uses.by_key.items():
+            name, singular = uses[numbers[0]].name, self.uses.by_key.get(name_key[:-1], [])
+            is_plural = name.endswith("s") and (" " in name or names.is_acronym(name))
+            if is_plural and any(uses[number].role >= Role.OBJECT for number in singular):
+                self._join_in_scope([singular[0], numbers[0]])
 
     def _join_described_objects(self) -> None:
         """A relation to "the `x-y` plugin" leads to `x-y`."""

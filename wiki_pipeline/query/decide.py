@@ -5,7 +5,7 @@ from typing import Any
 
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.kinds import declared
-from wiki_pipeline.link import decisions
+from wiki_pipeline.link import decisions, find
 from wiki_pipeline.link.corrections import cite, written_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
@@ -133,6 +133,20 @@ class Decider:
         if not all(named):
             raise WikiError("A name or alias cannot be empty.")
         return self._record("entity", f"{named[0]} is an entity", named, {"category": category})
+
+    def hide_concept(self, name: str) -> Decision:
+        """Nothing is gathered on it or linked to it. A document about it keeps its page."""
+        _, named, _ = side(self._tables, name)
+        return self._record("hide", f"{named} is no concept", [named], {})
+
+    def rename_concept(self, name: str, new: str) -> Decision:
+        """The old name stays as an alias."""
+        (entity, named, _), new = side(self._tables, name), " ".join(new.split())
+        if not new or new == entity.name:
+            raise WikiError(f'Give "{entity.name}" a new name.')
+        if other := next((row for row in find(self._tables, new) if row != entity), None):
+            raise WikiError(f'"{other.name}" already has that name. If they are one thing, use `wiki merge`.')
+        return self._record("rename", f'"{named}" is called "{new}"', [named, new], {})
 
     def _pair(self, kind: str, *texts: str) -> Decision:
         entities, named, sides = zip(*(side(self._tables, text) for text in texts), strict=True)

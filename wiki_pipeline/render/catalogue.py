@@ -13,13 +13,15 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
 from wiki_pipeline.render.standing import age
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
-from wiki_pipeline.store.tables.knowledge import Entity, Relation, Subject
+from wiki_pipeline.store.tables.knowledge import CONCEPT, Entity, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
 
 HOME = "README.md"
 #: Claims that name or label a thing or point elsewhere, and so don't make a page by themselves.
 NAMING_KINDS = frozenset(shown_as("naming", "fact"))
 _NAMED_ANCHOR = re.compile(r".*\{(?::? ?|/\* ?)#([^\s{}]+)")
+#: A document, an offset in it, and the name that is used there.
+_Voice = tuple[str, int, str]
 
 
 class PageRef(Struct, frozen=True, gc=False):
@@ -80,26 +82,26 @@ class Catalogue:
         wanted = []
         for entity_id, by_language in voices.items():
             entity = self.entities[entity_id]
-            local_names = {name for _, name in by_language.values()}
-            for language, (claim, name) in by_language.items():
+            local_names = {name for *_, name in by_language.values()}
+            for language, (doc_id, start, name) in by_language.items():
                 # The best name may be in the other page's language.
                 translated = name.isascii() != entity.name.isascii() and len(local_names) > 1
                 title = name if translated else entity.name
-                order = (entity_id not in self.own_documents, place[claim.doc_id], claim.char_start)
+                order = (entity_id not in self.own_documents, place[doc_id], start)
                 wanted.append((order, title, language, entity_id))
         names = FileNames()
         for _, title, language, entity_id in sorted(wanted, key=lambda want: want[:3]):
             path = names.claim(file_stem(language), title)
             self.pages.setdefault(entity_id, {})[language] = PageRef(title, path, language)
 
-    def _voices(self, tables: Tables) -> dict[str, dict[str, tuple[Claim, str]]]:
-        """For each entity and language that gets a page: the first claim there, and its name for it.
+    def _voices(self, tables: Tables) -> dict[str, dict[str, _Voice]]:
+        """For each entity and language that gets a page: the first place that speaks of it there.
 
         Whole documents and sections about an entity decide its languages. Failing those, stray
-        statements do, and failing those, the relations that lead to it.
+        statements and the relations that lead to it do, and failing those, the documents that name a concept.
         """
-        written: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
-        stray: dict[str, dict[str, tuple[Claim, str]]] = defaultdict(dict)
+        written: dict[str, dict[str, _Voice]] = defaultdict(dict)
+        stray: dict[str, dict[str, _Voice]] = defaultdict(dict)
         started = set()
         for claim in tables.rows(Claim):
             if claim.kind in NAMING_KINDS:
@@ -107,15 +109,24 @@ class Catalogue:
             document = self.documents[claim.doc_id]
             if claim.doc_id not in started and claim.doc_id in self.subject_of:
                 started.add(claim.doc_id)
-                written[self.subject_of[claim.doc_id]].setdefault(document.language, (claim, document.subject))
-            pages = (stray if claim.claim_id in self.relation_claims else written)[claim.entity_id]
+                written[self.subject_of[claim.doc_id]].setdefault(
+                    document.language, (claim.doc_id, claim.char_start, document.subject)
+                )
+            pages = (stray if claim.gathered or claim.kind == Kind.RELATION else written)[claim.entity_id]
             if document.language not in pages:
-                pages[document.language] = (claim, claim.subject)
+                pages[document.language] = (claim.doc_id, claim.char_start, claim.subject)
         for relation in tables.rows(Relation):
             if stating := self.relation_claims.get(relation.claim_id or ""):
                 language = self.documents[stating.doc_id].language
-                stray[relation.object_id].setdefault(language, (stating, stating.value))
-        return {**stray, **written}
+                stray[relation.object_id].setdefault(language, (stating.doc_id, stating.char_start, stating.value))
+        named = {
+            entity.entity_id: {self.documents[entity.doc_ids[0]].language: (entity.doc_ids[0], 0, entity.name)}
+            for entity in self.entities.values()
+            if entity.kind == CONCEPT and entity.defined and entity.doc_ids
+            if entity.entity_id not in self.own_documents and self.documents[entity.doc_ids[0]].kind == "prose"
+            if len(entity.doc_ids) > 1 or not tables.where(Claim, entity_id=entity.entity_id)
+        }
+        return {**named, **stray, **written}
 
 
 def _named_anchors(tables: Tables, doc_id: str) -> dict[str, str]:

@@ -3,16 +3,17 @@
 import re
 
 from wiki_pipeline import markup
+from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import asset, callouts, declared, relations
-from wiki_pipeline.render.catalogue import HOME
+from wiki_pipeline.render.catalogue import HOME, PageRef
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import comparable, fold
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.material import Material, gather
-from wiki_pipeline.render.model import PageModel
+from wiki_pipeline.render.model import PageModel, Part
 from wiki_pipeline.render.outline import Stretch, outline
 from wiki_pipeline.render.parameter_tables import ParameterTables
 from wiki_pipeline.render.prose import Prose
@@ -21,16 +22,20 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 #: A page with fewer headings than this is taken in at a glance.
 _HEADINGS_FOR_CONTENTS = 5
+#: Of the documents that give one alias, so many are cited.
+_WITNESSES = 2
 
 
-def page_model(tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None) -> PageModel:
+def page_model(
+    tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None, reader: Reader | None = None
+) -> PageModel:
     """In `language` if the entity has a page in it, or else in its main language."""
-    return compose(tables, gather(tables, entity_id, language), vocabulary)
+    return compose(tables, gather(tables, entity_id, language), vocabulary, reader)
 
 
-def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageModel:
+def compose(tables: Tables, material: Material, vocabulary: Vocabulary, reader: Reader | None) -> PageModel:
     """Written from top to bottom, so that citations are numbered in reading order."""
-    page = material.page
+    page, around = material.page, material.surroundings
     draft = Draft(tables, material, vocabulary)
     model = PageModel(
         entity_id=material.entity.entity_id,
@@ -39,6 +44,7 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageM
         title=literal(page.title),
         home=f"[{draft.labels('home')}]({draft.href(HOME)})",
         folder=draft.link(material.folder.title, material.folder) if material.folder else "",
+        reach=draft.labels("named_in", count=around.named_in) if around.named_in > 1 else "",
         categories=[draft.link(category.title, category) for category in material.categories],
         translations=[
             draft.link(Labels(vocabulary, other.language).language, other) for other in material.translations
@@ -56,21 +62,34 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary) -> PageM
     ]
     model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in material.summary)
     model.summary_model = literal(material.summary[0].model) if material.summary else ""
+    prose = Prose(draft, stretches, warnings, parameters)
     if material.is_asset:
         model.layout, model.parts = "asset", asset.parts(draft)
     else:
-        prose = Prose(draft, stretches, warnings, parameters)
-        model.definition, model.parts = prose.definition(), prose.parts()
+        model.definition, model.parts = prose.definition(reader), prose.parts()
     model.contents = _contents(stretches)
     model.graph = relations.mermaid(draft)
     model.relations = relations.relation_groups(draft, {stretch.section.section_id for stretch in stretches})
-    model.backlinks = [draft.link(other.title, other) for other in material.backlinks]
-    if material.more_backlinks:
-        model.backlinks.append(draft.labels("more", count=material.more_backlinks))
+    if material.is_asset or not (around.guides or any(claim.gathered for claim in draft.claims)):
+        model.backlinks = _backlinks(draft, material.backlinks)
+    else:
+        model.folds = [_further_mentions(draft)]
+    model.folds = [part for part in (*model.folds, *([] if material.is_asset else [prose.archived()])) if part.markdown]
     model.citations = draft.citations.listed()
     model.links, model.references = sorted(draft.links), sorted(draft.references)
     model.images = sorted(draft.images)
     return model
+
+
+def _backlinks(draft: Draft, pages: list[PageRef]) -> list[str]:
+    more = draft.material.more_backlinks
+    return [draft.link(page.title, page) for page in pages] + [draft.labels("more", count=more)] * bool(more)
+
+
+def _further_mentions(draft: Draft) -> Part:
+    pages = [page for page in draft.material.backlinks if page.path not in draft.links]
+    heading = draft.labels("further_mentions", count=len(pages) + draft.material.more_backlinks)
+    return Part(heading, markdown=" · ".join(_backlinks(draft, pages)))
 
 
 def _aliases(draft: Draft) -> list[str]:
@@ -78,7 +97,8 @@ def _aliases(draft: Draft) -> list[str]:
     stating = {comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)}
     names = {comparable(name): name for name in reversed((entity.name, *entity.aliases))}
     names.pop(comparable(title), None)
-    written = [literal(names[key]) + draft.cite(*stating.get(key, ())) for key in sorted(names)]
+    singular = [key for key in sorted(names) if key[-1:] != "s" or key[:-1] not in (*names, comparable(title))]
+    written = [literal(names[key]) + draft.cite(*stating.get(key, ())[:_WITNESSES]) for key in singular]
     # "DiskFull" over a page titled "Disk Full" is what people search for.
     return written + [literal(name) for name in draft.title_spellings if comparable(name) not in names]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.kinds import declared
@@ -40,14 +41,14 @@ def page(tables: Tables, entity_id: str, home: Home, language: str | None = None
 def style_fingerprint(home: Home) -> str:
     """Of all that pages depend on besides the tables."""
     words = home.vocabulary.fingerprint("pages"), declared(home.vocabulary)
-    return fingerprint(VERSION, Templates(home).fingerprint, words, home.settings.title)
+    return fingerprint(VERSION, Templates(home).fingerprint, words, home.settings.title, home.settings.reader.name)
 
 
 class _Renderer:
     def __init__(self, tables: Tables, home: Home, previous: Iterable[Page]) -> None:
         self.templates = Templates(home)
         self._tables = tables
-        self._vocabulary = home.vocabulary
+        self._vocabulary, self._reader = home.vocabulary, reader(home)
         self._previous = {row.path: row for row in previous}
         self._style = style_fingerprint(home), tables.memo(has_several_sources), tables.memo(site_roots)
 
@@ -59,7 +60,7 @@ class _Renderer:
         if old and old.fingerprint == self._fingerprint(stamp, old.references):
             entity_id = material.entity.entity_id
             return old if old.entity_id == entity_id else replace(old, entity_id=entity_id)
-        model = compose(self._tables, material, self._vocabulary)
+        model = compose(self._tables, material, self._vocabulary, self._reader)
         markdown = self.templates.render(model.layout, page=model, label=Labels(self._vocabulary, model.language))
         return Page(
             model.path,

@@ -11,8 +11,9 @@ from wiki_pipeline.render.categories import Categories
 from wiki_pipeline.render.disputes import Dispute, by_entity
 from wiki_pipeline.render.facts import disputes
 from wiki_pipeline.render.folders import Folders
-from wiki_pipeline.render.neighbours import Edge, Neighbours
+from wiki_pipeline.render.neighbours import Edge, Named, Neighbours
 from wiki_pipeline.render.standing import known_date
+from wiki_pipeline.render.surroundings import Concepts, Surroundings
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Image
@@ -23,7 +24,7 @@ from wiki_pipeline.store.tableset import Tables
 #: Of backlinks, and of the edges of each type, a page lists this many and counts the rest.
 MOST_LISTED = 100
 
-_CONTENT = attrgetter("subject", "kind", "value", "qualifiers", "extractor", "char_start", "char_end")
+_CONTENT = attrgetter("subject", "kind", "value", "qualifiers", "extractor", "gathered", "char_start", "char_end")
 _ABOUT = attrgetter(
     "source", "path", "title", "language", "status", "manual_version", "url", "author", "tags", "front_matter"
 )
@@ -38,7 +39,7 @@ class Source(Struct):
     own: bool
     #: Its own page, and the pages of the other things that it names, by name.
     page: PageRef | None
-    named: dict[str, PageRef]
+    named: dict[str, Named]
     #: What it said that people have rejected or corrected.
     withdrawn: list[Claim]
     #: The copies of its pictures, by the path that it points to.
@@ -68,6 +69,7 @@ class Material(Struct):
     more_backlinks: int
     summary: list[Sentence]
     disputes: list[Dispute]
+    surroundings: Surroundings
 
     @property
     def is_asset(self) -> bool:
@@ -96,6 +98,7 @@ def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
         max(0, len(backlinks) - MOST_LISTED),
         summary(tables, entity_id, page.language),
         tables.memo(by_entity).get(entity_id, []),
+        tables.memo(Concepts).around(entity_id, page.language),
     )
 
 
@@ -128,7 +131,10 @@ def material_stamp(tables: Tables, material: Material) -> str:
         (edge.predicate, edge.outgoing, edge.name, edge.page, edge.through, edge.disputed, edge.by_hand)
         for edge in material.edges
     ]
+    around, stamps = material.surroundings, tables.memo(_DocumentStamps)
+    guides = [(guide.page, stamps.of(guide.document), guide.opening is None) for guide in around.guides]
     return fingerprint(
+        (around.named_in, around.companions, guides),
         (material.entity.name, material.entity.aliases, material.page, material.translations, material.folder),
         (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
         sources,

@@ -63,6 +63,8 @@ class PageModel(Struct, kw_only=True):
     folder: str = ""
     #: Its document's author, date and tags, as far as the document states them.
     byline: list[str] = []
+    #: For a concept that several documents name: how many.
+    reach: str = ""
     aliases: list[str] = []
     categories: list[str] = []
     translations: list[str] = []
@@ -78,6 +80,8 @@ class PageModel(Struct, kw_only=True):
     graph: str = ""
     relations: list[RelationGroup] = []
     backlinks: list[str] = []
+    #: Closed until a reader opens them: a concept's further mentions, and what archived documents say of it.
+    folds: list[Part] = []
     citations: list[Citation] = []
     #: The pages that it links to, relative to `pages/`.
     links: list[str] = []

@@ -8,8 +8,8 @@ from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from wiki_pipeline.link import names
 from wiki_pipeline.markup.inlines import CODE_SPAN
-from wiki_pipeline.render.catalogue import PageRef
 from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.neighbours import Named
 
 # Unlike `str.lower`, this never changes a text's length.
 _LOWER = str.maketrans(string.ascii_uppercase + "\n", string.ascii_lowercase + " ")
@@ -18,21 +18,22 @@ _CODE = re.compile(CODE_SPAN)
 _JOINED_BEFORE = re.compile(r"[\w!/.@#$&<\[\\-]", re.ASCII)
 _PLURAL_AND_JOINED = re.compile(r"(s\b)?([\w/@(>\]-]|\.\w)?", re.ASCII)
 _CAPITALISED_BEFORE = re.compile(r"[a-z,] [A-Z][a-z]+ $")
+_IN_MID_SENTENCE = re.compile(r"[a-z,] [A-Z]$")
 _CAPITALISED_AFTER = re.compile(r" [A-Z][a-z]")
 
 
 class NameLinks:
-    """`pages` are those that linking found a document to name, by title."""
+    """`named` has what linking found a document to name."""
 
-    def __init__(self, draft: Draft, pages: dict[str, PageRef]) -> None:
+    def __init__(self, draft: Draft, named: dict[str, Named]) -> None:
         self._draft = draft
         self._related = {edge.page for edge in draft.material.edges}
-        spellings: dict[str, PageRef | None] = {
-            spelling: page for title, page in sorted(pages.items()) for spelling in _spellings(title)
-        }
+        self._named = named
+        titles_last = sorted(named, key=lambda name: name == named[name].page.title)
+        spellings: dict[str, str | None] = {spelling: name for name in titles_last for spelling in _spellings(name)}
         # So that a shorter name inside the page's own is not taken for a mention.
         spellings |= dict.fromkeys(_spellings(draft.material.page.title))
-        self._pages = list(spellings.values())
+        self._names = list(spellings.values())
         self._scanner = AhoCorasick(
             list(spellings), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
         )
@@ -43,19 +44,23 @@ class NameLinks:
         code_spans = [span.span() for span in _CODE.finditer(text)] if found else []
         pieces, position = [], 0
         for number, start, end in found:
-            page = self._pages[number]
-            if page is None or page.path in self._draft.links or start < position:
+            name = self._names[number]
+            if name is None or (page := self._named[name].page).path in self._draft.links or start < position:
                 continue
-            if span := self._mention(text, start, end, page, code_spans):
+            if span := self._mention(text, start, end, name, code_spans):
                 pieces += [text[position : span[0]], f"[{text[slice(*span)]}]({self._draft.href(page.path)})"]
                 position = span[1]
         return "".join([*pieces, text[position:]])
 
     def _mention(
-        self, text: str, start: int, end: int, page: PageRef, code_spans: list[tuple[int, int]]
+        self, text: str, start: int, end: int, name: str, code_spans: list[tuple[int, int]]
     ) -> tuple[int, int] | None:
+        page = self._named[name].page
         is_readable = page.language == self._draft.material.page.language
-        if page not in self._related and not (is_readable and _is_unmistakable(text, start, end, page.title)):
+        is_sure = page in self._related and name == page.title and not (name.istitle() and text[start:end].islower())
+        if not is_sure and not (is_readable and _is_unmistakable(text, start, end, name)):
+            return None
+        if self._named[name].is_ordinary and not _IN_MID_SENTENCE.search(text, max(0, start - 3), start + 1):
             return None
         if code := next((span for span in code_spans if span[0] <= start < span[1]), None):
             if code != (start - 1, end + 1):

@@ -1,11 +1,13 @@
 """The ways into the wiki: the home page, the index, categories, communities and the tree of sources."""
 
 from collections import Counter
+from functools import partial
 from heapq import nsmallest
 
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.catalogue import HOME, Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
+from wiki_pipeline.render.definitions import rank
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import FileNames
 from wiki_pipeline.render.folders import Folders
@@ -13,6 +15,7 @@ from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.listings import Entry, Listing, entry_links, entry_text, in_parts
 from wiki_pipeline.render.material import summary
 from wiki_pipeline.render.neighbours import Neighbours
+from wiki_pipeline.render.surroundings import Concepts
 from wiki_pipeline.render.templating import Templates
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community
@@ -34,7 +37,7 @@ class Navigation:
         self.labels = Labels(vocabulary, min(languages, key=lambda code: (-languages[code], code), default="en"))
         names = {code: Labels(vocabulary, code).language for code in languages}
         definitions: dict[tuple[str, str], str] = {}
-        for claim in tables.where(Claim, kind=Kind.DEFINITION):
+        for claim in sorted(tables.where(Claim, kind=Kind.DEFINITION), key=partial(rank, tables)):
             definitions.setdefault((claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value)
         for doc_id, entity_id in catalogue.subject_of.items():
             document = catalogue.documents[doc_id]
@@ -65,12 +68,14 @@ class Navigation:
 
     def home(self, title: str, templates: Templates) -> Page:
         referrers = self._tables.memo(Neighbours).referrers
-        ranked = (
-            (-len(referrers[key]), entry.path, entry) for key, entry in self._entries.items() if referrers.get(key)
-        )
-        groups = {"most_linked": [entry for *_, entry in nsmallest(_ON_HOME_PAGE, ranked)]}
+        concepts = self._tables.memo(Concepts).most_named(_ON_HOME_PAGE)
+        others = (key for key in self._entries if referrers.get(key) and key not in concepts)
+        linked = nsmallest(_ON_HOME_PAGE, others, key=lambda key: (-len(referrers[key]), self._entries[key].path))
+        groups = {"concepts": [self._entries[key] for key in concepts]}
         if len(self._entries) <= _ON_HOME_PAGE:
-            groups = {"all_pages": self._indexes[0].entries}
+            groups["all_pages"] = self._indexes[0].entries
+        else:
+            groups["most_linked"] = [self._entries[key] for key in linked]
         largest = sorted(self._folders, key=lambda listing: -len(listing.entries))[:_ON_HOME_PAGE]
         groups["folders"] = _by_name(list(map(_counted, largest)))
         for key, listings in self._groups.items():

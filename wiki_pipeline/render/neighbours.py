@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
-from wiki_pipeline.store.tables.knowledge import Conflict, Mention, Relation, Subject
+from wiki_pipeline.store.tables.knowledge import Conflict, Mention, Name, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
 
 SEE_ALSO = "see_also"
@@ -31,6 +31,14 @@ class Edge(Struct):
     by_hand: bool
 
 
+class Named(Struct, frozen=True):
+    """The page that a name leads to."""
+
+    page: PageRef
+    #: Whether its words are mostly meant in their ordinary sense.
+    is_ordinary: bool
+
+
 class Neighbours:
     """Get it with `tables.memo(Neighbours)`."""
 
@@ -39,8 +47,11 @@ class Neighbours:
         self._catalogue = tables.memo(Catalogue)
         self._cyclic = {key for row in tables.rows(Conflict) if row.kind == "cycle" for key in row.claim_ids}
         #: The entities that each document names, and the entities whose pages name or link to each entity.
-        self._names: dict[str, set[str]] = defaultdict(set)
+        self.named_in: dict[str, set[str]] = defaultdict(set)
         self.referrers: dict[str, set[str]] = defaultdict(set)
+        #: For each chunk that names any, its document and those entities.
+        self.passages: dict[str, tuple[str, set[str]]] = {}
+        self._ordinary = {row.name for row in tables.rows(Name) if row.ordinary}
         self._relations: dict[str, dict[tuple[str, bool, str], list[Relation]]] = defaultdict(dict)
         self._read_mentions()
         self._read_relations()
@@ -70,13 +81,20 @@ class Neighbours:
         pages = (self._catalogue.page(other, language) for other in self.referrers.get(entity_id, ()))
         return sorted(filter(None, pages), key=lambda page: (page.title.casefold(), page.path))
 
-    def named(self, document: Document) -> dict[str, PageRef]:
-        """The pages of the other things that a document names. A name that two of them share is left out."""
+    def related(self, entity_id: str) -> set[str]:
+        """The entities at the other end of its typed relations."""
+        return {other for predicate, _, other in self._relations.get(entity_id, ()) if predicate != SEE_ALSO}
+
+    def named(self, document: Document) -> dict[str, Named]:
+        """The other things that a document names, by title and alias. A name that two of them share is left out."""
         own = self._catalogue.subject_of.get(document.doc_id)
-        others = self._names.get(document.doc_id, set()) - {own}
-        pages = [page for other in others if (page := self._catalogue.page(other, document.language))]
-        titles = Counter(page.title for page in pages)
-        return {page.title: page for page in pages if titles[page.title] == 1}
+        bearers: dict[str, set[PageRef]] = defaultdict(set)
+        for other in self.named_in.get(document.doc_id, set()) - {own}:
+            if page := self._catalogue.page(other, document.language):
+                for name in (page.title, *self._catalogue.entities[other].aliases):
+                    bearers[name].add(page)
+        alone = sorted(name for name, pages in bearers.items() if len(pages) == 1)
+        return {name: Named(bearers[name].pop(), name in self._ordinary) for name in alone}
 
     def _read_mentions(self) -> None:
         chunks = {chunk.chunk_id: chunk for chunk in self._tables.rows(Chunk)}
@@ -84,11 +102,12 @@ class Neighbours:
             chunk = chunks[mention.chunk_id]
             # In code, a plain word such as `echo` or `route` seldom means the page of that name.
             if chunk.modality != "code" or not _PLAIN_WORD.fullmatch(self._catalogue.entities[mention.entity_id].name):
-                self._names[chunk.doc_id].add(mention.entity_id)
+                self.named_in[chunk.doc_id].add(mention.entity_id)
+                self.passages.setdefault(chunk.chunk_id, (chunk.doc_id, set()))[1].add(mention.entity_id)
         for subject in self._tables.rows(Subject):
-            self._names[subject.doc_id].add(subject.entity_id)
+            self.named_in[subject.doc_id].add(subject.entity_id)
         for doc_id, own in self._catalogue.subject_of.items():
-            for entity_id in self._names[doc_id] - {own}:
+            for entity_id in self.named_in[doc_id] - {own}:
                 self.referrers[entity_id].add(own)
 
     def _read_relations(self) -> None:

@@ -3,10 +3,12 @@
 from functools import partial
 
 from wiki_pipeline import markup
+from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import declared
+from wiki_pipeline.render import declared, gathered
 from wiki_pipeline.render.callouts import Warnings
+from wiki_pipeline.render.definitions import best_first
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code
 from wiki_pipeline.render.facts import comparable, fold
@@ -35,18 +37,20 @@ class Prose:
         }
         self._lead: list[Claim] = []
 
-    def definition(self) -> str:
+    def definition(self, reader: Reader | None) -> str:
         """Call it before `parts`."""
         definitions = [claim for claim in self._draft.claims if claim.kind == Kind.DEFINITION]
         native = [claim for claim in definitions if self._draft.is_native(claim)]
         shown = [claim for stretch in self._stretches for claim in stretch.claims if claim in native]
-        if shown:
+        if shown and (self._stretches[0].source.own or len(native) == 1):
             return "" if self._opens_page(shown[0]) else self._sentence(shown[0])
         # A page with an introduction of its own doesn't need that of its translation.
         candidates = native or ([] if self._stretches else definitions)
         if not candidates:
             return ""
-        self._lead = list(fold(candidates, lambda claim: claim.quote)[0].claims)
+        self._lead = list(best_first(self._draft.tables, candidates, reader)[0].claims)
+        if self._opens_page(self._lead[0]):
+            return ""
         return quoted(self._draft, self._lead[0], self._draft.cite(*self._lead))
 
     def parts(self) -> list[Part]:
@@ -62,9 +66,13 @@ class Prose:
             Part(labels("parameters"), markdown="" if last_table else self._parameters.rest()),
             Part(labels("endpoints"), markdown=self._endpoints()),
             *declared.tables(self._draft),
-            Part(labels("elsewhere"), markdown=self._elsewhere()),
+            gathered.guides(self._draft),
+            *gathered.topics(self._draft, self._elsewhere(retired=False)),
         ]
         return [part for part in parts if part.heading or part.markdown] + [p for p in additions if p.markdown]
+
+    def archived(self) -> Part:
+        return gathered.archived(self._draft, self._elsewhere(retired=True))
 
     def _opens_page(self, claim: Claim) -> bool:
         blocks = [(stretch.section, block) for stretch in self._stretches[:3] for block in stretch.blocks]
@@ -77,9 +85,9 @@ class Prose:
         return self._draft.inline(claim.value, self._draft.document(claim)) + self._draft.cite(claim)
 
     def _heading(self, stretch: Stretch) -> str:
-        page = stretch.source.named.get(stretch.section.heading_path[-1]) if stretch.section.heading_path else None
-        if page and stretch.heading:
-            return self._draft.link(page.title, page)
+        heading = stretch.section.heading_path[-1] if stretch.section.heading_path else ""
+        if stretch.heading and (named := stretch.source.named.get(heading)):
+            return self._draft.link(heading, named.page)
         if stretch.heading and stretch.marked_heading:
             marked = self._draft.inline(stretch.marked_heading, stretch.source.document)
             # Other words would give it another anchor.
@@ -123,7 +131,7 @@ class Prose:
         header = [draft.labels(f"columns.{column}") for column in ("method", "path", "effect")]
         return markup.table(header, rows) if rows else ""
 
-    def _elsewhere(self) -> str:
+    def _elsewhere(self, retired: bool) -> list[Claim]:
         """Single statements from documents and sections that are about something else."""
         apart = {name for name, kind in self._draft.kinds.items() if kind.shown != "text"}
         claims = [
@@ -133,5 +141,8 @@ class Prose:
         ]
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
-        facts = [fact for fact in fold(claims, lambda claim: claim.quote) if comparable(fact.text) not in said]
-        return "\n\n".join(quoted(self._draft, fact.claims[0], self._draft.cite(*fact.claims)) for fact in facts)
+        return [
+            claim
+            for claim in (*claims, *gathered.statements(self._draft, self._shown))
+            if comparable(claim.quote) not in said and self._draft.document(claim).is_retired == retired
+        ]

@@ -22,6 +22,8 @@ def relation_groups(draft: Draft, shown_sections: Container[str]) -> list[Relati
         if predicate == SEE_ALSO:
             items = [" · ".join(items)]
         groups.append(RelationGroup(literal(draft.labels.predicate(predicate, outgoing)), items))
+    if companions := [draft.link(page.title, page) for page in draft.material.surroundings.companions]:
+        groups.append(RelationGroup(draft.labels("named_with"), [" · ".join(companions)]))
     return groups
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 from wiki_pipeline.api import Wiki
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline.store.tables.warehouse import Asset
 
 _SECONDS_BETWEEN_LOOKS = 2

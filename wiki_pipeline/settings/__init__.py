@@ -10,6 +10,7 @@ import msgspec
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.settings.access import AccessRule, PagesSettings
+from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.settings.discovery import DiscoverySettings
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.settings.linking import LinkingSettings
@@ -31,6 +32,7 @@ class Settings(Section, frozen=True):
     budget: Budget = Budget()
     embedding: EmbeddingSettings = EmbeddingSettings()
     reader: ReaderSettings = ReaderSettings()
+    concepts: ConceptSettings = ConceptSettings()
     linking: LinkingSettings = LinkingSettings()
     discovery: DiscoverySettings = DiscoverySettings()
     serve: ServeSettings = ServeSettings()

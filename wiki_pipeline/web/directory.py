@@ -11,12 +11,13 @@ from wiki_pipeline.render.filenames import FileNames
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.navigation import Navigation
 from wiki_pipeline.render.neighbours import Neighbours
+from wiki_pipeline.render.surroundings import Concepts
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
-_FEATURED = 8
+_FEATURED, _CONCEPTS = 8, 12
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 70
 
@@ -69,10 +70,10 @@ class Directory:
         dated = (row for row in documents if row.modified_at and row.kind == "prose")
         self.recent = nlargest(_FEATURED, dated, key=lambda row: str(row.modified_at))
         self.referrers = referrers = tables.memo(Neighbours).referrers
-        #: Entities, those that most pages refer to first.
-        self.central = nsmallest(
-            _FEATURED, catalogue.pages, key=lambda key: (-len(referrers.get(key, ())), self.page(key).path)
-        )
+        self.concepts = tables.memo(Concepts).most_named(_CONCEPTS)
+        #: The other entities, those that most pages refer to first.
+        others = (key for key in catalogue.pages if key not in self.concepts)
+        self.central = nsmallest(_FEATURED, others, key=lambda key: (-len(referrers.get(key, ())), self.page(key).path))
         self.examples = self._examples(tables)
 
     def page(self, entity_id: str) -> PageRef:
@@ -110,7 +111,7 @@ class Directory:
     def _examples(self, tables: Tables) -> list[str]:
         """Questions that this wiki can answer, taken from different places in their pages for variety."""
         found: list[str] = []
-        for entity_id in self.central:
+        for entity_id in (*self.concepts, *self.central):
             pairs = tables.where(QaPair, entity_id=entity_id)
             asked = [pair.question for pair in pairs if pair.language == self.language]
             asked = [question for question in asked if len(question) <= _LONGEST_EXAMPLE]

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from wiki_pipeline import render
+from wiki_pipeline.encoders.reader import Reader, reader
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.labels import Labels
@@ -60,8 +61,8 @@ class Pages:
         if path not in directory.pages:
             raise NotFound("There is no such page.")
         entity_id, language = directory.pages[path]
-        tables, vocabulary = self.view.tables, self.view.home.vocabulary
-        write = tables.memo(_kept_articles, vocabulary) if self.url.is_live else partial(_article, tables, vocabulary)
+        tables, style = self.view.tables, (self.view.home.vocabulary, reader(self.view.home))
+        write = tables.memo(_kept_articles, *style) if self.url.is_live else partial(_article, tables, *style)
         document = _own_document(directory.catalogue, entity_id, language)
         return self.render(
             "entity",
@@ -94,13 +95,15 @@ class Pages:
         )
 
 
-def _kept_articles(tables: Tables, vocabulary: Vocabulary) -> Callable[[Addresses, str, str], Article]:
+def _kept_articles(tables: Tables, vocabulary: Vocabulary, chooser: Reader) -> Callable[[Addresses, str, str], Article]:
     """Kept with the tables, and so for one version and the readers who may see the same."""
-    return lru_cache(_ARTICLES_KEPT)(partial(_article, tables, vocabulary))
+    return lru_cache(_ARTICLES_KEPT)(partial(_article, tables, vocabulary, chooser))
 
 
-def _article(tables: Tables, vocabulary: Vocabulary, url: Addresses, entity_id: str, language: str) -> Article:
-    model = render.page_model(tables, entity_id, vocabulary, language)
+def _article(
+    tables: Tables, vocabulary: Vocabulary, chooser: Reader, url: Addresses, entity_id: str, language: str
+) -> Article:
+    model = render.page_model(tables, entity_id, vocabulary, language, chooser)
     catalogue, labels = tables.memo(Catalogue), Labels(vocabulary, language)
     marks = {
         f"[^{cited.number}]": Mark(

@@ -2,9 +2,9 @@ import os
 import random
 
 import pytest
-from wiki_pipeline.home import Home
 
 from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.home import Home
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 

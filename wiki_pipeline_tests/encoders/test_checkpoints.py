@@ -16,9 +16,9 @@ from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from wiki_pipeline import index
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.query.reading.reader import reader
 
 WORDS = ["<s>", "<pad>", "</s>", "?", "car", "bread", "repair"]
 WIDTH, HEADS, LAYERS = 16, 2, 2
@@ -142,7 +142,7 @@ def test_a_reader_is_downloaded_on_first_use_from_a_mirror_that_has_only_its_che
     write_checkpoint(tmp_path / "hub/acme/reader/resolve/main", "bert")
     (tmp_path / "wiki.toml").write_text('[reader]\nname = "acme/reader"')
     script = (
-        "import sys; from wiki_pipeline.home import Home; from wiki_pipeline.query.reading.reader import reader;"
+        "import sys; from wiki_pipeline.home import Home; from wiki_pipeline.encoders.reader import reader;"
         "print(reader(Home(sys.argv[1])).reads('car'))"
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Mirror, directory=tmp_path / "hub")) as server:

@@ -1,4 +1,4 @@
-"""`wiki review`, `wiki merge`, `wiki split` and `wiki claim`."""
+"""`wiki review`, `wiki merge`, `wiki split`, `wiki concept` and `wiki claim`."""
 
 import functools
 import textwrap
@@ -131,6 +131,38 @@ def merge(decider: "Decider", keep: str, other: str) -> "Decision":
 def split(decider: "Decider", one: str, other: str) -> "Decision":
     """Keep two names apart. For two things of one name, write NAME@PATH with a file or a folder."""
     return decider.split(one, other)
+
+
+@wiki.group()
+def concept() -> None:
+    """Add, hide and rename concepts."""
+
+
+@concept.command("add")
+@click.argument("name")
+@click.option("--alias", "aliases", multiple=True, help="Another name for it. May be repeated.")
+@click.option("--category", help="What kind of thing it is.")
+@deciding
+def add_concept(decider: "Decider", name: str, aliases: tuple[str, ...], category: str | None) -> "Decision":
+    """Gather a page on NAME, however few documents use it."""
+    return decider.add_entity(name, category, aliases)
+
+
+@concept.command("hide")
+@click.argument("name")
+@deciding
+def hide_concept(decider: "Decider", name: str) -> "Decision":
+    """Stop gathering on NAME. A document about it keeps its page."""
+    return decider.hide_concept(name)
+
+
+@concept.command("rename")
+@click.argument("name")
+@click.argument("new")
+@deciding
+def rename_concept(decider: "Decider", name: str, new: str) -> "Decision":
+    """Call NAME by a NEW name. The old one still finds it."""
+    return decider.rename_concept(name, new)
 
 
 @wiki.group()

@@ -37,7 +37,7 @@ def abbreviations(sentences: Iterable[Sentence]) -> list[Pair]:
 
 
 def _stems(long: str, short: str) -> tuple[str, ...]:
-    return short, *(word[:3] for word in re.split("[ -]", long.lower()) if word not in _MINOR)
+    return short.removesuffix("s"), *(word[:3] for word in re.split("[ -]", long.lower()) if word not in _MINOR)
 
 
 def _bracketed(sentences: Iterable[Sentence]) -> Iterator[Pair]:

@@ -18,6 +18,8 @@ _LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 6, Part.OTHER: 3}
 _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 #: Past the best so many, no sentence of a much-named concept could reach its page.
 _CONSIDERED = 60
+#: A rarer name that only describes another word, as in "a USB dock", is seldom what its sentence is about.
+_COMMON = 6
 _PLAIN_LENGTH = 110
 
 
@@ -32,6 +34,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         return grammar.stands_alone(sentence, corpus.quote(sentence), corpus.lexicon)
 
     for spots in corpus.by_concept.values():
+        is_common = len({spot.sentence.doc_id for spot in spots}) >= _COMMON
         said: dict[Sentence, _Said] = {}
         for spot in spots:
             if spot.sentence not in said and stands_alone(spot.sentence):
@@ -43,18 +46,22 @@ def find(corpus: Corpus) -> Iterator[Claim]:
             document = corpus.documents[spot.sentence.doc_id]
             if definitions.defines(spot, corpus):
                 yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
-            elif not corpus.is_at_home(spot):
+            elif (is_common or part < Part.OTHER) and not corpus.is_at_home(spot):
                 by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
         for (_, is_retired), found in by_standing.items():
             for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:
-                topic = {"topic": _topic(line[0].sentence.words, corpus)}
-                for spot in line:
-                    yield from corpus.claim(
-                        Kind.STATEMENT, spot.written, corpus.quote(spot.sentence), spot.sentence, topic
-                    )
+                topic = _topic(line[0].spot.sentence.words, corpus)
+                for spot, part in line:
+                    quote, labels = corpus.quote(spot.sentence), {"topic": topic, "part": part.name.lower()}
+                    yield from corpus.claim(Kind.STATEMENT, spot.written, quote, spot.sentence, labels)
 
 
-def _chosen(found: list[_Said], corpus: Corpus) -> list[list[Spot]]:
+def part_in(claim: Claim) -> Part:
+    """The part that a claim's subject plays in it."""
+    return Part.__members__.get(claim.qualifiers.get("part", "").upper(), Part.SUBJECT)
+
+
+def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:
     """Each line is a sentence and its near copies. Every document has one turn before any has a second."""
 
     def merit(said: _Said) -> tuple[Part, int, int]:
@@ -63,14 +70,14 @@ def _chosen(found: list[_Said], corpus: Corpus) -> list[list[Spot]]:
         return said.part, min(others, 3), abs(len(sentence.words) - _PLAIN_LENGTH)
 
     groups = near_copies(sorted(found, key=merit)[:_CONSIDERED], lambda said: said.spot.sentence.words)
-    lines: dict[int, list[Spot]] = {}
+    lines: dict[int, list[_Said]] = {}
     taken: Counter[str] = Counter()
     for turn in range(_LINES_OF_A_DOCUMENT):
         for number, group in enumerate(groups):
             best = group[0]
             if number not in lines and taken[best.spot.sentence.doc_id] == turn and len(lines) < _LINES[best.part]:
-                by_document = {said.spot.sentence.doc_id: said.spot for said in reversed(group)}
-                lines[number] = [said.spot for said in group if said.spot in by_document.values()][:_COPIES]
+                by_document = {said.spot.sentence.doc_id: said for said in reversed(group)}
+                lines[number] = [said for said in group if said in by_document.values()][:_COPIES]
                 taken[best.spot.sentence.doc_id] += 1
     return [lines[number] for number in sorted(lines)]
 

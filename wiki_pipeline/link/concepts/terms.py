@@ -7,8 +7,9 @@ from functools import cache
 
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.concepts import forms, titles
+from wiki_pipeline.link.concepts import forms, grammar, titles
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS, Candidate, candidates
+from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots
 from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier, key
 from wiki_pipeline.store.tables.corpus import Document, Sentence
@@ -18,6 +19,8 @@ from wiki_pipeline.store.tableset import Tables
 _WORD = re.compile(r"[a-z]{3,}")
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
 _NO_PART_OF_A_NAME = ("subjects.determiners", "subjects.function_words", "concepts.statements.openers")
+#: So many documents make a name a concept, whatever they say of it.
+_BEYOND_DOUBT = 6
 _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
 
 
@@ -37,6 +40,7 @@ class Terms:
         self._keep({name_key for name_key in seen if self._is_name(name_key, seen[name_key], reach[name_key])})
         with_makers = forms.with_makers(self.by_key, seen, lexicon)
         longer = {key(pair.other) for pair in with_makers}
+        self._keep({one for one in self.by_key if one in longer or self._is_spoken_of(one, seen[one])})
         self._keep({name_key for name_key in self.by_key if name_key in longer or not self._is_two_names(name_key)})
         self._keep_most_named(reach, len(tables.rows(Document)))
         #: The long and short forms that the text joins.
@@ -190,6 +194,14 @@ class Terms:
             return named > 2 * lower and witnesses(Form.NAME) >= 2
         leeway = 4 if candidate.is_linked and " " not in name else 2
         return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower else 2)
+
+    def _is_spoken_of(self, name_key: str, spots: list[Spot]) -> bool:
+        """A name that only ever describes another word, or stands in lists, would make an empty page."""
+        candidate = self._candidates[name_key]
+        if candidate.is_known or candidate.is_paired or self._reach(name_key, spots) >= _BEYOND_DOUBT:
+            return True
+        meant = (spot for spot in spots if _means(self.by_key[name_key], spot))
+        return any(grammar.part_of(spot, self._lexicon) <= Part.PLACE for spot in meant)
 
     def _is_two_names(self, name_key: str) -> bool:
         """ "Acme Slack" is no third thing beside Acme and Slack."""

@@ -57,12 +57,12 @@ def choose(view: View, question: Question) -> tuple[Reply, list[NearPage]]:
 
     evidence = Evidence(view, question)
     for answer in (rows.answer, members.answer):
-        reply = Reply(question, view.home.vocabulary, "browse")
+        reply = Reply(question, view.home, "browse")
         answer(question, reply, evidence)
         if reply.paragraphs:
             return reply, _cited(reply)
 
-    read = Reply(question, view.home.vocabulary, "search")
+    read = Reply(question, view.home, "search")
     read.confidence = evidence.confidence
     for reply in (reply for reply in proposed if reply.confidence > LACKING):
         if evidence.agrees_with(reply):
@@ -90,7 +90,7 @@ def _proposals(view: View, question: Question) -> Iterator[Reply]:
 def _first(view: View, answerer: _Answerer, wordings: Iterable[Question]) -> Reply | None:
     for question in wordings:
         for shape in answerer.shapes:
-            reply = Reply(question, view.home.vocabulary, answerer.route)
+            reply = Reply(question, view.home, answerer.route)
             shape(question, reply)
             if reply.paragraphs:
                 return reply

@@ -26,6 +26,13 @@ def answer(question: Question, reply: Reply) -> None:
             say(reply, kinds[name], question.sure_names[0].entities[0], left)
 
 
+def head_lines(reply: Reply, entity: Entity) -> None:
+    """The facts that a page shows under its title."""
+    for kind in declared(reply.vocabulary).values():
+        if kind.shown == "fact":
+            say(reply, kind, entity)
+
+
 def is_agent(question: Question) -> bool:
     """Whether its name is the value of the claims that it asks for, as in "What is owned by Finance?"."""
     at = question.sure_names[0].start - 1

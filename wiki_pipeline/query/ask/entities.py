@@ -1,11 +1,9 @@
 """Answers about an entity as a whole: what it is, and its aliases, parameters, endpoints and warnings."""
 
-import re
-
 from wiki_pipeline.link.names import key
-from wiki_pipeline.query.ask import parameter_names, parameters
+from wiki_pipeline.query.ask import page_head, parameter_names, parameters
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, one_line
+from wiki_pipeline.query.ask.reply import Reply, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import facts
@@ -13,7 +11,6 @@ from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 
-_MOST_DEFINITIONS = 2
 _MOST_NAMESAKES = 3
 #: The cues of a question that asks only what something is.
 _DEFINING = {FILLER, KIND, "meaning", "compare", "category", "type", "section:alert"}
@@ -44,7 +41,7 @@ def answer(question: Question, reply: Reply) -> None:
             elif not meanings.isdisjoint(("parameters", "parameter", "required", "default")):
                 parameters.all_of(question, reply, entity)
             elif _asks_definition(question, named) and (len(names) == 1 or "compare" in meanings):
-                _definition(reply, entity, with_category=not meanings.isdisjoint(("category", "type")))
+                page_head.tell(reply, entity, with_category=not meanings.isdisjoint(("category", "type")))
     if reply.paragraphs:
         reply.warn()
 
@@ -58,33 +55,6 @@ def _asks_definition(question: Question, named: set[int]) -> bool:
         "list" in question.meanings() and "compare" not in question.meanings()
     )
     return not asks_more and all(cue.meanings & (_DEFINING | comparing) for cue in cues)
-
-
-def _definition(reply: Reply, entity: Entity, with_category: bool) -> None:
-    tables, before = reply.tables, len(reply.paragraphs)
-    if with_category:
-        for fact in facts.facts(tables, entity.entity_id, [Kind.CATEGORY], reply.language):
-            sentence = reply.phrase("category", entity=reply.about(entity), value=literal(fact.text))
-            reply.say(f"{sentence} {reply.cite(fact.claims)}")
-    found = facts.facts(tables, entity.entity_id, [Kind.DEFINITION], reply.language)
-    for fact in found[:_MOST_DEFINITIONS]:
-        claim = fact.claims[0]
-        is_prose = not re.match(r"\s*\||\w+:", claim.quote)
-        reply.quote(claim.quote if is_prose else one_line(claim.value), reply.cite(fact.claims))
-    if not found:
-        reply.confidence = LOOSE
-        _opening(reply, entity)
-    if len(reply.paragraphs) > before:
-        reply.about(entity)
-
-
-def _opening(reply: Reply, entity: Entity) -> None:
-    """What a page with no defining sentence begins with."""
-    passages = facts.facts(reply.tables, entity.entity_id, [Kind.PASSAGE], reply.language)
-    for fact in passages:
-        if fact.claims[0].qualifiers.get("modality", "text") == "text":
-            reply.quote(fact.claims[0].quote, reply.cite(fact.claims[:1]))
-            return
 
 
 def _aliases(reply: Reply, entity: Entity) -> None:

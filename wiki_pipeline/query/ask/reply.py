@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from wiki_pipeline import markup
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home import Home
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
@@ -19,7 +20,6 @@ from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.vocabulary import Vocabulary
 
 MOST_LISTED = 200
 #: A reply's confidence: it accounts for every word of the question; it leaves some over, or took them in one
@@ -32,12 +32,12 @@ _MARKUP = re.compile(r"[<{]|^\s*(:::|!!!|>)", re.MULTILINE)
 
 
 class Reply:
-    def __init__(self, question: Question, vocabulary: Vocabulary, route: Route) -> None:
+    def __init__(self, question: Question, home: Home, route: Route) -> None:
         self.tables = question.tables
         self.language = question.language
         self.excluded = question.excluded
-        self.vocabulary = vocabulary
-        self.labels = Labels(vocabulary, question.language)
+        self.home, self.vocabulary = home, home.vocabulary
+        self.labels = Labels(home.vocabulary, question.language)
         self.route = route
         self.confidence = EXACT
         self.paragraphs: list[str] = []

@@ -5,6 +5,7 @@ from threading import Lock
 
 from msgspec.structs import replace
 
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.query.ask import rewording
 from wiki_pipeline.query.ask.choosing import choose
 from wiki_pipeline.query.ask.manual_versions import at_named_version
@@ -13,7 +14,6 @@ from wiki_pipeline.query.ask.reply import Reply, document_of
 from wiki_pipeline.query.ask.results import Answer, EntityRef, NearPage
 from wiki_pipeline.query.ask.suggestions import near_names
 from wiki_pipeline.query.ask.wording import wording_of
-from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 

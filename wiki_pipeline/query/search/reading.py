@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.home import Home
 from wiki_pipeline.index.snapshot import Rows
 from wiki_pipeline.index.terms import terms
-from wiki_pipeline.query.reading.reader import reader
 from wiki_pipeline.query.reading.windows import Window, windows
 from wiki_pipeline.query.search.matches import Matches
 from wiki_pipeline.query.search.ranking import weighed

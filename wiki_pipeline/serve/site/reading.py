@@ -60,7 +60,7 @@ def image(pages: Visit, name: str) -> Response:
 
 @router.get("/graph")
 def graph(pages: Visit, of: str = "", depth: Annotated[int, Query(ge=1, le=3)] = 1, only: str = "") -> str:
-    tables, of = pages.view.tables, of or next(iter(pages.directory.central), "")
+    tables, of = pages.view.tables, of or next(iter(pages.directory.concepts + pages.directory.central), "")
     if not of:
         return pages.render("graph", entity=None)
     centre, labels = _entity(pages, of), Labels(pages.view.home.vocabulary, "en")

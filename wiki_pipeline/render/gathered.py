@@ -1,0 +1,73 @@
+"""What a concept's page takes from documents that are about something else."""
+
+from collections.abc import Container, Iterable
+
+from wiki_pipeline import markup
+from wiki_pipeline.link.concepts.copies import near_copies
+from wiki_pipeline.link.concepts.statements import part_in
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.draft import Draft
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.model import Part
+from wiki_pipeline.render.narrative import quoted
+from wiki_pipeline.store.tables.corpus import Claim
+
+GENERAL = "general"
+#: A topic with fewer lines than this is not worth a heading.
+_LINES_OF_A_TOPIC = 2
+
+
+def guides(draft: Draft) -> Part:
+    lines = []
+    for guide in draft.material.surroundings.guides:
+        line = f"- {draft.link(guide.page.title, guide.page)}"
+        if first := guide.opening:
+            mark = draft.citations.span(first.section_id, first.char_start, first.char_end)
+            line += draft.labels("colon") + literal(first.words.replace("`", "")) + mark
+        lines.append(line)
+    return Part(draft.labels("guides"), markdown="\n".join(lines))
+
+
+def statements(draft: Draft, shown_sections: Container[str]) -> list[Claim]:
+    """Those that the page does not already show as a guide's opening, a relation's evidence or a whole section."""
+    material = draft.material
+    openings = (guide.opening for guide in material.surroundings.guides if guide.opening)
+    shown = {(row.doc_id, row.char_start) for row in (*openings, *(e.claims[0] for e in material.edges if e.claims))}
+    return [
+        claim
+        for claim in draft.claims
+        if claim.kind == Kind.STATEMENT and draft.is_native(claim)
+        if claim.section_id not in shown_sections and (claim.doc_id, claim.char_start) not in shown
+    ]
+
+
+def topics(draft: Draft, claims: Iterable[Claim]) -> list[Part]:
+    """Claims that have no topic lead the general one."""
+    by_topic: dict[str, list[list[Claim]]] = {GENERAL: []}
+    for line in _lines(claims):
+        by_topic.setdefault(line[0].qualifiers.get("topic", GENERAL), []).append(line)
+    for topic in [topic for topic in by_topic if topic != GENERAL and len(by_topic[topic]) < _LINES_OF_A_TOPIC]:
+        by_topic[GENERAL] += by_topic.pop(topic)
+    return [
+        Part(draft.labels.get(f"topics.{topic}") or literal(topic.capitalize()), markdown=_listed(draft, lines))
+        for topic, lines in sorted(by_topic.items(), key=lambda item: (item[0] != GENERAL, item[0]))
+    ]
+
+
+def archived(draft: Draft, claims: Iterable[Claim]) -> Part:
+    return Part(draft.labels("from_archived"), markdown=_listed(draft, _lines(claims)))
+
+
+def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
+    return near_copies(sorted(claims, key=part_in), lambda claim: markup.plain(claim.value))
+
+
+def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:
+    pages = {source.document.doc_id: source.page for source in draft.material.sources}
+    items = []
+    for line in lines:
+        text, page = quoted(draft, line[0], draft.cite(*line)), pages[line[0].doc_id]
+        if page and page != draft.material.page and "\n\n" not in text:
+            text += f" — {draft.link(page.title, page)}"
+        items.append("- " + text.replace("\n", "\n  "))
+    return "\n".join(items)
