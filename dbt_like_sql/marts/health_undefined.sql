@@ -8,7 +8,11 @@ WITH named AS (
         min(char_start - 1 + nullif(strpos(text[char_start + 1:char_end], name), 0)) AS first_at
     FROM {{ ref('entities') }}
     -- Besides a definition, a document or a section about it, or a spelt-out acronym, tells what it is.
-    ANTI JOIN (SELECT entity_id FROM {{ ref('claims') }} WHERE kind NOT IN ('relation', 'name', 'link')) USING (entity_id)
+    ANTI JOIN (
+        SELECT entity_id
+        FROM {{ ref('claims') }}
+        WHERE kind IN ('definition', 'alias') OR NOT (gathered OR kind IN ('relation', 'name', 'link', 'owner', 'contact'))
+    ) USING (entity_id)
     ANTI JOIN (
         SELECT entity_id FROM {{ ref('subjects') }} JOIN {{ ref('documents') }} USING (doc_id) WHERE name = subject
     ) USING (entity_id)

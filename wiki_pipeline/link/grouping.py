@@ -33,7 +33,7 @@ class Grouping:
             if decision.kind in ("merge", "split"):
                 self._obey(decision, age)
             elif decision.kind == "rename":
-                self._rename(*decision.subjects, age)
+                self._rename(decision.subjects[0], decision.subjects[1], age)
         self._join_within_documents()
         for page in translations(documents, vocabulary):
             self._join_in_scope(self.uses.page_of(document) for document in page)

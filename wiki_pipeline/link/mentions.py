@@ -19,6 +19,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 _BREAKS = "".join(sorted(set(string.punctuation + string.whitespace) - set("-_+#"))).encode()
 _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _UNSPACED = re.compile(rf"[{names.CJK}]+|[^\w\x00-\x7f]")
+# A link to docs.example.org does not speak of Example.
+_ADDRESS = re.compile(r"(?:https?://|mailto:)[!#-'*-;=?-~]+")
 _LONGEST_NAME = 120
 _PLACE = attrgetter("doc_id", "source", "path")
 
@@ -39,7 +41,7 @@ def find_mentions(tables: Tables, reusable: Tables, vocabulary: Vocabulary) -> l
         if scanned.get(chunk.chunk_id) == chunk:
             mentions += earlier.get(chunk.chunk_id, ())
         elif document := documents.get(chunk.doc_id):
-            text = document.text[chunk.char_start : chunk.char_end]
+            text = _ADDRESS.sub(" ", document.text[chunk.char_start : chunk.char_end])
             mentions += [Mention(chunk.chunk_id, entity_id) for entity_id in scanner.named(document, text)]
     return mentions
 

@@ -27,9 +27,9 @@ def best_first(tables: Tables, claims: Iterable[Claim], reader: Reader | None = 
     return found
 
 
-def rank(tables: Tables, claim: Claim) -> tuple[tuple[float, ...], bool, bool]:
-    """Current ones first, and of those a person's, then the one from the thing's own document."""
-    return age(_document(tables, claim)), claim.extractor != "decision", not _is_own(tables, claim)
+def rank(tables: Tables, claim: Claim) -> tuple[tuple[float, ...], bool, bool, bool]:
+    """Current ones first, and of those a person's, then one from the thing's own document, then a glossary's."""
+    return age(_document(tables, claim)), claim.extractor != "decision", not _is_own(tables, claim), claim.gathered
 
 
 def _is_own(tables: Tables, claim: Claim) -> bool:

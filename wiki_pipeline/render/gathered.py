@@ -1,6 +1,6 @@
 """What a concept's page takes from documents that are about something else."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.copies import near_copies
@@ -28,17 +28,12 @@ def guides(draft: Draft) -> Part:
     return Part(draft.labels("guides"), markdown="\n".join(lines))
 
 
-def statements(draft: Draft, shown_sections: Container[str]) -> list[Claim]:
-    """Those that the page does not already show as a guide's opening, a relation's evidence or a whole section."""
-    material = draft.material
-    openings = (guide.opening for guide in material.surroundings.guides if guide.opening)
-    shown = {(row.doc_id, row.char_start) for row in (*openings, *(e.claims[0] for e in material.edges if e.claims))}
-    return [
-        claim
-        for claim in draft.claims
-        if claim.kind == Kind.STATEMENT and draft.is_native(claim)
-        if claim.section_id not in shown_sections and (claim.doc_id, claim.char_start) not in shown
-    ]
+def unsaid(draft: Draft, claims: Iterable[Claim]) -> list[Claim]:
+    """Those that the page does not show as a guide's opening or a relation's evidence."""
+    openings = (guide.opening for guide in draft.material.surroundings.guides if guide.opening)
+    shown = {(row.doc_id, row.char_start) for row in openings}
+    shown |= {(claim.doc_id, claim.char_start) for edge in draft.material.edges for claim in edge.claims[:1]}
+    return [claim for claim in claims if not claim.gathered or (claim.doc_id, claim.char_start) not in shown]
 
 
 def topics(draft: Draft, claims: Iterable[Claim]) -> list[Part]:
@@ -59,7 +54,10 @@ def archived(draft: Draft, claims: Iterable[Claim]) -> Part:
 
 
 def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
-    return near_copies(sorted(claims, key=part_in), lambda claim: markup.plain(claim.value))
+    return near_copies(
+        sorted(claims, key=lambda claim: (claim.kind == Kind.STATEMENT, part_in(claim))),
+        lambda claim: markup.plain(claim.value),
+    )
 
 
 def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:

@@ -133,7 +133,7 @@ class Prose:
 
     def _elsewhere(self, retired: bool) -> list[Claim]:
         """Single statements from documents and sections that are about something else."""
-        apart = {name for name, kind in self._draft.kinds.items() if kind.shown != "text"}
+        apart = {name for name, kind in self._draft.kinds.items() if kind.shown != "text"} - {Kind.STATEMENT}
         claims = [
             claim
             for claim in self._draft.claims
@@ -143,6 +143,6 @@ class Prose:
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
         return [
             claim
-            for claim in (*claims, *gathered.statements(self._draft, self._shown))
+            for claim in gathered.unsaid(self._draft, claims)
             if comparable(claim.quote) not in said and self._draft.document(claim).is_retired == retired
         ]

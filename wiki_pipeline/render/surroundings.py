@@ -16,8 +16,8 @@ from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 _MOST_GUIDES, _MOST_COMPANIONS = 10, 6
-#: Two things are companions if so many pages name them in one passage.
-_TOGETHER = 3
+#: Two things are companions if so many pages name them in one passage, and that is no tiny share of the other's.
+_TOGETHER, _LEAST_SHARE = 3, 0.15
 #: A passage that names more things than this is a list, which ties them to nothing.
 _CROWDED = 12
 _OPENING_LENGTH = range(20, 260)
@@ -111,7 +111,7 @@ class Concepts:
         scored = [
             (-len(pages) / math.sqrt(self.named_in(other) or 1), self._catalogue.entities[other].name, other)
             for other, pages in together.items()
-            if len(pages) >= _TOGETHER and other not in stated
+            if len(pages) >= _TOGETHER and other not in stated and len(pages) >= _LEAST_SHARE * self.named_in(other)
         ]
         return [other for *_, other in sorted(scored)[:_MOST_COMPANIONS]]
 

@@ -12,7 +12,7 @@ from wiki_pipeline.store.tables.corpus import Sentence
 _WORDS, _CHARACTERS = range(5, 46), range(10, 101)
 _WHOLE = re.compile(rf"(?:[A-Z0-9`\"“{HAN}]|[a-z]+[-.A-Z]).*(?:[^.]\.|[!。！])[\"”)）]?")
 _NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…|^[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
-_PAIRS = ("()", "（）", "“”", "[]")
+_PAIRS = (("(", ")"), ("（", "）"), ("“", "”"), ("[", "]"))
 ASIDE = r"(?: ?[(（][^()（）]{1,60}[)）])?"
 _BEFORE_SUBJECT = r"(?:[^,，]{1,60}[,，] ?)??(?:@{concepts.statements.determiners} ?){0,2}"
 _AFTER_SUBJECT = (

@@ -1,5 +1,6 @@
 """The best of what other documents say of each concept, and the sentences among them that define it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -14,12 +15,14 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
 
 #: A page takes sentences in which the name plays this part until it has so many lines.
-_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 6, Part.OTHER: 3}
+_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8, Part.OTHER: 4}
 _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 #: Past the best so many, no sentence of a much-named concept could reach its page.
 _CONSIDERED = 60
 #: A rarer name that only describes another word, as in "a USB dock", is seldom what its sentence is about.
 _COMMON = 6
+# A paragraph's first sentence has nothing to lean on.
+_AFTER_A_SENTENCE = re.compile(r"[^\d][.!?。！？] ?\n? *\Z")
 _PLAIN_LENGTH = 110
 
 
@@ -64,10 +67,18 @@ def part_in(claim: Claim) -> Part:
 def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:
     """Each line is a sentence and its near copies. Every document has one turn before any has a second."""
 
-    def merit(said: _Said) -> tuple[Part, int, int]:
+    def merit(said: _Said) -> tuple[Part, bool, bool, int, int]:
         sentence = said.spot.sentence
         others = len({spot.key for spot in corpus.by_sentence[sentence]}) - 1
-        return said.part, min(others, 3), abs(len(sentence.words) - _PLAIN_LENGTH)
+        before = corpus.documents[sentence.doc_id].text[max(0, sentence.char_start - 4) : sentence.char_start]
+        is_particular = corpus.lexicon.occurs("concepts.statements.particular", sentence.words)
+        return (
+            said.part,
+            is_particular,
+            bool(_AFTER_A_SENTENCE.search(before)),
+            min(others, 3),
+            abs(len(sentence.words) - _PLAIN_LENGTH),
+        )
 
     groups = near_copies(sorted(found, key=merit)[:_CONSIDERED], lambda said: said.spot.sentence.words)
     lines: dict[int, list[_Said]] = {}
