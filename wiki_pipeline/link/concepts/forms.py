@@ -15,6 +15,8 @@ from wiki_pipeline.store.tables.corpus import Sentence
 _BRACKETS = re.compile(r"[(（](?:or |the )?[\"“]?([A-Za-z][\w &/'’-]{1,60})[\"”]?[)）]", re.ASCII)
 _LAST_WORDS = re.compile(r"(?:[A-Za-z&][\w'’-]* ){0,8}[A-Za-z][\w&-]*(?= ?\Z)", re.ASCII)
 _SHORT = re.compile(r"(?=.*[A-Z].*[A-Z])[A-Za-z0-9&/]{2,10}")
+# "Acme Message Queue (Acme MQ)"
+_SHORT_AFTER_MAKER = re.compile(r" [A-Z][A-Z0-9]{1,5}")
 _WITNESSES = 3
 _MINOR = ("of", "and", "the", "for", "to", "&")
 
@@ -53,6 +55,10 @@ def _bracketed(sentences: Iterable[Sentence]) -> Iterator[Pair]:
                 by_initials = (run for run in runs if names.abbreviates(inner, run))
                 if long := next(by_initials, None) or next((run for run in runs if _contracts(inner, run)), None):
                     yield Pair(long, inner, sentence)
+            elif (maker := inner.partition(" ")[0]) in before[:-2] and _SHORT_AFTER_MAKER.fullmatch(inner, len(maker)):
+                run = before[len(before) - 1 - before[::-1].index(maker) :]
+                if len(run) > 2 and all(word[0].isupper() or word in _MINOR for word in run):
+                    yield Pair(inner, " ".join(run), sentence)
             elif before and _SHORT.fullmatch(before[-1]) and names.abbreviates(before[-1], inner):
                 yield Pair(inner, before[-1], sentence)
 
@@ -78,7 +84,8 @@ def with_makers(terms: Mapping[str, Term], spots: Mapping[str, Sequence[Spot]], 
     for name_key, term in terms.items():
         maker, _, rest = term.name.partition(" ")
         short = terms.get(key(rest))
-        if short and Form.OPENING in short.forms and names.kind_of(rest, lexicon) != rest:
+        is_of_another_maker = lexicon.lists("linking.makers", rest.partition(" ")[0])
+        if short and not is_of_another_maker and Form.OPENING in short.forms and names.kind_of(rest, lexicon) != rest:
             longer[key(rest)].append((name_key, maker))
     pairs = []
     for short_key, found in longer.items():

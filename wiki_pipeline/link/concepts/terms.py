@@ -18,7 +18,13 @@ from wiki_pipeline.store.tableset import Tables
 
 _WORD = re.compile(r"[a-z]{3,}")
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
-_NO_PART_OF_A_NAME = ("subjects.determiners", "subjects.function_words", "concepts.statements.openers")
+_GOES_ON = re.compile(r"(?: (?:and|of|for|&)|(?<= [A-Z])\.) [A-Z]\w*")
+_NO_PART_OF_A_NAME = (
+    "subjects.determiners",
+    "subjects.function_words",
+    "concepts.statements.openers",
+    "concepts.statements.particular",
+)
 #: So many documents make a name a concept, whatever they say of it.
 _BEYOND_DOUBT = 6
 _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
@@ -180,7 +186,7 @@ class Terms:
             return True
         if candidate.is_known:  # a title or a heading, which running text must bear out
             return witnesses(Form.NAME) + witnesses(Form.CODE) >= 2 or (is_identifier(name) and reach > 1)
-        if reach < DOCUMENTS:
+        if reach < DOCUMENTS or _is_fragment(spots):
             return False
         if name.islower():  # a tool or a site: something must set it apart from "follow-up"
             is_tool = candidate.is_linked and count[Form.CODE] and not self._is_inflected(name)
@@ -219,6 +225,12 @@ def _joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     for name_key, other in pairs:
         claimants[other].add(name_key)
     return {other: min(found) for other, found in claimants.items() if len(found) == 1}
+
+
+def _is_fragment(spots: list[Spot]) -> bool:
+    """Whether one longer name mostly goes on from it, as from "Identity" in "Identity and Access"."""
+    endings = Counter(found[0] for spot in spots if (found := _GOES_ON.match(spot.sentence.words, spot.end)))
+    return 2 * max(endings.values(), default=0) > len(spots)
 
 
 def _means(term: Term, spot: Spot) -> bool:
