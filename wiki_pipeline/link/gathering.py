@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import codeowners
 from wiki_pipeline.link.concepts import aliases, owners, relations, statements
-from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.names import key

@@ -116,6 +116,7 @@ def _opening_name(reading: Reading, words: str) -> str:
     if found and found.end == len(clause):
         return found.name
     is_name = names.is_name(name, reading.lexicon) and not names.is_task(name, reading.lexicon)
+    is_name = is_name and not reading.lexicon.lists("statements.aliases.adverbs", name)
     return name if is_name and len(name.split()) <= 3 and not reading.lexicon.opens("subjects.vague", name) else ""
 
 

@@ -1,13 +1,13 @@
 """Whether a sentence says what a concept is."""
 
 from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.concepts.grammar import ASIDE
+from wiki_pipeline.link.concepts.grammar import ASIDE, ENTRY_MARK
 from wiki_pipeline.link.concepts.spots import Spot
 
 _OPENS = r"(?:@{concepts.definitions.articles} ?)?"
 _COPULA = (
     rf"{ASIDE}(?:,[^,]{{1,60}},)? ?"
-    r"(?:@{concepts.definitions.verbs}|is (?=[A-Z0-9]\w*['’]s ))(?! ?@{concepts.definitions.opinions})"
+    rf"(?:@{{concepts.definitions.verbs}}|{ENTRY_MARK}[Aa]n? |is (?=[A-Z0-9]\w*['’]s ))(?! ?@{{concepts.definitions.opinions}})"
 )
 
 

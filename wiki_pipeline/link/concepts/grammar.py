@@ -4,14 +4,17 @@ import re
 from enum import IntEnum
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.link.concepts.spots import Form, Spot
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Sentence
 
 _WORDS, _CHARACTERS = range(5, 46), range(10, 101)
 _WHOLE = re.compile(rf"(?:[A-Z0-9`\"“{HAN}]|[a-z]+[-.A-Z]).*(?:[^.]\.|[!。！])[\"”)）]?")
-_NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…|^[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
+_NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…")
+_LABELLED = re.compile(r"[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
+ENTRY_MARK = r"(?:: | [-–—] |：)"
+_ENTRY = re.compile(rf"{ENTRY_MARK}([^:：?？]+)")
 _PAIRS = (("(", ")"), ("（", "）"), ("“", "”"), ("[", "]"))
 ASIDE = r"(?: ?[(（][^()（）]{1,60}[)）])?"
 _BEFORE_SUBJECT = r"(?:[^,，]{1,60}[,，] ?)??(?:@{concepts.statements.determiners} ?){0,2}"
@@ -39,9 +42,25 @@ class Part(IntEnum):
 
 def stands_alone(sentence: Sentence, quote: str, lexicon: Lexicon) -> bool:
     words = sentence.words
-    is_sized = len(words) in _CHARACTERS if is_cjk(words) else words.count(" ") + 1 in _WORDS
-    if sentence.place not in ("paragraph", "item") or not is_sized or not _WHOLE.fullmatch(words):
+    if sentence.place not in ("paragraph", "item") or not _is_sized(words) or not _WHOLE.fullmatch(words):
         return False
+    return not _LABELLED.match(words) and _is_complete(words, quote, lexicon)
+
+
+def heads_an_entry(spot: Spot, quote: str, lexicon: Lexicon) -> bool:
+    """As in "Ledger: keeps the accounts of every customer"."""
+    words = spot.sentence.words
+    found = _ENTRY.fullmatch(words, spot.end) if spot.start == 0 and spot.sentence.place == "item" else None
+    if not found or spot.form is Form.CODE or not _is_sized(found[1]) or quote.rstrip()[-1] in ")]":
+        return False
+    return _is_complete(found[1], quote, lexicon)
+
+
+def _is_sized(words: str) -> bool:
+    return len(words) in _CHARACTERS if is_cjk(words) else words.count(" ") + 1 in _WORDS
+
+
+def _is_complete(words: str, quote: str, lexicon: Lexicon) -> bool:
     if any(quote.count(left) != quote.count(right) for left, right in _PAIRS) or words.count('"') % 2:
         return False
     return not (

@@ -19,8 +19,6 @@ _LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8, Part.OTHER: 4}
 _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 #: Past the best so many, no sentence of a much-named concept could reach its page.
 _CONSIDERED = 60
-#: A rarer name that only describes another word, as in "a USB dock", is seldom what its sentence is about.
-_COMMON = 6
 # A paragraph's first sentence has nothing to lean on.
 _AFTER_A_SENTENCE = re.compile(r"[^\d][.!?。！？] ?\n? *\Z")
 _PLAIN_LENGTH = 110
@@ -37,10 +35,11 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         return grammar.stands_alone(sentence, corpus.quote(sentence), corpus.lexicon)
 
     for spots in corpus.by_concept.values():
-        is_common = len({spot.sentence.doc_id for spot in spots}) >= _COMMON
         said: dict[Sentence, _Said] = {}
         for spot in spots:
-            if spot.sentence not in said and stands_alone(spot.sentence):
+            if grammar.heads_an_entry(spot, corpus.quote(spot.sentence), corpus.lexicon):
+                said[spot.sentence] = _Said(spot, Part.SUBJECT)
+            elif spot.sentence not in said and stands_alone(spot.sentence):
                 said[spot.sentence] = _Said(spot, grammar.part_of(spot, corpus.lexicon))
         by_standing: dict[tuple[str, bool], list[_Said]] = {}
         for spot, part in said.values():
@@ -49,7 +48,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
             document = corpus.documents[spot.sentence.doc_id]
             if definitions.defines(spot, corpus):
                 yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
-            elif (is_common or part < Part.OTHER) and not corpus.is_at_home(spot):
+            elif not corpus.is_at_home(spot):
                 by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
         for (_, is_retired), found in by_standing.items():
             for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:

@@ -25,7 +25,7 @@ _NO_PART_OF_A_NAME = (
     "concepts.statements.openers",
     "concepts.statements.particular",
 )
-#: So many documents make a name a concept, whatever they say of it.
+#: So many documents make even an acronym a concept, whatever they say of it.
 _BEYOND_DOUBT = 6
 _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
 
@@ -127,7 +127,7 @@ class Terms:
 
     def _is_plausible(self, name_key: str) -> bool:
         lexicon, candidate = self._lexicon, self._candidates[name_key]
-        name = min(candidate.spellings)
+        name = min(candidate.spellings, key=lambda one: (len(one), one))
         if name_key in self._added:
             return True
         lists = ("concepts.names.ordinary", "subjects.formats", "linking.generic")
@@ -204,7 +204,8 @@ class Terms:
     def _is_spoken_of(self, name_key: str, spots: list[Spot]) -> bool:
         """A name that only ever describes another word, or stands in lists, would make an empty page."""
         candidate = self._candidates[name_key]
-        if candidate.is_known or candidate.is_paired or self._reach(name_key, spots) >= _BEYOND_DOUBT:
+        enough = _BEYOND_DOUBT if self.by_key[name_key].name.isupper() else DOCUMENTS + 1
+        if candidate.is_known or candidate.is_paired or self._reach(name_key, spots) >= enough:
             return True
         meant = (spot for spot in spots if _means(self.by_key[name_key], spot))
         return any(grammar.part_of(spot, self._lexicon) <= Part.PLACE for spot in meant)
