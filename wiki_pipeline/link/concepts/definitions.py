@@ -7,7 +7,8 @@ from wiki_pipeline.link.concepts.spots import Spot
 _OPENS = r"(?:@{concepts.definitions.articles} ?)?"
 _COPULA = (
     rf"{ASIDE}(?:,[^,]{{1,60}},)? ?"
-    rf"(?:@{{concepts.definitions.verbs}}|{ENTRY_MARK}[Aa]n? |is (?=[A-Z0-9]\w*['’]s ))(?! ?@{{concepts.definitions.opinions}})"
+    rf"(?:@{{concepts.definitions.verbs}}|{ENTRY_MARK}[Aa]n? |is (?=[A-Z0-9]\w*['’]s ))"
+    r"(?! ?@{concepts.definitions.opinions})"
 )
 
 

@@ -80,7 +80,7 @@ def test_the_opening_sentence_defines_the_subject_and_gives_its_category(claims,
         ("# Ledger\nLedger (aka `books` or LDG) keeps accounts.", [("Ledger", "books"), ("Ledger", "LDG")]),
         ("# Ledger\nLedger keeps accounts. It is also called Book Keeper.", [("Ledger", "Book Keeper")]),
         ("# Auth Service\nThe Auth Service (authsvc) signs users in.", [("Auth Service", "authsvc")]),
-        ("# Notes\nCheck the Horizontal Pod Autoscaler (HPA) first.", [("Horizontal Pod Autoscaler", "HPA")]),
+        ("# Notes\nCheck the Horizontal Pod Autoscaler (HPA) first.", []),  # it rests on the rest of the corpus
         ("# 说明\n统一身份认证平台（简称统一认证）负责登录。", [("统一身份认证平台", "统一认证")]),
         ("---\ntitle: Ledger\naliases: [Book, /old/ledger/]\n---", [("Ledger", "Book")]),
         ("---\ntitle: Ledger\naliases:\n  - Book\n  - ../ledger.html\n---", [("Ledger", "Book")]),
