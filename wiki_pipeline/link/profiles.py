@@ -1,25 +1,29 @@
 """What is known of each entity that bears on merging it with another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
 
 from wiki_pipeline.link.lookup import find
-from wiki_pipeline.link.names import key
+from wiki_pipeline.link.names import is_acronym, key, words
 from wiki_pipeline.link.scopes import Scopes
 from wiki_pipeline.link.uses import GENERATED
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.knowledge import Entity, Subject
+from wiki_pipeline.store.tables.knowledge import GUIDE, Entity, Subject
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
-_AT_LENGTH = 600  # characters of claims
+_STUB, _AT_LENGTH = 100, 600  # characters of claims
+_WIDELY_NAMED = 3  # documents
 _BEST_EVIDENCE: dict[str, int] = {Kind.DEFINITION: 0, Kind.PASSAGE: 1, Kind.ALIAS: 2}
 _LONGEST_CITATION = 300
+_MOST_DOCUMENTS_READ = 10
 
 
 class Profile(Struct, eq=False, gc=False):
@@ -30,10 +34,37 @@ class Profile(Struct, eq=False, gc=False):
     #: The claim that best shows what it is or, if nothing describes it, how it is used.
     evidence: Claim | None = None
     described_in: set[str] = set()
+    #: The ids of the entities that a relation joins it to.
+    neighbours: set[str] = set()
 
     @property
     def at_length(self) -> bool:
         return self.characters >= _AT_LENGTH
+
+    @property
+    def is_guide(self) -> bool:
+        """A stub is too short to guide anyone: its title may be a thing that nothing describes yet."""
+        return self.entity.kind == GUIDE and self.characters >= _STUB
+
+    @property
+    def well_known(self) -> bool:
+        return self.at_length or len(self.entity.doc_ids) >= _WIDELY_NAMED
+
+    @property
+    def acronyms(self) -> set[str]:
+        return {key(alias.removesuffix("s")) for alias in self.entity.aliases if is_acronym(alias)}
+
+    @property
+    def is_spelt_out(self) -> bool:
+        """Whether the documents already give it a long form."""
+        return any(" " in alias for alias in self.entity.aliases)
+
+    def is_called(self, name: str) -> bool:
+        """Whether its description opens with this name and not its own."""
+        if self.evidence is None or self.evidence.entity_id != self.entity.entity_id:
+            return False
+        opening, own, other = (" ".join(words(text)) + " " for text in (self.evidence.quote, self.entity.name, name))
+        return opening.startswith(other) and not opening.startswith(own)
 
 
 class Profiles:
@@ -74,7 +105,8 @@ class Profiles:
                 profile.evidence = claim
             if claim.kind == relation:
                 target = by_id[self._meant[claim.doc_id, claim.value]]
-                self._apart.add(frozenset((claim.entity_id, target.entity.entity_id)))
+                profile.neighbours.add(target.entity.entity_id)
+                target.neighbours.add(claim.entity_id)
                 target.evidence = target.evidence or claim
 
     def judged(self, verdict: Verdict) -> list[Profile]:
@@ -86,16 +118,32 @@ class Profiles:
         """Whether a person, a model, a setting or a relation between them says that they are two."""
         return (
             frozenset((one.entity.entity_id, other.entity.entity_id)) in self._apart
+            or other.entity.entity_id in one.neighbours
             or (key(one.entity.name) == key(other.entity.name) and one.entity.defined == other.entity.defined)
-            or not self.share_a_scope(one, other)
+            or self._scopes_of[one.place].isdisjoint(self._scopes_of[other.place])
         )
 
-    def share_a_scope(self, one: Profile, other: Profile) -> bool:
-        return not self._scopes_of[one.place].isdisjoint(self._scopes_of[other.place])
+    def share_a_context(self, acronym: Profile, long: Profile) -> bool:
+        """Whether a relation joins both to one entity, or the acronym is on the long form's page or in a line with it.
+
+        A shared document is too little: a glossary or a long guide uses many acronyms and many names.
+        """
+        if acronym.neighbours & long.neighbours:
+            return True
+        used, name = re.compile(rf"\b{re.escape(acronym.entity.name)}\b"), long.entity.name.casefold()
+        return any(
+            used.search(line) and (row.subject.casefold() == name or name in line.casefold())
+            for row in islice(self.documents(long), _MOST_DOCUMENTS_READ)
+            for line in row.text.split("\n")
+        )
 
     def told_apart(self, one: Profile, other: Profile) -> bool:
-        """Whether the documents treat them as two: each at length, or both side by side."""
-        return (one.at_length and other.at_length) or not one.described_in.isdisjoint(other.described_in)
+        """Whether the documents treat them as two: each well known, described side by side, or with its own acronym."""
+        return (
+            (one.well_known and other.well_known)
+            or not one.described_in.isdisjoint(other.described_in)
+            or bool(one.acronyms and other.acronyms and one.acronyms.isdisjoint(other.acronyms))
+        )
 
     def documents(self, profile: Profile) -> Iterable[Document]:
         return (self._documents[doc_id] for doc_id in profile.entity.doc_ids)

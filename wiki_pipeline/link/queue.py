@@ -1,6 +1,8 @@
 """What linking asks a person: uncertain merges, conflicts and doubtful relations, most useful first."""
 
+import heapq
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from wiki_pipeline.hashing import make_id
@@ -18,6 +20,8 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 _MOST_VALUES_NAMED = 4
+# The rules propose only so many merges at a time. The rest move up as these are answered.
+_SHORT_QUEUE, _PAIRS_FOR_AN_ENTITY = 50, 0.315
 
 
 def review_items(tables: Tables, vocabulary: Vocabulary) -> list[ReviewItem]:
@@ -39,17 +43,28 @@ def _merges(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
         sides = profiles.judged(verdict)
         if len(set(sides)) == 2 and not profiles.known_apart(*sides):
             judged.append(Pair(sides[0], sides[1], verdict.score, verdict.reason))
-    for pair in (*judged, *likely_pairs(profiles)):
+    likely = likely_pairs(profiles)
+    # What a merge moves: an entity's claims and documents, and those of the names that would follow it.
+    own = {profile: profile.claims + len(profile.entity.doc_ids) for profile in profiles.by_id.values()}
+    size = Counter(own)
+    for pair in likely:
+        size[pair.keep] += own[pair.other]
+
+    def worth(pair: Pair) -> float:
+        """An answer is worth more the likelier a yes is, and the more it moves."""
+        reach = min(1.0, math.log1p(size[pair.other]) / 4)
+        return round(pair.score * (0.2 + 0.7 * reach), 3)
+
+    room = max(_SHORT_QUEUE, int(len(profiles.candidates) * _PAIRS_FOR_AN_ENTITY))
+    for pair in (*judged, *heapq.nlargest(room, likely, key=worth)):
         keep, other = pair.keep.entity, pair.other.entity
         evidence = [side.evidence for side in (pair.keep, pair.other) if side.evidence]
-        # An answer is worth more the likelier a yes is, and the more claims it brings together.
-        reach = min(1.0, math.log1p(pair.keep.claims + pair.other.claims) / 5)
         yield ReviewItem(
             item_id=merge_item_id(keep.name, other.name),
             kind="merge",
             summary=f'Is "{other.name}" the same as "{keep.name}"?',
             reason=pair.reason,
-            score=round(pair.score * (0.75 + 0.15 * reach), 3),
+            score=worth(pair),
             subjects=(keep.name, other.name),
             entity_ids=(keep.entity_id, other.entity_id),
             claim_ids=tuple(dict.fromkeys(claim.claim_id for claim in evidence)),

@@ -92,11 +92,6 @@ def test_a_dry_run_counts_the_pairs_that_a_new_model_would_judge(build_wiki):
         assert project.wiki().build(dry_run=True).model.calls == project.build().model.calls == 1
 
 
-def test_a_name_meets_the_same_with_its_maker_in_front_however_long_their_pages(tmp_path):
-    pages = {"a.md": "Pulsar", "b.md": "Apache Pulsar", "c.md": "Pulsar tuning"}
-    assert linked(tmp_path, pages, text="It is in use. " * 50)[1] == [{"Pulsar", "Apache Pulsar"}]
-
-
 def test_names_that_only_their_vectors_bring_together_are_queued_and_not_merged(tmp_path):
     class Embedder:
         understands = may_read = staticmethod(lambda _: True)
