@@ -38,6 +38,7 @@ AGREE = {
     "another name": ("Atlas snapshots are kept for 35 days.", "Borealis snapshots are kept for 14 days."),
     "another rate": ("The Kestrel API allows 60 calls per minute.", "The Kestrel API allows 3600 calls per hour."),
     "a special case": ("Ember exports hold 600 rows.", "Ember exports hold 60 rows for anonymous visitors."),
+    "a condition": ("Falcon builds expire after 9 days.", "Falcon builds expire after 2 days if they fail."),
     "two bounds": ("The minimum Onyx batch has 2 items.", "The maximum Onyx batch has 64 items."),
     "the past": ("Argus stores metrics for 90 days.", "Argus used to store metrics for 30 days."),
     "a denial": ("Post Tidal alerts in #tidal.", "Do not post Tidal alerts in #general."),
@@ -98,6 +99,11 @@ def test_with_no_concept_each_documents_page_shows_both_sides_and_follows_the_ot
     assert "**30p**" in (project.home / "pages" / project.wiki().page("Expenses").path).read_text()
     project.build({"trips.md": trips.format("£0.45 a mile")})
     assert "Sources disagree" not in project.wiki().page("Expenses").markdown
+
+
+def test_each_system_may_have_a_value_of_its_own(build_wiki):
+    page = "# {0}\n\n{0} is a service that stores files.\n\n## Limits\n\nThe API accepts uploads of {1} MB."
+    assert conflicts(build_wiki({"a.md": page.format("Anchor", 5), "b.md": page.format("Bridge", 9)}).wiki()) == []
 
 
 def test_a_retired_document_disagrees_with_none(build_wiki):

@@ -5,11 +5,12 @@ from collections.abc import Container, Iterable
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.wording import Wording, stem_of
+from wiki_pipeline.link.names import key
 
 
 class Headings:
     def __init__(self, corpus: Corpus, wording: Wording, ordinary: Iterable[str]) -> None:
-        self._documents, self._wording = corpus.documents, wording
+        self._documents, self._terms, self._wording = corpus.documents, corpus.terms, wording
         self._ordinary = {stem_of(word) for word in ordinary} | wording.listed
         self._concepts = {stem for term in corpus.terms.by_key.values() for stem in wording.stems(term.name)}
 
@@ -27,6 +28,8 @@ class Headings:
         """False if each remark may hold only for its own document's subject."""
         own, others = one.headings - other.context, other.headings - one.context
         if self._is_unknown_to(own, other) or self._is_unknown_to(others, one):
+            return False
+        if self._is_apart(one, other) and self._is_apart(other, one):
             return False
         titled, names = one.headings | other.headings, self.names(one, other, shared)
         if one.headings == other.headings or names - titled:
@@ -48,6 +51,12 @@ class Headings:
         if not all(titles) or not endings.isdisjoint(self._wording.of_headings):
             return False
         return len(endings) == 1 or not any(ending.isalpha() for ending in endings)
+
+    def _is_apart(self, remark: Remark, other: Remark) -> bool:
+        """Whether its document is about a concept of which the other remark's document never speaks."""
+        subject = self._documents[remark.sentence.doc_id].subject
+        text = self._documents[other.sentence.doc_id].text
+        return self._terms.is_concept(key(subject)) and subject.lower() not in text.lower()
 
     def _is_unknown_to(self, headings: frozenset[str], other: Remark) -> bool:
         """Whether the headings name a concept of which the other remark's document never speaks."""
