@@ -15,6 +15,7 @@ from wiki_pipeline.link.contradictions.values import Value
 from wiki_pipeline.link.contradictions.wording import Word, Wording, weight
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section, Sentence
+from wiki_pipeline.store.tables.review import Decision
 
 #: Stands for the value among a clause's words.
 VALUE = "="
@@ -62,6 +63,12 @@ class Remarks:
         }
         self._reader = ValueReader(corpus.lexicon, self.ordinary | named | wording.light)
         self._stems = cache(wording.stems)
+        kinds = (*corpus.lexicon.entry("kinds").items(), *corpus.lexicon.entry("extraction.schemas").items())
+        self._compared_kinds = {name for name, kind in kinds if kind and kind.get("conflict")} - {Kind.DISPUTED}
+        self._withdrawn: dict[str, list[str]] = {}
+        for cited in (cited for row in corpus.tables.rows(Decision) for cited in row.data.get("withdraw", ())):
+            if cited["kind"] in self._compared_kinds:
+                self._withdrawn.setdefault(cited["path"], []).append(cited["quote"])
         self._breaks, self._joints = (
             re.compile("|".join(map(re.escape, corpus.lexicon.entry(f"contradictions.clauses.{name}"))) or "(?!)")
             for name in ("breaks", "joints")
@@ -79,14 +86,18 @@ class Remarks:
             headings = " | ".join([document.title, *section.heading_path])
             if _DATED.search(headings) or self._lexicon.occurs("contradictions.clauses.occasions", headings):
                 continue
-            # Defaults have a comparison of their own.
-            taken = [claim for claim in tables.where(Claim, section_id=section_id) if claim.kind == Kind.PARAMETER]
+            taken = self._compared(section_id, document)
             rows = _cells(document, section) if any(one.place == "cell" for one in sentences) else ()
             for sentence, lead in (*_with_leads(sentences), *rows):
-                if not any(
-                    claim.char_start < sentence.char_end and sentence.char_start < claim.char_end for claim in taken
-                ):
+                if not any(start < sentence.char_end and sentence.char_start < end for start, end in taken):
                     yield from self._in_sentence(sentence, lead, headings)
+
+    def _compared(self, section_id: str, document: Document) -> list[tuple[int, int]]:
+        """The spans of claims whose kind has a comparison of its own, also of those that lost it."""
+        claims = self._corpus.tables.where(Claim, section_id=section_id)
+        spans = [(claim.char_start, claim.char_end) for claim in claims if claim.kind in self._compared_kinds]
+        found = ((document.text.find(quote), quote) for quote in self._withdrawn.get(document.path, ()))
+        return spans + [(start, start + len(quote)) for start, quote in found if start >= 0]
 
     def _in_sentence(self, sentence: Sentence, lead: str, headings: str) -> Iterator[Remark]:
         text, lexicon = sentence.words, self._lexicon
