@@ -125,6 +125,6 @@ def _names(entities: Sequence[Entity], table_ids: set[str], terms: Terms) -> lis
         endings = [".".join(parts[start:]) for start in range(1, len(parts))]
         for name in (entity.name, *entity.aliases, *endings):
             rank = (key(name), name in endings, not entity.defined, name != entity.name, -len(entity.doc_ids))
-            row = Name(key(name), entity.entity_id, name, terms.is_mostly_ordinary(key(name)))
+            row = Name(key(name), entity.entity_id, name, not name.islower() and terms.is_mostly_ordinary(key(name)))
             ranked.setdefault((key(name), entity.entity_id), (rank, row))
     return [row for _, row in sorted(ranked.values(), key=lambda pair: pair[0])]
