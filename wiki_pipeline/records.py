@@ -77,6 +77,7 @@ class Kind(StrEnum):
     OWNER = "owner"
     CONTACT = "contact"
     STATEMENT = "statement"
+    GUIDE = "guide"
     DISPUTED = "disputed"
     PASSAGE = "passage"
 

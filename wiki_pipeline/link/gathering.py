@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import codeowners
-from wiki_pipeline.link.concepts import aliases, owners, relations, statements
+from wiki_pipeline.link.concepts import aliases, guides, owners, relations, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.names import key
@@ -15,6 +15,7 @@ from wiki_pipeline.store.tables.review import WithdrawnClaim
 FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
     aliases.find,
     statements.find,
+    guides.find,
     owners.find,
     codeowners.find,
     contradictions.find,

@@ -70,7 +70,7 @@ def compose(tables: Tables, material: Material, vocabulary: Vocabulary, reader: 
     model.contents = _contents(stretches)
     model.graph = relations.mermaid(draft)
     model.relations = relations.relation_groups(draft, {stretch.section.section_id for stretch in stretches})
-    if material.is_asset or not (around.guides or any(claim.gathered for claim in draft.claims)):
+    if material.is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
         model.backlinks = _backlinks(draft, material.backlinks)
     else:
         model.folds = [_further_mentions(draft)]

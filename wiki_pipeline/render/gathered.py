@@ -8,30 +8,58 @@ from wiki_pipeline.link.concepts.statements import part_in
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.filenames import anchor
+from wiki_pipeline.render.material import Source
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.narrative import quoted
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Sentence
 
 GENERAL = "general"
 #: A topic with fewer lines than this is not worth a heading.
 _LINES_OF_A_TOPIC = 2
+_OPENING_BYTES = range(20, 260)
 
 
 def guides(draft: Draft) -> Part:
     lines = []
-    for guide in draft.material.surroundings.guides:
-        line = f"- {draft.link(guide.page.title, guide.page)}"
-        if first := guide.opening:
-            mark = draft.citations.span(first.section_id, first.char_start, first.char_end)
-            line += draft.labels("colon") + literal(first.words.replace("`", "")) + mark
-        lines.append(line)
+    for source, claim, first in _guides(draft):
+        line = draft.link(source.document.title, source.page)
+        if claim.qualifiers.get("of") == "section" and source.page:
+            heading = markup.inline(claim.value.strip("#=-\n "))
+            place = f"{draft.href(source.page.path)}#{anchor(heading)}"
+            line = f"[{literal(source.document.title)} › {literal(heading)}]({place})"
+        if first:
+            line += draft.labels("colon") + literal(first.words.replace("`", ""))
+        mark = draft.citations.span(first.section_id, first.char_start, first.char_end) if first else draft.cite(claim)
+        lines.append(f"- {line}{mark}")
     return Part(draft.labels("guides"), markdown="\n".join(lines))
+
+
+def _guides(draft: Draft) -> list[tuple[Source, Claim, Sentence | None]]:
+    found = [
+        (source, claim, _opening(draft, source, claim))
+        for source in draft.material.sources
+        for claim in source.claims
+        if claim.kind == Kind.GUIDE and draft.is_native(claim) and not source.own
+    ]
+    return sorted(found, key=lambda guide: (guide[1].qualifiers.get("of") == "section", guide[0].document.title))
+
+
+def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
+    """The first sentence under a title or heading, unless that is a stub or a person has overruled it."""
+    sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
+    if guide.qualifiers.get("of") == "section":
+        sentences = [row for row in sentences if row.section_id == guide.section_id]
+    first = next((row for row in sentences if row.place == "paragraph"), None)
+    if not first or first.words[-1] not in ".!。！" or len(first.words.encode()) not in _OPENING_BYTES:
+        return None
+    is_overruled = any(row.char_start < first.char_end and first.char_start < row.char_end for row in source.withdrawn)
+    return None if is_overruled else first
 
 
 def unsaid(draft: Draft, claims: Iterable[Claim]) -> list[Claim]:
     """Those that the page does not show as a guide's opening or a relation's evidence."""
-    openings = (guide.opening for guide in draft.material.surroundings.guides if guide.opening)
-    shown = {(row.doc_id, row.char_start) for row in openings}
+    shown = {(first.doc_id, first.char_start) for *_, first in _guides(draft) if first}
     shown |= {(claim.doc_id, claim.char_start) for edge in draft.material.edges for claim in edge.claims[:1]}
     return [claim for claim in claims if not claim.gathered or (claim.doc_id, claim.char_start) not in shown]
 

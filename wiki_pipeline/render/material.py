@@ -131,10 +131,8 @@ def material_stamp(tables: Tables, material: Material) -> str:
         (edge.predicate, edge.outgoing, edge.name, edge.page, edge.through, edge.disputed, edge.by_hand)
         for edge in material.edges
     ]
-    around, stamps = material.surroundings, tables.memo(_DocumentStamps)
-    guides = [(guide.page, stamps.of(guide.document), guide.opening is None) for guide in around.guides]
     return fingerprint(
-        (around.named_in, around.companions, guides),
+        material.surroundings,
         (material.entity.name, material.entity.aliases, material.page, material.translations, material.folder),
         (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
         sources,

@@ -1,7 +1,7 @@
 """Names that may be concepts: those that running text sets off, and those that titles, links and claims give."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -24,8 +24,11 @@ _RUN = rf"{CAPITALISED}(?: {CAPITALISED})*"
 _NAME = (
     r"`[^`]*`|\S+://\S+|(?<![A-Za-z0-9_/@#.=$<-])"
     rf"(?:(?P<run>{_RUN}(?: (?=[a-z&])@{{concepts.names.joints}} {_RUN}(?: and {_RUN})?)?)"
-    r"|(?P<site>[a-z]{3,}\.(?:gov|io|org|com|net|dev|ai)))(?![A-Za-z0-9_/@=-]|\.[a-z])"
+    r"|(?P<lower>[a-z]{3,}\.(?:gov|io|org|com|net|dev|ai)|[a-z][a-z0-9]+(?:-[a-z0-9]+){1,3}))(?![A-Za-z0-9_/@=-]|\.[a-z])"
 )
+_COMMAND = r"([a-z][a-z0-9-]{2,}) (?:[a-z]|--?[a-z])"
+_IN_A_SPAN, _LINE = re.compile(rf"(?<![^\s(])`{_COMMAND}"), re.compile(rf"^[ \t]*(?:\$ )?{_COMMAND}", re.MULTILINE)
+_SHELL_BLOCK = re.compile(r"``` ?(?:(?:ba|z)?sh|shell|console)\n(.*?)```", re.DOTALL)
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _HAN_MARKED = re.compile(rf"[「《“【]([{HAN}A-Za-z0-9]{{2,10}})[」》”】]|\*\*([{HAN}]{{3,10}})\*\*")
 _LONGEST_CHINESE = 6
@@ -42,6 +45,8 @@ class Candidate(Struct):
     is_linked: bool = False
     #: Whether a sentence gives it as the long or short form of another.
     is_paired: bool = False
+    #: Whether documents tell their readers to run it.
+    is_command: bool = False
 
 
 def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[str, Candidate]:
@@ -58,6 +63,10 @@ def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[
         candidate = found.setdefault(key(name), Candidate(set()))
         candidate.spellings.add(name)
         candidate.is_paired = True
+    for name in _commands(tables, lexicon):
+        candidate = found.setdefault(key(name), Candidate(set()))
+        candidate.spellings.add(name)
+        candidate.is_command = True
     linked = {claim.qualifiers.get("text", "") for claim in tables.where(Claim, kind=Kind.LINK)}
     for name in filter(_may_be_linked_name, linked):
         candidate = found.setdefault(key(name), Candidate(set()))
@@ -68,6 +77,19 @@ def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[
         for name_key, candidate in found.items()
         if candidate.is_known or not (name_key.endswith("s") and name_key[:-1] in found)
     }
+
+
+def _commands(tables: Tables, lexicon: Lexicon) -> Iterator[str]:
+    documents: Counter[str] = Counter()
+    for document in tables.where(Document, kind="prose"):
+        blocks = (found[1] for found in _SHELL_BLOCK.finditer(document.text))
+        documents.update(
+            {*_IN_A_SPAN.findall(document.text), *(one for block in blocks for one in _LINE.findall(block))}
+        )
+    lists = ("concepts.names.shell", "subjects.function_words")
+    return (
+        name for name, count in documents.items() if count > 1 and not any(lexicon.lists(one, name) for one in lists)
+    )
 
 
 def _may_be_linked_name(text: str) -> bool:

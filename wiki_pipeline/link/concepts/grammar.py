@@ -22,11 +22,12 @@ _AFTER_SUBJECT = (
     rf"{ASIDE}(?: ?(?:@{{subjects.kinds}}|@{{concepts.names.bodies}}))?(?:, [^,]{{1,80}},)?"
     r" ?(?:@{concepts.statements.verbs}|[a-z]{2,}(?<!s)s (?=@{concepts.statements.after_verbs}|[A-Z`]))"
 )
+_HAS_A_VERB = r"\w (?=[a-z])@{concepts.statements.verbs} \w+ \w"
 _BEFORE_TOOL = r"@{concepts.statements.uses} ?(?:@{concepts.statements.determiners} ?)?\Z"
 _BEFORE_PLACE = r"@{concepts.statements.places} ?(?:@{concepts.statements.determiners} ?)?\Z"
 _AFTER_HEAD = rf"{ASIDE}(?:[.,;!]| ?[{HAN}，。]| @{{concepts.statements.after_names}})"
-_LISTED_BEFORE = re.compile(r"(?:[A-Z]\w*,|\b(?:and|or|like|as|including|e\.g\.,?)|[、和或与(（]) ?\Z")
-_LISTED_AFTER = re.compile(r"(?:,|,? (?:and|or)) [A-Z]| ?[、和或与]")
+_LISTED_BEFORE = re.compile(r"(?:[A-Z]\w*,|, and|\b(?:or|like|as|including|e\.g\.,?)|[、或(（]) ?\Z")
+_LISTED_AFTER = re.compile(r"(?:,|,? or|, and) [A-Z]| ?[、或]")
 _NEAR = 30
 
 
@@ -42,6 +43,9 @@ class Part(IntEnum):
 
 def stands_alone(sentence: Sentence, quote: str, lexicon: Lexicon) -> bool:
     words = sentence.words
+    # People leave the full stop off a list's items. A verb such as "is" or "can" shows that one is whole.
+    if words[-1].isalnum() and lexicon.regex(_HAS_A_VERB).search(words):
+        words += "."
     if sentence.place not in ("paragraph", "item") or not _is_sized(words) or not _WHOLE.fullmatch(words):
         return False
     return not _LABELLED.match(words) and _is_complete(words, quote, lexicon)

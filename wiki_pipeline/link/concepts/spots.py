@@ -19,7 +19,9 @@ _JOINED = frozenset(string.ascii_letters + string.digits + "_/@#.=$<-\\")
 _ENDING = re.compile(r"s?(?![A-Za-z0-9À-ÿ_/@=+#]|[-.][A-Za-z0-9])")
 _WORD_BEFORE = re.compile(rf"(?:(?<![A-Za-z])[a-z][a-z'’]* ?[ (]|[A-Za-z], |[{HAN}，、] ?)[\"“]?\Z")
 _CAPITAL_BEFORE = re.compile(r"[A-Z][\w.]*(?<![.]) \Z")
-_CAPITAL_AFTER = re.compile(r" [A-Z](?![ '’])")
+# An acronym after a name is what the name describes: "a Ledger PR".
+_CAPITAL_AFTER = re.compile(r" [A-Z](?![ '’]|[A-Z]+s?\b)")
+_REST_OF_CODE = re.compile(r"(?: [a-z-][^`]*)?`")
 _NEAR = 24
 
 
@@ -29,7 +31,8 @@ class Form(Enum):
     NAME = auto()  # with capitals in mid-sentence, or in a script that has none
     OPENING = auto()  # with capitals where any words may have them
     LOWER = auto()
-    CODE = auto()  # as a whole span of code
+    BARE = auto()  # in lower case, but with no article, as in "look in ledger"
+    CODE = auto()  # as a whole span of code, or as the command in one
     PART = auto()  # within a longer run of capitals
     LABEL = auto()  # as something to click
 
@@ -59,6 +62,7 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
     scanner, listed = AhoCorasick(list(keys), MatchKind.LeftmostLongest), list(keys.values())
     clicked = lexicon.regex(r"@{concepts.names.clicks}[ \"“'‘]*\Z")
     control = lexicon.regex(r"[ \"”'’]*@{concepts.names.controls}")
+    bare = lexicon.regex(r"@{concepts.names.before_bare} \Z")
     for sentence in sentences if keys else ():
         words = sentence.words
         for number, start, end in scanner.find_matches_as_indexes(words.translate(_LOWER)):
@@ -70,14 +74,16 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
                     continue
                 close = ending.end()
             if words.count("`", 0, start) % 2:
-                if words[start - 1] == "`" == words[close : close + 1]:
-                    yield Spot(sentence, start - 1, close + 1, listed[number], written, Form.CODE)
+                if words[start - 1] == "`" and (rest := _REST_OF_CODE.match(words, close)):
+                    yield Spot(sentence, start - 1, rest.end(), listed[number], written, Form.CODE)
                 continue
             form = _form(sentence, start, close, written)
             if form is Form.NAME and (
                 clicked.search(words, max(0, start - _NEAR), start) or control.match(words, close)
             ):
                 form = Form.LABEL
+            elif form is Form.LOWER and bare.search(words, max(0, start - _NEAR), start):
+                form = Form.BARE
             yield Spot(sentence, start, close, listed[number], written, form)
 
 

@@ -59,7 +59,11 @@ class Terms:
         #: Those that only the corpus as a whole gives.
         self.found = {name_key for name_key in self.by_key if not self._candidates[name_key].is_known}
         #: Where each is meant, in reading order.
-        self.spots = [spot for spot in self._scan(list(self.by_key)) if _means(self.by_key[spot.key], spot)]
+        self.spots = [spot for spot in self.scan(self._sentences) if _means(self.by_key[spot.key], spot)]
+
+    def scan(self, sentences: Iterable[Sentence]) -> Iterator[Spot]:
+        """Where these hold a term's words, in whatever sense."""
+        return self._scan(sentences, self.by_key)
 
     def concept(self, name_key: str) -> str:
         """One key for all the forms that the text joins."""
@@ -115,13 +119,13 @@ class Terms:
     def _reach(self, name_key: str, spots: list[Spot]) -> int:
         return len({spot.sentence.doc_id for spot in spots if _means(self.by_key[name_key], spot)})
 
-    def _scan(self, keys: Sequence[str]) -> Iterator[Spot]:
+    def _scan(self, sentences: Iterable[Sentence], keys: Iterable[str]) -> Iterator[Spot]:
         spellings = {spelling: name_key for name_key in keys for spelling in self._candidates[name_key].spellings}
-        return find_spots(self._sentences, spellings, self._lexicon)
+        return find_spots(sentences, spellings, self._lexicon)
 
     def _spots(self, keys: Sequence[str]) -> dict[str, list[Spot]]:
         found = defaultdict(list)
-        for spot in self._scan(keys):
+        for spot in self._scan(self._sentences, keys):
             found[spot.key].append(spot)
         return found
 
@@ -148,22 +152,26 @@ class Terms:
 
     def _term(self, name_key: str, spots: list[Spot]) -> Term:
         candidate = self._candidates[name_key]
-        count = Counter(spot.form for spot in spots)
-        written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.CODE))
+        count = _count(spots)
+        written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.BARE, Form.CODE))
         name = min(candidate.spellings, key=lambda one: (one.islower() and count[Form.NAME] > 0, -written[one], one))
         is_ordinary = self._is_ordinary(name, count)
         meant = {Form.NAME, Form.LABEL}
         if not is_ordinary:
             meant |= {Form.OPENING, Form.CODE}
             meant |= {Form.PART} if not _PLAIN_WORD.fullmatch(name) and " " not in name else set()
-            meant |= {Form.LOWER} if not is_acronym(name) else set()
+            meant |= {Form.LOWER, Form.BARE} if not is_acronym(name) or any(map(str.isdigit, name)) else set()
         elif count[Form.NAME] > 2 * count[Form.LOWER] or name.isupper():
             meant.add(Form.OPENING)
+        if is_ordinary and name.istitle() and " " not in name and count[Form.NAME] and not self._is_inflected(name):
+            meant.add(Form.BARE)
         return Term(name, frozenset(meant), is_ordinary)
 
     def _is_ordinary(self, name: str, count: Counter[Form]) -> bool:
         """One word is, unless it is known as a product's name. Several are if they are mostly in lower case."""
         if is_cjk(name) or is_identifier(name) or self._lexicon.lists("subjects.products", name):
+            return False
+        if self._candidates[key(name)].is_command and not self._is_inflected(name):
             return False
         if " " in name:
             return not self._candidates[key(name)].is_known and count[Form.LOWER] > count[Form.NAME]
@@ -175,26 +183,31 @@ class Terms:
         return sum(form in self._words for form in (stem, *inflected)) > 1
 
     def _is_name(self, name_key: str, spots: list[Spot], reach: int) -> bool:
-        def witnesses(form: Form) -> int:
+        def witnesses(*forms: Form) -> int:
             """Documents, of which those that repeat one sentence count once."""
-            said = [spot.sentence for spot in spots if spot.form is form]
+            said = [spot.sentence for spot in spots if spot.form in forms]
             return min(len({one.doc_id for one in said}), len({one.words for one in said}))
 
         candidate, term = self._candidates[name_key], self.by_key[name_key]
-        name, count = term.name, Counter(spot.form for spot in spots)
+        name, count = term.name, _count(spots)
         if candidate.is_described or self._is_plainly_a_thing(candidate):
             return True
+        in_prose = witnesses(Form.NAME, Form.OPENING, Form.LOWER, Form.BARE)
+        if candidate.is_command and not term.is_ordinary:
+            return reach >= DOCUMENTS and in_prose >= 2
         if candidate.is_known:  # a title or a heading, which running text must bear out
             return witnesses(Form.NAME) + witnesses(Form.CODE) >= 2 or (is_identifier(name) and reach > 1)
         if reach < DOCUMENTS or _is_fragment(spots):
             return False
         if name.islower():  # a tool or a site: something must set it apart from "follow-up"
-            is_tool = candidate.is_linked and count[Form.CODE] and not self._is_inflected(name)
-            return bool(not count[Form.CODE] if "." in name else is_tool) and witnesses(Form.LOWER) >= DOCUMENTS
+            is_tool = (candidate.is_linked or "-" in name) and count[Form.CODE] and not self._is_inflected(name)
+            return bool(not count[Form.CODE] if "." in name else is_tool) and in_prose >= DOCUMENTS
         named, lower = count[Form.NAME], count[Form.LOWER]
         if count[Form.LABEL] * 2 > named:
             return False
         if not term.is_ordinary:
+            if " " not in name and not name.isupper():  # nothing but a name is spelt like "GitOps"
+                return named > 0
             return witnesses(Form.NAME) >= (2 if candidate.is_linked or reach > DOCUMENTS or not lower else DOCUMENTS)
         if " " not in name and self._is_inflected(name):
             return named > 2 * lower and witnesses(Form.NAME) >= 2
@@ -228,6 +241,10 @@ def _joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {other: min(found) for other, found in claimants.items() if len(found) == 1}
 
 
+def _count(spots: list[Spot]) -> Counter[Form]:
+    return Counter(Form.LOWER if spot.form is Form.BARE else spot.form for spot in spots)
+
+
 def _is_fragment(spots: list[Spot]) -> bool:
     """Whether one longer name mostly goes on from it, as from "Identity" in "Identity and Access"."""
     endings = Counter(found[0] for spot in spots if (found := _GOES_ON.match(spot.sentence.words, spot.end)))
@@ -235,6 +252,6 @@ def _is_fragment(spots: list[Spot]) -> bool:
 
 
 def _means(term: Term, spot: Spot) -> bool:
-    if is_acronym(term.name) and not is_acronym(spot.written):
+    if term.name.isupper() and is_acronym(term.name) and not is_acronym(spot.written):
         return False
     return spot.form in term.forms

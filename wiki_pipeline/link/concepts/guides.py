@@ -1,0 +1,47 @@
+"""The titles and headings that name a concept: where to read of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.spots import Form, Spot
+from wiki_pipeline.link.names import key
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
+
+#: Of one concept, in one language. Headings fill what titles leave.
+_MOST_TITLES, _MOST_WITH_HEADINGS = 10, 6
+
+
+def find(corpus: Corpus) -> Iterator[Claim]:
+    titles = dict.fromkeys(_titles(corpus))
+    headings = (row for row in corpus.tables.where(Sentence, place="heading") if not _is_title(row, corpus))
+    named = {concept: {spot.sentence.doc_id for spot in spots} for concept, spots in corpus.by_concept.items()}
+    found: dict[tuple[str, str], dict[str, Spot]] = defaultdict(dict)
+    for spot in corpus.terms.scan([*titles, *headings]):
+        concept, document = corpus.terms.concept(spot.key), corpus.documents[spot.sentence.doc_id]
+        # Capitals in a heading prove nothing, so the running text has to.
+        is_meant = document.doc_id in named.get(concept, ()) or Form.LOWER in corpus.terms.by_key[spot.key].forms
+        is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in corpus.terms.by_key)
+        if is_meant and not is_own and not document.is_retired:
+            found[concept, document.language].setdefault(document.doc_id, spot)
+    for spots in found.values():
+        ranked = sorted(spots.values(), key=lambda spot: (spot.sentence not in titles, len(spot.sentence.words)))
+        for number, spot in enumerate(ranked):
+            if number < (_MOST_TITLES if spot.sentence in titles else _MOST_WITH_HEADINGS):
+                labels = {"of": "document" if spot.sentence in titles else "section"}
+                yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, labels)
+
+
+def _is_title(heading: Sentence, corpus: Corpus) -> bool:
+    return heading.words.replace("`", "") == corpus.documents[heading.doc_id].title
+
+
+def _titles(corpus: Corpus) -> Iterator[Sentence]:
+    """Those that their documents hold, in front matter or a heading, and that can therefore be cited."""
+    for document in corpus.documents.values():
+        start = document.text.find(document.title) if document.kind == "prose" and document.title else -1
+        end = start + len(document.title)
+        for section in corpus.tables.where(Section, doc_id=document.doc_id)[:2] if start >= 0 else ():
+            if section.char_start <= start and end <= section.char_end:
+                yield Sentence(document.doc_id, section.section_id, "heading", start, end, document.title)
