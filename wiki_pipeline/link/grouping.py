@@ -125,7 +125,7 @@ class Grouping:
                 continue
             if not names.is_identifier(uses[alias].name):
                 claimants[uses[alias].key][subject] = alias
-            if names.is_acronym(uses[subject].name) and " " in uses[alias].name:
+            if names.is_acronym(uses[subject].name) and _may_spell_out(uses[alias].name, uses[subject].name):
                 claimants[uses[subject].key][alias] = subject
         for name_key, numbers in self.uses.by_key.items():
             if len(numbers) > 1 and name_key not in claimants:
@@ -205,6 +205,10 @@ class Grouping:
                 targets += [n for n in self.uses.by_key.get(stem, ()) if names.is_identifier(uses[n].name)]
             if described := [number for number in targets if uses[number].role <= Role.SUBJECT]:
                 self._join_in_scope([described[0], *numbers])
+
+
+def _may_spell_out(long: str, short: str) -> bool:
+    return " " in long and short not in long.split()
 
 
 def sides(uses: Uses, decision: Decision) -> tuple[list[int], list[int]]:

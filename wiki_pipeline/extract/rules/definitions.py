@@ -25,6 +25,10 @@ _CATEGORY = (
     r"(?=[.,;:]|\s+(?:that|which|for|to|used|with|in|of|\w+ing)\b)"
     rf"|是[^。，]{{0,80}}?(?:的|一[个种款套])\s*((?:(?!的)[\w ]){{0,6}}?{KIND})(?=[，。；]|$)"
 )
+# How a catalogue's entry opens when it says what its heading is: "A queue that", "Keeps the", "This service".
+_DESCRIBING = re.compile(
+    rf"(?:An?|Our|This|It) |[A-Z][a-z]+(?:[^s\W]s|ed) (?![A-Z])|The (?:[a-z-]+ )+(?:that|which|for|of) |[{HAN}]"
+)
 _TAGLINE = rf"An?\s+(?:[\w-]+,?\s+){{0,3}}?({KIND})\s+(?:that|which|for|to)\b(?!.*\b(?:is|are|must|should)\b)"
 _DEFINING = (
     rf"(?:(?:The|An?)\s+)?(?P<term>[^,，。:：(（]{{1,50}}?){_BRACKETS}?\s*@{{relations.sentence.adverbs}}?\s*"
@@ -60,7 +64,7 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
         heading and not is_asked and not lexicon.lists("statements.definitions.headings", heading)
     ):
         return
-    is_explicit = is_asked or lexicon.lists("statements.definitions.explicit_headings", heading) or _is_entry(reading)
+    is_explicit = is_asked or lexicon.lists("statements.definitions.explicit_headings", heading)
     openings = []
     for block in [block for block in reading.body if block.kind == "paragraph"][:3]:
         for span in reading.sentences(block)[:1]:
@@ -71,6 +75,9 @@ def _of_subject(reading: Reading) -> Iterator[Statement]:
     naming = [
         opening for opening in openings if opening[2] is not None and reading.text[opening[1][1] - 1] not in ":："
     ]
+    if openings and _is_entry(reading):
+        is_explicit = bool(_DESCRIBING.match(markup.inline(reading.text[slice(*openings[0][1])])))
+        is_explicit = is_explicit or lexicon.closes("subjects.glossaries", _parent(reading))
     # Under "Meaning" the first paragraph says it, whatever a later one starts with.
     is_first = is_explicit and (
         not naming or not lexicon.opens("statements.definitions.verbs", (naming[0][2] or "").lstrip())
@@ -116,8 +123,12 @@ def _in_passing(reading: Reading, block: Block, is_glossary: bool) -> Iterator[S
 
 def _is_entry(reading: Reading) -> bool:
     """Whether the heading is an entry of a glossary or a catalogue."""
-    parent = (reading.section.title or "", *reading.section.heading_path)[-2:][0]
-    return bool(reading.subject) and not reading.aspects and reading.lexicon.closes("subjects.catalogues", parent)
+    is_listed = reading.lexicon.closes("subjects.catalogues", _parent(reading))
+    return bool(reading.subject) and not reading.aspects and is_listed
+
+
+def _parent(reading: Reading) -> str:
+    return (reading.section.title or "", *reading.section.heading_path)[-2:][0]
 
 
 def _after_subject(reading: Reading, words: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -75,10 +75,13 @@ def _contracts(short: str, long: str) -> bool:
     return bool(re.fullmatch(f"{pattern}s?", short, re.IGNORECASE))
 
 
-def with_makers(terms: Mapping[str, Term], spots: Mapping[str, Sequence[Spot]], lexicon: Lexicon) -> list[Pair]:
+def with_makers(
+    terms: Mapping[str, Term], spots: Mapping[str, Sequence[Spot]], common: Container[str], lexicon: Lexicon
+) -> list[Pair]:
     """ "Apache Kafka" is Kafka.
 
-    The last word must be a name in its own right, and the documents that write both must bear it out.
+    The last word must be a name in its own right, and the documents that write both must bear it out. A first
+    word that is `common` in lower case is no maker.
     """
     longer = defaultdict(list)
     for name_key, term in terms.items():
@@ -96,6 +99,7 @@ def with_makers(terms: Mapping[str, Term], spots: Mapping[str, Sequence[Spot]], 
             in_both = [sentence for sentence in written if sentence.doc_id in alone]
             # Two kinds of one thing, such as "Sales CRM" and "Support CRM", are not it.
             is_sole = len(found) == 1 and not is_acronym(maker) and key(maker) not in terms and not short.is_ordinary
+            is_sole = is_sole and maker.lower() not in common
             is_borne_out = 2 * len({one.doc_id for one in in_both}) > len({one.doc_id for one in written})
             if written and (lexicon.lists("linking.makers", maker) or (is_sole and is_borne_out)):
                 pairs += [Pair(short.name, terms[long_key].name, one) for one in (in_both or written)[:_WITNESSES]]

@@ -11,7 +11,7 @@ from wiki_pipeline.store.tables.corpus import Sentence
 
 _WORDS, _CHARACTERS = range(5, 46), range(10, 101)
 _WHOLE = re.compile(rf"(?:[A-Z0-9`\"“{HAN}]|[a-z]+[-.A-Z]).*(?:[^.]\.|[!。！])[\"”)）]?")
-_NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…")
+_NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…|^\d+[-/:.]\d")
 _LABELLED = re.compile(r"[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
 ENTRY_MARK = r"(?:: | [-–—] |：)"
 _ENTRY = re.compile(rf"{ENTRY_MARK}([^:：?？]+)")

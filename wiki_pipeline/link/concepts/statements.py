@@ -21,7 +21,7 @@ _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 _CONSIDERED = 60
 # A paragraph's first sentence has nothing to lean on.
 _AFTER_A_SENTENCE = re.compile(r"[^\d][.!?。！？] ?\n? *\Z")
-_PLAIN_LENGTH = 110
+_PLAIN_LENGTH, _LONG, _CROWD = 110, 170, 3
 
 
 class _Said(NamedTuple):
@@ -48,7 +48,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
             document = corpus.documents[spot.sentence.doc_id]
             if definitions.defines(spot, corpus):
                 yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
-            elif not corpus.is_at_home(spot):
+            elif not corpus.is_at_home(spot) and (part <= Part.TOOL or not _is_in_passing(spot, corpus)):
                 by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
         for (_, is_retired), found in by_standing.items():
             for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:
@@ -56,6 +56,13 @@ def find(corpus: Corpus) -> Iterator[Claim]:
                 for spot, part in line:
                     quote, labels = corpus.quote(spot.sentence), {"topic": topic, "part": part.name.lower()}
                     yield from corpus.claim(Kind.STATEMENT, spot.written, quote, spot.sentence, labels)
+
+
+def _is_in_passing(spot: Spot, corpus: Corpus) -> bool:
+    """Where the name is not what a sentence tells of, that must be short, general and free of many other names."""
+    words = spot.sentence.words
+    is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
+    return is_crowded or len(words.encode()) > _LONG or corpus.lexicon.occurs("concepts.statements.past", words)
 
 
 def part_in(claim: Claim) -> Part:

@@ -44,7 +44,7 @@ class Terms:
         self.by_key = self._weighed = {name_key: self._term(name_key, spots) for name_key, spots in seen.items()}
         reach = {name_key: self._reach(name_key, spots) for name_key, spots in seen.items()}
         self._keep({name_key for name_key in seen if self._is_name(name_key, seen[name_key], reach[name_key])})
-        with_makers = forms.with_makers(self.by_key, seen, lexicon)
+        with_makers = forms.with_makers(self.by_key, seen, self._words, lexicon)
         longer = {key(pair.other) for pair in with_makers}
         self._keep({one for one in self.by_key if one in longer or self._is_spoken_of(one, seen[one])})
         self._keep({name_key for name_key in self.by_key if name_key in longer or not self._is_two_names(name_key)})
@@ -143,7 +143,9 @@ class Terms:
             return not (lexicon.opens("subjects.vague", name) or names.is_task(name, lexicon))
         if candidate.is_paired:
             return True
-        *others, last = name.split()
+        *others, last = name.replace("-", " ").split() if name.islower() else name.split()
+        if name.islower() and any(lexicon.lists("concepts.names.affixes", word) for word in (*others[:1], last)):
+            return False
         capitalised = [word for word in name.split() if word.istitle()]
         if any(lexicon.lists(one, word) for word in capitalised for one in _NO_PART_OF_A_NAME):
             return False
@@ -154,7 +156,11 @@ class Terms:
         candidate = self._candidates[name_key]
         count = _count(spots)
         written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.BARE, Form.CODE))
-        name = min(candidate.spellings, key=lambda one: (one.islower() and count[Form.NAME] > 0, -written[one], one))
+
+        def is_sloppy(spelling: str) -> bool:
+            return spelling.islower() and count[Form.NAME] > 0 and not is_identifier(spelling)
+
+        name = min(candidate.spellings, key=lambda one: (is_sloppy(one), -written[one], one))
         is_ordinary = self._is_ordinary(name, count)
         meant = {Form.NAME, Form.LABEL}
         if not is_ordinary:
@@ -200,7 +206,8 @@ class Terms:
         if reach < DOCUMENTS or _is_fragment(spots):
             return False
         if name.islower():  # a tool or a site: something must set it apart from "follow-up"
-            is_tool = (candidate.is_linked or "-" in name) and count[Form.CODE] and not self._is_inflected(name)
+            is_set_off = count[Form.CODE] or count[Form.NAME] > 1
+            is_tool = (candidate.is_linked or "-" in name) and is_set_off and not self._is_inflected(name)
             return bool(not count[Form.CODE] if "." in name else is_tool) and in_prose >= DOCUMENTS
         named, lower = count[Form.NAME], count[Form.LOWER]
         if count[Form.LABEL] * 2 > named:
@@ -212,7 +219,7 @@ class Terms:
         if " " not in name and self._is_inflected(name):
             return named > 2 * lower and witnesses(Form.NAME) >= 2
         leeway = 4 if candidate.is_linked and " " not in name else 2
-        return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower else 2)
+        return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower >= named else 2)
 
     def _is_spoken_of(self, name_key: str, spots: list[Spot]) -> bool:
         """A name that only ever describes another word, or stands in lists, would make an empty page."""
