@@ -26,7 +26,7 @@ _NAME = (
     rf"(?:(?P<run>{_RUN}(?: (?=[a-z&])@{{concepts.names.joints}} {_RUN}(?: and {_RUN})?)?)"
     r"|(?P<lower>[a-z]{3,}\.(?:gov|io|org|com|net|dev|ai)|[a-z][a-z0-9]+(?:-[a-z0-9]+){1,3}))(?![A-Za-z0-9_/@=-]|\.[a-z])"
 )
-_COMMAND = r"([a-z][a-z0-9-]{2,}) (?:[a-z]|--?[a-z])"
+_COMMAND = r"([a-z][a-z0-9-]{2,})(?<!ed)(?<!ing) (?:[a-z]|--?[a-z])"
 _IN_A_SPAN, _LINE = re.compile(rf"(?<![^\s(])`{_COMMAND}"), re.compile(rf"^[ \t]*(?:\$ )?{_COMMAND}", re.MULTILINE)
 _SHELL_BLOCK = re.compile(r"``` ?(?:(?:ba|z)?sh|shell|console)\n(.*?)```", re.DOTALL)
 _HAN_RUN = re.compile(f"[{HAN}]+")

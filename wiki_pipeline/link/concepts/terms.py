@@ -206,7 +206,7 @@ class Terms:
         if reach < DOCUMENTS or _is_fragment(spots):
             return False
         if name.islower():  # a tool or a site: something must set it apart from "follow-up"
-            is_set_off = count[Form.CODE] or count[Form.NAME] > 1
+            is_set_off = witnesses(Form.CODE) + candidate.is_linked > 1 or witnesses(Form.NAME) >= DOCUMENTS
             is_tool = (candidate.is_linked or "-" in name) and is_set_off and not self._is_inflected(name)
             return bool(not count[Form.CODE] if "." in name else is_tool) and in_prose >= DOCUMENTS
         named, lower = count[Form.NAME], count[Form.LOWER]
