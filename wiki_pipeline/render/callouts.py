@@ -7,10 +7,8 @@ from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.names import is_cjk
-from wiki_pipeline.link.sides import sides
 from wiki_pipeline.markup import Block, prefixed
-from wiki_pipeline.records import Kind
-from wiki_pipeline.render.disputes import Dispute
+from wiki_pipeline.render.disputes import worded
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import WARNING_KINDS, Fact, fold
@@ -150,19 +148,9 @@ def disagreements(draft: Draft, parameters: ParameterTables) -> list[Callout]:
             both = [other for other in draft.material.edges if other.disputed and other.name == edge.name]
             marks = draft.cite(*(claim for other in both for claim in other.claims))
             lines.append(labels("disputed_cycle", name=draft.link(edge.name, edge.page)) + marks)
-    lines += [_dispute(draft, dispute) for dispute in draft.material.disputes]
+    lines += [worded(dispute, draft.vocabulary, labels, draft.citations.claims) for dispute in draft.material.disputes]
     listed = "\n".join(f"- {line}" for line in lines)
     return [Callout("disagreement", f"**{labels('disagreement')}**", listed)] if lines else []
-
-
-def _dispute(draft: Draft, dispute: Dispute) -> str:
-    labels, kind = draft.labels, draft.kinds[dispute.claims[0].kind]
-    found = sides(kind, dispute.claims, draft.vocabulary)
-    values = labels("alternative").join(f"**{literal(value)}**{draft.cite(*side)}" for value, side in found.items())
-    if kind.name == Kind.DISPUTED:
-        return f"“{literal(dispute.about)}”{labels('colon')}{values}"
-    matter = "" if dispute.about == kind.name else f" ({dispute.about})"
-    return literal(kind.title_in(draft.material.page.language) + matter) + labels("colon") + values
 
 
 def retirement(draft: Draft, stretches: list[Stretch]) -> list[Callout]:

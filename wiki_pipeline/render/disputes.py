@@ -1,12 +1,19 @@
 """The conflicts that a page words from their claims alone: those in prose, and those of declared kinds."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from wiki_pipeline.kinds import declared
+from wiki_pipeline.link.sides import sides
+from wiki_pipeline.records import Kind
+from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 
 class Dispute(Struct):
@@ -23,3 +30,13 @@ def by_entity(tables: Tables) -> dict[str, list[Dispute]]:
             for entity_id in conflict.entity_ids:
                 found[entity_id].append(dispute)
     return dict(found)
+
+
+def worded(dispute: Dispute, vocabulary: Vocabulary, labels: Labels, cite: Callable[[Iterable[Claim]], str]) -> str:
+    kind = declared(vocabulary)[dispute.claims[0].kind]
+    found = sides(kind, dispute.claims, vocabulary)
+    values = labels("alternative").join(f"**{literal(value)}**{cite(side)}" for value, side in found.items())
+    if kind.name == Kind.DISPUTED:
+        return f"“{literal(dispute.about)}”{labels('colon')}{values}"
+    matter = "" if dispute.about == kind.name else f" ({dispute.about})"
+    return literal(kind.title_in(labels.code) + matter) + labels("colon") + values

@@ -9,7 +9,7 @@ from wiki_pipeline.link.concepts.statements import part_in
 from wiki_pipeline.query.ask import declared
 from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, one_line, with_inline_links
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import facts
+from wiki_pipeline.render import disputes, facts
 from wiki_pipeline.render.definitions import best_first
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim
@@ -28,6 +28,9 @@ def tell(reply: Reply, entity: Entity, with_category: bool) -> None:
     if len(reply.paragraphs) > before:
         reply.about(entity)
         declared.head_lines(reply, entity)
+        for dispute in reply.tables.memo(disputes.by_entity).get(entity.entity_id, ()):
+            line = disputes.worded(dispute, reply.vocabulary, reply.labels, reply.cite)
+            reply.say(f"**{reply.labels('disagreement')}{reply.labels('colon').rstrip()}** {line}")
 
 
 def _facts(reply: Reply, entity: Entity, kind: str) -> list[facts.Fact]:

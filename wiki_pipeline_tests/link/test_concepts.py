@@ -1,0 +1,216 @@
+import pytest
+
+from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.wikis import Project
+
+HANDBOOK = {
+    "expenses.md": "# Claim your expenses\n\nWe use Tallyho to repay what staff spend. This is why it matters.\n\n"
+    "Receipts are kept in Tallyho for every claim.\n\n1. Open the form in Tallyho and fill in each field.\n",
+    "cards.md": "# Order a card\n\nA card takes a week. Tallyho is the system that tracks company spending.\n\n"
+    "You must ask Finance before a card is linked to Tallyho.\n",
+    "trips.md": "# Book a trip\n\nYou should travel by train. Receipts are kept in Tallyho for each claim.\n\n"
+    "## Tallyho codes\n\nA code names the budget that pays.\n\nIt sends them to Tallyho every night.\n",
+    "joining.md": "# Get access to Tallyho\n\nAccess takes two working days.\n\nYour manager adds you to Tallyho.\n",
+    "leaving.md": "# Leave the company\n\nClose your claims (in Tallyho) and return the laptop.\n",
+    "archive/paper.md": "# Claim on paper\n\nTallyho accepts a paper form from contractors.\n",
+}
+
+
+def documents(*texts):
+    return {f"{number}.md": f"# Do task {number}\n\n{text}\n" for number, text in enumerate(texts)}
+
+
+def concepts(project):
+    return set(project.column("SELECT name FROM entities WHERE kind = 'concept'"))
+
+
+@pytest.fixture(scope="module")
+def handbook(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("handbook"), HANDBOOK)
+    project.build()
+    return project
+
+
+def test_a_name_that_no_document_is_about_is_a_concept_and_tasks_are_guides(handbook):
+    assert concepts(handbook) == {"Tallyho"}
+    assert len(handbook.column("SELECT name FROM entities WHERE kind = 'guide'")) == len(HANDBOOK)
+
+
+def test_its_page_says_what_it_is_then_lists_guides_statements_and_the_rest(handbook):
+    page = handbook.wiki().page("Tallyho").markdown
+    in_order = [
+        "named in 6 documents",
+        "Tallyho is the system that tracks company spending.[^1]",
+        "[Get access to Tallyho](Get-access-to-Tallyho.md): Access takes two working days.[^",
+        "[Book a trip › Tallyho codes](Book-a-trip.md#tallyho-codes): A code names the budget that pays.[^",
+        "We use Tallyho to repay what staff spend.[^",
+        "Further mentions (",
+        "[Leave the company](Leave-the-company.md)",
+        "From archived documents",
+        "Tallyho accepts a paper form from contractors.[^",
+    ]
+    assert sorted(in_order, key=page.index) == in_order
+
+
+def test_only_sentences_that_stand_alone_are_gathered_and_near_copies_share_a_line(handbook):
+    page = handbook.wiki().page("Tallyho").markdown
+    assert not any(words in page for words in ("Open the form", "It sends them", "Close your claims"))
+    (line,) = [line for line in page.split("\n") if "Receipts are kept" in line]
+    assert line.count("[^") == 2
+    exact = "SELECT quote = text[char_start + 1:char_end] FROM claims JOIN documents USING (doc_id) WHERE gathered"
+    assert set(handbook.column(exact)) == {True}
+
+
+def test_guides_link_to_it_once_and_the_home_page_leads_with_it(handbook):
+    assert handbook.wiki().page("Claim your expenses").markdown.count("](Tallyho.md)") == 1
+    home = (handbook.home / "pages/README.md").read_text()
+    assert "## Main concepts\n\n- [Tallyho](en/Tallyho.md) — Tallyho is the system" in home
+
+
+@pytest.mark.parametrize("question", ["What is Tallyho?", "tell me about Tallyho"])
+def test_asking_what_it_is_gives_the_head_of_its_page(build_wiki, question):
+    added = {
+        "owner.md": "# Report a fault\n\nTallyho is maintained by the Finance team.\n",
+        "a.md": "# Find an old claim\n\nTallyho keeps receipts for 30 days.\n",
+        "b.md": "# Audit a claim\n\nTallyho keeps receipts for 90 days.\n",
+    }
+    answer = build_wiki(HANDBOOK | added).wiki().ask(question).answer
+    assert answer.startswith("Tallyho is the system that tracks company spending. [1]")
+    assert all(words in answer for words in ("Finance team", "Sources disagree", "30 days", "90 days"))
+
+
+def test_with_no_definition_the_answer_says_so_and_gives_the_best_statements(build_wiki):
+    answer = build_wiki(HANDBOOK | {"cards.md": "# Order a card\n"}).wiki().ask("What is Tallyho?").answer
+    assert answer.startswith("The wiki has no definition of Tallyho. The documents say:\n\n- We use Tallyho")
+
+
+def test_the_reader_chooses_among_definitions(build_wiki):
+    files = documents(
+        "Quillon is a frequent topic at lunch.",
+        "Quillon is a database service that stores customer orders.",
+        "Orders are kept in Quillon.",
+        "Refunds are read from Quillon.",
+    )
+    page = build_wiki(files, "[reader]\n").wiki().page("Quillon").markdown
+    assert page.index("a database service") < page.index("a frequent topic")
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (
+            ["Run `shipctl deploy` now.", "We use shipctl daily. Try `shipctl undo`.", "Install shipctl first."],
+            "shipctl",
+        ),
+        (["Look in `pay-api`, as pay-api logs it.", "We run `pay-api` and pay-api pages.", "Ask pay-api."], "pay-api"),
+        (
+            ["请在结算平台查看账单。", "退款由结算平台处理。", "结算平台每天生成报表。", "他们把发票交到结算平台。"],
+            "结算平台",
+        ),
+        (["We meet on Monday.", "It ends by Monday.", "Nothing ships on Monday."], None),
+        (["Then click Save now.", "You can click Save again.", "Always press Save twice."], None),
+        (["Bring a USB dock.", "Lend the USB cable.", "Wipe each USB stick."], None),
+        (["Book a follow-up soon.", "The follow-up is short.", "Skip the follow-up if well."], None),
+    ],
+)
+def test_what_makes_a_concept(build_wiki, texts, expected):
+    assert concepts(build_wiki(documents(*texts))) == {expected} - {None}
+
+
+@pytest.mark.parametrize(
+    ("texts", "forms"),
+    [
+        (["Ask the Change Board (CB) first.", "Write to the CB today.", "Meet with the CB."], ["CB", "Change Board"]),
+        (
+            [
+                "We run Apache Kafka. Events go to Kafka.",
+                "Orders sit in Kafka.",
+                "Read from Kafka or use Apache Kafka.",
+            ],
+            ["Kafka", "Apache Kafka"],
+        ),
+    ],
+)
+def test_forms_that_the_text_joins_are_one_concept(build_wiki, texts, forms):
+    wiki = build_wiki(documents(*texts, texts[0].replace("We run", "They use"))).wiki()
+    assert len({wiki.page(form).entity_id for form in forms}) == 1
+
+
+def test_an_ordinary_word_is_linked_only_where_it_is_the_name(build_wiki):
+    named = ["Post the news in Slack.", "Ask for help on Slack.", "Alerts go to Slack.", "We talk in Slack."]
+    wiki = build_wiki(documents(*named, "Leave some slack. Then say so in Slack.", "The rope has slack.")).wiki()
+    assert "some slack. Then say so in [Slack](Slack.md)" in wiki.page("Do task 4").markdown
+    assert "Do task 5" not in wiki.page("Slack").markdown
+
+
+def test_a_link_to_a_site_does_not_name_its_owner(build_wiki):
+    files = HANDBOOK | {"help.md": "# Find help\n\nRead [the manual](https://docs.tallyho.example/start).\n"}
+    assert "named in 6 documents" in build_wiki(files).wiki().page("Tallyho").markdown
+
+
+def test_a_row_of_a_table_of_codes_and_a_remark_under_a_component_define_nothing(build_wiki):
+    codes = "# Code an expense\n\n| Code | Description |\n|---|---|\n| Travel | Trains and hotels |\n"
+    parts = "# Components\n\n## relay\n\nChart version should match the cluster.\n\n## spool\n\nA queue for mail.\n"
+    project = build_wiki({"codes.md": codes, "parts.md": parts})
+    assert project.column("SELECT subject FROM claims WHERE kind = 'definition'") == ["spool"]
+
+
+def test_a_rejected_statement_leaves_the_page(build_wiki):
+    project = build_wiki(HANDBOOK)
+    (claim_id,) = project.column("SELECT claim_id FROM claims WHERE kind = 'statement' AND value LIKE 'We use%'")
+    project.json("claim", "reject", claim_id)
+    assert "We use Tallyho" not in project.wiki().page("Tallyho").markdown
+
+
+def test_concepts_are_added_hidden_and_renamed_in_review(build_wiki):
+    project = build_wiki(HANDBOOK)
+    project.json("concept", "add", "working days")
+    assert "Access takes two working days." in project.wiki().page("working days").markdown
+    project.json("concept", "rename", "Tallyho", "Spend Desk")
+    assert project.wiki().page("Tallyho").markdown.startswith("# Spend Desk\n")
+    with pytest.raises(WikiError, match="already has that name"):
+        project.json("concept", "rename", "Spend Desk", "Book a trip")
+    hidden = project.json("concept", "hide", "Spend Desk")
+    assert concepts(project) == {"working days"}
+    project.json("review", "undo", hidden["id"])
+    assert concepts(project) == {"working days", "Spend Desk"}
+
+
+def test_and_in_settings(build_wiki):
+    project = build_wiki(HANDBOOK, '[concepts]\nadd = ["laptop"]\nrename = { Tallyho = "Spend Desk" }\n')
+    assert concepts(project) == {"laptop", "Spend Desk"}
+    project.configure('[concepts]\nhide = ["Tallyho"]\n')
+    project.build()
+    assert concepts(project) == set()
+    assert "Tallyho.md" not in project.wiki().page("Claim your expenses").markdown
+
+
+def test_a_concept_that_only_hidden_documents_establish_does_not_exist_for_the_reader(build_wiki):
+    secret = {f"hr/{name}": text for name, text in HANDBOOK.items() if name != "expenses.md"}
+    rule = '[[access.rules]]\npath = "hr/**"\nvisibility = "restricted"\nallow = ["group:hr"]\n'
+    project = build_wiki({"expenses.md": HANDBOOK["expenses.md"]} | secret, rule)
+    project.json("concept", "rename", "Tallyho", "Spend Desk")
+    assert project.wiki(principals=["group:hr"]).page("Spend Desk")
+    reader = project.wiki(principals=["group:sales"])
+    with pytest.raises(NotFound):
+        reader.page("Tallyho")
+    assert "](Spend" not in reader.page("Claim your expenses").markdown
+    assert reader.sql("SELECT * FROM claims WHERE gathered") == reader.sql("SELECT * FROM decisions") == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"joining.md": HANDBOOK["joining.md"].replace("two working", "nine working")},
+        {"leaving.md": None},
+        {name: None for name in HANDBOOK if name != "expenses.md"} | {f"{n}.md": f"# Task {n}\n" for n in range(9)},
+    ],
+)
+def test_an_edit_elsewhere_gives_the_page_that_a_clean_build_does(tmp_path, change):
+    project = Project(tmp_path / "edited", HANDBOOK)
+    project.build()
+    project.build(change, allow_removal=True)
+    clean = Project(tmp_path / "clean", source=project.source)
+    clean.build()
+    assert corpora.content(project) == corpora.content(clean)
