@@ -88,6 +88,8 @@ class _Scanner:
     def _is_meant(self, name: str, is_used: bool, text: str) -> bool:
         if name in self._ordinary:
             return is_used and name in text
+        if len(name) > 3 and name.istitle() and name.isalpha() and name.isascii() and not is_used:
+            return name in text  # "some slack"
         return (exact := self._exactly(name)) is None or bool(exact.search(text))
 
 

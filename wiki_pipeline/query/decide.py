@@ -11,7 +11,7 @@ from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.queue import merge_item_id
 from wiki_pipeline.link.settlements import KEPT, with_repeats
-from wiki_pipeline.link.sides import overruled
+from wiki_pipeline.link.sides import as_written, overruled
 from wiki_pipeline.link.sides import sides as sides_of
 from wiki_pipeline.query.review import decided_for, proposals
 from wiki_pipeline.query.sides import side
@@ -136,12 +136,13 @@ class Decider:
 
     def hide_concept(self, name: str) -> Decision:
         """Nothing is gathered on it or linked to it. A document about it keeps its page."""
-        _, named, _ = side(self._tables, name)
+        named = as_written(self._tables, side(self._tables, name)[0])
         return self._record("hide", f"{named} is no concept", [named], {})
 
     def rename_concept(self, name: str, new: str) -> Decision:
         """The old name stays as an alias."""
-        (entity, named, _), new = side(self._tables, name), " ".join(new.split())
+        entity, new = side(self._tables, name)[0], " ".join(new.split())
+        named = as_written(self._tables, entity)
         if not new or new == entity.name:
             raise WikiError(f'Give "{entity.name}" a new name.')
         if other := next((row for row in find(self._tables, new) if row != entity), None):

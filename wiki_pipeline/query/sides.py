@@ -1,5 +1,6 @@
 """Which entity a person means by a name, an id or `NAME@PATH`."""
 
+from collections import Counter
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -25,6 +26,7 @@ def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
         called = [use for use in uses if key(use.name) == key(name)]
         by_name = any(key(name) == key(known) for known in (entity.name, *entity.aliases))
         called = called if by_name else [use for use in uses if use.name == entity.name]
+        called = called or list(uses[:1])  # only a person has given it this name
         documents = [tables.get(Document, use.doc_id) for use in called]
         documents = [row for row in documents if not place or _lies_in(row, place)]
         if documents or (not place and not uses):
@@ -43,6 +45,12 @@ def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
     documents.sort(key=lambda row: key(row.subject) != key(name))
     cited = [cite_document(row, name) for row in (documents if only else documents[:_MOST_CITED])]
     return entity, name, {"only": only, "evidence": cited}
+
+
+def as_written(tables: Tables, entity: Entity) -> str:
+    """Its name in the documents, which outlasts a name that a person gave it."""
+    used = Counter(use.name for use in tables.where(Subject, entity_id=entity.entity_id))
+    return entity.name if entity.name in used or not used else used.most_common(1)[0][0]
 
 
 def _lies_in(document: Document, place: str) -> bool:

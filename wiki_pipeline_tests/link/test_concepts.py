@@ -188,7 +188,7 @@ def test_and_in_settings(build_wiki):
 
 def test_a_concept_that_only_hidden_documents_establish_does_not_exist_for_the_reader(build_wiki):
     secret = {f"hr/{name}": text for name, text in HANDBOOK.items() if name != "expenses.md"}
-    rule = '[[access.rules]]\npath = "hr/**"\nvisibility = "restricted"\nallow = ["group:hr"]\n'
+    rule = '[[access]]\npaths = "hr/**"\nvisibility = "restricted"\nprincipals = ["group:hr"]\n'
     project = build_wiki({"expenses.md": HANDBOOK["expenses.md"]} | secret, rule)
     project.json("concept", "rename", "Tallyho", "Spend Desk")
     assert project.wiki(principals=["group:hr"]).page("Spend Desk")

@@ -225,7 +225,7 @@ class Terms:
         """A name that only ever describes another word, or stands in lists, would make an empty page."""
         candidate = self._candidates[name_key]
         enough = _BEYOND_DOUBT if self.by_key[name_key].name.isupper() else DOCUMENTS + 1
-        if candidate.is_known or candidate.is_paired or self._reach(name_key, spots) >= enough:
+        if candidate.is_known or candidate.is_paired or candidate.is_command or self._reach(name_key, spots) >= enough:
             return True
         meant = (spot for spot in spots if _means(self.by_key[name_key], spot))
         return any(grammar.part_of(spot, self._lexicon) <= Part.PLACE for spot in meant)
