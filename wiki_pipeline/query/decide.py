@@ -11,10 +11,10 @@ from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.queue import merge_item_id
 from wiki_pipeline.link.settlements import KEPT, with_repeats
-from wiki_pipeline.link.sides import as_written, overruled
+from wiki_pipeline.link.sides import overruled
 from wiki_pipeline.link.sides import sides as sides_of
 from wiki_pipeline.query.review import decided_for, proposals
-from wiki_pipeline.query.sides import side
+from wiki_pipeline.query.sides import as_written, side
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.review import Decision, Proposal

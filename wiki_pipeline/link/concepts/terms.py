@@ -18,6 +18,7 @@ from wiki_pipeline.store.tableset import Tables
 
 _WORD = re.compile(r"[a-z]{3,}")
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
+_JOINT = re.compile(" (?:of the |of |for |and |& )?")
 _GOES_ON = re.compile(r"(?: (?:and|of|for|&)|(?<= [A-Z])\.) [A-Z]\w*")
 _NO_PART_OF_A_NAME = (
     "subjects.determiners",
@@ -233,11 +234,12 @@ class Terms:
     def _is_two_names(self, name_key: str) -> bool:
         """ "Acme Slack" is no third thing beside Acme and Slack."""
         candidate = self._candidates[name_key]
-        parts = re.split(" (?:of the |of |for |and |& )?", self.by_key[name_key].name, maxsplit=1)
-        if candidate.is_known or candidate.is_paired or len(parts) < 2:
-            return False
-        first, second = (self.by_key.get(key(part)) for part in parts)
-        return bool(first and second and Form.OPENING in second.forms)
+        name = self.by_key[name_key].name
+        for joint in () if candidate.is_known or candidate.is_paired else _JOINT.finditer(name):
+            first, second = (self.by_key.get(key(part)) for part in (name[: joint.start()], name[joint.end() :]))
+            if first and second and Form.OPENING in second.forms:
+                return True
+        return False
 
 
 def _joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

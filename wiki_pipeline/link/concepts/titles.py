@@ -12,7 +12,7 @@ _DATE = (
     r"(?i)(?:19|20)\d\d[-/. 年]\d|\d[-/.](?:19|20)\d\d|\d月\d"
     r"|\b(?:MONTH)[a-z]*\.?,? \d|\d(?:st|nd|rd|th)? (?:MONTH)[a-z]*\b|\b(?:Q[1-4]|FY) ?\d"
 )
-_CLAUSE = re.compile(r"[?？!！:：,，;；|]| [-–—] ")
+_CLAUSE = re.compile(r"[?？!！:：,，;；|]| [-–—] |^\d+[.)] ")
 
 
 def may_name_a_thing(title: str, lexicon: Lexicon) -> bool:
