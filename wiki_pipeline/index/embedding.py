@@ -14,6 +14,7 @@ from wiki_pipeline.encoders.at_hand import IfAtHand
 from wiki_pipeline.home import Home
 from wiki_pipeline.scripts import is_mostly_latin
 from wiki_pipeline.settings.search import EmbeddingSettings
+from wiki_pipeline.vocabulary import Vocabulary
 
 Vectors = NDArray[np.float32]
 
@@ -72,7 +73,7 @@ class Embedder:
         if self.settings.base_url:
             from wiki_pipeline.index.endpoint import Endpoint
 
-            return Endpoint(self.settings)
+            return Endpoint(self.settings, Vocabulary(self._home / "vocabulary"))
         from wiki_pipeline.index.onnx import OnnxModel
 
         return OnnxModel(self.settings, self._home)

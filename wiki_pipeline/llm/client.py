@@ -6,7 +6,6 @@ import re
 import threading
 import time
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,25 +17,27 @@ from openai.types.chat import ChatCompletion
 from pydantic import BaseModel, ValidationError
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.llm import endpoint, tokens
+from wiki_pipeline.llm import endpoint, replies, tokens
 from wiki_pipeline.llm.errors import BudgetExhausted, ModelFailed, TooLong
 from wiki_pipeline.llm.meter import Meter, Ticket
+from wiki_pipeline.llm.refusals import LONGEST_WAIT_SECONDS, Refusal, brief
 from wiki_pipeline.settings.models import ModelSettings
+from wiki_pipeline.vocabulary import Vocabulary
 
 S = TypeVar("S", bound=BaseModel)
 
 BACKOFF_SECONDS = 0.5
-_LONGEST_WAIT_SECONDS = 120
 _CONNECT_SECONDS = 4
 # After this many calls in a row have used up their retries, the others fail at once for a while.
 _FAILURES_BEFORE_REST = 8
 _REST_SECONDS = 30
+# One text may set a model brooding. This many in a row show that the settings are wrong.
+_LOST_IN_THOUGHT_BEFORE_STOP = 3
 
 _PAST_CONTEXT = re.compile(
     r"context.{0,20}(length|window|size)|too (long|large|many tokens)|maximum (model|input) length", re.I
 )
 _NO_SCHEMA = re.compile(r"response.format|schema|structured|grammar|guided", re.I)
-_THINKING = re.compile(r"\A(?!\s*\{).*?</think(ing)?>|\A\s*<think(ing)?>.*", re.S)
 
 # It logs every fault as an error, and here each is raised with a better message.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
@@ -51,17 +52,19 @@ class _Adjusted(Exception):
 
 
 class Client:
-    def __init__(self, settings: ModelSettings, table: str, meter: Meter, max_output: int) -> None:
+    def __init__(
+        self, settings: ModelSettings, table: str, meter: Meter, max_output: int, vocabulary: Vocabulary
+    ) -> None:
         self._settings = settings
         self._table = table
         self._meter = meter
         self._max_output = max_output
+        self._vocabulary = vocabulary
         self._host = endpoint.host(settings, table)
-        self._key = endpoint.key(settings, table)
         # Retries are ours: the two libraries' defaults multiply to twelve requests, none of them metered.
         self._openai = openai.OpenAI(
             base_url=settings.base_url,
-            api_key=self._key or "none",  # without one, the library would send $OPENAI_API_KEY
+            api_key=endpoint.key(settings, table) or "none",  # without one, the library would send $OPENAI_API_KEY
             max_retries=0,
             timeout=openai.Timeout(settings.timeout_seconds, connect=_CONNECT_SECONDS),
         )
@@ -69,6 +72,7 @@ class Client:
         self._lock = threading.Lock()
         self._has_answered = False
         self._failures = 0
+        self._lost_in_thought = 0
         self._resting_until = 0.0
 
     def complete(self, purpose: str, system: str, user: str, schema: type[S]) -> S:
@@ -136,51 +140,56 @@ class Client:
             raise self._wrong_url("it does not answer with chat completions")
         self._has_answered = True
         choice = completion.choices[0] if completion.choices else None
-        content = choice.message.content if choice and choice.message else None
-        content = content if isinstance(content, str) else ""
-        read = getattr(completion.usage, "prompt_tokens", None) or tokens.likely(prompt)
-        ticket.cost = (read, getattr(completion.usage, "completion_tokens", None) or tokens.likely(content))
+        reply = replies.read(completion, prompt)
+        ticket.cost = (reply.input_tokens, reply.output_tokens)
         completion.usage = None  # instructor adds it up, and trips over the partial ones that proxies send
+        if reply.is_cut_off and ticket.max_output < self._max_output:
+            raise BudgetExhausted("`budget.max_tokens` left too little room for a whole reply.")
+        if reply.is_lost_in_thought:
+            raise self._explain_thought()
         if choice is None or choice.message is None:
             raise _Transient(f"{self._host} sent a reply with no message")
+        self._lost_in_thought = 0
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise ModelFailed(f"the model refused: {_brief(choice.message.refusal or 'content filter')}")
-        if choice.finish_reason == "length":
-            if ticket.max_output < self._max_output:
-                raise BudgetExhausted("`budget.max_tokens` left too little room for a whole reply.")
+            raise ModelFailed(f"the model refused: {brief(choice.message.refusal or 'content filter')}")
+        if reply.is_cut_off:
             raise TooLong(f"the reply was cut off; see `{self._table}.max_output_tokens`")
         # Ollama drops input past its context without a word. Only the suspiciously round count shows it.
+        read = reply.input_tokens
         if read > 1000 and (read + 8) % 1024 <= 16 and read < tokens.likely(prompt) * 0.85:
             raise TooLong(f"the server read only {read:,} tokens; see `{self._table}.context_tokens`")
         # Servers that accept a schema and ignore it send fences and reasoning in any mode.
-        choice.message.content = _THINKING.sub("", content, count=1)
+        choice.message.content = reply.answer
         with suppress(ValueError):
-            choice.message.content = extract_json_from_codeblock(choice.message.content)
+            choice.message.content = extract_json_from_codeblock(reply.answer)
         return completion
 
+    def _explain_thought(self) -> WikiError:
+        """Not `TooLong`: less input does not shorten the thought, and each half would be paid for in full."""
+        self._lost_in_thought += 1
+        cure = (
+            f"spent its {self._max_output:,} reply tokens on reasoning; raise `{self._table}.max_output_tokens`, or "
+            f'set `{self._table}.options` to {{ reasoning_effort = "none" }} or "low" '
+            "(for llama.cpp and vLLM, to { chat_template_kwargs = { enable_thinking = false } })"
+        )
+        if self._lost_in_thought >= _LOST_IN_THOUGHT_BEFORE_STOP:
+            return WikiError(f"Call after call, {self._settings.name} {cure}.")
+        return ModelFailed(f"the model {cure}")
+
     def _explain(self, error: openai.APIStatusError, refused: frozenset[str], ticket: Ticket) -> Exception:
-        status, table, text = error.status_code, self._table, error.response.text
-        said = error.body.get("message", text) if isinstance(error.body, dict) else text
-        said = f"HTTP {status}: {_brief(str(said).replace(self._key, '***') if self._key else str(said))}"
-        if status == 401 or (status == 403 and not self._has_answered):
-            variable = endpoint.key_variable(self._settings, table)
-            problem = f"refused the key in ${variable}" if self._key else f"wants a key: set ${variable}"
-            return WikiError(
-                f"`{table}`: {self._host} {problem} (HTTP {status}). "
-                f"`{table}.api_key_env` can name another variable, such as OPENAI_API_KEY."
-            )
-        if status == 402 or "insufficient_quota" in text:
-            return WikiError(f"`{table}`: the account at {self._host} has no credit left ({said}).")
+        refusal = Refusal(error, self._settings, self._table, self._vocabulary)
+        status, table, text, said = refusal.status, self._table, refusal.text, refusal.said
+        if fault := refusal.of_the_account(has_answered=self._has_answered):
+            return fault
         if status in (400, 404) and re.search(r"model.{0,100}(not found|not exist)|invalid model", text, re.I):
             return WikiError(f'`{table}.name`: {self._host} has no model "{self._settings.name}" ({said}).')
         if status in (404, 405):
             return self._wrong_url(said)
         if status == 429 or status == 503:
-            ticket.pause = _retry_after(error.response.headers.get("retry-after", ""))
-            if ticket.pause > _LONGEST_WAIT_SECONDS:
-                wait, ticket.pause = ticket.pause, 0
+            if refusal.wait > LONGEST_WAIT_SECONDS:
                 self._resting_until = time.monotonic() + _REST_SECONDS
-                return ModelFailed(f"{self._host} asks for a wait of {wait:,.0f} s ({said})")
+                return ModelFailed(f"{self._host} asks for a wait of {refusal.wait:,.0f} s ({said})")
+            ticket.pause = refusal.wait
             return _Transient(said)
         if status == 413 or _PAST_CONTEXT.search(text):
             return TooLong(f"the input is past the model's context; see `{table}.context_tokens` ({said})")
@@ -188,7 +197,7 @@ class Client:
             with self._lock:
                 self._refused |= {feature}
             return _Adjusted()
-        return _Transient(said) if status >= 500 or status in (408, 409) else ModelFailed(said)
+        return _Transient(said) if refusal.is_passing else ModelFailed(said)
 
     def _unsupported(self, status: int, text: str, refused: frozenset[str]) -> str | None:
         """The part of the request that the server seems not to know."""
@@ -215,16 +224,3 @@ class Client:
             f"`{self._table}.base_url`: no model answers at {self._host} ({why}). "
             "Check that the server runs, and that the URL ends as it documents, usually in /v1."
         )
-
-
-def _retry_after(header: str) -> float:
-    """Seconds to wait. The header holds either those or a date."""
-    with suppress(ValueError):
-        return max(0.0, float(header))
-    with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-    return 0
-
-
-def _brief(text: str) -> str:
-    return " ".join(text.split())[:200]

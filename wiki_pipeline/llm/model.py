@@ -122,7 +122,7 @@ class Model:
 
                 cap = self.home.settings.budget.max_tokens if self._build else None
                 meter = Meter(open_ledger(self.home), self.settings, self._build, cap)
-                self._client = Client(self.settings, self._table, meter, self.max_output_tokens)
+                self._client = Client(self.settings, self._table, meter, self.max_output_tokens, self.home.vocabulary)
             return self._client
 
 

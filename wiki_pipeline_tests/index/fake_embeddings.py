@@ -27,6 +27,8 @@ class FakeEmbeddings(FakeModel):
         self.keys = set()
         #: The status to fail with, once this many texts have been embedded.
         self.failure, self.fails_after = None, 0
+        #: Given the texts and the usual items of a reply, the status and body that a provider would send.
+        self.dialect = lambda texts, data: (200, {"data": data[::-1]})  # the order is the server's to choose
 
     def toml(self, **settings):
         settings = {"base_url": self.url, "name": "fake"} | settings
@@ -45,9 +47,9 @@ class _Handler(BaseHTTPRequestHandler):
         if fake.failure and len(fake.texts) >= fake.fails_after:
             status, reply = fake.failure, {"error": {"message": "no"}}
         else:
-            fake.texts += request["input"]
             data = [{"index": n, "embedding": vector(text)} for n, text in enumerate(request["input"])]
-            status, reply = 200, {"data": data[::-1]}  # the order is the server's to choose
+            status, reply = fake.dialect(request["input"], data)
+            fake.texts += request["input"] if status == 200 else []
         body = json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
