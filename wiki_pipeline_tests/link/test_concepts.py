@@ -1,6 +1,8 @@
 import pytest
 
 from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 
@@ -196,7 +198,8 @@ def test_a_concept_that_only_hidden_documents_establish_does_not_exist_for_the_r
     with pytest.raises(NotFound):
         reader.page("Tallyho")
     assert "](Spend" not in reader.page("Claim your expenses").markdown
-    assert reader.sql("SELECT * FROM claims WHERE gathered") == reader.sql("SELECT * FROM decisions") == []
+    tables = reader.view().tables
+    assert not tables.where(Claim, gathered=True) and not tables.rows(Decision)
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,9 @@ def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
     """Where the name is not what a sentence tells of, that must be short, general and free of many other names."""
     words = spot.sentence.words
     is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
-    # An order or a check on a list is about its task, and only passes through the name.
-    is_chore = words[-1].isalnum() or (part is Part.OTHER and corpus.lexicon.opens("procedures.verbs", words))
+    # A long order or a check on a list is about its task, and only passes through the name.
+    is_order = part is Part.OTHER and corpus.lexicon.opens("procedures.verbs", words)
+    is_chore = words[-1].isalnum() or (is_order and len(words) > _PLAIN_LENGTH)
     return (
         is_crowded
         or is_chore
