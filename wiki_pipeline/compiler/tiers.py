@@ -36,7 +36,7 @@ class Tiers:
         """Of the prompts, the schemas, the check and the bulk model. Empty when no model reads."""
         if not self.any_reads:
             return ""
-        words = self._home.vocabulary.fingerprint("extraction", "kinds", "relations")
+        words = self._home.vocabulary.fingerprint("extraction", "kinds", "relations", "concepts")
         return fingerprint(model_extraction.VERSION, words, _identity(self._models.extract))
 
     def fingerprint(self, file: ListedFile, *, core: bool) -> str:

@@ -44,7 +44,8 @@ class Checker:
                 statement = replace(self._in_own_words(item, section, span, known), extractor=extractor)
                 if self._repeats(statement, [*known, *found.statements, *found.doubts]):
                     continue
-                self._meaning.require(statement, section.text[span[0] : span[1]], self._schemas[item.kind])
+                quote = section.text[span[0] : span[1]]
+                self._meaning.require(statement, quote, self._schemas[item.kind], section.title or "")
                 found.statements.append(statement)
             except Doubt:
                 found.doubts.append(statement)

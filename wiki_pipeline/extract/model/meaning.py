@@ -2,6 +2,7 @@
 
 import re
 
+from wiki_pipeline.extract.model.defining import Defining
 from wiki_pipeline.extract.model.locating import Folded, Span
 from wiki_pipeline.extract.model.naming import Naming
 from wiki_pipeline.extract.phrases import RelationPhrases, Verb
@@ -31,9 +32,10 @@ class Meaning:
         )
         self._bound = re.compile(rf"{any_of(words['bounds'])}\W*$")
         self._naming = Naming(vocabulary)
+        self._defining = Defining(vocabulary)
 
-    def require(self, claim: Statement, quote: str, schema: Declaration) -> None:
-        """Raises `Unsupported` or `Doubt` unless the quote states the claim."""
+    def require(self, claim: Statement, quote: str, schema: Declaration, title: str = "") -> None:
+        """Raises `Unsupported` or `Doubt` unless the quote states the claim. `title` is its document's."""
         if claim.kind == Kind.RELATION:
             self._relation(claim, quote)
             return
@@ -48,7 +50,8 @@ class Meaning:
         elif claim.kind == Kind.ENDPOINT:
             self._endpoint(claim, quote)
         elif claim.kind == Kind.DEFINITION:
-            self._definition(claim, quote)
+            if not self._defining.defines(quote, claim.subject or title):
+                raise Unsupported("its quote does not say what its subject is")
         else:
             self._property(claim, quote, schema)
 
@@ -105,11 +108,6 @@ class Meaning:
         if gives and schema.cues and not gives(sentence, subject, value, schema):
             raise Unsupported(f"its quote does not give that as its {claim.kind}")
 
-    def _definition(self, claim: Statement, quote: str) -> None:
-        name = Folded(quote).first(claim.subject)
-        if name and any(verb.end <= name[0] and verb.predicate != "is_a" for verb in self._phrases.verbs(quote)):
-            raise Unsupported("its quote is about something else")
-
     def _endpoint(self, claim: Statement, quote: str) -> None:
         path = Folded(quote).first(claim.value) or (0, 0)
         clause = re.split(r"[,;，；。]|\.\s", quote[: path[0]])[-1]
@@ -142,13 +140,13 @@ class Meaning:
         if self._bound.search(quote, 0, value[0]):
             return False
         cues = [found.span() for found in self._default.finditer(quote)]
-        if not cues:
-            unrivalled = not rivals(_LITERAL, 0, len(quote))
-            return unrivalled and not (self._setting.search(quote) or self._negation.search(quote))
+        # The "not" of "if not set" denies nothing.
+        plain = self._default.sub(lambda cue: " " * len(cue[0]), quote)
         return not rivals(_IDENTIFIER, *_gap(name, value)) and any(
             not rivals(_LITERAL, *_gap(cue, value))
+            and not self._setting.search(quote, *_gap(cue, value))
             and not (value < cue and re.search(self._phrases.conjunction, quote[value[1] : cue[0]]))
-            and not self._negation.search(quote, max(0, min(cue[0] - 10, value[0])), max(cue, value)[0])
+            and not self._negation.search(plain, max(0, min(cue[0] - 10, value[0])), max(cue, value)[0])
             for cue in cues
         )
 

@@ -5,12 +5,13 @@ A false alias would merge two entities, so the wording must lead straight up to 
 
 import re
 
-from wiki_pipeline.extract.model.locating import Span
+from wiki_pipeline.extract.model.locating import LINK_TARGET, Span
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.vocabulary import Vocabulary
 
 _ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
+_ASIDE = re.compile(rf"{LINK_TARGET}|[`*_\"”\]]|\s*[(（][^()（）]*[)）]")
 _MARKS = r"[^\w;；]*"
 
 
@@ -21,6 +22,12 @@ class Naming:
         self._fillers = rf"(?:{_MARKS}(?:{any_of(words['naming_fillers'])}|[a-z]+ly\b))*{_MARKS}"
         self._articles = set(vocabulary.load("linking")["articles"])
         self._leading_away = set(words["leading_away"])
+        follower = any_of([*words["after_a_noun"], *words["leading_away"]])
+        # A participle starts a clause in "a store holding keys", and is part of the phrase in "a log shipping tool".
+        clause = rf"(?:[a-z]+ly\s+)?(?:{follower}|[a-z]+(?:ed|ing)\s+{follower}|[a-z]+ing\s+[a-z]+[^s\W]s\b)"
+        # "A cache and queue" ends there, and "a Vault and Consul client" does not.
+        joined = rf"(?:,|,?\s*(?:and|or|but)\b)\s*(?:{clause}|[a-z]+(?:s|ed|ing)\b|[\w-]+[.;]?$)"
+        self._phrase_end = re.compile(rf"\s*(?:$|[.;:!)–—，。；：）、]|-\s|{clause}|{joined})")
 
     def gives_alias(self, sentence: str, subject: Span | None, alias: Span, schema: Declaration) -> bool:
         cue = any_of(schema.cues)
@@ -37,12 +44,16 @@ class Naming:
         )
 
     def gives_category(self, sentence: str, subject: Span | None, category: Span, schema: Declaration) -> bool:
+        stop = subject[0] if subject and subject > category else len(sentence)
+        if not self._phrase_end.match(_ASIDE.sub("", sentence[category[1] : stop])):
+            return False
         if subject and subject > category:  # "Among the stores is Vault"
             return not _ANOTHER_NAME.search(sentence, category[1], subject[0])
         before = sentence[subject[1] if subject else 0 : category[0]]
         *earlier, lead = re.split(any_of(schema.cues), before)
         if not earlier:  # "Vault, a store, is old"
-            return bool(self._articles.intersection(before.strip(" ,(").lower().split()[:1]))
+            words = before.strip(" ,(").lower().split()
+            return bool(self._articles.intersection(words[:1])) and self._leading_away.isdisjoint(words)
         if _ANOTHER_NAME.search(earlier[0], 0 if subject else 1) or not (subject or self._itself.search(before)):
             return False
         words = re.sub(r"^\s*(?:one\s+)?of\b", "a", lead).lower().split()

@@ -12,7 +12,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, fill, nothing
 from wiki_pipeline_tests.wikis import Project
 
-REAPER = "The reaper wakes every 90 seconds, a pace that `reap_interval` governs."
+REAPER = "Left alone, the reaper wakes every 90 seconds, a pace that `reap_interval` governs."
 LEANS = "Ledger leans on Vault for its signing keys."
 FILES = {
     "ledger.md": f"""# Ledger

@@ -85,6 +85,15 @@ def test_a_true_fragment_is_judged_in_its_place(text, reason):
         ("`timeout` must stay below 64.", "64", False),
         ("`timeout` was added in 2019.", "2019", False),
         ("For example, set `timeout` to 30.", "30", False),
+        ("If not set, `timeout` is 30.", "30", True),
+        ("By default `timeout` is set to 30.", "30", True),
+        ("`timeout` 未设置时为 30。", "30", True),
+        ("`timeout` caused 30 outages.", "30", False),
+        ("Most teams pick 30 for `timeout`.", "30", False),
+        ("In staging, `timeout` is 30.", "30", False),
+        ("Leave `timeout` alone unless you run 30 workers.", "30", False),
+        ("`timeout` is off by default, but 30 works well.", "30", False),
+        ("`timeout` has no default, and 30 works well.", "30", False),
     ],
 )
 def test_a_default_must_be_that_parameters_default(text, default, accepted):
@@ -118,6 +127,21 @@ def test_a_default_must_be_that_parameters_default(text, default, accepted):
         ("Ledger is one of the oldest databases.", "category", "databases", True),
         ("It serves as a cache.", "category", "cache", True),
         ("Ledger 是一个用于记账的服务。", "category", "服务", True),
+        ("Ledger is a Vault client.", "category", "Vault client", True),
+        ("Ledger is a Vault client.", "category", "client", True),
+        ("Ledger is a **store** holding keys.", "category", "store", True),
+        ("Ledger is a [service](a.md) written in Go.", "category", "service", True),
+        ("Ledger is a cache and calls Vault.", "category", "cache", True),
+        ("Ledger, a store, is old.", "category", "store", True),
+        ("Ledger is a Vault client.", "category", "Vault", False),
+        ("Ledger is a [Vault](vault.md) client.", "category", "Vault", False),
+        ("Ledger is Vault's client.", "category", "Vault", False),
+        ("Ledger is a Vault and Consul client.", "category", "Vault", False),
+        ("Ledger is a database monitoring tool.", "category", "database", False),
+        ("Ledger is a small, fast cache.", "category", "small", False),
+        ("Ledger, a client of Vault, is old.", "category", "Vault", False),
+        ("The Vault client Ledger is old.", "category", "Vault", False),
+        ("Ledger 是一个 Vault 客户端。", "category", "Vault", False),
         ("Ledger is faster than Vault.", "category", "Vault", False),
         ("Ledger is deployed next to a database.", "category", "database", False),
         ("Ledger sits beside Vault, which is a database.", "category", "database", False),
@@ -133,6 +157,36 @@ def test_a_default_must_be_that_parameters_default(text, default, accepted):
 )
 def test_true_words_make_no_false_alias_category_or_endpoint(text, kind, value, accepted):
     assert (outcome(text, kind, "Ledger", value) == "accepted") == accepted
+
+
+@pytest.mark.parametrize("subject", ["Ledger", ""])
+@pytest.mark.parametrize(
+    ("text", "accepted"),
+    [
+        ("**Ledger** is a service that records payments.", True),
+        ("The Ledger service (LG) is simply our book of record.", True),
+        ("In this guide, Ledger means the book of record.", True),
+        ("Ledger, a log of payments, runs in Dublin.", True),
+        ("Ledger: a log of payments.", True),
+        ("The log of all payments is called the Ledger.", True),
+        ("It is a log of payments.", True),
+        ("Ledger 是一个记账服务。", True),
+        ("Ledger restarts every night.", False),
+        ("Ledger is slow on Mondays.", False),
+        ("Ledger is a bit slow.", False),
+        ("Ledger is the responsibility of Treasury.", False),
+        ("Ledger is not a database.", False),
+        ("Ledger is called by Till.", False),
+        ("Ledger's owner is a contractor.", False),
+        ("The backup of Ledger is a tarball.", False),
+        ("If all goes well, Ledger is a cache.", False),
+        ("Vault is a store for secrets.", False),
+        ("Backups run at night.", False),
+        ("It restarts every night.", False),
+    ],
+)
+def test_a_definition_says_what_its_subject_is(subject, text, accepted):
+    assert (outcome(text, "definition", subject, text) == "accepted") == accepted
 
 
 @pytest.mark.parametrize(("method", "accepted"), [("GET", True), ("POST", False)])
