@@ -9,12 +9,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import fresh, print_table, wiki
+from benchmarks.harness import NO_READER, NO_VECTORS, fresh, print_table, wiki
 
 
 def faults(case: Path) -> Iterator[str]:
     stated = json.loads((case / "case.json").read_text("utf-8"))
-    home = fresh(f"reported/{case.name}", stated.get("settings", ""))
+    settings = stated.get("settings", "")
+    if not settings and all("sql" in check for check in stated["checks"]):
+        settings = NO_VECTORS + NO_READER  # loading them takes most of a small build, and no table checked needs them
+    home = fresh(f"reported/{case.name}", settings)
     try:
         built = wiki(home, "build", case / "input")
         for number, check in enumerate(stated["checks"], 1):
