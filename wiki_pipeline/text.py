@@ -31,13 +31,21 @@ def decode(data: bytes) -> str:
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     # chardet names none for text that begins as a binary format does, such as "BMW" for a bitmap.
     encoding = found["encoding"] or "utf-8"
-    if found["confidence"] < _LEAST_CONFIDENCE and not data.isascii():
+    if (found["confidence"] < _LEAST_CONFIDENCE and not data.isascii()) or _is_damaged_utf8(data, encoding):
         raise Unreadable("it has a stray byte or mixes encodings; save it as UTF-8")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise Unreadable(f"it is not text, or not valid {encoding} at byte {error.start}; save it as UTF-8") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_damaged_utf8(data: bytes, guess: str) -> bool:
+    """A code page takes any byte, so one stray byte would turn every é of a UTF-8 file into Ã©."""
+    if not guess.lower().startswith(("cp125", "windows-125")):
+        return False
+    valid = data.decode(errors="ignore")
+    return len(valid) - len(valid.encode("ascii", "ignore")) >= len(data) - len(valid.encode()) > 0
 
 
 def json_lines(data: bytes, name: str) -> list[tuple[int, dict[str, Any]]]:

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
 
+from wiki_pipeline.markup.raised import lowered, raised
 from wiki_pipeline.markup.tags import HTML_NAMES, TAG_PATTERN, is_markup, read_tag
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)"
@@ -38,6 +39,7 @@ _TARGET_TAG = r"""\{%-?\s*+\w++\s++["']?(?P<address>[^\s"'%{}]++(?:%\w[^\s"'%{}]
 _TARGET = re.compile(
     rf"""{_TARGET_TAG}|\{{\{{-?\s*+(?:["'](?P<filtered>[^"'{{}}]*+)["']\s*+\|[^{{}}]*+|(?:site\.|[\w.]*base_?)url\s*+)\}}\}}"""
 )
+_STYLED = re.compile(rf"{CODE_SPAN}|(?<!\\)<(?P<name>su[pb]|s|del|strike)(?:\s[^<>]*+)?>(?P<words>[^<]*+)</(?P=name)>")
 _BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
 # Left apart from the text around it, an escaped bracket cannot be taken for part of a link.
 _PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
@@ -76,18 +78,30 @@ def without_tags(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def inline(text: str) -> str:
-    """The words of inline Markdown, on one line."""
+    """The words of inline Markdown, on one line. Struck words no longer stand, and are left out."""
     if not _HAS_MARKUP.search(text):
         words = text
     elif _ONLY_CODE_SPANS.fullmatch(text):
         words = text.replace("`", "")
     else:
-        words = "".join(_words(_PARSER.parseInline(without_tags(text))))
+        words = "".join(_words(_PARSER.parseInline(_STYLED.sub(_as_shown, without_tags(text)))))
     return " ".join(words.split())
 
 
+def _as_shown(match: re.Match[str]) -> str:
+    if not match["name"]:
+        return match[0]
+    words = html.unescape(match["words"])
+    shown = raised(words) if match["name"] == "sup" else lowered(words) if match["name"] == "sub" else ""
+    return html.escape(shown)
+
+
 def _words(tokens: list[Token]) -> Iterator[str]:
+    struck = 0
     for token in tokens:
+        struck += token.nesting if token.tag == "s" else 0
+        if struck:
+            continue
         if token.children:
             yield from _words(token.children)
         elif token.type in ("softbreak", "hardbreak"):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from wiki_pipeline import markup
 from wiki_pipeline.markup import Block
 from wiki_pipeline.parse import chunking, front_matter
+from wiki_pipeline.parse.dates import moment_of
 from wiki_pipeline.parse.language import language_of
 from wiki_pipeline.records import ParsedChunk, ParsedDocument, ParsedSection
 
@@ -55,6 +56,8 @@ def from_markdown(
         "front_matter": matter,
     }
     found |= {name: value for name, value in fields.items() if value}
+    if not found["modified_at"] and (name := next((name for name in DATE_FIELDS if matter.get(name)), None)):
+        notices.append(f"its `{name}` is not a date that can be read in only one way; write it as YYYY-MM-DD")
     found["notices"] = (*notices, *found.get("notices", ()))
     return ParsedDocument(text=text, sections=_sections(text, blocks, page_starts), **found)
 
@@ -64,7 +67,7 @@ def timestamp(value: Any) -> str | None:
     if isinstance(value, dict):
         value = value.get("date")
     try:
-        moment = datetime.fromisoformat(str(value))
+        moment = moment_of(str(value))
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
@@ -123,8 +126,9 @@ def _opening_heading(blocks: list[Block]) -> str | None:
 
 
 def _heading(heading: Block) -> str:
-    """Its words. Badges and logos count only when there are no others."""
-    return (markup.inline(_PICTURE.sub("", heading.text)) or markup.inline(heading.text))[:_LONGEST_HEADING].rstrip()
+    """Its words. Badges, logos and struck words count only when there are no others."""
+    words = markup.inline(_PICTURE.sub("", heading.text)) or markup.inline(heading.text.replace("~~", ""))
+    return words[:_LONGEST_HEADING].rstrip()
 
 
 def _is_prose(paragraph: Block) -> bool:

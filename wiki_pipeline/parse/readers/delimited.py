@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from wiki_pipeline import markup
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.draft import Draft
 from wiki_pipeline.parse.readers.grid import add_grid
@@ -20,7 +21,7 @@ _SAMPLE_ROWS = 200
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     draft = Draft()
-    add_grid(draft, (row for _, row in numbered_rows(decode(data))))
+    add_grid(draft, (list(map(markup.escape, row)) for _, row in numbered_rows(decode(data))))
     return draft.document()
 
 

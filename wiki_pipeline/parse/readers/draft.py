@@ -13,7 +13,6 @@ from wiki_pipeline.scripts import HAN
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►✓\uf0a7\uf0b7\uf0d8\uf0fc]\s*|[-*–]\s+")
 _NUMBER = re.compile(rf"[(（]?(\d{{1,3}})(?:[.)]\s+|[、）．]\s*|\.(?=[{HAN}]))")
-_LETTER = re.compile(r"[(（]?(?:\d+(?:\.\d+)+\.?|(?:[a-zA-Z]|[ivx]+|[IVX]+|[一二三四五六七八九十]+)[.)、）])\s+")
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code\b|cmtt|sftt|nimbusmon", re.I)
 
 
@@ -59,12 +58,12 @@ class Draft:
             self.block(markup.fence(code, language))
 
     def item(self, markdown: str, depth: int = 0) -> None:
-        """An item, ordered if its text starts with a label such as "1." or "a)"."""
+        """An item, ordered if its text starts with a number. Labels that Markdown lacks, like "4.2", stay text."""
         markdown, is_open, count = markdown.strip(), bool(self._levels), 0
         while self._levels and self._levels[-1][0] >= depth:
             count = self._levels.pop()[2]
-        label = _NUMBER.match(markdown) or _LETTER.match(markdown) or _BULLET.match(markdown)
-        number = 0 if not label or label.re is _BULLET else int(label[1]) if label.re is _NUMBER else count + 1
+        label = _NUMBER.match(markdown) or _BULLET.match(markdown)
+        number = int(label[1]) if label and label.re is _NUMBER else 0
         marker, indent = f"{number}. " if number else "- ", " " * sum(width for _, width, _ in self._levels)
         text = markup.as_paragraph(markdown[label.end() if label else 0 :])
         self._levels.append((depth, len(marker), number))

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from wiki_pipeline import markup
 from wiki_pipeline.parse.readers.draft import Draft
 
+#: Cells of inline Markdown.
 Row = Sequence[str]
 
-_NUMBER = re.compile(r"[-+$€£¥]?\d[\d.,:/ %-]*+")
+_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?\d[\d.,:/ %-]*+[$€£¥]?\)?")
 
 
 def add_grid(draft: Draft, rows: Iterable[Row]) -> None:
@@ -56,10 +57,35 @@ def _starts_afresh(rows: list[Row], filled: set[int], table: list[Row], shape: s
 
 def _add_lines(draft: Draft, lines: list[str]) -> None:
     for line in lines:
-        draft.paragraph(markup.escape(line))
+        draft.paragraph(line)
     lines.clear()
 
 
 def _add_table(draft: Draft, rows: list[Row], shape: set[int]) -> None:
-    columns = sorted(shape)
-    draft.table([[markup.escape(row[column]) if column < len(row) else "" for column in columns] for row in rows])
+    """Tables that stand side by side, with an empty column between, are added one after the other."""
+    groups: list[list[int]] = []
+    for _, run in groupby(enumerate(sorted(shape)), lambda pair: pair[1] - pair[0]):
+        columns = [column for _, column in run]
+        if groups and not _stand_apart(_cut(rows, groups[-1]), _cut(rows, columns)):
+            groups[-1] += columns
+        else:
+            groups.append(columns)
+    for columns in groups:
+        if len(groups) > 1:
+            add_grid(draft, _cut(rows, columns))
+        else:
+            draft.table(_cut(rows, columns))
+
+
+def _cut(rows: list[Row], columns: list[int]) -> list[Row]:
+    return [[row[column] if column < len(row) else "" for column in columns] for row in rows]
+
+
+def _stand_apart(left: list[Row], right: list[Row]) -> bool:
+    """False where the empty column only spaces out one table, whose figures need the names to their left."""
+    if min(len(left[0]), len(right[0]), sum(map(any, left)), sum(map(any, right))) < 2:
+        return False
+    if left[0] == right[0] or any(any(other) and not any(own) for own, other in zip(left, right, strict=True)):
+        return True
+    body = [row for row in right if any(row)][1:]
+    return any(cell and not _NUMBER.fullmatch(cell) for row in body[-2:] for cell in row[:2])

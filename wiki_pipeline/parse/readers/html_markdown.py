@@ -14,6 +14,7 @@ from wiki_pipeline import markup
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.markup.grammar import BOXES
 from wiki_pipeline.parse.readers import draft, partition
+from wiki_pipeline.parse.readers.numerals import numeral
 
 _MARK = "\ue0f0"  # from the private use area, and taken out of the page's own text
 _BREAK = "\u2060"  # stands for a line break, and outlasts the partitioner's folding of white space
@@ -24,6 +25,14 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DROPPED_BY_PARTITIONER = ("details", "figure", "figcaption", "form", "fieldset", "main", "caption")
 _LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code (?!literal)|sourceCode )([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "literal", "plain", "text", "plaintext")
+_SERIES = {
+    "loweralpha": "a",
+    "upperalpha": "A",
+    "lowerlatin": "a",
+    "upperlatin": "A",
+    "lowerroman": "i",
+    "upperroman": "I",
+}
 _BOX = re.compile(
     r"admonition|alert|callout|notice|information-macro|(?:^|\s)(?:note|warning|caution|tip|danger)(?:\s|$)"
 )
@@ -74,11 +83,14 @@ class _Page:
 
     def _mark_container(self, element: HtmlElement) -> None:
         if element.tag in ("ol", "ul"):
-            start = element.get("start", "1")
-            for number, item in enumerate(element.findall("li"), int(start[:6]) if start.isdecimal() else 1):
+            number, first = _integer(element.get("start", ""), 1), _first_label(element)
+            for item in element.findall("li"):
                 if _is_one_definition(item):
                     self.leading_terms.add(item[0][0])
-                _enclose(item, f"item {number}." if element.tag == "ol" else "item -")
+                number = _integer(item.get("value", ""), number)
+                marker = f"{number}." if first == "1" else f"- {numeral(number, first)}."
+                _enclose(item, f"item {marker}" if element.tag == "ol" else "item -")
+                number += 1
         elif element.tag == "dt":
             self._mark_definition(element)
         elif element.tag == "summary":
@@ -139,6 +151,18 @@ class _Page:
         return markup.escape(" ".join(markup.plain(self.finished[int(marker[1])]).split()))
 
 
+def _integer(text: str, default: int) -> int:
+    return int(text[:6]) if text.isdecimal() else default
+
+
+def _first_label(items: HtmlElement) -> str:
+    """The "a" or "i" of a list that is not counted in digits, by its type, its style or its class."""
+    if items.get("type") in _SERIES.values():
+        return str(items.get("type"))
+    names = f"{items.get('style', '')} {items.get('class', '')}".replace("-", "")
+    return next((first for name, first in _SERIES.items() if name in names), "1")
+
+
 def _filled(text: str | None) -> str | None:
     return text.replace(lone, lone + _FILLER) if text and len(lone := text.strip()) == 1 else text
 
@@ -161,7 +185,8 @@ def _container(opener: str, blocks: list[str]) -> str:
         argument = "-"
     if kind == "lead" or body.startswith("#"):  # the latter is a list that only lays out sections
         return body
-    return markup.prefixed(body, f"{argument} ", " " * (len(argument) + 1)) if body else ""
+    indent = " " * (len(argument.partition(" ")[0]) + 1)
+    return markup.prefixed(body, f"{argument} ", indent) if body else ""
 
 
 def _joined(blocks: list[str]) -> str:

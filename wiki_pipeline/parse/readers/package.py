@@ -1,6 +1,7 @@
 """Files that are ZIP archives inside: Office documents and EPUB."""
 
 import io
+import re
 import zipfile
 from typing import Any
 
@@ -11,6 +12,7 @@ from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.settings.limits import Limits
 
 _PROPERTIES = "docProps/core.xml"
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 _TELLING_PARTS = {
     "word/document.xml": ".docx",
     "ppt/presentation.xml": ".pptx",
@@ -40,6 +42,21 @@ def checked_archive(data: bytes, limits: Limits, room: int) -> zipfile.ZipFile:
     if sum(part.file_size for part in archive.infolist()) > room:
         raise too_large_unpacked(limits)
     return archive
+
+
+def transitional(data: bytes) -> bytes:
+    """An Office file in the usual namespaces. The libraries do not know those of Strict Open XML."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
+        return data
+    rewritten = io.BytesIO()
+    with zipfile.ZipFile(rewritten, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            part = archive.read(name)
+            if name.endswith((".xml", ".rels")):
+                part = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", part)
+            copy.writestr(name, part)
+    return rewritten.getvalue()
 
 
 def too_large_unpacked(limits: Limits) -> Unreadable:

@@ -13,7 +13,8 @@ from pptx.shapes.group import GroupShape
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
 from wiki_pipeline.parse.readers.draft import Draft, add_table_element, image, is_monospaced, link
-from wiki_pipeline.parse.readers.package import properties
+from wiki_pipeline.parse.readers.package import properties, transitional
+from wiki_pipeline.parse.readers.slide_text import label, simplify
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
@@ -22,8 +23,11 @@ _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
-    deck = pptx.Presentation(io.BytesIO(data))
+    deck = pptx.Presentation(io.BytesIO(transitional(data)))
     for slide in deck.slides:
+        simplify(slide.part, slide.element)
+        if slide.has_notes_slide:
+            simplify(slide.notes_slide.part, slide.notes_slide.element)
         for shape in _shapes(slide.shapes):
             if shape.has_text_frame:
                 _rewrite(shape)
@@ -89,7 +93,7 @@ def _rewrite(shape: Any) -> None:
         counts = {level: count for level, count in counts.items() if level < paragraph.level + bool(numbering)}
         if numbering:
             counts[paragraph.level] = counts.get(paragraph.level, int(numbering[0].get("startAt", 1)) - 1) + 1
-            paragraph.runs[0].text = f"{counts[paragraph.level]}. {paragraph.runs[0].text}"
+            paragraph.runs[0].text = f"{label(counts[paragraph.level], numbering[0])} {paragraph.runs[0].text}"
         inherits = role in _BULLETED and len(paragraphs) > 1 and not paragraph._p.xpath("./a:pPr/a:buNone")
         if numbering or inherits:
             paragraph._p.get_or_add_pPr().append(OxmlElement("a:buChar"))

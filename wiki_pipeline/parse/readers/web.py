@@ -7,6 +7,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.html_content import main_content
+from wiki_pipeline.parse.readers.html_looks import write_equations, write_looks
 from wiki_pipeline.parse.readers.html_markdown import to_markdown
 from wiki_pipeline.parse.structure import from_markdown, timestamp
 from wiki_pipeline.records import ParsedDocument
@@ -44,8 +45,10 @@ def tree(source: str) -> HtmlElement:
         root = document_fromstring(_NOT_IN_XML.sub(" ", source).encode(), parser, ensure_head_body=True)
     except etree.ParserError:  # no element at all
         return document_fromstring("<body></body>")
+    write_looks(root)
     # Tags that were never closed nest without end, and those that only style text mean nothing to us.
     etree.strip_tags(root, "font", "b", "i", "u", "strong", "em")
     if root.xpath("/*" * DEEPEST):
         raise Unreadable(f"its HTML is nested more than {DEEPEST} levels deep")
+    write_equations(root)
     return root

@@ -12,28 +12,30 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
-from lxml import etree
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
 from wiki_pipeline.parse.readers.draft import Draft, add_table_element, image, is_monospaced, link
-from wiki_pipeline.parse.readers.package import properties
+from wiki_pipeline.parse.readers.package import properties, transitional
+from wiki_pipeline.parse.readers.word_numbers import write_numbers
+from wiki_pipeline.parse.readers.word_text import Styles, simplify, unnest_tables
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
-_WRAPPERS = ("w:sdt", "w:sdtContent", "w:ins", "w:moveTo", "w:smartTag", "w:fldSimple", "w:customXml")
-_UNSEEN = ("w:sdtPr", "w:sdtEndPr", "w:del", "w:moveFrom")
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted|verbatim|macro text|代码", re.I)
 _CODE = "Source Code"
 _LONGEST_BOLD_HEADING = 80
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
-    document = docx.Document(io.BytesIO(data))
-    _unwrap(document.element.body)
-    _mark_pages(document.element.body)
+    document = docx.Document(io.BytesIO(transitional(data)))
+    body, styles = document.element.body, Styles(document)
+    simplify(body, styles, document.part.rels)
+    _lift_margin_tables(document, styles)
+    _mark_pages(body)
     _restyle(document)
+    write_numbers(document, styles)
+    unnest_tables(body)
     rewritten = io.BytesIO()
     document.save(rewritten)
     partition.partitioner("docx").register_picture_partitioner(_Pictures)
@@ -51,7 +53,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
                 draft.page(element.metadata.page_number or 0)
                 _add(draft, element, style, has_title)
     margins = (element.text for element in elements if element.category in ("Header", "Footer"))
-    for note in (*_notes(document), *dict.fromkeys(margins)):
+    for note in (*_notes(document, styles), *dict.fromkeys(margins)):
         if re.search(r"[^\W\d]", note):
             draft.block(markup.as_paragraph(markup.escape(note)))
     return draft.document(**properties(data))
@@ -81,14 +83,23 @@ def _linked(element: Any) -> str:
     return "".join(parts) + markup.escape(rest)
 
 
-def _unwrap(body: Any) -> None:
-    """Accepts tracked changes, and lifts text out of content controls and text boxes."""
-    etree.strip_elements(body, _FALLBACK, *map(qn, _UNSEEN), with_tail=False)
-    etree.strip_tags(body, *map(qn, _WRAPPERS))
-    for box in reversed(list(body.iter(qn("w:txbxContent")))):
-        if (holder := next(box.iterancestors(qn("w:p")), None)) is not None:
-            for block in reversed(list(box)):
-                holder.addnext(block)
+def _lift_margin_tables(document: Any, styles: Styles) -> None:
+    """Moves the tables of page headers and footers to the end of the body, where they keep their rows."""
+    tables = {}
+    for section in document.sections:
+        margins = [section.header, section.footer]
+        if section.different_first_page_header_footer:
+            margins += [section.first_page_header, section.first_page_footer]
+        if document.settings.odd_and_even_pages_header_footer:
+            margins += [section.even_page_header, section.even_page_footer]
+        for part in (margin.part for margin in margins if not margin.is_linked_to_previous):
+            simplify(part.element, styles, part.rels)
+            for table in part.element.findall(qn("w:tbl")):
+                if len(list(table.iter(qn("w:tr")))) > 1:  # a single row only spreads words across the page
+                    tables["".join(table.xpath(".//w:t/text()"))] = table
+                    part.element.remove(table)
+    for table in tables.values():
+        document.element.body._insert_tbl(table)
 
 
 def _mark_pages(body: Any) -> None:
@@ -165,11 +176,13 @@ def _is_code(paragraph: Paragraph, lineage: list[Any]) -> bool:
     return bool(fonts) and all(map(is_monospaced, fonts)) and not paragraph._p.xpath("./w:pPr/w:numPr")
 
 
-def _notes(document: Any) -> Iterator[str]:
+def _notes(document: Any, styles: Styles) -> Iterator[str]:
     """Footnotes and endnotes."""
     for relation in document.part.rels.values():
         if relation.reltype.endswith(("/footnotes", "/endnotes")) and not relation.is_external:
-            for note in parse_xml(relation.target_part.blob):
+            notes = parse_xml(relation.target_part.blob)
+            simplify(notes, styles, relation.target_part.rels)
+            for note in notes:
                 yield "\n".join(paragraph.text for paragraph in note.iter(qn("w:p")))
 
 

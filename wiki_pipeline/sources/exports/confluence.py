@@ -2,8 +2,6 @@
 
 import posixpath
 import re
-from contextlib import suppress
-from datetime import datetime
 from urllib.parse import unquote
 
 from lxml import html
@@ -12,12 +10,15 @@ from lxml.html import builder as tag
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.web import tree
+from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.sources.exports.member import Member, relink, segment, told_apart
 from wiki_pipeline.text import decode
 
 _CONTENT = b'id="main-content"'
 _PAGE_ID = re.compile(r"(?:^|[_/])(\d+)\.html$")
-_DATE = re.compile(r"[A-Z][a-z]{2} \d{1,2}, \d{4}")
+_DATE = re.compile(
+    r"[A-Z][a-z]{2,8}\.? \d\d?,? \d{4}|\b\d\d?[ /-][A-Z][a-z]{2,8}\.?,?[ /-]\d{4}|\d{4}[-/年]\d\d?[-/月]\d\d?日?"
+)
 
 
 def members(files: dict[str, bytes]) -> list[Member]:
@@ -97,9 +98,9 @@ def _page(name: str, root: HtmlElement, paths: dict[str, str]) -> bytes:
     head = tag.HEAD(tag.META(charset="utf-8"), tag.TITLE(_title(root)))
     if people := root.xpath('//*[@class="page-metadata"]//*[@class="author"]'):
         head.append(tag.META(name="author", content=people[0].text_content().strip()))
-    if dates := _DATE.findall(root.xpath('string(//*[@class="page-metadata"])')):
-        with suppress(ValueError):
-            head.append(tag.META(name="date", content=datetime.strptime(dates[-1], "%b %d, %Y").isoformat()))
+    dates = _DATE.findall(root.xpath('string(//*[@class="page-metadata"])'))
+    if dates and (modified := timestamp(dates[-1])):
+        head.append(tag.META(name="date", content=modified.removesuffix("Z")))
     listed = root.xpath('//*[contains(@class, "greybox")]//a[starts-with(@href, "attachments/")]')
     main = html.Element("main")
     main.extend([tag.H1(_title(root)), *root.xpath('//*[@id="main-content"]')])

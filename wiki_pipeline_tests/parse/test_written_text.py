@@ -1,0 +1,60 @@
+"""Web pages and text files read as they are shown."""
+
+import pytest
+
+from wiki_pipeline import markup, parse
+from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.settings.limits import Limits
+
+
+def read(text, suffix):
+    return parse.read(text.encode() if isinstance(text, str) else text, suffix, Limits())
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("<p>10<sup>6</sup> of H<sub>2</sub>O</p>", "10⁶ of H₂O"),
+        ('<p>$250<sup><a href="n.html">1</a></sup></p>', "$250[¹](n.html)"),
+        ('<p>Pay <s>45</s><b style="text-decoration: line-through">50</b>60</p>', "Pay 60"),
+        (
+            "<style>.a{text-decoration:line-through}.b{vertical-align:super}</style>"
+            '<p><span class="a">9</span>10<span class="x b">3</span></p>',
+            "10³",
+        ),
+        ("<p>Is <math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>.</p>", "Is 1/(10⁶)."),
+        ('<ol type="a" start="2"><li>Post</li><li>Mail</li></ol>', "- b. Post\n- c. Mail"),
+    ],
+)
+def test_a_page_says_what_its_look_does(source, expected):
+    assert read(source, ".html").text == f"{expected}\n"
+
+
+def test_rst_keeps_its_superscripts():
+    assert read("Up to 10\\ :sup:`6` rows.\n", ".rst").text == "Up to 10⁶ rows.\n"
+
+
+def test_the_words_of_markdown_are_those_that_stand():
+    assert markup.inline("~~45~~ <del>50</del>60 per 10<sup>6</sup> `<s>x</s>`") == "60 per 10⁶ <s>x</s>"
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["Sept 27, 2024", "Sept. 27th, 2024", "27 September 2024", "27.09.2024", "9/27/2024", "2024/9/27", "2024年9月27日"],
+)
+def test_a_date_is_read_as_people_write_it(written):
+    assert read(f"---\ndate: {written}\n---\n\nText.\n", ".md").modified_at == "2024-09-27T00:00:00Z"
+
+
+@pytest.mark.parametrize("written", ["01/02/2024", "May 2024", "soon"])
+def test_a_date_that_names_no_one_day_is_reported_and_not_guessed(written):
+    document = read(f"---\ndate: {written}\n---\n\nText.\n", ".md")
+    assert document.modified_at is None
+    assert "YYYY-MM-DD" in document.notices[0]
+
+
+def test_a_stray_byte_does_not_turn_utf8_into_a_code_page():
+    text = "The café by the station opens at seven, and the chef’s menu changes every Monday.\n"
+    with pytest.raises(Unreadable, match="stray byte"):
+        read(text.encode().replace("’".encode(), b"\x92"), ".md")
+    assert read(text.encode("cp1252"), ".md").text == text
