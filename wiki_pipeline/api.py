@@ -18,6 +18,7 @@ from wiki_pipeline.store import versions
 from wiki_pipeline.view import View
 
 if TYPE_CHECKING:
+    from wiki_pipeline.compiler.model_check import ModelsCheck
     from wiki_pipeline.compiler.report import BuildReport
     from wiki_pipeline.compiler.retention import Collected
     from wiki_pipeline.discovery.results import Discovery
@@ -178,6 +179,12 @@ class Wiki:
         if dry_run:
             return estimate(home, given, allow_removal=allow_removal)
         return run_build(home, _materialize, given, documents=documents, allow_removal=allow_removal)
+
+    def check_models(self) -> ModelsCheck:
+        """Tries each configured model on a built-in passage, and gives the fix for each fault."""
+        from wiki_pipeline.compiler.model_check import check_models
+
+        return check_models(self._as_operator())
 
     def rollback(self, version: int | str) -> BuildReport:
         """Publishes a kept version again, as a new one."""

@@ -5,9 +5,13 @@ from contextlib import contextmanager
 
 Listener = Callable[[str, int, int], None]
 
+_SECONDS_FOR_A_RATE = 2
+
 # Not a context variable: worker threads must reach the same listener.
 _listeners: list[Listener] = []
 _counts: dict[str, tuple[int, int]] = {}
+#: How far `following` has moved a task ahead of its count.
+_ahead: dict[str, int] = {}
 
 
 def report(task: str, done: int, total: int) -> None:
@@ -18,7 +22,7 @@ def report(task: str, done: int, total: int) -> None:
 def expect(task: str, total: int) -> None:
     """Announces a task that `advance` then counts through, perhaps over several runs."""
     if total:
-        _counts[task] = 0, total
+        _counts[task], _ahead[task] = (0, total), 0
         report(task, 0, total)
 
 
@@ -26,7 +30,21 @@ def advance(task: str) -> None:
     if task in _counts:
         done, total = _counts[task]
         _counts[task] = done + 1, total
-        report(task, done + 1, total)
+        report(task, max(done + 1, _ahead[task]), total)
+
+
+@contextmanager
+def following(task: str, parts: int, leader: str) -> Iterator[None]:
+    """Moves an expected task through its next `parts` as `leader` goes, for parts that all finish together."""
+
+    def follow(reported: str, done: int, total: int) -> None:
+        if reported == leader and task in _counts:
+            counted, expected = _counts[task]
+            _ahead[task] = min(counted + parts * done // total, expected)
+            report(task, _ahead[task], expected)
+
+    with listening(follow):
+        yield
 
 
 @contextmanager
@@ -44,3 +62,20 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listeners.remove(listener)
+
+
+class Pace:
+    """The time that each task has left, at its rate so far."""
+
+    def __init__(self) -> None:
+        self._starts: dict[str, tuple[float, int]] = {}
+
+    def seconds_left(self, task: str, done: int, total: int, now: float) -> float | None:
+        """None until there is a rate. It is taken from the first finished part: a task may be announced early."""
+        if not 0 < done < total:
+            self._starts.pop(task, None)
+            return None
+        since, first = self._starts.setdefault(task, (now, done))
+        if done <= first or now - since < _SECONDS_FOR_A_RATE:
+            return None
+        return (total - done) * (now - since) / (done - first)

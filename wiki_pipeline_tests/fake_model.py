@@ -79,6 +79,8 @@ class FakeModel:
         self.answer = answer
         #: Replies that are sent first, one for each request, before `answer` is asked.
         self.script = deque()
+        #: The JSON that a GET of each path gives.
+        self.pages = {}
         self.requests = []
         self.tokens = 0  # billed so far
         self.most_at_once = 0
@@ -138,6 +140,10 @@ class FakeModel:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.fake.pages.get(self.path)
+        self._send(Reply(status=200 if page else 404), json.dumps(page).encode())
+
     def do_POST(self):
         text = self.rfile.read(int(self.headers["Content-Length"])).decode()
         if self.path == "/v1/chat/completions":
@@ -145,6 +151,9 @@ class _Handler(BaseHTTPRequestHandler):
             reply, body = self.server.fake.respond(Request(json.loads(text), headers, len(text), time.time()))
         else:
             reply, body = Reply(status=404), b"404 page not found"
+        self._send(reply, body)
+
+    def _send(self, reply, body):
         with suppress(ConnectionError):  # the client may have given up
             self.send_response(reply.status)
             for name, value in ({"Content-Type": "application/json"} | reply.headers).items():

@@ -25,6 +25,7 @@ def _bars() -> Iterator[None]:
     from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 
     tasks: dict[str, TaskID] = {}
+    pace = progress.Pace()
     columns = (
         SpinnerColumn(finished_text="✓"),
         "{task.description}",
@@ -36,7 +37,7 @@ def _bars() -> Iterator[None]:
     def update(task: str, done: int, total: int) -> None:
         if task not in tasks:
             tasks[task] = bars.add_task(task, count="")
-        bars.update(tasks[task], completed=done, total=total, count=f"{done}/{total}" if total > 1 else "")
+        bars.update(tasks[task], completed=done, total=total, count=_count(pace, task, done, total))
 
     with bars, progress.listening(update):
         yield
@@ -44,14 +45,30 @@ def _bars() -> Iterator[None]:
 
 @contextmanager
 def _lines() -> Iterator[None]:
-    last = time.monotonic()
+    last, pace = time.monotonic(), progress.Pace()
+    # By task, or a busy one would keep the others from ever being shown.
+    shown: dict[str, float] = {}
 
     def update(task: str, done: int, total: int) -> None:
         nonlocal last
-        is_waiting = task.startswith("Waiting")
-        if done < total and (is_waiting or time.monotonic() - last >= _SECONDS_BETWEEN_LINES):
-            last = time.monotonic()
-            click.echo(f"{task}: {done}/{total}" if total > 1 else f"{task}...", err=True)
+        now, count = time.monotonic(), _count(pace, task, done, total)
+        is_due = now - shown.setdefault(task, last) >= _SECONDS_BETWEEN_LINES
+        if done < total and (is_due or task.startswith("Waiting")):
+            last = shown[task] = now
+            click.echo(f"{task}: {count}" if count else f"{task}...", err=True)
 
     with progress.listening(update):
         yield
+
+
+def _count(pace: progress.Pace, task: str, done: int, total: int) -> str:
+    if total <= 1:
+        return ""
+    left = pace.seconds_left(task, done, total, time.monotonic())
+    return f"{done}/{total}" if left is None else f"{done}/{total}, about {duration(left)} left"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

@@ -1,57 +1,46 @@
-"""`wiki build --dry-run`: what a build would do. It changes nothing."""
+"""`wiki build --dry-run`: the build's own steps, rehearsed. Writes stay in memory, and calls are only counted."""
 
-from collections.abc import Iterator
+from collections import deque
 
-from wiki_pipeline import parse
-from wiki_pipeline.compiler.extraction import Extractors, built_files
-from wiki_pipeline.compiler.parsing import load_parsed, parse_key
+from wiki_pipeline import discovery, index, link
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.extraction import extract_files
+from wiki_pipeline.compiler.gather import gather
+from wiki_pipeline.compiler.parsing import parse_files
 from wiki_pipeline.compiler.plan import Plan, make_plan, scan
 from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_documents
-from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.compiler.synthesis import synthesize
+from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.link.blocking import likely_pairs
-from wiki_pipeline.link.clusters import identify
-from wiki_pipeline.link.profiles import Profiles
-from wiki_pipeline.llm import Model, Models, Usage, tokens
-from wiki_pipeline.llm.meter import price
-from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.sources.storage import read_file
+from wiki_pipeline.llm import Models, Usage
 from wiki_pipeline.store import versions
-from wiki_pipeline.store.tables.ledger import ListedFile
-from wiki_pipeline.store.tables.review import Verdict
-from wiki_pipeline.store.tableset import Tables
-
-# What summarising one new or changed document takes, at most, and how many of them share a call.
-_SUMMARY_INPUT, _SUMMARY_OUTPUT, _SUMMARIES_IN_A_CALL = 500, 120, 6
+from wiki_pipeline.store.scratch import ScratchStore
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.review import Decision
 
 
 def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildReport:
     plan = make_plan(home, scan(home, source), allow_removal=allow_removal)
     counts, _ = count_documents(plan, [])
-    last = versions.tables_of(home.store, versions.last_build(home.store))
-    extractors, models = Extractors(home, last), Models(home)
-    sections, tasks, usage = 0, [], []
-    documents = list(_documents(home, plan))
-    for file, document in documents:
-        extraction, fresh = extractors.by_rules(document, last.memo(built_files).get((file.source, file.path)))
-        sections += len(fresh)
-        if task := extractors.task(file, document, extraction):
-            tasks.append(task)
-    if tasks:
-        usage += extractors.by_models(models).estimate(tasks)
+    calls: list[Usage] = []
+    build = _rehearsal(home, plan, calls)
+    deque(parse_files(build, plan.to_parse), maxlen=0)
+    sections, is_readable = 0, len(plan.to_extract) < len(build.files)
+    for extracted in extract_files(build, plan.to_extract):
+        sections += extracted.work.sections_extracted
+        is_readable = is_readable or extracted.result is not None
     notices = []
-    if models.compile and not plan.is_empty:
-        usage += _summaries(models.compile, plan, last, [document for _, document in documents])
-        usage.append(_merges(models.compile, last))
-        notices.append("Judging new merges and relations is not counted: it depends on what extraction finds.")
-    usage = [line for line in usage if line.calls]
+    if build.models.compile and calls:
+        notices.append("What the models find in these documents may add merges, relations and summaries to judge.")
+    if (build.models.compile or build.models.extract) and is_readable and not plan.is_empty:
+        notices += _rehearse_corpus(build)
     total = ModelUse(
-        calls=sum(line.calls for line in usage),
-        input_tokens=sum(line.input_tokens for line in usage),
-        output_tokens=sum(line.output_tokens for line in usage),
-        price=round(sum(line.price or 0 for line in usage), 6),
+        calls=len(calls),
+        input_tokens=sum(call.input_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        price=round(sum(call.price or 0 for call in calls), 6),
     )
-    if any(line.price is None for line in usage):
+    if any(call.price is None for call in calls):
         notices.append("To see the price, set `input_price` and `output_price` for each model.")
     cap = home.settings.budget.max_tokens
     if cap is not None and total.input_tokens + total.output_tokens > cap:
@@ -67,41 +56,43 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     )
 
 
-def _documents(home: Home, plan: Plan) -> Iterator[tuple[ListedFile, ParsedDocument]]:
-    """The readable documents that are due, parsed in memory where the store does not have them."""
-    unparsed, contents = [], []
-    for file in plan.to_extract:
-        if document := load_parsed(home.store, parse_key(file)):
-            yield file, document
-            continue
-        try:
-            contents.append((read_file(home, file), parse.suffix_of(file.path)))
-        except Unreadable:
-            continue
-        unparsed.append(file)
-    for file, result in zip(unparsed, parse.read_many(contents, home.settings.limits), strict=True):
-        if isinstance(result, ParsedDocument):
-            yield file, result
+def _rehearsal(home: Home, plan: Plan, calls: list[Usage]) -> Build:
+    scratch = Home(home.path)
+    scratch.settings, scratch.store = home.settings, ScratchStore(home.store)
+    build = Build(scratch, "dry-run")
+    build.listing, build.models = plan.listing, Models(scratch, unsent=calls)
+    return build
 
 
-def _merges(model: Model, last: Tables) -> Usage:
-    """The pairs of the last build that this model has not judged."""
-    from wiki_pipeline.link.judging import Judge
+def _rehearse_corpus(build: Build) -> list[str]:
+    """The steps of `entity_clusters` and `relations` that lead to a call. Returns word of what it left out."""
+    from wiki_pipeline.discovery import drift, model_drafts
 
-    vocabulary = model.home.vocabulary
-    profiles = Profiles(identify(last.with_rows({Verdict: []}), Tables(), vocabulary), vocabulary)
-    return Judge(model, profiles).estimate(likely_pairs(profiles)[: model.home.settings.linking.max_judged_pairs])
-
-
-def _summaries(model: Model, plan: Plan, last: Tables, documents: list[ParsedDocument]) -> list[Usage]:
-    """Those that the last build's pages lack, and one for each document that is new or changed."""
-    if not model.home.settings.models.summaries:
+    home, strong = build.home, build.models.compile
+    tables = gather(build).with_rows({Decision: link.decisions.load(home)})
+    if not strong and all(document.kind == "prose" for document in tables.rows(Document)):
         return []
-    from wiki_pipeline.synthesis.summaries import Summariser
+    embedder = _local_embedder(home) if strong else None
+    judging = link.Judging(home, strong, embedder)
+    tables = discovery.assemble(link.cluster(tables, build.last, home.vocabulary, judging), home.vocabulary)
+    if annotator := strong or build.models.extract:
+        model_drafts.reword(drift.detect(tables, build.last), tables, home, annotator)
+        model_drafts.annotate(tables, home, annotator)
+    if not strong:
+        return []
+    synthesize(build, link.relate(tables, home.vocabulary))
+    if index.embedder(home) and not embedder:
+        return ["Merges that only the embedding model would propose are not counted."]
+    return []
 
-    prose = [document for document in documents if document.kind == "prose"]
-    prose = prose[: len(plan.added) + len(plan.changed)]
-    sent = sum(min(tokens.likely(document.text), _SUMMARY_INPUT) for document in prose)
-    written, calls = _SUMMARY_OUTPUT * len(prose), -(-len(prose) // _SUMMARIES_IN_A_CALL)
-    new = Usage(model.name, "summary", calls, sent, written, price(model.settings, sent, written))
-    return [Summariser(last, model).estimate(), new]
+
+def _local_embedder(home: Home) -> "index.Embedder | None":
+    """None if it cannot be had, or if names would have to be sent to it."""
+    embedder = index.embedder(home)
+    if embedder is None or embedder.settings.base_url:
+        return None
+    try:
+        embedder.embed(["name"])
+    except WikiError:
+        return None
+    return embedder

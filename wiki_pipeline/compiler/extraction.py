@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wiki_pipeline import progress
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.parsing import is_confidential, load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.tiers import Tiers
@@ -24,6 +25,9 @@ from wiki_pipeline.store.tableset import Tables
 if TYPE_CHECKING:
     from wiki_pipeline.extract.model.extractor import ModelExtractor
     from wiki_pipeline.extract.rules import RuleExtractor
+
+#: The progress of documents through extraction.
+EXTRACTING = "Extracting claims"
 
 
 class SectionExtraction(Struct, frozen=True, omit_defaults=True):
@@ -192,7 +196,9 @@ def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extract
         if not started:
             return
         reader = extractors.by_models(build.models)
-        reader.read([task for _, task in started])
+        # Calls are counted for one batch of documents. This shows how far the whole build is.
+        with progress.following(EXTRACTING, len(started), reader.longest_task):
+            reader.read([task for _, task in started])
         for extracted, task in started:
             if not task.waiting:
                 yield counted(_finish(build.store, extracted, task))

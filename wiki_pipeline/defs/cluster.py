@@ -14,6 +14,7 @@ from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
 from wiki_pipeline import progress
+from wiki_pipeline.compiler.extraction import EXTRACTING
 from wiki_pipeline.compiler.workers import WORKER_HOME
 from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, asset_definitions
 from wiki_pipeline.defs.partitions import Batch
@@ -67,7 +68,7 @@ def run_on_workers(
     try:
         for batch in pool.map(partial(_run, str(home.path), instance.get_ref(), tags, config), batches):
             for _ in batch.keys:
-                progress.advance("Extracting claims")
+                progress.advance(EXTRACTING)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -8,7 +8,7 @@ import dagster as dg
 
 from wiki_pipeline import parse, progress
 from wiki_pipeline.compiler.build import Build
-from wiki_pipeline.compiler.extraction import Extracted, Extractors, extract_files
+from wiki_pipeline.compiler.extraction import EXTRACTING, Extracted, Extractors, extract_files
 from wiki_pipeline.compiler.parsing import Failure, Parsed, parse_files
 from wiki_pipeline.compiler.plan import partition_key
 from wiki_pipeline.defs import metadata, partitions
@@ -42,7 +42,7 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
     def extractions(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> None:
         """Each section's claims, found by rules and any model, and checked against the text."""
         results = extract_files(build, _files(context, build))
-        _record(context, "Extracting claims", ((r.file, _describe_extraction(r)) for r in results))
+        _record(context, EXTRACTING, ((r.file, _describe_extraction(r)) for r in results))
         context.add_asset_metadata(metadata.model_usage(build))
 
     return [parsed_docs, extractions]

@@ -7,6 +7,7 @@ from sqlalchemy.exc import DBAPIError
 from wiki_pipeline import progress
 from wiki_pipeline.compiler import checks
 from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.extraction import EXTRACTING
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.instance import open_instance
@@ -50,7 +51,7 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         )
 
     progress.expect("Reading documents", len(plan.to_parse))
-    progress.expect("Extracting claims", len(plan.to_extract))
+    progress.expect(EXTRACTING, len(plan.to_extract))
     batches = partitions.batches(plan, build.home.settings.execution.batch_size)
     if build.home.settings.execution.cluster:
         from wiki_pipeline.defs.cluster import run_on_workers

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from wiki_pipeline.link.blocking import Pair
 from wiki_pipeline.link.profiles import Profile, Profiles
-from wiki_pipeline.llm import Model, ModelFailed, Usage
+from wiki_pipeline.llm import Model, ModelFailed
 from wiki_pipeline.llm.batches import Batches, Question
 
 _LONGEST_EXCERPT = 400
@@ -57,9 +57,6 @@ class Judge:
             else:
                 judged.append((pair, answer[0], answer[1]))
         return judged
-
-    def estimate(self, pairs: Sequence[Pair]) -> Usage:
-        return self._together.estimate([question for _, question in self._questions(pairs)])
 
     def _questions(self, pairs: Sequence[Pair]) -> list[tuple[Pair, Question]]:
         asked = []

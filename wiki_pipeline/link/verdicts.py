@@ -28,7 +28,9 @@ _CHAINED_SCORE = 0.5
 class Judging:
     """Call it with grouped tables. It gives the model's verdicts, and the pairs that only vectors propose."""
 
-    def __init__(self, home: Home, model: "Model | None", embedder: "Embedder | None", embed: "Embed") -> None:
+    def __init__(
+        self, home: Home, model: "Model | None", embedder: "Embedder | None" = None, embed: "Embed | None" = None
+    ) -> None:
         self._home, self._model, self._embedder, self._embed = home, model, embedder, embed
         #: A line for each pair whose call failed.
         self.failures: list[str] = []
@@ -37,7 +39,7 @@ class Judging:
         if self._model is None and self._embedder is None:
             return []
         profiles = Profiles(grouped, self._home.vocabulary)
-        near = _near_pairs(profiles, self._embedder, self._embed) if self._embedder else []
+        near = _near_pairs(profiles, self._embedder, self._embed or self._embedder.embed) if self._embedder else []
         verdicts = {_ends(pair): _verdict(profiles, pair, "UNCERTAIN", pair.reason, BY_VECTORS) for pair in near}
         if self._model:
             for pair, verdict, reason in self._ask(self._model, profiles, near):

@@ -9,9 +9,7 @@ import msgspec
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.llm import tokens
 from wiki_pipeline.llm.errors import BudgetExhausted, ModelFailed, TooLong
-from wiki_pipeline.llm.ledger import Usage
-from wiki_pipeline.llm.meter import price
-from wiki_pipeline.llm.model import Model, schema_fingerprint
+from wiki_pipeline.llm.model import REPLY_SHARE, Model, schema_fingerprint
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -51,7 +49,7 @@ class Batches(Generic[S, R]):
         *,
         cut: Callable[[Question], Sequence[Question]] = lambda question: (),
         most: int = 40,
-        reply_share: float = 0.3,
+        reply_share: float = REPLY_SHARE,
     ) -> None:
         self.model = model
         self.fingerprint = fingerprint(model.fingerprint, system, schema_fingerprint(schema))
@@ -67,11 +65,9 @@ class Batches(Generic[S, R]):
         self._cut = cut
         self._most = most
         self._reply_share = reply_share
-        self._overhead = tokens.likely(system + str(schema.model_json_schema()))
+        overhead = tokens.likely(system + str(schema.model_json_schema()))
         #: The tokens of questions in one call: what fits the context, and leaves the reply room to spare.
-        self.room = max(
-            min(model.max_input_tokens - self._overhead, int(model.max_output_tokens / reply_share / 3)), 200
-        )
+        self.room = max(min(model.max_input_tokens - overhead, int(model.max_output_tokens / reply_share / 3)), 200)
 
     def answer(self, questions: Sequence[Question], task: str = "") -> list[list[R] | ModelFailed | None]:
         """Each question's results, or why it failed. None if the budget ran out: see `exhausted`."""
@@ -98,14 +94,14 @@ class Batches(Generic[S, R]):
             raise BudgetExhausted(f"{self.exhausted} {left}. Run the build again to go on from here.")
         return [answer for answer in answers if answer is not None]
 
-    def estimate(self, questions: Sequence[Question]) -> Usage:
-        """What `answer` would cost, with nothing sent and nothing written."""
-        calls = self._calls(questions, self._recall_all(questions))
-        sizes = [tokens.likely(_compose(call)) for call in calls]
-        sent = sum(sizes) + self._overhead * len(calls)
-        written = sum(min(int(size * self._reply_share) + 30, self.model.max_output_tokens) for size in sizes)
-        cost = price(self.model.settings, sent, written)
-        return Usage(self.model.name, self._purpose, len(calls), sent, written, cost)
+    def try_once(self, question: Question) -> list[R]:
+        """One call that is neither recalled, remembered nor cut."""
+        return self._send([question])[0] or []
+
+    def _send(self, call: Sequence[Question]) -> Sequence[list[R] | None]:
+        text, confidential = _compose(call), call[0].confidential
+        reply = self.model.call(self._purpose, self._system, text, self._schema, confidential, self._reply_share)
+        return self._divide(reply, call)
 
     def _key(self, question: Question) -> str:
         return fingerprint(self.fingerprint, question.preamble, question.text)
@@ -157,8 +153,7 @@ class Batches(Generic[S, R]):
         for key in keys:
             store.write(self._file(key), name.encode())
         try:
-            reply = self.model.call(self._purpose, self._system, _compose(call), self._schema, call[0].confidential)
-            shares = self._divide(reply, call)
+            shares = self._send(call)
         except TooLong:
             if len(call) > 1:
                 self._ask(call[: len(call) // 2], known)

@@ -75,6 +75,10 @@ class Client:
         self._lost_in_thought = 0
         self._resting_until = 0.0
 
+    @property
+    def refuses_schemas(self) -> bool:
+        return "response_format" in self._refused
+
     def complete(self, purpose: str, system: str, user: str, schema: type[S]) -> S:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         while True:  # ends, since each adjustment is made once

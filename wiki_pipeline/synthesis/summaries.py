@@ -6,7 +6,7 @@ from msgspec import Struct
 from pydantic import BaseModel
 
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.llm import Model, ModelFailed, Usage
+from wiki_pipeline.llm import Model, ModelFailed
 from wiki_pipeline.llm.batches import Batches, Question
 from wiki_pipeline.store.tables.models import RejectedClaim
 from wiki_pipeline.store.tables.summaries import Summary
@@ -52,9 +52,6 @@ class Summariser:
         self.rejected: list[RejectedClaim] = []
         self.newly_rejected = 0
         self.failures: list[str] = []
-
-    def estimate(self) -> Usage:
-        return self._batches.estimate(self._questions)
 
     def write(self) -> None:
         answers = self._batches.answer_all(self._questions, "summaries")

@@ -12,9 +12,16 @@ from wiki_pipeline.extract.model.locating import Folded, Span
 from wiki_pipeline.extract.model.meaning import Meaning
 from wiki_pipeline.extract.model.schemas import Schemas, is_full
 from wiki_pipeline.extract.phrases import RelationPhrases
-from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, TooLong, Usage
+from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, TooLong
 from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.records import SectionText
 from wiki_pipeline.vocabulary import Vocabulary
+
+
+def _reading_with(model: Model) -> str:
+    return (
+        f"Reading core documents with {model.name}" if model.table == "models.compile" else f"Reading with {model.name}"
+    )
 
 
 def _note(task: Task, at: int, answer: object) -> None:
@@ -44,6 +51,8 @@ class ModelExtractor(Extractor):
         self._readers = [(self._reader(model, purpose), purpose == "core") for model, purpose in tiers if model]
         prompt = vocabulary.load("extraction")["judge"] + self._schemas.relations
         self._judge = models.compile and judging.judge(models.compile, prompt)
+        #: The name under which the bulk of the reading reports its progress.
+        self.longest_task = _reading_with(self._readers[-1][0].model) if self._readers else ""
         #: Set when some sections wait for the next build's budget.
         self.exhausted: BudgetExhausted | None = None
 
@@ -53,7 +62,7 @@ class ModelExtractor(Extractor):
         for reader, core_only in self._readers:
             parts = list(self._parts(tasks, reader, core_only))
             questions = [question for part in parts for question in part.questions]
-            answers = iter(reader.answer(questions, f"Reading with {reader.model.name}"))
+            answers = iter(reader.answer(questions, _reading_with(reader.model)))
             self.exhausted = self.exhausted or reader.exhausted
             for part in parts:
                 given = [next(answers) for _ in part.questions]
@@ -65,11 +74,12 @@ class ModelExtractor(Extractor):
         if self._judge:
             self._settle_doubts(tasks, self._judge)
 
-    def estimate(self, tasks: Sequence[Task]) -> list[Usage]:
-        return [
-            reader.estimate([q for part in self._parts(tasks, reader, core_only) for q in part.questions])
-            for reader, core_only in self._readers
-        ]
+    def try_on(self, model: Model, section: SectionText, purpose: str) -> Findings:
+        """What one call finds in a short section, with no cache and no help from the rules."""
+        paragraphs, reader = prose.unread_paragraphs(section, []), self._reader(model, purpose)
+        (text,) = prose.pieces(section, paragraphs, reader.room)
+        items = reader.try_once(Question(text, f"Document: {section.title}"))
+        return self._checker.review(items, section, paragraphs, [], f"model:{model.name}")
 
     def _reader(self, model: Model, purpose: str) -> Batches[Any, Item]:
         def cut(question: Question) -> list[Question]:

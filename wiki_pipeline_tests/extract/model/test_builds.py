@@ -244,3 +244,33 @@ def test_a_dry_run_foretells_the_cost_and_changes_nothing(project, server):
     assert foretold.model.input_tokens == pytest.approx(real.model.input_tokens, rel=0.25)
     assert foretold.model.price > 0
     assert estimate(Home(project.home), None, allow_removal=False).model.calls == 0
+
+
+def test_a_dry_run_counts_every_kind_of_call_in_a_first_build_and_in_an_edit(tmp_path, server):
+    files = FILES | {
+        "ledger2.md": "# Ledger 2\n\nLedger 2 is a service that keeps books.\n",
+        "till.md": "# Till\n\nTill is a service that takes cash. Till calls Postbox.\n",
+        "postbox.md": "# Postbox\n\nPostbox is a service that sends mail. Postbox reads from Vault.\n",
+        "orders.sql": "CREATE TABLE orders (id INT, total INT);\n",
+    }
+    server.answer = nothing
+    project = Project(tmp_path, files, server.toml() + server.toml("compile"))
+    foretold = estimate(Home(project.home), str(project.source), allow_removal=False).model
+    assert [path.name for path in project.home.iterdir()] == ["wiki.toml"]
+    assert not server.requests
+    real = project.build().model
+    assert project.column("SELECT DISTINCT purpose FROM model_usage ORDER BY 1") == [
+        "annotate",
+        "extraction",
+        "inference",
+        "merge",
+        "summary",
+    ]
+    assert foretold.calls == real.calls
+    assert foretold.input_tokens == pytest.approx(real.input_tokens, rel=0.25)
+
+    (project.source / "till2.md").write_text("# Till 2\n\nTill 2 is a service that takes cards.\n")
+    stored = sorted(project.home.rglob("*"))
+    foretold = estimate(Home(project.home), None, allow_removal=False).model
+    assert sorted(project.home.rglob("*")) == stored
+    assert foretold.calls == project.build().model.calls
