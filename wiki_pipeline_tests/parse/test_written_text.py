@@ -58,3 +58,22 @@ def test_a_stray_byte_does_not_turn_utf8_into_a_code_page():
     with pytest.raises(Unreadable, match="stray byte"):
         read(text.encode().replace("’".encode(), b"\x92"), ".md")
     assert read(text.encode("cp1252"), ".md").text == text
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "Verträge werden vom Einkauf geprüft und freigegeben."),
+        ("sv", "Nycklar hämtas i receptionen och ska lämnas tillbaka varje dag."),
+        ("pl", "Klucze są wydawane w recepcji przez ochronę."),
+        ("ru", "Сервис Redis хранит сессии пользователей."),
+        ("uk", "Ключі видають на рецепції, якщо є перепустка."),
+        ("he", "הגיבוי מתבצע בכל לילה."),
+        ("ar", "يتم النسخ الاحتياطي في كل ليلة."),
+        ("el", "Τα κλειδιά δίνονται στην υποδοχή."),
+        ("en", "Plot z against w"),
+        ("en", "Deploy Los Angeles"),
+    ],
+)
+def test_a_document_has_the_language_of_its_prose(language, text):
+    assert read(text, ".md").language == language
