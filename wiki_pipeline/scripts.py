@@ -3,6 +3,8 @@
 HAN = "\u3400-\u9fff\U00020000-\U0002ffff"
 KANA = "\u3040-\u30ff"
 HANGUL = "\uac00-\ud7af"
+#: Hebrew, Arabic, Syriac and Thaana, with the joined shapes that fonts name.
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 CJK = HAN + KANA + HANGUL
 #: No space marks where a word ends, so search takes them in pairs. Korean joins particles to its words.
 UNSPACED = CJK + "\u0e00-\u0e7f"  # and Thai

@@ -14,13 +14,13 @@ from pdfplumber.utils.exceptions import PdfminerException
 from wiki_pipeline import markup
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.draft import Draft, list_marker
-from wiki_pipeline.parse.readers.pdf_layout import Line, lines_of
+from wiki_pipeline.parse.readers.pdf_layout import Line
+from wiki_pipeline.parse.readers.pdf_page import lines_of
 from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.scripts import WRAPS_ANYWHERE
 from wiki_pipeline.settings.limits import Limits
 
-_MARGIN = 0.1  # of a page's height, where running heads and page numbers lie
 _LONGEST_HEADING = 150
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:page |第 ?)?#(?: ?页)?(?: ?(?:of|/) ?#)?[-– ]*", re.I)
 _SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.?\s")
@@ -30,12 +30,11 @@ _UNMAPPED = re.compile(r"\(cid:\d+\)")
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     pages: list[list[Line]] = []
-    heights, pictures = [], []
+    pictures = []
     try:
         with pdfplumber.open(io.BytesIO(data)) as pdf:
             for page in pdf.pages:
                 pages.append(lines_of(page))
-                heights.append(page.height)
                 pictures.append(sum(min(found["width"], found["height"]) > 100 for found in page.images))
                 page.close()  # frees its characters
             metadata = {key: value.strip() for key, value in pdf.metadata.items() if isinstance(value, str)}
@@ -51,7 +50,7 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     if len(_UNMAPPED.sub("", everything)) < len(everything) / 5:
         raise Unreadable("it has no text that can be read, because its fonts name no characters; run OCR on it")
 
-    writer = _Writer([_paragraphs(lines) for lines in _without_running_heads(pages, heights)], everything)
+    writer = _Writer([_paragraphs(lines) for lines in _without_running_heads(pages)], everything)
     scans = [str(number) for number, lines in enumerate(pages, 1) if not lines and pictures[number - 1]]
     return writer.write(pictures).document(
         fallback_title=_title(metadata.get("Title", "")),
@@ -72,14 +71,13 @@ def _date(stated: str) -> str | None:
     return timestamp(f"{found[1]}T{found[2] or '000000'}{found[3] or ''}{found[4] or ''}") if found else None
 
 
-def _without_running_heads(pages: list[list[Line]], heights: list[float]) -> list[list[Line]]:
+def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     """Drops page numbers, and keeps only the first of the lines that recur at a page's edge."""
 
-    def key(line: Line, height: float) -> tuple[str, int] | None:
-        at_edge = line.bottom < _MARGIN * height or line.top > (1 - _MARGIN) * height
-        return (re.sub(r"\d+", "#", line.text), round(line.top / 5)) if at_edge and not line.rows else None
+    def key(line: Line) -> tuple[str, int] | None:
+        return (re.sub(r"\d+", "#", line.text), round(line.top / 5)) if line.at_edge and not line.rows else None
 
-    keyed = [[(key(line, height), line) for line in lines] for lines, height in zip(pages, heights, strict=True)]
+    keyed = [[(key(line), line) for line in lines] for lines in pages]
     counts = Counter(found for lines in keyed for found, _ in lines)
     seen: set[Any] = set()
     kept: list[list[Line]] = []

@@ -4,11 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
-from typing import Any
-
-from pdfplumber.utils import extract_words
 
 from wiki_pipeline.parse.readers.draft import is_monospaced, list_marker
+from wiki_pipeline.parse.readers.right_to_left import in_reading_order
 
 _BOLD = ("bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx", "simhei")
 #: A gap of more than this many times the type size divides cells or columns.
@@ -25,6 +23,12 @@ class Word:
     size: float = 0
     font: str = ""
     rows: list[list[str]] = field(default_factory=list)  # a ruled table moves through the layout as one word
+    held: list["Word"] = field(default_factory=list)  # and so do the words in a box
+    is_mirrored: bool = False  # its place is, on a right-to-left page; its text is as drawn
+
+    @property
+    def is_block(self) -> bool:
+        return bool(self.rows or self.held)
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Line:
     words: list[Word]
     rows: list[list[str]] = field(default_factory=list)  # set when the line stands for a table
     margin: float = 0  # the right edge of its column
+    at_edge: bool = False  # of the page, where running heads and page numbers lie
 
     def __post_init__(self) -> None:
         self.left, self.right = self.words[0].left, max(word.right for word in self.words)
@@ -47,73 +52,12 @@ class Line:
             self.cells[-1].append(word)
 
 
-def lines_of(page: Any) -> list[Line]:
-    tables = _ruled_tables(page)
-    # Slanted or sideways text among upright text is a watermark or a stamp.
-    upright = [
-        char for char in page.chars if char["upright"] and abs(char["matrix"][1]) <= 0.1 * abs(char["matrix"][0])
-    ]
-    if len(upright) < len(page.chars) / 2:
-        texts = page.extract_text(line_dir_rotated="ltr", char_dir_rotated="btt").split("\n")
-        return [
-            Line([Word(text, 0, page.width, 100 + at, 101 + at, 1)], margin=page.width)
-            for at, text in enumerate(texts)
-            if text
-        ]
-    words = [word for word in _words(upright) if not any(_inside(word, table) for table in tables)]
-    return in_order(words + tables)
-
-
-def _words(chars: list[dict[str, Any]]) -> list[Word]:
-    # Some programs fake bold type by printing each letter twice.
-    once = {(char["text"], round(char["x0"]), round(char["top"])): char for char in chars}
-    words = []
-    for found in extract_words(list(once.values()), x_tolerance_ratio=0.13, return_chars=True, use_text_flow=True):
-        middle = found["chars"][len(found["chars"]) // 2]
-        box = (found["x0"], found["x1"], found["top"], found["bottom"])
-        words.append(Word(found["text"], *box, middle["size"], str(middle["fontname"])))
-    return words
-
-
-def _ruled_tables(page: Any) -> list[Word]:
-    tables = []
-    for table in page.find_tables({"explicit_vertical_lines": _open_sides(page)}):
-        cells = table.extract(x_tolerance_ratio=0.13)
-        rows = [[cell or "" for cell in row] for row in cells if any(row)]
-        columns = [column for column in zip(*rows, strict=True) if any(column)]
-        filled = sum(bool(cell) for column in columns for cell in column)
-        if len(rows) > 1 and len(columns) > 1 and filled > len(rows) * len(columns) / 4:
-            left, top, right, bottom = table.bbox
-            tables.append(Word("", left, right, top, bottom, rows=[list(row) for row in zip(*columns, strict=True)]))
-    return tables
-
-
-def _open_sides(page: Any) -> list[dict[str, Any]]:
-    """The outer rules that many tables leave out, so that their first and last columns are cells too."""
-    sides = []
-    for table in page.find_tables():
-        left, top, right, bottom = table.bbox
-        rules = [edge for edge in page.horizontal_edges if top - 1 <= edge["top"] <= bottom + 1]
-        reach = [(edge["x0"], edge["x1"]) for edge in rules if edge["x0"] < right and edge["x1"] > left]
-        for x in (min(reach)[0], max(end for _, end in reach)) if reach else ():
-            sides.append(
-                {"object_type": "line", "x0": x, "x1": x, "top": top, "bottom": bottom, "height": bottom - top}
-            )
-    return sides
-
-
-def _inside(word: Word, box: Word) -> bool:
-    return (
-        box.left <= (word.left + word.right) / 2 <= box.right and box.top <= (word.top + word.bottom) / 2 <= box.bottom
-    )
-
-
-def _lines(words: list[Word]) -> list[Line]:
+def in_rows(words: list[Word]) -> list[Line]:
     rows: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: (word.top + (0 if word.rows else word.size / 2), word.left)):
+    for word in sorted(words, key=lambda word: (word.top + (0 if word.is_block else word.size / 2), word.left)):
         first = rows[-1][0] if rows else None
         is_level = first and abs(word.top + word.bottom - first.top - first.bottom) < max(word.size, first.size)
-        if first and is_level and not word.rows and not first.rows:
+        if first and is_level and not word.is_block and not first.is_block:
             rows[-1].append(word)
         else:
             rows.append([word])
@@ -122,7 +66,7 @@ def _lines(words: list[Word]) -> list[Line]:
 
 def in_order(words: list[Word]) -> list[Line]:
     """Columns are read one after the other, between the lines that span them."""
-    lines = _lines(words)
+    lines = in_rows(words)
     gutter = _gutter(lines)
     if gutter is None:
         return _one_column(lines, lines)
@@ -139,11 +83,25 @@ def in_order(words: list[Word]) -> list[Line]:
         if spans or not _has_prose(run):
             across += held
             continue
-        ordered += _one_column(_lines(across), lines)
+        ordered += _one_column(in_rows(across), lines)
         ordered += in_order([word for word in held if word.left < gutter])
         ordered += in_order([word for word in held if word.left >= gutter])
         across = []
-    return ordered + _one_column(_lines(across), lines)
+    return ordered + _one_column(in_rows(across), lines)
+
+
+def is_spread(left: list[Word], right: list[Word]) -> bool:
+    """Whether these halves of a wide sheet are two pages, and not the two sides of one table."""
+    if not left or not right or min(word.left for word in right) - max(word.right for word in left) < 30:
+        return False
+    facing = [line for line in in_rows(left + right) if len(line.cells) > 1]
+    are_rows = len(facing) > 2 and not any(all(map(_is_prose, line.cells)) for line in facing)
+    return _is_page(left) and _is_page(right) and not are_rows
+
+
+def _is_page(words: list[Word]) -> bool:
+    lines = in_rows(words)
+    return sum(len(line.cells) == 1 and _is_prose(line.words) for line in lines) >= len(lines) / 4
 
 
 def _one_column(lines: list[Line], around: list[Line]) -> list[Line]:
@@ -154,7 +112,7 @@ def _one_column(lines: list[Line], around: list[Line]) -> list[Line]:
 
 
 def _is_prose(cell: list[Word]) -> bool:
-    return cell[-1].right - cell[0].left > 11 * cell[0].size and not cell[0].rows
+    return cell[-1].right - cell[0].left > 11 * cell[0].size and not cell[0].is_block
 
 
 def _has_prose(lines: list[Line]) -> bool:
@@ -206,7 +164,7 @@ def _aligned_run(lines: list[Line], start: int) -> tuple[int, list[tuple[float, 
     for line in lines[start:]:
         is_item = len(line.cells) == 2 and list_marker(f"{_joined(line.cells[0])} ") and len(line.cells[0]) == 1
         is_far = end > start and line.top - lines[end - 1].bottom > 2 * line.size
-        if line.rows or line.monospaced or is_item or is_far:
+        if line.words[0].is_block or line.monospaced or is_item or is_far:
             break
         merged: list[tuple[float, float]] = []
         for left, right in sorted(columns + [(cell[0].left, cell[-1].right) for cell in line.cells]):
@@ -224,4 +182,5 @@ def _joined(words: list[Word]) -> str:
     parts = [words[0].text] if words else []
     for before, word in pairwise(words):
         parts += [" " if word.left - before.right > 0.1 * word.size else "", word.text]
-    return "".join(parts)
+    is_mirrored = bool(words) and words[0].is_mirrored
+    return in_reading_order("".join(parts[::-1] if is_mirrored else parts), is_mirrored)
