@@ -95,7 +95,11 @@ def _entities(
     entities = []
     for group in groups:
         entity_id, members = entity_of[group[0]], [uses.all[number] for number in group]
-        name, *aliases = dict.fromkeys([*(use.name for use in members), *shared_aliases[entity_id]])
+        best, usual = members[0], corpus.terms.by_key.get(members[0].key)
+        # A heading such as "ledger" in a list of images is no reason to spell Ledger so.
+        is_stray = best.name.islower() and best.role > Role.PAGE and best.document is not NO_DOCUMENT
+        first = usual.name if usual and is_stray and usual.name.lower() == best.name else best.name
+        name, *aliases = dict.fromkeys([first, *(use.name for use in members), *shared_aliases[entity_id]])
         entities.append(
             Entity(
                 entity_id=entity_id,

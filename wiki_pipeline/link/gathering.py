@@ -38,10 +38,11 @@ def gathered_claims(corpus: Corpus) -> list[Claim]:
 
 
 def _repeats(claim: Claim, other: Claim) -> bool:
-    if claim.kind != other.kind or not _overlap(claim, other):
+    if not _overlap(claim, other):
         return False
-    is_defined = claim.kind == Kind.DEFINITION and key(claim.subject) == key(other.subject)
-    return is_defined or {claim.subject, claim.value} == {other.subject, other.value}
+    if other.kind == Kind.DEFINITION and claim.kind in (Kind.DEFINITION, Kind.STATEMENT):
+        return key(claim.subject) == key(other.subject)
+    return claim.kind == other.kind and {claim.subject, claim.value} == {other.subject, other.value}
 
 
 def _overlap(claim: Claim, other: Claim) -> bool:

@@ -186,7 +186,9 @@ class Grouping:
         uses = self.uses.all
         for name_key, numbers in self.uses.by_key.items():
             name, singular = uses[numbers[0]].name, self.uses.by_key.get(name_key[:-1], [])
-            is_plural = name.endswith("s") and (" " in name or names.is_acronym(name))
+            is_plural = all(uses[number].name.endswith("s") for number in numbers) and (
+                " " in name or names.is_acronym(name)
+            )
             if is_plural and any(uses[number].role >= Role.OBJECT for number in singular):
                 self._join_in_scope([singular[0], numbers[0]])
 

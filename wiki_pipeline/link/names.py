@@ -14,6 +14,7 @@ _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:[+#]+(?!\w))?")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9]*([-_.][a-z0-9]+)+")
 _ACRONYM = re.compile(r"[a-z]?[A-Z][A-Z0-9&/]{1,6}s?")
+_PLURAL_ACRONYM = re.compile("[A-Z]{2,}s")
 _HAS_CJK = re.compile(f"[{CJK}]")
 
 
@@ -41,6 +42,11 @@ def is_identifier(name: str) -> bool:
 
 def is_acronym(name: str) -> bool:
     return bool(_ACRONYM.fullmatch(name))
+
+
+def singular(acronym: str) -> str:
+    """ "PAA" for "PAAs", which would otherwise share its key with "PaaS"."""
+    return acronym[:-1] if _PLURAL_ACRONYM.fullmatch(acronym) else acronym
 
 
 def is_cjk(name: str) -> bool:

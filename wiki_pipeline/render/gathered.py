@@ -23,13 +23,14 @@ _OPENING_BYTES = range(20, 260)
 def guides(draft: Draft) -> Part:
     lines = []
     for source, claim, first in _guides(draft):
-        line = draft.link(source.document.title, source.page)
+        title = source.page.title if source.page else source.document.title
+        line = draft.link(title, source.page)
         if claim.qualifiers.get("of") == "section" and source.page:
             heading = markup.inline(claim.value.strip("#=-\n "))
             place = f"{draft.href(source.page.path)}#{anchor(heading)}"
-            line = f"[{literal(source.document.title)} › {literal(heading)}]({place})"
+            line = f"[{literal(title)} › {literal(heading)}]({place})"
         if first:
-            line += draft.labels("colon") + literal(first.words.replace("`", ""))
+            line += draft.labels("colon") + literal(first.words.replace("`", "").strip("*"))
         mark = draft.citations.span(first.section_id, first.char_start, first.char_end) if first else draft.cite(claim)
         lines.append(f"- {line}{mark}")
     return Part(draft.labels("guides"), markdown="\n".join(lines))
@@ -50,8 +51,8 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
     if guide.qualifiers.get("of") == "section":
         sentences = [row for row in sentences if row.section_id == guide.section_id]
-    first = next((row for row in sentences if row.place == "paragraph"), None)
-    if not first or first.words[-1] not in ".!。！" or len(first.words.encode()) not in _OPENING_BYTES:
+    first = next((row for row in sentences if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
+    if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
     is_overruled = any(row.char_start < first.char_end and first.char_start < row.char_end for row in source.withdrawn)
     return None if is_overruled else first

@@ -139,6 +139,13 @@ def test_forms_that_the_text_joins_are_one_concept(build_wiki, texts, forms):
     assert len({wiki.page(form).entity_id for form in forms}) == 1
 
 
+def test_the_plural_of_one_acronym_is_not_another_acronym(build_wiki):
+    glossary = "# Glossary\n\n- **PAA** - Partner access agreement.\n- **PaaS** - Platform as a service.\n"
+    named = documents("We sign Partner Access Agreements (PAAs) yearly.", "Keep PAAs on file.", "We run on PaaS.")
+    wiki = build_wiki(named | {"glossary.md": glossary}).wiki()
+    assert "Keep PAAs" not in wiki.page("PaaS").markdown and wiki.page("PAA").entity_id != wiki.page("PaaS").entity_id
+
+
 def test_an_ordinary_word_is_linked_only_where_it_is_the_name(build_wiki):
     named = ["Post the news in Slack.", "Ask for help on Slack.", "Alerts go to Slack.", "We talk in Slack."]
     wiki = build_wiki(documents(*named, "Leave some slack. Then say so in Slack.", "The rope has slack.")).wiki()

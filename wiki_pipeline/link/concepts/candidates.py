@@ -9,7 +9,7 @@ from msgspec import Struct
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import titles
 from wiki_pipeline.link.concepts.forms import Pair
-from wiki_pipeline.link.names import is_cjk, is_identifier, key
+from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
 from wiki_pipeline.records import Kind
 from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
@@ -52,7 +52,7 @@ class Candidate(Struct):
 def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[str, Candidate]:
     """By key. A plural is left to its singular."""
     found: dict[str, Candidate] = {}
-    for name in _set_off(tables, lexicon):
+    for name in map(singular, _set_off(tables, lexicon)):
         found.setdefault(key(name), Candidate(set())).spellings.add(name)
     for name, is_described in _known(tables, lexicon):
         candidate = found.setdefault(key(name), Candidate(set()))
@@ -68,7 +68,7 @@ def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[
         candidate.spellings.add(name)
         candidate.is_command = True
     linked = {claim.qualifiers.get("text", "") for claim in tables.where(Claim, kind=Kind.LINK)}
-    for name in filter(_may_be_linked_name, linked):
+    for name in filter(_may_be_linked_name, map(singular, linked)):
         candidate = found.setdefault(key(name), Candidate(set()))
         candidate.spellings.add(name)
         candidate.is_linked = True

@@ -8,6 +8,7 @@ from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.concepts.spots import Spot
 from wiki_pipeline.link.concepts.terms import Terms
+from wiki_pipeline.link.concepts.titles import is_dated
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
@@ -47,6 +48,11 @@ class Corpus:
         for spot in self.terms.spots:
             found[spot.sentence].append(spot)
         return found
+
+    @cached_property
+    def occasions(self) -> set[str]:
+        """The documents that tell of one day, such as an incident or a meeting."""
+        return {doc_id for doc_id, document in self.documents.items() if is_dated(document.title, self.lexicon)}
 
     def subject_of(self, sentence: Sentence) -> str:
         """The name of what its section is about."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts.spots import Form, Spot, Term
-from wiki_pipeline.link.names import is_acronym, key
+from wiki_pipeline.link.names import is_acronym, key, singular
 from wiki_pipeline.store.tables.corpus import Sentence
 
 _BRACKETS = re.compile(r"[(（](?:or |the )?[\"“]?([A-Za-z][\w &/'’-]{1,60})[\"”]?[)）]", re.ASCII)
@@ -31,7 +31,7 @@ class Pair(Struct):
 
 def abbreviations(sentences: Iterable[Sentence]) -> list[Pair]:
     """Of long forms that differ by a slip, such as a plural, the usual one. Two would make the short form ambiguous."""
-    pairs = list(_bracketed(sentences))
+    pairs = [Pair(pair.name, singular(pair.other), pair.sentence) for pair in _bracketed(sentences)]
     usual: dict[tuple[str, ...], str] = {}
     for (long, short), _ in Counter((pair.name, pair.other) for pair in pairs).most_common():
         usual.setdefault(_stems(long, short), key(long))
@@ -39,7 +39,7 @@ def abbreviations(sentences: Iterable[Sentence]) -> list[Pair]:
 
 
 def _stems(long: str, short: str) -> tuple[str, ...]:
-    return short.removesuffix("s"), *(word[:3] for word in re.split("[ -]", long.lower()) if word not in _MINOR)
+    return short, *(word[:3] for word in re.split("[ -]", long.lower()) if word not in _MINOR)
 
 
 def _bracketed(sentences: Iterable[Sentence]) -> Iterator[Pair]:

@@ -9,13 +9,15 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
 
-#: Of one concept, in one language. Headings fill what titles leave.
+#: Of one concept, in one language. Headings, and reports of one day, fill what other titles leave.
 _MOST_TITLES, _MOST_WITH_HEADINGS = 10, 6
+#: A longer heading is a step of a procedure.
+_LONGEST_HEADING = 80
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
     titles = dict.fromkeys(_titles(corpus))
-    headings = (row for row in corpus.tables.where(Sentence, place="heading") if not _is_title(row, corpus))
+    headings = (row for row in corpus.tables.where(Sentence, place="heading") if _is_a_topic(row, corpus))
     named = {concept: {spot.sentence.doc_id for spot in spots} for concept, spots in corpus.by_concept.items()}
     found: dict[tuple[str, str], dict[str, Spot]] = defaultdict(dict)
     for spot in corpus.terms.scan([*titles, *headings]):
@@ -26,15 +28,21 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         if is_meant and not is_own and not document.is_retired:
             found[concept, document.language].setdefault(document.doc_id, spot)
     for spots in found.values():
-        ranked = sorted(spots.values(), key=lambda spot: (spot.sentence not in titles, len(spot.sentence.words)))
+        lasting = {
+            spot.sentence
+            for doc_id, spot in spots.items()
+            if spot.sentence in titles and doc_id not in corpus.occasions
+        }
+        ranked = sorted(spots.values(), key=lambda spot: (spot.sentence not in lasting, len(spot.sentence.words)))
         for number, spot in enumerate(ranked):
-            if number < (_MOST_TITLES if spot.sentence in titles else _MOST_WITH_HEADINGS):
+            if number < (_MOST_TITLES if spot.sentence in lasting else _MOST_WITH_HEADINGS):
                 labels = {"of": "document" if spot.sentence in titles else "section"}
                 yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, labels)
 
 
-def _is_title(heading: Sentence, corpus: Corpus) -> bool:
-    return heading.words.replace("`", "") == corpus.documents[heading.doc_id].title
+def _is_a_topic(heading: Sentence, corpus: Corpus) -> bool:
+    is_title = heading.words.replace("`", "") == corpus.documents[heading.doc_id].title
+    return not is_title and len(heading.words) <= _LONGEST_HEADING
 
 
 def _titles(corpus: Corpus) -> Iterator[Sentence]:

@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.names import is_cjk
+from wiki_pipeline.link.names import is_cjk, singular
 from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Sentence
 
@@ -66,7 +66,8 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
     for sentence in sentences if keys else ():
         words = sentence.words
         for number, start, end in scanner.find_matches_as_indexes(words.translate(_LOWER)):
-            written, close = words[start:end], end
+            written, close = singular(words[start:end]), end
+            name_key = keys.get(written.translate(_LOWER), listed[number])
             if start and words[start - 1] in _JOINED and written[0].isascii():
                 continue
             if written[-1].isascii():
@@ -75,7 +76,7 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
                 close = ending.end()
             if words.count("`", 0, start) % 2:
                 if words[start - 1] == "`" and (rest := _REST_OF_CODE.match(words, close)):
-                    yield Spot(sentence, start - 1, rest.end(), listed[number], written, Form.CODE)
+                    yield Spot(sentence, start - 1, rest.end(), name_key, written, Form.CODE)
                 continue
             form = _form(sentence, start, close, written)
             if form is Form.NAME and (
@@ -84,7 +85,7 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
                 form = Form.LABEL
             elif form is Form.LOWER and bare.search(words, max(0, start - _NEAR), start):
                 form = Form.BARE
-            yield Spot(sentence, start, close, listed[number], written, form)
+            yield Spot(sentence, start, close, name_key, written, form)
 
 
 def _form(sentence: Sentence, start: int, end: int, written: str) -> Form:

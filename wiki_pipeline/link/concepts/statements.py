@@ -48,7 +48,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
             document = corpus.documents[spot.sentence.doc_id]
             if definitions.defines(spot, corpus):
                 yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
-            elif not corpus.is_at_home(spot) and (part <= Part.TOOL or not _is_in_passing(spot, part, corpus)):
+            elif not corpus.is_at_home(spot) and not _is_in_passing(spot, part, corpus):
                 by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
         for (_, is_retired), found in by_standing.items():
             for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:
@@ -61,6 +61,10 @@ def find(corpus: Corpus) -> Iterator[Claim]:
 def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
     """Where the name is not what a sentence tells of, that must be short, general and free of many other names."""
     words = spot.sentence.words
+    if part <= Part.TOOL:
+        return spot.sentence.doc_id in corpus.occasions and corpus.lexicon.occurs("concepts.statements.past", words)
+    if spot.sentence.doc_id in corpus.occasions:
+        return True
     is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
     # A long order or a check on a list is about its task, and only passes through the name.
     is_order = part is Part.OTHER and corpus.lexicon.opens("procedures.verbs", words)

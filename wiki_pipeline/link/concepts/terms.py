@@ -19,6 +19,8 @@ from wiki_pipeline.store.tableset import Tables
 _WORD = re.compile(r"[a-z]{3,}")
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
 _JOINT = re.compile(" (?:of the |of |for |and |& )?")
+# A cloud's region, such as "ap-south-1", is a value.
+_REGION = re.compile(r"[a-z]{2}-[a-z]+-\d")
 _GOES_ON = re.compile(r"(?: (?:and|of|for|&)|(?<= [A-Z])\.) [A-Z]\w*")
 _NO_PART_OF_A_NAME = (
     "subjects.determiners",
@@ -145,6 +147,8 @@ class Terms:
         if candidate.is_paired:
             return True
         *others, last = name.replace("-", " ").split() if name.islower() else name.split()
+        if _REGION.fullmatch(name):
+            return False
         if name.islower() and any(lexicon.lists("concepts.names.affixes", word) for word in (*others[:1], last)):
             return False
         capitalised = [word for word in name.split() if word.istitle()]

@@ -17,10 +17,10 @@ _CLAUSE = re.compile(r"[?？!！:：,，;；|]| [-–—] |^\d+[.)] ")
 
 def may_name_a_thing(title: str, lexicon: Lexicon) -> bool:
     if is_identifier(title):
-        return title.count("-") < _MOST_WORDS - 2 and not _is_dated(title, lexicon)
+        return title.count("-") < _MOST_WORDS - 2 and not is_dated(title, lexicon)
     if len(title.split()) > _MOST_WORDS or len(names.HAS_HAN.findall(title)) > _MOST_CHARACTERS or len(title) < 2:
         return False
-    if _CLAUSE.search(title) or _is_dated(title, lexicon) or names.is_generic(title, lexicon):
+    if _CLAUSE.search(title) or is_dated(title, lexicon) or names.is_generic(title, lexicon):
         return False
     if lexicon.opens("statements.questions.listed_openers", title) and (" " in title or is_cjk(title)):
         return False
@@ -32,5 +32,5 @@ def may_name_a_thing(title: str, lexicon: Lexicon) -> bool:
     )
 
 
-def _is_dated(title: str, lexicon: Lexicon) -> bool:
+def is_dated(title: str, lexicon: Lexicon) -> bool:
     return bool(lexicon.regex(_DATE.replace("MONTH", "|".join(lexicon.entry("concepts.names.months")))).search(title))
