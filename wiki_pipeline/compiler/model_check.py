@@ -3,6 +3,7 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline import index, progress
 from wiki_pipeline.errors import WikiError
@@ -13,6 +14,8 @@ from wiki_pipeline.records import SectionText
 
 # A shorter reply's time is mostly that of reading the prompt.
 _TOKENS_FOR_A_RATE = 100
+# About what a model writes for the passage.
+_PASSAGE_REPLY_TOKENS = 300
 _SCHEMA_FIX = "Replies may then need a second try. A current llama.cpp, Ollama or vLLM enforces schemas."
 
 
@@ -62,35 +65,61 @@ def check_models(home: Home) -> ModelsCheck:
     return ModelsCheck(not any(check.faults for check in checks), checks)
 
 
-def _check_chat(model: Model, models: Models) -> ModelCheck:
-    check = ModelCheck(model.table, model.name)
+def _check_chat(configured: Model, models: Models) -> ModelCheck:
+    # With retries, a model that times out would keep the user waiting four times as long.
+    model = Model(configured.home, configured.table, replace(configured.settings, retries=0), "")
+    check, has_read = ModelCheck(model.table, model.name), False
     try:
-        # The schema goes first: its short call loads the model, which would otherwise count against its speed.
-        for what, step in (("JSON schema", _schema), ("the passage", _reading), ("the context", _context)):
-            with progress.step(f"Trying {model.name}: {what}"):
-                try:
-                    step(check, model, models)
-                except ModelFailed as failure:
-                    check.faults.append(f"Trying {what} failed: {failure}.")
-                    if check.seconds is None:
-                        break  # a longer call would fail in the same way
+        with progress.step(f"Waiting for {model.name} to say one word"):
+            is_fast_enough = _one_word(check, model)
+        if is_fast_enough:
+            with progress.step(f"Waiting for {model.name} to read the passage"):
+                has_read = _reading(check, model, models)
+        with progress.step(f"Finding the context size of {model.name}"):
+            _context(check, model, may_send=has_read)
+    except ModelFailed as failure:
+        check.faults.append(f"A call failed: {failure}.")
     except WikiError as error:
         check.faults.append(str(error))
     return check
 
 
-def _schema(check: ModelCheck, model: Model, _: Models) -> None:
-    check.json_schema = probes.schema_support(model)
+def _one_word(check: ModelCheck, model: Model) -> bool:
+    """Tries the schema, and tells whether the passage could be read in time."""
+    timeout = model.settings.timeout_seconds
+    for _ in range(2):  # a first call may be slow only because it loads the model
+        with probes.measured(model) as cost:
+            check.json_schema = probes.schema_support(model)
+        rate = max(cost.output_tokens, 1) / cost.seconds
+        if _PASSAGE_REPLY_TOKENS / rate <= timeout:
+            break
+    else:
+        check.output_tokens_per_second = round(rate, 2)
+        check.faults.append(
+            f"One word took {cost.seconds:,.0f} s, so the passage would outlast `{model.table}.timeout_seconds` "
+            f"({timeout:g}) and was not tried. Stop other work on the server's cores, name a smaller model, "
+            f"or set that to {_timeout_for(model, rate)}."
+        )
     if check.json_schema != "enforced":
         check.advice.append(f"The server {check.json_schema} the JSON schema. {_SCHEMA_FIX}")
+    return not check.faults
 
 
-def _reading(check: ModelCheck, model: Model, models: Models) -> None:
+def _timeout_for(model: Model, rate: float) -> int:
+    return int(round(1.5 * model.max_output_tokens / rate, -1))
+
+
+def _reading(check: ModelCheck, model: Model, models: Models) -> bool:
+    """False if the call failed."""
     words, table, settings = model.home.vocabulary.load("model_check"), model.table, model.settings
     section = SectionText(words["passage"], (words["title"],), words["title"], "en")
     extractor = ModelExtractor(models, model.home.vocabulary)
-    with probes.measured(model) as cost:
-        found = extractor.try_on(model, section, probes.PURPOSE)
+    try:
+        with probes.measured(model) as cost:
+            found = extractor.try_on(model, section, probes.PURPOSE)
+    except ModelFailed as failure:
+        check.faults.append(f"Reading the passage failed: {failure}.")
+        return False
     check.seconds = round(cost.seconds, 1)
     check.output_tokens_per_second = round(rate := cost.output_tokens / cost.seconds, 1)
     check.accepted, check.doubtful = (
@@ -108,11 +137,12 @@ def _reading(check: ModelCheck, model: Model, models: Models) -> None:
     ):
         check.faults.append(
             f"At this speed its longest reply takes {longest:,.0f} s, and `{table}.timeout_seconds` is "
-            f"{settings.timeout_seconds:g}. Set it to {round(longest * 1.5, -1):.0f}."
+            f"{settings.timeout_seconds:g}. Set it to {_timeout_for(model, rate)}."
         )
+    return True
 
 
-def _context(check: ModelCheck, model: Model, _: Models) -> None:
+def _context(check: ModelCheck, model: Model, *, may_send: bool) -> None:
     table, settings = model.table, model.settings
     told = served.describe(settings, table)
     if told.slots and told.slots < settings.concurrency:
@@ -120,6 +150,8 @@ def _context(check: ModelCheck, model: Model, _: Models) -> None:
             f"The server works on {told.slots} at a time, and requests that queue may time out. "
             f"Set `{table}.concurrency` to {told.slots}."
         )
+    if not (told.context_tokens or may_send):
+        return
     real, is_limit = (told.context_tokens, True) if told.context_tokens else probes.context(model)
     check.context_tokens, check.context_is_limit = real, is_limit
     if is_limit and (real or 0) < settings.context_tokens:

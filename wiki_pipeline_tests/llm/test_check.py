@@ -28,6 +28,7 @@ def check(server, tmp_path):
     server.answer = capable
 
     def run(**settings):
+        settings.setdefault("timeout_seconds", 100_000)  # so that a busy machine is no fault
         (tmp_path / "wiki.toml").write_text(server.toml(**settings))
         (report,) = Wiki(tmp_path).check_models().models
         return report
@@ -105,9 +106,24 @@ def test_each_fault_comes_once_and_with_its_fix(server, check, answer, fix):
 def test_a_model_too_slow_for_its_timeout_is_told_what_to_set(server, check):
     server.pages["/props"] = {"default_generation_settings": {"n_ctx": 8192}, "total_slots": 1}
     server.answer = lambda r: Reply(capable(r), usage={"prompt_tokens": 700, "completion_tokens": 100}, delay=0.05)
-    report = check(max_output_tokens=1_000_000)
+    report = check(max_output_tokens=1_000_000, timeout_seconds=300)
     assert "`models.extract.timeout_seconds` is 300. Set it to" in report.faults[0]
     assert "`models.extract.concurrency` to 1" in report.advice[0]
+
+
+def test_a_model_that_crawls_is_not_kept_reading(server, check):
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": 8192}}
+    server.answer = lambda r: Reply(capable(r), usage={"prompt_tokens": 30, "completion_tokens": 1}, delay=0.25)
+    report = check(timeout_seconds=60)
+    assert "was not tried" in report.faults[0]
+    assert (report.json_schema, report.context_tokens) == ("enforced", 8192)
+    assert {request.schema_name for request in server.requests} == {"Word"}
+
+
+def test_a_failed_reading_is_not_tried_again(server, check):
+    server.answer = lambda r: Reply(status=504) if r.schema_name == "Extraction" else capable(r)
+    assert "HTTP 504" in check().faults[0]
+    assert len(server.requests) == 2
 
 
 def test_the_command_reports_every_model_although_one_fails(server, tmp_path):

@@ -48,8 +48,9 @@ def _as_text(report: "ModelsCheck") -> str:
 
 def _rows(model: "ModelCheck") -> Iterator[tuple[str, str]]:
     if model.seconds is not None:
-        rate = model.output_tokens_per_second
-        yield "Speed", f"{model.seconds:g} s for the passage" + (f", {rate:,g} output tokens a second" if rate else "")
+        yield "Time", f"{model.seconds:g} s for the passage"
+    if model.output_tokens_per_second:
+        yield "Speed", f"{model.output_tokens_per_second:,g} output tokens a second"
     if model.context_tokens:
         yield "Context", f"{'' if model.context_is_limit else 'at least '}{model.context_tokens:,} tokens"
     if model.json_schema:
