@@ -5,6 +5,7 @@ import pytest
 from wiki_pipeline import markup, parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.sources.exports import confluence
 
 
 def read(text, suffix):
@@ -44,6 +45,14 @@ def test_the_words_of_markdown_are_those_that_stand():
 )
 def test_a_date_is_read_as_people_write_it(written):
     assert read(f"---\ndate: {written}\n---\n\nText.\n", ".md").modified_at == "2024-09-27T00:00:00Z"
+
+
+@pytest.mark.parametrize("written", ["Sep 27, 2024", "Sept 27, 2024", "27 Sept 2024", "2024-09-27"])
+def test_a_confluence_page_has_the_date_of_its_last_change(written):
+    page = f"""<title>Ops : Rota</title><ol id="breadcrumbs"><li><a href="index.html">Ops</a></li></ol>
+    <div class="page-metadata">Created by Ann, last modified on {written}</div><div id="main-content">Text.</div>"""
+    (member,) = confluence.members({"OPS/Rota_1.html": page.encode()})
+    assert read(member.data, ".html").modified_at == "2024-09-27T00:00:00Z"
 
 
 @pytest.mark.parametrize("written", ["01/02/2024", "May 2024", "soon"])

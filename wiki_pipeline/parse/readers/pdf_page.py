@@ -65,11 +65,11 @@ class _Side:
         self.page, self.others, self.is_mirrored = page, others, is_mirrored
         self.letters = [letter for letter in letters if letter["text"]]
         self.tables: list[Word] = []
-        self.boxes = [Box(curve["x0"], curve["top"], curve["x1"], curve["bottom"]) for curve in page.curves]
+        self.boxes = {Box(curve["x0"], curve["top"], curve["x1"], curve["bottom"]) for curve in page.curves}
 
     def take_tables(self) -> None:
         finder = self.page.debug_tablefinder({"explicit_vertical_lines": _open_sides(self.page)})
-        self.boxes += map(Box._make, finder.cells)
+        self.boxes.update(map(Box._make, finder.cells))
         for table in finder.tables:
             box = Box(*table.bbox)
             own, others = (list(filter(box.holds, letters)) for letters in (self.letters, self.others))
@@ -83,11 +83,11 @@ class _Side:
                 self.tables.append(self._word("", box, rows=[list(row) for row in zip(*columns, strict=True)]))
                 pdf_letters.erase(letter.get("stands_for", letter) for letter in own + others)
             elif not _are_boxes([cell for row in rows for cell in row if cell]):
-                self.boxes = [found for found in self.boxes if found not in table.cells]
+                self.boxes.difference_update(table.cells)
 
     def lines(self) -> list[Line]:
         words = self._words(self.letters) + self.tables
-        for box in sorted(set(self.boxes), key=lambda box: (box.right - box.left, box))[-_MOST_BOXES:]:
+        for box in sorted(self.boxes, key=lambda box: (box.right - box.left, box))[-_MOST_BOXES:]:
             words = _with_box(words, self._word("", box))
         left, top, right, _ = self.page.bbox
         middle = (left + right) / (-2 if self.is_mirrored else 2)
