@@ -118,7 +118,8 @@ def _is_concept(members: Sequence[Use], terms: Terms) -> bool:
     """Only prose has guides: what a schema or a person names is a thing."""
     if any(terms.is_hidden(use.key) for use in members):
         return False
-    return any(use.document.kind != "prose" or terms.is_concept(use.key) for use in members)
+    is_only_named = all(use.role >= Role.OBJECT for use in members)
+    return is_only_named or any(use.document.kind != "prose" or terms.is_concept(use.key) for use in members)
 
 
 def _names(entities: Sequence[Entity], table_ids: set[str], terms: Terms) -> list[Name]:

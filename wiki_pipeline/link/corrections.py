@@ -43,7 +43,7 @@ def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[lis
     outcomes: dict[str, Claim | None] = {}
     added: dict[str, Claim] = {}
     for decision in decisions:
-        for cited in decision.data.get("withdraw", ()):
+        for cited in () if _has_lapsed(decision, extracted) else decision.data.get("withdraw", ()):
             for claim in cited_claims(extracted, cited):
                 standing = outcomes.get(claim.claim_id) or claim
                 changes = decision.data.get("set")
@@ -57,6 +57,12 @@ def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[lis
         place = {document.doc_id: number for number, document in enumerate(tables.rows(Document))}
         kept = sorted([*kept, *added.values()], key=lambda claim: (place[claim.doc_id], claim.char_start))
     return kept, withdrawn
+
+
+def _has_lapsed(decision: Decision, tables: Tables) -> bool:
+    """A dispute in prose is settled only while a source still disputes it with the value that was kept."""
+    kept = [cited for cited in decision.data.get("kept", ()) if cited["kind"] == Kind.DISPUTED]
+    return bool(kept) and not any(cited_claims(tables, cited) for cited in kept)
 
 
 def written_claims(tables: Tables, cited: dict[str, Any]) -> Iterator[Claim]:

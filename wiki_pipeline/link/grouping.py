@@ -197,16 +197,19 @@ class Grouping:
         uses = self.uses.all
         kinds = [names.key(kind) for kind in self._words["kinds"]]
         for name_key, numbers in self.uses.by_key.items():
-            if any(uses[number].role != Role.OBJECT for number in numbers):
+            if any(uses[number].role not in (Role.SUBJECT, Role.OBJECT) for number in numbers):
                 continue
+            is_object = all(uses[number].role == Role.OBJECT for number in numbers)
             first, _, rest = uses[numbers[0]].name.partition(" ")
             bare = names.key(rest) if rest and first.lower() in self._words["articles"] else name_key
             stems = [bare.removesuffix(kind) for kind in kinds if bare.endswith(kind)]
-            targets = list(self.uses.by_key.get(bare, ())) if bare != name_key else []
+            targets = list(self.uses.by_key.get(bare, ())) if bare != name_key and is_object else []
             for stem in stems:
                 targets += [n for n in self.uses.by_key.get(stem, ()) if names.is_identifier(uses[n].name)]
-            if described := [number for number in targets if uses[number].role <= Role.SUBJECT]:
-                self._join_in_scope([described[0], *numbers])
+            # Two things that are each described may be two. One that is only named has no other description.
+            described = [number for number in targets if uses[number].role <= Role.SUBJECT]
+            if targets and (is_object or not described):
+                self._join_in_scope([(described or targets)[0], *numbers])
 
 
 def _may_spell_out(long: str, short: str) -> bool:

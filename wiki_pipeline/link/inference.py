@@ -1,10 +1,12 @@
-"""Edges that no source states, but that follow from two that are stated."""
+"""Edges that no source states, but that follow from two that current sources state."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.records import Kind
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Relation
 from wiki_pipeline.store.tables.models import ProposedRelation
 from wiki_pipeline.store.tableset import Tables
@@ -18,6 +20,9 @@ _Step = tuple[Relation, Relation, str, str]  # the two edges, the predicate that
 
 def infer(tables: Tables, given: Sequence[Relation], vocabulary: Vocabulary) -> list[Relation]:
     known = {(edge.subject_id, edge.predicate, edge.object_id) for edge in given}
+    retired = {row.doc_id for row in tables.rows(Document) if row.is_retired}
+    past = {claim.claim_id for claim in tables.where(Claim, kind=Kind.RELATION) if claim.doc_id in retired}
+    given = [edge for edge in given if edge.claim_id not in past]
     inferred = []
     for first, second, predicate, origin in chain(_by_rule(given, vocabulary), _by_model(tables, given)):
         ends = (first.subject_id, predicate, second.object_id)

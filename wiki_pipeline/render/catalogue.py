@@ -37,6 +37,9 @@ class Catalogue:
         self.documents = {document.doc_id: document for document in tables.rows(Document)}
         self.entities = {entity.entity_id: entity for entity in tables.rows(Entity)}
         self.relation_claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
+        self.retired_relations = {
+            key for key, claim in self.relation_claims.items() if self.documents[claim.doc_id].is_retired
+        }
         #: The entity that each document as a whole is about, and the reverse.
         self.subject_of: dict[str, str] = {}
         self.own_documents: dict[str, list[Document]] = defaultdict(list)

@@ -23,11 +23,18 @@ class Dispute(Struct):
 
 
 def by_entity(tables: Tables) -> dict[str, list[Dispute]]:
+    """For the entities in dispute, and for any other whose page quotes a side."""
     found = defaultdict(list)
     for conflict in tables.rows(Conflict):
         if conflict.kind in ("prose", "declared"):
             dispute = Dispute(conflict.about, [tables.get(Claim, claim_id) for claim_id in conflict.claim_ids])
-            for entity_id in conflict.entity_ids:
+            quoting = (
+                other.entity_id
+                for claim in dispute.claims
+                for other in tables.where(Claim, section_id=claim.section_id)
+                if other.kind == Kind.STATEMENT and other.char_start == claim.char_start
+            )
+            for entity_id in dict.fromkeys((*conflict.entity_ids, *quoting)):
                 found[entity_id].append(dispute)
     return dict(found)
 

@@ -12,7 +12,7 @@ from wiki_pipeline.render.filenames import anchor
 from wiki_pipeline.render.material import Source
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.narrative import quoted
-from wiki_pipeline.store.tables.corpus import Claim, Sentence
+from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
 
 GENERAL = "general"
 #: A topic with fewer lines than this is not worth a heading.
@@ -25,12 +25,12 @@ def guides(draft: Draft) -> Part:
     for source, claim, first in _guides(draft):
         title = source.page.title if source.page else source.document.title
         line = draft.link(title, source.page)
-        if claim.qualifiers.get("of") == "section" and source.page:
-            heading = markup.inline(claim.value.strip("#=-\n "))
-            place = f"{draft.href(source.page.path)}#{anchor(heading)}"
-            line = f"[{literal(title)} › {literal(heading)}]({place})"
+        path = draft.tables.get(Section, claim.section_id).heading_path
+        if _place(claim) and source.page and path and path[-1] != source.document.title:
+            place = f"{draft.href(source.page.path)}#{anchor(path[-1])}"
+            line = f"[{literal(title)} › {literal(path[-1])}]({place})"
         if first:
-            line += draft.labels("colon") + literal(first.words.replace("`", "").strip("*"))
+            line += draft.labels("colon") + literal(first.words.replace("`", "").strip("*:"))
         mark = draft.citations.span(first.section_id, first.char_start, first.char_end) if first else draft.cite(claim)
         lines.append(f"- {line}{mark}")
     return Part(draft.labels("guides"), markdown="\n".join(lines))
@@ -43,13 +43,20 @@ def _guides(draft: Draft) -> list[tuple[Source, Claim, Sentence | None]]:
         for claim in source.claims
         if claim.kind == Kind.GUIDE and draft.is_native(claim) and not source.own
     ]
-    return sorted(found, key=lambda guide: (guide[1].qualifiers.get("of") == "section", guide[0].document.title))
+    return sorted(found, key=lambda guide: (_place(guide[1]), guide[0].document.title))
+
+
+def _place(guide: Claim) -> int:
+    """0 for a whole document."""
+    return {"section": 1, "step": 2}.get(guide.qualifiers.get("of", ""), 0)
 
 
 def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
-    """The first sentence under a title or heading, unless that is a stub or a person has overruled it."""
+    """The step, or the first sentence under a title or heading, unless that is a stub or a person has overruled it."""
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
-    if guide.qualifiers.get("of") == "section":
+    if guide.qualifiers.get("of") == "step":
+        return next((row for row in sentences if row.char_start == guide.char_start), None)
+    if _place(guide):
         sentences = [row for row in sentences if row.section_id == guide.section_id]
     first = next((row for row in sentences if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:

@@ -29,6 +29,8 @@ class Edge(Struct):
     disputed: bool
     #: Whether a person added it, with no source.
     by_hand: bool
+    #: Whether only retired documents state it.
+    is_retired: bool
 
 
 class Named(Struct, frozen=True):
@@ -63,18 +65,21 @@ class Neighbours:
             page = self._catalogue.page(other_id, language)
             name = page.title if page else self._catalogue.entities[other_id].name
             inferred = all(relation.inferred for relation in relations)
-            order = (predicate == SEE_ALSO, not outgoing, predicate, inferred, name.casefold())
+            is_retired = all(relation.claim_id in self._catalogue.retired_relations for relation in relations)
+            order = (predicate == SEE_ALSO, not outgoing, predicate, is_retired, inferred, name.casefold())
             ranked.append((order, page.path if page else "", name, page, relations))
         edges = []
         counts: Counter[tuple[str, bool]] = Counter()
-        for (_, incoming, predicate, inferred, _), _, name, page, relations in sorted(ranked, key=lambda e: e[:3]):
+        for (_, incoming, predicate, retired, inferred, _), _, name, page, relations in sorted(
+            ranked, key=lambda e: e[:3]
+        ):
             counts[predicate, not incoming] += 1
             if counts[predicate, not incoming] <= limit:
                 claims = self._claims(relations, language)
                 through = self._through(relations[0]) if inferred else None
                 by_hand = inferred and any(relation.origin == "decision" for relation in relations)
                 disputed = any(relation.claim_id in self._cyclic for relation in relations)
-                edges.append(Edge(predicate, not incoming, name, page, claims, through, disputed, by_hand))
+                edges.append(Edge(predicate, not incoming, name, page, claims, through, disputed, by_hand, retired))
         return edges, {group: count - limit for group, count in counts.items() if count > limit}
 
     def backlinks(self, entity_id: str, language: str) -> list[PageRef]:
@@ -124,6 +129,7 @@ class Neighbours:
     def _claims(self, relations: list[Relation], language: str) -> list[Claim]:
         stating, documents = self._catalogue.relation_claims, self._catalogue.documents
         claims = [claim for relation in relations if (claim := stating.get(relation.claim_id or ""))]
+        claims.sort(key=lambda claim: documents[claim.doc_id].is_retired)
         return [claim for claim in claims if documents[claim.doc_id].language == language] or claims
 
     def _through(self, inferred: Relation) -> list[str]:

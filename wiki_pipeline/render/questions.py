@@ -12,7 +12,7 @@ from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render import VERSION
 from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, unescaped
+from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, stated, unescaped
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.neighbours import SEE_ALSO
 from wiki_pipeline.render.standing import age
@@ -103,9 +103,10 @@ def _newest(claims: Sequence[Claim], ages: Mapping[str, tuple[float, ...]]) -> l
 
 
 def _stated_edges(tables: Tables) -> dict[str, dict[tuple[str, str], dict[str, str]]]:
-    """For each entity, by predicate and direction: the other end that each claim states."""
+    """For each entity, by predicate and direction: the other end that each current claim states."""
     edges: dict[str, dict[tuple[str, str], dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    stating = tables.memo(Catalogue).relation_claims
+    catalogue = tables.memo(Catalogue)
+    stating = catalogue.relation_claims.keys() - catalogue.retired_relations
     for relation in tables.rows(Relation):
         if relation.claim_id and relation.claim_id in stating and relation.predicate != SEE_ALSO:
             edges[relation.subject_id][relation.predicate, "out"][relation.claim_id] = relation.object_id
@@ -132,7 +133,7 @@ class _Asker:
         for claim in self._by_kind[Kind.QUESTION]:
             yield claim.value, claim.quote, [claim.claim_id]
         for kind in self._kinds:
-            if (kind.question or kind.is_generic) and (facts := fold(self._by_kind[kind.name])):
+            if (kind.question or kind.is_generic) and (facts := fold(self._by_kind[kind.name], self._stated)):
                 question = self._ask(kind.question or "declared", kind.title_in(self._topic.language).lower())
                 yield _joined(question, facts, "\n\n" if kind.value == "prose" else self._labels("separator"))
         for fact in fold(claim for claim in self._by_kind[Kind.ENDPOINT] if claim.qualifiers.get("effect")):
@@ -148,6 +149,10 @@ class _Asker:
             if not self._labels.get(f"questions.{key}"):
                 key = f"relation.{edges.direction}"
             yield self._ask(key, edges.predicate), self._listed(edges.names), edges.claim_ids
+
+    def _stated(self, claim: Claim) -> str:
+        """The alias that became the page's title leaves the other name to be told."""
+        return claim.subject if claim.kind == Kind.ALIAS and claim.value == self._topic.title else stated(claim)
 
     def _parameters(self) -> Iterator[Pair]:
         native = self._by_kind[Kind.PARAMETER]

@@ -8,6 +8,7 @@ from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import literal, mermaid_label
 from wiki_pipeline.render.model import RelationGroup
 from wiki_pipeline.render.neighbours import SEE_ALSO, Edge
+from wiki_pipeline.render.standing import standing
 
 #: More arrows than this make a picture that nobody can read. The list below it has the rest.
 _MOST_ARROWS = 16
@@ -32,6 +33,7 @@ def mermaid(draft: Draft) -> str:
     edges = [edge for edge in draft.material.edges if edge.predicate != SEE_ALSO]
     if not edges and len(draft.material.edges) > 1:
         edges = draft.material.edges
+    edges = [edge for edge in edges if not edge.is_retired] or edges
     edges = sorted(edges, key=lambda edge: edge.through is not None)[:_MOST_ARROWS]
     lines = ["graph LR", f"    n0([{mermaid_label(draft.material.page.title)}])"]
     nodes: dict[object, str] = {}
@@ -55,6 +57,8 @@ def _item(draft: Draft, edge: Edge, shown_sections: Container[str]) -> str:
     if edge.through is not None:
         names = labels("separator").join(map(literal, edge.through))
         return f"{name} *({labels('inferred_through', names=names) if names else labels('inferred')})*"
+    if edge.is_retired:
+        name += f" *({standing(draft.document(edge.claims[0]), labels)})*"
     unseen = edge.claims and not any(claim.section_id in shown_sections for claim in edge.claims)
     if unseen and draft.document(edge.claims[0]).kind == "prose":
         name += f"{labels('colon')}“{literal(markup.plain(edge.claims[0].quote))}”"

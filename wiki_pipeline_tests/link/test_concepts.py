@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from wiki_pipeline.errors import NotFound, WikiError
@@ -110,6 +112,7 @@ def test_the_reader_chooses_among_definitions(build_wiki):
             ["请在结算平台查看账单。", "退款由结算平台处理。", "结算平台每天生成报表。", "他们把发票交到结算平台。"],
             "结算平台",
         ),
+        (["请先安装飞书。", "飞书是公司使用的通讯工具。", "告警会发送到飞书。"], "飞书"),
         (["We meet on Monday.", "It ends by Monday.", "Nothing ships on Monday."], None),
         (["Then click Save now.", "You can click Save again.", "Always press Save twice."], None),
         (["Bring a USB dock.", "Lend the USB cable.", "Wipe each USB stick."], None),
@@ -163,6 +166,56 @@ def test_a_row_of_a_table_of_codes_and_a_remark_under_a_component_define_nothing
     parts = "# Components\n\n## relay\n\nChart version should match the cluster.\n\n## spool\n\nA queue for mail.\n"
     project = build_wiki({"codes.md": codes, "parts.md": parts})
     assert project.column("SELECT subject FROM claims WHERE kind = 'definition'") == ["spool"]
+
+
+def test_sentences_that_disagree_never_share_a_line_and_answers_say_that_they_do(build_wiki):
+    added = documents("The Tallyho board meets on Tuesdays at 10:00.", "The Tallyho board meets on Thursdays at 10:00.")
+    wiki = build_wiki(HANDBOOK | added).wiki()
+    assert not re.search(r"10:00\.\[\^\d+\]\[", wiki.page("Tallyho").markdown)
+    answer = wiki.ask("When does the Tallyho board meet?").answer
+    assert all(words in answer for words in ("Sources disagree", "Tuesdays", "Thursdays"))
+
+
+def test_a_dispute_opens_again_when_the_value_that_was_kept_changes(build_wiki):
+    def kept_for(days):
+        return f"# Find an old claim\n\nTallyho keeps receipts for {days} days.\n"
+
+    other = "# Audit a claim\n\nTallyho keeps receipts for 90 days.\n"
+    project = build_wiki(HANDBOOK | {"a.md": kept_for(30), "b.md": other})
+    project.json("review", "approve", project.wiki().review("conflict")[0].id, "--keep", "30 days")
+    assert "90 days" not in project.wiki().page("Tallyho").markdown
+    project.build({"a.md": kept_for(45)})
+    assert len(project.wiki().review("conflict")) == 1
+    project.build({"a.md": None})
+    assert "90 days" in project.wiki().page("Tallyho").markdown
+
+
+def test_a_relation_that_only_the_archive_states_is_marked_and_implies_nothing(build_wiki):
+    files = {
+        "archive/old.md": "# Move hosts\n\nTallyho runs on Skiff.\n",
+        "new.md": "# Check the hosts\n\nTallyho runs on Brindle. Quillon depends on Tallyho.\n",
+    }
+    project = build_wiki(HANDBOOK | files)
+    assert "[Skiff](Skiff.md) *(archived)*" in project.wiki().page("Tallyho").markdown
+    assert "Skiff" not in project.wiki().page("Quillon").markdown
+    assert not project.column("SELECT answer FROM qa_pairs WHERE answer LIKE '%Skiff%'")
+    assert "depends on Brindle" in project.wiki().ask("What does Tallyho run on?").answer
+
+
+def test_an_opinion_is_no_definition(build_wiki):
+    files = documents("Quillon is a mess for the Sales team.", "Orders are kept in Quillon.", "We read from Quillon.")
+    assert build_wiki(files).column("SELECT value FROM claims WHERE kind = 'definition'") == []
+
+
+def test_a_team_is_asked_what_it_owns_and_a_step_shows_where_a_tool_is_needed(build_wiki):
+    files = documents(
+        "Tallyho is owned by the Money Team.",
+        "The Money Team pays on Fridays.",
+        "1. Send the form to the Money Team.\n2. Wait a day.",
+    )
+    wiki = build_wiki(HANDBOOK | files).wiki()
+    assert wiki.ask("What does the Money Team own?").answer.startswith("Tallyho is owned by Money Team")
+    assert "[Do task 2](Do-task-2.md): Send the form to the Money Team.[^" in wiki.page("Money Team").markdown
 
 
 def test_a_rejected_statement_leaves_the_page(build_wiki):

@@ -144,7 +144,7 @@ def concept() -> None:
 @click.option("--category", help="What kind of thing it is.")
 @deciding
 def add_concept(decider: "Decider", name: str, aliases: tuple[str, ...], category: str | None) -> "Decision":
-    """Gather a page on NAME, however few documents use it."""
+    """Gather a page on NAME, however few documents use it. Every reader sees the name."""
     return decider.add_entity(name, category, aliases)
 
 

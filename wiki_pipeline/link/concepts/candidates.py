@@ -136,16 +136,19 @@ def _set_off(tables: Tables, lexicon: Lexicon) -> Iterator[str]:
 
 
 def _add_chinese(tables: Tables, lexicon: Lexicon, documents: dict[str, set[str]]) -> None:
-    """What quotation marks or bold type set off, and what ends in a noun such as 平台 and starts at a word's edge."""
+    """What is set off or defined, and what ends in a noun such as 平台 and starts at a word's edge."""
     chinese = {document.doc_id: document for document in tables.where(Document, language="zh")}
     for document in chinese.values():
         for found in _HAN_MARKED.finditer(document.text):
             documents[found[1] or found[2]].add(document.doc_id)
     head, breaks = lexicon.regex("@{concepts.chinese.heads}"), lexicon.regex("@{concepts.chinese.breaks}")
     before: dict[str, set[str]] = defaultdict(set)
+    defining, defined = lexicon.regex(rf"([{HAN}]{{2,6}})是[^。，]{{2,40}}@{{subjects.kinds}}[，。]"), set[str]()
     places: dict[str, set[str]] = defaultdict(set)
     for sentence in (row for doc_id in chinese for row in tables.where(Sentence, doc_id=doc_id)):
         words = sentence.words
+        if (subject := defining.match(words)) and not breaks.search(subject[1]):
+            defined.add(subject[1])
         for run in _HAN_RUN.finditer(breaks.sub(lambda word: " " * len(word[0]), words)):
             for noun in head.finditer(words, *run.span()):
                 for start in range(max(run.start(), noun.start() - _LONGEST_CHINESE), noun.start() - 1):
@@ -154,6 +157,8 @@ def _add_chinese(tables: Tables, lexicon: Lexicon, documents: dict[str, set[str]
                     before[name].add(words[start - 1 : start] or sentence.doc_id)
                     if start == run.start():
                         places[name].add(sentence.doc_id)
+    for name in sorted(defined):
+        documents[name] |= {doc_id for doc_id, document in chinese.items() if name in document.text}
     for name, doc_ids in places.items():
         if len(before[name]) >= DOCUMENTS:
             documents[name] |= doc_ids

@@ -8,20 +8,26 @@ from wiki_pipeline.scripts import HAN
 
 T = TypeVar("T")
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
-# Sentences that differ in one of these disagree, however alike they are.
-_DECISIVE = re.compile(r"\d.*|not?|never|t|cannot|[不无没未]")
+# A copy may differ in these and still support the same line.
+_SLIGHT = re.compile("an?|the|each|every|our|your|also|please|that|[的了也都请]")
 _SHARED = 0.65
 
 
 def near_copies(items: Iterable[T], words_of: Callable[[T], str]) -> list[list[T]]:
-    """In order of first appearance. Each group's members are like its first."""
-    groups: list[tuple[set[str], list[T]]] = []
+    """Groups that can share one line and its citations, in order of first appearance."""
+    groups: dict[tuple[str, ...], list[T]] = {}
     for item in items:
-        words = set(_WORD.findall(words_of(item).casefold()))
-        for first, members in groups:
-            if len(first & words) >= _SHARED * len(first | words) and not any(map(_DECISIVE.fullmatch, first ^ words)):
-                members.append(item)
-                break
-        else:
-            groups.append((words, [item]))
-    return [members for _, members in groups]
+        groups.setdefault(tuple(word for word in _words(words_of(item)) if not _SLIGHT.fullmatch(word)), []).append(
+            item
+        )
+    return list(groups.values())
+
+
+def is_like(one: str, other: str) -> bool:
+    """Whether a page that has one would be repeating itself with the other."""
+    left, right = set(_words(one)), set(_words(other))
+    return len(left & right) >= _SHARED * len(left | right)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())

@@ -1,16 +1,18 @@
-"""The titles and headings that name a concept: where to read of it."""
+"""The titles, headings and steps that name a concept: where to read of it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.grammar import Part, part_of
 from wiki_pipeline.link.concepts.spots import Form, Spot
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
 
-#: Of one concept, in one language. Headings, and reports of one day, fill what other titles leave.
-_MOST_TITLES, _MOST_WITH_HEADINGS = 10, 6
+#: Of one concept, in one language. Headings and reports of one day fill what other titles leave, and then steps.
+_MOST_TITLES, _MOST_WITH_HEADINGS, _MOST_WITH_STEPS = 10, 6, 3
+_STEP_BYTES = range(20, 160)
 #: A longer heading is a step of a procedure.
 _LONGEST_HEADING = 80
 
@@ -27,6 +29,11 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in corpus.terms.by_key)
         if is_meant and not is_own and not document.is_retired:
             found[concept, document.language].setdefault(document.doc_id, spot)
+    for concept, spots_of_concept in corpus.by_concept.items():
+        for spot in (spot for spot in spots_of_concept if _is_a_step(spot, corpus)):
+            document = corpus.documents[spot.sentence.doc_id]
+            if len(known := found[concept, document.language]) < _MOST_WITH_STEPS:
+                known.setdefault(document.doc_id, spot)
     for spots in found.values():
         lasting = {
             spot.sentence
@@ -36,8 +43,19 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         ranked = sorted(spots.values(), key=lambda spot: (spot.sentence not in lasting, len(spot.sentence.words)))
         for number, spot in enumerate(ranked):
             if number < (_MOST_TITLES if spot.sentence in lasting else _MOST_WITH_HEADINGS):
-                labels = {"of": "document" if spot.sentence in titles else "section"}
+                place = "section" if spot.sentence.place == "heading" else "step"
+                labels = {"of": "document" if spot.sentence in titles else place}
                 yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, labels)
+
+
+def _is_a_step(spot: Spot, corpus: Corpus) -> bool:
+    """A step says little alone, but it shows which procedures need the thing."""
+    words, doc_id, lexicon = spot.sentence.words, spot.sentence.doc_id, corpus.lexicon
+    if spot.sentence.place not in ("step", "item") or len(words.encode()) not in _STEP_BYTES:
+        return False
+    if doc_id in corpus.occasions or corpus.documents[doc_id].is_retired or corpus.is_at_home(spot):
+        return False
+    return lexicon.opens("procedures.verbs", words) and part_of(spot, lexicon) is not Part.ASIDE
 
 
 def _is_a_topic(heading: Sentence, corpus: Corpus) -> bool:

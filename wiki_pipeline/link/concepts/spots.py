@@ -17,7 +17,7 @@ from wiki_pipeline.store.tables.corpus import Sentence
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _JOINED = frozenset(string.ascii_letters + string.digits + "_/@#.=$<-\\")
 _ENDING = re.compile(r"s?(?![A-Za-z0-9À-ÿ_/@=+#]|[-.][A-Za-z0-9])")
-_WORD_BEFORE = re.compile(rf"(?:(?<![A-Za-z])[a-z][a-z'’]* ?[ (]|[A-Za-z], |[{HAN}，、] ?)[\"“]?\Z")
+_WORD_BEFORE = re.compile(rf"(?:(?<![A-Za-z])[a-z][a-z'’]* ?[ (]|^(?:The|An?|Our) |[A-Za-z], |[{HAN}，、] ?)[\"“]?\Z")
 _CAPITAL_BEFORE = re.compile(r"[A-Z][\w.]*(?<![.]) \Z")
 # An acronym after a name is what the name describes: "a Ledger PR".
 _CAPITAL_AFTER = re.compile(r" [A-Z](?![ '’]|[A-Z]+s?\b)")

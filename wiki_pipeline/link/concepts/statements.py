@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from wiki_pipeline.link.concepts import definitions, grammar
-from wiki_pipeline.link.concepts.copies import near_copies
+from wiki_pipeline.link.concepts.copies import is_like, near_copies
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Spot
@@ -46,7 +46,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
             if part is Part.ASIDE or grammar.leans_on_a_pronoun(spot, part, corpus.lexicon):
                 continue
             document = corpus.documents[spot.sentence.doc_id]
-            if definitions.defines(spot, corpus):
+            if definitions.defines(spot, corpus) and document.doc_id not in corpus.occasions:
                 yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
             elif not corpus.is_at_home(spot) and not _is_in_passing(spot, part, corpus):
                 by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
@@ -59,12 +59,12 @@ def find(corpus: Corpus) -> Iterator[Claim]:
 
 
 def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
-    """Where the name is not what a sentence tells of, that must be short, general and free of many other names."""
+    """A report of one day tells nothing lasting. A sentence on something else must be short and general."""
     words = spot.sentence.words
-    if part <= Part.TOOL:
-        return spot.sentence.doc_id in corpus.occasions and corpus.lexicon.occurs("concepts.statements.past", words)
     if spot.sentence.doc_id in corpus.occasions:
         return True
+    if part <= Part.TOOL:
+        return False
     is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
     # A long order or a check on a list is about its task, and only passes through the name.
     is_order = part is Part.OTHER and corpus.lexicon.opens("procedures.verbs", words)
@@ -104,7 +104,9 @@ def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:
     for turn in range(_LINES_OF_A_DOCUMENT):
         for number, group in enumerate(groups):
             best = group[0]
-            if number not in lines and taken[best.spot.sentence.doc_id] == turn and len(lines) < _LINES[best.part]:
+            if number in lines or taken[best.spot.sentence.doc_id] != turn or len(lines) >= _LINES[best.part]:
+                continue
+            if not any(is_like(best.spot.sentence.words, line[0].spot.sentence.words) for line in lines.values()):
                 by_document = {said.spot.sentence.doc_id: said for said in reversed(group)}
                 lines[number] = [said for said in group if said in by_document.values()][:_COPIES]
                 taken[best.spot.sentence.doc_id] += 1

@@ -205,13 +205,14 @@ class Terms:
             return True
         in_prose = witnesses(Form.NAME, Form.OPENING, Form.LOWER, Form.BARE)
         if candidate.is_command and not term.is_ordinary:
-            return reach >= DOCUMENTS and in_prose >= 2
+            return reach >= DOCUMENTS and in_prose > 0
         if candidate.is_known:  # a title or a heading, which running text must bear out
             return witnesses(Form.NAME) + witnesses(Form.CODE) >= 2 or (is_identifier(name) and reach > 1)
         if reach < DOCUMENTS or _is_fragment(spots):
             return False
         if name.islower():  # a tool or a site: something must set it apart from "follow-up"
             is_set_off = witnesses(Form.CODE) + candidate.is_linked > 1 or witnesses(Form.NAME) >= DOCUMENTS
+            is_set_off = is_set_off or self._lexicon.lists("subjects.kinds", name.rpartition("-")[2])
             is_tool = (candidate.is_linked or "-" in name) and is_set_off and not self._is_inflected(name)
             return bool(not count[Form.CODE] if "." in name else is_tool) and in_prose >= DOCUMENTS
         named, lower = count[Form.NAME], count[Form.LOWER]

@@ -4,8 +4,10 @@ from collections.abc import Container, Iterable
 
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions.remarks import Remark
-from wiki_pipeline.link.contradictions.wording import Wording, stem_of
+from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight
 from wiki_pipeline.link.names import key
+
+_TOPIC_OF_ITS_OWN = 3
 
 
 class Headings:
@@ -38,8 +40,9 @@ class Headings:
             return False
         if names or not shared.isdisjoint(titled):
             return True
-        # Nothing ties the words to one thing, so the same words under other titles are a form that was filled in.
-        return not (one.frame == other.frame or (any(map(self._is_rare, own)) and any(map(self._is_rare, others))))
+        # Nothing ties the words to one thing, so a few words repeated under other titles are a form that was filled in.
+        is_form = one.frame == other.frame and sum(map(weight, one.stems)) < _TOPIC_OF_ITS_OWN
+        return not (is_form or (any(map(self._is_rare, own)) and any(map(self._is_rare, others))))
 
     def _is_rare(self, stem: str) -> bool:
         return stem.isascii() and stem.isalpha() and stem not in self._ordinary

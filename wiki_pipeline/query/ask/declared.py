@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from wiki_pipeline.kinds import Declaration, declared, in_language
+from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.reply import Reply, filled, one_line
+from wiki_pipeline.query.ask.reply import Reply, filled, is_retired, one_line
 from wiki_pipeline.query.ask.wording import FILLER, KIND, Token, share, terms_of
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.facts import Fact, fold_declared
@@ -16,11 +17,15 @@ def answer(question: Question, reply: Reply) -> None:
     """When the question holds one name, a kind's words, and at most words that pick among its claims."""
     kinds, meanings = declared(reply.vocabulary), question.meanings()
     asked = [name for name, kind in kinds.items() if kind.is_generic and name in meanings]
-    if not asked or len(question.sure_names) != 1 or is_agent(question):
+    if not asked or len(question.sure_names) != 1:
         return
     if any(cue.meanings.isdisjoint((*asked, FILLER, KIND, "pages", "list")) for cue in question.cues):
         return
     left = question.at(question.unexplained(question.in_names))
+    if is_agent(question):
+        for name in () if left else asked:
+            _whose_value_is(reply, kinds[name], question.sure_names[0].entities[0])
+        return
     for name in dict.fromkeys(other for one in asked for other in (one, *kinds[one].answered_with)):
         if name in kinds:
             say(reply, kinds[name], question.sure_names[0].entities[0], left)
@@ -34,9 +39,16 @@ def head_lines(reply: Reply, entity: Entity) -> None:
 
 
 def is_agent(question: Question) -> bool:
-    """Whether its name is the value of the claims that it asks for, as in "What is owned by Finance?"."""
+    """Whether its name is the value of the claims that it asks for, as in "What does Finance own?"."""
     at = question.sure_names[0].start - 1
-    return question.word(at - (question.word(at) in question.wording.determiners)) == "by"
+    return question.word(at - (question.word(at) in question.wording.determiners)) in ("by", "does", "do")
+
+
+def _whose_value_is(reply: Reply, kind: Declaration, agent: Entity) -> None:
+    names = set(map(key, (agent.name, *agent.aliases)))
+    claims = [claim for claim in reply.tables.where(Claim, kind=kind.name) if key(claim.value) in names]
+    for entity_id in dict.fromkeys(claim.entity_id for claim in claims if not is_retired(reply.tables, claim.doc_id)):
+        say(reply, kind, reply.tables.get(Entity, entity_id))
 
 
 def say(reply: Reply, kind: Declaration, entity: Entity, left: Sequence[Token] = ()) -> None:

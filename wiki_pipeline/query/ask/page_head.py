@@ -29,8 +29,7 @@ def tell(reply: Reply, entity: Entity, with_category: bool) -> None:
         reply.about(entity)
         declared.head_lines(reply, entity)
         for dispute in reply.tables.memo(disputes.by_entity).get(entity.entity_id, ()):
-            line = disputes.worded(dispute, reply.vocabulary, reply.labels, reply.cite)
-            reply.say(f"**{reply.labels('disagreement')}{reply.labels('colon').rstrip()}** {line}")
+            reply.dispute(dispute)
 
 
 def _facts(reply: Reply, entity: Entity, kind: str) -> list[facts.Fact]:

@@ -10,7 +10,7 @@ from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import facts
+from wiki_pipeline.render import disputes, facts
 from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import link_target
@@ -145,6 +145,24 @@ class Reply:
         text = cleaned(re.sub(r"\n[ \t]*> ?", "\n", fact.text))
         gap = "\n\n" if "\n\n" in text else " "
         self.quote(f"**{label}{self.labels('colon').rstrip()}**{gap}{text}", self.cite(fact.claims))
+
+    def dispute(self, dispute: disputes.Dispute) -> None:
+        line = disputes.worded(dispute, self.vocabulary, self.labels, self.cite)
+        if (
+            paragraph := f"**{self.labels('disagreement')}{self.labels('colon').rstrip()}** {line}"
+        ) not in self.paragraphs:
+            self.say(paragraph)
+
+    def dispute_what_is_cited(self) -> None:
+        cited = [(one.doc_id, one.char_start, one.char_end) for one in self.citations]
+        for dispute in (one for found in self.tables.memo(disputes.by_entity).values() for one in found):
+            sides = (claim for claim in dispute.claims if claim.kind == Kind.DISPUTED)
+            if any(
+                c.doc_id == doc_id and c.char_start < end and start < c.char_end
+                for c in sides
+                for doc_id, start, end in cited
+            ):
+                self.dispute(dispute)
 
     def has_quoted(self, doc_id: str, start: int, end: int, claim_id: str | None = None) -> bool:
         """Whether the answer shows this span already, within a passage or as this claim."""

@@ -76,6 +76,7 @@ def _choose_at_version(view: View, question: Question) -> tuple[Reply, list[Near
 def answer_afresh(view: View, text: str) -> Answer:
     question = understood(view, text)
     reply, nearest = _choose_at_version(view, question) or choose(view, question)
+    reply.dispute_what_is_cited()
     return Answer(
         question=text,
         route=reply.route,
