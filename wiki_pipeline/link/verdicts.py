@@ -9,7 +9,6 @@ from wiki_pipeline.link.blocking import Pair, likely_pairs
 from wiki_pipeline.link.grouping import BY_VECTORS
 from wiki_pipeline.link.partition import Partition
 from wiki_pipeline.link.profiles import Profile, Profiles
-from wiki_pipeline.store.tables.knowledge import GUIDE
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.store.tableset import Tables
 
@@ -82,7 +81,7 @@ def _near_pairs(profiles: Profiles, embedder: "Embedder", embed: "Embed") -> lis
     readable = [
         profile
         for profile in profiles.candidates
-        if profile.entity.kind != GUIDE  # titles on one topic are near in meaning, and still two guides
+        if not profile.is_guide  # titles on one topic are near in meaning, and still two guides
         and not any(map(str.isdigit, profile.entity.name))  # vectors cannot tell `node-1` from `node-2`
         and embedder.understands(profile.entity.name)
         and embedder.may_read(any(row.visibility == "confidential" for row in profiles.documents(profile)))
