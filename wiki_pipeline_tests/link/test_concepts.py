@@ -59,7 +59,8 @@ def test_its_page_says_what_it_is_then_lists_guides_statements_and_the_rest(hand
 
 def test_only_sentences_that_stand_alone_are_gathered_and_near_copies_share_a_line(handbook):
     page = handbook.wiki().page("Tallyho").markdown
-    assert not any(words in page for words in ("Open the form", "It sends them", "Close your claims"))
+    said = " ".join(handbook.column("SELECT value FROM claims WHERE kind = 'statement'"))
+    assert not any(words in said for words in ("Open the form", "It sends them", "Close your claims"))
     (line,) = [line for line in page.split("\n") if "Receipts are kept" in line]
     assert line.count("[^") == 2
     exact = "SELECT quote = text[char_start + 1:char_end] FROM claims JOIN documents USING (doc_id) WHERE gathered"

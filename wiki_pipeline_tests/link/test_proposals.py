@@ -103,7 +103,9 @@ def test_two_long_pages_are_proposed_only_when_more_than_their_names_agree():
 
 def test_guides_are_proposed_only_when_their_titles_are_nearly_the_same():
     titles = "Taking leave", "Before taking leave", "Taking leave in 2024", "Booking a room", "Booking rooms"
-    assert queue(*titles, kind=GUIDE) == [{"Booking a room", "Booking rooms"}]
+    assert queue(texts=dict.fromkeys(titles, "It is in use. " * 10), kind=GUIDE) == [
+        {"Booking a room", "Booking rooms"}
+    ]
 
 
 def test_the_merge_that_would_change_most_comes_first():

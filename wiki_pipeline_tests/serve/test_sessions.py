@@ -110,7 +110,7 @@ def test_serve_says_at_start_who_the_operator_is(project):
         try:
             _, said = server.stdout.readline(), server.stdout.readline()
         finally:
-            server.terminate()
+            server.kill()
     assert "the token kim or any caller on this machine with no token, unless they signed out" in said
 
 
