@@ -87,9 +87,10 @@ class Remarks:
             if _DATED.search(headings) or self._lexicon.occurs("contradictions.clauses.occasions", headings):
                 continue
             taken = self._compared(section_id, document)
-            rows = _cells(document, section) if any(one.place == "cell" for one in sentences) else ()
+            has_table = any(one.place == "cell" and not _overlaps(one, taken) for one in sentences)
+            rows = _cells(document, section) if has_table else ()
             for sentence, lead in (*_with_leads(sentences), *rows):
-                if not any(start < sentence.char_end and sentence.char_start < end for start, end in taken):
+                if not _overlaps(sentence, taken):
                     yield from self._in_sentence(sentence, lead, headings)
 
     def _compared(self, section_id: str, document: Document) -> list[tuple[int, int]]:
@@ -160,6 +161,10 @@ class Remarks:
             if follows_value and any(start <= word.start < end and word.start not in places for word in words):
                 edges.append(start)
         return pairwise([*edges, len(text)])
+
+
+def _overlaps(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> bool:
+    return any(start < sentence.char_end and sentence.char_start < end for start, end in spans)
 
 
 def _masked(text: str, values: Sequence[Value]) -> str:
