@@ -13,7 +13,8 @@ Node = dict[str, Any]
 
 _ARTEFACT = re.compile(r"/dbt/(manifest|catalog)/")
 _STORED = ("model", "seed", "snapshot", "source")
-_LAST_QUOTED = re.compile(r"""['"]([^'"]+)['"][^'"]*$""")
+# The last argument without a keyword, as a package or a source may come first and a version last.
+_REFERRED = re.compile(r"""['"]([^'"]+)['"]\s*(?:,\s*(?:v|version)\s*=\s*['"]?([\w.]+)['"]?\s*)?,?\s*\)""")
 _DIMENSION = re.compile(r"""\{\{\s*\w+\(\s*['"](?:\w+__)?(\w+)['"].*?\}\}""")
 _AGGREGATES = {
     "count_distinct": "COUNT(DISTINCT {})",
@@ -140,9 +141,15 @@ class _Manifest:
 
     def _referred(self, test: Node, call: str | None) -> Table | None:
         """The table that a `ref(...)` or `source(...)` in a test means."""
-        name = _LAST_QUOTED.search(call or "")
+        if not (referred := _REFERRED.search(call or "")):
+            return None
+        name, version = referred.groups()
         keys = [key for key in test["depends_on"].get("nodes", ()) if key in self.by_node]
-        return next((self.by_node[key] for key in keys if name and self.nodes[key]["name"] == name[1]), None)
+        named = {str(self.nodes[key].get("version")): key for key in keys if self.nodes[key]["name"] == name}
+        if not named:
+            return None
+        wanted = version or str(self.nodes[next(iter(named.values()))].get("latest_version"))
+        return self.by_node[named.get(wanted) or next(iter(named.values()))]
 
     def _metrics(self) -> None:
         measures = {}

@@ -1,69 +1,75 @@
 """SQL scripts: the tables that they define, and the queries that they hold."""
 
 import re
-from collections.abc import Iterator
 
+from msgspec.structs import replace
 from sqlglot import exp
 
-from wiki_pipeline.parse.warehouse import families, history, layout, sql
+from wiki_pipeline.markup import fence
+from wiki_pipeline.parse.structure import from_markdown
+from wiki_pipeline.parse.warehouse import dumps, families, history, layout, sql, statements
 from wiki_pipeline.parse.warehouse.layout import Column, PastQuery, Table, fact
 from wiki_pipeline.records import ParsedDocument
 
-# Statements are split before any dialect is known, so that a strange one costs only itself.
-_PIECE = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|'(?:\\'(?![\s,;)])|[^'])*'|"[^"]*"|`[^`]*`|(\$\w*\$).*?\1|(?P<end>;|^GO$|\Z)""",
-    re.DOTALL | re.MULTILINE,
-)
-# Comments, and commands to the client such as psql's `\connect`.
-_PREAMBLE = re.compile(r"(?:\s+|--[^\n]*|/\*.*?\*/|\\[^\n]*)*", re.DOTALL)
-_LINE_COMMENT = re.compile(r"^\s*--+ *(.*\w.*)$", re.MULTILINE)
+_FLAGS = re.IGNORECASE | re.DOTALL
 _WANTED = re.compile(
-    r"create\s+(?:\S+\s+){0,5}?(?:table|view)\b|(?:alter|drop)\s+(?:table|view)\b"
-    r"|comment\s+on\s+(?:table|view|column)\b|use\b|select\b|with\b",
-    re.IGNORECASE,
+    r"create\s+(?:(?!(?:function|procedure|proc|trigger|type|index|publication|stream|on|as)\s)\S+\s+){0,9}?"
+    r"(?:table|view)\b|drop\s+(?:materialized\s+)?(?:table|view)\b"
+    r"|comment\s+on\s+(?:table|(?:materialized\s+)?view|column)\b|use\b|select\b|with\b"
+    # Owners, defaults, checks, triggers and the like change nothing that a page shows.
+    r"|alter\s+(?:table|view)\b.*?\s(?:(?:primary|foreign)\s+key|rename|drop|(?<!column\s)type"
+    r"|modify(?!\s*\(\S+\s+not\s+null)|change"
+    r"|add(?!\s+(?:constraint|default|generated|check|unique|index|key|supplemental|row\s+access)\b))\b",
+    _FLAGS,
 )
+_NAMESPACE = re.compile(
+    r"create\s+(?:or\s+replace\s+)?(?:transient\s+)?(database|schema)\s+(?:if\s+not\s+exists\s+)?((?:\"[^\"]+\"|[\w$.])+)",
+    _FLAGS,
+)
+_SEARCH_PATH = re.compile(r"""set\s+search_path\s*(?:=|to)\s*["']?(?!default\b)(\w+)""", _FLAGS)
+# The headings that dump tools put above a table say nothing about it.
+_BANNER = re.compile(r"Name: .*; Type: |(?:Table|view) structure for |DDL for ", _FLAGS)
 
 
 def read(text: str) -> ParsedDocument | None:
-    script = _Script()
-    skipped = 0
-    for comment, statement in _statements(text):
-        if _WANTED.match(statement):
-            if parsed := sql.parse(statement):
-                script.run(parsed[0][0], parsed[1], statement, comment)
-            else:
-                skipped += 1
+    script = _Script(dumps.dialect_of(text))
+    skipped = [each.line for each in statements.split(text, script.dialect) if not script.run(each)]
+    count = f"{len(skipped)} of its statements could not be parsed and were skipped"
+    notices = (f"{count} ({history.lines_named(skipped)})",) if skipped else ()
     if not script.tables and not script.queries:
-        return None
-    notices = (f"{skipped} of its statements could not be parsed and were skipped",) if skipped else ()
+        return replace(from_markdown(fence(text, "sql") + "\n"), notices=notices) if skipped else None
     kind = "schema" if script.tables else "queries"
     return layout.document(kind, families.fold(script.tables.values()), script.queries, notices=notices)
-
-
-def _statements(text: str) -> Iterator[tuple[str, str]]:
-    """Each statement with the comment right above it."""
-    start = 0
-    for piece in _PIECE.finditer(text):
-        if piece["end"] is not None:
-            preamble = _PREAMBLE.match(text, start, piece.start())
-            assert preamble
-            nearest = preamble[0].rstrip(" \t").rpartition("\n\n")[2]
-            yield " ".join(_LINE_COMMENT.findall(nearest)), text[preamble.end() : piece.start()].strip()
-            start = piece.end()
 
 
 class _Script:
     """The state of a database after each statement of a script."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: str) -> None:
+        self.dialect = dialect
         self.tables: dict[str, Table] = {}
         self.queries: list[PastQuery] = []
         self.catalog = self.schema = ""
 
-    def run(self, statement: exp.Expr, dialect: str, text: str, comment: str) -> None:
+    def run(self, statement: statements.Statement) -> bool:
+        """False if the statement matters and cannot be parsed."""
+        _, comment, text = statement
+        if self.dialect == "snowflake" and (created := _NAMESPACE.match(text)):
+            # There, to create a database or a schema is also to use it.
+            self._use(created[1].upper(), created[2].replace('"', ""))
+        elif path := _SEARCH_PATH.match(text):
+            self.schema = path[1]
+        elif _WANTED.match(text):
+            if not (parsed := dumps.parse(text, self.dialect)):
+                return False
+            self._apply(*parsed, text, "" if _BANNER.search(comment) else comment)
+        return True
+
+    def _apply(self, statement: exp.Expr, dialect: str, text: str, comment: str) -> None:
         match statement:
             case exp.Use():
-                self._use(statement)
+                unsaid = "DATABASE" if self.dialect == "tsql" else "SCHEMA"
+                self._use(statement.text("kind").upper() or unsaid, sql.table_name(statement.this))
             case exp.Create() if statement.kind in ("TABLE", "VIEW"):
                 self._create(statement, dialect, comment)
             case exp.Comment():
@@ -80,11 +86,10 @@ class _Script:
                 if query := history.past_query(record):
                     self.queries.append(query)
 
-    def _use(self, use: exp.Use) -> None:
-        kind, name = use.text("kind").upper(), sql.table_name(use.this)
+    def _use(self, kind: str, name: str) -> None:
         if kind in ("DATABASE", "CATALOG"):
             self.catalog, self.schema = name, ""
-        elif kind in ("", "SCHEMA"):  # and not a role or a warehouse
+        elif kind == "SCHEMA":  # and not a role or a warehouse
             catalog, _, self.schema = name.rpartition(".")
             self.catalog = catalog or self.catalog
 
@@ -108,8 +113,17 @@ class _Script:
         if isinstance(query := create.expression, exp.Query):
             if not table.columns:
                 table.columns = {name: Column(name) for name in query.named_selects if name not in ("", "*")}
+            self._qualify(query)
             sources, facts = sql.usage([query], dialect)
             table.facts += [fact("relation", table=source) for source in sources] + facts
+
+    def _qualify(self, query: exp.Query) -> None:
+        """A bare name means the table of the current schema, and another schema may have one of that name."""
+        ctes = {cte.alias.casefold() for cte in query.find_all(exp.CTE)}
+        for source in query.find_all(exp.Table):
+            if not source.catalog and source.name.casefold() not in ctes and self._known(source):
+                source.set("db", exp.to_identifier(source.db or self.schema or None))
+                source.set("catalog", exp.to_identifier(self.catalog or None))
 
     def _add(self, table: Table, part: exp.Expr, dialect: str) -> None:
         """A column or a constraint."""
@@ -122,7 +136,12 @@ class _Script:
             comment = described.name if described else _option(part) or remarks
             table.columns[part.name] = Column(part.name, kind.sql(dialect) if kind else "", comment)
         for key in part.find_all(exp.PrimaryKey, exp.PrimaryKeyColumnConstraint):
-            if names := own or [name.name for name in key.find_all(exp.Identifier)]:
+            # SQL Server's CLUSTERED holds the columns, and stands beside the key.
+            listed = (
+                key if key.expressions else part.find(exp.ClusteredColumnConstraint, exp.NonClusteredColumnConstraint)
+            )
+            members = (listed.expressions or listed.this) if listed else ()
+            if names := own or [name.name for member in members for name in member.find_all(exp.Identifier)]:
                 table.facts.append(fact("key", columns=", ".join(names)))
         for reference in part.find_all(exp.Reference):
             foreign = reference.find_ancestor(exp.ForeignKey)

@@ -1,6 +1,7 @@
 """What a query shows about the tables that it reads: their joins, filters and aggregates."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 
 import sqlglot
@@ -12,25 +13,57 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from wiki_pipeline.parse.warehouse.layout import ANY_TABLE, fact, qualified
 
 #: Tried in turn when a file does not name its dialect, or names the wrong one.
-DIALECTS = ("postgres", "snowflake", "bigquery", "mysql", "tsql", "databricks", "sqlite", "clickhouse")
+DIALECTS = (
+    "postgres",
+    "snowflake",
+    "bigquery",
+    "mysql",
+    "tsql",
+    "databricks",
+    "sqlite",
+    "clickhouse",
+    "oracle",
+    "redshift",
+)
 _DIALECT_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlserver": "tsql", "mariadb": "mysql"}
 _LONGEST_EXPRESSION = 200
+_CALL = re.compile(r"\b(\w+)\(")
+_WORD = re.compile(r"\w+")
+# sqlglot writes `x::date` as a cast, and that runs everywhere.
+_HARMLESS_CALLS = {"cast"}
 
 # It warns of every statement that it passes over, and the readers count those themselves.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 def parse(sql: str, dialect: str = "") -> tuple[list[exp.Expr], str] | None:
-    """The statements, and the first dialect that understands them."""
+    """The statements and their dialect: the named one, else the first that would write them back as they are.
+
+    A dialect parses much that is not its own, and then writes it as something that the warehouse cannot run.
+    """
     named = _DIALECT_NAMES.get(dialect.lower(), dialect.lower())
+    readings = []
     for candidate in dict.fromkeys([named, *DIALECTS] if named and Dialect.get(named) else DIALECTS):
         try:
-            statements = [statement for statement in sqlglot.parse(sql, candidate) if statement]
+            statements = [each for each in sqlglot.parse(sql, candidate) if each and not isinstance(each, exp.Command)]
+            if not statements:
+                continue
+            if candidate == named or not (changes := _changes(sql, statements, candidate)):
+                return statements, candidate
         except (SqlglotError, RecursionError):
             continue
-        if understood := [each for each in statements if not isinstance(each, exp.Command)]:
-            return understood, candidate
-    return None
+        readings.append((changes, statements, candidate))
+    return min(readings, key=lambda reading: reading[0])[1:] if readings else None
+
+
+def _changes(sql: str, statements: list[exp.Expr], dialect: str) -> int:
+    """How many functions the dialect would add to the queries or take from them."""
+    if not any(statement.find(exp.Select) for statement in statements):
+        return 0
+    before, after = sql.lower(), " ".join(statement.sql(dialect) for statement in statements).lower()
+    lost = set(_CALL.findall(before)) - set(_WORD.findall(after))
+    added = set(_CALL.findall(after)) - set(_WORD.findall(before))
+    return len((lost | added) - _HARMLESS_CALLS)
 
 
 def table_name(table: exp.Table) -> str:
