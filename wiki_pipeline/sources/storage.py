@@ -1,7 +1,7 @@
 """Folders and buckets, through fsspec."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -80,9 +80,8 @@ def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> by
         if (unpacked := home.store.read(file.uri.removeprefix(IN_STORE))) is None:
             raise ChangedWhileRead
         return unpacked
-    options = next((dict(s.options) for s in home.settings.sources if file.uri.startswith(s.url)), {})
     try:
-        filesystem, path = open_path(file.uri, options)
+        filesystem, path = open_path(file.uri, options_for(file.uri, home.settings.sources))
         with filesystem.open(path, "rb") as opened:
             data: bytes = opened.read()
             revision = hash_bytes(data) if is_local(file.uri) else object_revision(opened.details)
@@ -93,6 +92,12 @@ def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> by
     if revision != file.revision and not any_revision:
         raise ChangedWhileRead
     return data
+
+
+def options_for(uri: str, sources: Iterable[SourceSettings]) -> dict[str, Any]:
+    """Those of the innermost source that holds the file. They may be keys, which no other bucket should see."""
+    around = [source for source in sources if uri.startswith(source.url.rstrip("/") + "/")]
+    return dict(max(around, key=lambda source: len(source.url)).options) if around else {}
 
 
 def open_path(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
