@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,8 +44,15 @@ class Encoder:
         options.log_severity_level = 4
         try:
             model = _converted(model, configuration) if configuration else model
-            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            load = partial(onnxruntime.InferenceSession, model, options, providers=["CPUExecutionProvider"])
+            try:
+                self._session = load()
+            except Exception:  # only now, as reading the graph twice would slow every start
+                files.fetch_weights(model, weights)
+                self._session = load()
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        except WikiError:
+            raise
         except Exception as error:  # none of these libraries has a narrower base class
             raise WikiError(
                 f"{files} cannot be loaded: {error}. `{files.table}.file` can name another of its files."

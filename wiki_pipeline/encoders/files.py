@@ -35,6 +35,18 @@ class ModelFiles(NamedTuple):
             )
         return found
 
+    def fetch_weights(self, graph: Path, names: Sequence[str]) -> None:
+        """A large ONNX model keeps its weights in files beside `graph`, which was found as one of `names`."""
+        import onnx
+
+        name = next((name for name in names if graph.match(name)), graph.name)
+        tensors = onnx.load(graph, load_external_data=False).graph.initializer
+        locations = {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}
+        for location in sorted(locations):
+            if Path(location).is_absolute() or ".." in Path(location).parts:
+                raise WikiError(f"{self} names weights outside its own folder: {location}.")
+            self.find((Path(name).parent / location).as_posix())
+
     def _from_hub(self, names: Sequence[str]) -> Path | None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache

@@ -10,12 +10,16 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import numpy as np
+import onnx
 import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from wiki_pipeline import index
+from wiki_pipeline.encoders import bert
+from wiki_pipeline.encoders.encoder import Encoder
+from wiki_pipeline.encoders.files import FLOAT, ModelFiles
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
@@ -137,9 +141,30 @@ class Mirror(SimpleHTTPRequestHandler):
         super().end_headers()
 
 
-def test_a_reader_is_downloaded_on_first_use_from_a_mirror_that_has_only_its_checkpoint(tmp_path):
+def keep_weights_apart(folder):
+    (folder / "onnx").mkdir()
+    bert.convert(folder / "model.safetensors", folder / "config.json", graph := folder / "onnx/model.onnx")
+    onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="weights.bin", size_threshold=200)
+    (folder / "model.safetensors").unlink()
+
+
+def test_separate_weights_are_loaded_from_a_folder_and_named_when_missing(tmp_path):
+    for name in ("whole", "part"):
+        (tmp_path / name).mkdir()
+        write_checkpoint(tmp_path / name / "model", "bert")
+        keep_weights_apart(tmp_path / name / "model")
+    assert len(reader(home_with(tmp_path / "whole", "reader")).scores("car", ["bread"])) == 1
+    (tmp_path / "part/model/onnx/weights.bin").unlink()
+    with pytest.raises(WikiError, match=r"has no onnx/weights\.bin"):
+        Encoder(ModelFiles("reader", "model", tmp_path / "part"), FLOAT, 16)
+
+
+@pytest.mark.parametrize("weights_apart", [False, True])
+def test_a_reader_is_downloaded_on_first_use_as_a_checkpoint_or_with_separate_weights(tmp_path, weights_apart):
     (tmp_path / "hub/acme/reader/resolve").mkdir(parents=True)
     write_checkpoint(tmp_path / "hub/acme/reader/resolve/main", "bert")
+    if weights_apart:
+        keep_weights_apart(tmp_path / "hub/acme/reader/resolve/main")
     (tmp_path / "wiki.toml").write_text('[reader]\nname = "acme/reader"')
     script = (
         "import sys; from wiki_pipeline.home import Home; from wiki_pipeline.encoders.reader import reader;"
