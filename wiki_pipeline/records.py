@@ -1,7 +1,7 @@
 """What the per-document stages hand on. None of it holds an id or a path, so it survives a rename."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -93,3 +93,15 @@ class Statement(Struct, frozen=True, omit_defaults=True):
     qualifiers: dict[str, str] = {}  # a field that the text does not give is absent
     extractor: str = "rules"
     confidence: float = 1.0
+
+
+class Spanned(Protocol):
+    @property
+    def char_start(self) -> int: ...
+    @property
+    def char_end(self) -> int: ...
+
+
+def overlap(one: Spanned, other: Spanned) -> bool:
+    """Whether two spans of one text share a character."""
+    return one.char_start < other.char_end and other.char_start < one.char_end

@@ -1,5 +1,7 @@
 """The characters of the scripts that need rules of their own, as ranges to put between a pattern's brackets."""
 
+import string
+
 HAN = "\u3400-\u9fff\U00020000-\U0002ffff"
 KANA = "\u3040-\u30ff"
 HANGUL = "\uac00-\ud7af"
@@ -14,6 +16,8 @@ WRAPS_ANYWHERE = HAN + "\u2e80-\u33ff\uff00-\uffef"
 # A Chinese character carries about as much as this many Latin letters.
 _LETTERS_PER_CHARACTER = 4
 _END_OF_LATIN = "\u0250"
+#: For `str.translate`. Unlike `str.lower`, it never changes a text's length.
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def is_mostly_latin(text: str) -> bool:

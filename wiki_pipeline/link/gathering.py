@@ -8,7 +8,7 @@ from wiki_pipeline.link.concepts import aliases, guides, owners, relations, stat
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.names import key
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 
@@ -31,19 +31,15 @@ def gathered_claims(corpus: Corpus) -> list[Claim]:
         standing, withdrawn = (
             corpus.tables.where(table, section_id=claim.section_id) for table in (Claim, WithdrawnClaim)
         )
-        is_overruled = any(_overlap(claim, other) for other in withdrawn if other.kind not in _NAMING)
+        is_overruled = any(overlap(claim, other) for other in withdrawn if other.kind not in _NAMING)
         if not is_overruled and not any(_repeats(claim, other) for other in standing):
             found.setdefault(claim.claim_id, claim)
     return list(found.values())
 
 
 def _repeats(claim: Claim, other: Claim) -> bool:
-    if not _overlap(claim, other):
+    if not overlap(claim, other):
         return False
     if other.kind == Kind.DEFINITION and claim.kind in (Kind.DEFINITION, Kind.STATEMENT):
         return key(claim.subject) == key(other.subject)
     return claim.kind == other.kind and {claim.subject, claim.value} == {other.subject, other.value}
-
-
-def _overlap(claim: Claim, other: Claim) -> bool:
-    return claim.char_start < other.char_end and other.char_start < claim.char_end

@@ -7,7 +7,7 @@ from wiki_pipeline.kinds import declared, shown_as
 from wiki_pipeline.link.corrections import cited_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.sides import position, same_matter
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tables.review import Decision
@@ -58,9 +58,7 @@ def with_repeats(tables: Tables, wrong: list[Claim]) -> list[Claim]:
 
 def _in_sentence(tables: Tables, claim: Claim, kinds: Container[str]) -> list[Claim]:
     rows = tables.where(Claim, section_id=claim.section_id)
-    return [
-        row for row in rows if row.kind in kinds and row.char_start < claim.char_end and claim.char_start < row.char_end
-    ]
+    return [row for row in rows if row.kind in kinds and overlap(row, claim)]
 
 
 def _object_of(tables: Tables, relation: Claim) -> str:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from wiki_pipeline.link import codeowners
+from wiki_pipeline.parse.front_matter import leaves
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.health import Upkeep
@@ -58,13 +59,9 @@ def _folded(field: str) -> str:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from _texts(value.get("name") or list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif value is not None and not isinstance(value, bool) and (text := " ".join(str(value).split())):
-        yield text
+    for leaf in leaves(value):
+        if leaf is not None and not isinstance(leaf, bool) and (text := " ".join(str(leaf).split())):
+            yield text
 
 
 def _due(stated: dict[str, list[str]], words: dict[str, Any]) -> datetime | None:

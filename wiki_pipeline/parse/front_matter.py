@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -111,3 +112,14 @@ def _cause(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return f"it is nested more than {_DEEPEST} levels deep"
     return " ".join(str(error).split())
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The single values in a field. A table with a `name` stands for that name."""
+    if isinstance(value, dict):
+        yield from leaves(value.get("name") or list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value

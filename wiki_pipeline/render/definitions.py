@@ -6,9 +6,9 @@ from functools import partial
 from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.facts import Fact, fold
+from wiki_pipeline.render.facts import Fact, fold, source_of
 from wiki_pipeline.render.standing import age
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tableset import Tables
 
 _MOST_READ = 8
@@ -21,7 +21,7 @@ def best_first(tables: Tables, claims: Iterable[Claim], reader: Reader | None = 
     equals = [fact for fact in found[:_MOST_READ] if rank(tables, fact.claims[0]) == rank(tables, definitions[0])]
     if reader and len(equals) > 1 and not _is_own(tables, definitions[0]):
         texts = [markup.plain(fact.text) for fact in equals]
-        if reader.reads(texts[0], _document(tables, definitions[0]).language):
+        if reader.reads(texts[0], source_of(tables, definitions[0]).language):
             scores = reader.scores(f"What is {definitions[0].subject}?", texts)
             found[: len(equals)] = [equals[at] for at in sorted(range(len(equals)), key=lambda at: -scores[at])]
     return found
@@ -29,12 +29,8 @@ def best_first(tables: Tables, claims: Iterable[Claim], reader: Reader | None = 
 
 def rank(tables: Tables, claim: Claim) -> tuple[tuple[float, ...], bool, bool, bool]:
     """Current ones first, and of those a person's, then one from the thing's own document, then a glossary's."""
-    return age(_document(tables, claim)), claim.extractor != "decision", not _is_own(tables, claim), claim.gathered
+    return age(source_of(tables, claim)), claim.extractor != "decision", not _is_own(tables, claim), claim.gathered
 
 
 def _is_own(tables: Tables, claim: Claim) -> bool:
-    return claim.subject == _document(tables, claim).subject
-
-
-def _document(tables: Tables, claim: Claim) -> Document:
-    return tables.memo(Tables.get, Document, claim.doc_id)
+    return claim.subject == source_of(tables, claim).subject

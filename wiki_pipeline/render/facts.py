@@ -51,7 +51,7 @@ class Procedure(Struct, frozen=True):
 def parameters(tables: Tables, entity_id: str, language: str | None = None) -> list[Parameter]:
     """Each as the newest sources have it: those of `language` in reading order, then those of other languages."""
     claims = _claims(tables, entity_id, [Kind.PARAMETER])
-    ordered = sorted(claims, key=lambda c: (age(_document(tables, c)), _document(tables, c).language != language))
+    ordered = sorted(claims, key=lambda c: (age(source_of(tables, c)), source_of(tables, c).language != language))
     found = []
     for group in same_parameter(ordered):
         newest, *past = (_parameter(of_era, tables.memo(disputes)) for of_era in by_era(tables, group))
@@ -73,10 +73,10 @@ def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str 
     """
     speaking = {claim.doc_id for claim in tables.where(Claim, entity_id=entity_id)}
     claims = [
-        claim for claim in _claims(tables, entity_id, kinds) if _document(tables, claim).replaced_by not in speaking
+        claim for claim in _claims(tables, entity_id, kinds) if source_of(tables, claim).replaced_by not in speaking
     ]
-    claims.sort(key=lambda claim: age(_document(tables, claim)))
-    return fold([claim for claim in claims if _document(tables, claim).language == language] or claims)
+    claims.sort(key=lambda claim: age(source_of(tables, claim)))
+    return fold([claim for claim in claims if source_of(tables, claim).language == language] or claims)
 
 
 def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:
@@ -90,10 +90,10 @@ def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None)
 
 def fold_declared(tables: Tables, kind: Declaration, claims: Iterable[Claim], language: str) -> list[Fact]:
     """What the newest sources among these claims say of a kind, in `language` if they say it in that."""
-    dated = [(age(_document(tables, claim)), claim) for claim in claims if claim.kind == kind.name]
+    dated = [(age(source_of(tables, claim)), claim) for claim in claims if claim.kind == kind.name]
     least = min((old for old, _ in dated), default=None)
     newest = [claim for old, claim in dated if old == least]
-    native = [claim for claim in newest if _document(tables, claim).language == language]
+    native = [claim for claim in newest if source_of(tables, claim).language == language]
     return fold(native or newest, lambda claim: " · ".join(kind.stated(claim.value, claim.qualifiers).values()))
 
 
@@ -147,7 +147,7 @@ def by_era(tables: Tables, claims: Iterable[Claim]) -> list[list[Claim]]:
     """The current claims, and those of each past version, in order of first appearance."""
     groups: dict[str, list[Claim]] = {}
     for claim in claims:
-        groups.setdefault(_document(tables, claim).era, []).append(claim)
+        groups.setdefault(source_of(tables, claim).era, []).append(claim)
     return list(groups.values())
 
 
@@ -168,5 +168,5 @@ def _claims(tables: Tables, entity_id: str, kinds: Collection[str]) -> list[Clai
     return [claim for claim in tables.where(Claim, entity_id=entity_id) if claim.kind in kinds]
 
 
-def _document(tables: Tables, claim: Claim) -> Document:
+def source_of(tables: Tables, claim: Claim) -> Document:
     return tables.memo(Tables.get, Document, claim.doc_id)

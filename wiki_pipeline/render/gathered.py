@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.copies import near_copies
 from wiki_pipeline.link.concepts.statements import part_in
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import anchor
@@ -61,7 +61,7 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     first = next((row for row in sentences if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
-    is_overruled = any(row.char_start < first.char_end and first.char_start < row.char_end for row in source.withdrawn)
+    is_overruled = any(overlap(row, first) for row in source.withdrawn)
     return None if is_overruled else first
 
 

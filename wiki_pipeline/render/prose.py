@@ -1,6 +1,6 @@
 """The body of a page made from prose: its sources' sections in order, then what others add."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import Reader
@@ -67,12 +67,12 @@ class Prose:
             Part(labels("endpoints"), markdown=self._endpoints()),
             *declared.tables(self._draft),
             gathered.guides(self._draft),
-            *gathered.topics(self._draft, self._elsewhere(retired=False)),
+            *gathered.topics(self._draft, self._elsewhere[False]),
         ]
         return [part for part in parts if part.heading or part.markdown] + [p for p in additions if p.markdown]
 
     def archived(self) -> Part:
-        return gathered.archived(self._draft, self._elsewhere(retired=True))
+        return gathered.archived(self._draft, self._elsewhere[True])
 
     def _opens_page(self, claim: Claim) -> bool:
         blocks = [(stretch.section, block) for stretch in self._stretches[:3] for block in stretch.blocks]
@@ -131,8 +131,9 @@ class Prose:
         header = [draft.labels(f"columns.{column}") for column in ("method", "path", "effect")]
         return markup.table(header, rows) if rows else ""
 
-    def _elsewhere(self, retired: bool) -> list[Claim]:
-        """Single statements from documents and sections that are about something else."""
+    @cached_property
+    def _elsewhere(self) -> dict[bool, list[Claim]]:
+        """Single statements from documents and sections that are about something else, by whether those are retired."""
         apart = {name for name, kind in self._draft.kinds.items() if kind.shown != "text"} - {Kind.STATEMENT}
         claims = [
             claim
@@ -141,8 +142,8 @@ class Prose:
         ]
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for stretch in self._stretches if claims for claim in stretch.claims}
-        return [
-            claim
-            for claim in gathered.unsaid(self._draft, claims)
-            if comparable(claim.quote) not in said and self._draft.document(claim).is_retired == retired
-        ]
+        found: dict[bool, list[Claim]] = {False: [], True: []}
+        for claim in gathered.unsaid(self._draft, claims):
+            if comparable(claim.quote) not in said:
+                found[self._draft.document(claim).is_retired].append(claim)
+        return found

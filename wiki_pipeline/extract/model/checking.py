@@ -13,7 +13,7 @@ from wiki_pipeline.extract.model.schemas import Schemas
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import any_of, sentences
-from wiki_pipeline.records import Kind, SectionText, Statement
+from wiki_pipeline.records import Kind, SectionText, Statement, overlap
 from wiki_pipeline.vocabulary import Vocabulary
 
 CONFIDENCE = 0.8
@@ -119,7 +119,7 @@ class Checker:
 
     def _repeats(self, new: Statement, known: Sequence[Statement]) -> bool:
         for old in known:
-            overlaps = old.char_start < new.char_end and new.char_start < old.char_end
+            overlaps = overlap(old, new)
             if old.kind != new.kind:
                 continue
             if overlaps and new.kind in (Kind.DEFINITION, Kind.STEP):

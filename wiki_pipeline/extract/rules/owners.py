@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import parties
@@ -50,19 +49,9 @@ def _fields(reading: Reading, matter: Block) -> Iterator[Statement]:
         pattern = re.compile(rf"""^["']?{re.escape(name)}{_FIELD_VALUE}""", re.M)
         if field := pattern.search(reading.text, matter.start, matter.end):
             span = field.start(), field.start() + len(field[0].rstrip())
-            for text in _texts(stated):
+            for text in (leaf.strip() for leaf in front_matter.leaves(stated) if isinstance(leaf, str)):
                 if (kind or parties.is_address(text)) and not parties.is_nobody(text, lexicon):
                     yield reading.claim(kind or Kind.CONTACT, parties.as_written(text, field[0]), span, subject="")
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from _texts(value.get("name") or list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif isinstance(value, str):
-        yield value.strip()
 
 
 def _labelled(reading: Reading) -> Iterator[tuple[str, str, Span]]:

@@ -52,26 +52,25 @@ class Candidate(Struct):
 def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[str, Candidate]:
     """By key. A plural is left to its singular."""
     found: dict[str, Candidate] = {}
-    for name in map(singular, _set_off(tables, lexicon)):
-        found.setdefault(key(name), Candidate(set())).spellings.add(name)
-    for name, is_described in _known(tables, lexicon):
+
+    def add(name: str) -> Candidate:
         candidate = found.setdefault(key(name), Candidate(set()))
         candidate.spellings.add(name)
+        return candidate
+
+    for name in map(singular, _set_off(tables, lexicon)):
+        add(name)
+    for name, is_described in _known(tables, lexicon):
+        candidate = add(name)
         candidate.is_known = True
         candidate.is_described |= is_described
     for name in (name for pair in pairs for name in (pair.name, pair.other)):
-        candidate = found.setdefault(key(name), Candidate(set()))
-        candidate.spellings.add(name)
-        candidate.is_paired = True
+        add(name).is_paired = True
     for name in _commands(tables, lexicon):
-        candidate = found.setdefault(key(name), Candidate(set()))
-        candidate.spellings.add(name)
-        candidate.is_command = True
+        add(name).is_command = True
     linked = {claim.qualifiers.get("text", "") for claim in tables.where(Claim, kind=Kind.LINK)}
     for name in filter(_may_be_linked_name, map(singular, linked)):
-        candidate = found.setdefault(key(name), Candidate(set()))
-        candidate.spellings.add(name)
-        candidate.is_linked = True
+        add(name).is_linked = True
     return {
         name_key: candidate
         for name_key, candidate in found.items()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.extract.rules.reading import WORDED
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.concepts.spots import Spot
 from wiki_pipeline.link.concepts.terms import Terms
@@ -13,9 +14,6 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
 from wiki_pipeline.store.tableset import Tables
-
-#: As for any claim that rests on wording.
-_CONFIDENCE = 0.8
 
 
 class Corpus:
@@ -84,7 +82,7 @@ class Corpus:
                 char_end=sentence.char_end,
                 quote=quote,
                 qualifiers=fields,
-                confidence=_CONFIDENCE,
+                confidence=WORDED,
                 gathered=True,
             )
 

@@ -10,11 +10,9 @@ from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.names import is_cjk, singular
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.scripts import ASCII_LOWER, HAN
 from wiki_pipeline.store.tables.corpus import Sentence
 
-# Unlike `str.lower`, this never changes a text's length.
-_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _JOINED = frozenset(string.ascii_letters + string.digits + "_/@#.=$<-\\")
 _ENDING = re.compile(r"s?(?![A-Za-z0-9À-ÿ_/@=+#]|[-.][A-Za-z0-9])")
 _WORD_BEFORE = re.compile(rf"(?:(?<![A-Za-z])[a-z][a-z'’]* ?[ (]|^(?:The|An?|Our) |[A-Za-z], |[{HAN}，、] ?)[\"“]?\Z")
@@ -58,16 +56,16 @@ class Term(Struct):
 
 def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexicon: Lexicon) -> Iterator[Spot]:
     """`spellings` has the key of each. Where two overlap, the longer one counts."""
-    keys = {spelling.translate(_LOWER): name_key for spelling, name_key in sorted(spellings.items())}
+    keys = {spelling.translate(ASCII_LOWER): name_key for spelling, name_key in sorted(spellings.items())}
     scanner, listed = AhoCorasick(list(keys), MatchKind.LeftmostLongest), list(keys.values())
     clicked = lexicon.regex(r"@{concepts.names.clicks}[ \"“'‘]*\Z")
     control = lexicon.regex(r"[ \"”'’]*@{concepts.names.controls}")
     bare = lexicon.regex(r"@{concepts.names.before_bare} \Z")
     for sentence in sentences if keys else ():
         words = sentence.words
-        for number, start, end in scanner.find_matches_as_indexes(words.translate(_LOWER)):
+        for number, start, end in scanner.find_matches_as_indexes(words.translate(ASCII_LOWER)):
             written, close = singular(words[start:end]), end
-            name_key = keys.get(written.translate(_LOWER), listed[number])
+            name_key = keys.get(written.translate(ASCII_LOWER), listed[number])
             if start and words[start - 1] in _JOINED and written[0].isascii():
                 continue
             if written[-1].isascii():

@@ -49,7 +49,7 @@ class Terms:
         self._keep({name_key for name_key in seen if self._is_name(name_key, seen[name_key], reach[name_key])})
         with_makers = forms.with_makers(self.by_key, seen, self._words, lexicon)
         longer = {key(pair.other) for pair in with_makers}
-        self._keep({one for one in self.by_key if one in longer or self._is_spoken_of(one, seen[one])})
+        self._keep({one for one in self.by_key if one in longer or self._is_spoken_of(one, seen[one], reach[one])})
         self._keep({name_key for name_key in self.by_key if name_key in longer or not self._is_two_names(name_key)})
         self._keep_most_named(reach, len(tables.rows(Document)))
         #: The long and short forms that the text joins.
@@ -95,7 +95,7 @@ class Terms:
 
         @cache
         def naming(name_key: str) -> frozenset[str]:
-            term = self._term(name_key, seen[name_key])
+            term = self._weighed[name_key]
             return frozenset(spot.sentence.doc_id for spot in seen[name_key] if _means(term, spot))
 
         for pair in abbreviations:
@@ -105,7 +105,7 @@ class Terms:
                 is_shared or any(end in self.by_key or self._candidates[end].is_known for end in ends)
             ):
                 self.pairs.append(pair)
-                self.by_key |= {end: self._term(end, seen[end]) for end in ends if end not in self.by_key}
+                self.by_key |= {end: self._weighed[end] for end in ends}
 
     def _key_of(self, name: str) -> str:
         return key(name) if key(name) in self._candidates else key(name).removesuffix("s")
@@ -227,11 +227,11 @@ class Terms:
         leeway = 4 if candidate.is_linked and " " not in name else 2
         return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower >= named else 2)
 
-    def _is_spoken_of(self, name_key: str, spots: list[Spot]) -> bool:
+    def _is_spoken_of(self, name_key: str, spots: list[Spot], reach: int) -> bool:
         """A name that only ever describes another word, or stands in lists, would make an empty page."""
         candidate = self._candidates[name_key]
         enough = _BEYOND_DOUBT if self.by_key[name_key].name.isupper() else DOCUMENTS + 1
-        if candidate.is_known or candidate.is_paired or candidate.is_command or self._reach(name_key, spots) >= enough:
+        if candidate.is_known or candidate.is_paired or candidate.is_command or reach >= enough:
             return True
         meant = (spot for spot in spots if _means(self.by_key[name_key], spot))
         return any(grammar.part_of(spot, self._lexicon) <= Part.PLACE for spot in meant)

@@ -1,16 +1,13 @@
 """Every value in a sentence: addresses, dates, times of day, people and amounts."""
 
 import re
-import string
 from collections.abc import Callable, Container, Iterator
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.contradictions.amounts import Amounts
 from wiki_pipeline.link.contradictions.values import Value
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.scripts import ASCII_LOWER, HAN
 
-# Unlike `str.lower`, this never changes a text's length.
-_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _BLANK = "\0"
 _ADDRESS = re.compile(
     r"(?<![\w.+/-])(?:(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
@@ -90,7 +87,7 @@ class ValueReader:
             (has_figure or not plain.isdisjoint(self._calendar_words), self._times),
             (
                 has_figure or not plain.isdisjoint(self._amounts.cues),
-                lambda text: self._amounts.find(words, text.translate(_LOWER)),
+                lambda text: self._amounts.find(words, text.translate(ASCII_LOWER)),
             ),
         ]
         for reader in (reader for may_find, reader in readers if may_find):
@@ -128,7 +125,7 @@ class ValueReader:
         for found in self._weekday.finditer(text):
             day = self._weekdays.index(found[1]) if found[1] else _CHINESE_DAYS.index(found[2])
             yield Value(*found.span(), "weekday", parts=(str(day),))
-        for found in _CLOCK.finditer(text.translate(_LOWER)):
+        for found in _CLOCK.finditer(text.translate(ASCII_LOWER)):
             if found["named"]:
                 yield Value(*found.span(), "clock", parts=("0:00", str(found["named"] != "midnight")))
             elif found["mark"] is not None or ":" in found[0]:

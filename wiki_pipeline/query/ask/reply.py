@@ -9,7 +9,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render import disputes, facts
 from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
@@ -154,14 +154,10 @@ class Reply:
             self.say(paragraph)
 
     def dispute_what_is_cited(self) -> None:
-        cited = [(one.doc_id, one.char_start, one.char_end) for one in self.citations]
+        cited = list(self.citations)  # telling of a dispute adds more
         for dispute in (one for found in self.tables.memo(disputes.by_entity).values() for one in found):
             sides = (claim for claim in dispute.claims if claim.kind == Kind.DISPUTED)
-            if any(
-                c.doc_id == doc_id and c.char_start < end and start < c.char_end
-                for c in sides
-                for doc_id, start, end in cited
-            ):
+            if any(side.doc_id == one.doc_id and overlap(side, one) for side in sides for one in cited):
                 self.dispute(dispute)
 
     def has_quoted(self, doc_id: str, start: int, end: int, claim_id: str | None = None) -> bool:
