@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wiki_pipeline import markup
-from wiki_pipeline.extract.words import sentences
+from wiki_pipeline.extract.words import after_decoration, sentences
 from wiki_pipeline.markup import Block
 from wiki_pipeline.markup.inlines import CODE_SPAN
 
@@ -24,8 +24,9 @@ def of_section(text: str) -> Iterator[tuple[str, int, int, str]]:
                 continue
             written = re.sub(r"\n[ \t>]*", " ", text[first:last])
             words = markup.inline(_CODE.sub(rf"{_TICK}\g<0>{_TICK}", written)).replace(_TICK, "`")
-            if _LETTER.search(words):
-                yield place, first, last, words.strip("# ") if place == "heading" else words
+            words = words.strip("# ") if place == "heading" else words
+            if _LETTER.search(words := words[after_decoration(words) :]):
+                yield place, first, last, words
 
 
 def _runs(blocks: Iterable[Block], place: str) -> Iterator[tuple[str, int, int]]:

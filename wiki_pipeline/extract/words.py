@@ -39,6 +39,19 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[tuple[i
     return [(first, last) for first, last in spans if first < last]
 
 
+# Emoji, their `:names:`, bullets and arrows. A cross says that what follows is wrong, and "≥" belongs to its number.
+_DECORATION = re.compile(
+    r"(?:(?![❌❎✗✘🚫])(?:.\ufe0f?\u20e3|.\ufe0f|:[a-z0-9_+-]+:|[-=>*+~!]{1,3}\s|[①-⓿❶-➓]"
+    r"|[^\w\s!-~“”‘’«»「『《〈【（¿¡](?!\s*\d))\s*)*+"
+)
+
+
+def after_decoration(text: str, start: int = 0, end: int | None = None) -> int:
+    """Where the words begin, after the symbols that a sentence or an item opens with."""
+    found = _DECORATION.match(text, start, len(text) if end is None else end)
+    return found.end() if found else start
+
+
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """The span without the white space at its ends."""
     piece = text[start:end]

@@ -32,6 +32,8 @@ STATED = {
     "Tallyho integrates with Marlin Pay.": [("Tallyho", "integrates_with", "Marlin Pay")],
     "Tallyho 目前运行在 Skiff 集群上。": [("Tallyho", USES, "Skiff")],
     "Tallyho 将日志推送到 Brindle。": [("Tallyho", WRITES, "Brindle")],
+    "🧾 Tallyho 目前运行在 Skiff 上。": [("Tallyho", USES, "Skiff")],
+    "👉 Tallyho logs are shipped to Brindle.": [("Tallyho", WRITES, "Brindle")],
     "Tallyho 与 Quillon 集成。": [("Tallyho", "integrates_with", "Quillon")],
     "我们使用 Brindle 进行告警。": [("Harbourside", USES, "Brindle")],
 }

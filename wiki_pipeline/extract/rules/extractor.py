@@ -31,7 +31,7 @@ from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 #: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 10
+VERSION = 11
 # Word processors and web editors leave these between words, and no rule should have to know.
 _NO_BREAK_SPACE = "\xa0"
 # Of two claims that would stand in for the same text, the earlier rule's does.

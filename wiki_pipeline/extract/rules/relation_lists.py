@@ -7,6 +7,7 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.mentions import Mention, mentions_from
 from wiki_pipeline.extract.rules.reading import Reading, bare
 from wiki_pipeline.extract.rules.relations import AFTER_OBJECT, SELF, actors_of, claim, is_supposed
+from wiki_pipeline.extract.words import after_decoration
 from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Statement
 
@@ -28,6 +29,7 @@ def find(reading: Reading) -> Iterator[Statement]:
 
 def _announced(reading: Reading, label: str) -> tuple[str, bool] | None:
     """The relation that a heading or label such as "Dependencies" announces, and whether it points back."""
+    label = label[after_decoration(label) :]
     for predicate in reading.lexicon.relations.predicates:
         for key, backward in (("headings", False), ("inverse_headings", True)):
             if reading.lexicon.lists(f"relations.predicates.{predicate}.{key}", label):
@@ -38,6 +40,7 @@ def _announced(reading: Reading, label: str) -> tuple[str, bool] | None:
 def _listed(reading: Reading, start: int, end: int) -> Iterator[Mention]:
     """The names that open an item or fill a cell, where little else can be meant."""
     follows = reading.lexicon.regex(AFTER_OBJECT)
+    start = after_decoration(reading.text, start, end)
     words, lexicon = reading.text[start:end], reading.lexicon
     if lexicon.lists("relations.sentence.denials", words) or lexicon.occurs("relations.sentence.retired", words):
         return
@@ -57,7 +60,7 @@ def _labelled(reading: Reading, paragraph: Block) -> Iterator[Statement]:
     start = paragraph.start
     for line in reading.source(paragraph).split("\n"):
         end = start + len(line)
-        label = _LABEL.match(reading.text, start, end)
+        label = _LABEL.match(reading.text, after_decoration(reading.text, start, end), end)
         if label and (relation := _announced(reading, label[1])):
             for target in _listed(reading, label.end(), end):
                 yield from claim(reading, SELF, *relation, target, (start, end))
@@ -77,6 +80,7 @@ def _enumerated(reading: Reading) -> Iterator[Statement]:
 def _list(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
     """The items under "Dependencies", or after "Checkout depends on:"."""
     phrases, actors = reading.lexicon.relations, [SELF]
+    lead_in = lead_in[after_decoration(lead_in) :]
     relation = _announced(reading, lead_in)
     is_top = any(block is other for other in reading.body[:3])
     verbs = phrases.verbs(lead_in) if lead_in.endswith((":", "：")) else []

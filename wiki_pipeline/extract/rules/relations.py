@@ -8,6 +8,7 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.mentions import Mention, after_aside, mention_at, mentions_from
 from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span
+from wiki_pipeline.extract.words import after_decoration
 from wiki_pipeline.records import Kind, Statement
 from wiki_pipeline.scripts import HAN
 
@@ -33,7 +34,8 @@ def find(reading: Reading) -> Iterator[Statement]:
     met: set[str] = set()  # the objects so far, which later sentences may call by plain words
     for paragraph, spans in () if is_supposed(reading) else reading.paragraphs:
         topic = [SELF] if paragraph is reading.body[0] or names.is_generic(reading.title, reading.lexicon) else []
-        for span in spans:
+        for start, end in spans:
+            span = after_decoration(reading.text, start, end), end
             yield from _sentence(reading, span, topic, met)
             topic = _topic(reading, span, topic)
 

@@ -77,6 +77,7 @@ def test_a_sentence_gives_its_relations_between_clean_names(claims, text, expect
         "`max_size` depends on `page_size`.",
         "Checkout requires the Redis password.",
         "Checkout uses JSON.",
+        "❌ Checkout calls Ledger.",
         "Checkout is a Java service.",
         "Latency is high. It depends on Redis.",
         "订单服务不依赖鉴权服务。",
@@ -94,8 +95,21 @@ def test_a_denial_a_supposition_or_a_common_noun_gives_none(claims, text):
         "## Dependencies\n\n- Redis, for sessions\n- [auth-service](auth.md)",
         "Checkout depends on the following:\n\n- Redis\n- `auth-service`",
         "**Depends on:** Redis, auth-service",
+        "🔗 **Depends on:** Redis, auth-service",
+        "## 🔗 Dependencies\n\n- 🗄️ Redis\n- 🔑 `auth-service`",
+        "👉 Checkout depends on:\n\n- Redis\n- `auth-service`",
         "| Service | Depends on |\n|---|---|\n| Checkout | Redis, auth-service |\n| Vault | None |",
     ],
 )
 def test_lists_labels_and_tables_of_dependencies_count(claims, text):
     assert stated(claims, text) == "Checkout depends_on Redis; Checkout depends_on auth-service"
+
+
+@pytest.mark.parametrize(
+    "symbol", ["🧾 ", "🧾", "⚠️ ", "ℹ️ ", "👩🏽‍💻 ", "🇩🇪 ", "1️⃣ ", "① ", "→ ", "• ", "※", ":tada: ", "=> "]
+)
+def test_a_symbol_before_a_sentence_does_not_hide_its_relation(claims, symbol):
+    assert (
+        stated(claims, f"这是一个服务。{symbol}对账服务依赖 Ledger Service。") == "对账服务 depends_on Ledger Service"
+    )
+    assert stated(claims, f"{symbol}Checkout takes payments. {symbol}It calls Ledger.") == "Checkout calls Ledger"
