@@ -10,7 +10,7 @@ from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.view import View
-from wiki_pipeline.web.addresses import FolderAddresses, file_of, page_route
+from wiki_pipeline.web.addresses import FolderAddresses, file_of, is_svg, page_route
 from wiki_pipeline.web.assets import assets
 from wiki_pipeline.web.directory import Directory
 from wiki_pipeline.web.pages import Pages
@@ -32,7 +32,7 @@ def _for_publishing(view: View) -> View:
 
 def _files(view: View) -> Iterator[tuple[str, bytes]]:
     def at(route: str) -> Pages:
-        return Pages(view, FolderAddresses(origin=route))
+        return Pages(view, FolderAddresses(origin=route, read=view.home.store.read))
 
     directory = at("").directory
     yield file_of(""), at("").home().encode()
@@ -43,22 +43,18 @@ def _files(view: View) -> Iterator[tuple[str, bytes]]:
         route = f"source/{doc_id}"
         yield file_of(route), at(route).source(doc_id).encode()
     for file in dict.fromkeys(image.file for image in view.tables.rows(Image)):
-        if FolderAddresses().image(file) and (picture := view.home.store.read(file)):
+        if not is_svg(file) and (picture := view.home.store.read(file)):
             yield file, picture
     for name, content in (assets() | {"names.js": _names(directory)}).items():
         yield f"static/{name}", content
 
 
 def _names(directory: Directory) -> bytes:
-    """What the search box looks through: each page's title, address, and other words that find it."""
-    catalogue = directory.catalogue
-    rows = [
-        (
-            page.title,
-            quote(file_of(page_route(page.path))),
-            " ".join((*catalogue.entities[entity_id].aliases, markup.inline(directory.note(page.path)))),
-        )
-        for entity_id, pages in catalogue.pages.items()
-        for page in pages.values()
-    ]
+    """What the search box looks through: each entity's pages, and other words that find it."""
+    catalogue, rows = directory.catalogue, []
+    for entity_id, by_language in catalogue.pages.items():
+        pages = sorted(by_language.values(), key=lambda page: page.language != directory.language)
+        notes = (markup.inline(directory.note(page.path)) for page in pages)
+        listed = [(page.title, quote(file_of(page_route(page.path))), page.language) for page in pages]
+        rows.append((listed, " ".join((*catalogue.entities[entity_id].aliases, *notes))))
     return f"const WIKI_NAMES = {json.dumps(sorted(rows))};\n".encode()

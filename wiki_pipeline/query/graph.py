@@ -1,7 +1,7 @@
 """Walking the relations between entities: neighbourhoods and paths."""
 
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -68,6 +68,18 @@ def _edges(tables: Tables, side: str, entity_id: str) -> list[Edge]:
     return found
 
 
+def strongest_first(tables: Tables, found: Iterable[Edge]) -> list[Edge]:
+    """Typed before links and stated before inferred; then the most often stated; then between the best connected."""
+
+    def order(edge: Edge) -> tuple[object, ...]:
+        ends = (edge.subject_id, edge.object_id)
+        reach = sum(len(tables.memo(_edges, side, end)) for end in ends for side in ("subject_id", "object_id"))
+        names = [tables.memo(Tables.get, Entity, end).name for end in ends]
+        return edge.predicate == "see_also", edge.is_derived, -len(edge.claim_ids), -reach, names, edge.predicate
+
+    return sorted(found, key=order)
+
+
 def walk(
     tables: Tables,
     start: str,
@@ -75,13 +87,15 @@ def walk(
     predicates: Collection[str] | None = None,
     *,
     inferred: bool = True,
+    ranked: bool = False,
 ) -> Iterator[tuple[int, str, Edge]]:
     """Each entity that can be reached, nearest first: its depth, its id and the edge that reaches it."""
     seen = {start}
     queue = deque([(0, start)])
     while queue:
         depth, here = queue.popleft()
-        for edge in edges(tables, here, direction, predicates):
+        found = edges(tables, here, direction, predicates)
+        for edge in strongest_first(tables, found) if ranked else found:
             there = edge.other(here)
             if there not in seen and (inferred or not edge.is_derived):
                 seen.add(there)
@@ -97,10 +111,10 @@ def neighbourhood(
     direction: Direction = "both",
     limit: int = 200,
 ) -> Graph:
-    """At most `limit` entities within `depth` hops, the entity itself first, and the edges among them."""
+    """At most `limit` entities within `depth` hops, itself and the most strongly tied first, and their edges."""
     depths = {entity_id: 0}
     truncated = False
-    for hops, reached, _ in walk(tables, entity_id, direction, predicates):
+    for hops, reached, _ in walk(tables, entity_id, direction, predicates, ranked=True):
         if hops > depth or len(depths) >= limit:
             truncated = hops <= depth
             break

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "qa_recipes", "style_fingerprint"]
 
-VERSION = "8"
+VERSION = "9"
 
 __getattr__ = lazy.exports(
     __name__,

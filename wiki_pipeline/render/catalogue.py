@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import links
+from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
 from wiki_pipeline.render.standing import age
@@ -20,6 +22,7 @@ HOME = "README.md"
 #: Claims that name or label a thing or point elsewhere, and so don't make a page by themselves.
 NAMING_KINDS = frozenset(shown_as("naming", "fact"))
 _NAMED_ANCHOR = re.compile(r".*\{(?::? ?|/\* ?)#([^\s{}]+)")
+_CJK_LANGUAGES = ("zh", "ja", "ko")
 #: A document, an offset in it, and the name that is used there.
 _Voice = tuple[str, int, str]
 
@@ -55,6 +58,16 @@ class Catalogue:
         pages = self.pages.get(entity_id or "")
         return (pages.get(language or "") or next(iter(pages.values()))) if pages else None
 
+    def name(self, entity_id: str, language: str) -> str:
+        """What a page in this language calls the entity."""
+        page, entity = self.page(entity_id, language), self.entities[entity_id]
+        return _readable(page.title if page else entity.name, entity, language)
+
+    def link_to(self, entity_id: str, language: str) -> PageRef | None:
+        """As `page`, under that name."""
+        page = self.page(entity_id, language)
+        return replace(page, title=self.name(entity_id, language)) if page and page.language != language else page
+
     def document_page(self, document: Document) -> PageRef | None:
         return self.page(self.subject_of.get(document.doc_id), document.language)
 
@@ -89,7 +102,7 @@ class Catalogue:
             for language, (doc_id, start, name) in by_language.items():
                 # The best name may be in the other page's language.
                 translated = name.isascii() != entity.name.isascii() and len(local_names) > 1
-                title = name if translated else entity.name
+                title = _readable(name if translated else entity.name, entity, language)
                 order = (entity_id not in self.own_documents, place[doc_id], start)
                 wanted.append((order, title, language, entity_id))
         names = FileNames()
@@ -130,6 +143,13 @@ class Catalogue:
             if len(entity.doc_ids) > 1 or not tables.where(Claim, entity_id=entity.entity_id)
         }
         return {**named, **stray, **written}
+
+
+def _readable(name: str, entity: Entity, language: str) -> str:
+    """Another of its names, if it has one, in place of one whose script the language's readers cannot read."""
+    if language in _CJK_LANGUAGES or not is_cjk(name):
+        return name
+    return next((other for other in (entity.name, *entity.aliases) if not is_cjk(other)), name)
 
 
 def _named_anchors(tables: Tables, doc_id: str) -> dict[str, str]:

@@ -14,13 +14,18 @@ from wiki_pipeline.store.tableset import Tables
 
 # In other formats the text is a reader's Markdown, whose lines a person would not find in the file.
 _LINED_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".text")
+_EXACT_MARK = re.compile(r"\[\^(\d+):(\d+)-(\d+)\]")
 
 
 class Citations:
-    def __init__(self, tables: Tables, labels: Labels) -> None:
+    """A mark is `[^3]`, or if `exact`, `[^3:120-180]`: the site leads each to its own words, which footnotes cannot."""
+
+    def __init__(self, tables: Tables, labels: Labels, exact: bool = False) -> None:
+        self._exact = exact
         self._tables = tables
         self._labels = labels
         self._by_section: dict[str, Citation] = {}
+        self._numbered: list[Citation] = []
 
     def span(self, section_id: str, start: int, end: int) -> str:
         """The mark that cites this part of a section."""
@@ -32,16 +37,32 @@ class Citations:
             citation = self._by_section[section_id] = Citation(
                 number, document.doc_id, document.path, section.heading_path, start, end, document.url
             )
+            self._numbered.append(citation)
         citation.char_start = min(citation.char_start, start)
         citation.char_end = max(citation.char_end, end)
-        return f"[^{citation.number}]"
+        return self._mark(citation, start, end)
 
     def claims(self, claims: Iterable[Claim]) -> str:
-        marks = []
+        """One mark for each section, which leads to the first of its claims."""
+        marks: dict[str, str] = {}
         for claim in claims:
-            marks.append(self.span(claim.section_id, claim.char_start, claim.char_end))
+            marks.setdefault(claim.section_id, self.span(claim.section_id, claim.char_start, claim.char_end))
             self._by_section[claim.section_id].corrected |= claim.extractor == "decision"
-        return "".join(dict.fromkeys(marks))
+        return "".join(marks.values())
+
+    def narrowed(self, marks: str, start: int, end: int) -> str:
+        """With the first leading only to this part of its span."""
+        first = _EXACT_MARK.match(marks)
+        if not first or not int(first[2]) <= start < end <= int(first[3]):
+            return marks
+        return self._mark(self._numbered[int(first[1]) - 1], start, end) + marks[first.end() :]
+
+    def _mark(self, citation: Citation, start: int, end: int) -> str:
+        if not self._exact:
+            return f"[^{citation.number}]"
+        mark = f"[^{citation.number}:{start}-{end}]"
+        citation.marks[mark] = start, end
+        return mark
 
     def listed(self) -> list[Citation]:
         several_sources = self._tables.memo(has_several_sources)
@@ -58,7 +79,7 @@ class Citations:
                 self._labels("corrected") if citation.corrected else "",
             ]
             citation.text = ", ".join(filter(None, details))
-        return list(self._by_section.values())
+        return self._numbered
 
     def _position(self, document: Document, section_id: str, citation: Citation) -> str:
         if page := self._tables.get(Section, section_id).page:

@@ -24,14 +24,14 @@ _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
 
 
 class Draft:
-    def __init__(self, tables: Tables, material: Material, vocabulary: Vocabulary) -> None:
+    def __init__(self, tables: Tables, material: Material, vocabulary: Vocabulary, exact_marks: bool = False) -> None:
         self.tables = tables
         self.material = material
         self.labels = Labels(vocabulary, material.page.language)
         self.vocabulary = vocabulary
         self.kinds = declared(vocabulary)
         self.claims = [claim for source in material.sources for claim in source.claims]
-        self.citations = Citations(tables, self.labels)
+        self.citations = Citations(tables, self.labels, exact_marks)
         self.links: set[str] = set()
         self.images: set[str] = set()
         self.references: set[str] = set()

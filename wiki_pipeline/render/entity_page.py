@@ -27,16 +27,24 @@ _WITNESSES = 2
 
 
 def page_model(
-    tables: Tables, entity_id: str, vocabulary: Vocabulary, language: str | None = None, reader: Reader | None = None
+    tables: Tables,
+    entity_id: str,
+    vocabulary: Vocabulary,
+    language: str | None = None,
+    reader: Reader | None = None,
+    *,
+    exact_marks: bool = False,
 ) -> PageModel:
     """In `language` if the entity has a page in it, or else in its main language."""
-    return compose(tables, gather(tables, entity_id, language), vocabulary, reader)
+    return compose(tables, gather(tables, entity_id, language), vocabulary, reader, exact_marks)
 
 
-def compose(tables: Tables, material: Material, vocabulary: Vocabulary, reader: Reader | None) -> PageModel:
+def compose(
+    tables: Tables, material: Material, vocabulary: Vocabulary, reader: Reader | None, exact_marks: bool = False
+) -> PageModel:
     """Written from top to bottom, so that citations are numbered in reading order."""
     page, around = material.page, material.surroundings
-    draft = Draft(tables, material, vocabulary)
+    draft = Draft(tables, material, vocabulary, exact_marks)
     model = PageModel(
         entity_id=material.entity.entity_id,
         language=page.language,

@@ -21,6 +21,8 @@ class Citation(Struct):
     corrected: bool = False
     #: Path, heading, lines or page, and the link to the original.
     text: str = ""
+    #: On the site, its marks as they are written, each with its own span.
+    marks: dict[str, tuple[int, int]] = {}
 
 
 class Part(Struct):

@@ -17,7 +17,7 @@ _ALARMING = ("warning", "caution", "danger")
 
 
 class Narrator:
-    """Writes the blocks of `document.text[offset:]`."""
+    """Writes the blocks of `document.text[offset:]`. Only those `in_place` are sure of their offsets."""
 
     def __init__(
         self,
@@ -26,7 +26,9 @@ class Narrator:
         offset: int,
         substitute: Substitute = lambda block: None,
         names: NameLinks | None = None,
+        in_place: bool = False,
     ) -> None:
+        self._in_place = in_place
         self._draft = draft
         self._document = document
         self._offset = offset
@@ -57,6 +59,8 @@ class Narrator:
         replaced = self._substitute(block)
         if isinstance(replaced, str):
             return replaced
+        if self._in_place and not block.children:
+            mark = self._draft.citations.narrowed(mark, self._offset + block.start, self._offset + block.end)
         block = replaced or block
         match block.kind:
             case "paragraph":

@@ -59,31 +59,31 @@ class Neighbours:
         self._read_relations()
 
     def edges(self, entity_id: str, language: str, limit: int) -> tuple[list[Edge], dict[tuple[str, bool], int]]:
-        """At most `limit` of each predicate and direction, stated ones first, and the counts of the rest."""
+        """At most `limit` of each predicate and direction, the most often stated first, and the counts of the rest."""
         ranked = []
         for (predicate, outgoing, other_id), relations in self._relations.get(entity_id, {}).items():
-            page = self._catalogue.page(other_id, language)
-            name = page.title if page else self._catalogue.entities[other_id].name
+            page, name = self._catalogue.link_to(other_id, language), self._catalogue.name(other_id, language)
             inferred = all(relation.inferred for relation in relations)
             is_retired = all(relation.claim_id in self._catalogue.retired_relations for relation in relations)
-            order = (predicate == SEE_ALSO, not outgoing, predicate, is_retired, inferred, name.casefold())
-            ranked.append((order, page.path if page else "", name, page, relations))
+            order = (predicate == SEE_ALSO, not outgoing, predicate, is_retired, inferred)
+            place = (-self._witnesses(relations), name.casefold(), page.path if page else "", name)
+            ranked.append((order, place, name, page, relations))
         edges = []
         counts: Counter[tuple[str, bool]] = Counter()
-        for (_, incoming, predicate, retired, inferred, _), _, name, page, relations in sorted(
-            ranked, key=lambda e: e[:3]
+        for (_, incoming, predicate, retired, inferred), _, name, page, relations in sorted(
+            ranked, key=lambda e: e[:2]
         ):
             counts[predicate, not incoming] += 1
             if counts[predicate, not incoming] <= limit:
                 claims = self._claims(relations, language)
-                through = self._through(relations[0]) if inferred else None
+                through = self._through(relations[0], language) if inferred else None
                 by_hand = inferred and any(relation.origin == "decision" for relation in relations)
                 disputed = any(relation.claim_id in self._cyclic for relation in relations)
                 edges.append(Edge(predicate, not incoming, name, page, claims, through, disputed, by_hand, retired))
         return edges, {group: count - limit for group, count in counts.items() if count > limit}
 
     def backlinks(self, entity_id: str, language: str) -> list[PageRef]:
-        pages = (self._catalogue.page(other, language) for other in self.referrers.get(entity_id, ()))
+        pages = (self._catalogue.link_to(other, language) for other in self.referrers.get(entity_id, ()))
         return sorted(filter(None, pages), key=lambda page: (page.title.casefold(), page.path))
 
     def related(self, entity_id: str) -> set[str]:
@@ -95,7 +95,7 @@ class Neighbours:
         own = self._catalogue.subject_of.get(document.doc_id)
         bearers: dict[str, set[PageRef]] = defaultdict(set)
         for other in self.named_in.get(document.doc_id, set()) - {own}:
-            if page := self._catalogue.page(other, document.language):
+            if page := self._catalogue.link_to(other, document.language):
                 for name in (page.title, *self._catalogue.entities[other].aliases):
                     bearers[name].add(page)
         alone = sorted(name for name, pages in bearers.items() if len(pages) == 1)
@@ -126,14 +126,19 @@ class Neighbours:
             else:
                 self._relations[target].setdefault((predicate, False, subject), []).append(relation)
 
+    def _witnesses(self, relations: list[Relation]) -> int:
+        """How many documents state it."""
+        claims = (self._catalogue.relation_claims.get(relation.claim_id or "") for relation in relations)
+        return len({claim.doc_id for claim in claims if claim})
+
     def _claims(self, relations: list[Relation], language: str) -> list[Claim]:
         stating, documents = self._catalogue.relation_claims, self._catalogue.documents
         claims = [claim for relation in relations if (claim := stating.get(relation.claim_id or ""))]
         claims.sort(key=lambda claim: documents[claim.doc_id].is_retired)
         return [claim for claim in claims if documents[claim.doc_id].language == language] or claims
 
-    def _through(self, inferred: Relation) -> list[str]:
+    def _through(self, inferred: Relation, language: str) -> list[str]:
         steps = [self._tables.get(Relation, key) for key in inferred.follows_from]
         passed = dict.fromkeys(end for step in steps for end in (step.subject_id, step.object_id))
         ends = (inferred.subject_id, inferred.object_id)
-        return [self._catalogue.entities[entity_id].name for entity_id in passed if entity_id not in ends]
+        return [self._catalogue.name(entity_id, language) for entity_id in passed if entity_id not in ends]

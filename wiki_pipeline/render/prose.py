@@ -103,7 +103,8 @@ class Prose:
         mark = citations.span(section.section_id, start, end)
         mark += "".join(citations.span(copy.section_id, copy.char_start, copy.char_end) for copy in stretch.copies)
         document, substitute = stretch.source.document, partial(self._substitute, stretch)
-        narrator = Narrator(self._draft, document, section.char_start, substitute, self._names.get(document.doc_id))
+        names = self._names.get(document.doc_id)
+        narrator = Narrator(self._draft, document, section.char_start, substitute, names, in_place=True)
         return narrator.write(stretch.blocks, mark)
 
     def _substitute(self, stretch: Stretch, block: Block) -> Block | str:

@@ -52,7 +52,7 @@ class Concepts:
     def around(self, entity_id: str, language: str) -> Surroundings:
         if entity_id not in self._ids:
             return Surroundings()
-        companions = (self._catalogue.page(other, language) for other in self._companions(entity_id))
+        companions = (self._catalogue.link_to(other, language) for other in self._companions(entity_id))
         return Surroundings(self.named_in(entity_id), [*filter(None, companions)])
 
     def _companions(self, entity_id: str) -> list[str]:

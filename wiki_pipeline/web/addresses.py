@@ -1,6 +1,8 @@
 """Where a link leads: on the server, or among the files of a static site."""
 
 import posixpath
+from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
@@ -17,6 +19,10 @@ def page_route(path: str) -> str:
 def file_of(route: str) -> str:
     """A route's file in a static site."""
     return f"{route or 'index'}.html"
+
+
+def is_svg(file: str) -> bool:
+    return file.lower().endswith(".svg")
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class FolderAddresses(Addresses):
     """Relative to the file of the route `origin`."""
 
     origin: str = ""
+    #: Gives the bytes of a picture.
+    read: Callable[[str], bytes | None] = lambda _: None
     is_live = False
 
     def __call__(self, route: str, /, **query: object) -> str:
@@ -57,8 +65,11 @@ class FolderAddresses(Addresses):
         return self._relative(f"static/{name}")
 
     def image(self, file: str) -> str | None:
-        """An SVG file can hold scripts, and only a server can forbid them."""
-        return None if file.lower().endswith(".svg") else self._relative(file)
+        """An SVG file would run its scripts if it were opened by itself, so it is written into the page instead."""
+        if not is_svg(file):
+            return self._relative(file)
+        picture = self.read(file)
+        return f"data:image/svg+xml;base64,{b64encode(picture).decode()}" if picture else None
 
     def source(self, document: Document, start: int | None = None, end: int | None = None) -> str:
         """A file cannot mark the span itself. Its script marks the lines, and without one the first."""

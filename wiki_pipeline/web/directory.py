@@ -100,13 +100,15 @@ class Directory:
             for above in (self.root, *folder.trail):
                 above.size += 1
         for folder in dict.fromkeys(self.folder_of.values()):
-            folder.entries.sort(key=lambda entry: entry.name.casefold())
+            # Documents that share a page are one entry.
+            distinct = {entry.path or number: entry for number, entry in enumerate(folder.entries)}
+            folder.entries = sorted(distinct.values(), key=lambda entry: entry.name.casefold())
             for part in in_parts(Listing(folder.name, folder.path, folder.entries)):
                 self.listings[part.path], self.folder_of[part.path] = part, folder
 
     def _entry(self, document: Document) -> Entry:
         page = self.catalogue.document_page(document)
-        return Entry(document.title, page.path, self.note(page.path)) if page else Entry(document.title, None)
+        return Entry(page.title, page.path, self.note(page.path)) if page else Entry(document.title, None)
 
     def _examples(self, tables: Tables) -> list[str]:
         """Questions that this wiki can answer, taken from different places in their pages for variety."""

@@ -1,52 +1,73 @@
-"""Lays out an entity's neighbourhood: what points at it on the left, what it points at on the right."""
+"""Lays out an entity's neighbourhood in columns: what points at it on the left, what it points at on the right."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import accumulate, islice, takewhile
-from unicodedata import east_asian_width
+from textwrap import wrap
+from typing import NamedTuple
 
-from wiki_pipeline.query.graph import Direction, Edge, walk
+from wiki_pipeline.query.graph import Edge, edges, strongest_first
+from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.web.tables import width_of
 
-_WIDTH, _HEIGHT = 184, 46
-_COLUMN, _ROW = _WIDTH + 64, _HEIGHT + 10
-_MARGIN = 4
-_LETTERS = 23
+_WIDEST_BOX, _GAP_SHARE = 230, 0.3
+_LINE, _PADDING, _SPACE = 15, 8, 8
+#: Room beside the outer columns for the arrows within them.
+_MARGIN = 20
+#: The mean width of a letter in a name and in a caption.
+_LETTER, _SMALL_LETTER = 7.1, 5.4
+_NAME_LINES = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Box:
     entity_id: str
     name: str
-    #: How it is related to the box that it hangs from.
-    caption: str
+    #: Each way in which it is related to the box that it hangs from.
+    relations: list[str]
     #: Hops from the centre: negative on the left.
     column: int
-    y: float = 0
-    x: float = 0
     inferred: bool = False
     children: list["Box"] = field(default_factory=list)
+    #: Its words as they fit, each line with whether it is a caption.
+    lines: list[tuple[str, bool]] = field(default_factory=list)
+    x: float = 0
+    y: float = 0
 
     @property
-    def label(self) -> str:
-        widths = accumulate(1.8 if east_asian_width(letter) in "WF" else 1 for letter in self.name)
-        fitting = sum(width <= _LETTERS for width in widths)
-        return self.name if fitting == len(self.name) else self.name[: fitting - 1] + "…"
+    def height(self) -> int:
+        return len(self.lines) * _LINE + 2 * _PADDING
+
+
+class Statement(NamedTuple):
+    """An edge in words."""
+
+    subject: Box
+    relation: str
+    object: Box
+
+
+class Arrow(NamedTuple):
+    statement: Statement
+    path: str
+    inferred: bool
+    #: Whether neither of its boxes hangs from the other.
+    crossing: bool
 
 
 @dataclass
 class Drawing:
     #: The centre is first.
     boxes: list[Box]
-    #: An SVG path for each edge, and whether it is inferred.
-    arrows: list[tuple[str, bool]]
+    #: One for each edge between two boxes.
+    arrows: list[Arrow]
+    #: The centre's edges to the entities that found no room.
+    left_out: list[Statement]
+    truncated: bool
+    box_width: float
     width: float
     height: float
-    truncated: bool
-    box_size = (_WIDTH, _HEIGHT)
 
 
 def draw(
@@ -57,65 +78,101 @@ def draw(
     depth: int = 1,
     predicates: Collection[str] | None = None,
     most: int = 8,
+    width: int = 670,
 ) -> Drawing:
-    """`most` is the number of boxes on each side. Past one hop, inferred edges would only repeat paths."""
-    entity = tables.get(Entity, entity_id)
-    centre = Box(entity_id, entity.name, entity.category or "", 0)
-    boxes, links, truncated = [centre], [], False
-    sides: tuple[Direction, ...] = ("in", "out")
-    for side in sides:
-        steps = walk(tables, entity_id, side, predicates, inferred=depth == 1)
-        reached = list(islice(takewhile(lambda step: step[0] <= depth, steps), most + 1))
-        truncated |= len(reached) > most
-        root = Box(entity_id, "", "", 0)
-        hung = _hang(tables, root, reached[:most], labels, outgoing=side == "out")
-        rows = _stack(root, 0)
-        for box in hung:
-            box.y -= (rows - 1) * _ROW / 2
-        boxes += hung
-        links += [(centre, box) for box in root.children]
-        links += [(box, child) for box in hung for child in box.children]
-    left, top = min(box.column for box in boxes), min(box.y for box in boxes)
-    for box in boxes:
-        box.x, box.y = (box.column - left) * _COLUMN + _MARGIN, box.y - top + _MARGIN
+    """Each column holds at most `most` entities, the most strongly tied, and all columns fit in `width`."""
+    catalogue = tables.memo(Catalogue)
+
+    def relation(edge: Edge, outgoing: bool = True) -> str:
+        ground = labels("by_hand" if edge.by_hand else "inferred")
+        return labels.predicate(edge.predicate, outgoing) + f" · {ground}" * edge.inferred
+
+    def hanging(other: str, parent: Box, column: int) -> Box:
+        ties = [edge for edge in edges(tables, other, "both", predicates) if edge.other(other) == parent.entity_id]
+        relations = [relation(edge, edge.object_id == other) for edge in ties]
+        return Box(other, catalogue.name(other, labels.code), relations, column, all(edge.inferred for edge in ties))
+
+    category = catalogue.entities[entity_id].category
+    centre = Box(entity_id, catalogue.name(entity_id, labels.code), [category] if category else [], 0)
+    boxes, columns, passed_over = {entity_id: centre}, {0: [centre]}, set()
+    for hop in range(1, depth + 1):
+        parents = [box for box in boxes.values() if abs(box.column) == hop - 1]
+        ways = {
+            edge: parent
+            for parent in parents
+            for edge in edges(
+                tables, parent.entity_id, "both" if hop == 1 else "in" if parent.column < 0 else "out", predicates
+            )
+            # With more hops, inferred edges would only cut their paths short.
+            if depth == 1 or not edge.is_derived
+        }
+        for edge in strongest_first(tables, ways):
+            parent = ways[edge]
+            other = edge.other(parent.entity_id)
+            column = hop if other == edge.object_id else -hop
+            if other in boxes:
+                continue
+            if len(columns.setdefault(column, [])) == most:
+                passed_over.add(other)
+                continue
+            boxes[other] = hanging(other, parent, column)
+            parent.children.append(boxes[other])
+            columns[column].append(boxes[other])
+    box_width, height = _place(columns, width)
+
+    def statement(edge: Edge) -> Statement:
+        ends = (edge.subject_id, edge.object_id)
+        subject, target = (boxes.get(end) or Box(end, catalogue.name(end, labels.code), [], 1) for end in ends)
+        return Statement(subject, relation(edge), target)
+
+    arrows = []
+    for edge in (edge for member in boxes for edge in edges(tables, member, "out", predicates)):
+        if edge.object_id in boxes and edge.object_id != edge.subject_id:
+            start, _, end = said = statement(edge)
+            crossing = end not in start.children and start not in end.children
+            arrows.append(Arrow(said, _curve(start, end, box_width), edge.inferred, crossing))
+    own = strongest_first(tables, edges(tables, entity_id, "both", predicates))
     return Drawing(
-        boxes,
-        [(_arrow(*sorted(ends, key=lambda box: box.x)), ends[1].inferred) for ends in links],
-        max(box.x for box in boxes) + _WIDTH + _MARGIN,
-        max(box.y for box in boxes) + _HEIGHT + _MARGIN,
-        truncated,
+        list(boxes.values()),
+        arrows,
+        [statement(edge) for edge in own if edge.other(entity_id) not in boxes],
+        bool(passed_over - boxes.keys()),
+        box_width,
+        max(box.x for box in boxes.values()) + box_width + _MARGIN,
+        height,
     )
 
 
-def _hang(
-    tables: Tables, root: Box, reached: list[tuple[int, str, Edge]], labels: Labels, *, outgoing: bool
-) -> list[Box]:
-    """Hangs each entity from the one that it was reached through."""
-    boxes: dict[str, Box] = {}
-    children: dict[str, list[Box]] = defaultdict(list)
-    for hops, entity_id, edge in reached:
-        ground = labels("by_hand" if edge.by_hand else "inferred")
-        caption = labels.predicate(edge.predicate, outgoing) + f" · {ground}" * edge.inferred
-        name = tables.get(Entity, entity_id).name
-        boxes[entity_id] = Box(entity_id, name, caption, hops if outgoing else -hops, inferred=edge.inferred)
-        children[edge.other(entity_id)].append(boxes[entity_id])
-    for box in (root, *boxes.values()):
-        box.children = children[box.entity_id]
-    return list(boxes.values())
+def _place(columns: dict[int, list[Box]], width: int) -> tuple[float, float]:
+    """Gives each box its lines and its place. Returns the width of a box and the height of the whole."""
+    box_width = min(_WIDEST_BOX, (width - 2 * _MARGIN) // (len(columns) + (len(columns) - 1) * _GAP_SHARE))
+    room = box_width - 2 * _PADDING
+    for box in (box for column in columns.values() for box in column):
+        box.lines = [(line, True) for line in _fitted(", ".join(box.relations), room / _SMALL_LETTER)]
+        box.lines += [(line, False) for line in _fitted(box.name, room / _LETTER, _NAME_LINES)]
+    heights = {number: sum(box.height + _SPACE for box in column) for number, column in columns.items()}
+    for number in sorted(columns, key=abs):
+        y = (max(heights.values()) - heights[number] + _SPACE) / 2
+        # In their parents' order, so that branches do not cross.
+        inner = sorted(columns[number - (number > 0) + (number < 0)], key=lambda box: box.y)
+        for box in [child for parent in inner for child in parent.children if child.column == number] or inner:
+            box.x, box.y = round((number - min(columns)) * box_width * (1 + _GAP_SHARE)) + _MARGIN, y
+            y += box.height + _SPACE
+    return box_width, max(heights.values())
 
 
-def _stack(box: Box, row: int) -> int:
-    """Gives each leaf a row, and centres the others on their children. Returns the next free row."""
-    if not box.children:
-        box.y = row * _ROW
-        return row + 1
-    for child in box.children:
-        row = _stack(child, row)
-    box.y = (box.children[0].y + box.children[-1].y) / 2
-    return row
+def _fitted(text: str, letters: float, most: int | None = None) -> list[str]:
+    return wrap(text, int(letters * len(text) / width_of(text)), max_lines=most, placeholder="…") if text else []
 
 
-def _arrow(start: Box, end: Box) -> str:
-    x1, y1, x2, y2 = start.x + _WIDTH, start.y + _HEIGHT / 2, end.x - 2, end.y + _HEIGHT / 2
-    bend = (x1 + x2 - 8) / 2
-    return f"M{x1:g} {y1:g}C{bend:g} {y1:g} {bend:g} {y2:g} {x2 - 8:g} {y2:g}H{x2:g}"
+def _curve(start: Box, end: Box, box_width: float) -> str:
+    """Between the sides that face each other. Within a column it bows outwards."""
+    y1, y2 = start.y + start.height / 2, end.y + end.height / 2
+    if start.column == end.column:
+        x1 = x2 = start.x + box_width * (start.column > 0)
+        bend = x1 + _MARGIN * (1.25 if start.column > 0 else -1.25)
+    else:
+        x1, x2 = start.x + box_width * (start.x < end.x), end.x + box_width * (end.x < start.x)
+        bend = (x1 + x2) / 2
+    tip = x2 + (6 if bend > x2 else -6)
+    return f"M{x1:g} {y1:g}C{bend:g} {y1:g} {bend:g} {y2:g} {tip:g} {y2:g}H{x2:g}"

@@ -17,6 +17,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from wiki_pipeline.render.filenames import Anchors
+from wiki_pipeline.web import tables
 
 _STYLING = ("b", "br", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul")
 _STYLING_TAG = re.compile(rf"</?({'|'.join(_STYLING)})\s*/?>", re.IGNORECASE)
@@ -26,6 +27,8 @@ _SCHEMES = ("http", "https", "ftp", "mailto", "tel")
 _OUTSIDE = re.compile(rf"({'|'.join(_SCHEMES)}):", re.IGNORECASE)
 _ANY_SCHEME = re.compile(r"[^/?#]*:|//")
 _LONGEST_COLOURED = 10_000
+#: A list of contents with more headings than this leaves out the fourth level.
+_LONGEST_CONTENTS = 40
 
 # The renderer below writes nothing else. This closes the tags that a source left open, and is a second lock.
 _CLEANER = nh3.Cleaner(
@@ -35,9 +38,13 @@ _CLEANER = nh3.Cleaner(
         "a": {"href", "title"},
         "img": {"src", "alt", "loading"},
         "ol": {"start"},
+        "td": {"data-label"},
+        "code": {"tabindex"},
+        "div": {"tabindex"},
         **{heading: {"id"} for heading in _HEADINGS},
     },
-    url_schemes=set(_SCHEMES),
+    url_schemes={*_SCHEMES, "data"},
+    attribute_filter=lambda _, name, value: None if name == "href" and not _is_link(value) else value,
     link_rel=None,
 )
 
@@ -86,14 +93,23 @@ class Writer:
         self.headings.append(Heading(level, text, unique))
         return unique
 
+    def contents(self) -> list[Heading]:
+        """Of what has been written."""
+        deepest = 4 if len(self.headings) <= _LONGEST_CONTENTS else 3
+        return [heading for heading in self.headings if 1 < heading.level <= deepest]
+
 
 def is_outside(address: str | None) -> bool:
     """Whether it is an address elsewhere that is safe to link to."""
     return bool(address and _OUTSIDE.match(address))
 
 
+def _is_link(address: str) -> bool:
+    return is_outside(address) or not _ANY_SCHEME.match(address)
+
+
 Env = dict[str, Any]
-_MARK = re.compile(r"\[\^\d+\]|\[\d+\](?!\()")
+_MARK = re.compile(r"\[\^\d+(?::\d+-\d+)?\]|\[\d+\](?!\()")
 
 
 def _read_mark(state: StateInline, silent: bool) -> bool:
@@ -109,7 +125,7 @@ def _read_mark(state: StateInline, silent: bool) -> bool:
 def _mark(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
     written = tokens[index].content
     html = Markup('<a class="cite" href="{}" title="{}">{}</a>')
-    return str(html.format(*env["writer"].marks[written], written.strip("[^]")))
+    return str(html.format(*env["writer"].marks[written], written.strip("[^]").partition(":")[0]))
 
 
 def _link_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
@@ -143,14 +159,31 @@ def _tag(_: object, tokens: Sequence[Token], index: int, options: object, env: E
 
 
 def _heading_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
-    tag = tokens[index].tag
-    return f'<{tag} id="{escape(env["writer"].heading(int(tag[1]), _words(tokens[index + 1])))}">'
+    """It goes at most one level below the last, since a screen reader takes a gap for a missing heading."""
+    writer, level = env["writer"], int(tokens[index].tag[1])
+    level = min(level, writer.headings[-1].level + 1) if writer.headings else level
+    tokens[index + 2].tag = f"h{level}"
+    return f'<h{level} id="{escape(writer.heading(level, _words(tokens[index + 1])))}">'
+
+
+def _table_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    """Gives each cell its column's name and class, which a narrow layout needs."""
+    end = next(at for at in range(index, len(tokens)) if tokens[at].type == "table_close")
+    places = [at for at in range(index, end) if tokens[at].type in ("th_open", "td_open")]
+    words = [_words(tokens[at + 1]) for at in places]
+    width = sum(tokens[at].type == "th_open" for at in places)
+    kind, columns = tables.classes([words[at : at + width] for at in range(width, len(words), width)])
+    for number, at in enumerate(places if columns else ()):
+        tokens[at].attrs = {"class": columns[number % width], "data-label": words[number % width]}
+        if not words[number]:  # an empty header would name nothing
+            tokens[at].tag = tokens[at + 2].tag = "td"
+    return f'<div class="{kind}" tabindex="0"><table>'
 
 
 def _fence(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
     code, language = tokens[index].content, tokens[index].info.strip().partition(" ")[0]
     lexer = _lexer(language.lower()) if len(code) <= _LONGEST_COLOURED else None
-    return f"<pre><code>{highlight(code, lexer, _FORMATTER) if lexer else escape(code)}</code></pre>"
+    return f'<pre><code tabindex="0">{highlight(code, lexer, _FORMATTER) if lexer else escape(code)}</code></pre>'
 
 
 @lru_cache(256)
@@ -176,7 +209,7 @@ def _parser() -> MarkdownIt:
         "html_inline": _tag,
         "heading_open": _heading_open,
         "fence": _fence,
-        "table_open": lambda *_: '<div class="table"><table>',
+        "table_open": _table_open,
         "table_close": lambda *_: "</table></div>",
     }
     for name, rule in rules.items():

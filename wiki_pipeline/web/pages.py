@@ -103,14 +103,14 @@ def _kept_articles(tables: Tables, vocabulary: Vocabulary, chooser: Reader) -> C
 def _article(
     tables: Tables, vocabulary: Vocabulary, chooser: Reader, url: Addresses, entity_id: str, language: str
 ) -> Article:
-    model = render.page_model(tables, entity_id, vocabulary, language, chooser)
+    model = render.page_model(tables, entity_id, vocabulary, language, chooser, exact_marks=True)
     catalogue, labels = tables.memo(Catalogue), Labels(vocabulary, language)
     marks = {
-        f"[^{cited.number}]": Mark(
-            url.source(catalogue.documents[cited.doc_id], cited.char_start, cited.char_end),
-            " › ".join((cited.path, *cited.heading_path)),
+        written: Mark(
+            url.source(catalogue.documents[cited.doc_id], *span), " › ".join((cited.path, *cited.heading_path))
         )
         for cited in model.citations
+        for written, span in cited.marks.items()
     }
 
     def under_pages(target: str) -> str:
@@ -139,7 +139,7 @@ def _article(
         document=_own_document(catalogue, entity_id, language),
         drawing=typed if typed.arrows else draw(tables, entity_id, labels),
     )
-    return Article(title, Markup(html), [heading for heading in writer.headings if heading.level in (2, 3)])
+    return Article(title, Markup(html), writer.contents())
 
 
 def _own_document(catalogue: Catalogue, entity_id: str, language: str) -> Document | None:

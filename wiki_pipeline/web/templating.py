@@ -2,10 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 import jinja2
 
 from wiki_pipeline import markup
+from wiki_pipeline.web import knowledge
 from wiki_pipeline.web.excerpts import excerpt
 from wiki_pipeline.web.markdown import is_outside
 
@@ -22,6 +24,12 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def _local(url: object) -> str:
+    """A request's address on this site, with its query."""
+    parts = urlsplit(str(url))
+    return quote(parts.path) + f"?{parts.query}" * bool(parts.query)
+
+
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -30,5 +38,7 @@ _ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters.update(day=_day, excerpt=excerpt, counted=_count, words=markup.inline)
+_ENVIRONMENT.filters.update(
+    day=_day, local=_local, excerpt=excerpt, counted=_count, words=markup.inline, pieces=knowledge.pieces
+)
 _ENVIRONMENT.tests.update(outside=is_outside)

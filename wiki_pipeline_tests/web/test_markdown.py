@@ -19,7 +19,7 @@ from wiki_pipeline.web.markdown import Mark, Writer
 def test_a_sources_text_runs_and_fetches_nothing(text):
     tree = html.fragment_fromstring(Writer(resolve=lambda target: target).block(text), create_parent="div")
     assert {element.tag for element in tree.iter()} <= {"div", "p", "a", "span", "pre", "code"}
-    assert {name for element in tree.iter() for name in element.attrib} <= {"class", "href"}
+    assert {name for element in tree.iter() for name in element.attrib} <= {"class", "href", "tabindex"}
     assert all(address.startswith("https://") for address in tree.xpath("//@href"))
 
 

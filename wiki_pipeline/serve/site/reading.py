@@ -21,7 +21,8 @@ from wiki_pipeline.web.pages import Pages
 router = page_router()
 
 Offset = Annotated[int, Query(ge=0)]
-_BOXES_ON_A_SIDE = 60
+#: What a screen of 1280 by 800 pixels has room for.
+_BOXES_IN_A_COLUMN, _GRAPH_WIDTH = 10, 930
 
 
 @router.get("/")
@@ -71,7 +72,8 @@ def graph(pages: Visit, of: str = "", depth: Annotated[int, Query(ge=1, le=3)] =
         labels,
         depth=depth,
         predicates=[only] if only else None,
-        most=_BOXES_ON_A_SIDE,
+        most=_BOXES_IN_A_COLUMN,
+        width=_GRAPH_WIDTH,
     )
     return pages.render(
         "graph", entity=centre, drawing=drawing, depth=depth, only=only, predicates=predicates, label=labels

@@ -15,7 +15,7 @@ function onTyping(element, act) {
   element.addEventListener("input", () => {
     cancel();
     const { signal } = (running = new AbortController());
-    timer = setTimeout(() => act(signal).catch((error) => signal.aborted || console.error(error)), PAUSE_MS);
+    timer = setTimeout(() => attempt(() => act(signal), signal), PAUSE_MS);
   });
   return cancel;
 }
@@ -23,25 +23,37 @@ function onTyping(element, act) {
 const queryOf = (form) => new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
 
 async function servedOptions(form, signal) {
-  const reply = await fetch(`/suggest?${queryOf(form)}`, { signal });
-  return reply.ok ? [...new DOMParser().parseFromString(await reply.text(), "text/html").body.children] : [];
+  return [...(await fetchPage(`/suggest?${queryOf(form)}`, signal)).body.children];
 }
 
 /** A static site lists its names in a script, since a page opened from a folder may fetch nothing else. */
 let namesLoaded;
 async function listedOptions(form) {
-  await (namesLoaded ??= new Promise((onload) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: form.dataset.names, onload }));
+  await (namesLoaded ??= new Promise((onload, reject) => {
+    const onerror = () => {
+      namesLoaded = undefined;
+      reject(new Error("The list of pages did not load."));
+    };
+    document.head.append(Object.assign(document.createElement("script"), { src: form.dataset.names, onload, onerror }));
   }));
   const words = form.q.value.toLowerCase().split(/[\s_-]+/);
   const holdsAll = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const named = WIKI_NAMES.filter(([title]) => holdsAll(title)).sort(([a], [b]) => a.length - b.length);
-  const described = WIKI_NAMES.filter(([title, , more]) => holdsAll(`${title} ${more}`));
-  const options = [...new Set([...named, ...described])].slice(0, MOST_NAMES).map(([title, path]) => {
+  // Of an entity's pages, one is offered: by the title that was typed, and then in the language being read.
+  const reading = document.querySelector("main [lang]")?.lang;
+  const best = (pages) => pages.find(([, , language]) => language === reading) ?? pages[0];
+  const named = [], described = [];
+  for (const [pages, more] of WIKI_NAMES) {
+    const page = best(pages.filter(([title]) => holdsAll(title)));
+    if (page) named.push(page);
+    else if (holdsAll(`${pages.map(([title]) => title)} ${more}`)) described.push(best(pages));
+  }
+  named.sort(([a], [b]) => a.length - b.length);
+  const options = [...named, ...described].slice(0, MOST_NAMES).map(([title, path]) => {
     const href = new URL(path, new URL(form.dataset.root, location.href));
     return Object.assign(document.createElement("a"), { role: "option", textContent: title, href });
   });
-  return options.length ? options : [Object.assign(document.createElement("a"), { textContent: "No page has that name." })];
+  const none = { role: "option", ariaDisabled: "true", textContent: "No page has that name." };
+  return options.length ? options : [Object.assign(document.createElement("a"), none)];
 }
 
 function setUpFinder(form) {
@@ -54,9 +66,15 @@ function setUpFinder(form) {
     input.ariaExpanded = String(!list.hidden);
     input.removeAttribute("aria-activedescendant");
   };
-  const cancel = onTyping(input, async (signal) => {
+  const suggest = async (signal) => {
     const options = input.value.trim() ? await (form.dataset.names ? listedOptions : servedOptions)(form, signal) : [];
-    if (!signal.aborted) show(options);
+    if (!signal?.aborted) show(options);
+  };
+  const cancel = onTyping(input, suggest);
+  // What was chosen for the earlier text is no choice for this one.
+  input.addEventListener("input", () => {
+    selected()?.removeAttribute("aria-selected");
+    input.removeAttribute("aria-activedescendant");
   });
   const close = () => {
     cancel();
@@ -82,7 +100,9 @@ function setUpFinder(form) {
   form.addEventListener("submit", (event) => {
     if (!selected() && !form.dataset.names) return;
     event.preventDefault();
-    (selected() ?? list.firstElementChild)?.click();
+    if (selected()) return selected().click();
+    cancel();
+    attempt(() => suggest().then(() => list.firstElementChild?.click())); // the list may be a keystroke behind
   });
   list.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus in the box
   form.addEventListener("focusout", (event) => form.contains(event.relatedTarget) || close());
