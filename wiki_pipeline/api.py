@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from wiki_pipeline.query.page import PageResult
     from wiki_pipeline.query.review import Item
     from wiki_pipeline.query.search import Filters, SearchResults
+    from wiki_pipeline.query.upgrade import Upgrade
 
 
 class Wiki:
@@ -197,6 +198,27 @@ class Wiki:
         from wiki_pipeline.compiler.driver import republish
 
         return republish(self._as_operator(), versions.CANDIDATE)
+
+    def drop(self) -> int | None:
+        """Gives up the candidate that the gate holds, and returns the version that stands."""
+        from wiki_pipeline.compiler.driver import drop_candidate
+
+        return drop_candidate(self._as_operator())
+
+    def compare(
+        self,
+        old: int | str | None = None,
+        new: int | str = versions.CANDIDATE,
+        questions: str | os.PathLike[str] | None = None,
+    ) -> Upgrade:
+        """The claims that `new` gains, loses and changes, and both versions' scores on a file for `wiki eval`."""
+        from wiki_pipeline.compiler import gate
+        from wiki_pipeline.query.evaluate import read_cases
+        from wiki_pipeline.query.upgrade import compare
+
+        home = self._as_operator()
+        cases = read_cases(Path(questions).read_bytes(), str(questions)) if questions else gate.cases(home)
+        return compare(open_view(home, old), open_view(home, new), cases)
 
     def gc(self, keep: int | None = None) -> Collected:
         """Removes versions past the newest `keep`, and the files that only they needed."""

@@ -3,10 +3,42 @@
 import atexit
 import gc
 import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that the code that it interrupts does not catch it."""
+
+
+@contextmanager
+def until(deadline: float) -> Iterator[None]:
+    """Raises OutOfTime at this `time.monotonic()`, even in the middle of a regular expression.
+
+    That takes a signal. On Windows, or on a thread, it can only refuse to begin once the time is up.
+    """
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime
+
+    if (left := deadline - time.monotonic()) <= 0:
+        interrupt()
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler, timer = signal.signal(signal.SIGALRM, interrupt), signal.setitimer(signal.ITIMER_REAL, left)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
 
 
 def collect_rarely() -> None:

@@ -1,10 +1,14 @@
-"""What must hold before a draft is published. Dagster shows each as a blocking asset check."""
+"""What must hold before a draft is published. Dagster shows each as a blocking asset check.
+
+Documents that failed are shown as checks too, and block nothing.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.parsing import failure_file, load_failure, parse_key, parsed_file
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database
@@ -14,6 +18,7 @@ from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import repeated_keys
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.ledger import BuiltFile
 from wiki_pipeline.store.tableset import Tables
 
 
@@ -76,6 +81,24 @@ def require_all(build: Build) -> None:
     for name in CHECKS:
         if found := problems(build, name):
             raise WikiError(describe(name, found))
+
+
+def unreadable(build: Build) -> list[tuple[str, str]]:
+    """Paths and causes. They are read from the per-document outputs, so they hold before any linking."""
+    failed = set(build.store.names("failed"))
+    keys = ((file.path, parse_key(file)) for file in build.files if failed)
+    return [
+        (path, failure.reason)
+        for path, key in keys
+        if failure_file(build.home, key) in failed
+        and not build.store.exists(parsed_file(key))  # by a later try
+        and (failure := load_failure(build.home, key))
+    ]
+
+
+def partly_extracted(build: Build) -> list[tuple[str, str]]:
+    built = draft.load(build, after="entity_clusters")[1].rows(BuiltFile)
+    return [(file.path, file.failure) for file in built if file.failure and file.parsed == file.parse_key]
 
 
 def describe(name: str, found: list[str]) -> str:

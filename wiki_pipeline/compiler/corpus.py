@@ -70,6 +70,6 @@ def _reusable(build: Build, manifest: Manifest) -> Tables | None:
 
 
 def _source_of_ids(build: Build) -> Tables:
-    """The last build, unless the gate holds it: ids that were never published bind nobody."""
-    is_held = versions.state(build.store).held
-    return versions.tables_of(build.store, versions.current(build.store)) if is_held else build.last
+    """Ids that were never published bind nobody."""
+    accepted = versions.last_accepted(build.store)
+    return build.last if accepted == versions.last_build(build.store) else versions.tables_of(build.store, accepted)

@@ -82,6 +82,13 @@ def republish(home: Home, at: int | str) -> BuildReport:
     )
 
 
+def drop_candidate(home: Home) -> int | None:
+    """Gives the version that stands."""
+    versions.manifest_at(home.store, versions.CANDIDATE)  # refuses a wrong home before the lock makes a folder
+    with lock.writing(home.path):
+        return versions.drop(home.store).version
+
+
 def _is_published(home: Home) -> bool:
     """False after a rollback, and while the gate holds the last build."""
     current, last = versions.current(home.store), versions.last_build(home.store)

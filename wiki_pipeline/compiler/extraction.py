@@ -1,5 +1,6 @@
 """`extractions`: the statements of each section, remembered by the section's content."""
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,7 @@ from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted, Models
+from wiki_pipeline.process import OutOfTime, until
 from wiki_pipeline.records import ParsedDocument, SectionText, Statement
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.tables.corpus import Document
@@ -145,14 +147,19 @@ class Extractors:
         sections = sections_of(document)
         keys = [fingerprint(section, self._rules_fingerprint) for section in sections]
         unread = {key: at for at, key in reversed(list(enumerate(keys))) if key not in known}
-        task = Task([sections[at] for at in unread.values()])
-        self.rules.read([task])
-        failure = None
-        for number, key in enumerate(unread):
-            if number in task.failures:
-                failure = failure or f"{_name(task.sections[number])} could not be extracted: {task.failures[number]}"
+        seconds = self._home.settings.limits.extract_seconds
+        failure, deadline = None, time.monotonic() + seconds
+        for key, at in sorted(unread.items(), key=lambda item: item[1]):
+            task = Task([sections[at]])
+            try:
+                with until(deadline):
+                    self.rules.read([task])
+            except OutOfTime:
+                task.failures[0] = f"the document took over {seconds} s (limits.extract_seconds)"
+            if task.failures:
+                failure = failure or f"{_name(sections[at])} could not be extracted: {task.failures[0]}"
             else:
-                known[key] = tuple(task.findings[number].statements)
+                known[key] = tuple(task.findings[0].statements)
         found = (SectionExtraction(key, known[key]) if key in known else SectionExtraction("") for key in keys)
         return Extraction(tuple(found), failure), {at for key, at in unread.items() if key in known}
 

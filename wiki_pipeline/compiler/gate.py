@@ -1,14 +1,30 @@
 """Reasons to keep a build as a candidate for a person to look at."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.query.changes import DECISION, Comparison
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.text import json_lines
 from wiki_pipeline.view import View
 
+if TYPE_CHECKING:
+    from wiki_pipeline.query.evaluate import Case
+
 _MISSES_NAMED = 5
+
+
+def new_models(home: Home, candidate: Manifest) -> list[str]:
+    accepted = versions.last_accepted(home.store)
+    is_new = accepted and accepted.inputs.get("models") != candidate.inputs.get("models")
+    if not (is_new and home.settings.gate.new_models):
+        return []
+    return ["`[models]` has changed, and `gate.new_models` asks to compare first"]
 
 
 def lost_entities(home: Home, current: Tables, candidate: Tables) -> list[str]:
@@ -33,12 +49,8 @@ def failed_questions(candidate: View) -> list[str]:
     from wiki_pipeline.query.ask import ask
     from wiki_pipeline.query.evaluate import read_case
 
-    path = candidate.home.path / settings.questions
-    if not path.is_file():
-        raise WikiError(f"gate.questions names {path}, which does not exist.")
     reasons, scored = [], []
-    for number, row in json_lines(path.read_bytes(), str(path)):
-        place = f"{path}, line {number}"
+    for row, place in _questions(candidate.home):
         if "expect" in row and isinstance(row.get("question"), str):
             answer = ask(candidate, row["question"]).answer
             reasons += [] if _meets(answer, row["expect"]) else [_reason(row["question"], row["expect"], answer)]
@@ -55,6 +67,22 @@ def failed_questions(candidate: View) -> list[str]:
         )
         reasons += [share, *wrong[:_MISSES_NAMED]]
     return reasons
+
+
+def cases(home: Home) -> "list[Case]":
+    """Those of the gate's questions that `wiki eval` scores."""
+    from wiki_pipeline.query.evaluate import read_case
+
+    return [read_case(row, place) for row, place in _questions(home) if "expect" not in row]
+
+
+def _questions(home: Home) -> Iterator[tuple[dict[str, Any], str]]:
+    if not home.settings.gate.questions:
+        return
+    path = home.path / home.settings.gate.questions
+    if not path.is_file():
+        raise WikiError(f"gate.questions names {path}, which does not exist.")
+    yield from ((row, f"{path}, line {number}") for number, row in json_lines(path.read_bytes(), str(path)))
 
 
 def _reason(question: str, expected: object, answer: str | None) -> str:

@@ -33,7 +33,12 @@ _HIDDEN = {"visibility": "confidential"}
 
 def gather(build: Build) -> Tables:
     gathered = _Gathered(build)
-    for file, before in zip(build.files, predecessors(build.files, build.last), strict=True):
+
+    def text_of(file: ListedFile) -> str:
+        document = load_parsed(build.store, parse_key(file))
+        return document.text if document else ""
+
+    for file, before in zip(build.files, predecessors(build.files, build.last, text_of), strict=True):
         gathered.add(file, before)
     build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
     build.record(Work(notices=unread_languages(build.home.settings, gathered.rows[Document])))

@@ -20,6 +20,9 @@ from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 
 # Fewer removals than this never need the flag, however small the wiki is.
 _FEW_REMOVALS = 5
+# Dagster does not validate keys, and writes lists, ranges and dimensions of them with these.
+_NOT_IN_A_KEY = re.compile(r'[\x00-\x1f\ud800-\udfff,|"\\\[\]]|\.{3,}')
+_LONGEST_KEY = 200
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,9 @@ class Plan:
 
 
 def partition_key(file: ListedFile | BuiltFile) -> str:
-    """Dagster does not validate keys, and they end up in URLs and tags: so an ASCII slug and a hash."""
-    ascii_path = unicodedata.normalize("NFKD", file.path).encode("ascii", "ignore").decode()
-    slug = re.sub(r"[^a-z0-9]+", "-", ascii_path.lower())[-60:].strip("-")
-    return f"{slug}-{fingerprint(file.source, file.path)[:10]}"
+    """The path, so that the UI finds a document by it, and a hash that tells sources apart."""
+    path = _NOT_IN_A_KEY.sub("_", unicodedata.normalize("NFC", file.path))
+    return f"{path[-_LONGEST_KEY:].lstrip()}~{fingerprint(file.source, file.path)[:10]}"
 
 
 def scan(home: Home, source: str | None = None, *, reread: bool = False) -> Listing:

@@ -53,7 +53,7 @@ def index_and_publish(build: Build) -> Outcome:
             update = index.update(home, tables, last.index if last else {})
         work.chunks_embedded += update.embedded
         manifest = replace(manifest, index=update.state)
-        held = gate.failed_questions(View(home, manifest, tables))
+        held = gate.new_models(home, manifest) + gate.failed_questions(View(home, manifest, tables))
         if not build.allows_removal:
             held += gate.lost_entities(home, versions.tables_of(store, current), tables)
         if held:

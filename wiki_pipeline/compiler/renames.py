@@ -1,21 +1,40 @@
 """Which document each file was in the last build, so that ids and last good content follow a rename."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
 Place = tuple[str, str]
+
+#: The share of their word pairs that two texts of one document have in common, as for Git's renames.
+_ALIKE = 0.5
+_ALIKE_UNDER_ONE_NAME = 0.25
+#: A pair of words that more of the vanished documents have is boilerplate, and points to none of them.
+_MOST_HOLDERS = 20
+_CANDIDATES = 5
+# Scripts that put no space between words are taken by the character.
+_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\w")
 
 
 def identity(file: ListedFile) -> str:
     return file.page_id or file.revision
 
 
-def predecessors(files: Sequence[ListedFile], last: Tables) -> list[BuiltFile | None]:
-    """A file with the content of one that moved away is that one. Any other is the one that had its path."""
+def predecessors(
+    files: Sequence[ListedFile], last: Tables, text_of: Callable[[ListedFile], str]
+) -> list[BuiltFile | None]:
+    """A file with the content of one that moved away is that one. Any other is the one that had its path.
+
+    At a new path, it may be a vanished one whose text was much like its own.
+    """
     was = {(file.source, file.path): identity(file) for file in last.rows(ListedFile)}
     now = {(file.source, file.path): identity(file) for file in files}
     displaced = {content for place, content in was.items() if now.get(place) != content}
@@ -34,4 +53,43 @@ def predecessors(files: Sequence[ListedFile], last: Tables) -> list[BuiltFile | 
     taken = set(origins.values())
     built = {(file.source, file.path): file for file in last.rows(BuiltFile)}
     origins |= {place: place for place in now if place not in origins and place not in taken}
-    return [built.get(origins[place]) if place in origins else None for place in now]
+    found = {place: built[origin] for place, origin in origins.items() if origin in built}
+
+    # A page of an export is known by its id, and by nothing else.
+    paged = {(file.source, file.path) for file in (*files, *last.rows(ListedFile)) if file.page_id}
+    gone = built.keys() - origins.values() - paged
+    new = [file for file in files if gone and (file.source, file.path) not in found and not file.page_id]
+    if new:
+        vanished = {(one.source, one.path): one.text for one in last.rows(Document) if (one.source, one.path) in gone}
+        for place, origin in _moved_and_edited(vanished, {(file.source, file.path): text_of(file) for file in new}):
+            # Its old content must not stand in for it: the new path may have readers that the old text never had.
+            found[place] = replace(built[origin], parsed=None, extracted=None)
+    return [found.get(place) for place in now]
+
+
+def _moved_and_edited(vanished: Mapping[Place, str], new: Mapping[Place, str]) -> Iterator[tuple[Place, Place]]:
+    """New places with their origins, the most alike first, and each only once."""
+    old = {origin: _word_pairs(text) for origin, text in vanished.items()}
+    holders = defaultdict(list)
+    for origin, pairs in old.items():
+        for pair in pairs:
+            holders[pair].append(origin)
+    alike = []
+    for place, text in new.items():
+        pairs = _word_pairs(text)
+        telling = (held for pair in pairs if len(held := holders.get(pair, [])) <= _MOST_HOLDERS)
+        votes = Counter(origin for held in telling for origin in held)
+        for origin in sorted(votes, key=lambda origin: (-votes[origin], origin))[:_CANDIDATES]:
+            share = 2 * len(pairs & old[origin]) / (len(pairs) + len(old[origin]))
+            has_its_name = PurePosixPath(place[1]).name == PurePosixPath(origin[1]).name
+            if share >= (_ALIKE_UNDER_ONE_NAME if has_its_name else _ALIKE):
+                alike.append((not has_its_name, -share, place, origin))
+    matched: set[Place] = set()
+    for *_, place, origin in sorted(alike):
+        if matched.isdisjoint((place, origin)):
+            matched |= {place, origin}
+            yield place, origin
+
+
+def _word_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(_WORD.findall(text.lower())))

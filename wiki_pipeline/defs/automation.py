@@ -13,7 +13,7 @@ from wiki_pipeline.compiler import retention
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.compiler.plan import Plan, make_plan, scan
-from wiki_pipeline.defs import partitions, runs
+from wiki_pipeline.defs import candidate, partitions, runs
 from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
@@ -39,6 +39,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
     if lock.is_being_written(home.path):
         return dg.SkipReason("A build is under way.")
     runs.close_dead_runs(instance)
+    candidate.note_release(instance, home)
     if runs.unfinished_runs(instance) or _is_backfilling(instance):
         return dg.SkipReason("Runs are under way. Changes are picked up after them.")
 
@@ -95,6 +96,9 @@ def reconcile(context: dg.OpExecutionContext, home: Home) -> None:
     """Hashes every file again, retries what failed, publishes any difference and frees the disk."""
     if versions.state(home.store).rolled_back and not make_plan(home, scan(home, reread=True)).sources_changed:
         context.log.info("The wiki was rolled back, and no source has changed since.")
+        return
+    if versions.state(home.store).dropped and make_plan(home, scan(home, reread=True)).is_empty:
+        context.log.info("The last build was dropped, and nothing has changed since.")
         return
     report = run_build(home, partial(runs.materialize, instance=context.instance), reread=True)
     context.log.info(msgspec.json.encode(report).decode())

@@ -6,6 +6,7 @@ from wiki_pipeline import index, link, progress, render
 from wiki_pipeline.compiler import checks, corpus, publishing
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.defs import metadata
+from wiki_pipeline.defs.candidate import gate_check
 from wiki_pipeline.store import lock
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
@@ -89,5 +90,26 @@ def _asset_check(name: str) -> dg.AssetChecksDefinition:
     return run
 
 
+# Neither of these two blocks: one bad file must not cost the others their version.
+@dg.asset_check(asset="parsed_docs")
+def readable(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
+    """Every file of the sources could be read. One that could not keeps its last good content."""
+    return _failed_documents(checks.unreadable(build))
+
+
+@dg.asset_check(asset=entity_clusters)
+def fully_extracted(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
+    """The rules and any model got through every section."""
+    return _failed_documents(checks.partly_extracted(build))
+
+
+def _failed_documents(failed: list[tuple[str, str]]) -> dg.AssetCheckResult:
+    if not failed:
+        return dg.AssetCheckResult(passed=True, metadata={"failed": 0})
+    told = "; ".join(f"{path}: {reason}" for path, reason in failed[:5])
+    listed = metadata.preview(("document", "cause"), failed, most=200, width=300)
+    return dg.AssetCheckResult(passed=False, description=told, metadata={"failed": len(failed), "documents": listed})
+
+
 CORPUS_ASSETS = [entity_clusters, relations, wiki_pages, indexes]
-ASSET_CHECKS = [_asset_check(name) for name in checks.CHECKS]
+ASSET_CHECKS = [*map(_asset_check, checks.CHECKS), readable, fully_extracted, gate_check]

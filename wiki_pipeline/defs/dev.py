@@ -1,9 +1,12 @@
 """Runs the Dagster UI and daemon on a home."""
 
+import logging
 import os
-import signal
 import sys
+import warnings
 from typing import NoReturn
+
+from dagster._cli import cli
 
 from wiki_pipeline.compiler.plan import make_plan, scan
 from wiki_pipeline.defs import partitions, runs
@@ -25,10 +28,9 @@ def prepare(home: Home, source: str | None = None) -> None:
 
 def serve(home: Home, host: str, port: int) -> NoReturn:
     """Becomes `dagster dev`, so that signals reach it."""
-    environment = os.environ | {"DAGSTER_HOME": str(instance_folder(home)), "WIKI_HOME": str(home.path)}
-    # Dagster would advise `dg dev`, which is another package and of no use to someone who typed `wiki dev`.
-    environment["PYTHONWARNINGS"] = "ignore:Function `dev_command`"
-    command = ["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]
-    # A shell starts background jobs with SIGINT ignored, and Dagster would then ignore SIGTERM as well.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", *command], environment)
+    os.environ.update(DAGSTER_HOME=str(instance_folder(home)), WIKI_HOME=str(home.path))
+    # Dagster would advise `dg dev`, and say that it passes over the dagster.yaml that is there for plain
+    # `dagster dev`. Neither is of use to someone who typed `wiki dev`.
+    warnings.filterwarnings("ignore", "Function `dev_command`")
+    logging.getLogger("dagster").addFilter(lambda record: "Found a dagster instance" not in record.getMessage())
+    sys.exit(cli(["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]))

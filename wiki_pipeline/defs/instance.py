@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 import yaml
+from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
 
 from wiki_pipeline.compiler.workers import check_cluster
 from wiki_pipeline.home import Home
@@ -49,10 +50,7 @@ def _config(home: Home) -> dict[str, Any]:
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         # Capturing a step's output takes over the process's own, and so the progress bars and `--json`.
-        "compute_logs": {
-            "module": "dagster._core.storage.noop_compute_log_manager",
-            "class": "NoOpComputeLogManager",
-        },
+        "compute_logs": {"module": __name__, "class": NoOpComputeLogManager.__name__},
         "concurrency": {"runs": {"max_concurrent_runs": cluster.runs if cluster else 2}},
         "retention": {"sensor": {"purge_after_days": {"skipped": 2, "failure": 30, "success": 30}}},
     }

@@ -24,13 +24,14 @@ def jobs(home: Home) -> list[UnresolvedAssetJobDefinition]:
     return [
         dg.define_asset_job(
             DOCUMENTS_JOB,
-            dg.AssetSelection.assets("parsed_docs", "extractions"),
+            dg.AssetSelection.assets("parsed_docs", "extractions").without_checks(),
             description="Reads documents and extracts their claims.",
             executor_def=on_workers,
         ),
         dg.define_asset_job(
             PUBLISH_JOB,
-            dg.AssetSelection.assets(*CORPUS_ASSETS),
+            # `readable` spans the corpus too, so it runs once, and also when a broken file was only deleted.
+            dg.AssetSelection.assets(*CORPUS_ASSETS) | dg.AssetSelection.checks(*ASSET_CHECKS),
             description="Links, renders, indexes and publishes.",
         ),
     ]

@@ -34,13 +34,15 @@ def summary(build: Build, main: type[Row], *others: type[Row]) -> dict[str, Any]
     return {"dagster/row_count": len(rows), **counts, "preview": shown}
 
 
-def preview(header: Sequence[str], rows: Sequence[Sequence[object]]) -> dg.MetadataValue:
+def preview(
+    header: Sequence[str], rows: Sequence[Sequence[object]], most: int = _PREVIEW_ROWS, width: int = _PREVIEW_WIDTH
+) -> dg.MetadataValue:
     def cell(value: object) -> str:
-        text = " ".join(str("" if value is None else value)[: 2 * _PREVIEW_WIDTH].split())
+        text = " ".join(str("" if value is None else value)[: 2 * width].split())
         # As code, so that the UI shows a document's Markdown and does not follow it.
-        return f"`{text[:_PREVIEW_WIDTH].replace('`', chr(39))}`" if text else ""
+        return f"`{text[:width].replace('`', chr(39))}`" if text else ""
 
-    return dg.MetadataValue.md(markup.table(list(header), [list(map(cell, row)) for row in rows[:_PREVIEW_ROWS]]))
+    return dg.MetadataValue.md(markup.table(list(header), [list(map(cell, row)) for row in rows[:most]]))
 
 
 def model_usage(build: Build) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.store import versions
 
 #: Marks the runs of a process that holds the home's lock from start to end.
 LOCKED_TAG = "wiki/holds_lock"
@@ -64,7 +65,8 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         run(PUBLISH_JOB, {})
     except DagsterAssetCheckFailedError:
         checks.require_all(build)  # says what the check found
-        raise
+        if not versions.state(build.store).held:
+            raise
     return None
 
 

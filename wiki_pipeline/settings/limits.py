@@ -12,3 +12,4 @@ class Limits(Section, frozen=True):
     ] = 1024
     read_seconds: Annotated[int, doc("How long the reading of one document may take.", ge=1)] = 600
     read_memory_megabytes: Annotated[int, doc("How much memory the reading of one document may take.", ge=64)] = 3072
+    extract_seconds: Annotated[int, doc("How long the rules may take to extract one document.", ge=1)] = 600

@@ -20,6 +20,7 @@ class GateSettings(Section, frozen=True):
     min_right: Annotated[
         float, doc("The share of that file's questions with `answers` that must be answered rightly.", ge=0, le=1)
     ] = 1.0
+    new_models: Annotated[bool, doc("Hold the first build after a change to `[models]`, to compare it.")] = False
 
 
 class RetentionSettings(Section, frozen=True):

@@ -30,6 +30,8 @@ class State(Struct, frozen=True):
     held: tuple[str, ...] = ()
     #: From a rollback until the next build. The sensor and the schedule then wait for a source to change.
     rolled_back: bool = False
+    #: The gate held the last build, and a person gave it up.
+    dropped: bool = False
 
 
 def state(store: Store) -> State:
@@ -62,6 +64,12 @@ def current(store: Store) -> Manifest | None:
 def last_build(store: Store) -> Manifest | None:
     name = state(store).last_build
     return store.load(name, Manifest) if name else None
+
+
+def last_accepted(store: Store) -> Manifest | None:
+    """The last build, or the current version if the gate never let that build through."""
+    now = state(store)
+    return current(store) if now.held or now.dropped else last_build(store)
 
 
 def manifest_at(store: Store, at: int | str | None = None) -> Manifest:
@@ -142,6 +150,14 @@ def set_aside(store: Store, manifest: Manifest, held: Sequence[str] = ()) -> Non
     """Remembers a finished build without publishing it."""
     now = State(version=state(store).version, last_build=_save_build(store, manifest), held=tuple(held))
     store.save(STATE, now, durable=True)
+
+
+def drop(store: Store) -> State:
+    """Gives up the candidate. It stays the last build, since it knows the files and their latest restrictions."""
+    manifest_at(store, CANDIDATE)
+    now = msgspec.structs.replace(state(store), held=(), dropped=True)
+    store.save(STATE, now, durable=True)
+    return now
 
 
 def _save_build(store: Store, manifest: Manifest) -> str:

@@ -84,12 +84,15 @@ def test_a_new_rule_holds_at_once_and_for_old_versions_and_rollbacks(build_wiki)
     [
         {"pay.md": f"---\nvisibility: confidential\n---\n{PAY}"},
         {"pay.md": None, "hr/pay.md": PAY},
+        {"pay.md": None, "hr/wages.md": PAY.replace("pilots", "crews")},
     ],
-    ids=["front matter", "move"],
+    ids=["front matter", "move", "move and edit"],
 )
 def test_a_later_restriction_governs_earlier_versions_even_after_a_deletion(build_wiki, change):
     project = build_wiki(OPEN | {"pay.md": PAY}, RULES)
+    ids = project.column("SELECT doc_id FROM documents ORDER BY 1")
     project.build(change)
+    assert project.column("SELECT doc_id FROM documents ORDER BY 1") == ids
     project.build({path: None for path, text in change.items() if text})
     project.wiki().rollback(1)
     assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]

@@ -1,11 +1,16 @@
+import re
+
 import dagster as dg
 import pytest
 
 from wiki_pipeline import WikiError
+from wiki_pipeline.compiler.plan import partition_key
 from wiki_pipeline.defs import dev, partitions
 from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.defs.location import definitions
+from wiki_pipeline.extract.rules import RuleExtractor
 from wiki_pipeline.home import Home
+from wiki_pipeline.store.tables.ledger import ListedFile
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
 
@@ -28,7 +33,7 @@ def test_the_asset_graph_is_six_described_assets_in_a_line(tmp_path):
     assert [node.is_partitioned for node in nodes] == [True, True, False, False, False, False]
     assert all(node.description and node.code_version and node.metadata["dagster/column_schema"] for node in nodes)
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
-    assert blocking == {"exact_spans", "unique_keys", "links"}
+    assert blocking == {"exact_spans", "unique_keys", "links", "gate"}
 
 
 def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_a_run(build_wiki):
@@ -61,6 +66,44 @@ def test_materializing_one_asset_at_a_time_as_the_ui_does_gives_the_same_wiki(bu
             loaded.resolve_job_def(job).execute_in_process(instance=instance, tags=tags, asset_selection=selection)
     assert corpora.content(project) == corpora.content(built)
     assert not project.wiki().build().published
+
+
+def test_failed_documents_are_failed_checks_with_their_causes_until_they_are_gone(build_wiki, monkeypatch):
+    extract = RuleExtractor.extract
+
+    def endless_on_one_page(rules, section):
+        if "labyrinth" in section.text:
+            re.match(r"(a+)+$", "a" * 64 + "!")
+        return extract(rules, section)
+
+    def checked():
+        with open_instance(Home(project.home)) as instance:
+            named = ("parsed_docs", "readable"), ("entity_clusters", "fully_extracted")
+            keys = (dg.AssetCheckKey(dg.AssetKey(asset), name) for asset, name in named)
+            return [instance.get_latest_asset_check_evaluation_record(key).evaluation for key in keys]
+
+    project = build_wiki(FILES)
+    project.configure("[limits]\nextract_seconds = 1")
+    monkeypatch.setattr(RuleExtractor, "extract", endless_on_one_page)
+    report = project.build({"手册/坏.pdf": b"%PDF-1.4 cut", "slow.md": "# Maze\n\nA labyrinth.\n"}, dagster=True)
+    assert (report.exit_status, report.published) == (3, True)
+    slow, broken = report.failures
+    assert "limits.extract_seconds" in slow.reason
+    told = [(check.passed, check.description) for check in checked()]
+    assert told == [(False, f"手册/坏.pdf: {broken.reason}"), (False, f"slow.md: {slow.reason}")]
+    project.build({"手册/坏.pdf": None, "slow.md": None}, dagster=True)
+    assert [check.passed for check in checked()] == [True, True]
+
+
+def test_a_partition_is_found_by_its_path_in_any_script():
+    def key(path, source="docs"):
+        return partition_key(ListedFile(source, path, "", 0, "", ""))
+
+    for path in ("服务/鉴权服务.md", "ops/On call (2026).md", "सेवा/भुगतान.md"):
+        assert key(path).startswith(path)
+        assert key(path) != key(path, "other")
+    assert key("cafe\u0301.md").startswith("caf\u00e9.md")
+    assert key("[a...b], c|d\n.md").startswith("_a_b__ c_d_.md")
 
 
 def test_a_failed_asset_check_blocks_publishing(build_wiki):

@@ -140,7 +140,7 @@ def test_every_route_answers_a_caller_who_may_see_nothing(build_wiki, tokens, to
     for address in addresses:
         for query in ({}, {"q": "What does relay depend on?"}, {"q": "retries", "at": 1}):
             reply = client.get(address, params=query | {"old": 1, "new": 1})
-            refusals = (400, 401, 403, 404, 422) if re.search("absent|^/api/|^/review", address) else ()
+            refusals = (400, 401, 403, 404, 422) if re.search("absent|^/api/|^/review|^/status", address) else ()
             assert reply.status_code in (200, *refusals), (address, query)
             assert not re.search("zebra|mail-relay|spool", reply.text), (address, query)
 

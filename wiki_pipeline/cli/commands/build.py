@@ -86,8 +86,8 @@ def _summary(report: "BuildReport", path: Path, option: str) -> str:
         lines.append(f"  Read       {shown / 'pages' / 'README.md'}")
         lines.append(f'  Next       wiki serve{option}   or   wiki ask{option} "a question"')
     if any(reason.startswith("The gate") for reason in report.held):
-        compare = f"wiki diff {report.version} candidate" if report.version else "wiki ask --at candidate ..."
-        lines.append(f"  Next       {compare}{option}   then   wiki promote{option}")
+        compare = "wiki compare" if report.version else "wiki ask --at candidate ..."
+        lines.append(f"  Next       {compare}{option}   then   wiki promote{option}   or   wiki drop{option}")
     return "\n".join(lines)
 
 

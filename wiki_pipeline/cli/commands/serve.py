@@ -14,7 +14,11 @@ from wiki_pipeline.errors import WikiError
 @with_home
 def serve(port: int | None, host: str | None, home: str | None, as_json: bool) -> None:
     """Serve the site and the HTTP API. New versions appear with no restart."""
+    import signal
     import socket
+
+    # An ignored signal is inherited, and uvicorn sets its own handler only after the address is printed.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
     import uvicorn
 

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
+from wiki_pipeline.compiler.status import status
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.serve.callers import COOKIE, SIGNED_OUT
 from wiki_pipeline.serve.dependencies import wiki_for
@@ -47,6 +48,7 @@ def pages_for(request: Request, at: str | None = None) -> Pages:
         # Not `caller`: within a call block, Jinja takes that name for its own.
         visitor=caller,
         request=request,
+        last_build=status(view.home) if caller.may("operator") else None,
         has_tokens=bool(settings.tokens),
         may_sign_in=bool(settings.tokens) or (caller.is_anonymous and not settings.proxy),
         # Once the last token is gone, signing out is how a browser leaves its dead session behind.
