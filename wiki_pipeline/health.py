@@ -11,6 +11,7 @@ from msgspec import Struct
 from wiki_pipeline import query_log
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.dead_links import find_dead_links
+from wiki_pipeline.link.names import key
 from wiki_pipeline.link.upkeep import find_upkeep
 from wiki_pipeline.query import review
 from wiki_pipeline.sql import database
@@ -73,7 +74,7 @@ class Health(Struct, frozen=True):
 
 
 def report(view: View, kind: str | None = None, owner: str | None = None) -> Health:
-    """`owner` keeps the findings in documents of that owner, whatever its case and a leading `@` or `#`."""
+    """`owner` keeps the findings in documents of that owner, as `sre`, `#sre`, `@acme/sre` or "SRE team"."""
     findings = _findings(view)
     if view.principals is None:
         findings = [*findings, *_unanswered(view)]
@@ -89,7 +90,7 @@ def report(view: View, kind: str | None = None, owner: str | None = None) -> Hea
 
 
 def _plain(owner: str) -> str:
-    return owner.strip().lstrip("@#").casefold()
+    return key(owner.rpartition("/")[2].strip().lstrip("@#")).removesuffix("team")
 
 
 class _Latest:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 
 from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import codeowners
-from wiki_pipeline.link.concepts import aliases, guides, owners, relations, statements
+from wiki_pipeline.link.concepts import aliases, guides, relations, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
+from wiki_pipeline.link.contradictions import owners
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim

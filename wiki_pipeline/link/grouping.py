@@ -1,6 +1,6 @@
 """Which uses of names are one entity. People's decisions come first, then rules, then a model's verdicts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
@@ -15,6 +15,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 #: The judge of a verdict that only proposes a pair for review, and so changes no group.
 BY_VECTORS = "vectors"
+_FAR_MORE = 3
 
 
 class Grouping:
@@ -135,7 +136,8 @@ class Grouping:
         for name_key, claimed in sorted(claimants.items(), key=lambda item: len(item[1])):
             numbers = self.uses.by_key[name_key]
             if name_key in descriptive or self._rivals(claimed):
-                taken = {self.partition.root(number) for number in claimed.values()}
+                usual = self._usual(claimed) if name_key not in descriptive else None
+                taken = {self.partition.root(number) for number in claimed.values()} - {usual}
                 numbers = [number for number in numbers if self.partition.root(number) not in taken]
             self._join_namesakes(numbers)
 
@@ -145,6 +147,12 @@ class Grouping:
         for number in claimants:
             roots[names.is_cjk(self.uses.all[number].name)].add(self.partition.root(number))
         return any(len(found) > 1 for found in roots.values())
+
+    def _usual(self, claimants: Iterable[int]) -> int | None:
+        """The rival that far more documents give the alias to. It is what the alias means where none is given."""
+        documents = Counter(map(self.partition.root, claimants))
+        ((root, most),) = documents.most_common(1)
+        return root if most >= _FAR_MORE * (documents.total() - most) else None
 
     def _descriptive_aliases(self) -> set[str]:
         """Aliases of identifiers that begin another's: "Backup" beside "Backup to Tape" says what both do."""

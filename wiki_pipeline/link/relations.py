@@ -14,11 +14,14 @@ from wiki_pipeline.link.upkeep import find_upkeep
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.health import DeadLink, Upkeep
-from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Relation, Subject
+from wiki_pipeline.store.tables.knowledge import CONCEPT, Community, Conflict, Entity, Relation, Subject
 from wiki_pipeline.store.tables.review import Decision, ReviewItem
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+
+#: The edge from a thing to its owner, where the wiki knows the owner as a concept.
+OWNED_BY = "owned_by"
 
 
 def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True, reusable: Tables | None = None) -> Tables:
@@ -56,10 +59,14 @@ def _added_by_people(tables: Tables) -> Iterator[Relation]:
 def stated_relations(tables: Tables) -> Iterator[Relation]:
     meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
     documents = {row.doc_id: row for row in tables.rows(Document)}
-    kinds = {Kind.RELATION, Kind.LINK}
+    kinds = {Kind.RELATION, Kind.OWNER, Kind.LINK}
     for claim in (claim for claim in tables.rows(Claim) if claim.kind in kinds):
         if claim.kind == Kind.RELATION:
             predicate, object_id = claim.qualifiers["predicate"], meant[claim.doc_id, claim.value]
+        elif claim.kind == Kind.OWNER:
+            if not (teams := [entity for entity in find(tables, claim.value) if entity.kind == CONCEPT]):
+                continue
+            predicate, object_id = OWNED_BY, teams[0].entity_id
         elif found := resolve(tables, documents[claim.doc_id], claim.value):
             target, anchor = found
             subject = tables.memo(_anchors, target.doc_id).get(key(anchor)) if anchor else None

@@ -39,7 +39,9 @@ class Catalogue:
     def __init__(self, tables: Tables) -> None:
         self.documents = {document.doc_id: document for document in tables.rows(Document)}
         self.entities = {entity.entity_id: entity for entity in tables.rows(Entity)}
-        self.relation_claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION)}
+        self.relation_claims = {
+            claim.claim_id: claim for kind in (Kind.RELATION, Kind.OWNER) for claim in tables.where(Claim, kind=kind)
+        }
         self.retired_relations = {
             key for key, claim in self.relation_claims.items() if self.documents[claim.doc_id].is_retired
         }

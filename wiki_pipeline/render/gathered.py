@@ -48,13 +48,13 @@ def _guides(draft: Draft) -> list[tuple[Source, Claim, Sentence | None]]:
 
 def _place(guide: Claim) -> int:
     """0 for a whole document."""
-    return {"section": 1, "step": 2}.get(guide.qualifiers.get("of", ""), 0)
+    return {"section": 1, "line": 2}.get(guide.qualifiers.get("of", ""), 0)
 
 
 def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
-    """The step, or the first sentence under a title or heading, unless that is a stub or a person has overruled it."""
+    """The line, or the first sentence under a title or heading, unless that is a stub or a person has overruled it."""
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
-    if guide.qualifiers.get("of") == "step":
+    if guide.qualifiers.get("of") == "line":
         return next((row for row in sentences if row.char_start == guide.char_start), None)
     if _place(guide):
         sentences = [row for row in sentences if row.section_id == guide.section_id]

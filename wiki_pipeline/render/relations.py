@@ -4,6 +4,7 @@ from collections.abc import Container
 from itertools import groupby
 
 from wiki_pipeline import markup
+from wiki_pipeline.link.relations import OWNED_BY
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import literal, mermaid_label
 from wiki_pipeline.render.model import RelationGroup
@@ -60,6 +61,6 @@ def _item(draft: Draft, edge: Edge, shown_sections: Container[str]) -> str:
     if edge.is_retired:
         name += f" *({standing(draft.document(edge.claims[0]), labels)})*"
     unseen = edge.claims and not any(claim.section_id in shown_sections for claim in edge.claims)
-    if unseen and draft.document(edge.claims[0]).kind == "prose":
+    if unseen and edge.predicate != OWNED_BY and draft.document(edge.claims[0]).kind == "prose":
         name += f"{labels('colon')}“{literal(markup.plain(edge.claims[0].quote))}”"
     return name + draft.cite(*edge.claims)

@@ -217,6 +217,38 @@ def test_a_team_is_asked_what_it_owns_and_a_step_shows_where_a_tool_is_needed(bu
     wiki = build_wiki(HANDBOOK | files).wiki()
     assert wiki.ask("What does the Money Team own?").answer.startswith("Tallyho is owned by Money Team")
     assert "[Do task 2](Do-task-2.md): Send the form to the Money Team.[^" in wiki.page("Money Team").markdown
+    assert re.search(r"Owns\W+\[Tallyho\]\(Tallyho.md\)\[\^", wiki.page("Money Team").markdown)
+
+
+def test_a_sentence_that_only_passes_through_a_name_is_no_statement_but_leads_to_its_guide(build_wiki):
+    project = build_wiki(
+        documents("We use Quillon for every order.", "Ask for a Quillon account today.", "Orders are kept in Quillon.")
+    )
+    statements = project.column("SELECT value FROM claims WHERE kind = 'statement'")
+    assert sorted(statements) == ["Orders are kept in Quillon.", "We use Quillon for every order."]
+    assert "[Do task 1](Do-task-1.md): Ask for a Quillon account today." in project.wiki().page("Quillon").markdown
+
+
+@pytest.mark.parametrize(
+    ("other", "disputes"),
+    [
+        ("The Risk Team owns Tallyho.", 1),
+        ("The Money Operations team owns Tallyho.", 0),
+        ("Tallyho is owned by Dana Okafor.", 0),
+    ],
+)
+def test_two_documents_that_give_a_thing_to_different_teams_disagree(build_wiki, other, disputes):
+    project = build_wiki(HANDBOOK | documents("Tallyho is owned by the Money Team.", other))
+    assert len(project.column("SELECT conflict_id FROM conflicts")) == disputes
+    assert ("“Tallyho is owned by …”: **Money Team**" in project.wiki().page("Tallyho").markdown) == bool(disputes)
+
+
+def test_a_short_form_means_what_far_more_documents_say_it_does(build_wiki):
+    usual = [f"Send the {thing} to the Change Advisory Board (CAB) first." for thing in ("plan", "fix", "form")]
+    wiki = build_wiki(documents(*usual, "Pay from the Central Asset Budget (CAB).", "Ask the CAB for a slot.")).wiki()
+    assert wiki.page("CAB").entity_id == wiki.page("Change Advisory Board").entity_id
+    assert "named in 4 documents" in wiki.page("CAB").markdown
+    assert wiki.page("Central Asset Budget").entity_id != wiki.page("CAB").entity_id
 
 
 def test_a_rejected_statement_leaves_the_page(build_wiki):

@@ -15,20 +15,24 @@ _NO_PROSE = re.compile(r"\{\{|\{%|<%|\||://|\.\.\.|…|^\d+[-/:.]\d")
 _LABELLED = re.compile(r"[^ ]+(?: [^ ]+){0,3}(?::| [-–—]) ")
 ENTRY_MARK = r"(?:: | [-–—] |：)"
 _ENTRY = re.compile(rf"{ENTRY_MARK}([^:：?？]+)")
+_RUNNING_WORDS = re.compile(rf"(?: [a-z]+){{3}}\b|[{HAN}]{{6}}")
 _PAIRS = (("(", ")"), ("（", "）"), ("“", "”"), ("[", "]"))
 ASIDE = r"(?: ?[(（][^()（）]{1,60}[)）])?"
 _BEFORE_SUBJECT = r"(?:[^,，]{1,60}[,，] ?)??(?:@{concepts.statements.determiners} ?){0,2}"
 _AFTER_SUBJECT = (
     rf"{ASIDE}(?: ?(?:@{{subjects.kinds}}|@{{concepts.names.bodies}}))?(?:, [^,]{{1,80}},)?"
-    r" ?(?:@{concepts.statements.verbs}|[a-z]{2,}(?<!s)s (?=@{concepts.statements.after_verbs}|[A-Z`]))"
+    r" ?(?:@{concepts.statements.verbs}|[a-z]{2,}(?<![siu])s (?=\S+ )(?!@{concepts.statements.after_nouns}))"
 )
 _HAS_A_VERB = r"\w (?=[a-z])@{concepts.statements.verbs} \w+ \w"
 _BEFORE_TOOL = r"@{concepts.statements.uses} ?(?:@{concepts.statements.determiners} ?)?\Z"
-_BEFORE_PLACE = r"@{concepts.statements.places} ?(?:@{concepts.statements.determiners} ?)?\Z"
+_BEFORE_PLACE = (
+    rf"(?:(?:[a-z]ed|@{{concepts.statements.participles}}) |(?=[{HAN}]))"
+    r"@{concepts.statements.places} ?(?:@{concepts.statements.determiners} ?)?\Z"
+)
 _AFTER_HEAD = rf"{ASIDE}(?:[.,;!]| ?[{HAN}，。]| @{{concepts.statements.after_names}})"
 _LISTED_BEFORE = re.compile(r"(?:[A-Z]\w*,|, and|\b(?:or|like|as|including|e\.g\.,?)|[、或(（]) ?\Z")
 _LISTED_AFTER = re.compile(r"(?:,|,? or|, and) [A-Z]| ?[、或]")
-_NEAR = 30
+_NEAR, _LINE_BYTES = 30, 220
 
 
 class Part(IntEnum):
@@ -36,9 +40,10 @@ class Part(IntEnum):
 
     SUBJECT = 0  # "Ledger keeps the accounts."
     TOOL = 1  # "We use Ledger for invoices."
-    PLACE = 2  # "File your invoices in Ledger."
-    OTHER = 3  # "Ask for a Ledger account."
-    ASIDE = 4  # in brackets, or one of a list
+    PLACE = 2  # "Invoices are filed in Ledger."
+    OBJECT = 3  # "Compare your figures with Ledger."
+    OTHER = 4  # "Ask for a Ledger account."
+    ASIDE = 5  # in brackets, or one of a list
 
 
 def stands_alone(sentence: Sentence, quote: str, lexicon: Lexicon) -> bool:
@@ -51,13 +56,20 @@ def stands_alone(sentence: Sentence, quote: str, lexicon: Lexicon) -> bool:
     return not _LABELLED.match(words) and _is_complete(words, quote, lexicon)
 
 
+def is_a_line(sentence: Sentence) -> bool:
+    """Whether it is prose, and short enough to show under its document's title."""
+    words = sentence.words
+    is_running_text = sentence.place not in ("heading", "cell") and not _NO_PROSE.search(words)
+    return is_running_text and _is_sized(words) and len(words.encode()) <= _LINE_BYTES
+
+
 def heads_an_entry(spot: Spot, quote: str, lexicon: Lexicon) -> bool:
     """As in "Ledger: keeps the accounts of every customer"."""
     words = spot.sentence.words
     found = _ENTRY.fullmatch(words, spot.end) if spot.start == 0 and spot.sentence.place == "item" else None
     if not found or spot.form is Form.CODE or not _is_sized(found[1]) or quote.rstrip()[-1] in ")]":
         return False
-    return _is_complete(found[1], quote, lexicon)
+    return bool(_RUNNING_WORDS.search(found[1])) and _is_complete(found[1], quote, lexicon)
 
 
 def _is_sized(words: str) -> bool:
@@ -89,6 +101,7 @@ def part_of(spot: Spot, lexicon: Lexicon) -> Part:
             return Part.TOOL
         if lexicon.regex(_BEFORE_PLACE).search(before, near):
             return Part.PLACE
+        return Part.OBJECT
     return Part.OTHER
 
 

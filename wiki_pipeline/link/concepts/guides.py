@@ -1,18 +1,19 @@
-"""The titles, headings and steps that name a concept: where to read of it."""
+"""Where to read of a concept: the titles and headings that name it, then the documents that name it most."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
+from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.concepts.grammar import Part, part_of
+from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
 
-#: Of one concept, in one language. Headings and reports of one day fill what other titles leave, and then steps.
-_MOST_TITLES, _MOST_WITH_HEADINGS, _MOST_WITH_STEPS = 10, 6, 3
-_STEP_BYTES = range(20, 160)
+#: Of one concept, in one language. Headings and reports of one day fill what other titles leave, and then lines.
+_MOST_TITLES, _MOST_WITH_HEADINGS, _MOST_WITH_LINES = 10, 6, 4
 #: A longer heading is a step of a procedure.
 _LONGEST_HEADING = 80
 
@@ -20,42 +21,43 @@ _LONGEST_HEADING = 80
 def find(corpus: Corpus) -> Iterator[Claim]:
     titles = dict.fromkeys(_titles(corpus))
     headings = (row for row in corpus.tables.where(Sentence, place="heading") if _is_a_topic(row, corpus))
-    named = {concept: {spot.sentence.doc_id for spot in spots} for concept, spots in corpus.by_concept.items()}
-    found: dict[tuple[str, str], dict[str, Spot]] = defaultdict(dict)
+    naming: dict[tuple[str, str], dict[str, list[Spot]]] = defaultdict(dict)
+    for spot in corpus.terms.spots:
+        naming[_page(spot, corpus)].setdefault(spot.sentence.doc_id, []).append(spot)
+    headed: dict[tuple[str, str], dict[str, Spot]] = defaultdict(dict)
     for spot in corpus.terms.scan([*titles, *headings]):
-        concept, document = corpus.terms.concept(spot.key), corpus.documents[spot.sentence.doc_id]
+        page, document = _page(spot, corpus), corpus.documents[spot.sentence.doc_id]
         # Capitals in a heading prove nothing, so the running text has to.
-        is_meant = document.doc_id in named.get(concept, ()) or Form.LOWER in corpus.terms.by_key[spot.key].forms
+        is_meant = document.doc_id in naming[page] or Form.LOWER in corpus.terms.by_key[spot.key].forms
         is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in corpus.terms.by_key)
         if is_meant and not is_own and not document.is_retired:
-            found[concept, document.language].setdefault(document.doc_id, spot)
-    for concept, spots_of_concept in corpus.by_concept.items():
-        for spot in (spot for spot in spots_of_concept if _is_a_step(spot, corpus)):
-            document = corpus.documents[spot.sentence.doc_id]
-            if len(known := found[concept, document.language]) < _MOST_WITH_STEPS:
-                known.setdefault(document.doc_id, spot)
-    for spots in found.values():
-        lasting = {
-            spot.sentence
-            for doc_id, spot in spots.items()
-            if spot.sentence in titles and doc_id not in corpus.occasions
-        }
-        ranked = sorted(spots.values(), key=lambda spot: (spot.sentence not in lasting, len(spot.sentence.words)))
-        for number, spot in enumerate(ranked):
-            if number < (_MOST_TITLES if spot.sentence in lasting else _MOST_WITH_HEADINGS):
-                place = "section" if spot.sentence.place == "heading" else "step"
-                labels = {"of": "document" if spot.sentence in titles else place}
-                yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, labels)
+            headed[page].setdefault(document.doc_id, spot)
+    for page, by_document in naming.items():
+        spots = sorted(headed[page].values(), key=lambda spot: len(spot.sentence.words))
+        chosen = [spot for spot in spots if spot.sentence in titles and spot.sentence.doc_id not in corpus.occasions]
+        chosen += [spot for spot in spots if spot not in chosen][: max(0, _MOST_WITH_HEADINGS - len(chosen))]
+        others = sorted((by_document[one] for one in by_document if one not in headed[page]), key=len, reverse=True)
+        lines = filter(None, (_best_line(spots, corpus) for spots in others))
+        for spot in (*chosen[:_MOST_TITLES], *islice(lines, max(0, _MOST_WITH_LINES - len(chosen)))):
+            place = "document" if spot.sentence in titles else "section" if spot.sentence.place == "heading" else "line"
+            yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, {"of": place})
 
 
-def _is_a_step(spot: Spot, corpus: Corpus) -> bool:
-    """A step says little alone, but it shows which procedures need the thing."""
-    words, doc_id, lexicon = spot.sentence.words, spot.sentence.doc_id, corpus.lexicon
-    if spot.sentence.place not in ("step", "item") or len(words.encode()) not in _STEP_BYTES:
-        return False
-    if doc_id in corpus.occasions or corpus.documents[doc_id].is_retired or corpus.is_at_home(spot):
-        return False
-    return lexicon.opens("procedures.verbs", words) and part_of(spot, lexicon) is not Part.ASIDE
+def _page(spot: Spot, corpus: Corpus) -> tuple[str, str]:
+    return corpus.terms.concept(spot.key), corpus.documents[spot.sentence.doc_id].language
+
+
+def _best_line(spots: list[Spot], corpus: Corpus) -> Spot | None:
+    """Of one document. A line says little alone, but under its guide's title it shows what the thing is needed for."""
+    doc_id, lexicon = spots[0].sentence.doc_id, corpus.lexicon
+    if doc_id in corpus.occasions or corpus.documents[doc_id].is_retired or any(map(corpus.is_at_home, spots)):
+        return None
+    ranked = [
+        (not lexicon.opens("procedures.verbs", spot.sentence.words), part, number)
+        for number, spot in enumerate(spots)
+        if grammar.is_a_line(spot.sentence) and (part := grammar.part_of(spot, lexicon)) is not Part.ASIDE
+    ]
+    return spots[min(ranked)[-1]] if ranked else None
 
 
 def _is_a_topic(heading: Sentence, corpus: Corpus) -> bool:

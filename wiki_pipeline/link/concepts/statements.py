@@ -10,12 +10,12 @@ from wiki_pipeline.link.concepts import definitions, grammar
 from wiki_pipeline.link.concepts.copies import is_like, near_copies
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
-from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.link.concepts.spots import Form, Spot
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
 
 #: A page takes sentences in which the name plays this part until it has so many lines.
-_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8, Part.OTHER: 4}
+_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8}
 _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 #: Past the best so many, no sentence of a much-named concept could reach its page.
 _CONSIDERED = 60
@@ -59,22 +59,17 @@ def find(corpus: Corpus) -> Iterator[Claim]:
 
 
 def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
-    """A report of one day tells nothing lasting. A sentence on something else must be short and general."""
+    """A report of one day tells nothing lasting. A sentence with another subject must be short and general."""
     words = spot.sentence.words
-    if spot.sentence.doc_id in corpus.occasions:
+    if spot.sentence.doc_id in corpus.occasions or part not in _LINES:
         return True
-    if part <= Part.TOOL:
+    if part is Part.SUBJECT:
         return False
     is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
-    # A long order or a check on a list is about its task, and only passes through the name.
-    is_order = part is Part.OTHER and corpus.lexicon.opens("procedures.verbs", words)
-    is_chore = words[-1].isalnum() or (is_order and len(words) > _PLAIN_LENGTH)
-    return (
-        is_crowded
-        or is_chore
-        or len(words.encode()) > _LONG
-        or corpus.lexicon.occurs("concepts.statements.past", words)
-    )
+    # A command, or a check on a list, is about its task.
+    is_chore = words[-1].isalnum() or (" " in words[spot.start : spot.end] and spot.form is Form.CODE)
+    is_past = corpus.lexicon.occurs("concepts.statements.past", words)
+    return is_crowded or is_chore or is_past or len(words.encode()) > _LONG
 
 
 def part_in(claim: Claim) -> Part:

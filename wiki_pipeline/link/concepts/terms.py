@@ -140,6 +140,8 @@ class Terms:
         lists = ("concepts.names.ordinary", "subjects.formats", "linking.generic")
         if len(name) < 2 or any(lexicon.lists(one, form) for one in lists for form in (name, name.removesuffix("s"))):
             return False
+        if not name.isupper() and lexicon.lists("subjects.function_words", name):
+            return False
         if candidate.is_known:
             return True
         if is_cjk(name):
@@ -175,7 +177,7 @@ class Terms:
         elif count[Form.NAME] > 2 * count[Form.LOWER] or name.isupper():
             meant.add(Form.OPENING)
         if is_ordinary and name.istitle() and " " not in name and count[Form.NAME] and not self._is_inflected(name):
-            meant.add(Form.BARE)
+            meant |= {Form.BARE, Form.PART} if Form.OPENING in meant else {Form.BARE}
         return Term(name, frozenset(meant), is_ordinary)
 
     def _is_ordinary(self, name: str, count: Counter[Form]) -> bool:
@@ -234,7 +236,7 @@ class Terms:
         if candidate.is_known or candidate.is_paired or candidate.is_command or reach >= enough:
             return True
         meant = (spot for spot in spots if _means(self.by_key[name_key], spot))
-        return any(grammar.part_of(spot, self._lexicon) <= Part.PLACE for spot in meant)
+        return any(grammar.part_of(spot, self._lexicon) <= Part.OBJECT for spot in meant)
 
     def _is_two_names(self, name_key: str) -> bool:
         """ "Acme Slack" is no third thing beside Acme and Slack."""

@@ -12,6 +12,7 @@ _DATE = (
     r"(?i)(?:19|20)\d\d[-/. 年]\d|\d[-/.](?:19|20)\d\d|\d月\d"
     r"|\b(?:MONTH)[a-z]*\.?,? \d|\d(?:st|nd|rd|th)? (?:MONTH)[a-z]*\b|\b(?:Q[1-4]|FY) ?\d"
 )
+_ADVERB = re.compile(r"^[A-Z][a-z]{4,}ly (?=[a-z])")
 _CLAUSE = re.compile(r"[?？!！:：,，;；|]| [-–—] |^\d+[.)] ")
 
 
@@ -26,7 +27,7 @@ def may_name_a_thing(title: str, lexicon: Lexicon) -> bool:
         return False
     unjoined = lexicon.regex(r" (?:@{concepts.names.joints}|and) (?=[A-Z])| of ").sub(" ", title)
     return not (
-        names.is_task(title, lexicon)
+        names.is_task(_ADVERB.sub("", title), lexicon)
         or (lexicon.occurs("subjects.function_words", unjoined) and (" " in title or is_cjk(title)))
         or lexicon.closes("concepts.names.documents", title)
     )

@@ -142,7 +142,7 @@ class ValueReader:
         for found in _FULL_NAME.finditer(text):
             first, last = found[1].lower(), found[2].lower()
             ordinary = (first in self._ordinary) + (last in self._ordinary)
-            may_be_one = is_only_value and not ordinary
+            may_be_one = is_only_value and not ordinary and not self._lexicon.lists("owners.parties.bodies", last)
             has_role = may_be_one and (
                 _ACTS.match(text, found.end(2)) or self._lexicon.occurs("contradictions.people.roles", text)
             )
