@@ -20,3 +20,7 @@ class Unreadable(WikiError):
 
 class UnreadableRestriction(Unreadable):
     """A document says who may read it, in a way that cannot be read. Its last good content is hidden."""
+
+
+class NothingToRead(Unreadable):
+    """A file turns out to be no document, as a picture without text does. It is skipped, and has not failed."""

@@ -8,7 +8,10 @@ from wiki_pipeline.errors import WikiError
 
 #: Where a source may keep that file. The first that it has counts.
 CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+#: What follows `.md` in the name of a page that a site generator fills in.
+TEMPLATES = (".erb", ".liquid", ".j2", ".jinja", ".jinja2", ".njk")
 
+_TEMPLATE = re.compile(rf"(?:\.html)?\.(?:md|markdown)(?:{'|'.join(map(re.escape, TEMPLATES))})$", re.IGNORECASE)
 _EXPORT = re.compile(r"(?:.*?\.zip/)?", re.IGNORECASE)
 _YEAR = r"(?:19|20)\d\d\b"
 #: Not after a wildcard, since `* 2.md` without its number would match every page.
@@ -76,6 +79,11 @@ def _split(path: str) -> tuple[str, list[str], str]:
     inside = _EXPORT.sub("", path, count=1)
     *folders, name = inside.split("/")
     return path.removesuffix(inside), folders, name
+
+
+def as_markdown(path: str) -> str:
+    """`keys.md` for a template such as `keys.html.md.erb`. Any other path is as it was."""
+    return _TEMPLATE.sub(".md", path)
 
 
 def from_shell(path: str) -> str:

@@ -18,6 +18,7 @@ class ParsedChunk(Struct, frozen=True, omit_defaults=True):
     page: int | None = None
     #: For a piece of a table that was cut by rows: the span of the header that it stands under.
     header: tuple[int, int] | None = None
+    ocr_confidence: float | None = None
 
 
 class ParsedSection(Struct, frozen=True, omit_defaults=True):
@@ -45,6 +46,8 @@ class ParsedDocument(Struct, frozen=True, omit_defaults=True):
     front_matter: dict[str, Any] = {}
     #: Things that the user should hear of although the document was read, such as skipped rows.
     notices: tuple[str, ...] = ()
+    #: Those that the text shows as `embedded:NAME`, by name. The store keeps them apart from the rest.
+    pictures: dict[str, bytes] = {}
 
 
 class SectionText(Struct, frozen=True):

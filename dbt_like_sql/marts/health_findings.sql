@@ -53,6 +53,16 @@ placed AS (
         format('{} could not be read{}: {}', path, if(doc_id IS NULL, '', ' in full, so the wiki may lag behind it'), failure),
         source, path, NULL, NULL, NULL, NULL
     FROM {{ ref('built_files') }} WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT
+        'unread', suffix || ' ' || reason, -1 / count(*) OVER alike,
+        format(
+            'Skipped {} {}{}{}: {}.', count(*) OVER alike, ltrim(suffix || ' file'),
+            if(count(*) OVER alike > 1, 's', ''), if(suffix = '', ' without a suffix', ''), reason
+        ),
+        source, path, NULL, NULL, NULL, NULL
+    FROM {{ ref('skipped') }}
+    WINDOW alike AS (PARTITION BY suffix, reason)
 ),
 gathered AS (
     SELECT

@@ -16,10 +16,14 @@ from wiki_pipeline.compiler.extraction import Extractors, load_extraction
 from wiki_pipeline.compiler.languages import unread_languages
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.renames import predecessors
+from wiki_pipeline.compiler.report import skipped_in
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.path_patterns import as_markdown
 from wiki_pipeline.sources.commits import commit_times
 from wiki_pipeline.sources.configured import is_local
+from wiki_pipeline.sources.listing import Listing
+from wiki_pipeline.sources.sorting import is_picture
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
@@ -28,6 +32,7 @@ from wiki_pipeline.store.tableset import Tables
 
 #: The tables that are made of one document at a time. Each has a `doc_id`.
 PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Sentence, Claim, DoubtfulRelation, RejectedClaim)
+_MOST_SKIPPED_KINDS = 10
 _HIDDEN = {"visibility": "confidential"}
 
 
@@ -43,7 +48,9 @@ def gather(build: Build) -> Tables:
     build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
     build.record(Work(notices=unread_languages(build.home.settings, gathered.rows[Document])))
     if not gathered.rows[Document]:
-        failures = [f"\n  {file.path}: {file.failure}" for file in gathered.rows[BuiltFile] if file.failure]
+        failures = [
+            f"\n  {file.path}: {why}" for file in gathered.rows[BuiltFile] if (why := file.failure or file.skipped)
+        ]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
     gathered.rows[Document] = _dated_by_git(build, gathered.rows[Document])
@@ -76,6 +83,10 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
         f"{export}: its permissions are not imported. Restrict its pages with [[access]] in wiki.toml."
         for export in sorted({file.export for file in build.files if file.export and file.stamp not in seen})
     ]
+    skipped, before = skipped_in(build.listing, built), skipped_in(Listing.of(build.last), build.last.rows(BuiltFile))
+    notices += [f"{count}." for count in skipped if count not in before][:_MOST_SKIPPED_KINDS]
+    if len(skipped) > _MOST_SKIPPED_KINDS and skipped != before:
+        notices.append("`wiki health --kind unread` lists all the files that are skipped.")
     if waiting := [file.path for file in built if not file.settled and not file.failure]:
         notices.append(
             f"{len(waiting)} documents, such as {waiting[0]}, changed during the build or were not reached. "
@@ -128,7 +139,13 @@ class _Gathered:
         if before and before.parsed:
             options += [(before.parsed, self._extractors.key(file, before.parsed))]
             options += [(before.parsed, before.extracted)]
-        failure = load_failure(self._build.home, key)
+        failure = load_failure(self._build.home, key, or_skip=True)
+        # A damaged picture that never gave any text is most likely an ornament.
+        is_ornament = is_picture(file.path) and not (before and before.parsed)
+        if failure and (failure.skips or (is_ornament and failure.lasting)):
+            tried = BuiltFile(file.source, file.path, file.revision, key, options[0][1] or "")
+            self.rows[BuiltFile].append(replace(tried, skipped=failure.reason))
+            return
         built = BuiltFile(file.source, file.path, file.revision, key, options[:2][-1][1] or "")
         for parsed, extracted in options:
             if (extraction := load_extraction(store, extracted)) and (document := load_parsed(store, parsed)):
@@ -155,13 +172,13 @@ class _Gathered:
         )
         earlier = self._last_documents.get(doc_id) if before and before.parsed == parsed else None
         subject = self._extractors.rules.subject(document.title, file.path)
-        name = PurePosixPath(file.path).name
+        name = PurePosixPath(as_markdown(file.path)).name
         self._add_document(
             file,
             Document(
                 doc_id=doc_id,
                 path=file.path,
-                title=document.title or name[: len(name) - len(parse.suffix_of(file.path))] or name,
+                title=document.title or name[: len(name) - len(parse.suffix_of(as_markdown(file.path)))] or name,
                 subject=subject,
                 language=document.language,
                 text=document.text,

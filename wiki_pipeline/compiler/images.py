@@ -1,4 +1,4 @@
-"""Keeps a copy of each picture that a document shows from its own source."""
+"""Keeps a copy of each picture that a document holds, or shows from its own source."""
 
 import posixpath
 import re
@@ -10,7 +10,7 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.home import Home
 from wiki_pipeline.render.catalogue import source_path
-from wiki_pipeline.sources.listing import PICTURE_SUFFIXES
+from wiki_pipeline.sources.sorting import PICTURE_SUFFIXES, may_show_pictures
 from wiki_pipeline.sources.storage import read_file
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import ListedPicture
@@ -20,7 +20,9 @@ from wiki_pipeline.store.tableset import Tables
 FOLDER = "images"
 _SUFFIX = "|".join(map(re.escape, PICTURE_SUFFIXES))
 # Parsing every document again would cost far more. Pages use only the finds that really are pictures.
-_TARGET = re.compile(rf"""(?:\]\(<?|src=["']|\]: +|!\[\[)([^\n:()"'<>|\]]{{1,300}}(?:{_SUFFIX}))""", re.IGNORECASE)
+_TARGET = re.compile(
+    rf"""(?:\]\(<?|src=["']|\]: +|!\[\[)((?:embedded:)?[^\n:()"'<>|\]]{{1,300}}(?:{_SUFFIX}))""", re.IGNORECASE
+)
 
 
 def collect(build: Build, tables: Tables) -> list[Image]:
@@ -45,6 +47,9 @@ class _Pictures:
         self._copies = set(home.store.names(FOLDER))
 
     def copy_for(self, document: Document, target: str) -> str | None:
+        if target.startswith("embedded:"):  # stored when the document was read, unless an author typed that
+            file = f"{FOLDER}/{target.removeprefix('embedded:')}"
+            return file if file in self._copies and not may_show_pictures(document.path) else None
         picture = self._find(document, target)
         if picture is None:
             return None

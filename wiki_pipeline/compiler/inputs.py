@@ -28,6 +28,7 @@ def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
         "access": rules_fingerprint(home),
         "links": fingerprint([file.url for file in listing.files if file.url]),
         "pictures": fingerprint([(file.source, file.path, file.revision) for file in listing.pictures]),
+        "skipped": fingerprint([(file.source, file.path, file.problem) for file in listing.skipped]),
         "limits": fingerprint(settings.limits),
         "index": index.fingerprint(home),
         "sql": fingerprint([(model.name, model.layer, model.text) for model in load_models(home.path)]),

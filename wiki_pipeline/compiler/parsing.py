@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
+from wiki_pipeline.compiler import images
 from wiki_pipeline.compiler.build import Build
-from wiki_pipeline.errors import Unreadable, UnreadableRestriction
+from wiki_pipeline.errors import NothingToRead, Unreadable, UnreadableRestriction
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.records import ParsedDocument
@@ -22,6 +24,7 @@ class Failure(Struct, frozen=True):
     reason: str
     lasting: bool = True
     hides: bool = False
+    skips: bool = False  # it is no document, which is no fault
 
 
 class Parsed(NamedTuple):
@@ -31,7 +34,8 @@ class Parsed(NamedTuple):
 
 
 def parse_key(file: ListedFile) -> str:
-    return fingerprint(file.revision, parse.suffix_of(file.path), parse.VERSION)
+    suffix = parse.suffix_of(file.path)
+    return fingerprint(file.revision, suffix, parse.VERSION, *parse.tools_for(suffix))
 
 
 def parsed_file(key: str) -> str:
@@ -47,8 +51,9 @@ def load_parsed(store: Store, key: str) -> ParsedDocument | None:
     return store.load(parsed_file(key), ParsedDocument)
 
 
-def load_failure(home: Home, key: str) -> Failure | None:
-    return home.store.load(failure_file(home, key), Failure)
+def load_failure(home: Home, key: str, *, or_skip: bool = False) -> Failure | None:
+    failure = home.store.load(failure_file(home, key), Failure)
+    return failure if failure and (or_skip or not failure.skips) else None
 
 
 def parse_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Parsed]:
@@ -70,7 +75,7 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
     unread = []
     for file in files:
         key = parse_key(file)
-        known = load_parsed(home.store, key) or load_failure(home, key)
+        known = load_parsed(home.store, key) or load_failure(home, key, or_skip=True)
         if isinstance(known, ParsedDocument) or (known and known.lasting):
             yield Parsed(file, key, known)
         else:
@@ -99,8 +104,12 @@ def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable) -> 
     if isinstance(result, ChangedWhileRead):
         return Parsed(file, key, None)
     if isinstance(result, Unreadable):
-        failure = Failure(str(result), result.lasting, isinstance(result, UnreadableRestriction))
+        hides, skips = isinstance(result, UnreadableRestriction), isinstance(result, NothingToRead)
+        failure = Failure(str(result), result.lasting, hides, skips)
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)
+    for name, data in result.pictures.items():
+        home.store.write(f"{images.FOLDER}/{name}", data, durable=True)
+    result = replace(result, pictures={})
     home.store.save(parsed_file(key), result)
     return Parsed(file, key, result)

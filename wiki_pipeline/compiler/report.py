@@ -1,17 +1,23 @@
 """What a build tells its caller."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from wiki_pipeline.compiler.plan import Plan
+from wiki_pipeline.sources.listing import Listing
+from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
 
-class DocumentCounts(Struct, frozen=True):
+class DocumentCounts(Struct, frozen=True, omit_defaults=True):
     added: int
     changed: int
     removed: int
     unchanged: int
     failed: int
+    #: The files that are no documents, or that nothing here can read, by suffix and reason.
+    skipped: list[SkippedCount] = []
 
 
 class FailedDocument(Struct, frozen=True):
@@ -56,12 +62,19 @@ def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts,
     listed = {(file.source, file.path): file.revision for file in plan.listing.files}
     failed = [file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision]
     unread = {(file.source, file.path) for file in failed if file.parsed != file.parse_key}
+    skipped = [file for file in built if file.skipped and listed.get((file.source, file.path)) == file.revision]
+    unread |= {(file.source, file.path) for file in skipped}
     added, changed = (
         sum((file.source, file.path) not in unread for file in files) for files in (plan.added, plan.changed)
     )
     unchanged = len(plan.listing.files) - added - changed - len(unread)
     removed = sum(file.doc_id is not None for file in plan.removed)
     return (
-        DocumentCounts(added, changed, removed, unchanged, len(failed)),
+        DocumentCounts(added, changed, removed, unchanged, len(failed), skipped_in(plan.listing, skipped)),
         [FailedDocument(file.path, file.failure or "", file.source) for file in failed],
     )
+
+
+def skipped_in(listing: Listing, built: Sequence[BuiltFile]) -> list[SkippedCount]:
+    by_name = ((file.path, file.problem) for file in listing.skipped)
+    return count_skipped([*by_name, *((file.path, file.skipped) for file in built)])

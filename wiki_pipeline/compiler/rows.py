@@ -49,6 +49,7 @@ def content_rows(doc_id: str, subject: str, document: ParsedDocument, extraction
                     page=chunk.page,
                     header_start=header_start,
                     header_end=header_end,
+                    ocr_confidence=chunk.ocr_confidence,
                 )
             )
         if document.kind == "prose":

@@ -7,6 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from wiki_pipeline.link.names import key
+from wiki_pipeline.path_patterns import as_markdown
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -15,7 +16,7 @@ _HUGO = re.compile(r"""\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["'`]?([^"'`\s]+)["'`]
 _WIKI = re.compile(r"\[\[([^|\]]*)(?:\|[^\]]*)?\]\]")
 _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:\S|//", re.IGNORECASE)
 _FOLDER_PAGES = ("index", "_index", "readme")
-_PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html", ".htm", ".rst", ".txt")
+_PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html", ".htm", ".rst", ".adoc", ".txt")
 # A template's variable, a placeholder, or an address elsewhere that lacks its scheme.
 _UNFINISHED = re.compile(r"[{}<>$*@]|^www\.|^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/", re.IGNORECASE)
 _WEB = re.compile(r"^(?:https?:)?//", re.IGNORECASE)
@@ -112,7 +113,7 @@ def _stated(document: Document, fields: tuple[str, ...]) -> list[str]:
 
 def _page(path: str) -> str:
     """A path as a site would serve it: without suffix, case or `index`."""
-    stem, suffix = posixpath.splitext(path.lower())
+    stem, suffix = posixpath.splitext(as_markdown(path).lower())
     folder, name = posixpath.split(stem if suffix in _PAGE_SUFFIXES else stem + suffix)
     return folder if name in _FOLDER_PAGES else posixpath.join(folder, name)
 

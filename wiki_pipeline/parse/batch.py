@@ -31,7 +31,7 @@ def read_many(files: Iterable[tuple[bytes, str]], limits: Limits) -> Iterator[Re
     try:
         for data, suffix in files:
             is_small = suffix in MARKDOWN and len(data) <= min(_SMALL_FILE, allowance)
-            if is_small and not data.startswith((b"PK", b"%PDF", b"\x1f\x8b")):
+            if is_small and not data.startswith((b"PK", b"%PDF", b"\x1f\x8b", b"\xd0\xcf", b"{\\rtf")):
                 allowance -= len(data)
                 result: Future[Result] = Future()
                 result.set_result(attempt(read, data, suffix, limits))
@@ -72,7 +72,7 @@ class _Pool:
         with self._lock:
             self._closed = True
         for worker in self._workers.values():
-            worker.process.kill()
+            worker.kill()
         self.threads.shutdown(cancel_futures=True)
         for worker in self._workers.values():
             worker.stop()

@@ -12,7 +12,8 @@ from posixpath import splitext
 import msgspec
 
 from wiki_pipeline.errors import Unreadable
-from wiki_pipeline.path_patterns import CODEOWNERS
+from wiki_pipeline.parse import tools
+from wiki_pipeline.path_patterns import CODEOWNERS, TEMPLATES
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.text import decode
@@ -24,6 +25,11 @@ READERS = {
     **dict.fromkeys((".csv", ".tsv"), "delimited"),
     **dict.fromkeys((".eml", ".mbox", ".mht", ".mhtml"), "mail"),
     **dict.fromkeys((".rst", ".rest"), "restructured"),
+    **dict.fromkeys((".adoc", ".asciidoc"), "asciidoc"),
+    **dict.fromkeys((".odt", ".ods", ".odp"), "opendocument"),
+    **dict.fromkeys((".doc", ".ppt"), "old_office"),
+    ".rtf": "rich_text",
+    ".msg": "outlook",
     ".pdf": "pdf",
     ".docx": "word",
     ".pptx": "slides",
@@ -33,21 +39,29 @@ READERS = {
 MARKDOWN = (".md", ".mdx", ".markdown", ".mdown", ".qmd", ".rmd", ".txt", ".text")
 #: Read as one block of code, unless they describe a warehouse.
 _CODE = {".sql": "sql", ".ddl": "sql", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
-#: Documents that we cannot read, and should not pass over in silence: what to save each one as.
-_TO_CONVERT = {
-    ".doc": "DOCX",
-    ".rtf": "DOCX",
-    ".odt": "DOCX",
-    ".ppt": "PPTX",
-    ".odp": "PPTX",
-    ".ods": "XLSX",
-    ".msg": "EML",
+#: Documents only if they describe an API.
+YAML = (".yaml", ".yml")
+#: Documents only if OCR finds text in them.
+SCANS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
+READERS |= {
+    **{f"{inner}{outer}": "templated" for inner in (".md", ".markdown") for outer in TEMPLATES},
+    **dict.fromkeys(YAML, "openapi"),
+    **dict.fromkeys(SCANS, "pictures"),
 }
 _CODEOWNERS = "codeowners"
-_PACKAGED = (".docx", ".pptx", ".xlsx", ".xlsm", ".epub")
-_KNOWN = frozenset({*READERS, *MARKDOWN, *_CODE, *_TO_CONVERT})
-_LITTER = frozenset({"__MACOSX", "node_modules", "__pycache__"})
+_PACKAGED = (".docx", ".pptx", ".xlsx", ".xlsm", ".epub", ".odt", ".ods", ".odp")
+_BINARY = (*_PACKAGED, ".pdf", ".xls", ".doc", ".ppt", ".rtf", ".msg")
+_UNZIPPED = {*READERS, *MARKDOWN, *_CODE} - set(SCANS)
+_KNOWN = frozenset({*_UNZIPPED, *(f"{suffix}.gz" for suffix in _UNZIPPED - set(YAML))})
+_API = re.compile(rb"""(?:openapi["']?\s*+:\s*+["']?[3-9]|swagger["']?\s*+:\s*+["']?2)""")
+_LITTER = frozenset({"__MACOSX", "node_modules", "__pycache__", "Thumbs.db", "desktop.ini"})
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_TELLING_STREAMS = {
+    "WordDocument": ".doc",
+    "PowerPoint Document": ".ppt",
+    "Workbook": ".xls",
+    "__properties_version1.0": ".msg",
+}
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)", re.I)
 _MIME = re.compile(rb"(?:[\w-]+: .*\n){0,5}MIME-Version:", re.I)
 
@@ -57,17 +71,26 @@ def suffix_of(path: str | PurePath) -> str:
     if str(path) in CODEOWNERS:
         return _CODEOWNERS
     stem, suffix = splitext(str(path).lower())
-    return splitext(stem)[1] + suffix if suffix == ".gz" else suffix
+    return splitext(stem)[1] + suffix if suffix in (".gz", *TEMPLATES) else suffix
 
 
 def is_document(path: str | PurePath) -> bool:
     """False for hidden files, lock files and other kinds of file. The path is relative to its source."""
-    if str(path) in CODEOWNERS:
-        return True
+    return str(path) in CODEOWNERS or (not is_litter(path) and suffix_of(path) in _KNOWN)
+
+
+def is_litter(path: str | PurePath) -> bool:
+    """What tools leave beside documents, and nobody expects to be read."""
     parts = PurePosixPath(path).parts
-    if any(part.startswith((".", "~$")) or part in _LITTER for part in parts):
-        return False
-    return suffix_of(path).removesuffix(".gz") in _KNOWN
+    return str(path) not in CODEOWNERS and any(part.startswith((".", "~$")) or part in _LITTER for part in parts)
+
+
+def tools_for(suffix: str) -> tuple[bool, ...]:
+    """Which of the optional tools that bear on such a file are here. When that changes, it is read again."""
+    reader = READERS.get(suffix.removesuffix(".gz"))
+    if reader in ("old_office", "mail", "outlook"):
+        return tools.has_ocr(), bool(tools.libreoffice())
+    return (tools.has_ocr(),) if reader in ("pdf", "word", "slides", "opendocument", "rich_text", "pictures") else ()
 
 
 def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
@@ -141,7 +164,7 @@ def _gunzip(data: bytes, limits: Limits) -> bytes:
 
 def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
     """The suffix that the content shows, since exports and renames often leave a wrong one."""
-    is_binary_format = suffix in (*_PACKAGED, *_TO_CONVERT, ".pdf", ".xls")
+    is_binary_format = suffix in _BINARY
     if data.startswith(b"version https://git-lfs."):
         raise Unreadable("it is a Git LFS pointer and not the file itself; run `git lfs pull`")
     if data.startswith(bytes(8)):
@@ -158,18 +181,44 @@ def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
     elif data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable("it is encrypted; save a copy without the password")
+        if found := ole_suffix(data):
+            return found
         if READERS.get(suffix) in ("sheets", "delimited"):
             return ".xls"
-        if suffix not in _TO_CONVERT:
-            raise Unreadable("it is in an Office format from before 2007; save it as DOCX, PPTX or XLSX")
+        raise Unreadable("it is damaged, or an Office file from before 2007 of a kind that is not read")
+    elif data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{\\rtf"):  # as Word saves some .doc files
+        return ".rtf"
+    elif suffix == ".json" and describes_api(data) and _has_api_root(data):
+        return ".yaml"
     elif is_binary_format and _MIME.match(data):  # as Confluence exports to Word
         return ".mht"
     elif is_binary_format and _WEB_PAGE.match(data):
         return ".html"
     elif suffix == ".xls":
         return ".csv"
-    if suffix in _TO_CONVERT:
-        raise Unreadable(f"{suffix} files are not read; save it as {_TO_CONVERT[suffix]}")
     if is_binary_format:
         raise Unreadable(f"it is damaged, or not a {suffix[1:].upper()} file: it does not begin as one does")
     return suffix
+
+
+def ole_suffix(data: bytes) -> str | None:
+    """The format of one of Microsoft's compound files, by its outermost streams."""
+    import olefile
+
+    with olefile.OleFileIO(io.BytesIO(data)) as file:
+        return next((suffix for stream, suffix in _TELLING_STREAMS.items() if file.exists(stream)), None)
+
+
+def describes_api(data: bytes) -> bool:
+    """A quick look at YAML or JSON. Without its zero bytes, UTF-16 reads as ASCII."""
+    text = b"\n" + data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    leads = b'"' if text.lstrip().startswith(b"{") else (b"\n", b'\n"', b"\n'")
+    return any(text.endswith(leads, 0, found.start()) for found in _API.finditer(text))
+
+
+def _has_api_root(data: bytes) -> bool:
+    try:
+        root = json.loads(decode(data))
+    except ValueError:
+        return False
+    return isinstance(root, dict) and "info" in root and bool(root.keys() & {"openapi", "swagger"})

@@ -29,14 +29,15 @@ def from_markdown(
     text: str,
     *,
     page_starts: Sequence[int] = (),
+    ocr_spans: Sequence[tuple[int, int, float]] = (),
     titled_by_heading: bool = True,
     fallback_title: str | None = None,
     **fields: Any,
 ) -> ParsedDocument:
     """`fields` are those of `ParsedDocument`, and win over what the text says unless they are empty.
 
-    `page_starts` holds the offset at which each page begins. `fallback_title` is one from the file's
-    properties, which is often stale and so counts only where the text has none.
+    `page_starts` holds the offset at which each page begins, and `ocr_spans` what OCR read, with its confidence.
+    `fallback_title` is one from the file's properties, which is often stale and so counts only where the text has none.
     """
     blocks = markup.blocks(text)
     matter, notices = front_matter.read(text, blocks)
@@ -59,7 +60,15 @@ def from_markdown(
     if not found["modified_at"] and (name := next((name for name in DATE_FIELDS if matter.get(name)), None)):
         notices.append(f"its `{name}` is not a date that can be read in only one way; write it as YYYY-MM-DD")
     found["notices"] = (*notices, *found.get("notices", ()))
-    return ParsedDocument(text=text, sections=_sections(text, blocks, page_starts), **found)
+    sections = _sections(text, blocks, page_starts)
+    if ocr_spans:
+        sections = tuple(replace(one, chunks=tuple(_with_ocr(c, ocr_spans) for c in one.chunks)) for one in sections)
+    return ParsedDocument(text=text, sections=sections, **found)
+
+
+def _with_ocr(chunk: ParsedChunk, spans: Sequence[tuple[int, int, float]]) -> ParsedChunk:
+    within = (confidence for start, end, confidence in spans if start < chunk.char_end and chunk.char_start < end)
+    return replace(chunk, ocr_confidence=min(within, default=None))
 
 
 def timestamp(value: Any) -> str | None:

@@ -59,8 +59,17 @@ class Worker:
         finally:
             self._deadline = None
 
-    def stop(self) -> None:
+    def kill(self) -> None:
+        """With any program that a reader has started."""
+        with suppress(psutil.Error):
+            for child in (
+                psutil.Process(self.process.pid).children(recursive=True) if self.process.poll() is None else ()
+            ):
+                child.kill()
         self.process.kill()
+
+    def stop(self) -> None:
+        self.kill()
         self.process.wait()
         for pipe in filter(None, (self.process.stdin, self.process.stdout)):
             with suppress(OSError):
@@ -79,7 +88,7 @@ class Worker:
                 elif usage.memory_info().rss > limits.read_memory_megabytes << 20:
                     most = limits.read_memory_megabytes
                     self._stopped_for = f"it needs over {most} MB of memory (limits.read_memory_megabytes)"
-            self.process.kill()
+            self.kill()
 
 
 def within_limits(limits: Limits, reader: Callable[..., T], *arguments: object) -> T:

@@ -16,6 +16,7 @@ from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local, sources_of
 from wiki_pipeline.sources.listing import PICTURE_SUFFIXES
 from wiki_pipeline.sources.selection import Selection
+from wiki_pipeline.sources.sorting import is_archive
 from wiki_pipeline.sources.storage import open_path
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import write_whole
@@ -109,7 +110,7 @@ class SourceEditor:
             raise WikiError(f"{path} is a hidden or temporary file, or lies in such a folder.")
         if not (parse.is_document(path) or parse.suffix_of(path) in PICTURE_SUFFIXES):
             raise WikiError(f"{path} is not named as a document or a picture is, such as .md, .pdf or .png.")
-        if any(name.lower().endswith(".zip") for name in names):
+        if any(map(is_archive, names)):
             raise WikiError(f"{path} lies in an export. Edit its original, and export again.")
         selection = Selection(self._source)
         if selection.excludes(path) or (parse.is_document(path) and not selection.admits(path)):

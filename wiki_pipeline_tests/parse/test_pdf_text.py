@@ -1,5 +1,7 @@
 """PDF pages read as they are shown."""
 
+import re
+
 import pytest
 
 from wiki_pipeline import parse
@@ -114,3 +116,21 @@ def test_a_spread_is_read_page_by_page():
     text = text_of("".join(lines), size=(1224, 792))
     assert "|" not in text
     assert text.rindex("left") < text.index("right")
+
+
+def test_a_link_keeps_its_address_in_prose_and_in_a_table():
+    def annotation(left, bottom, right, address):
+        return f"<</Subtype/Link/Rect[{left} {bottom} {right} {bottom + 12}]/A<</S/URI/URI({address})>>>>"
+
+    links = annotation(120, 478, 160, "https://example.com/rates") + annotation(105, 378, 130, "https://example.com/h")
+    assert text_of(at(100, 480, "See our list of rates.") + TABLE, f"/Annots[{links}]") == (
+        "See [our list](https://example.com/rates) of rates.\n\n"
+        + ROWS.replace("Heron", "[Heron](https://example.com/h)")
+    )
+
+
+def test_a_picture_is_kept_as_the_page_shows_it():
+    picture = "q 100 0 0 100 100 500 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID 0000FF> EI Q\n"
+    assert re.fullmatch(
+        r"The plan\.\n\n!\[Picture on page 1\]\(embedded:\w{32}\.png\)\n", text_of(at(100, 700, "The plan.") + picture)
+    )

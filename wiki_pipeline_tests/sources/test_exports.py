@@ -1,9 +1,13 @@
+import gzip
 import io
 import re
+import tarfile
 import zipfile
+from functools import partial
 
 import pytest
 
+from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.sources import exports
 from wiki_pipeline.sources.exports import unpack
@@ -94,10 +98,11 @@ def test_a_notion_export_keeps_hierarchy_links_databases_and_ids(build_wiki):
     }
     project = build_wiki({"notion.zip": zipped({"Part-1.zip": zipped(part)}), "other.zip": zipped({"a.md": "x"})})
     assert [tuple(row.values()) for row in project.wiki().sql("SELECT path, page_id FROM documents")] == [
-        ("notion.zip/Untitled/Untitled/outside.md", None),
         ("notion.zip/billing-hub.md", ONE),
         ("notion.zip/billing-hub/Queues.csv", THREE),
         ("notion.zip/billing-hub/ledger (v2).md", TWO),
+        ("notion.zip/outside.md", None),
+        ("other.zip/a.md", None),
     ]
     assert project.column(LINKS) == ["billing-hub -> ledger-api"]
 
@@ -197,3 +202,73 @@ def test_an_export_that_needs_too_much_memory_fails_alone(build_wiki):
     report = build_wiki(files, "[limits]\nread_memory_megabytes = 64").report
     assert report.published and [failure.path for failure in report.failures] == ["big.zip"]
     assert "limits.read_memory_megabytes" in report.failures[0].reason
+
+
+def tarred(files, mode="w:gz"):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode=mode) as archive:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.type = len(text), tarfile.REGTYPE if text else tarfile.SYMTYPE
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred, partial(tarred, mode="w"), partial(tarred, mode="w:xz")])
+def test_a_plain_archive_gives_its_files_but_no_hidden_ones_and_none_outside_it(pack):
+    names = ["./a/b.md", "../../c.md", "/d.md", ".git/e.md", "__MACOSX/a/._b.md", "site.html"]
+    members = unpack(pack(dict.fromkeys(names, '<p id="main-content">x</p>')), Limits())
+    assert [member.path for member in members] == ["a/b.md", "c.md", "d.md", "site.html"]
+
+
+def test_names_in_a_zip_from_chinese_windows_are_read():
+    name = "运维手册/值班安排和联系方式.md"
+    written = name.encode("gbk")
+    data = zipped({"x" * len(written): "Text."}).replace(b"x" * len(written), written)
+    assert [member.path for member in unpack(data, Limits())] == [name]
+
+
+def test_a_tar_bomb_is_refused_by_its_header_and_a_link_is_not_followed():
+    bomb = tarfile.TarInfo("a.md")
+    bomb.size = 1 << 40
+    with pytest.raises(Unreadable, match="unpacked_megabytes"):
+        unpack(gzip.compress(bomb.tobuf()), Limits())
+    assert unpack(tarred({"link.md": ""}), Limits()) == []
+
+
+def test_of_an_attachments_versions_the_current_one_is_read_although_the_page_links_to_it():
+    # Confluence lists the old versions first. They have the higher numbers: the current one keeps the first.
+    listed = "".join(f'<a href="attachments/1/{number}.csv">pay.csv</a>' for number in (12, 13, 10))
+    page = confluence_page(
+        "Pay", [], '<a href="attachments/1/10.csv">pay.csv</a>', f'<div class="greybox">{listed}</div>'
+    )
+    files = {"P/Pay_1.html": page, **{f"P/attachments/1/{number}.csv": f"{number}" for number in (10, 12, 13)}}
+    assert [member[:2] for member in unpack(zipped(files), Limits())[1:]] == [("Platform/Pay/pay.csv", b"10")]
+
+
+def test_a_web_page_attached_in_notion_does_not_make_its_export_one_of_confluence():
+    files = {f"Team {ONE}.md": "# Team", f"Team {ONE}/saved.html": confluence_page("Saved", [], "Text.")}
+    assert paths_in(files) == ["Team.md", "Team/saved.html"]
+
+
+def test_a_rule_for_an_archive_covers_its_files_and_only_the_operator_hears_of_skipped_ones(build_wiki):
+    pay = {"pay.md": "# Pay\n\nThe bonus is 4,200 crowns.\n\n![Bands](b.svg)\n", "b.svg": "<svg/>", "layoffs.mp4": "x"}
+    files = {
+        "hr/pay.tgz": tarred(pay),
+        "a.md": "# ledger\n\nText.\n",
+        "b.mp4": "x",
+        "pod.yaml": 'spec: {"openapi": "3.0"}',
+        ".env": "x",
+    }
+    project = build_wiki(files, '[[access]]\npaths = "hr/*.tgz"\nvisibility = "restricted"\nprincipals = ["group:hr"]')
+    assert finds(project, "4,200 crowns", "group:hr") and not finds(project, "4,200 crowns", "group:sales")
+    assert "![Bands](" in project.wiki().page("Pay").markdown
+    assert project.report.exit_status == 0
+    assert [(one.suffix, one.count) for one in project.report.documents.skipped] == [(".mp4", 2), (".yaml", 1)]
+    assert "Skipped 2 .mp4 files (such as b.mp4): this kind of file is not read." in project.report.notices
+    assert [(finding.summary, finding.paths) for finding in project.wiki().health("unread").findings] == [
+        ("Skipped 2 .mp4 files: this kind of file is not read.", ("b.mp4", "hr/pay.tgz/layoffs.mp4")),
+        ("Skipped 1 .yaml file: only YAML that describes an API is read.", ("pod.yaml",)),
+    ]
+    assert "mp4" not in repr(project.wiki(principals=["group:sales"]).health())
+    assert not project.build({"b.mp4": None}).published
+    assert "Skipped 1 .mp4 file:" in repr(project.wiki().health("unread"))

@@ -8,6 +8,7 @@ from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.names import HAS_HAN
+from wiki_pipeline.path_patterns import as_markdown
 from wiki_pipeline.records import SectionText
 
 _BRACKETED = re.compile(r"([^()（）]{1,80}?)\s*[(（]([^()（）]{1,60})[)）]")
@@ -19,7 +20,7 @@ _EXPORT_ID = re.compile(r" [0-9a-f]{32}$")
 
 def of_document(title: str | None, path: str, lexicon: Lexicon) -> str:
     """The name of a document's own subject. A title that any document could have yields to the folder."""
-    file = PurePosixPath(path)
+    file = PurePosixPath(as_markdown(path))
     stem = _EXPORT_ID.sub("", file.stem)
     stem = re.sub(r"[._](?:en|zh)(?:[-_][A-Za-z]{2,4})?$", "", stem)
     name = next(iter(names_in(title or stem, lexicon)), stem)

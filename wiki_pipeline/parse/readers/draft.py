@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
@@ -23,6 +24,10 @@ class Draft:
         self._page_starts: list[int] = []
         #: For each open level of a list: its depth in the file, its marker's width and its last number.
         self._levels: list[tuple[int, int, int]] = []
+        self._ocr_spans: list[tuple[int, int, float]] = []
+        self.pictures: dict[str, bytes] = {}
+        self.seen_pictures: set[object] = set()
+        self.notices: list[str] = []
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -73,11 +78,27 @@ class Draft:
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         self.block(table(rows))
 
+    def picture(self, name: str, data: bytes, description: str) -> None:
+        """`name` is the hash of the data with a suffix, so the text changes when the picture does."""
+        self.pictures[name] = data
+        self.block(image(description, f"embedded:{name}"))
+
+    @contextmanager
+    def read_by_ocr(self, confidence: float) -> Iterator[None]:
+        """Marks what is added meanwhile: in its chunks, and with a line under it."""
+        start = self._length
+        yield
+        if self._length > start:
+            page = f"page {len(self._page_starts)}, " if self._page_starts else ""
+            self.block(f"[Read by OCR: {page}confidence {int(100 * confidence)}%]")
+            self._ocr_spans.append((start, self._length, round(confidence, 3)))
+
     def markdown(self) -> str:
         return "".join(self._parts) + "\n" if self._parts else ""
 
     def document(self, **fields: Any) -> ParsedDocument:
-        return from_markdown(self.markdown(), page_starts=self._page_starts, **fields)
+        fields |= {"pictures": self.pictures, "notices": (*fields.get("notices", ()), *self.notices)}
+        return from_markdown(self.markdown(), page_starts=self._page_starts, ocr_spans=self._ocr_spans, **fields)
 
     def _append(self, markdown: str, gap: str) -> None:
         self._parts.append(gap + markdown if self._parts else markdown)

@@ -19,15 +19,22 @@ _TELLING_PARTS = {
     "xl/workbook.xml": ".xlsx",
     "META-INF/container.xml": ".epub",
 }
+_OPENDOCUMENT = {b"text": ".odt", b"spreadsheet": ".ods", b"presentation": ".odp"}
 #: What libraries and templates leave in a file that nobody signed.
 _NOBODY = frozenset({"python-docx", "openpyxl", "unknown", "user", "admin", "administrator", "microsoft office user"})
 _NO_TITLE = frozenset({"powerpoint presentation", "word document", "untitled", "presentation"})
 
 
 def package_suffix(data: bytes, limits: Limits) -> str | None:
-    """The format that an archive's parts show. Nothing is unpacked."""
-    names = checked_archive(data, limits, limits.unpacked_megabytes << 20).namelist()
-    return next((_TELLING_PARTS[name] for name in names if name in _TELLING_PARTS), None)
+    """The format that an archive's parts show."""
+    archive = checked_archive(data, limits, limits.unpacked_megabytes << 20)
+    told = (_TELLING_PARTS[name] for name in archive.namelist() if name in _TELLING_PARTS)
+    return next(told, None) or opendocument_suffix(archive)
+
+
+def opendocument_suffix(archive: zipfile.ZipFile) -> str | None:
+    stated = archive.open("mimetype").read(100) if "mimetype" in archive.namelist() else b""
+    return next((suffix for kind, suffix in _OPENDOCUMENT.items() if b"opendocument." + kind in stated), None)
 
 
 def checked_archive(data: bytes, limits: Limits, room: int) -> zipfile.ZipFile:

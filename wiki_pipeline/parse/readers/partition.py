@@ -27,3 +27,14 @@ def partitioner(name: str) -> ModuleType:
 def elements(name: str, **arguments: Any) -> list[Any]:
     # An empty language turns off its detection, which we do on the finished text.
     return getattr(partitioner(name), f"partition_{name}")(languages=[""], **arguments)
+
+
+def picture_element(data: bytes, description: str, holder: Any, metadata: Any = None) -> Any:
+    """`holder` is the XML that shows the picture, and may crop it."""
+    from unstructured.documents.elements import Image
+
+    element: Any = Image(description, metadata=metadata)
+    cropping: Any = next(holder.iter("{*}srcRect"), {})
+    written = (cropping.get(side, "0") for side in "ltrb")
+    element.picture = data, description, tuple(float(x[:-1]) / 100 if "%" in x else int(x) / 1e5 for x in written)
+    return element

@@ -37,6 +37,7 @@ class Line:
     rows: list[list[str]] = field(default_factory=list)  # set when the line stands for a table
     margin: float = 0  # the right edge of its column
     at_edge: bool = False  # of the page, where running heads and page numbers lie
+    links: list[tuple[str, str]] = field(default_factory=list)  # the letters that are a link, and its address
 
     def __post_init__(self) -> None:
         self.left, self.right = self.words[0].left, max(word.right for word in self.words)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
+from itertools import groupby
 from typing import Any
 
 from pdfplumber.page import Page
@@ -20,6 +21,7 @@ _MOST_BOXES = 200
 
 def lines_of(page: Any) -> list[Line]:
     """Text that runs sideways is read from the page turned its way, after the upright text."""
+    links = list(_links(page))  # before tables take their letters
     turns = [pdf_letters.turn_of(letter) for letter in page.chars]
     counts = Counter(turn for turn in turns if turn is not None) or Counter([0])
     views = {turn: _turned(page, turn) for turn in sorted(counts)}
@@ -46,7 +48,26 @@ def lines_of(page: Any) -> list[Line]:
         sides.append(_Side(view, own + values, others, is_mirrored))
     for side in sides:  # first, since a table takes its sideways headers with it
         side.take_tables()
-    return [line for side in sides for line in side.lines()]
+    lines = [line for side in sides for line in side.lines()]
+    for height, letters, address in links:
+        for line in lines:
+            if line.top <= height <= line.bottom and letters in "".join(f"{line.text}{line.rows}".split()):
+                line.links.append((letters, address))
+                break
+    return lines
+
+
+def _links(page: Any) -> Iterator[tuple[float, str, str]]:
+    """For each line of each link, from the top: how far down it lies, its letters and its address."""
+    try:
+        annotations = sorted(page.hyperlinks, key=lambda found: (round(found["top"]), found["x0"]))
+    except (ValueError, TypeError, KeyError, AttributeError):  # a faulty annotation is no reason to lose the text
+        return
+    for found in annotations:
+        held = filter(Box(found["x0"], found["top"], found["x1"], found["bottom"]).holds, page.chars)
+        for height, letters in groupby(held, lambda letter: (letter["top"] + letter["bottom"]) // 2):
+            if words := "".join("".join(letter["text"] for letter in letters).split()).strip(".,;"):
+                yield height, words, found["uri"]
 
 
 def _turned(page: Any, turn: int) -> Any:

@@ -12,8 +12,9 @@ from pptx.shapes.group import GroupShape
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
-from wiki_pipeline.parse.readers.draft import Draft, add_table_element, image, is_monospaced, link
+from wiki_pipeline.parse.readers.draft import Draft, add_table_element, is_monospaced, link
 from wiki_pipeline.parse.readers.package import properties, transitional
+from wiki_pipeline.parse.readers.pictures import add_picture
 from wiki_pipeline.parse.readers.slide_text import label, simplify
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
@@ -62,7 +63,9 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
 def _add(draft: Draft, element: Any) -> None:
     if element.category == "Table":
         add_table_element(draft, element)
-    elif element.category == "Image" or element.text.startswith("```"):
+    elif element.category == "Image":
+        add_picture(draft, *element.picture)
+    elif element.text.startswith("```"):
         draft.block(element.text)
     elif element.category == "ListItem":
         draft.item(element.text, element.metadata.category_depth or 0)
@@ -115,7 +118,7 @@ def _add_chart(draft: Draft, chart: Any) -> None:
 class _Pictures:
     @classmethod
     def iter_elements(cls, picture: Any, opts: Any) -> Iterator[Any]:
-        from unstructured.documents.elements import Image
-
         description = "".join(picture._element.xpath("./p:nvPicPr/p:cNvPr/@descr"))
-        yield Image(image(description, f"embedded:{picture.name}"), metadata=opts.text_metadata())
+        relation = picture.part.rels.get(picture._element.blip_rId)
+        data = relation.target_part.blob if relation and not relation.is_external else b""
+        yield partition.picture_element(data, description, picture._element, opts.text_metadata())

@@ -23,7 +23,11 @@ _NOT_IN_XML = re.compile(
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
-    root = tree(decode(data))
+    return from_source(decode(data))
+
+
+def from_source(source: str) -> ParsedDocument:
+    root = tree(source)
     meta = {(tag.get("name") or tag.get("property") or "").lower(): tag.get("content") for tag in root.iter("meta")}
     title = " ".join((root.findtext("head/title") or "").split())
     content = main_content(root)

@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import PurePosixPath
 from typing import Any
 
 import docx
@@ -15,8 +14,9 @@ from docx.text.paragraph import Paragraph
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
-from wiki_pipeline.parse.readers.draft import Draft, add_table_element, image, is_monospaced, link
+from wiki_pipeline.parse.readers.draft import Draft, add_table_element, is_monospaced, link
 from wiki_pipeline.parse.readers.package import properties, transitional
+from wiki_pipeline.parse.readers.pictures import add_picture
 from wiki_pipeline.parse.readers.word_numbers import write_numbers
 from wiki_pipeline.parse.readers.word_text import Styles, simplify, unnest_tables
 from wiki_pipeline.records import ParsedDocument
@@ -64,7 +64,7 @@ def _add(draft: Draft, element: Any, style: str, has_title: bool) -> None:
     if element.category == "Table":
         add_table_element(draft, element)
     elif element.category == "Image":
-        draft.block(element.text)
+        add_picture(draft, *element.picture)
     elif element.category == "Title" and style != "Subtitle":
         draft.heading(depth + 1 + (has_title and style != "Title"), markup.escape(element.text))
     elif element.category == "ListItem":
@@ -189,10 +189,10 @@ def _notes(document: Any, styles: Styles) -> Iterator[str]:
 class _Pictures:
     @classmethod
     def iter_elements(cls, paragraph: Paragraph, opts: Any) -> Iterator[Any]:
-        from unstructured.documents.elements import Image
-
         for drawing in paragraph._p.xpath(".//w:drawing[.//a:blip]"):
             described: Any = next(drawing.iter(qn("wp:docPr")), {})
-            relation = paragraph.part.rels.get(next(drawing.iter(qn("a:blip"))).get(qn("r:embed")))
-            name = PurePosixPath(relation.target_ref).name if relation else "image"
-            yield Image(image(described.get("descr") or described.get("title") or "", f"embedded:{name}"))
+            for blip in drawing.iter(qn("a:blip")):
+                relation = paragraph.part.rels.get(blip.get(qn("r:embed")))
+                data = relation.target_part.blob if relation and not relation.is_external else b""
+                description = described.get("descr") or described.get("title") or ""
+                yield partition.picture_element(data, description, blip.getparent())

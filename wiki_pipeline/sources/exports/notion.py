@@ -30,6 +30,11 @@ def members(files: dict[str, bytes]) -> list[Member]:
     return [Member(paths[name], _relinked(name, files[name], paths), ids.get(name)) for name in kept]
 
 
+def has_id(name: str) -> bool:
+    """Whether it is a page or lies under one. A title may begin with a dot, but not as macOS's extra files do."""
+    return bool(re.search(r" [0-9a-f]{32}", name)) and "/._" not in f"/{name}"
+
+
 def _is_sitemap(name: str, top: int) -> bool:
     """It names every page, whoever may read it. An attachment of that name lies deeper than the `top` pages."""
     return posixpath.basename(name) == "index.html" and name.count("/") <= top

@@ -81,6 +81,7 @@ class Chunk(Row, frozen=True):
     page: PageNumber = None
     header_start: Annotated[int | None, col("For a piece of a cut table: where its header starts.")] = None
     header_end: Annotated[int | None, col("Where that header ends.")] = None
+    ocr_confidence: Annotated[float | None, col("From 0 to 1 if OCR read some of it, and else null.")] = None
 
 
 class Sentence(Row, frozen=True):

@@ -24,14 +24,21 @@ class ListedFile(Row, frozen=True):
     modified_at: Annotated[datetime | None, col("The file's own time.")] = None
     url: Annotated[str | None, col("The editable original.")] = None
     problem: Annotated[str | None, col("Why it cannot be read, if the listing already shows that.")] = None
-    export: Annotated[str | None, col("The path of the export ZIP that holds it.")] = None
+    export: Annotated[str | None, col("The path of the archive that holds it.")] = None
     page_id: Annotated[str | None, col("Its id in Confluence or Notion.")] = None
+    pictures: Annotated[tuple[str, ...] | None, col("Where it names pictures, if there are any beside it.")] = None
 
 
 class ListedPicture(ListedFile, frozen=True):
     """A picture file as a listing of the sources found it, whether or not a document shows it."""
 
     table = "listed_pictures"
+
+
+class SkippedFile(ListedFile, frozen=True):
+    """A file that is not read, for the reason in `problem`. Hidden and excluded files are not listed."""
+
+    table = "skipped_files"
 
 
 class BuiltFile(Row, frozen=True):
@@ -49,6 +56,7 @@ class BuiltFile(Row, frozen=True):
     extracted: Annotated[str | None, col("The extraction in use.")] = None
     failure: Annotated[str | None, col("Why it, or some of its sections, failed.")] = None
     settled: Annotated[bool, col("False if the next build tries it again although it has not changed.")] = True
+    skipped: Annotated[str | None, col("Why it is no document, if only reading it showed that.")] = None
 
 
 class Restriction(Row, frozen=True):

@@ -1,0 +1,109 @@
+"""ODT, ODS and ODP, through anydoc. The file is first rewritten so that its plain text says what it shows."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+from lxml import etree
+
+from wiki_pipeline.errors import Unreadable
+from wiki_pipeline.markup.raised import lowered, raised
+from wiki_pipeline.parse.readers.anydoc_blocks import Writer
+from wiki_pipeline.parse.readers.package import opendocument_suffix, xml_part
+from wiki_pipeline.parse.structure import timestamp
+from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.settings.limits import Limits
+
+_OFFICE, _TEXT, _TABLE, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "text", "table", "style")
+)
+_UNSEEN = (f"{_OFFICE}annotation", f"{_TEXT}page-number", f"{_TEXT}table-of-content", f"{_TEXT}tracked-changes")
+
+
+def read(data: bytes, limits: Limits) -> ParsedDocument:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    names, kind = archive.namelist(), (opendocument_suffix(archive) or ".odt")[1:]
+    if "META-INF/manifest.xml" in names and b":encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise Unreadable("it is encrypted; save a copy without the password")
+    content = xml_part(archive, "content.xml")
+    styles = _Styles([xml_part(archive, "styles.xml"), content] if "styles.xml" in names else [content])
+    etree.strip_elements(content, *_UNSEEN, with_tail=False)
+    notices = _simplify_sheets(content, styles)
+    _write_looks(content, styles)
+    _raise_title(content, styles)
+    rewritten = io.BytesIO()
+    with zipfile.ZipFile(rewritten, "w") as copy:
+        for name in dict.fromkeys(names):
+            copy.writestr(name, etree.tostring(content) if name == "content.xml" else archive.read(name))
+    meta = xml_part(archive, "meta.xml") if "meta.xml" in names else etree.Element("meta")
+    draft = Writer(rewritten.getvalue(), kind).write()
+    first_slide = re.match(r"## (.*)", draft.markdown()) if kind == "odp" else None
+    return draft.document(
+        titled_by_heading=kind == "odt",
+        fallback_title=first_slide[1] if first_slide else meta.findtext(".//{*}title"),
+        author=meta.findtext(".//{*}initial-creator") or meta.findtext(".//{*}creator"),
+        modified_at=timestamp(meta.findtext(".//{*}date")),
+        notices=tuple(notices),
+    )
+
+
+class _Styles:
+    def __init__(self, parts: list[Any]) -> None:
+        self._named = {style.get(f"{_STYLE}name"): style for part in parts for style in part.iter(f"{_STYLE}style")}
+        self._looks: dict[str | None, dict[str, str]] = {None: {}}
+
+    def look(self, name: str | None) -> dict[str, str]:
+        """A style's properties with those that it inherits. The names of its ancestors are keys too."""
+        if name not in self._looks:
+            self._looks[name] = {}  # styles can be based on each other in a circle
+            style = self._named.get(name, etree.Element("style"))
+            own = {key.rpartition("}")[2]: value for group in style for key, value in group.items()}
+            self._looks[name] = self.look(style.get(f"{_STYLE}parent-style-name")) | own | {str(name): ""}
+        return self._looks[name]
+
+
+def _simplify_sheets(content: Any, styles: _Styles) -> list[str]:
+    """Hidden sheets go, and dates become ISO, as in other workbooks."""
+    notices = []
+    for sheet in content.findall(f"*/{_OFFICE}spreadsheet/{_TABLE}table"):
+        if styles.look(sheet.get(f"{_TABLE}style-name")).get("display") == "false":
+            notices.append(f'the hidden sheet "{sheet.get(f"{_TABLE}name")}" was not read')
+            sheet.getparent().remove(sheet)
+    for cell in content.iter(f"{_TABLE}table-cell"):
+        if date := cell.get(f"{_OFFICE}date-value"):
+            cell[:] = [etree.Element(f"{_TEXT}p")]
+            cell[0].text = date.removesuffix("T00:00:00").replace("T", " ")
+    return notices
+
+
+def _write_looks(content: Any, styles: _Styles) -> None:
+    for element in content.iter(f"{_TEXT}span", f"{_TEXT}p"):
+        look = styles.look(element.get(f"{_TEXT}style-name"))
+        if element.getparent().tag == f"{_TABLE}table-cell":
+            look = styles.look(element.getparent().get(f"{_TABLE}style-name")) | look
+        if change := _change(look):
+            for part in element.iter():
+                part.text = part.text and change(part.text)
+                part.tail = part.tail and (part.tail if part is element else change(part.tail))
+
+
+def _change(look: dict[str, str]) -> Callable[[str], str] | None:
+    height = look.get("text-position", "0").partition(" ")[0]
+    if look.get("text-line-through-style", "none") != "none":
+        return lambda text: ""
+    if height.startswith(("sub", "-")):
+        return lowered
+    return raised if height.strip("0.%") else None
+
+
+def _raise_title(content: Any, styles: _Styles) -> None:
+    """A paragraph in the style Title becomes the heading over all others."""
+    paragraphs = content.iterfind(f"*/{_OFFICE}text/{_TEXT}p")
+    title = next((one for one in paragraphs if "Title" in styles.look(one.get(f"{_TEXT}style-name"))), None)
+    if title is not None:
+        for heading in content.iter(f"{_TEXT}h"):
+            heading.set(f"{_TEXT}outline-level", str(int(heading.get(f"{_TEXT}outline-level", "1")) + 1))
+        title.tag = f"{_TEXT}h"
+        title.set(f"{_TEXT}outline-level", "1")
