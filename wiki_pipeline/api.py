@@ -138,7 +138,8 @@ class Wiki:
         """The kept versions, newest first."""
         from wiki_pipeline.query.history import log
 
-        return log(self.home, self.at, with_counts=self.principals is None)
+        is_operator = self.principals is None
+        return log(self.home, self.at, with_counts=is_operator, reader=None if is_operator else self.view())
 
     def diff(self, old: int | str, new: int | str) -> Diff:
         from wiki_pipeline.query.changes import diff
@@ -156,11 +157,11 @@ class Wiki:
 
         return queue(self.view(), kind)
 
-    def decide(self, author: str | None = None) -> Decider:
+    def decide(self, author: str | None = None, note: str = "") -> Decider:
         """Records decisions. They take effect with the next build."""
         from wiki_pipeline.query.decide import Decider
 
-        return Decider(self.view(), author)
+        return Decider(self.view(), author, note)
 
     def build(
         self,
@@ -170,13 +171,16 @@ class Wiki:
         documents: bool = True,
         allow_removal: bool = False,
     ) -> BuildReport:
-        """Materializes what is due, and publishes. `documents=False` leaves the sources unread."""
+        """Materializes what is due, and publishes. `documents=False` leaves the sources unread, and a rollback be."""
         from wiki_pipeline.compiler.driver import run_build
         from wiki_pipeline.compiler.estimate import estimate
+        from wiki_pipeline.query.history import standing_rollback
 
         home, given = self._as_operator(), os.fspath(source) if source else None
         if source == "":
             raise WikiError("The source is an empty text. Give a folder or a bucket URL.")
+        if not documents and (reason := standing_rollback(home)):
+            raise WikiError(reason)
         if dry_run:
             return estimate(home, given, allow_removal=allow_removal)
         return run_build(home, _materialize, given, documents=documents, allow_removal=allow_removal)
@@ -187,11 +191,14 @@ class Wiki:
 
         return check_models(self._as_operator())
 
-    def rollback(self, version: int | str) -> BuildReport:
+    def rollback(self, version: int | str, author: str | None = None) -> BuildReport:
         """Publishes a kept version again, as a new one."""
         from wiki_pipeline.compiler.driver import republish
+        from wiki_pipeline.query.history import sign_rollback
 
-        return republish(self._as_operator(), version)
+        report = republish(home := self._as_operator(), version)
+        sign_rollback(home, report.version or 0, author)
+        return report
 
     def promote(self) -> BuildReport:
         """Publishes the candidate that the gate holds."""

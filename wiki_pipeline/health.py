@@ -1,6 +1,7 @@
 """The health report. The SQL models `health_*` hold its rules, and this runs them on what a reader may see."""
 
-from collections.abc import Container, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from threading import Lock
 from typing import Any
@@ -13,7 +14,9 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.dead_links import find_dead_links
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.upkeep import find_upkeep
-from wiki_pipeline.query import review
+from wiki_pipeline.query import feedback, review
+from wiki_pipeline.render.citations import line_at
+from wiki_pipeline.render.review_notes import shortened
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.store import versions
@@ -27,6 +30,8 @@ from wiki_pipeline.view import View
 #: Each kind of finding with its heading, in the order of the report: what misleads a reader comes first.
 KINDS = {
     "unread": "Files that could not be read",
+    "flagged": "Flagged by readers",
+    "wrong_answer": "Answers reported as wrong",
     "contradiction": "Contradictions",
     "broken_link": "Broken links",
     "unanswered": "Questions with no answer",
@@ -58,7 +63,7 @@ class Finding(Struct, frozen=True):
     paths: tuple[str, ...]
     owners: tuple[str, ...] = ()
     places: tuple[Place, ...] = ()
-    #: For `unanswered`, the question as it was last asked.
+    #: For `unanswered` and `wrong_answer`, the question as it was last asked.
     question: str | None = None
 
 
@@ -75,7 +80,7 @@ class Health(Struct, frozen=True):
 
 def report(view: View, kind: str | None = None, owner: str | None = None) -> Health:
     """`owner` keeps the findings in documents of that owner, as `sre`, `#sre`, `@acme/sre` or "SRE team"."""
-    findings = _findings(view)
+    findings = [*_findings(view), *_flagged(view), *_wrong_answers(view)]
     if view.principals is None:
         findings = [*findings, *_unanswered(view)]
     order = list(dict.fromkeys([*KINDS, *(finding.kind for finding in findings)]))
@@ -150,7 +155,6 @@ def _unanswered(view: View) -> list[Finding]:
         query_log.attach(connection, view.home)
         questions = database.run_query(connection, _QUESTIONS)
     tables, findings = view.tables, []
-    owners = {row.doc_id: row.owners for row in tables.memo(find_upkeep, view.home.vocabulary)}
     for row in questions:
         if row["last_asked"].replace(tzinfo=UTC) < datetime.now(UTC) - _QUESTIONS_LAST:
             continue
@@ -158,14 +162,41 @@ def _unanswered(view: View) -> list[Finding]:
         question, times = " ".join(row["question"].split()), row["times_asked"]
         asked = f"asked {times} times, last" if times > 1 else "asked"
         advice = "Answer it in the nearest document, or a new one." if documents else "Answer it in a new document."
-        findings.append(
-            Finding(
-                "unanswered",
-                f"“{question}” was {asked} on {row['last_asked']:%Y-%m-%d}. {advice}",
-                tuple(sorted({one.path for one in documents})),
-                tuple(sorted({owner for one in documents for owner in owners.get(one.doc_id, ())})),
-                tuple(Place(one.source, one.path, doc_id=one.doc_id) for one in documents),
-                question,
-            )
-        )
+        summary = f"“{question}” was {asked} on {row['last_asked']:%Y-%m-%d}. {advice}"
+        findings.append(_finding(view, "unanswered", summary, list(map(_whole, documents)), question))
     return findings
+
+
+def _flagged(view: View) -> Iterator[Finding]:
+    for item in review.queue(view, "flag"):
+        (at,) = item.evidence
+        line = line_at(view.tables, view.tables.get(Document, at.doc_id), at.char_start)
+        place = Place(at.source, at.path, line, at.doc_id, at.char_start, at.char_end)
+        yield _finding(view, "flagged", f"“{shortened(at.quote)}” was {item.reason}", [place])
+
+
+def _wrong_answers(view: View) -> Iterator[Finding]:
+    """Each question whose last vote says so, the latest first."""
+    by_question = defaultdict(list)
+    for vote in reversed(feedback.votes(view)):
+        by_question[vote.question.casefold()].append(vote)
+    for votes in by_question.values():
+        if (last := votes[0]).helped or last.at < datetime.now(UTC) - _QUESTIONS_LAST:
+            continue
+        helped = sum(vote.helped for vote in votes)
+        summary = f"“{last.question}” got a wrong answer, says {last.author} on {last.at:%Y-%m-%d}"
+        summary += f" ({len(votes) - helped} wrong, {helped} helped)." if votes[1:] else "."
+        summary += f" Expected: {last.note}" * bool(last.note)
+        places = [_whole(one) for path in last.paths for one in view.tables.where(Document, path=path)]
+        yield _finding(view, "wrong_answer", summary, places, last.question)
+
+
+def _whole(document: Document) -> Place:
+    return Place(document.source, document.path, doc_id=document.doc_id)
+
+
+def _finding(view: View, kind: str, summary: str, places: list[Place], question: str | None = None) -> Finding:
+    upkeep, doc_ids = view.tables.memo(find_upkeep, view.home.vocabulary), {place.doc_id for place in places}
+    owners = {owner for row in upkeep if row.doc_id in doc_ids for owner in row.owners}
+    paths = {place.path for place in places}
+    return Finding(kind, summary, tuple(sorted(paths)), tuple(sorted(owners)), tuple(places), question)

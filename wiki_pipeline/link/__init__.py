@@ -17,6 +17,6 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "Judging", "cluster", "decisions", "find", "names", "relate"]
 
-VERSION = "11"
+VERSION = "12"
 
 __getattr__ = lazy.exports(__name__, Judging="verdicts", cluster="clusters", decisions="decisions", relate="relations")

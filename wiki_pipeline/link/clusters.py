@@ -15,6 +15,7 @@ from wiki_pipeline.link.grouping import BY_VECTORS, Grouping
 from wiki_pipeline.link.lasting_ids import assign_ids
 from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.settlements import in_force
 from wiki_pipeline.link.standing import with_standing
 from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -49,6 +50,14 @@ def cluster(
 
 def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
     """All of `cluster` but the scan for mentions."""
+    linked = _identify(tables, previous, vocabulary)
+    # Only the entities show that a settled conflict is gone, as when the merge that made it is undone.
+    if (decisions := in_force(linked)) != list(tables.rows(Decision)):
+        return tables.with_rows(_identify(tables.with_rows({Decision: decisions}), previous, vocabulary).given)
+    return linked
+
+
+def _identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:
     claims, withdrawn = apply_decisions(tables)
     corpus = Corpus(tables.with_rows({Claim: claims, WithdrawnClaim: withdrawn}), lexicon_of(vocabulary))
     claims, withdrawn = apply_decisions(tables, gathered_claims(corpus))

@@ -7,8 +7,9 @@ from msgspec.structs import astuple, replace
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.kinds import BUILT_IN
+from wiki_pipeline.link import lines
 from wiki_pipeline.link.names import key
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
@@ -42,21 +43,55 @@ def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[lis
     extracted = tables.with_rows({Claim: claims})
     outcomes: dict[str, Claim | None] = {}
     added: dict[str, Claim] = {}
+    marked: dict[str, WithdrawnClaim] = {}
     for decision in decisions:
         for cited in () if _has_lapsed(decision, extracted) else decision.data.get("withdraw", ()):
+            if "mark" in cited and (line := lines.marked(extracted, cited)):
+                marked[line.claim_id] = line
+                near = extracted.where(Claim, section_id=line.section_id)
+                outcomes |= dict.fromkeys(claim.claim_id for claim in near if lines.falls_with(claim, line))
             for claim in cited_claims(extracted, cited):
-                standing = outcomes.get(claim.claim_id) or claim
-                changes = decision.data.get("set")
-                outcomes[claim.claim_id] = _corrected(standing, changes) if changes else None
+                standing, changes = outcomes.get(claim.claim_id, claim), _changes(decision, claim)
+                outcomes[claim.claim_id] = _corrected(standing, changes) if standing and changes else None
+                outcomes |= dict.fromkeys(row.claim_id for row in _gathered_repeats(extracted, claim))
         if decision.approved and "claim" in decision.data:
             added |= {claim.claim_id: claim for claim in written_claims(tables, decision.data["claim"])}
     outcomes |= dict.fromkeys(_denied_aliases(claims, decisions))
     withdrawn = [WithdrawnClaim(*astuple(claim)) for claim in claims if claim.claim_id in outcomes]
+    withdrawn += marked.values()
     kept = [outcome for claim in claims if (outcome := outcomes.get(claim.claim_id, claim))]
     if restored or added:
         place = {document.doc_id: number for number, document in enumerate(tables.rows(Document))}
         kept = sorted([*kept, *added.values()], key=lambda claim: (place[claim.doc_id], claim.char_start))
     return kept, withdrawn
+
+
+def withdrawn_by(tables: Tables) -> dict[str, list[Claim]]:
+    """The withdrawn claims that each decision names. Get it with `tables.memo`."""
+    withdrawn = tables.with_rows({Claim: tables.rows(WithdrawnClaim)})
+
+    def named(cited: dict[str, Any]) -> Sequence[Claim]:
+        line = lines.marked(tables, cited) if "mark" in cited else None
+        return withdrawn.where(Claim, claim_id=line.claim_id) if line else cited_claims(withdrawn, cited)
+
+    return {
+        decision.decision_id: [claim for cited in decision.data["withdraw"] for claim in named(cited)]
+        for decision in tables.rows(Decision)
+        if "withdraw" in decision.data
+    }
+
+
+def _changes(decision: Decision, claim: Claim) -> dict[str, str]:
+    """Empty if the whole claim goes. Older settlements of a default do not say that they are about that alone."""
+    is_default = decision.kind == "conflict" and claim.kind == Kind.PARAMETER
+    return dict(decision.data.get("set") or ({"default": ""} if is_default else {}))
+
+
+def _gathered_repeats(tables: Tables, claim: Claim) -> list[Claim]:
+    """An overruled value must not come back as a statement or a guide, even of a concept that is found later."""
+    near = tables.where(Claim, section_id=claim.section_id) if claim.kind == Kind.DISPUTED else ()
+    quoting = (row for row in near if row.gathered and row.kind in (Kind.STATEMENT, Kind.GUIDE))
+    return [row for row in quoting if overlap(row, claim) and claim.value in row.quote]
 
 
 def _has_lapsed(decision: Decision, tables: Tables) -> bool:
@@ -97,6 +132,8 @@ def _in_source(document: Document, cited: dict[str, Any]) -> bool:
 
 def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
     """The claims that `cite` named, as they are now."""
+    if "mark" in cited:  # a line, which is no claim
+        return []
     stated = cited.get("qualifiers", {})
     alike = [
         claim

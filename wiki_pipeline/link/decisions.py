@@ -8,7 +8,7 @@ import os
 from collections.abc import Container
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
@@ -30,6 +30,11 @@ class _CitedClaim(TypedDict):
     path: str
     quote: str
     qualifiers: NotRequired[dict[str, str]]
+    # Of a marked line.
+    mark: NotRequired[Literal["wrong", "outdated"]]
+    instead: NotRequired[str]
+    headings: NotRequired[list[str]]
+    repeat: NotRequired[Annotated[int, msgspec.Meta(ge=0)]]
 
 
 class _Side(TypedDict):
@@ -79,13 +84,17 @@ def recorded(home: Home) -> list[Decision]:
     return sorted(by_id.values(), key=lambda decision: decision.decided_at)
 
 
+def signature(author: str | None) -> str:
+    return author or os.environ.get("WIKI_AUTHOR") or getpass.getuser()
+
+
 def record(home: Home, kind: str, *, author: str | None = None, **fields: Any) -> Decision:
     """Keeps a new decision. `fields` are further columns of `Decision`."""
     now = datetime.now(UTC)
     decision = Decision(
         decision_id=make_id("d", kind, fields, now),
         kind=kind,
-        author=author or os.environ.get("WIKI_AUTHOR") or getpass.getuser(),
+        author=signature(author),
         decided_at=now.isoformat(timespec="microseconds"),
         **fields,
     )
@@ -95,10 +104,17 @@ def record(home: Home, kind: str, *, author: str | None = None, **fields: Any) -
     return decision
 
 
-def undo(home: Home, identifier: str, only_by: str | None = None, among: Container[str] | None = None) -> Decision:
+def undo(
+    home: Home,
+    identifier: str,
+    only_by: str | None = None,
+    among: Container[str] | None = None,
+    author: str | None = None,
+) -> Decision:
     """Removes the decision with this id, or those that answer the review item with this id.
 
     `only_by` is an author and `among` holds decisions' ids. Whatever they rule out counts as absent.
+    `author` is who undoes it.
     """
     found = {
         path: row
@@ -109,9 +125,19 @@ def undo(home: Home, identifier: str, only_by: str | None = None, among: Contain
     }
     if not found:
         raise NotFound(f"No decision has the id {identifier}. `wiki review decisions` lists them.")
-    for path in found:
+    for path, row in found.items():
+        home.store.save(_undoing(row.decision_id), msgspec.structs.replace(row, author=signature(author)))
         path.unlink(missing_ok=True)
     return max(found.values(), key=lambda decision: decision.decided_at)
+
+
+def undone(home: Home, decision_id: str) -> Decision | None:
+    """A decision that was taken back, with whoever did that as its author."""
+    return home.store.load(_undoing(decision_id), Decision)
+
+
+def _undoing(decision_id: str) -> str:
+    return f"authors/{make_id('undo', decision_id)}.json"
 
 
 def _files(home: Home) -> dict[Path, Decision]:

@@ -3,14 +3,17 @@
 from collections.abc import Container, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from wiki_pipeline.kinds import declared, shown_as
 from wiki_pipeline.link.corrections import cited_claims
 from wiki_pipeline.link.literals import agree
+from wiki_pipeline.link.lookup import find
 from wiki_pipeline.link.sides import position, same_matter
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Subject
-from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -28,7 +31,33 @@ def kept_value(decision: Decision) -> str | None:
 
 def is_opposed(tables: Tables, withdrawn: dict[str, Any], kept: str, vocabulary: Vocabulary) -> bool:
     """Whether these tables state the side that was kept, against a claim that was withdrawn for it."""
-    return any(any(_opposing(tables, claim, kept, vocabulary)) for claim in cited_claims(tables, withdrawn))
+    claims = cited_claims(tables, withdrawn.get("translates", withdrawn))
+    return any(any(_opposing(tables, claim, kept, vocabulary)) for claim in claims)
+
+
+def in_force(linked: Tables) -> list[Decision]:
+    """The decisions, less what a settlement withdrew for a claim that is now about another entity."""
+    withdrawn = linked.with_rows({Claim: linked.rows(WithdrawnClaim)})
+
+    def about(cited: dict[str, Any], tables: Tables) -> set[frozenset[str]]:
+        claims = cited_claims(tables, cited) if cited["kind"] != Kind.DISPUTED else ()
+        return {named for claim in claims if "" not in (named := _entities_of(linked, claim))}
+
+    def left_of(decision: Decision) -> Decision:
+        kept = {one for cited in decision.data.get("kept", ()) for one in about(cited, linked)}
+        if not kept:  # a settlement outlasts the claim that it kept
+            return decision
+        left = [cited for cited in decision.data["withdraw"] if about(cited, withdrawn) <= kept]
+        return replace(decision, data=decision.data | {"withdraw": left})
+
+    return [left_of(decision) if "withdraw" in decision.data else decision for decision in linked.rows(Decision)]
+
+
+def _entities_of(linked: Tables, claim: Claim) -> frozenset[str]:
+    """A name that only a withdrawn claim used is no longer among its document's subjects. "" if it is nowhere."""
+    meant = {row.name: row.entity_id for row in linked.where(Subject, doc_id=claim.doc_id)}
+    names = [claim.subject, claim.value] if claim.kind == Kind.RELATION else [claim.subject]
+    return frozenset(meant.get(name) or next((row.entity_id for row in find(linked, name)), "") for name in names)
 
 
 def _opposing(tables: Tables, claim: Claim, kept: str, vocabulary: Vocabulary) -> Iterator[bool]:

@@ -1,20 +1,26 @@
 """What differs between two versions, in entities, claims and relations, and what caused it."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wiki_pipeline.access import open_view
 from wiki_pipeline.link.lasting_ids import inherited_ids
+from wiki_pipeline.link.lines import mark_of
 from wiki_pipeline.link.names import key
+from wiki_pipeline.query.changed_words import Span, around, changed_words
+from wiki_pipeline.query.history import is_rollback
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Relation
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.view import View
 
-SOURCE_EDIT, MODEL, DECISION, RULES = "source edit", "model", "decision", "rules"
+SOURCE_EDIT, MODEL, DECISION, RULES, ROLLBACK = "source edit", "model", "decision", "rules", "rollback"
 _SUMMARY_LENGTH = 120
 
 
@@ -24,6 +30,8 @@ class Difference(Struct, frozen=True):
     summary: str
     cause: str
     paths: tuple[str, ...]
+    #: For a claim with a counterpart in the other version: the spans of `summary` in which the two differ.
+    words: tuple[Span, ...] = ()
 
 
 class Diff(Struct, frozen=True):
@@ -35,6 +43,21 @@ class Diff(Struct, frozen=True):
 
 
 def diff(old: View, new: View) -> Diff:
+    found, restored = _compared(old, new), set[str]()
+    first, last = sorted((old.version, new.version))
+    for version in range(first + 1, last + 1) if first else ():
+        if is_rollback(versions.manifest_at(new.home.store, version).cause):
+            ends = (open_view(new.home, at, new.principals) for at in (version - 1, version))
+            step = found if last - first == 1 else _compared(*ends)
+            restored |= {row.id for row in (*step.entities, *step.claims, *step.relations)}
+
+    def explained(rows: list[Difference]) -> list[Difference]:
+        return [replace(row, cause=ROLLBACK) if row.id in restored else row for row in rows]
+
+    return Diff(old.version, new.version, *map(explained, (found.entities, found.claims, found.relations)))
+
+
+def _compared(old: View, new: View) -> Diff:
     tables, own_ids = _with_ids_from(old, new) if old.hidden or new.hidden else (new.tables, {})
     comparison = Comparison(old.tables, tables)
     entities = [replace(row, id=own_ids.get(row.id, row.id)) for row in comparison.entities()]
@@ -65,12 +88,21 @@ class Comparison:
         return list(self._entities())
 
     def claims(self) -> list[Difference]:
-        old, new = ({claim.claim_id: claim for claim in side.rows(Claim)} for side in (self._old, self._new))
+        """A claim that was reworded or corrected is removed as it was, and added as it is."""
+        old, new = map(_claims, (self._old, self._new))
+        gone, come = ([row for at, row in one.items() if at not in other] for one, other in ((old, new), (new, old)))
+        shown = {}
+        for was, now in _counterparts(gone, come):
+            fields = {name for name, _ in was.qualifiers.items() ^ now.qualifiers.items()} - {"default", "predicate"}
+            texts = [_in_full(claim, fields) for claim in (was, now)]
+            texts = texts if texts[0] != texts[1] else [_in_full(claim) + _words(claim) for claim in (was, now)]
+            for claim, text, spans in zip((was, now), texts, changed_words(*texts), strict=True):
+                shown[id(claim)] = around(text, spans, lead=_SUMMARY_LENGTH // 2)
         return [
-            Difference(change, claim_id, _describe(claim), self._cause_of(claim), self._paths([claim.doc_id]))
-            for change, these, others in (("removed", old, new), ("added", new, old))
-            for claim_id, claim in these.items()
-            if claim_id not in others
+            Difference(change, claim.claim_id, summary, self._cause_of(claim), self._paths([claim.doc_id]), words)
+            for change, claims in (("removed", gone), ("added", come))
+            for claim in claims
+            for summary, words in [shown.get(id(claim)) or (_describe(claim), ())]
         ]
 
     def relations(self) -> list[Difference]:
@@ -189,9 +221,43 @@ def _alterations(was: Entity, now: Entity) -> str:
     return f"{now.name}: {', '.join(parts)}" if parts else ""
 
 
-def _describe(claim: Claim) -> str:
+def _claims(tables: Tables) -> dict[object, Claim]:
+    """With the marks on lines. A correction keeps its claim's id, so what it says is part of its key."""
+    claims = [*tables.rows(Claim), *filter(mark_of, tables.rows(WithdrawnClaim))]
+    return {
+        (row.claim_id, row.subject, row.value, *row.qualifiers.items())
+        if row.extractor == DECISION
+        else row.claim_id: row
+        for row in claims
+    }
+
+
+def _counterparts(gone: list[Claim], come: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
+    """Those of one section and kind: with the same value, or else in their order."""
+    for place in (lambda row: (row.section_id, row.kind, row.value), lambda row: (row.section_id, row.kind)):
+        waiting, paired = defaultdict(list), set()
+        for claim in reversed(gone):
+            waiting[place(claim)].append(claim)
+        for now in come:
+            if waiting[place(now)]:
+                was = waiting[place(now)].pop()
+                paired |= {id(was), id(now)}
+                yield was, now
+        gone, come = ([row for row in side if id(row) not in paired] for side in (gone, come))
+
+
+def _in_full(claim: Claim, fields: Container[str] = ()) -> str:
     value = claim.quote if claim.kind == "passage" else claim.value
-    detail = claim.qualifiers.get("predicate") or claim.kind
+    detail = f"{mark} line" if (mark := mark_of(claim)) else claim.qualifiers.get("predicate") or claim.kind
     default = f" = {claim.qualifiers['default']}" if "default" in claim.qualifiers else ""
-    text = " ".join(f"{claim.subject}: {detail} {value}{default}".split())
+    others = (f"; {name}: {text}" for name, text in claim.qualifiers.items() if name in fields)
+    return " ".join(f"{claim.subject}: {detail} {value}{default}{''.join(others)}".split())
+
+
+def _words(claim: Claim) -> str:
+    return f" “{' '.join(claim.quote.split())}”"
+
+
+def _describe(claim: Claim) -> str:
+    text = _in_full(claim)
     return text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"

@@ -1,24 +1,34 @@
 """Checking a person's decision against the wiki, and recording it. It takes effect with the next build."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.kinds import declared
-from wiki_pipeline.link import decisions, find
+from wiki_pipeline.link import decisions, find, lines
 from wiki_pipeline.link.corrections import cite, written_claims
 from wiki_pipeline.link.literals import agree
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.queue import merge_item_id
 from wiki_pipeline.link.settlements import KEPT, with_repeats
-from wiki_pipeline.link.sides import overruled
+from wiki_pipeline.link.sides import overruled, same_matter
 from wiki_pipeline.link.sides import sides as sides_of
+from wiki_pipeline.query.feedback import checked_note
 from wiki_pipeline.query.review import decided_for, proposals
-from wiki_pipeline.query.sides import as_written, side
+from wiki_pipeline.query.sides import as_written, line_with, side
 from wiki_pipeline.records import Kind, SectionText, Statement
+from wiki_pipeline.render.review_notes import shortened
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
-from wiki_pipeline.store.tables.review import Decision, Proposal
+from wiki_pipeline.store.tables.review import Decision, Proposal, WithdrawnClaim
 from wiki_pipeline.view import View
+
+
+class AlreadyDecided(WikiError):
+    def __init__(self, decision: Decision) -> None:
+        super().__init__(
+            f"{decision.item_id} is decided already. `wiki review undo {decision.item_id}` takes that back."
+        )
+        self.decision = decision
 
 
 class Decider:
@@ -27,11 +37,13 @@ class Decider:
         self._author, self._note = author, note
 
     def approve(self, item_id: str, keep: str | None = None) -> Decision:
-        """Yes. For a conflict, `keep` is the right value or claim; without it both stay on the page."""
+        """Yes. `keep` is the name that a merge keeps, or a conflict's right value or claim; without it both stay."""
         item = self._item(item_id)
+        if item.kind == "merge":
+            return self._pair("merge", *self._kept_first(item, keep))
         if keep is not None:
             return self._settle(item, keep)
-        return self._pair("merge", *item.entity_ids) if item.kind == "merge" else self._answer(item, True)
+        return self.mark_flagged(item_id, lines.WRONG) if item.kind == "flag" else self._answer(item, True)
 
     def reject(self, item_id: str) -> Decision:
         """No: the two are different things, it is no conflict, or the proposal is wrong."""
@@ -43,7 +55,7 @@ class Decider:
         # Another person's decision may name what this reader cannot see.
         only_by = (self._author or "") if only_own or self._view.hidden else None
         readable = {row.decision_id: row for row in decided_for(self._view)}
-        return readable[decisions.undo(self._view.home, identifier, only_by, among=readable).decision_id]
+        return readable[decisions.undo(self._view.home, identifier, only_by, readable, self._author).decision_id]
 
     def merge(self, keep: str, other: str) -> Decision:
         """Two names are one thing, called by the first. A name may be an id, or `NAME@PATH`."""
@@ -56,7 +68,7 @@ class Decider:
     def reject_claim(self, claim_id: str) -> Decision:
         claim = self._claim(claim_id)
         summary = f"{claim.subject}: the {claim.kind} {claim.value} is wrong"
-        return self._record("reject", summary, [claim.subject], {"withdraw": [cite(self._tables, claim)]})
+        return self._record("reject", summary, [claim.subject], {"withdraw": self._in_every_language(claim)})
 
     def correct_claim(self, claim_id: str, changes: Mapping[str, str]) -> Decision:
         """Sets a claim's subject, value or qualifiers. An empty text removes a qualifier."""
@@ -70,8 +82,32 @@ class Decider:
         if "predicate" in changes:
             self._check_predicate(changes["predicate"])
         listed = ", ".join(f"{field} is {text or 'not stated'}" for field, text in changes.items())
-        data = {"withdraw": [cite(self._tables, claim, changes)], "set": dict(changes)}
+        data = {"withdraw": self._in_every_language(claim, changes), "set": dict(changes)}
         return self._record("correct", f"{claim.subject}, {claim.value}: {listed}", [claim.subject], data)
+
+    def line(self, path: str, text: str) -> lines.Line:
+        """The one sentence, table row or block of code in this document that holds the text."""
+        return line_with(self._tables, path, text)
+
+    def mark_line(self, line: lines.Line, mark: str, instead: str = "", item_id: str | None = None) -> Decision:
+        """`mark` is "wrong" or "outdated". `instead` is what a wrong sentence should say."""
+        if mark not in (lines.WRONG, lines.OUTDATED):
+            raise WikiError(f"A line is marked {lines.WRONG} or {lines.OUTDATED}.")
+        cited = lines.cite_line(self._tables, line) | {"mark": mark}
+        summary = f"{cited['path']}: “{shortened(line.quote)}” is {mark}"
+        if instead := checked_note(instead):
+            if mark != lines.WRONG or not lines.is_sentence(self._tables, line):
+                raise WikiError("Only a wrong sentence takes other words. In a table, correct the claim's field.")
+            cited, summary = cited | {"instead": instead}, f"{summary}, and should be “{instead}”"
+        data = {"withdraw": [cited, *self._translated(line, mark)]}
+        return self._record(mark, summary, [cited["subject"]], data, item_id=item_id)
+
+    def mark_flagged(self, item_id: str, mark: str) -> Decision:
+        item = self._item(item_id)
+        line = lines.cited_line(self._tables, item.data["claim"]) if item.kind == "flag" else None
+        if line is None:
+            raise WikiError("Only a flag has a line to mark.")
+        return self.mark_line(line, mark, item_id=item_id)
 
     def add_claim(
         self,
@@ -158,9 +194,39 @@ class Decider:
         item_id = merge_item_id(*(entity.name for entity in entities))
         return self._record(kind, summary, named, {"sides": list(sides)}, item_id=item_id)
 
+    def _kept_first(self, item: Proposal, keep: str | None) -> Sequence[str]:
+        for names in (item.entity_ids, item.subjects):
+            if keep is None or keep in names:
+                return item.entity_ids[:: -1 if keep == names[1] != names[0] else 1]
+        raise WikiError(f"Keep one of: {', '.join(item.subjects)}.")
+
+    def _in_every_language(self, claim: Claim, fields: Collection[str] = ()) -> list[dict[str, Any]]:
+        """The claim, and those of its document's translations that state the same."""
+        vocabulary = self._view.home.vocabulary
+        others = {row.doc_id for row in lines.in_translations(self._tables, claim.doc_id, vocabulary)}
+        alike = [row for row in self._tables.where(Claim, entity_id=claim.entity_id) if row.kind == claim.kind]
+        if others and claim.kind == Kind.PARAMETER:
+            alike = next(group for group in same_matter(declared(vocabulary)[claim.kind], alike) if claim in group)
+        compared = ("default", "predicate", "method", *fields)
+        twins = (
+            row
+            for row in alike
+            if row.doc_id in others and row.value == claim.value
+            if all(row.qualifiers.get(field) == claim.qualifiers.get(field) for field in compared)
+        )
+        return [self._cite(row, fields) for row in (claim, *twins)]
+
+    def _cite(self, claim: Claim, fields: Collection[str] = ()) -> dict[str, Any]:
+        """As its source has it, whatever a settlement has taken from it."""
+        return cite(self._tables, self._tables.one(WithdrawnClaim, claim_id=claim.claim_id) or claim, fields)
+
+    def _translated(self, line: lines.Line, mark: str) -> list[dict[str, Any]]:
+        found = lines.translated(self._tables, line, self._view.home.vocabulary)
+        return [lines.cite_line(self._tables, other) | {"mark": mark} for other in found]
+
     def _settle(self, item: Proposal, keep: str) -> Decision:
         if item.kind != "conflict":
-            raise WikiError("Only a conflict has a value to keep.")
+            raise WikiError("Only a conflict or a merge has something to keep.")
         claims, vocabulary = list(map(self._claim, item.claim_ids)), self._view.home.vocabulary
         kind = declared(vocabulary).get(claims[0].kind)
         if kind is None:
@@ -174,8 +240,17 @@ class Decider:
         right = keep if keep in sides else next(by_id, None) or next(by_value, None)
         if right is None:
             raise WikiError(f"Keep one of: {', '.join(sides)}.")
-        wrong = [cite(self._tables, row) for row in with_repeats(self._tables, overruled(kind, sides, right))]
-        data = {"withdraw": wrong, "kept": [cite(self._tables, row) for row in sides[right]]}
+        losing = overruled(kind, sides, right)
+        # Where the sides differ in a field, the rest of a losing claim is as true as it was.
+        is_of_field = kind.conflict and kind.name != Kind.DISPUTED and kind.conflict.differs != kind.value_field
+        cleared = {kind.conflict.differs: ""} if kind.conflict and is_of_field else {}
+        wrong = [self._cite(row, cleared) for row in with_repeats(self._tables, losing)]
+        for claim in losing if kind.name == Kind.DISPUTED else ():  # prose is compared within one language
+            document = self._tables.get(Document, claim.doc_id)
+            for line in lines.lines_between(self._tables, document, claim.char_start, claim.char_end):
+                wrong += [one | {"translates": self._cite(claim)} for one in self._translated(line, lines.WRONG)]
+        data: dict[str, Any] = {"withdraw": wrong, "kept": [self._cite(row) for row in sides[right]]}
+        data |= {"set": cleared} if cleared else {}
         return self._record("conflict", f"{item.summary}{KEPT}{right}", item.subjects, data, item_id=item.item_id)
 
     def _answer(self, item: Proposal, approved: bool) -> Decision:
@@ -183,18 +258,20 @@ class Decider:
         return self._record(item.kind, summary, item.subjects, item.data, item_id=item.item_id, approved=approved)
 
     def _item(self, item_id: str) -> Proposal:
+        if earlier := next((row for row in decided_for(self._view) if row.item_id == item_id), None):
+            raise AlreadyDecided(earlier)
         item = next((row for row in proposals(self._view) if row.item_id == item_id), None)
         if item is None:
             raise NotFound(f"No review item has the id {item_id}. `wiki review list` shows them.")
-        if any(row.item_id == item_id for row in decided_for(self._view)):
-            raise WikiError(f"{item_id} is decided already. `wiki review undo {item_id}` takes that back.")
         return item
 
     def _claim(self, claim_id: str) -> Claim:
         claim = self._tables.one(Claim, claim_id=claim_id)
         if claim is None:
             raise NotFound(f"No claim has the id {claim_id}. `wiki claim list NAME` shows them.")
-        if claim.extractor == "decision":
+        was = self._tables.one(WithdrawnClaim, claim_id=claim_id)
+        only_lost_a_field = was and was.value == claim.value and claim.qualifiers.items() < was.qualifiers.items()
+        if claim.extractor == "decision" and not only_lost_a_field:
             raise WikiError("A decision made this claim. Undo that first: see `wiki review decisions`.")
         return claim
 

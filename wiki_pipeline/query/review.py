@@ -2,10 +2,15 @@
 
 from msgspec import Struct
 
-from wiki_pipeline.link import decisions
+from wiki_pipeline.link import decisions, find
+from wiki_pipeline.link.corrections import withdrawn_by, written_claims
+from wiki_pipeline.link.lines import Line, cited_line
 from wiki_pipeline.link.queue import review_items
+from wiki_pipeline.query.feedback import flagged
+from wiki_pipeline.records import overlap
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tables.review import Decision, Proposal, ReviewItem
 from wiki_pipeline.view import View
 
@@ -47,7 +52,7 @@ def queue(view: View, kind: str | None = None) -> list[Item]:
             row.score,
             _evidence(view, row),
         )
-        for row in proposals(view)
+        for row in (flagged(view) if kind == "flag" else proposals(view))
         if row.item_id not in decided and kind in (None, row.kind)
     ]
 
@@ -57,9 +62,34 @@ def decided_for(view: View) -> list[Decision]:
     return view.readable(decisions.recorded(view.home))
 
 
+def is_idle(view: View, decision: Decision) -> bool:
+    """Whether this version has the decision, and nothing for it to act on. It acts again if that comes back."""
+    tables = view.tables
+    if not tables.where(Decision, decision_id=decision.decision_id):
+        return False
+    if "withdraw" in decision.data:
+        return not tables.memo(withdrawn_by)[decision.decision_id]
+    if "claim" in decision.data and decision.approved:
+        return not any(written_claims(tables, decision.data["claim"]))
+    if decision.kind == "conflict" and decision.approved:
+        return not tables.where(Conflict, conflict_id=decision.item_id)
+    is_of_names = decision.kind in ("merge", "split", "link", "rename")
+    return is_of_names and not all(find(tables, name) for name in decision.subjects)
+
+
+def marks_on(view: View, line: Line) -> list[Decision]:
+    """The decisions of this version that have withdrawn some of a line."""
+    withdrawn = view.tables.memo(withdrawn_by)
+    return [
+        decision
+        for decision in view.tables.rows(Decision)
+        if any(row.doc_id == line.doc_id and overlap(row, line) for row in withdrawn.get(decision.decision_id, ()))
+    ]
+
+
 def proposals(view: View) -> list[Proposal]:
-    """What every stage proposes in this version, whether or not it is decided."""
-    found: list[Proposal] = []
+    """What every stage proposes in this version and what readers have flagged, whether or not it is decided."""
+    found: list[Proposal] = [*flagged(view)]
     for table in all_tables().values():
         if table is ReviewItem and view.hidden:  # the stored items may name what this reader cannot see
             found += view.tables.memo(review_items, view.home.vocabulary)
@@ -76,6 +106,8 @@ def _line_on(subjects: tuple[str, ...], text: str) -> str:
 
 def _evidence(view: View, proposal: Proposal) -> list[Evidence]:
     """Its claims and, for a document that gives none of them, the quote that it cites or a line on its subject."""
+    if proposal.kind == "flag" and (line := cited_line(view.tables, cited := proposal.data["claim"])):
+        return [Evidence(line.doc_id, cited["source"], cited["path"], line.char_start, line.char_end, line.quote)]
     claims = (view.tables.one(Claim, claim_id=claim_id) for claim_id in proposal.claim_ids[:_MOST_EVIDENCE])
     spans: list[tuple[Document, int, str, str | None]] = [
         (view.tables.get(Document, claim.doc_id), claim.char_start, claim.quote, claim.claim_id)

@@ -1,4 +1,4 @@
-"""Which entity a person means by a name, an id or `NAME@PATH`."""
+"""Which entity a person means by a name, an id or `NAME@PATH`, and which line by some of its words."""
 
 from collections import Counter
 from fnmatch import fnmatchcase
@@ -6,6 +6,7 @@ from typing import Any
 
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.link import find
+from wiki_pipeline.link.lines import Line, lines_between
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.profiles import cite_document
 from wiki_pipeline.store.tables.corpus import Document
@@ -51,6 +52,25 @@ def as_written(tables: Tables, entity: Entity) -> str:
     """Its name in the documents, which outlasts a name that a person gave it."""
     used = Counter(use.name for use in tables.where(Subject, entity_id=entity.entity_id))
     return entity.name if entity.name in used or not used else used.most_common(1)[0][0]
+
+
+def documents_at(tables: Tables, path: str) -> list[Document]:
+    """`path` may have the source's name in front."""
+    if found := [row for row in tables.rows(Document) if path in (row.path, f"{row.source}/{row.path}")]:
+        return found
+    raise NotFound(f"There is no document {path}.")
+
+
+def line_with(tables: Tables, path: str, text: str) -> Line:
+    wanted = " ".join(text.split())
+    lines = (line for row in documents_at(tables, path) for line in lines_between(tables, row, 0, len(row.text)))
+    found = [line for line in lines if wanted and wanted in " ".join(line.quote.split())]
+    found = [line for line in found if line.quote.split() == text.split()] or found
+    if not found:
+        raise NotFound(f"No sentence, row or block of code in {path} holds that text. Copy a part of one exactly.")
+    if len(found) > 1:
+        raise WikiError(f"{len(found)} lines in {path} hold that text. Give more of the one that you mean.")
+    return found[0]
 
 
 def _lies_in(document: Document, place: str) -> bool:

@@ -6,6 +6,8 @@ from operator import attrgetter
 from msgspec import Struct
 
 from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.link.lines import OUTDATED, mark_of
+from wiki_pipeline.records import overlap
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.categories import Categories
 from wiki_pipeline.render.disputes import Dispute, by_entity
@@ -175,6 +177,13 @@ class _DocumentStamps:
         return self._known[document.doc_id]
 
 
+def _withdrawn(tables: Tables, doc_id: str) -> list[Claim]:
+    """An outdated line stays on its page, so what fell with it must not take it away."""
+    rows = tables.where(WithdrawnClaim, doc_id=doc_id)
+    outdated = [row for row in rows if mark_of(row) == OUTDATED]
+    return [row for row in rows if mark_of(row) or not any(overlap(row, line) for line in outdated)]
+
+
 def _sources(tables: Tables, entity_id: str, language: str) -> list[Source]:
     catalogue, neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
     by_document: dict[str, list[Claim]] = defaultdict(list)
@@ -186,7 +195,7 @@ def _sources(tables: Tables, entity_id: str, language: str) -> list[Source]:
     for doc_id, claims in by_document.items():
         document, own = catalogue.documents[doc_id], catalogue.subject_of.get(doc_id) == entity_id
         named = neighbours.named(document) if own and document.language == language else {}
-        withdrawn = list[Claim](tables.where(WithdrawnClaim, doc_id=doc_id))
+        withdrawn = _withdrawn(tables, doc_id)
         images = {image.target: image.file for image in tables.where(Image, doc_id=doc_id)}
         page = catalogue.document_page(document)
         sources.append(Source(document, claims, own, page, named, withdrawn, images))

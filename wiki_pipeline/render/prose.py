@@ -17,7 +17,7 @@ from wiki_pipeline.render.name_links import NameLinks
 from wiki_pipeline.render.narrative import Narrator, quoted
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.render.parameter_tables import ParameterTables
-from wiki_pipeline.render.withdrawals import as_reviewed
+from wiki_pipeline.render.withdrawals import as_reviewed, with_marked_rows
 from wiki_pipeline.store.tables.corpus import Claim
 
 #: A definition this near the top is the page's opening, and is not repeated above it.
@@ -110,7 +110,7 @@ class Prose:
     def _substitute(self, stretch: Stretch, block: Block) -> Block | str:
         left = self._warnings.left_of(stretch, block)
         if left is None:
-            left = self._parameters.in_place(stretch, block)
+            left = self._parameters.in_place(stretch, with_marked_rows(stretch, block, self._draft.labels))
         if isinstance(left, str):
             return left
         return as_reviewed(stretch, left or block, self._draft.labels) or ""

@@ -5,9 +5,11 @@ import re
 from msgspec.structs import replace
 
 from wiki_pipeline.kinds import BUILT_IN
-from wiki_pipeline.markup import Block
-from wiki_pipeline.records import Kind
+from wiki_pipeline.link.lines import OUTDATED, mark_of
+from wiki_pipeline.markup import Block, walk
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.catalogue import NAMING_KINDS
+from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.outline import Stretch
 from wiki_pipeline.store.tables.corpus import Claim
@@ -19,17 +21,24 @@ _WORDED = frozenset(name for name, kind in BUILT_IN.items() if kind.value == "pr
 def as_reviewed(stretch: Stretch, block: Block, labels: Labels) -> Block | None:
     """The block as reviewers left it, or None if they left nothing of it."""
     offset = stretch.section.char_start
+    for line in _lines_in(stretch, block):
+        if not (left := _with_line(stretch, block, line, labels)):
+            return None
+        block = left
     for claim in stretch.source.withdrawn:
         start, end = claim.char_start - offset, claim.char_end - offset
         if claim.kind in NAMING_KINDS or end <= block.start or block.end <= start:
             continue
+        if mark_of(claim) or any(overlap(claim, line) for line in stretch.source.withdrawn if mark_of(line)):
+            continue
         standing = [other for other in stretch.claims if _rests_on(other, claim)]
         correction = next((c for c in standing if c.extractor == "decision" and c.kind == claim.kind), None)
+        is_in_a_table = claim.kind == Kind.PARAMETER and (correction or block.kind == "table")
         if correction and claim.kind in _WORDED and correction.value != claim.value:
             block = _reworded(block, claim.value, f"{correction.value} ({labels('corrected')})")
-        elif claim.kind == Kind.PARAMETER and (correction or block.kind == "table"):
+        elif is_in_a_table or (claim.kind == Kind.DISPUTED and (standing or _is_a_step(stretch, claim))):
             block = _marked(block, claim, start, end, labels("overruled"))
-        elif standing:
+        elif standing or claim.kind == Kind.GUIDE or (claim.gathered and _is_a_step(stretch, claim)):
             continue
         elif start <= block.start and block.end <= end:
             return None
@@ -38,6 +47,44 @@ def as_reviewed(stretch: Stretch, block: Block, labels: Labels) -> Block | None:
         else:
             block = _reworded(block, claim.quote, "")
     return block
+
+
+def with_marked_rows(stretch: Stretch, block: Block, labels: Labels) -> Block:
+    """For a table of parameters, which leaves out the rejected ones itself."""
+    offset = stretch.section.char_start
+    for line in _lines_in(stretch, block) if block.kind == "table" else ():
+        block = _marked(block, line, line.char_start - offset, line.char_end - offset, labels(mark_of(line) or ""))
+    return block
+
+
+def _lines_in(stretch: Stretch, block: Block) -> list[Claim]:
+    """The marked lines of a block that holds no others."""
+    start, end = stretch.section.char_start + block.start, stretch.section.char_start + block.end
+    touching = (row for row in stretch.source.withdrawn if row.char_start < end and start < row.char_end)
+    return [row for row in touching if mark_of(row) and not block.children]
+
+
+def _with_line(stretch: Stretch, block: Block, line: Claim, labels: Labels) -> Block | None:
+    """A wrong line goes, unless a procedure would then lack a step. An outdated one stays, and says so."""
+    start, end = line.char_start - stretch.section.char_start, line.char_end - stretch.section.char_start
+    note, instead = labels(mark_of(line) or ""), line.qualifiers.get("instead")
+    stays = mark_of(line) == OUTDATED or _is_a_step(stretch, line)
+    if block.kind == "code":
+        return replace(block, label=f"{block.label} ({note})".strip()) if stays else None
+    if block.kind == "table" and not stays:
+        return replace(block, rows=tuple(row for row in block.rows if not start <= row[0].start < end))
+    if instead:
+        left = _reworded(block, line.quote, f"{literal(instead)} ({labels('corrected')})")
+    else:
+        left = _marked(block, line, start, end, note) if stays else _reworded(block, line.quote, "")
+    # The page's reader of Markdown may have changed the line's words.
+    return replace(block, text=f"{block.text} ({labels('partly_overruled')})") if left == block else left
+
+
+def _is_a_step(stretch: Stretch, claim: Claim) -> bool:
+    start = claim.char_start - stretch.section.char_start
+    is_numbered = any(block.ordered and block.start <= start < block.end for block in walk(stretch.blocks))
+    return is_numbered or any(other.kind == Kind.STEP and overlap(other, claim) for other in stretch.claims)
 
 
 def _rests_on(standing: Claim, withdrawn: Claim) -> bool:
@@ -50,7 +97,7 @@ def _rests_on(standing: Claim, withdrawn: Claim) -> bool:
 
 
 def _marked(block: Block, claim: Claim, start: int, end: int, note: str) -> Block:
-    """The parameter's own table has the right value. Its row or sentence elsewhere stays, with a note."""
+    """The claim's row or sentence stays, with a note."""
     if block.kind != "table":
         return _reworded(block, claim.quote, f"{' '.join(claim.quote.split())} ({note})")
     rows = (

@@ -14,6 +14,7 @@ from wiki_pipeline.serve import site
 from wiki_pipeline.serve.api import add_api
 from wiki_pipeline.serve.callers import check_can_listen
 from wiki_pipeline.serve.guard import Guard
+from wiki_pipeline.serve.rates import Rates
 from wiki_pipeline.serve.rebuilder import Rebuilder
 from wiki_pipeline.serve.refusals import refusal
 from wiki_pipeline.serve.sessions import Sessions
@@ -43,7 +44,8 @@ def create_app(home: str | os.PathLike[str] | None = None, host: str | None = No
         lifespan=lifespan,
     )
     app.state.home = opened.path
-    app.state.rebuilder = Rebuilder(opened.path)
+    app.state.rebuilder = Rebuilder(opened.path, warm=warm)
+    app.state.feedback_rates = Rates()
     app.state.sessions = Sessions(opened.path)
     app.add_middleware(Guard, home=opened.path, host=host, sessions=app.state.sessions)
     app.add_exception_handler(HTTPException, refusal)

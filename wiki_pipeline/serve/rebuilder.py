@@ -1,9 +1,13 @@
 """Builds that writes and decisions ask for. They run in another process, so readers never wait for one."""
 
+import gc
+import importlib
 import logging
+import os
 import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
@@ -12,7 +16,7 @@ from msgspec import Struct
 
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.process import collect_rarely
+from wiki_pipeline.process import collect_hardly_ever
 
 _log = logging.getLogger(__name__)
 
@@ -29,13 +33,17 @@ class Outcome(Struct, frozen=True):
 
 
 class Rebuilder:
-    """One build runs at a time, and the next serves everyone who asked meanwhile."""
+    """One build runs at a time, and the next serves everyone who asked meanwhile.
 
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    The process stays for the next build, because importing Dagster takes longer than publishing a decision.
+    """
+
+    def __init__(self, home: Path, *, warm: bool = False) -> None:
+        self._home, self._warm = home, warm
         self._worker = ThreadPoolExecutor(1, "rebuilder")
         self._lock = Lock()
         self._latest: Future[Outcome] | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._is_waiting = False
         self._reads_documents = False
         #: Of the last build that ended.
@@ -54,21 +62,37 @@ class Rebuilder:
                 self._latest = self._worker.submit(self._run)
             return self._latest
 
+    def prepare(self) -> None:
+        """A reviewer is about to decide something."""
+        if self._warm and self._process is None:
+            self._worker.submit(self._started)
+
     def close(self) -> None:
         """Waits for what was asked for, so that no accepted write stays unpublished."""
         self._worker.shutdown()
+        if self._process:
+            self._process.kill()  # it only waits for work, or is still importing
+            self._process.communicate()
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if self._process is None or self._process.poll() is not None:
+            command = [sys.executable, "-P", "-m", __name__, str(self._home)]
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        return self._process
 
     def _run(self) -> Outcome:
         with self._lock:
             scope = "documents" if self._reads_documents else "decisions"
             self._is_waiting = self._reads_documents = False
-        command = [sys.executable, "-P", "-m", __name__, str(self._home), scope]
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-        if done.returncode:
-            _log.error("%s", done.stderr.decode(errors="replace"))
-            self.outcome = Outcome(problem="The build crashed. The server's log says why.")
+        process = self._started()
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError):
+            process.stdin.write(f"{scope}\n".encode())
+        if reply := process.stdout.readline():
+            self.outcome = msgspec.json.decode(reply, type=Outcome)
         else:
-            self.outcome = msgspec.json.decode(done.stdout.splitlines()[-1], type=Outcome)
+            process.communicate()
+            self.outcome = Outcome(problem="The build crashed. The server's log says why.")
         if self.outcome.problem:
             _log.error("Nothing was published. %s", self.outcome.problem)
         return self.outcome
@@ -83,6 +107,18 @@ def _build(home: str, scope: str) -> Outcome:
     return Outcome(report.version, report.published, " ".join(report.held) or None, failures)
 
 
+def _serve_builds(home: str) -> None:
+    """One for each line of input, which ends when the server does."""
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints goes to the server's log
+    collect_hardly_ever()
+    importlib.import_module("wiki_pipeline.defs.runs")
+    for scope in sys.stdin:
+        replies.write(msgspec.json.encode(_build(home, scope.strip())) + b"\n")
+        replies.flush()
+        gc.collect()
+
+
 if __name__ == "__main__":
-    collect_rarely()
-    sys.stdout.buffer.write(b"\n" + msgspec.json.encode(_build(*sys.argv[1:])))
+    with suppress(KeyboardInterrupt):
+        _serve_builds(sys.argv[1])

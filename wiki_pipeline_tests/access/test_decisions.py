@@ -31,7 +31,8 @@ def pages(project):
 
 
 def defaults(wiki):
-    return sorted(claim.qualifiers["default"] for claim in wiki.view().tables.where(Claim, kind="parameter"))
+    claims = wiki.view().tables.where(Claim, kind="parameter")
+    return sorted(claim.qualifiers["default"] for claim in claims if "default" in claim.qualifiers)
 
 
 @pytest.fixture(params=["cites what it kept", "names it only in its summary"])

@@ -12,7 +12,7 @@ def service(name, timeout):
 
 ALIKE = {"a.md": service("Ledger", 3), "b.md": service("Ledger 2.1", 3)}
 NAMES = "SELECT name FROM entities ORDER BY name"
-DEFAULTS = "SELECT default_value FROM config_params ORDER BY 1"
+DEFAULTS = "SELECT default_value FROM config_params WHERE default_value NOT NULL ORDER BY 1"
 
 
 def test_an_approved_merge_leaves_the_queue_at_once_outlives_an_edit_and_can_be_undone(build_wiki):

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 _ITEMS_AT_FIRST = 20
 
+with_author = click.option("--author", help="Who does this. Default: $WIKI_AUTHOR, else your login name.")
+
 
 def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
     """Makes a command of a function that decides: it publishes the result and prints the decision."""
 
-    @click.option("--author", help="Who decides. Default: $WIKI_AUTHOR, else your login name.")
+    @with_author
     @click.option("--note", default="", help="Why, kept with the decision.")
     @click.option("--no-build", is_flag=True, help="Leave publishing to the next build.")
     @with_home
@@ -78,24 +80,31 @@ def _item_text(item: "Item") -> str:
 @review.command("decisions")
 @with_home
 def list_decisions(home: str | None, as_json: bool) -> None:
-    """The decisions in force, oldest first."""
+    """The decisions, oldest first, and which have nothing to act on."""
     from msgspec.structs import asdict
 
-    from wiki_pipeline.home import Home
+    from wiki_pipeline.api import Wiki
     from wiki_pipeline.link import decisions
+    from wiki_pipeline.query.review import is_idle
+    from wiki_pipeline.store import versions
 
-    rows = decisions.recorded(Home(home))
-    lines = [f"{row.decision_id}  {row.decided_at[:10]}  {row.author}  {row.summary}" for row in rows]
-    result = [{"id": row.decision_id, **asdict(row)} for row in rows]
+    opened = Wiki(home)
+    view = opened.view() if versions.state(opened.home.store).version else None
+    rows = [(row, bool(view and is_idle(view, row))) for row in decisions.recorded(opened.home)]
+    lines = [
+        f"{row.decision_id}  {row.decided_at[:10]}  {row.author}  {row.summary}" + "  (nothing to act on)" * idle
+        for row, idle in rows
+    ]
+    result = [{"id": row.decision_id, **asdict(row), "idle": idle} for row, idle in rows]
     show(result, as_json, lambda _: "\n".join(lines) or "There are no decisions.")
 
 
 @review.command()
 @click.argument("item_id", metavar="ID")
-@click.option("--keep", metavar="VALUE", help="Settle a conflict: the right value, or the id of its claim.")
+@click.option("--keep", metavar="VALUE", help="A conflict's right value or claim id, or the name that a merge keeps.")
 @deciding
 def approve(decider: "Decider", item_id: str, keep: str | None) -> "Decision":
-    """Say yes to an item. Without --keep, a conflict stays on its page with both values."""
+    """Say yes to an item. Without --keep, a conflict stays on its page with both values. A flagged line is wrong."""
     return decider.approve(item_id, keep)
 
 
@@ -103,7 +112,7 @@ def approve(decider: "Decider", item_id: str, keep: str | None) -> "Decision":
 @click.argument("item_id", metavar="ID")
 @deciding
 def reject(decider: "Decider", item_id: str) -> "Decision":
-    """Say no to an item: the two are different things, or it is no conflict."""
+    """Say no to an item: the two are different things, it is no conflict, or the flagged line is right."""
     return decider.reject(item_id)
 
 

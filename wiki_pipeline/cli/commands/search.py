@@ -91,6 +91,7 @@ def _as_text(found: "SearchResults") -> str:
             f"{number}. {' > '.join(dict.fromkeys((result.title, *result.heading_path)))}",
             f"   {' · '.join((place, *notes))}",
             f"   {_excerpt(result.snippet)}",
+            *(f"   ({note})" for note in result.review),
             "",
         ]
     return "\n".join(lines).rstrip()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wiki_pipeline.cli.commands.build import show_report
+from wiki_pipeline.cli.commands.review import with_author
 from wiki_pipeline.cli.options import show, wiki, with_home, with_reader, with_version
 
 if TYPE_CHECKING:
@@ -42,16 +43,17 @@ def diff(old: str, new: str, principals: tuple[str, ...] | None, home: str | Non
 
 @wiki.command()
 @click.argument("version")
+@with_author
 @with_home
-def rollback(version: str, home: str | None, as_json: bool) -> None:
+def rollback(version: str, author: str | None, home: str | None, as_json: bool) -> None:
     """Publish a kept version again, as a new version.
 
-    The sensor and the schedule then wait for a source to change. `wiki build` publishes as usual.
+    The sensor, the schedule and decisions then wait for a source to change. `wiki build` publishes as usual.
     """
     from wiki_pipeline.api import Wiki
 
     opened = Wiki(home)
-    show_report(opened.rollback(version), opened.path, home, as_json)
+    show_report(opened.rollback(version, author), opened.path, home, as_json)
 
 
 @wiki.command()
@@ -80,7 +82,7 @@ def gc(keep: int | None, home: str | None, as_json: bool) -> None:
 
 def _log_line(info: "VersionInfo") -> str:
     counts = ", ".join(f"{count:,} {table}" for table, count in info.counts.items())
-    return f"v{info.version:<4} {info.created_at:%Y-%m-%d %H:%M} UTC  {info.cause}: {counts}"
+    return f"v{info.version:<4} {info.created_at:%Y-%m-%d %H:%M} UTC  {info.story}: {counts}"
 
 
 def _diff_text(diff: "Diff") -> str:

@@ -6,7 +6,7 @@ from threading import Lock
 from msgspec.structs import replace
 
 from wiki_pipeline.encoders.reader import reader
-from wiki_pipeline.query.ask import rewording
+from wiki_pipeline.query.ask import decided, rewording
 from wiki_pipeline.query.ask.choosing import choose
 from wiki_pipeline.query.ask.manual_versions import at_named_version
 from wiki_pipeline.query.ask.question import Question
@@ -77,6 +77,7 @@ def answer_afresh(view: View, text: str) -> Answer:
     question = understood(view, text)
     reply, nearest = _choose_at_version(view, question) or choose(view, question)
     reply.dispute_what_is_cited()
+    decided.tell(reply)
     return Answer(
         question=text,
         route=reply.route,

@@ -10,6 +10,8 @@ from wiki_pipeline.query.search.ranking import Ranked, archived_last, rank
 from wiki_pipeline.query.search.reading import Reading, Scored
 from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
 from wiki_pipeline.query.search.searcher import match
+from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.review_notes import review_notes
 from wiki_pipeline.store.tables.corpus import Section
 from wiki_pipeline.view import View
 
@@ -37,7 +39,7 @@ def best_chunks(view: View, text: str, k: int, filters: Filters) -> SearchResult
     measures = zip(ranked, matches.coverage(chunks).tolist(), matches.nearness(chunks).tolist(), strict=True)
     return SearchResults(
         query=text,
-        results=[_result(matches.corpus, item, best.get(item.chunk), *measured) for item, *measured in measures],
+        results=[_result(view, matches.corpus, item, best.get(item.chunk), *measured) for item, *measured in measures],
         relevant=matches.is_relevant(np.array([item.chunk for item in ranking[:3]], np.intp)),
         unknown=matches.question.unknown,
         corrected=matches.question.corrected,
@@ -54,9 +56,12 @@ def _reordered(corpus: Corpus, ranked: list[Ranked], best: Mapping[int, Scored])
     return [new._replace(score=old.score) for new, old in zip(sorted(ranked, key=place), ranked, strict=True)]
 
 
-def _result(corpus: Corpus, item: Ranked, best: Scored | None, coverage: float, nearness: float) -> SearchResult:
+def _result(
+    view: View, corpus: Corpus, item: Ranked, best: Scored | None, coverage: float, nearness: float
+) -> SearchResult:
     chunk, document = corpus.chunks[item.chunk], corpus.documents[corpus.document_of[item.chunk]]
     start, end = best.window.span if best else (chunk.char_start, chunk.char_end)
+    labels = Labels(view.home.vocabulary, document.language)
     return SearchResult(
         path=document.path,
         heading_path=corpus.tables.get(Section, chunk.section_id).heading_path,
@@ -79,4 +84,5 @@ def _result(corpus: Corpus, item: Ranked, best: Scored | None, coverage: float, 
         snippet=document.text[start:end],
         snippet_start=start,
         snippet_end=end,
+        review=review_notes(view.tables, chunk.doc_id, chunk.char_start, chunk.char_end, labels),
     )

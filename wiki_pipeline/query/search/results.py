@@ -52,6 +52,8 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     snippet: str = ""
     snippet_start: int = 0
     snippet_end: int = 0
+    #: What people have overruled in `text`, which is the source's own.
+    review: tuple[str, ...] = ()
 
 
 class SearchResults(Struct, frozen=True, kw_only=True):

@@ -58,7 +58,7 @@ def passages(found: SearchResults) -> Iterator[str]:
     if found.corrected:
         yield "Searched for " + ", ".join(f"{now} in place of {was}" for was, now in found.corrected.items())
     for number, result in enumerate(found.results, 1):
-        about = filter(None, [" > ".join(result.heading_path) or result.title, _status(result.status)])
+        about = filter(None, [" > ".join(result.heading_path) or result.title, _status(result.status), *result.review])
         yield f"[{number}] {_span(result)} ({', '.join(about)})\n{result.text.strip()}"
 
 

@@ -4,12 +4,13 @@ import mimetypes
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from wiki_pipeline import link
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.query.graph import edges
 from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.serve.site.moved import moved_page
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Image
@@ -31,8 +32,13 @@ def home(pages: Visit) -> str:
 
 
 @router.get("/wiki/{path:path}")
-def page(pages: Visit, path: str) -> str:
-    return pages.page(f"{path}.md")
+def page(pages: Visit, path: str) -> Response:
+    try:
+        return HTMLResponse(pages.page(f"{path}.md"))
+    except NotFound:
+        if moved := moved_page(pages.view.tables, path):
+            return RedirectResponse(pages.url.page(moved.path))
+        raise
 
 
 @router.get("/entity/{name:path}")

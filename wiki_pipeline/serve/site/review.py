@@ -1,6 +1,7 @@
 """The review queue: yes, no and undo."""
 
 from collections import Counter
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Request, Response
@@ -8,8 +9,10 @@ from fastapi.responses import RedirectResponse
 
 from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.sides import position
-from wiki_pipeline.query.review import decided_for
+from wiki_pipeline.query.decide import AlreadyDecided
+from wiki_pipeline.query.review import decided_for, is_idle
 from wiki_pipeline.serve.dependencies import CallersWiki, Rebuilds, Reviewer
+from wiki_pipeline.serve.site.outcomes import Told, back_to, published
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.web.addresses import Addresses
@@ -17,27 +20,26 @@ from wiki_pipeline.web.addresses import Addresses
 router = page_router()
 
 _ITEMS_ON_A_PAGE = 25
-_RECENT_DECISIONS = 20
+_DECISIONS_ON_A_PAGE = 20
 
 Field = Annotated[str, Form()]
+Skipped = Annotated[int, Query(ge=0)]
 
 
 @router.get("/review")
 def queue(
     request: Request,
-    caller: Reviewer,
+    _: Reviewer,
     wiki: CallersWiki,
     rebuilder: Rebuilds,
     kind: str = "",
-    skip: Annotated[int, Query(ge=0)] = 0,
-    done: str = "",
+    skip: Skipped = 0,
+    older: Skipped = 0,
 ) -> str:
     pages, waiting = pages_for(request), wiki.review()
     items = [item for item in waiting if kind in ("", item.kind)]
-    is_operator = caller.principals is None
-    # Another person's decision may name what this caller cannot read.
-    decided = [one for one in decided_for(pages.view) if is_operator or one.author == caller.name]
-    problem = rebuilder.outcome.problem
+    decided = list(filter(Told(request, pages.view).is_own, decided_for(pages.view)))[::-1]
+    rebuilder.prepare()
 
     def stated_value(claim_id: str | None) -> str | None:
         claim = pages.view.tables.one(Claim, claim_id=claim_id) if claim_id else None
@@ -49,31 +51,34 @@ def queue(
         items=items[skip : skip + _ITEMS_ON_A_PAGE],
         kinds=Counter(item.kind for item in waiting),
         kind=kind,
-        skip=skip,
-        later=skip + _ITEMS_ON_A_PAGE if skip + _ITEMS_ON_A_PAGE < len(items) else None,
-        decided=decided[::-1][:_RECENT_DECISIONS],
-        done=next((one for one in decided if one.decision_id == done), None),
+        later=skip + _ITEMS_ON_A_PAGE if items[skip + _ITEMS_ON_A_PAGE :] else None,
+        decided=decided[older : older + _DECISIONS_ON_A_PAGE],
+        older=older + _DECISIONS_ON_A_PAGE if decided[older + _DECISIONS_ON_A_PAGE :] else None,
+        is_idle=partial(is_idle, pages.view),
         stated_value=stated_value,
-        busy=rebuilder.busy,
-        problem=problem if is_operator else problem and "The operator can see why.",
     )
 
 
 @router.post("/review")
 def decide(
+    request: Request,
     caller: Reviewer,
     wiki: CallersWiki,
-    rebuilder: Rebuilds,
     item: Field,
-    answer: Annotated[Literal["yes", "no", "undo"], Form()] = "yes",
+    answer: Annotated[Literal["yes", "no", "outdated", "undo"], Form()] = "yes",
     keep: Field = "",
     kind: Field = "",
+    then: Field = "",
 ) -> Response:
     """`item` is a decision's id when it is undone."""
-    decider, done = wiki.decide(caller.name), None
+    decider, then = wiki.decide(caller.name), then or Addresses()("review", kind=kind)
     if answer == "undo":
-        decider.undo(item, only_own=caller.undoes_only_own)
-    else:
-        done = (decider.approve(item, keep or None) if answer == "yes" else decider.reject(item)).decision_id
-    rebuilder.request(documents=False)
-    return RedirectResponse(Addresses()("review", kind=kind, done=done), 303)
+        return published(request, then, undone=decider.undo(item, only_own=caller.undoes_only_own).decision_id)
+    try:
+        if answer == "outdated":
+            decision = decider.mark_flagged(item, answer)
+        else:
+            decision = decider.approve(item, keep or None) if answer == "yes" else decider.reject(item)
+    except AlreadyDecided as error:
+        return RedirectResponse(back_to(then, again=error.decision.decision_id), 303)
+    return published(request, then, done=decision.decision_id)

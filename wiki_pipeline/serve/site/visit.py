@@ -12,6 +12,7 @@ from wiki_pipeline.compiler.status import status
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.serve.callers import COOKIE, SIGNED_OUT
 from wiki_pipeline.serve.dependencies import wiki_for
+from wiki_pipeline.serve.site.outcomes import Told
 from wiki_pipeline.store.versions import CANDIDATE
 from wiki_pipeline.web.addresses import Addresses
 from wiki_pipeline.web.pages import Pages
@@ -49,6 +50,7 @@ def pages_for(request: Request, at: str | None = None) -> Pages:
         visitor=caller,
         request=request,
         last_build=status(view.home) if caller.may("operator") else None,
+        told=Told(request, view),
         has_tokens=bool(settings.tokens),
         may_sign_in=bool(settings.tokens) or (caller.is_anonymous and not settings.proxy),
         # Once the last token is gone, signing out is how a browser leaves its dead session behind.
