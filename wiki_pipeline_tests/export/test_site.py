@@ -5,11 +5,13 @@ from lxml import html
 SECRET = "---\nvisibility: confidential\nprincipals: [group:ops]\n---\n# zebra\n\nIt holds keys.\n"
 
 
-def test_every_link_of_the_static_site_is_relative_and_leads_to_a_file(sample, tmp_path):
+def test_every_link_of_the_static_site_is_relative_and_leads_to_a_file_and_no_tag_shows(sample, tmp_path):
     sample.run("export", str(tmp_path), "--format", "site")
     files = list((tmp_path / "site").rglob("*.html"))
     assert {"index.html", "Auth-Service.html", "鉴权服务.html"} <= {file.name for file in files}
     for file in files:
+        prose = "".join(html.parse(file).xpath("//article//text()[not(ancestor::code)]"))
+        assert '">' not in prose and "TabItem" not in prose, file
         for link in set(map(urlsplit, html.parse(file).xpath("//@href|//@src|//@action"))):
             if link.path and not link.scheme:
                 assert not link.path.startswith("/")

@@ -44,6 +44,13 @@ def test_a_neighbourhood_says_when_it_was_cut():
     assert (len(found.nodes), found.truncated) == (2, True)
 
 
+def test_a_neighbourhood_that_is_cut_keeps_the_most_often_stated_and_best_connected():
+    stated = [("x", "see_also", "g"), ("d", "calls", "g"), ("w", "calls", "g"), ("w", "calls", "x")]
+    rows = [Relation(f"r{n}", f"c{n}", *ends) for n, ends in enumerate([*stated, *[("a", "calls", "g")] * 2])]
+    found = graph.neighbourhood(Tables({Entity: TABLES.rows(Entity), Relation: rows}), "g", limit=3)
+    assert [node.entity_id for node in found.nodes] == ["g", "a", "w"]
+
+
 def test_a_path_is_made_of_stated_edges_and_survives_cycles():
     assert [edge.predicate for edge in graph.path(TABLES, "w", "d")] == ["calls", "depends_on", "reads"]
     assert graph.path(TABLES, "d", "w", direction="out") is None

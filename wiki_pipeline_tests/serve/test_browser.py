@@ -1,58 +1,57 @@
-import json
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
-from wiki_pipeline.serve.callers import digest
+from wiki_pipeline_tests.browsers import TOKEN
 
 pytestmark = pytest.mark.browser
 
 QUESTION = "what breaks if the auth service goes down?"
-TOKEN = "the-token-of-sam"
+KINDS_OF_PAGE = [
+    *(
+        "/",
+        "/wiki/en/Auth-Service",
+        "/wiki/zh/鉴权服务",
+        "/entity/shop.orders",
+        "/wiki/index",
+        "/wiki/sources",
+        "/graph",
+    ),
+    *("/search?q=token", f"/ask?q={QUESTION}", "/ask?q=zebra", "/discover?q=sql+for+spend", "/review", "/health"),
+    *("/versions", "/changes?old=1&new=1", "/docs", "/sign-in", "/wiki/nowhere"),
+]
 
 
-@pytest.fixture(scope="module")
-def address(sample, tmp_path_factory):
-    home = shutil.copytree(sample.home, tmp_path_factory.mktemp("served") / "home", symlinks=True)
-    with (home / "wiki.toml").open("a") as settings:
-        settings.write(f'\n[[serve.tokens]]\nname = "sam"\nsha256 = "{digest(TOKEN)}"\n')
-    command = [sys.executable, "-m", "wiki_pipeline", "serve", "--home", str(home), "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            yield json.loads(server.stdout.readline())["url"]
-        finally:
-            server.terminate()
+def test_every_kind_of_page_passes_axe_in_both_themes(visit):
+    page, axe, violations = visit("/wiki/en/Auth-Service", failures=True), Axe(), []
+
+    def check():
+        page.evaluate(axe.axe_script)
+        for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})):
+            page.emulate_media(color_scheme=scheme)
+            for rule in page.evaluate("async rules => (await axe.run(rules)).violations", rules):
+                violations.append(f"{page.url} {scheme} {rule['id']}: {rule['nodes'][0]['html'][:200]}")
+
+    page.locator("td .cite").first.click()
+    page.get_by_role("combobox").fill("token")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    check()
+    for width, paths in ((1280, KINDS_OF_PAGE), (390, ["/wiki/en/Auth-Service", "/graph"])):
+        page.set_viewport_size({"width": width, "height": 800})
+        for path in paths:
+            page.goto(path)
+            check()
+    assert not violations, "\n".join(violations)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
-
-
-@pytest.fixture
-def visit(browser, address):
-    """Opens a page. A script error, a broken policy or a request to elsewhere fails the test."""
-    faults, pages = [], []
-
-    def open_page(path, **options):
-        page = browser.new_page(base_url=address, **options)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((address, "file:")) or faults.append(request.url))
-        page.goto(path)
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert faults == []
+def test_signing_in_leads_back_to_the_search(visit):
+    page = visit("/search?q=token+ttl")
+    page.get_by_role("banner").get_by_role("link", name="Sign in").click()
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("searchbox")).to_have_value("token ttl")
 
 
 @pytest.mark.parametrize("scripts", [True, False])

@@ -32,6 +32,16 @@ def test_only_real_citations_become_links():
     assert written == '<code>x[1]</code> [2] y<a class="cite" href="/source/a" title="a.md">1</a>'
 
 
+def test_a_heading_skips_no_level():
+    writer = Writer()
+    assert writer.block("## A\n\n##### B") == '<h2 id="a">A</h2>\n<h3 id="b">B</h3>\n'
+    assert [heading.level for heading in writer.contents()] == [2, 3]
+
+
+def test_a_data_address_is_never_a_link():
+    assert "href" not in Writer(resolve=lambda _: "data:text/html,a").inline("[a](a.md)")
+
+
 def test_a_span_over_lines_is_marked_exactly():
     text = "a <b>\nc & d\ne"
     marked = [line.html for line in lines(text, 0, len(text), 2, 7)]
