@@ -117,3 +117,61 @@ def test_methods_labels_results_and_the_examples_in_answers_are_no_parameters(cl
 def test_a_plugins_own_attributes_have_no_scope(claims, heading):
     text = f"# relay\n\n## {heading}\n\n" + table("Name | Required | Default", "retries | 可选的 | 3")
     assert [(claim.scope, claim.required) for claim in claims(text, "parameter")] == [(None, "false")]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- _{name}_: How often ({value} by default).",
+        "- **{name} (default: {value})**: How often.",
+        "- **{name} count**: How often. Default: {value}",
+        "- `{name}: number = {value}` - How often.",
+        "- <code>{name}</code> How often. Default is <code>{value}</code>.",
+        "- [{name}](#options): How often. Default is {value}",
+        "- {name} integer\n\n  How often. Defaults to {value}.",
+        "{name} <count>\n  How often. The default value is {value}.",
+        "{name}\n\nHow often. Default - `{value}`",
+        "**{name}:** How often. It defaults to {value}.",
+        "### {name} Directive\n\n| | |\n|---|---|\n| Default: | `{name} {value}` |",
+        "### {name} *optional*\n\n*Default: {value}*\n\nHow often.",
+        "### {name}\n\nHow often. This option defaults to:\n\n```\n{value}\n```",
+    ],
+)
+def test_a_run_of_entries_is_read_whatever_their_markup(claims, entry):
+    expected = {"retries": "3", "max_wait": "4", "poolSize": "5", "tls.port": "6"}
+    text = "\n\n".join(entry.format(name=name, value=value) for name, value in expected.items())
+    assert defaults(claims, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("If not specified, this attribute is set to 3.", "3"),
+        ("If not specified, the default value of `3` will be used.", "3"),
+        ("The default `retries` is 3. It may be 9.", "3"),
+        ("The default is typically three tries (`3`).", "3"),
+        ("The value is 3 if not set.", "3"),
+        ("The default unit is `s`. The default is 3.", "3"),
+        ("It was 9 once.\n\n  - `3` (default): thrice\n  - `0`: never", "3"),
+        ("Defaults to the value of `attempts`.", None),
+        ("Sets the default value of `attempts`.", None),
+        ("By default `attempts` is ignored.", None),
+        ("Defaults to 3 here. Defaults to 9 elsewhere.", None),
+    ],
+)
+def test_the_default_is_the_value_that_its_cue_points_to(claims, words, expected):
+    assert defaults(claims, f"## Options\n\n- `retries`: How often. {words}") == {"retries": expected}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Options\n\n- [dex](https://example.org) - has no site\n- [hook](https://example.org) - is old",
+        "## Settings\n\n" + "".join(f"- {name}-relay lost its `scheme` field\n" for name in "abcd"),
+        "Set the filter:\n\n- `Condition` = `Contains`\n- `Kind` = `String`",
+        "The default priority of mail-relay is 100.",
+        "## Settings\n\n### Event: `'close'`\n\nSent last.",
+    ],
+)
+def test_links_sentences_and_steps_that_open_with_a_name_are_no_parameters(claims, text):
+    assert defaults(claims, text) == {}

@@ -3,8 +3,9 @@
 import re
 from itertools import pairwise
 
+from wiki_pipeline import markup
 from wiki_pipeline.extract.check import COLUMN
-from wiki_pipeline.extract.rules.parameters import fields
+from wiki_pipeline.extract.rules.parameters import defaults, fields, terms
 from wiki_pipeline.extract.rules.reading import Reading, Span, bare
 from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import Block, Cell
@@ -13,9 +14,11 @@ _LABEL = r"[*_]{0,2}(?P<label>[^\W\d][\w ]{1,24}?)[*_]{0,2}[ \t]*[:：]+[*_]{0,2
 _LINE_START = r"(?m:^)[ \t>]*(?:[-*+] +)?"
 LABELLED = re.compile(_LINE_START + _LABEL)
 # "Type: string, Default: info" has several fields on one line.
-_IN_A_ROW = re.compile(rf"(?:{_LINE_START}| ?[,;·|，；] ?|<br ?/?>){_LABEL}")
+_IN_A_ROW = re.compile(rf"(?:{_LINE_START}| ?[,;·|，；] ?|(?<=`) |<br ?/?>){_LABEL}")
 _ROLES = ("type", "default", "required", "range")
-_LEADING_LITERAL = rf"({fields.LITERAL})(?=\s*(?:\Z|[(（。]|[.;–—-]\s|\.\Z|\n|by default))"
+# A value with a remark after it, and not the first of several or one that holds only sometimes.
+_LEADING_LITERAL = rf"({defaults.LITERAL})(?=[(（。]|\s*(?:\Z|[(（]|[.;–—-]\s|\.\Z|\n)|,?\s(?:which|meaning|by|i\.e)\b)"
+_ANNOUNCED = r"(?:\A|[.。] ?|\n)[*_]*(?:The |It |This \w+ )?@{parameters.columns.default}(?: is| are)?[*_:：]*\Z"
 #: Room for the quotes, markup and full stop that a field sheds without losing words.
 _SHED = 6
 
@@ -26,12 +29,21 @@ def role_of(reading: Reading, label: str) -> str | None:
 
 
 def is_field_list(reading: Reading, block: Block) -> bool:
-    labels = [LABELLED.match(item.children[0].text) for item in block.children if item.children]
-    return any(label and role_of(reading, label["label"]) in _ROLES for label in labels)
+    found = [LABELLED.match(item.children[0].text) for item in block.children if item.children]
+    return any(label and role_of(reading, label["label"]) in _ROLES for label in found)
 
 
-def described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tuple[dict[str, str], bool]:
-    """The fields that an entry's text gives, and whether they leave nothing out."""
+def labels(reading: Reading) -> set[str | None]:
+    """The fields that the section labels, in lines or in tables."""
+    own = [block for block in reading.body if block.kind != "list" or is_field_list(reading, block)]
+    text = "\n".join(reading.source(block) for block in own if block.kind != "code")
+    return {role_of(reading, label["label"]) for label in LABELLED.finditer(text)} | {*_set_apart(reading, own)}
+
+
+def described(
+    reading: Reading, opening: list[Span], blocks: list[Block], term: str = ""
+) -> tuple[dict[str, str], bool]:
+    """The fields that an entry's term and text give, and whether they leave nothing out."""
     # Readers turn the indented body of a definition into a quote.
     blocks = [inner for block in blocks for inner in (block.children if block.kind == "quote" else [block])]
     spans, is_whole = list(opening), True
@@ -48,31 +60,45 @@ def described(reading: Reading, opening: list[Span], blocks: list[Block]) -> tup
         before, lines = _split(reading, reading.text[start:end], bool(labelled))
         prose += [before] if before.strip(" \n:：") else []
         for label, value in lines:
-            field = _field(reading, label, value)
-            is_whole &= not field.keys() & labelled.keys() and len(value) < len("".join(field.values())) + _SHED
-            labelled = field | labelled
+            one = _field(reading, label, value)
+            is_whole &= not one.keys() & labelled.keys() and len(value) < len("".join(one.values())) + _SHED
+            labelled = one | labelled
     found = fields.described(prose[0], reading.lexicon) if prose else {}
-    if "default" not in found and "default" not in labelled and len(prose) > 1:
-        found["default"] = fields.default_in("\n\n".join(prose), reading.lexicon)
-    if not found.get("default"):
-        found["default"] = _bulleted_default(reading, blocks)
+    # Brackets after the name say it best. Else a later paragraph may say it more surely than the first.
+    if "default" not in labelled and found.get("default", "") == defaults.of(found.get("effect", ""), reading.lexicon):
+        remarks, choice = _listed(reading, blocks)
+        found["default"] = defaults.of("\n\n".join(prose + remarks), reading.lexicon) or found.get("default") or choice
     if len(prose) > 1 and "effect" not in found:
         found["effect"] = prose.pop(1).lstrip(": ").strip()
     is_whole &= len(prose) + ("effect" in labelled) <= 1
-    return {field: words for field, words in (found | labelled).items() if words}, is_whole
+    found |= labelled
+    for name in terms.names_in(term)[:1]:
+        noted = fields.described(bare(term).partition(name)[2].lstrip("*_`"), reading.lexicon)
+        found |= {field: words for field, words in noted.items() if field != "effect"}
+        default = found.get("default") or defaults.in_syntax(term)
+        whole = re.fullmatch(rf"{re.escape(name)}(?:\s*[=:]\s*|\s+)(.+?);?", default)  # "Default: retries 3;"
+        found["default"] = bare(whole[1]) if whole else default
+        is_more = markup.inline(term).rstrip(":") != name and len(terms.names_in(term)) == 1
+        found[f"{COLUMN}Syntax"] = term * is_more
+    return {field: words for field, words in found.items() if words}, is_whole
 
 
-def _bulleted_default(reading: Reading, blocks: list[Block]) -> str:
-    """The default in an item with no colon: "* Default value is `3`"."""
-    items = [
-        inner for block in blocks if block.kind == "list" for item in block.children for inner in item.children[:1]
-    ]
-    stating = [item.text for item in items if reading.lexicon.opens("parameters.defaults.labels", item.text)]
-    return fields.default_in(stating[0], reading.lexicon) if stating else ""
+def _listed(reading: Reading, blocks: list[Block]) -> tuple[list[str], str]:
+    """Of the body's items, those that are remarks, and the one value that is marked as the default."""
+    lexicon, remarks, marked = reading.lexicon, [], []
+    for item in (item for block in blocks if block.kind == "list" for item in block.children):
+        for words in map(reading.source, item.children[:1]):
+            head = lexicon.regex(defaults.LITERAL).match(words) or terms.TERM.match(words)
+            if not head or head.lastgroup == "word":
+                remarks.append(words)
+            elif lexicon.occurs("parameters.defaults.marks", words):
+                marked.append(bare(head[0]))
+    return remarks, marked[0] if len(marked) == 1 else ""
 
 
 def _split(reading: Reading, text: str, follows_fields: bool) -> tuple[str, list[tuple[str, str]]]:
     """The prose that a paragraph starts with, and the label and value of each field after it."""
+    text = bare(text) if LABELLED.match(bare(text)) else text  # "*Default: 3*"
     first = LABELLED.match(text)
     marks = _IN_A_ROW if first and role_of(reading, first["label"]) in _ROLES else LABELLED
     is_short = follows_fields and len(text) < 60  # "Introduced: 3.0" among the known fields
@@ -88,11 +114,10 @@ def _set_apart(reading: Reading, blocks: list[Block]) -> dict[str, str]:
     """A default in a code block, and the fields of a table with a row or a column for each."""
     found: dict[str, str] = {}
     for label, code in pairwise(blocks):
-        is_default = code.kind == "code" and role_of(reading, label.text) == "default"
-        if is_default and code.text.strip() in reading.source(code):
-            found["default"] = code.text.strip()
-        elif code.kind == "paragraph" and bare(code.text) != code.text and role_of(reading, label.text) == "default":
-            found["default"] = bare(code.text)
+        value = code.text.strip() if code.kind == "code" else bare(code.text)
+        is_value = code.kind == "code" or (code.kind == "paragraph" and value != code.text)
+        if is_value and value in reading.source(code) and reading.lexicon.regex(_ANNOUNCED).search(label.text[-60:]):
+            found["default"] = value
     for code in blocks[:1]:
         for line in code.text.split("\n") if code.kind == "code" and not code.language else ():
             if (field := LABELLED.match(line)) and role_of(reading, field["label"]) == "default":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from wiki_pipeline.extract.check import COLUMN
-from wiki_pipeline.extract.rules.parameters import bodies, fields, scopes
+from wiki_pipeline.extract.rules.parameters import bodies, scopes, terms
 from wiki_pipeline.extract.rules.reading import Reading, bare
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
@@ -31,7 +31,7 @@ def _card(reading: Reading, table: Block) -> Iterator[Statement]:
         if bodies.role_of(reading, field.text) == "effect":
             found["effect"] = reading.source(value)
     found["scope"] = scopes.scope(reading, reading.aspects)
-    for parameter in fields.names_in(reading.source(name)):
+    for parameter in terms.names_in(reading.source(name)):
         yield reading.claim(Kind.PARAMETER, parameter, (table.start, table.end), found)
 
 
@@ -43,7 +43,7 @@ def _flags(reading: Reading, table: Block) -> Iterator[Statement]:
         row = reading.lexicon.regex(_FLAG_ROW).fullmatch(reading.source(flag))
         if not row:
             continue
-        for name in fields.names_in(row["syntax"]):
+        for name in terms.names_in(row["syntax"]):
             found = {
                 "default": bare(row["default"] or ""),
                 f"{COLUMN}Syntax": row["syntax"],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wiki_pipeline.extract.check import COLUMN
-from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.parameters import defaults, scopes, terms
 from wiki_pipeline.extract.rules.reading import Reading
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
@@ -63,14 +63,14 @@ def _options(reading: Reading, block: Block) -> Iterator[Statement]:
 def _claim(reading: Reading, syntax: str, effect: str, span: tuple[int, int], scope: str) -> Iterator[Statement]:
     lexicon = reading.lexicon
     negatable = re.search(r"(?<=\[no-\])[\w.-]+", syntax)
-    for name in [negatable[0]] if negatable else fields.names_in(syntax):
+    for name in [negatable[0]] if negatable else terms.names_in(syntax):
         argument = syntax.rpartition(name)[2].strip(" =")
-        qualifiers = {"effect": effect, "default": fields.default_in(effect, lexicon), "scope": scope}
+        qualifiers = {"effect": effect, "default": defaults.of(effect, lexicon), "scope": scope}
         if lexicon.lists("parameters.types", argument.strip("<>")):
             qualifiers["type"] = argument.strip("<>")
         elif re.fullmatch(r"\{.*,.*\}|\[.*\|.*\]", argument):
             qualifiers["range"] = argument
-        qualifiers["default"] = qualifiers["default"] or fields.assigned_in(syntax)
+        qualifiers["default"] = qualifiers["default"] or defaults.in_syntax(syntax)
         if re.search(r"[\[(]required[\])]", effect, re.I):
             qualifiers["required"] = "true"
         if syntax != name:

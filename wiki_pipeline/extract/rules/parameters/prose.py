@@ -4,19 +4,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.parameters import defaults, scopes, terms
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.records import Kind, Statement
 
-_NAME = rf"(?P<name>``?(?a:{fields.NAME})``?|\*\*(?a:{fields.NAME})\*\*|(?<![A-Za-z0-9_`./-])(?a:{fields.NAME}))"
+_NAME = rf"(?P<name>``?{terms.NAME}``?|\*\*{terms.NAME}\*\*|(?<![A-Za-z0-9_`./-]){terms.NAME})"
 _NOUN = r"(?P<noun>\s*@{parameters.nouns})?"
-# Wordings in which the name comes between the word "default" and the value.
-_AROUND = (
-    rf"(?i:default(?:\s+value|\s+setting)?)\s+(?:(?:of|for)\s+)?(?:the\s+)?{_NAME}{_NOUN}\s+is\s+(?P<value>{fields.VALUE})",
-    rf"(?:(?i:by\s+default)|默认情况下)[,，]?\s*(?:the\s+)?{_NAME}{_NOUN}\s*(?:is\s+set\s+to|is|的?值?(?:设置)?[为是])\s*(?P<value>{fields.LITERAL})",
-    rf"{_NAME}\)?{_NOUN}\s+is\s+(?:set\s+to\s+)?(?P<value>{fields.LITERAL}|@{{parameters.defaults.literals}})\s+by\s+default",
+# Between a name and its default stand only the words that state one.
+_STATING = (
+    rf"(?:[\s()（）,，:：=的]|which|that|has|with|by|{defaults.CUE}"
+    r"|@{parameters.defaults.links}|@{parameters.defaults.fillers})*+\Z"
 )
-_JUST_BEFORE = rf"{_NAME}{_NOUN}(?:\s*[(（,，]|\s+(?:which|that|has\s+a|with\s+a|will)|\s*的)*\s*\Z"
 _OPENING = rf"(?:(?:The|Use|Set|Use the|Set the)\s+|可?以?通过|使用|@{{parameters.nouns}})?\s*{_NAME}{_NOUN}"
 # What may stand before the default in a sentence that goes on about the same parameter.
 _CONTINUATION = r"(?:^|[,;，；(（]|\band)\s*(?:(?i:it|this|its|the|which|and)\s*|其|该值)*(?:@{parameters.nouns}\s*)?\Z"
@@ -27,7 +25,7 @@ def find(reading: Reading, listed: list[Statement]) -> Iterator[Statement]:
     taken = sorted((claim.char_start, claim.char_end) for claim in listed)
     for paragraph, spans in reading.paragraphs:
         at = bisect_right(taken, (paragraph.start, len(reading.text)))
-        if (at and taken[at - 1][1] >= paragraph.end) or not reading.lexicon.regex(fields.CLUE).search(paragraph.text):
+        if (at and taken[at - 1][1] >= paragraph.end) or not reading.lexicon.regex(defaults.CUE).search(paragraph.text):
             continue
         for position, span in enumerate(spans):
             for name, default, start in _stated(reading, span, spans[position - 1] if position else None):
@@ -42,26 +40,15 @@ def find(reading: Reading, listed: list[Statement]) -> Iterator[Statement]:
 def _stated(reading: Reading, span: Span, previous: Span | None) -> Iterator[tuple[str, str, int]]:
     """Each name with its default, and where the words that state it start."""
     lexicon, sentence = reading.lexicon, reading.text[slice(*span)]
-    around = [
-        found for wording in _AROUND for found in lexicon.regex(wording).finditer(sentence) if _name(reading, found)
-    ]
-    for found in around:
-        yield _name(reading, found), bare(found["value"]), span[0]
-    for default, words in () if around else fields.defaults_in(sentence, lexicon):
-        before = sentence[: words.start()]
-        if (
-            words["first"]
-            or words["qualified"]
-            or re.search(r"(?:\bnot|n't|\bnever|no longer|used to|不再?)\s*$", before)
-        ):
-            continue
-        if name := _name(reading, lexicon.regex(_JUST_BEFORE).search(before[-160:])) or _plain_name(
-            reading, before, words
-        ):
+    for doubt, default, cue, at in defaults.stated(sentence, lexicon):
+        before = sentence[:cue]
+        named = lexicon.regex(_NAME + _NOUN + _STATING).search(sentence, max(0, at - 200), at)
+        is_its_own = named and lexicon.regex(_STATING).match(sentence[cue : named.start()])  # not "default size of"
+        if name := _name(reading, named if is_its_own else None) or _plain_name(reading, sentence):
             yield name, default, span[0]
-        elif lexicon.regex(_CONTINUATION).search(before[-60:]):
+        elif doubt <= 1 and lexicon.regex(_CONTINUATION).search(before[-60:]):
             start = previous[0] if previous and len(before) < 20 and "`" not in before else span[0]
-            if name := _topic(reading, reading.text[start : span[0] + words.start()]):
+            if name := _topic(reading, reading.text[start : span[0] + cue]):
                 yield name, default, start
 
 
@@ -70,22 +57,21 @@ def _name(reading: Reading, found: re.Match[str] | None) -> str:
     if not found:
         return ""
     name = bare(found["name"])
-    is_marked = name != found["name"] or fields.is_plainly_a_name(name)
+    is_marked = name != found["name"] or terms.is_plainly_a_name(name)
     is_word = (
         found["noun"]
         and not reading.lexicon.lists("subjects.vague", name)
         and not reading.lexicon.lists("parameters.defaults.labels", name)
     )
-    is_value = reading.lexicon.lists("parameters.defaults.literals", name) or fields.is_file(name, reading.lexicon)
+    is_value = reading.lexicon.lists("parameters.defaults.literals", name) or terms.is_file(name, reading.lexicon)
     is_name = is_marked or (is_word and found["noun"].strip() != "value")
     return name if is_name and not is_value and not reading.is_subject(name) else ""
 
 
-def _plain_name(reading: Reading, before: str, words: re.Match[str]) -> str:
+def _plain_name(reading: Reading, sentence: str) -> str:
     """ "The request timeout defaults to 30 seconds": ordinary words count only before a number."""
-    found = re.fullmatch(r"The ((?:[a-z]+ ){0,2}[a-z]+) ", before)
-    is_number = re.match(r"`?\d", words["worded"] or "") and words[0].startswith("defaults")
-    if not found or not is_number or reading.is_subject(found[1]):
+    found = re.match(r"The ((?:[a-z]+ ){0,2}[a-z]+) defaults to `?\d", sentence)
+    if not found or reading.is_subject(found[1]):
         return ""
     nouns = ("subjects.kinds", "subjects.components", "parameters.nouns")
     return "" if any(reading.lexicon.closes(key, found[1]) for key in nouns) else found[1]

@@ -35,6 +35,22 @@ def announces_parameters(reading: Reading, lead_in: str, headings: tuple[str, ..
     return False
 
 
+def announces_entries(
+    reading: Reading, lead_in: str, headings: tuple[str, ...], parents: tuple[str, ...], is_run: bool
+) -> bool:
+    """The same for a list. Only one that `is_run` of identifiers may look past its own lead-in and heading."""
+    leads = lead_in.endswith((":", "："))
+    if (parents or leads) and reading.lexicon.regex(r"@{parameters.contexts}[^,，]{0,40}$").search(lead_in):
+        return announces_parameters(reading, lead_in, ())
+    # The list under a described parameter may hold its values. A mere key holds further keys.
+    is_described = parents and (lead_in or reading.title == parents[-1])
+    if is_described or any(reading.lexicon.occurs("parameters.examples", heading) for heading in headings):
+        return False
+    return (is_run or not leads) and announces_parameters(
+        reading, lead_in * is_run, headings if is_run else headings[-1:]
+    )
+
+
 def _specific(reading: Reading, heading: str) -> str:
     """ "Consumer" for "Attributes for the Consumer"."""
     joining = reading.lexicon.regex("@{subjects.function_words}|^@{procedures.chores}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wiki_pipeline.extract.check import COLUMN
-from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.parameters import defaults, scopes
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
@@ -76,7 +76,7 @@ def _block(reading: Reading, block: Block, lead_in: str) -> Iterator[Statement]:
     is_listing = is_for_settings and not is_example and lexicon.lists("parameters.contexts", reading.title)
     for setting in settings:
         described = _fields(reading, setting, shows_defaults, is_example)
-        is_stated = bool(fields.default_in(setting.comment, lexicon))
+        is_stated = bool(defaults.of(setting.comment, lexicon))
         if (
             is_stated
             or is_schema
@@ -154,7 +154,7 @@ def _is_prose(found: re.Match[str], block: Block) -> bool:
 
 def _fields(reading: Reading, setting: _Setting, shows_defaults: bool, is_example: bool) -> dict[str, str]:
     lexicon = reading.lexicon
-    described = {"effect": setting.comment, "default": fields.default_in(setting.comment, lexicon)}
+    described = {"effect": setting.comment, "default": defaults.of(setting.comment, lexicon)}
     if described["default"] and lexicon.lists(
         "parameters.defaults.units", described["default"].removeprefix(setting.value)
     ):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wiki_pipeline import markup
 from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.extract.rules.parameters import fields, scopes
+from wiki_pipeline.extract.rules.parameters import defaults, fields, scopes, terms
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, bare
 from wiki_pipeline.markup import Block, Cell
 from wiki_pipeline.records import Kind, Statement
@@ -49,7 +49,7 @@ def _columns(table: Block, lexicon: Lexicon) -> dict[str, int]:
     named = [columns[role] for role in ("parameter", "name") if role in columns]
     if named:
         columns["name"] = min(named, key=lambda at: (not _has_identifiers(table, at), at))
-    elif "default" in columns and 0 not in columns.values() and _has_identifiers(table, 0):
+    elif columns and 0 not in columns.values() and _has_identifiers(table, 0):
         columns["name"] = 0
     return columns
 
@@ -68,8 +68,8 @@ def _roles(header: str, lexicon: Lexicon) -> list[str]:
 def _has_identifiers(table: Block, column: int) -> bool:
     """Whether most of a column is written as code is, and not as words are."""
     cells = [row[column].text for row in table.rows[:50] if row[column].text]
-    found = [(cell, name) for cell in cells for name in _names(cell)[:1] if fields.is_parameter_name(name)]
-    return 2 * sum("`" in cell or not name.istitle() or fields.is_plainly_a_name(name) for cell, name in found) > len(
+    found = [(cell, name) for cell in cells for name in _names(cell)[:1] if terms.is_name(name)]
+    return 2 * sum("`" in cell or not name.istitle() or terms.is_plainly_a_name(name) for cell, name in found) > len(
         cells
     )
 
@@ -85,7 +85,7 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
         return False
     if "default" in columns:
         return has_identifiers or is_announced or "parameter" in columns or "type" in columns or "effect" in columns
-    if 3 * sum(fields.is_file(name, lexicon) for name in named) > len(named):
+    if 3 * sum(terms.is_file(name, lexicon) for name in named) > len(named):
         return False
     if "parameter" in columns:  # but "Option | Pros | Cons" compares choices
         is_described = bool(columns.keys() - {"name", "parameter"})
@@ -99,7 +99,7 @@ def _lists_parameters(reading: Reading, table: Block, columns: dict[str, int], l
     ):
         return False
     effects = [row[columns["effect"]].text for row in table.rows[:50]] if "effect" in columns else []
-    has_defaults = 3 * sum(bool(fields.default_in(effect, lexicon)) for effect in effects) > len(effects)
+    has_defaults = 3 * sum(bool(defaults.of(effect, lexicon)) for effect in effects) > len(effects)
     return has_defaults or (is_announced and bool(columns.keys() & {"type", "effect", "range"}))
 
 
@@ -107,9 +107,7 @@ def _names(cell: str) -> list[str]:
     nesting = _NESTING.match(cell)
     cell = cell[nesting.end() :] if nesting else cell
     if found := (
-        fields.names_in(cell)
-        or fields.names_in(_REMARK.sub("", cell[:400]))
-        or fields.names_in(_MARKED.sub(r"\1", cell))
+        terms.names_in(cell) or terms.names_in(_REMARK.sub("", cell[:400])) or terms.names_in(_MARKED.sub(r"\1", cell))
     ):
         # An anchor beside an escaped name often spells it as programs do.
         return [name.replace("\\_", "_") if name.replace("\\_", "_") in cell else name for name in found]
@@ -132,7 +130,7 @@ def _rows(reading: Reading, table: Block, columns: dict[str, int], scope: str) -
         if qualifiers.get("default") == "/" and not re.search(r"(?i)path|ur[il]|prefix|dir|root|sep", cell):
             del qualifiers["default"]  # a stroke through an empty cell
         if not qualifiers.get("default"):
-            qualifiers["default"] = fields.default_in(qualifiers.get("effect", ""), reading.lexicon)
+            qualifiers["default"] = defaults.of(qualifiers.get("effect", ""), reading.lexicon)
         nesting = _NESTING.match(cell)
         depth = nesting.end() if nesting else 0
         parents = [parent for parent in parents if parent[0] < depth]
@@ -163,11 +161,11 @@ def _field(reading: Reading, role: str | None, header: str, cell: Cell) -> dict[
             is_inverted = role == "optional" and not reading.lexicon.lists("parameters.needs", words)
             return {"required": str((required == "true") != is_inverted).lower()}
         return {COLUMN + header: words}
-    remarked = role == "default" and reading.lexicon.regex(rf"({fields.LITERAL})\s*[(（].+[)）]").fullmatch(words)
+    remarked = role == "default" and reading.lexicon.regex(rf"({defaults.LITERAL})\s*[(（].+[)）]").fullmatch(words)
     if remarked:  # "86400 (one day)"
         return {"default": bare(remarked[1]), COLUMN + header: words}
     if role == "default" and reading.lexicon.regex(r"@{parameters.defaults.labels}[*_]*[:：]").search(words):
-        return {"default": fields.default_in(words, reading.lexicon), COLUMN + header: words}
+        return {"default": defaults.of(words, reading.lexicon), COLUMN + header: words}
     typed = role == "default" and reading.lexicon.regex(r"@{parameters.types}\s+/\s+(.+)").fullmatch(words)
     if typed:  # under "Type / Default"
         return {"default": bare(typed[1]), COLUMN + header: words}
