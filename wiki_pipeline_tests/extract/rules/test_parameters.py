@@ -131,3 +131,8 @@ def test_a_user_can_add_a_header_wording(claims, tmp_path):
     (tmp_path / "parameters.toml").write_text('[columns]\nparameter = ["Réglage"]\ndefault = ["Défaut"]\n', "utf-8")
     found = claims(table("Réglage | Défaut", "essais | 3"), "parameter", RuleExtractor(Vocabulary(tmp_path)))
     assert [(claim.value, claim.default) for claim in found] == [("essais", "3")]
+
+
+def test_a_later_default_in_a_sentence_is_not_the_first_name_s(claims):
+    text = "The request timeout defaults to 30, while polling usually defaults to 5."
+    assert defaults(claims, text) == {"request timeout": "30"}

@@ -44,7 +44,7 @@ def _stated(reading: Reading, span: Span, previous: Span | None) -> Iterator[tup
         before = sentence[:cue]
         named = lexicon.regex(_NAME + _NOUN + _STATING).search(sentence, max(0, at - 200), at)
         is_its_own = named and lexicon.regex(_STATING).match(sentence[cue : named.start()])  # not "default size of"
-        if name := _name(reading, named if is_its_own else None) or _plain_name(reading, sentence):
+        if name := _name(reading, named if is_its_own else None) or _plain_name(reading, sentence[:at], default):
             yield name, default, span[0]
         elif doubt <= 1 and lexicon.regex(_CONTINUATION).search(before[-60:]):
             start = previous[0] if previous and len(before) < 20 and "`" not in before else span[0]
@@ -68,10 +68,10 @@ def _name(reading: Reading, found: re.Match[str] | None) -> str:
     return name if is_name and not is_value and not reading.is_subject(name) else ""
 
 
-def _plain_name(reading: Reading, sentence: str) -> str:
+def _plain_name(reading: Reading, before: str, default: str) -> str:
     """ "The request timeout defaults to 30 seconds": ordinary words count only before a number."""
-    found = re.match(r"The ((?:[a-z]+ ){0,2}[a-z]+) defaults to `?\d", sentence)
-    if not found or reading.is_subject(found[1]):
+    found = re.fullmatch(r"The ((?:[a-z]+ ){0,2}[a-z]+) defaults to ", before)
+    if not found or not default[:1].isdigit() or reading.is_subject(found[1]):
         return ""
     nouns = ("subjects.kinds", "subjects.components", "parameters.nouns")
     return "" if any(reading.lexicon.closes(key, found[1]) for key in nouns) else found[1]
