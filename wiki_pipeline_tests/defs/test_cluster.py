@@ -44,7 +44,7 @@ def postgres():
 
 def test_two_workers_give_the_same_wiki_as_one_machine_although_one_is_killed(tmp_path, monkeypatch):
     chance = random.Random(0)
-    files = {f"doc{n}.md": corpora.document(chance) for n in range(12)}
+    files = {f"doc{n}.md": f"{corpora.document(chance)}\n\nIt is old. A crate is a box of {n}.\n" for n in range(12)}
     called, killed = threading.Event(), threading.Event()
 
     def answer(request):
@@ -103,7 +103,7 @@ redeliver_seconds = 40
         alone.build()
         assert corpora.content(cluster, without=["revision"]) == corpora.content(alone, without=["revision"])
 
-        bucket.put_object(Key="docs/new.md", Body="# vault\n\nIt keeps every key that the ledger needs at night.\n")
+        bucket.put_object(Key="docs/new.md", Body="# vault\n\nIt is old. A safe is a box for keys.\n")
         cluster.configure(shared + ledger + "max_tokens = 10\n" + model.toml(concurrency=8))
         calls = len(model.requests)
         assert cluster.wiki().build().exit_status == 4
