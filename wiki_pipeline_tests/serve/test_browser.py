@@ -20,7 +20,7 @@ KINDS_OF_PAGE = [
         "/graph",
     ),
     *("/search?q=token", f"/ask?q={QUESTION}", "/ask?q=zebra", "/discover?q=sql+for+spend", "/review", "/health"),
-    *("/versions", "/changes?old=1&new=1", "/docs", "/sign-in", "/wiki/nowhere"),
+    *("/versions", "/changes?old=1&new=1", "/docs", "/status", "/sign-in", "/wiki/nowhere"),
 ]
 
 
