@@ -62,11 +62,16 @@ class Wiki:
     def view(self) -> View:
         return open_view(self.home, self.at, self.principals)
 
-    def ask(self, question: str) -> Answer:
-        """A cited answer, from the tables where they hold it and from search where they don't."""
+    def ask(self, question: str, after: str | None = None) -> Answer:
+        """A cited answer, from the tables where they hold it and from search where they don't.
+
+        For a follow-up such as "and who owns it?", `after` is the `question` of the answer before.
+        """
+        from wiki_pipeline.query.ask import standing_alone
         from wiki_pipeline.query.log import logged_ask
 
-        return logged_ask(self.view(), question)
+        view = self.view()
+        return logged_ask(view, standing_alone(view, question, after))
 
     def search(self, text: str, k: int = 10, filters: Filters | None = None) -> SearchResults:
         from wiki_pipeline.query.search import search

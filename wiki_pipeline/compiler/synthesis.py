@@ -6,29 +6,29 @@ from wiki_pipeline import link
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.llm.ledger import open_ledger
 from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation, RejectedClaim
-from wiki_pipeline.store.tables.summaries import Summary
+from wiki_pipeline.store.tables.summaries import FalseAlarm, Summary
 from wiki_pipeline.store.tableset import Tables
 
 _FAILURES_SHOWN = 5
 
 
 def synthesize(build: Build, tables: Tables) -> tuple[Tables, bool]:
-    """The tables with inferred edges and summaries, and whether every call for them was answered."""
+    """The tables with false alarms, inferred edges and summaries, and whether every call for them was answered."""
     model, wanted = build.models.compile, build.home.settings.models
     rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
-    tables = tables.with_rows({Summary: [], RejectedClaim: rejected})
+    tables = tables.with_rows({Summary: [], FalseAlarm: [], RejectedClaim: rejected})
     if model is None:
         return tables, True
-    from wiki_pipeline.synthesis import edges, summaries
+    from wiki_pipeline.synthesis import disputes, edges, summaries, topics
 
-    failures: list[str] = []
-    if wanted.infer_relations:
-        proposed, failures = edges.propose(tables, model)
-        if proposed:
-            tables = link.relate(tables.with_rows({ProposedRelation: proposed}), build.home.vocabulary)
+    alarms, failures = disputes.false_alarms(tables, model)
+    proposed, unasked = edges.propose(tables, model) if wanted.infer_relations else ([], [])
+    failures += unasked
+    if alarms or proposed:
+        tables = link.relate(tables.with_rows({FalseAlarm: alarms, ProposedRelation: proposed}), build.home.vocabulary)
     if wanted.summaries:
         writer = summaries.Summariser(tables, model)
-        writer.write()
+        writer.write(list(topics.topics(tables, model, build.home.vocabulary)))
         tables = tables.with_rows({Summary: writer.summaries, RejectedClaim: rejected + writer.rejected})
         failures += writer.failures
         build.record(Work(claims_rejected=writer.newly_rejected))

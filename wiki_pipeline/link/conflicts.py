@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.sides import disagreeing, same_matter
+from wiki_pipeline.link.sides import Sides, disagreeing, same_matter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity, Relation
 from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tables.summaries import FalseAlarm
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -36,10 +38,19 @@ _Found = tuple[str, str, tuple[str, ...], tuple[str, ...], list[str]]
 def _declared(tables: Tables, vocabulary: Vocabulary) -> Iterator[_Found]:
     for kind in (kind for kind in declared(vocabulary).values() if kind.conflict):
         for matter in _matters(tables, kind):
-            if sides := disagreeing(kind, matter, vocabulary):
+            if (sides := disagreeing(kind, matter, vocabulary)) and not _is_false_alarm(tables, kind, sides):
                 claims = [claim for side in sides.values() for claim in side]
                 entity_ids = tuple(dict.fromkeys(claim.entity_id for claim in claims))
                 yield *_named(kind, matter[0]), entity_ids, tuple(claim.claim_id for claim in claims), list(sides)
+
+
+def _is_false_alarm(tables: Tables, kind: Declaration, sides: Sides) -> bool:
+    """Whether a model has cleared each sentence of one side against each of every other."""
+    cleared = [
+        {(row.left_doc_id, row.left_start), (row.right_doc_id, row.right_start)} for row in tables.rows(FalseAlarm)
+    ]
+    pairs = (pair for opposed in combinations(sides.values(), 2) for pair in product(*opposed))
+    return kind.name == Kind.DISPUTED and all({(c.doc_id, c.char_start) for c in pair} in cleared for pair in pairs)
 
 
 def _matters(tables: Tables, kind: Declaration) -> Iterator[list[Claim]]:

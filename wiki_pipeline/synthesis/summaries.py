@@ -1,9 +1,8 @@
-"""Short summaries of pages and communities, of which only the sentences that pass the check are kept."""
+"""Short summaries of pages and communities. A sentence that fails the check gives way to its source, or goes."""
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.llm import Model, ModelFailed
@@ -12,50 +11,40 @@ from wiki_pipeline.store.tables.models import RejectedClaim
 from wiki_pipeline.store.tables.summaries import Summary
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.synthesis.audiences import audience
-from wiki_pipeline.synthesis.sentences import SentenceCheck
-from wiki_pipeline.synthesis.topics import Topic, topics
+from wiki_pipeline.synthesis.sentences import Checked, SentenceCheck, Source
+from wiki_pipeline.synthesis.topics import Topic
 
-_MOST_SENTENCES = 4
-
-
-class Sentence(BaseModel):
-    text: str
-    facts: list[int]
+_MOST_SENTENCES = 3
+#: The context is the one sign of a model's size. Given eight topics at once, a small one mixes them up.
+_CONTEXT_FOR_A_TOPIC, _MOST_TOPICS = 2700, 12
 
 
 class Written(BaseModel):
     id: int
-    sentences: list[Sentence]
+    #: A server that enforces the schema keeps a small model from stopping at one. Any other reply is still read.
+    sentences: list[str] = Field(json_schema_extra={"minItems": 2, "maxItems": _MOST_SENTENCES})
 
 
 class Summaries(BaseModel):
     summaries: list[Written]
 
 
-class _Kept(Struct, frozen=True):
-    text: str
-    facts: list[int]
-    #: It has a word that only another topic in the same call could have given it.
-    borrowed: bool
-
-
 class Summariser:
     def __init__(self, tables: Tables, model: Model) -> None:
-        vocabulary = model.home.vocabulary
-        self._model = model
-        self._check = SentenceCheck(vocabulary)
-        prompt = vocabulary.load("synthesis")["summary"]
-        self._batches = Batches(model, "summary", prompt, Summaries, _Kept, self._divide, most=12)
-        self._topics = list(topics(tables, model, vocabulary))
-        self._questions = [_question(tables, topic) for topic in self._topics]
+        self._tables, self._model = tables, model
+        self._check = SentenceCheck(model.home.vocabulary)
+        prompt = model.home.vocabulary.load("synthesis")["summary"]
+        most = min(max(model.settings.context_tokens // _CONTEXT_FOR_A_TOPIC, 1), _MOST_TOPICS)
+        self._batches = Batches(model, "summary", prompt, Summaries, str, _divide, most=most, reply_share=0.5)
         self.summaries: list[Summary] = []
         self.rejected: list[RejectedClaim] = []
         self.newly_rejected = 0
         self.failures: list[str] = []
 
-    def write(self) -> None:
-        answers = self._batches.answer_all(self._questions, "summaries")
-        for topic, question, answer in zip(self._topics, self._questions, answers, strict=True):
+    def write(self, topics: Sequence[Topic]) -> None:
+        questions = [_question(self._tables, topic) for topic in topics]
+        answers = self._batches.answer_all(questions, "summaries")
+        for topic, question, answer in zip(topics, questions, answers, strict=True):
             if isinstance(answer, ModelFailed):
                 self.failures.append(f"The summary of {topic.name} failed: {answer}")
                 continue
@@ -63,47 +52,39 @@ class Summariser:
             self._keep(topic, answer)
             self.newly_rejected += (len(self.rejected) - before) * (question in self._batches.paid)
 
-    def _keep(self, topic: Topic, sentences: Sequence[_Kept]) -> None:
-        facts = dict(enumerate(topic.facts.items(), 1))
-        doc_ids = tuple(dict.fromkeys(claim.doc_id for claim in topic.facts.values()))
-        name, number = self._model.name, 0
-        for place, sentence in enumerate(sentences):
-            cited = dict(facts[fact] for fact in sentence.facts if fact in facts)
-            problem = self._check.problem(sentence.text, cited)
-            if reason := problem or (sentence.borrowed and "it borrows words from another page"):
-                row_id = make_id("rej", topic.target_id, topic.language, place)
-                self.rejected.append(
-                    RejectedClaim(row_id, doc_ids[0], "summary", topic.name, sentence.text, "", reason, f"model:{name}")
-                )
-            else:
-                number += 1
-                claim_ids = tuple(claim.claim_id for claim in cited.values())
-                self.summaries.append(
-                    Summary(topic.target_id, topic.language, number, sentence.text, claim_ids, doc_ids, name)
-                )
-
-    def _divide(self, reply: Summaries, questions: Sequence[Question]) -> list[list[_Kept]]:
-        given = {written.id: written.sentences for written in reply.summaries}
-        everything = "\n".join(question.text for question in questions)
-        shares = []
-        for number, question in enumerate(questions, 1):
-            texts = {" ".join(sentence.text.split()): sentence.facts for sentence in given.get(number, [])}
-            shares.append(
-                [
-                    _Kept(
-                        text,
-                        facts,
-                        self._check.new_words(text, question.text) != self._check.new_words(text, everything),
-                    )
-                    for text, facts in list(texts.items())[:_MOST_SENTENCES]
-                ]
+    def _keep(self, topic: Topic, texts: Sequence[str]) -> None:
+        sources, claims = [Source(fact, claim.subject) for fact, claim in topic.facts.items()], [*topic.facts.values()]
+        doc_ids, name = tuple(dict.fromkeys(claim.doc_id for claim in claims)), self._model.name
+        checked = list(dict.fromkeys(one for text in texts for one in self._check.read(text, sources)))
+        used = {at for sentence in checked if not sentence.problem for at in sentence.sources}
+        kept = []
+        for place, (said, found, problem) in enumerate(checked):
+            if not problem:
+                kept += [Checked(said, found)] * all(found != one.sources for one in kept)
+                continue
+            row_id = make_id("rej", topic.target_id, topic.language, place)
+            self.rejected.append(
+                RejectedClaim(row_id, doc_ids[0], "summary", topic.name, said, "", problem, f"model:{name}")
             )
-        return shares
+            kept += [Checked(sources[at].text, found) for at in found if at not in used]
+            used.update(found)
+        for number, (said, found, _) in enumerate(kept[:_MOST_SENTENCES], 1):
+            said = self._check.named(Source(said, claims[found[0]].subject))
+            claim_ids = tuple(claims[at].claim_id for at in found)
+            self.summaries.append(Summary(topic.target_id, topic.language, number, said, claim_ids, doc_ids, name))
+
+
+def _divide(reply: Summaries, questions: Sequence[Question]) -> list[list[str]]:
+    given = {written.id: written.sentences for written in reply.summaries}
+    return [given.get(number, []) for number in range(1, len(questions) + 1)]
 
 
 def _question(tables: Tables, topic: Topic) -> Question:
     readers = audience(tables, next(iter(topic.facts.values())))
-    lines = [f"{number}. {claim.subject}: {text}" for number, (text, claim) in enumerate(topic.facts.items(), 1)]
+    lines = [
+        f"- {text}" if claim.subject == topic.name or claim.subject in text else f"- ({claim.subject}) {text}"
+        for text, claim in topic.facts.items()
+    ]
     # Topics of one audience share a call, but one with restricted readers has a call to itself.
     group = topic.target_id if readers.is_closed else str(readers)
     return Question("\n".join([f"Topic: {topic.name}", *lines]), "", group, readers.is_confidential)

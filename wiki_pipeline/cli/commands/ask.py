@@ -19,12 +19,14 @@ _NOT_FOUND = {
 
 @wiki.command()
 @click.argument("question", nargs=-1)
+@click.option("--after", metavar="QUESTION", help='The question before, to which "and who owns it?" is a follow-up.')
 @with_batch
 @with_version
 @with_reader
 @with_home
 def ask(
     question: tuple[str, ...],
+    after: str | None,
     batch: Path | None,
     at: str | None,
     principals: tuple[str, ...] | None,
@@ -42,7 +44,7 @@ def ask(
     asked = questions(" ".join(question) if question else None, batch)
     reader = Wiki(home, at=at, principals=principals)
     for text in asked:
-        show(reader.ask(text), as_json or batch is not None, _as_text)
+        show(reader.ask(text, after), as_json or batch is not None, _as_text)
 
 
 def _as_text(answer: "Answer") -> str:

@@ -41,7 +41,7 @@ _ANSWERERS = (
 )
 
 
-def choose(view: View, question: Question) -> tuple[Reply, list[NearPage]]:
+def choose(view: View, question: Question, with_model: bool) -> tuple[Reply, list[NearPage]]:
     """The best reply, which is empty for "not found", and the nearest pages.
 
     An exact fit wins at once, and so costs no search. Any other must do as well as the best window.
@@ -73,7 +73,7 @@ def choose(view: View, question: Question) -> tuple[Reply, list[NearPage]]:
     if best.confidence < view.home.settings.reader.min_confidence or not (best.paragraphs or evidence.read):
         return read, evidence.nearest
     if best is read:
-        evidence.answer(read)
+        evidence.answer(read, with_model)
     return best, [*_cited(best), *evidence.nearest]
 
 

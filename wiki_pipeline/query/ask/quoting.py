@@ -8,7 +8,7 @@ from wiki_pipeline.query.ask.reply import Reply
 from wiki_pipeline.query.ask.wording import share, terms_of
 from wiki_pipeline.query.reading.pieces import count_words
 from wiki_pipeline.query.reading.windows import Window
-from wiki_pipeline.query.search.reading import Reading, Scored
+from wiki_pipeline.query.search.reading import Scored
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.standing import standing
 
@@ -20,13 +20,10 @@ _MOST_COPIES = 5
 _ECHO = 0.9
 
 
-def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Scored], seen: Sequence[Scored]) -> None:
-    """`read` is in order of score. Copies are looked for among all that were `seen`."""
-    lead, *others = selection.best_pieces(reading, read)
-    # A pasted error message finds itself, and what the asker needs stands around it.
-    is_echo = share(question.wording.content(lead.body), terms_of(question.text)) > _ECHO
-    wants_steps = is_echo or not question.meanings().isdisjoint(("how", "section:response"))
-    wants_list = question.wording.asks_for_many(question.text)
+def answer(question: Question, reply: Reply, pieces: Sequence[Window], seen: Sequence[Scored]) -> None:
+    """`pieces` are in order of score. Copies are looked for among all that were `seen`."""
+    lead, *others = pieces
+    wants_steps, wants_list = _wants_steps(question, lead), question.wording.asks_for_many(question.text)
     room = _MORE_ROOM if wants_steps or wants_list else _ROOM
 
     def forms(piece: Window) -> list[Window]:
@@ -49,6 +46,33 @@ def answer(question: Question, reply: Reply, reading: Reading, read: Sequence[Sc
         else:
             _quote(question, reply, group, seen)
         before = group[0]
+
+
+def alone(question: Question, reply: Reply, piece: Window) -> None:
+    excerpt = excerpts.standing_alone(piece, question.wording.dangles, wants_list=False)
+    if any(reply.has_quoted(piece.document.doc_id, one.start, one.end) for one in excerpt.own):
+        excerpt = piece
+    reply.say(_label(reply, excerpt, None))
+    _quote(question, reply, [excerpt], ())
+
+
+def must_come_whole(question: Question, lead: Window) -> bool:
+    """Whether the answer is steps or a list, of which a sentence or two would leave some out."""
+    if _wants_steps(question, lead):
+        if sections.steps_around(question.tables, lead.section):
+            return True
+        whole = excerpts.procedure(lead)
+    elif question.wording.asks_for_many(question.text):
+        whole = excerpts.standing_alone(lead, question.wording.dangles, wants_list=True)
+    else:
+        return False
+    return any(piece.lists or piece.kind != "sentence" for piece in whole.own)
+
+
+def _wants_steps(question: Question, lead: Window) -> bool:
+    # A pasted error message finds itself, and what the asker needs stands around it.
+    is_echo = share(question.wording.content(lead.body), terms_of(question.text)) > _ECHO
+    return is_echo or not question.meanings().isdisjoint(("how", "section:response"))
 
 
 def _grouped(chosen: Sequence[Window]) -> list[list[Window]]:

@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 from wiki_pipeline import markup
-from wiki_pipeline.query.ask import files, parameters, quoting, sections
+from wiki_pipeline.query.ask import files, parameters, quoting, sections, selection
 from wiki_pipeline.query.ask.confidence import Judge
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
@@ -19,7 +19,6 @@ JUDGED = 3
 #: Added to the score under a heading such as "Root cause", when the question asks why.
 _FOR_A_PURPOSE = 5.0
 _CHARACTERS_OF_A_REPLY = 600
-_WINDOWS_FOR_A_MODEL = 8
 #: A window that scores this much below one of the document that it replaces is about something else.
 _UNRELATED = 5.0
 
@@ -76,13 +75,14 @@ class Evidence:
         said = markup.plain("\n\n".join(reply.paragraphs)[:_CHARACTERS_OF_A_REPLY])
         return self.judge.confidence_in(self.reading.reader.scores(self._question.text, [said])[0])
 
-    def answer(self, reply: Reply) -> None:
-        if self._view.home.settings.models.compile:
+    def answer(self, reply: Reply, with_model: bool) -> None:
+        pieces = selection.best_pieces(self.reading, self.read)
+        if with_model and not quoting.must_come_whole(self._question, pieces[0]):
             from wiki_pipeline.query.ask import written  # its libraries take seconds to import
 
-            written.answer(self._view, self._question, reply, [one.window for one in self.read[:_WINDOWS_FOR_A_MODEL]])
+            written.answer(self._view, self._question, reply, pieces)
         if not reply.paragraphs:
-            quoting.answer(self._question, reply, self.reading, self.read, self.seen)
+            quoting.answer(self._question, reply, pieces, self.seen)
         parameters.disputes_in_passages(reply)
         reply.about_named(self._question)
 

@@ -41,6 +41,7 @@ class NearPage(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True, kw_only=True):
+    #: As it was asked or, of a follow-up, with its subject filled in.
     question: str
     route: Route
     #: Markdown that holds the sources' own text, in which `[1]` is the first citation. None: not found.

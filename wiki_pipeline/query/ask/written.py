@@ -1,112 +1,117 @@
-"""An answer that a model writes from passages. A sentence stays only if its passage bears it out."""
+"""An answer that a model writes from the reader's best sentences. What fails the check gives way to its source."""
 
-import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.link.names import key
-from wiki_pipeline.llm import Model, Models, tokens
+from wiki_pipeline.llm import Models
+from wiki_pipeline.query.ask import quoting
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import Reply
-from wiki_pipeline.query.ask.wording import Wording, share, terms_of
+from wiki_pipeline.query.reading.pieces import count_words
 from wiki_pipeline.query.reading.windows import Window
 from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.synthesis.sentences import Checked, SentenceCheck, Source
 from wiki_pipeline.view import View
 
-_MOST_SENTENCES = 6
-_SHORTEST_QUOTE = 8
-#: Of a sentence in its passage's language, the share of words that must come from the passage.
-_GROUNDED = 0.5
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_IGNORED = r"[\s`*_|\\]"
-
-
-class Sentence(BaseModel):
-    text: str
-    passage: int
-    quote: str
+#: In words. More lines than this seldom add the answer, and a small model is slow to read them.
+_SHOWN, _ROOM = 150, 50
 
 
 class WrittenAnswer(BaseModel):
-    sentences: list[Sentence]
+    #: Asked for first, so that the model chooses before it writes. The check finds each sentence's own source.
+    lines: list[int]
+    text: str
 
 
-def answer(view: View, question: Question, reply: Reply, passages: Sequence[Window]) -> None:
+def answer(view: View, question: Question, reply: Reply, pieces: Sequence[Window]) -> None:
     """Leaves the reply empty, with a notice, when the model fails or writes nothing that holds."""
     model = Models(view.home).compile
-    assert isinstance(model, Model)
-
-    def is_confidential(passage: Window) -> bool:
-        return passage.document.visibility == "confidential"
-
-    if not model.may_read(is_confidential(passages[0])):
+    assert model
+    readable = [piece for piece in pieces if model.may_read(_is_confidential(piece))]
+    if readable[:1] != pieces[:1]:
         return  # an answer written without the best passage would be worse than that passage
-    prompt = question.wording.words["written"]["prompt"]
-    shown: list[Window] = []
-    for passage in passages:
-        fits = tokens.likely(prompt + _request(question, [*shown, passage])) <= model.max_input_tokens
-        if fits and model.may_read(is_confidential(passage)):
-            shown.append(passage)
-    if not shown:
-        return
+    shown = _lines(readable)
     try:
         # Not `ask`: people's questions are endless, and the store's cache of replies has no bound.
-        request = _request(question, shown)
-        written = model.call("answer", prompt, request, WrittenAnswer, any(map(is_confidential, shown)))
+        prompt, request = question.wording.words["written"]["prompt"], _request(question, shown)
+        written = model.call("answer", prompt, request, WrittenAnswer, any(map(_is_confidential, shown)))
     except (WikiError, OSError) as error:
-        # The reason may name the operator's endpoint, which is not for other readers.
-        reason = str(error) if view.principals is None else type(error).__name__
-        reply.notice = reply.phrase("model_failed", reason=reason.rstrip("."))
+        reply.notice = reply.phrase("model_failed", reason=reason(view, error))
         return
-    sentences = []
-    for sentence in written.sentences[:_MOST_SENTENCES]:
-        if 1 <= sentence.passage <= len(shown):
-            passage = shown[sentence.passage - 1]
-            span = _located(sentence.quote, passage.source)
-            if span and _is_borne_out(sentence.text, passage, span, question.wording):
-                start, end = (passage.span[0] + offset for offset in span)
-                sentences.append(f"{_as_text(sentence.text)} {reply.cite_span(passage.section.section_id, start, end)}")
-    if sentences:
-        reply.written_by = model.name
-        reply.say(" ".join(sentences), f"*{reply.phrase('written', model=literal(model.name))}*")
-    else:
+    lines = [line for _, line in sorted(enumerate(shown, 1), key=lambda pair: pair[0] not in written.lines)]
+    checked = SentenceCheck(view.home.vocabulary).read(written.text, [Source(line.body) for line in lines])
+    # A source's bare "Yes." was said to another question.
+    _say(question, reply, [one for one in checked if one.sources and count_words(one.text) > 1], lines)
+    if not reply.paragraphs:
         reply.notice = reply.phrase("model_unsupported")
+        return
+    reply.written_by = model.name
+    # A small model passes over the right line about as often as the reader does, but seldom for the same question.
+    if not _is_cited(reply, pieces[0]):
+        reply.say(reply.phrase("best_match"))
+        quoting.alone(question, reply, pieces[0])
+    reply.say(f"*{reply.phrase('written', model=literal(model.name))}*")
 
 
-def _request(question: Question, passages: Sequence[Window]) -> str:
-    numbered = (
-        f'<passage number="{number}">\n{passage.context}\n{passage.source}\n</passage>'
-        for number, passage in enumerate(passages, 1)
-    )
-    return "\n".join([*numbered, f"Question: {question.text}"])
+def reason(view: View, error: Exception) -> str:
+    """Why a call failed. That may name the operator's endpoint, which is not for other readers."""
+    return (str(error) if view.principals is None else type(error).__name__).rstrip(".")
 
 
-def _located(quote: str, text: str) -> tuple[int, int] | None:
-    """Where the quote is, allowing for white space and emphasis."""
-    wanted = re.sub(_IGNORED, "", quote)
-    kept = [at for at, character in enumerate(text) if not re.match(_IGNORED, character)]
-    start = "".join(text[at] for at in kept).find(wanted)
-    return (kept[start], kept[start + len(wanted) - 1] + 1) if start >= 0 and len(wanted) >= _SHORTEST_QUOTE else None
+def _is_confidential(piece: Window) -> bool:
+    return piece.document.visibility == "confidential"
 
 
-def _is_borne_out(text: str, passage: Window, span: tuple[int, int], wording: Wording) -> bool:
-    """Its numbers are in the quote, its names in the passage, and it denies only what the quote denies."""
-    quote, headings = passage.source[span[0] : span[1]], passage.context
-    if not set(_NUMBER.findall(text)) <= set(_NUMBER.findall(f"{quote} {headings}")):
-        return False
-    said = wording.content(text)
-    source = key(f"{headings} {passage.source}")
-    names = [token for token in said if token.code_like or (token.start and token.text[0].isupper())]
-    if not said or any(key(name.text) not in source for name in names):
-        return False
-    if wording.denies(text) != wording.denies(quote):
-        return False
-    is_translated = any(token.han for token in said) != any(token.han for token in wording.content(quote))
-    return is_translated or share(said, terms_of(f"{headings} {passage.source}")) >= _GROUNDED
+def _is_cited(reply: Reply, line: Window) -> bool:
+    return reply.has_quoted(line.document.doc_id, *line.span)
 
 
-def _as_text(sentence: str) -> str:
-    """No links, images or marks of the model's own."""
-    return literal(re.sub(r"`|\[\d+\]", "", sentence))
+def _lines(pieces: Sequence[Window]) -> list[Window]:
+    """The best that there is room for, each place's in its own order."""
+    chosen: dict[str, Window] = {}
+    for piece in pieces:
+        if chosen and sum(one.words for one in [piece, *chosen.values()]) > _SHOWN:
+            break
+        chosen.setdefault(piece.body, piece)
+    places = [piece.section for piece in chosen.values()]
+    return sorted(chosen.values(), key=lambda piece: (places.index(piece.section), piece.span))
+
+
+def _request(question: Question, shown: Sequence[Window]) -> str:
+    lines, above = [], ""
+    for number, line in enumerate(shown, 1):
+        if above != (above := f"# {line.place}"):
+            lines.append(above)
+        lead_in = line.lead_in.text if line.lead_in and line.lead_in.leads_on else ""
+        lines += [lead_in] * bool(lead_in and not any(one.endswith(lead_in) for one in lines))
+        lines.append(f"{number}. {line.body}")
+    return "\n".join([*lines, f"Question: {question.text}"])
+
+
+def _say(question: Question, reply: Reply, checked: Sequence[Checked], lines: Sequence[Window]) -> None:
+    is_running = False
+    for sentence in checked:
+        sources = [lines[at] for at in sentence.sources]
+        if all(_is_cited(reply, line) for line in sources):
+            continue
+        if reply.paragraphs and count_words(" ".join([*reply.paragraphs, sentence.text])) > _ROOM:
+            break
+        if sentence.problem or not all(_stands_alone(question, reply, line) for line in sources):
+            for line in (line for line in sources if not _is_cited(reply, line)):
+                quoting.alone(question, reply, line)
+                is_running = False
+        else:
+            marks = "".join(reply.cite_span(line.section.section_id, *line.span) for line in sources)
+            before = reply.paragraphs.pop() + " " if is_running else ""
+            reply.say(f"{before}{literal(sentence.text)} {marks}")
+            is_running = True
+
+
+def _stands_alone(question: Question, reply: Reply, line: Window) -> bool:
+    """A row needs its header, an item its lead-in, an "it" the sentence before, and an old page its mark."""
+    piece, before = line.own[0], line._replace(first=line.first - 1, stop=line.first)
+    dangles = line.first and question.wording.dangles(piece.text) and not _is_cited(reply, before)
+    is_introduced = line.lead_in and line.lead_in.leads_on
+    return piece.kind == "sentence" and not (dangles or is_introduced or piece.leads_on or line.document.is_retired)

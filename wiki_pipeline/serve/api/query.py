@@ -47,6 +47,9 @@ async def _wiki_at(
 
 WikiAt = Annotated[Wiki, Depends(_wiki_at)]
 Question = Annotated[str, Query(min_length=1, max_length=4000, description="In English or Chinese.")]
+Earlier = Annotated[
+    str | None, Query(max_length=4000, description="For a follow-up, the `question` of the answer before.")
+]
 Count = Annotated[int, Query(ge=1, le=200, description="The most to return.")]
 Name = Annotated[str, Path(max_length=1000, description="An entity's name, alias or id.")]
 Version = Annotated[str, Query(pattern=_VERSION, description=_KEPT)]
@@ -78,9 +81,9 @@ async def _filters(
 
 
 @router.get("/ask", responses=gives(Answer, "The answer, which is null when nothing is found."))
-def ask(wiki: WikiAt, q: Question) -> Response:
+def ask(wiki: WikiAt, q: Question, after: Earlier = None) -> Response:
     """Answer a question, in Markdown in which `[1]` is the first citation. Render it with raw HTML off."""
-    return reply(wiki.ask(q))
+    return reply(wiki.ask(q, after))
 
 
 @router.get("/search", responses=gives(SearchResults, "Passages, best first."))

@@ -1,6 +1,6 @@
 """Results as compact Markdown for an agent, in parts of bounded length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from wiki_pipeline.discovery.results import Discovery, Source
 from wiki_pipeline.errors import NotFound, WikiError
@@ -16,7 +16,7 @@ LONGEST_PART = 10_000
 _LONGEST_QUOTE = 200
 
 
-def part(blocks: Iterator[str], offset: int) -> str:
+def part(blocks: Iterable[str], offset: int) -> str:
     """The reply from `offset` on. A long one is cut at a line's end, and says how to go on."""
     text = "\n\n".join(blocks)
     if offset >= len(text):

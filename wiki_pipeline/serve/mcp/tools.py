@@ -35,14 +35,21 @@ class Tools:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
 
-    def ask(self, question: Question, offset: Offset = 0) -> str:
+    def ask(
+        self,
+        question: Question,
+        offset: Offset = 0,
+        after: Annotated[str, Field(max_length=4000, description="For a follow-up, the question before it.")] = "",
+    ) -> str:
         """Answer one question with citations, or say that no answer was found and name the nearest pages.
 
         Best for a fact, a default value, a definition, a procedure, what depends on what, a count over a table, or
         a list of things of one kind. Name the thing that you ask about. Where sources disagree, both values are
         given. Under a confidence of 0.75, check that the quoted text fits the question.
         """
-        return replies.part(replies.answer(self._wiki.ask(question)), offset)
+        found = self._wiki.ask(question, after)
+        understood = [f"Taken as: {found.question}"] * (found.question != question)
+        return replies.part([*understood, *replies.answer(found)], offset)
 
     def search(
         self,

@@ -1,6 +1,7 @@
 """Search, ask and discover."""
 
 from datetime import date, datetime, time
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Request, Response
@@ -10,7 +11,7 @@ from markupsafe import Markup
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.link import links
-from wiki_pipeline.query.ask import Answer
+from wiki_pipeline.query.ask import Answer, ask, standing_alone
 from wiki_pipeline.query.search import Filters, SearchResults, search
 from wiki_pipeline.query.suggest import suggest
 from wiki_pipeline.serve.dependencies import wiki_for
@@ -77,11 +78,20 @@ def search_page(
 
 
 @router.get("/ask")
-def ask(pages: Visit, request: Request, q: Text = "") -> str:
+def ask_page(pages: Visit, request: Request, q: Text = "", after: Text = "", wait: bool = False) -> str:
+    """It does not `wait` for a model: the page asks for itself again, and adds what the model wrote."""
+    show = partial(pages.render, "ask", typed=q, as_html=partial(_as_html, pages))
     if not q.strip():
-        return pages.render("ask", q=q, answer=None)
-    answer = wiki_for(request, pages.view.version or pages.url.at).ask(q)
-    return pages.render("ask", q=q, answer=answer, written=_written(pages, answer))
+        return show(q=q, answer=None, written=None, awaited=None)
+    view, wiki = pages.view, wiki_for(request, pages.view.version or pages.url.at)
+    question = standing_alone(view, q, after, with_model=False)
+    quoted = ask(view, question, with_model=False) if view.home.settings.models.compile else None
+    # Only `Wiki.ask` logs the question, and each is to be logged once.
+    if quoted is None or quoted.route != "search":
+        return show(q=question, answer=wiki.ask(question), written=None, awaited=None)
+    if wait:
+        return show(q=question, answer=quoted, written=wiki.ask(q, after=after), awaited=None)
+    return show(q=question, answer=quoted, written=None, awaited=pages.url("ask", q=q, after=after, wait=1))
 
 
 @router.get("/discover")
@@ -111,7 +121,7 @@ def _passages(pages: Pages, text: str, k: int, filters: Filters | None = None) -
     return {"found": found, "sought": sought}
 
 
-def _written(pages: Pages, answer: Answer) -> Markup:
+def _as_html(pages: Pages, answer: Answer) -> Markup:
     """The answer's marks lead to the sources, and the links that it quotes lead to pages."""
     catalogue = pages.directory.catalogue
     cited = [catalogue.documents[citation.doc_id] for citation in answer.citations]

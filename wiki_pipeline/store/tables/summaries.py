@@ -17,3 +17,16 @@ class Summary(Row, frozen=True):
     claim_ids: Annotated[tuple[str, ...], col("The claims that it cites.")]
     doc_ids: Annotated[tuple[str, ...], col("Every document that the model was shown.")]
     model: Annotated[str, col("The model that wrote it.")]
+
+
+class FalseAlarm(Row, frozen=True):
+    """Two sentences that the rules took for a contradiction, and that a model says are about different things."""
+
+    table, key, access = "false_alarms", ("left_doc_id", "left_start", "right_doc_id", "right_start"), "supported"
+
+    left_doc_id: Annotated[str, col("The document of the first sentence.")]
+    left_start: Annotated[int, col("Where it starts in `documents.text`.")]
+    right_doc_id: Annotated[str, col("The document of the second sentence.")]
+    right_start: Annotated[int, col("Where that starts.")]
+    model: Annotated[str, col("The model that judged them.")]
+    doc_ids: Annotated[tuple[str, ...], col("Every document that the model was shown.")]
