@@ -11,7 +11,7 @@ from wiki_pipeline.settings.limits import Limits
 
 #: With its filter named, LibreOffice cannot take a damaged file for plain text or a web page.
 _CONVERSIONS = {".doc": ("MS Word 97", "docx"), ".ppt": ("MS PowerPoint 97", "pptx")}
-#: Without them, LibreOffice fetches the pictures that a file links to.
+#: A file is untrusted: it is to run no macro, and to have nothing that it links to fetched.
 _SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
