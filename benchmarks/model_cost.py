@@ -8,6 +8,8 @@ from benchmarks.harness import NO_VECTORS, print_table, wiki, work_folder
 from wiki_pipeline_tests.fake_model import FakeModel
 
 EDITED = "plugins/limit-count.md"
+# The edit adds this. The rules do not read it, so a model is asked.
+ADDED = " A quota window is a span of time in which requests are counted."
 
 
 def measure(manual: Path, tiers: tuple[str, ...]) -> list[object]:
@@ -22,12 +24,12 @@ def measure(manual: Path, tiers: tuple[str, ...]) -> list[object]:
         wiki(home, "build", source)
         calls, sent = len(server.requests), sum(request.characters for request in server.requests)
 
-        # The page's first sentence, which its summary rests on too.
-        query = f"""SELECT text, char_start + length(value) - 1 AS stop FROM claims JOIN documents USING (doc_id)
+        # After the page's first sentence, in the paragraph that its summary rests on too.
+        query = f"""SELECT text, char_start + length(value) AS stop FROM claims JOIN documents USING (doc_id)
             WHERE documents.path = '{EDITED}' AND claims.kind = 'definition' ORDER BY char_start LIMIT 1"""
         (row,) = wiki(home, "sql", query).json()
         (source / EDITED).chmod(0o644)
-        (source / EDITED).write_text(f"{row['text'][: row['stop']]} at any hour{row['text'][row['stop'] :]}", "utf-8")
+        (source / EDITED).write_text(row["text"][: row["stop"]] + ADDED + row["text"][row["stop"] :], "utf-8")
         wiki(home, "build")
         return [" and ".join(tiers), foretold, calls, sent / characters, len(server.requests) - calls]
 

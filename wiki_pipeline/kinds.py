@@ -95,12 +95,17 @@ def declared(vocabulary: Vocabulary) -> dict[str, Declaration]:
     for name, schema in schemas.items():
         place, table = f"vocabulary/extraction.toml, schemas.{name}", vocabulary.load("kinds").get(name, {})
         if schema is not False:
-            if table.get("model") is False:  # it has no schema to add to, so the user's fields are all
-                table = {key: table[key] for key in table.keys() - {"model", "fields", "conflict", "value"}}
+            # These have no fields to add to, so the user's are all.
+            if table.get("model") is False or (table.get("shown") == "fact" and _has_fields(schema)):
+                table = {key: table[key] for key in table.keys() - {"model", "fields", "conflict", "value", "cues"}}
             kinds[name] = _declaration(name, overlay(table, schema, place), place)
         elif name in kinds:
             kinds[name] = msgspec.structs.replace(kinds[name], model=False)
     return kinds
+
+
+def _has_fields(schema: Any) -> bool:
+    return isinstance(schema, dict) and "fields" in schema
 
 
 def _declaration(name: str, table: Any, place: str) -> Declaration:

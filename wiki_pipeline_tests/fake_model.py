@@ -7,6 +7,7 @@ with FakeModel(lambda request: {"verdict": "MERGE"}) as server:
 """
 
 import json
+import re
 import threading
 import time
 from collections import deque
@@ -29,6 +30,16 @@ class Request:
     @property
     def user(self):
         return self.body["messages"][1]["content"]
+
+    @property
+    def is_extraction(self):
+        """A schema that the server refused is in the prompt."""
+        return "Extraction" in (self.schema_name or self.system)
+
+    @property
+    def items(self):
+        """The text of each item, by its id."""
+        return dict(re.findall(r'<item id="(\d+)">\n(.*?)\n</item>', self.user, re.S))
 
     @property
     def schema(self):
@@ -62,6 +73,8 @@ def fill(schema, text=None, root=None):
         return fill(schema["anyOf"][0 if text else -1], text, root)
     if "enum" in schema or "const" in schema:
         return schema.get("enum", [schema.get("const")])[0 if text else -1]
+    if isinstance(schema["type"], list):
+        return text
     if schema["type"] == "object":
         return {name: fill(inner, text, root) for name, inner in schema.get("properties", {}).items()}
     if schema["type"] == "array":
@@ -74,7 +87,25 @@ def nothing(request):
     return fill(request.schema)
 
 
+def pointing(request, claims):
+    """The reply to an extraction that gives these claims: `{kind: [{"quote": sentence, "name": ..., field: ...}]}`."""
+
+    def letters(text):
+        return re.sub(r"[\W_]", "", text)
+
+    return {
+        number: [
+            {field: words for field, words in claim.items() if field != "quote"}
+            for claim in claims.get(item.partition(":")[0], [])
+            if letters(claim["quote"]) in letters(item)
+        ]
+        for number, item in request.items.items()
+    }
+
+
 class FakeModel:
+    """An extraction may be answered with claims by kind, as `pointing` takes them."""
+
     def __init__(self, answer=nothing):
         self.answer = answer
         #: Replies that are sent first, one for each request, before `answer` is asked.
@@ -120,7 +151,10 @@ class FakeModel:
             return reply, reply.raw
         if reply.status != 200:
             return reply, json.dumps({"error": {"message": reply.content or "it went wrong"}}).encode()
-        content = json.dumps(reply.content) if isinstance(reply.content, dict) else reply.content
+        content = reply.content
+        if request.is_extraction and isinstance(content, dict) and not any(map(str.isdecimal, content)):
+            content = pointing(request, content)
+        content = json.dumps(content) if isinstance(content, dict) else content
         usage = reply.usage or {
             "prompt_tokens": request.characters // 4,
             "completion_tokens": len(content or "") // 4 + 1,

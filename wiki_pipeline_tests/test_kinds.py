@@ -76,7 +76,7 @@ def test_a_person_can_add_a_claim_of_a_declared_kind_and_a_fact_stands_in_the_he
 
 
 def test_a_schema_that_is_switched_off_is_not_asked_for_and_the_rules_still_find_it(tmp_path, server):
-    project = Project(tmp_path, FILES, server.toml(retries=0))
+    project = Project(tmp_path, FILES | {"till.md": "# Till\n\nTill leans on Ledger.\n"}, server.toml(retries=0))
     declare(project, "[schemas]\ndefinition = false", "extraction")
     project.build()
     assert "- alias:" in server.requests[0].system and "- definition:" not in server.requests[0].system

@@ -42,4 +42,4 @@ def _is_named(subject: str, quote: str, section: SectionText) -> bool:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(text.casefold().replace("\\", "").split())

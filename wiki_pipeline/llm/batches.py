@@ -35,7 +35,7 @@ class Batches(Generic[S, R]):
     """The model sees `<item id="1">text</item>` for each question, numbered from 1 in each call.
 
     `divide(reply, questions)` gives each question its list of `result`s, or None if the reply skipped it.
-    `cut(question)` makes smaller questions of one that proves too long by itself.
+    `narrow(questions)` gives the form of `schema` that fits one call.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class Batches(Generic[S, R]):
         result: type[R],
         divide: Callable[[S, Sequence[Question]], Sequence[list[R] | None]],
         *,
-        cut: Callable[[Question], Sequence[Question]] = lambda question: (),
+        narrow: Callable[[Sequence[Question]], type[S]] | None = None,
         most: int = 40,
         reply_share: float = REPLY_SHARE,
     ) -> None:
@@ -59,10 +59,9 @@ class Batches(Generic[S, R]):
         self.paid: set[Question] = set()
         self._purpose = purpose
         self._system = system
-        self._schema = schema
+        self._schema = narrow or (lambda _: schema)
         self._results = list[result]  # type: ignore[valid-type]
         self._divide = divide
-        self._cut = cut
         self._most = most
         self._reply_share = reply_share
         overhead = tokens.likely(system + str(schema.model_json_schema()))
@@ -94,13 +93,10 @@ class Batches(Generic[S, R]):
             raise BudgetExhausted(f"{self.exhausted} {left}. Run the build again to go on from here.")
         return [answer for answer in answers if answer is not None]
 
-    def try_once(self, question: Question) -> list[R]:
-        """One call that is neither recalled, remembered nor cut."""
-        return self._send([question])[0] or []
-
-    def _send(self, call: Sequence[Question]) -> Sequence[list[R] | None]:
-        text, confidential = _compose(call), call[0].confidential
-        reply = self.model.call(self._purpose, self._system, text, self._schema, confidential, self._reply_share)
+    def send(self, call: Sequence[Question]) -> Sequence[list[R] | None]:
+        """One call that is neither recalled, remembered nor halved."""
+        text, schema, confidential = _compose(call), self._schema(call), call[0].confidential
+        reply = self.model.call(self._purpose, self._system, text, schema, confidential, self._reply_share)
         return self._divide(reply, call)
 
     def _key(self, question: Question) -> str:
@@ -153,31 +149,17 @@ class Batches(Generic[S, R]):
         for key in keys:
             store.write(self._file(key), name.encode())
         try:
-            shares = self._send(call)
+            shares = self.send(call)
         except TooLong:
-            if len(call) > 1:
-                self._ask(call[: len(call) // 2], known)
-                self._ask(call[len(call) // 2 :], known)
-                return
-            if len(parts := self._cut(call[0])) < 2:
+            if len(call) == 1:
                 raise
-            shares = [self._ask_parts(parts)]
+            self._ask(call[: len(call) // 2], known)
+            self._ask(call[len(call) // 2 :], known)
+            return
         answered = {key: share for key, share in zip(keys, shares, strict=True) if share is not None}
         store.save(self._file(f"{name}.json"), answered)
         self.paid.update(call)
         known.update({key: answered.get(key, ModelFailed("the reply left it out")) for key in keys})
-
-    def _ask_parts(self, parts: Sequence[Question]) -> list[R]:
-        known: dict[str, list[R] | ModelFailed | None] = dict(self._recall_all(parts))
-        results: list[R] = []
-        for part in parts:
-            if known[self._key(part)] is None:
-                self._ask([part], known)
-            found = known[self._key(part)]
-            if not isinstance(found, list):
-                raise ModelFailed(str(found))
-            results += found
-        return results
 
 
 def _compose(call: Sequence[Question]) -> str:

@@ -37,7 +37,8 @@ _LOST_IN_THOUGHT_BEFORE_STOP = 3
 _PAST_CONTEXT = re.compile(
     r"context.{0,20}(length|window|size)|too (long|large|many tokens)|maximum (model|input) length", re.I
 )
-_NO_SCHEMA = re.compile(r"response.format|schema|structured|grammar|guided", re.I)
+# The last is llama.cpp's, for a model that puts its reply in a fence, as it then does at each try.
+_NO_SCHEMA = re.compile(r"response.format|schema|structured|grammar|guided|match the expected \S+ format", re.I)
 
 # It logs every fault as an error, and here each is raised with a better message.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)

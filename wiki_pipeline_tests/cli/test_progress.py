@@ -22,7 +22,7 @@ def test_a_log_says_how_long_is_left_at_the_rate_since_work_began(monkeypatch, c
 
 
 def test_the_count_of_documents_moves_with_each_call_across_batches(tmp_path):
-    files = {f"{name}.md": f"# {name}\n\n{name} keeps the books in order.\n" for name in "ABCDEF"}
+    files = {f"{name}.md": f"# {name}\n\nIt is old. A book is a list of {name}.\n" for name in "ABCDEF"}
     seen = []
     with FakeModel() as server, progress.listening(lambda *report: seen.append(report)):
         Project(tmp_path, files, "[execution]\nbatch_size = 3\n" + server.toml()).build(dagster=True)

@@ -14,7 +14,7 @@ from wiki_pipeline_tests.index.fake_embeddings import FakeEmbeddings
 FOUND = {
     "alias": [
         {"quote": "Ledger is also known as Books.", "name": "Ledger", "alias": "Books"},
-        {"quote": "Ledger depends on Vault.", "name": "Ledger", "alias": "Vault"},
+        {"quote": "Ledger is also known as Books.", "name": "Ledger", "alias": "Vault"},
     ]
 }
 

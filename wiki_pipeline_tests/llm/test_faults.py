@@ -117,9 +117,16 @@ def test_a_server_that_is_down_is_not_asked_about_every_item(server, models):
     assert len(server.requests) == 8
 
 
-@pytest.mark.parametrize("message", ["response_format is not supported", "Bad request"])
-def test_a_server_without_json_schema_gets_the_schema_in_the_prompt(server, models, message):
-    server.answer = lambda r: Reply(message, status=400) if r.schema else '```json\n{"colour": "red"}\n```'
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (400, "response_format is not supported"),
+        (400, "Bad request"),
+        (500, "The model produced output that does not match the expected peg-native format"),
+    ],
+)
+def test_a_server_without_json_schema_gets_the_schema_in_the_prompt(server, models, status, message):
+    server.answer = lambda r: Reply(message, status=status) if r.schema else '```json\n{"colour": "red"}\n```'
     opened = models()
     assert [ask(opened, "one"), ask(opened, "two")] == ["red", "red"]
     assert [bool(request.schema) for request in server.requests] == [True, False, False]

@@ -1,137 +1,110 @@
-"""Turns what a model said into a statement in the source's own words, or says why not."""
+"""Turns what a model said of a sentence into a statement in the source's own words, or says why not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from wiki_pipeline.extract import check
 from wiki_pipeline.extract.model.findings import Findings, Item, Rejection
-from wiki_pipeline.extract.model.locating import Folded, Span
+from wiki_pipeline.extract.model.leads import Lead, subject_of
+from wiki_pipeline.extract.model.locating import Folded
 from wiki_pipeline.extract.model.meaning import Doubt, Meaning, Unsupported
-from wiki_pipeline.extract.model.schemas import Schemas
+from wiki_pipeline.extract.model.schemas import Entry
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.extract.words import any_of, sentences
-from wiki_pipeline.records import Kind, SectionText, Statement, overlap
-from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.kinds import Declaration
+from wiki_pipeline.records import Kind, SectionText, Statement
 
 CONFIDENCE = 0.8
-_ARTICLE = re.compile(r"\A(?:the|an?)\s+", re.I)
+_ARTICLE = re.compile(r"\A(?:the|an?|our)\s+", re.I)
+# The subject of these is what the sentence says, where a parameter's or a step's may be just its section's.
+_OF_A_NAME = (Kind.DEFINITION, Kind.ALIAS, Kind.CATEGORY, Kind.OWNER, Kind.RELATION)
 
 
 class Checker:
-    def __init__(self, vocabulary: Vocabulary, schemas: Schemas, meaning: Meaning) -> None:
-        self._schemas = schemas.by_kind
-        self._meaning = meaning
-        self._lexicon = Lexicon(vocabulary)
-        self._instruction = re.compile(any_of(vocabulary.load("extraction")["check"]["instructions"]))
+    def __init__(self, kinds: Mapping[str, Declaration], meaning: Meaning, lexicon: Lexicon) -> None:
+        self._kinds, self._meaning, self._lexicon = kinds, meaning, lexicon
 
     def review(
-        self,
-        items: Sequence[Item],
-        section: SectionText,
-        paragraphs: Sequence[Span],
-        known: Sequence[Statement],
-        extractor: str,
+        self, said: Iterable[tuple[Lead, Entry]], section: SectionText, known: Sequence[Statement], extractor: str
     ) -> Findings:
         """`known` holds the section's claims so far. What repeats one of them is left out, uncounted."""
         found = Findings()
-        folded = Folded(section.text) if items else Folded("")
-        for item in items:
+        for lead, entry in said:
+            kind, quote = self._kinds[lead.kind], section.text[lead.char_start : lead.char_end]
+            fields = {field: entry[field] for field in kind.fields if field in entry}
+            value = fields.pop(kind.value_field, "")
+            value = (
+                quote if lead.kind == Kind.DEFINITION else _ARTICLE.sub("", value) if kind.value == "name" else value
+            )
+            item = Item(lead.kind, quote, _ARTICLE.sub("", entry.get("name", "")), value, fields)
             try:
-                span = self._quote(item, folded, paragraphs)
-                statement = replace(self._in_own_words(item, section, span, known), extractor=extractor)
-                if self._repeats(statement, [*known, *found.statements, *found.doubts]):
-                    continue
-                quote = section.text[span[0] : span[1]]
-                self._meaning.require(statement, quote, self._schemas[item.kind], section.title or "")
-                found.statements.append(statement)
+                statement = replace(self._in_own_words(item, lead, section, known), extractor=extractor)
+                if not any(self._repeats(statement, old) for old in (*known, *found.statements, *found.doubts)):
+                    named = item.subject if self._is_named(item, lead) else ""
+                    self._meaning.require(kind, lead.words, named, value, fields)
+                    found.statements.append(statement)
             except Doubt:
                 found.doubts.append(statement)
             except Unsupported as reason:
-                found.rejections.append(Rejection(item, str(reason), extractor))
+                if (rejection := Rejection(item, str(reason), extractor)) not in found.rejections:
+                    found.rejections.append(rejection)
         _number_steps(found, section)
         return found
 
-    def _quote(self, item: Item, section: Folded, paragraphs: Sequence[Span]) -> Span:
-        """The whole sentences that hold the quote: a fragment could leave out its "not"."""
-        text = section.source
-        for start, end in section.find(item.quote.rstrip(".。")):
-            around = [(first, last) for first, last in paragraphs if first < end and start < last]
-            if not around or start < around[0][0] or end > around[-1][1]:
-                continue
-            if any(self._instruction.search(text, first, last) for first, last in around):
-                raise Unsupported("its quote is part of an instruction to a model")
-            whole = [s for span in around for s in sentences(text, *span) if s[0] < end and start < s[1]]
-            return whole[0][0], whole[-1][1]
-        raise Unsupported("its quote is not in the section's prose")
-
-    def _in_own_words(self, item: Item, section: SectionText, span: Span, known: Sequence[Statement]) -> Statement:
-        quote = Folded(section.text[span[0] : span[1]])
-        schema = self._schemas[item.kind]
-        value_field = schema.value_field
+    def _in_own_words(self, item: Item, lead: Lead, section: SectionText, known: Sequence[Statement]) -> Statement:
+        kind, quote = self._kinds[item.kind], Folded(item.quote)
         if not item.value:
-            raise Unsupported(f"it gives no {value_field}")
-        value = _ARTICLE.sub("", item.value) if schema.value == "name" else item.value
+            raise Unsupported(f"it gives no {kind.value_field}")
         fields = {}
-        for field, words in ({value_field: value} | item.qualifiers).items():
-            own = words if (item.kind, field) == (Kind.RELATION, "predicate") else quote.own_words(words)
-            if own is None:
+        for field, words in ({kind.value_field: item.value} | item.qualifiers).items():
+            own = words if words == item.quote or check.is_label(field, kind) else quote.own_words(words)
+            if own is None or (own != words and not Folded(lead.words).first(words)):  # a link's target says nothing
                 raise Unsupported(f"its {field} is not in its quote")
-            if misfit := schema.misfit(field, own):
+            if misfit := kind.misfit(field, own):
                 raise Unsupported(misfit)
             fields[field] = own
-        value = fields.pop(value_field)
-        if schema.value == "name" and not self._is_name(value):
-            raise Unsupported(f"its {value_field} is not a name")
-        if item.kind == Kind.DEFINITION:
-            value = quote.source
-        subject = self._subject(item, quote, section, known)
-        statement = Statement(item.kind, subject, value, *span, fields, confidence=CONFIDENCE)
-        if problem := check.problem(statement, section, self._schemas):
+        value = fields.pop(kind.value_field)
+        if kind.value == "name" and not self._meaning.is_name(value):
+            raise Unsupported(f"its {kind.value_field} is not a name")
+        subject = self._subject(item, lead, section, known)
+        statement = Statement(item.kind, subject, value, lead.char_start, lead.char_end, fields, confidence=CONFIDENCE)
+        if problem := check.problem(statement, section, self._kinds):
             raise Unsupported(problem)
         return statement
 
-    def _subject(self, item: Item, quote: Folded, section: SectionText, known: Sequence[Statement]) -> str:
-        name = _ARTICLE.sub("", item.subject)
-        headings = (*section.heading_path, section.title or "")
-        # The rules know which heading names a thing, and that "Overview" does not.
-        passages = (claim.subject for claim in known if claim.kind == Kind.PASSAGE)
-        of_section = next(passages, known[0].subject if known else "")
-        own = quote.own_words(name or of_section or section.title or "")
-        in_heading = any(Folded(heading).first(name) for heading in headings)
-        if name and not own and not in_heading:
-            raise Unsupported("its subject is in neither its quote nor its heading path")
+    def _is_named(self, item: Item, lead: Lead) -> bool:
+        is_pronoun = self._lexicon.lists("extraction.check.pronouns", item.subject)
+        return not is_pronoun and bool(Folded(lead.words).first(item.subject))
+
+    def _subject(self, item: Item, lead: Lead, section: SectionText, known: Sequence[Statement]) -> str:
+        name = item.subject
+        of_section = subject_of(known)
+        if self._is_named(item, lead):
+            own = (Folded(item.quote).own_words(name) or "").replace("\\", "")
+            is_itself = item.kind == Kind.PARAMETER and names.squashed(name) == names.squashed(item.value)
+            if own and self._meaning.is_name(own) and not is_itself and item.kind != Kind.STEP:
+                return own
+            if item.kind in _OF_A_NAME:
+                raise Unsupported("its subject is not a name")
+            return of_section
         if item.kind == Kind.RELATION:
-            if not own or not self._is_name(own):
-                raise Unsupported("its quote does not name both ends")
-            return own
-        is_itself = item.kind == Kind.PARAMETER and names.squashed(name) == names.squashed(item.value)
-        if name and own and self._is_name(own) and not is_itself and item.kind != Kind.STEP:
-            return own
-        if name and not in_heading and (item.kind == Kind.DEFINITION or self._schemas[item.kind].value == "name"):
-            raise Unsupported("its subject is not a name")
+            raise Unsupported("its quote does not name both ends")
+        about = of_section or section.title or ""
+        is_pronoun = self._lexicon.lists("extraction.check.pronouns", name)
+        if name and not is_pronoun and not any(Folded(text).first(name) for text in (*section.heading_path, about)):
+            raise Unsupported("its subject is in neither its quote nor its heading path")
+        if item.kind in _OF_A_NAME and not lead.is_on_subject:
+            raise Unsupported("its quote does not say what it is about")
         return of_section
 
-    def _is_name(self, words: str) -> bool:
-        return names.is_name(" ".join(re.sub(r"[`*]", "", words).split()), self._lexicon)
-
-    def _repeats(self, new: Statement, known: Sequence[Statement]) -> bool:
-        for old in known:
-            overlaps = overlap(old, new)
-            if old.kind != new.kind:
-                continue
-            if overlaps and new.kind in (Kind.DEFINITION, Kind.STEP):
-                # One sentence may hold several steps of a model's, but none beside a step of the rules'.
-                if new.kind == Kind.DEFINITION or old.extractor == "rules" or old.value == new.value:
-                    return True
-            elif names.squashed(old.value) == names.squashed(new.value):
-                same_subject = not (old.subject and new.subject) or names.same(old.subject, new.subject, self._lexicon)
-                said = {name: names.squashed(words) for name, words in old.qualifiers.items()}
-                if same_subject and all(said.get(k) == names.squashed(v) for k, v in new.qualifiers.items()):
-                    return True
-        return False
+    def _repeats(self, new: Statement, old: Statement) -> bool:
+        if old.kind != new.kind or names.squashed(old.value) != names.squashed(new.value):
+            return False
+        same_subject = not (old.subject and new.subject) or names.same(old.subject, new.subject, self._lexicon)
+        said = {name: names.squashed(words) for name, words in old.qualifiers.items()}
+        return same_subject and all(said.get(name) == names.squashed(words) for name, words in new.qualifiers.items())
 
 
 def _number_steps(found: Findings, section: SectionText) -> None:

@@ -2,14 +2,18 @@
 
 import re
 
-from wiki_pipeline import markup
 from wiki_pipeline.extract.model.locating import Folded
-from wiki_pipeline.extract.words import any_of, sentences
+from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.vocabulary import Vocabulary
 
 _BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])?"
-# "Webhooks are HTTP callbacks that": a plural has no article to tell it from "Webhooks are slow".
-_PLURAL = r"are\s+(?:[\w-]+\s+){0,3}[\w-]+s\s+(?:that|which|for)\b"
+# "Webhooks are HTTP callbacks that" and "PII is data that" have no article to tell them from "Webhooks are slow".
+_BARE = (
+    r"\b(?:are\s+(?!not\b|often|sometimes|usually)(?:[\w-]+\s+){0,3}[\w-]{2,}s\s+(?:that|which|who|for)"
+    r"|is\s+(?!(?:not|so|true|clear)\b)[a-z]+(?<!ed)(?<!ant)(?<!ble)(?<!ly)(?<!al)\s+(?:that|which))\b"
+)
+# Plain text may run a heading and its first sentence together.
+_UNDER_A_HEADING = r"(?<=[a-z]) (?=(?:An?|The) )"
 
 
 class Defining:
@@ -17,26 +21,46 @@ class Defining:
         words, shared = vocabulary.load("extraction")["check"], vocabulary.load("concepts")["definitions"]
         article, pronoun = any_of(shared["articles"]), any_of(words["pronouns"])
         opinion = any_of([*shared["opinions"], *words["remarks"]])
-        verb = rf"(?:{any_of([*shared['verbs'], *words['defining']])}|{_PLURAL})(?!\s*{opinion})"
-        subjects = vocabulary.load("subjects")  # for the noun in "the Ledger service is"
-        noun = rf"(?:\s*{any_of([*subjects['kinds'], *subjects['components']])})?"
-        self._adverbs = re.compile(rf"{any_of(words['defining_adverbs'])}\s*")
-        self._opening = re.compile(rf"(?:(?!{any_of(words['supposing'])})[^,，]{{1,40}}[,，]\s*)?(?:{article}\s+)?")
-        self._is = re.compile(
-            rf"{noun}{_BRACKETS}\s*(?:(?:[,，][^,，]{{1,80}}[,，]\s*)?{verb}|[,:–—-]\s*{article}\s+(?!{opinion}))"
+        subjects = vocabulary.load("subjects")
+        kinds = any_of([*subjects["kinds"], *subjects["components"]])
+        noun = rf"(?:\s*{kinds})?"  # "the Ledger service is"
+        # What follows says which kind: "a tool", "a set of" or "the board that", but not "a possibility" or "the tool".
+        leading = rf"(?!\s*{opinion})\s*(?:(?!{any_of(words['leading_away'])})[^\s,;:]+ ){{0,6}}?"
+        clause = rf"(?:of (?:\S+ ){{0,5}}?)?{any_of(shared['clauses'])}"
+        kind = rf"(?:{leading}{clause}|(?<![Tt]he){leading}(?:{kinds}|{any_of(shared['classes'])}|of\b))"
+        verbs = {*shared["verbs"], *words["defining"]}
+        plain = {verb for verb in verbs if verb.split()[-1] in (*shared["articles"], "our")}
+        verb = rf"(?:(?:[–—-] )?{any_of(verbs - plain)}(?!\s*{opinion})|{any_of(plain)}{kind}|{_BARE})"
+        self._idle = re.compile(rf"{any_of(words['defining_adverbs'])}\s*|[`\"“”]")
+        self._opening = re.compile(
+            rf"(?:(?![^,，]{{0,12}}{any_of(words['supposing'])})[^,，]{{1,40}}(?:[,，:]|{_UNDER_A_HEADING})\s*)?(?:{article}\s+)?"
         )
-        self._it_is = re.compile(rf"{pronoun}{noun}\s*{verb}")
-        self._is_called = re.compile(rf"{any_of(words['terming'])}\s*(?:{article}\s+)?$")
+        # "Ledger, a log of payments," and "Ledger: a log", but not "However, a log is kept".
+        phrase = rf"{article}(?={kind})(?:(?!{any_of(words['finite'])})[^,])+"
+        enclosed = rf"(?<!ly),\s*(?=an? ){phrase},(?! (?:{article}|and)\b)"
+        apposed = rf"{enclosed}|(?::\s+(?=[Aa]n? )|[–—-]\s+){phrase}(?:$|,|(?<=that )|(?<=which ))"
+        self._is = re.compile(rf"{noun}{_BRACKETS}\s*(?:(?:[,，][^,，]{{1,80}}[,，]\s*)?{verb}|{apposed})")
+        self._it_is = re.compile(rf"(?!This (?:is|means)){pronoun}{noun}\s*{verb}")
+        called = rf"(?!{pronoun}).*{any_of(words['terming'])}\s*(?:{article}\s+)?"
+        self._is_called = re.compile(f"{called}$")
+        term = r"(?P<term>[^,，:：]{2,60}?)"
+        self._terms = (
+            re.compile(self._opening.pattern + rf"{term}(?!{noun[:-1]}){self._is.pattern}"),
+            re.compile(rf"{called}{term}\W*$"),
+        )
 
-    def defines(self, quote: str, name: str) -> bool:
-        start, end = sentences(quote)[0]
-        sentence = " ".join(markup.inline(quote[start:end]).split())
-        if sentence.endswith(("?", "？")):
-            return False
+    def terms(self, sentence: str) -> list[str]:
+        """The words that it may define, if they are a name. "" stands for "it"."""
+        plain = self._idle.sub("", sentence)
+        found = [match["term"] for pattern in self._terms if (match := pattern.match(plain))]
+        return [""] if self._it_is.match(plain) else found
+
+    def defines(self, sentence: str, name: str) -> bool:
+        """With no name, whether it defines "it"."""
         for first, last in Folded(sentence).find(name):
-            before, after = self._adverbs.sub("", sentence[:first]), self._adverbs.sub("", sentence[last:])
+            before, after = (self._idle.sub("", part) for part in (sentence[:first], sentence[last:]))
             if self._opening.fullmatch(before) and self._is.match(after):
                 return True
-            if self._is_called.search(before) and not re.search(r"\w", after):
+            if self._is_called.match(before) and not re.search(r"\w", after):
                 return True
-        return bool(self._it_is.match(self._adverbs.sub("", sentence)))
+        return not name and bool(self._it_is.match(self._idle.sub("", sentence)))

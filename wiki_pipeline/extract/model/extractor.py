@@ -1,21 +1,27 @@
 """Has the models read documents: packs the calls, checks the replies and settles doubts."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from wiki_pipeline.extract.extractor import Extractor, Task
-from wiki_pipeline.extract.model import judging, prose
+from wiki_pipeline.extract.model import judging
 from wiki_pipeline.extract.model.checking import Checker
 from wiki_pipeline.extract.model.findings import Findings, Item, Rejection
-from wiki_pipeline.extract.model.locating import Folded, Span
+from wiki_pipeline.extract.model.leads import Lead, Leads
 from wiki_pipeline.extract.model.meaning import Meaning
-from wiki_pipeline.extract.model.schemas import Schemas, is_full
-from wiki_pipeline.extract.phrases import RelationPhrases
-from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models, TooLong
+from wiki_pipeline.extract.model.schemas import Entry, Extraction, Schemas, question
+from wiki_pipeline.extract.rules.lexicon import lexicon_of
+from wiki_pipeline.extract.rules.names import squashed
+from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models
 from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.query_log import core_entities
 from wiki_pipeline.records import SectionText
 from wiki_pipeline.vocabulary import Vocabulary
+
+# With more in a call, a small model loses its place.
+_MOST_SENTENCES = 20
+_MOST_ASKED = 200
 
 
 def _reading_with(model: Model) -> str:
@@ -35,17 +41,16 @@ def _note(task: Task, at: int, answer: object) -> None:
 class _Part(NamedTuple):
     task: Task
     at: int
-    paragraphs: list[Span]
-    questions: list[Question]
+    asked: dict[Lead, Question]
 
 
 class ModelExtractor(Extractor):
     def __init__(self, models: Models, vocabulary: Vocabulary) -> None:
-        phrases = RelationPhrases(vocabulary)
-        self._predicates = phrases.predicates
-        self._schemas = Schemas(vocabulary, phrases)
-        self._meaning = Meaning(vocabulary, phrases)
-        self._checker = Checker(vocabulary, self._schemas, self._meaning)
+        lexicon = lexicon_of(vocabulary)
+        self._predicates = lexicon.relations.predicates
+        self._schemas, self._meaning = Schemas(lexicon), Meaning(lexicon)
+        self._leads = Leads(self._schemas.by_kind, self._meaning, lexicon)
+        self._checker = Checker(self._schemas.by_kind, self._meaning, lexicon)
         # The stronger model goes first, so that what both find is credited to it.
         tiers = ((models.compile, "core"), (models.extract, "extraction"))
         self._readers = [(self._reader(model, purpose), purpose == "core") for model, purpose in tiers if model]
@@ -59,61 +64,57 @@ class ModelExtractor(Extractor):
     def read(self, tasks: Sequence[Task]) -> None:
         for task in tasks:
             task.findings = [Findings() for _ in task.sections]
+        every = self._parts(tasks) if self._readers else []
         for reader, core_only in self._readers:
-            parts = list(self._parts(tasks, reader, core_only))
-            questions = [question for part in parts for question in part.questions]
-            answers = iter(reader.answer(questions, _reading_with(reader.model)))
+            model = reader.model
+            parts = [p for p in every if (p.task.core or not core_only) and model.may_read(p.task.confidential)]
+            questions = [asked for part in parts for asked in part.asked.values()]
+            answers = dict(zip(questions, reader.answer(questions, _reading_with(model)), strict=True))
             self.exhausted = self.exhausted or reader.exhausted
             for part in parts:
-                given = [next(answers) for _ in part.questions]
-                for answer in given:
-                    _note(part.task, part.at, answer)
-                if reader.paid.intersection(part.questions):
+                self._check(part, answers, model)
+                if reader.paid.intersection(part.asked.values()):
                     part.task.asked.add(part.at)
-                self._check(part, [i for got in given if isinstance(got, list) for i in got], reader.model)
         if self._judge:
             self._settle_doubts(tasks, self._judge)
 
     def try_on(self, model: Model, section: SectionText, purpose: str) -> Findings:
         """What one call finds in a short section, with no cache and no help from the rules."""
-        paragraphs, reader = prose.unread_paragraphs(section, []), self._reader(model, purpose)
-        (text,) = prose.pieces(section, paragraphs, reader.room)
-        items = reader.try_once(Question(text, f"Document: {section.title}"))
-        return self._checker.review(items, section, paragraphs, [], f"model:{model.name}")
+        leads = self._leads.of(section, [])
+        answers = self._reader(model, purpose).send([question(lead) for lead in leads]) if leads else []
+        said = [(lead, entry) for lead, entries in zip(leads, answers, strict=True) for entry in entries or ()]
+        return self._checker.review(said, section, [], f"model:{model.name}")
 
-    def _reader(self, model: Model, purpose: str) -> Batches[Any, Item]:
-        def cut(question: Question) -> list[Question]:
-            return [replace(question, text=half) for half in prose.halves(question.text)]
+    def _reader(self, model: Model, purpose: str) -> Batches[Extraction, Entry]:
+        prompt, divide, narrow = self._schemas.prompt, self._schemas.entries, self._schemas.reply
+        return Batches(model, purpose, prompt, Extraction, Entry, divide, narrow=narrow, most=_MOST_SENTENCES)
 
-        return Batches(model, purpose, self._schemas.prompt, self._schemas.reply, Item, self._divide, cut=cut)
-
-    def _divide(self, reply: Any, questions: Sequence[Question]) -> list[list[Item]]:
-        """An item belongs to the section that holds its quote. The first takes those that none holds."""
-        if is_full(reply) and (len(questions) > 1 or prose.halves(questions[0].text)):
-            raise TooLong("a list of the reply is full")
-        texts = [Folded(question.text) for question in questions]
-        shares: list[list[Item]] = [[] for _ in questions]
-        for item in self._schemas.items(reply):
-            for at in [at for at, text in enumerate(texts) if text.first(item.quote)] or [0]:
-                if item not in shares[at]:  # small models repeat themselves
-                    shares[at].append(item)
-        return shares
-
-    def _parts(self, tasks: Sequence[Task], reader: Batches[Any, Item], core_only: bool) -> Iterator[_Part]:
+    def _parts(self, tasks: Sequence[Task]) -> list[_Part]:
+        """First the documents whose sentences name what is asked about most, and then what most documents name."""
+        parts, named = [], {task: set[str]() for task in tasks}
         for number, task in enumerate(tasks):
-            if (core_only and not task.core) or not reader.model.may_read(task.confidential):
-                continue
             for at, section in enumerate(task.sections):
-                paragraphs = prose.unread_paragraphs(section, task.by_rules[at])
-                title = f"Document: {section.title}"[:200] if section.title else ""
-                texts = prose.pieces(section, paragraphs, reader.room)
-                yield _Part(task, at, paragraphs, [Question(t, title, str(number), task.confidential) for t in texts])
+                leads = self._leads.of(section, task.by_rules[at])
+                parts.append(_Part(task, at, {lead: question(lead, str(number), task.confidential) for lead in leads}))
+                named[task].update(squashed(name) for lead in leads for name in self._leads.names(lead.words))
+                named[task].update(squashed(name) for name in [section.title] if name)
+        most_asked = core_entities(self._readers[0][0].model.home, _MOST_ASKED)
+        demand = {squashed(name): -rank for rank, name in enumerate(most_asked, -_MOST_ASKED)}
+        documents = Counter(name for names in named.values() for name in names)
+        worth = {
+            task: max(((demand.get(name, 0), documents[name]) for name in names), default=(0, 0))
+            for task, names in named.items()
+        }
+        return sorted(parts, key=lambda part: worth[part.task], reverse=True)
 
-    def _check(self, part: _Part, items: Sequence[Item], model: Model) -> None:
-        task, at = part.task, part.at
+    def _check(self, part: _Part, answers: Mapping[Question, object], model: Model) -> None:
+        task, at, said = part.task, part.at, []
+        for lead, asked in part.asked.items():
+            _note(task, at, answer := answers[asked])
+            said += [(lead, entry) for entry in answer] if isinstance(answer, list) else []
         found = task.findings[at]
         known = [*task.by_rules[at], *found.statements, *found.doubts]
-        new = self._checker.review(items, task.sections[at], part.paragraphs, known, f"model:{model.name}")
+        new = self._checker.review(said, task.sections[at], known, f"model:{model.name}")
         found.statements += new.statements
         found.doubts += new.doubts
         found.rejections += new.rejections
@@ -125,8 +126,8 @@ class ModelExtractor(Extractor):
                 for doubt in found.doubts:
                     quote = task.sections[at].text[doubt.char_start : doubt.char_end]
                     if judge.model.may_read(task.confidential) and not self._meaning.is_hedged(quote):
-                        question = judging.question(doubt, quote, str(number), task.confidential)
-                        cases.append((task, at, doubt, quote, question))
+                        asked = judging.question(doubt, quote, str(number), task.confidential)
+                        cases.append((task, at, doubt, quote, asked))
         answers = judge.answer([case[-1] for case in cases], "Judging doubtful relations")
         self.exhausted = self.exhausted or judge.exhausted
         for (task, at, doubt, quote, _), answer in zip(cases, answers, strict=True):

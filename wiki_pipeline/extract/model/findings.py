@@ -6,7 +6,7 @@ from wiki_pipeline.records import Statement
 
 
 class Item(Struct, frozen=True, omit_defaults=True):
-    """One entry of a reply, unchecked. This is what is cached, so a better check costs no call."""
+    """A claim as a model gave it, with the sentence that it pointed to."""
 
     kind: str
     quote: str

@@ -1,18 +1,39 @@
 """Whether a quote says what a claim says. True words can still be put together into a false fact."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 
 from wiki_pipeline.extract.model.defining import Defining
 from wiki_pipeline.extract.model.locating import Folded, Span
 from wiki_pipeline.extract.model.naming import Naming
-from wiki_pipeline.extract.phrases import RelationPhrases, Verb
-from wiki_pipeline.extract.words import any_of, sentences
+from wiki_pipeline.extract.phrases import Verb
+from wiki_pipeline.extract.rules import names, parties
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.kinds import Declaration
-from wiki_pipeline.records import Kind, Statement
-from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.records import Kind
 
-_LITERAL = re.compile(r"`[^`]+`|(?<![\w.-])\d[\d.,]*")
-_IDENTIFIER = re.compile(r"`[A-Za-z_-][^`]*`|\b[a-z]+(?:_[a-z0-9]+)+\b")
+LITERAL = re.compile(r"`[^`]+`|(?<![\w.-])\d(?:[\d.,]*\d)?")
+IDENTIFIER = re.compile(r"`[A-Za-z_-][^`]*`|\b[a-z]+(?:_[a-z0-9]+)+\b")
+# What stands between a thing and its owner, and between an owner and its thing. Programs can do all but the `sure`.
+_OWNED = (
+    r"`?(?: \([^()]*\)|,[^,]*,)?,?(?: (?:@{extraction.check.before_an_owner}|[a-z]+ly|[a-z]+ed and|built and))* "
+    r"(?:(?P<sure>@{owners.sentences.owned})|@{owners.sentences.managed})(?: and \w+)? by (?:the |our )?`?"
+)
+_OWNS = r"(?:\W+\w+)??\W+(?:(?P<sure>@{owners.sentences.owns})|@{owners.sentences.manages})(?: the| our| all)?\W+"
+_WHOLE = r"`?(?:$|[.,;:]| \(| @{owners.parties.ends}| @{owners.sentences.nouns})"
+# "In Dublin, A calls B" does not make Dublin call, nor "A uses B as a C" use C, nor "A calls B's owner" call B.
+_GOVERNED = r"(?:@{relations.sentence.prepositions}|\b(?i:at|via)) (?:@{relations.prose.determiners} )?`?$"
+_ASIDE = re.compile(r"\b(?:as|is|are|and [a-z]+s)\b")
+_PART = (
+    r"`?(?:\)| \([^()]*\))?(?:(?: [a-z]+)?['’]s\b| [A-Z&]| (?!@{subjects.function_words}|@{subjects.kinds}"
+    r"|@{subjects.components}|@{relations.prose.heads}|@{relations.sentence.after_objects}|but\b|[a-z]+(?:ing|ly)\b"
+    r"|@{relations.sentence.adverbs}|@{relations.sentence.clause_openers}|@{relations.sentence.relatives})[a-z])"
+)
+#: Words between a parameter and its default.
+_FURTHEST = 12
+_any_of = cache(any_of)
 
 
 class Unsupported(Exception):
@@ -24,52 +45,70 @@ class Doubt(Exception):
 
 
 class Meaning:
-    def __init__(self, vocabulary: Vocabulary, phrases: RelationPhrases) -> None:
+    """It reads one sentence, without its markup. An empty subject is the section's, which goes unnamed."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        vocabulary = lexicon.vocabulary
         words = vocabulary.load("extraction")["check"]
-        self._phrases = phrases
+        self._lexicon, self._phrases = lexicon, lexicon.relations
         self._negation, self._default, self._setting = (
             re.compile(any_of(words[name])) for name in ("negations", "defaults", "settings")
         )
         self._bound = re.compile(rf"{any_of(words['bounds'])}\W*$")
         self._naming = Naming(vocabulary)
-        self._defining = Defining(vocabulary)
+        self.defining = Defining(vocabulary)
 
-    def require(self, claim: Statement, quote: str, schema: Declaration, title: str = "") -> None:
-        """Raises `Unsupported` or `Doubt` unless the quote states the claim. `title` is its document's."""
-        if claim.kind == Kind.RELATION:
-            self._relation(claim, quote)
-            return
-        cued = not schema.cues or re.search(any_of(schema.cues), quote)
-        if not (cued or (claim.kind == Kind.ALIAS and re.search(rf"[(（]\W*{re.escape(claim.value)}", quote))):
-            raise Unsupported(f"no word of its quote says that this is its {claim.kind}")
-        if claim.kind == Kind.PARAMETER:
-            self._parameter(claim, quote)
-        elif claim.kind == Kind.STEP:
-            if re.search(rf"{self._negation.pattern}\W+{re.escape(claim.value)}", quote):
-                raise Unsupported("its quote denies it")
-        elif claim.kind == Kind.ENDPOINT:
-            self._endpoint(claim, quote)
-        elif claim.kind == Kind.DEFINITION:
-            if not self._defining.defines(quote, claim.subject or title):
-                raise Unsupported("its quote does not say what its subject is")
-        else:
-            self._property(claim, quote, schema)
+    def require(self, kind: Declaration, sentence: str, subject: str, value: str, fields: Mapping[str, str]) -> None:
+        """Raises `Unsupported` or `Doubt` unless the sentence states the claim."""
+        if not self.is_cued(sentence, kind):
+            raise Unsupported(f"no word of its quote says that this is its {kind.name}")
+        match kind.name:
+            case Kind.RELATION:
+                self._relation(sentence, subject, fields.get("predicate", ""), value)
+            case Kind.PARAMETER:
+                self._parameter(sentence, value, fields)
+            case Kind.ENDPOINT:
+                self._endpoint(sentence, value, fields.get("method"))
+            case Kind.STEP:
+                if re.search(rf"{self._negation.pattern}\W+{re.escape(value)}", sentence):
+                    raise Unsupported("its quote denies it")
+            case Kind.DEFINITION:
+                if not self.defining.defines(sentence, subject):
+                    raise Unsupported("its quote does not say what its subject is")
+            case Kind.OWNER if kind.value_field == "owner":
+                self._owner(sentence, subject, value)
+            case _:
+                self._property(kind, sentence, subject, value)
 
-    def is_hedged(self, quote: str) -> bool:
-        """Whether a word of the quote might deny, suppose or ask. Then only a person can settle a doubt."""
-        return any(
-            self._phrases.denied(quote[start:end], Verb(0, 0, "", False, 0, 0), end - start)
-            for start, end in sentences(quote)
-        )
+    def holds(self, kind: Declaration, sentence: str, subject: str, value: str, **fields: str) -> bool:
+        try:
+            self.require(kind, sentence, subject, value, fields)
+        except (Unsupported, Doubt):
+            return False
+        return True
 
-    def _relation(self, claim: Statement, quote: str) -> None:
-        predicate = claim.qualifiers.get("predicate", "")
+    def is_name(self, words: str) -> bool:
+        words = " ".join(re.sub(r"[`*]|(?<=[a-z]) (?:and|for)(?= [A-Z]\w+ [A-Z])", "", words).split())
+        lexicon = self._lexicon
+        is_clause = lexicon.opens("subjects.determiners", words) or lexicon.occurs("extraction.check.in_no_name", words)
+        return names.is_name(words, lexicon) and not is_clause and not re.fullmatch(r"[a-z]+-[a-z]+ed", words)
+
+    def is_cued(self, sentence: str, kind: Declaration) -> bool:
+        return not kind.cues or bool(re.search(_any_of(tuple(kind.cues)), sentence))
+
+    def is_hedged(self, sentence: str) -> bool:
+        """Whether one of its words might deny, suppose or ask. Then only a person can settle a doubt."""
+        return self._phrases.denied(sentence, Verb(0, 0, "", False, 0, 0), len(sentence))
+
+    def _relation(self, sentence: str, name: str, predicate: str, other: str) -> None:
         if predicate not in self._phrases.predicates:
             raise Unsupported("its type is not on the list of relations")
-        sentence, subject, object_ = _together(quote, claim.subject, claim.value)
+        subject, object_ = _together(sentence, name, other)
         if subject is None:
-            raise Unsupported("no sentence of its quote names both ends")
-        if self._phrases.states(quote, claim.subject, predicate, claim.value):
+            raise Unsupported("its quote does not name both ends")
+        if self._phrases.states(sentence, name, predicate, other):
+            if not self._are_whole(sentence, *sorted((subject, object_))):
+                raise Unsupported("one of its ends is only part of a longer phrase")
             return
         start, end = _gap(subject, object_)
         verbs = [verb for verb in self._phrases.verbs(sentence) if start <= verb.start < end]
@@ -83,50 +122,66 @@ class Meaning:
             raise Unsupported("its quote only lists the two")
         raise Doubt
 
-    def _property(self, claim: Statement, quote: str, schema: Declaration) -> None:
-        """An alias, a category, or a claim of a user's own kind."""
-        sentence, subject, value = _together(quote, claim.subject, claim.value)
-        if subject is None and claim.kind in (Kind.ALIAS, Kind.CATEGORY) and Folded(quote).first(claim.subject):
-            raise Unsupported("no sentence of its quote names both")
-        start, end = _gap(subject, value) if subject else (0, value[0])
-        if self._negation.search(sentence, 0 if claim.kind == Kind.ALIAS else start, end):
-            raise Unsupported("its quote denies it")
-        verbs = [verb for verb in self._phrases.verbs(sentence) if start <= verb.start < end]
-        if claim.kind == Kind.CATEGORY:
-            verbs = [verb for verb in verbs if verb.predicate != "is_a"]
-        elif claim.kind == Kind.ALIAS:  # "which the team calls Big Book" is no call
-            verbs = [
-                verb
-                for verb in verbs
-                if verb.predicate != "calls"
-                or self._phrases.states(sentence, claim.subject, "calls", claim.value)
-                or self._phrases.states(sentence, claim.value, "calls", claim.subject)
-            ]
-        if verbs and claim.kind in (Kind.ALIAS, Kind.CATEGORY):
-            raise Unsupported("its quote states another relation")
-        gives = {"alias": self._naming.gives_alias, "category": self._naming.gives_category}.get(claim.kind)
-        if gives and schema.cues and not gives(sentence, subject, value, schema):
-            raise Unsupported(f"its quote does not give that as its {claim.kind}")
+    def _are_whole(self, sentence: str, left: Span, right: Span) -> bool:
+        regex = self._lexicon.regex
+        verbs = [verb for verb in self._phrases.verbs(sentence) if verb.start < right[0]]
+        return not (
+            regex(_GOVERNED).search(sentence, 0, left[0])
+            or any(sentence.endswith(" to ", 0, verb.start) for verb in verbs[-1:])
+            or any(_ASIDE.search(sentence, verb.end, right[0]) for verb in verbs[-1:])
+            or any(regex(_PART).match(sentence, left[1], verb.start) for verb in verbs if verb.start > left[1])
+            or regex(_PART).match(sentence, right[1])
+        )
 
-    def _endpoint(self, claim: Statement, quote: str) -> None:
-        path = Folded(quote).first(claim.value) or (0, 0)
+    def _owner(self, sentence: str, name: str, party: str) -> None:
+        lexicon, (thing, owner) = self._lexicon, _together(sentence, name, party)
+        before = sentence[: max(thing or owner, owner)[0]]
+        if any(lexicon.occurs(f"owners.sentences.{words}", before) for words in ("doubts", "conditions")):
+            raise Unsupported("its quote denies it, or only supposes it")
+        between = sentence[slice(*_gap(thing, owner))] if thing else before
+        if thing and owner < thing:
+            is_whole = lexicon.regex(_WHOLE).match(sentence, thing[1]) and not before[: owner[0]].endswith(" of ")
+            said = lexicon.regex(_OWNS).fullmatch(between) if is_whole else None
+        else:
+            said = lexicon.regex(("" if thing else "@{extraction.check.pronouns}") + _OWNED).fullmatch(between)
+        if not (said and parties.is_party(party, lexicon) and (said["sure"] or parties.is_team(party, lexicon))):
+            raise Unsupported("its quote does not give that as its owner")
+
+    def _property(self, kind: Declaration, sentence: str, name: str, words: str) -> None:
+        """An alias, a category, or a claim of a user's own kind."""
+        subject, value = _together(sentence, name, words)
+        if name and subject is None and kind.name in (Kind.ALIAS, Kind.CATEGORY):
+            raise Unsupported("it only repeats its subject")
+        start, end = _gap(subject, value) if subject else (0, value[0])
+        if self._negation.search(sentence, 0 if kind.name == Kind.ALIAS else start, end):
+            raise Unsupported("its quote denies it")
+        gives = {"alias": self._naming.gives_alias, "category": self._naming.gives_category}.get(kind.name)
+        said = {verb.predicate for verb in self._phrases.verbs(sentence) if start <= verb.start < end} - {"is_a"}
+        # "Which the team calls Big Book" is no call.
+        if not any(self._phrases.states(sentence, a, "calls", b) for a, b in ((name, words), (words, name))):
+            said.discard("calls")
+        if gives and said:
+            raise Unsupported("its quote states another relation")
+        if gives and kind.cues and not gives(sentence, subject, value, kind):
+            raise Unsupported(f"its quote does not give that as its {kind.name}")
+
+    def _endpoint(self, quote: str, value: str, method: str | None) -> None:
+        path = Folded(quote).first(value) or (0, 0)
         clause = re.split(r"[,;，；。]|\.\s", quote[: path[0]])[-1]
         if self._negation.search(clause):
             raise Unsupported("its quote denies it")
-        if method := claim.qualifiers.get("method"):
+        if method:
             paths = re.findall(rf"\b{re.escape(method)}[\s`*]+(/[^\s`*]*)", quote)
-            if paths and not any(Folded(other).first(claim.value) for other in paths):
+            if paths and not any(Folded(other).first(value) for other in paths):
                 raise Unsupported("its quote gives that method to another path")
 
-    def _parameter(self, claim: Statement, quote: str) -> None:
-        if not claim.qualifiers:
+    def _parameter(self, quote: str, parameter: str, fields: Mapping[str, str]) -> None:
+        if not fields:
             raise Unsupported("it says nothing about the parameter")
-        if "default" not in claim.qualifiers:
+        if "default" not in fields:
             return
         folded = Folded(quote)
-        places = [
-            (name, value) for name in folded.find(claim.value) for value in folded.find(claim.qualifiers["default"])
-        ]
+        places = [(name, value) for name in folded.find(parameter) for value in folded.find(fields["default"])]
         if not any(self._is_default(quote, name, value) for name, value in places if name != value):
             raise Unsupported("its quote does not give that value as this parameter's default")
 
@@ -137,13 +192,14 @@ class Meaning:
                 for found in pattern.finditer(quote)
             )
 
-        if self._bound.search(quote, 0, value[0]):
+        between = re.findall(r"\w+", quote[slice(*_gap(name, value))])
+        if self._bound.search(quote, 0, value[0]) or len(between) > _FURTHEST or between[:1] in (["and"], ["or"]):
             return False
         cues = [found.span() for found in self._default.finditer(quote)]
         # The "not" of "if not set" denies nothing.
         plain = self._default.sub(lambda cue: " " * len(cue[0]), quote)
-        return not rivals(_IDENTIFIER, *_gap(name, value)) and any(
-            not rivals(_LITERAL, *_gap(cue, value))
+        return not rivals(IDENTIFIER, *_gap(name, value)) and any(
+            not rivals(LITERAL, *_gap(cue, value))
             and not self._setting.search(quote, *_gap(cue, value))
             and not (value < cue and re.search(self._phrases.conjunction, quote[value[1] : cue[0]]))
             and not self._negation.search(plain, max(0, min(cue[0] - 10, value[0])), max(cue, value)[0])
@@ -151,14 +207,11 @@ class Meaning:
         )
 
 
-def _together(quote: str, subject: str, value: str) -> tuple[str, Span | None, Span]:
-    """The sentence that names both, and their places in it, nearest to each other. Else the value alone."""
-    for start, end in sentences(quote):
-        sentence = Folded(quote[start:end])
-        pairs = [(a, b) for a in sentence.find(subject) for b in sentence.find(value) if not _overlap(a, b)]
-        if pairs:
-            return sentence.source, *min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0]))
-    return quote, None, Folded(quote).first(value) or (0, 0)
+def _together(sentence: str, subject: str, value: str) -> tuple[Span | None, Span]:
+    """The places of both that are nearest to each other. Else of the value alone."""
+    text = Folded(sentence)
+    pairs = [(a, b) for a in text.find(subject) for b in text.find(value) if not _overlap(a, b)]
+    return min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0])) if pairs else (None, text.first(value) or (0, 0))
 
 
 def _gap(one: Span, other: Span) -> Span:

@@ -5,13 +5,14 @@ A false alias would merge two entities, so the wording must lead straight up to 
 
 import re
 
-from wiki_pipeline.extract.model.locating import LINK_TARGET, Span
+from wiki_pipeline.extract.model.locating import Span
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.vocabulary import Vocabulary
 
 _ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
-_ASIDE = re.compile(rf"{LINK_TARGET}|[`*_\"”\]]|\s*[(（][^()（）]*[)）]")
+_ASIDE = re.compile(r"[`\"”]|\s*[(（][^()（）]*[)）]")
+_MOST_WORDS_BETWEEN = 7
 _MARKS = r"[^\w;；]*"
 
 
@@ -19,7 +20,9 @@ class Naming:
     def __init__(self, vocabulary: Vocabulary) -> None:
         words = vocabulary.load("extraction")["check"]
         self._itself = re.compile(any_of(words["pronouns"]))
-        self._fillers = rf"(?:{_MARKS}(?:{any_of(words['naming_fillers'])}|[a-z]+ly\b))*{_MARKS}"
+        filler = rf"{any_of(words['naming_fillers'])}|[a-z]+ly\b"
+        self._fillers = rf"(?:{_MARKS}(?:{filler}))*{_MARKS}"
+        self._labelling = re.compile(rf"(?<![\w-])(?!{filler})[\w-]+`? {any_of(words['labelling'])}\W+$")
         self._articles = set(vocabulary.load("linking")["articles"])
         self._leading_away = set(words["leading_away"])
         follower = any_of([*words["after_a_noun"], *words["leading_away"]])
@@ -37,9 +40,14 @@ class Naming:
             return bool(opens or (self._itself.search(before) and re.search(rf"{cue}{self._fillers}$", before)))
         first, second = sorted((subject, alias))
         between = sentence[first[1] : second[0]]
+        if (
+            re.match("['’]s", sentence[second[1] :])
+            or self._labelling.search(sentence, 0, second[0])
+            or len(between.split()) > _MOST_WORDS_BETWEEN
+        ):
+            return False
         return not _ANOTHER_NAME.search(between) and bool(
-            re.fullmatch(rf"{_MARKS}[(（]{_MARKS}", between)
-            or re.search(rf"{cue}{self._fillers}$", f"{sentence[: first[0]]} {between}")
+            re.search(rf"{cue}{self._fillers}$", f"{sentence[: first[0]]} {between}")
             or re.match(rf"{_MARKS}for\s+{cue}", sentence[second[1] :])
         )
 

@@ -1,107 +1,101 @@
-"""The prompt and the strict reply schema, made from `kinds.toml`, `extraction.toml` and `relations.toml`."""
+"""The prompt and each call's reply schema, made from `kinds.toml`, `extraction.toml` and `relations.toml`."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
 
 import msgspec
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from wiki_pipeline.extract.model.findings import Item
-from wiki_pipeline.extract.phrases import RelationPhrases
-from wiki_pipeline.kinds import Declaration, declared
+from wiki_pipeline.extract.model.leads import Lead
+from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.kinds import declared
+from wiki_pipeline.llm.batches import Question
 from wiki_pipeline.records import Kind
-from wiki_pipeline.vocabulary import Vocabulary
 
-#: In each list of a reply. Without a bound, a small model repeats itself until its reply is cut off.
-MOST_ENTRIES = 30
-# Not a `pattern`, in which llama.cpp's "." takes the closing quotation mark too.
-_NOT_EMPTY: dict[str, Any] = {"minLength": 1}
-
-
-def _as_text(value: object) -> object:
-    """Servers that do not enforce the schema let anything come, such as a number. The check judges each entry."""
-    return value if value is None or isinstance(value, str) else msgspec.json.encode(value).decode()
+#: A model's fields for one claim, unchecked. This is what is cached, so a better check costs no call.
+Entry = dict[str, str]
+#: For one sentence. Without a bound, a small model repeats itself until its reply is cut off.
+_MOST_ENTRIES = 6
 
 
-def _without_titles(schema: dict[str, Any]) -> None:
-    """The schema goes with every call, and titles would be a third of it."""
-    for part in (schema, *schema["properties"].values()):
-        for key in ("title", "default"):
-            part.pop(key, None)
-
-
-_Text = Annotated[str | None, BeforeValidator(_as_text)]
-_Needed = Annotated[str, BeforeValidator(lambda value: _as_text(value) or "")]
-
-
-class _Entry(BaseModel):
-    model_config = ConfigDict(json_schema_extra=_without_titles)
+class Extraction(BaseModel):
+    # Its keys are the items' numbers. Limits are for the server to enforce: a bad entry fails the check alone.
+    model_config = ConfigDict(extra="allow")
 
     @model_validator(mode="before")
     @classmethod
-    def _has_fields(cls, data: Any) -> Any:
-        return data if isinstance(data, dict) else {"quote": data}
-
-
-class _Reply(BaseModel):
-    model_config = _Entry.model_config
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_an_extraction(cls, data: Any) -> Any:
+    def _is_numbered(cls, data: Any) -> Any:
         # A fragment of a broken reply must not pass for one that found nothing.
-        lists = [field.alias for field in cls.model_fields.values()]
-        if isinstance(data, dict) and data and not any(isinstance(data.get(name), list) for name in lists):
-            raise ValueError(f"expected the lists {', '.join(map(str, lists))}")
-        # The prompt asks for null in fields, and models then give it for empty lists too.
-        return {name: found for name, found in data.items() if found is not None} if isinstance(data, dict) else data
+        if isinstance(data, dict) and data and not any(map(str.isdecimal, data)):
+            raise ValueError("expected a list under each item's id")
+        return data
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked(Question):
+    lead: Lead
+
+
+def question(lead: Lead, group: str = "", confidential: bool = False) -> Asked:
+    names = sorted({name for pair in lead.choices for name in pair if name}, key=lambda n: (lead.words.find(n), n))
+    text = f"{lead.kind}: {lead.words}" + f"\nnames: {' | '.join(names)}" * bool(names)
+    return Asked(text, group=group, confidential=confidential, lead=lead)
 
 
 class Schemas:
-    def __init__(self, vocabulary: Vocabulary, phrases: RelationPhrases) -> None:
-        words = vocabulary.load("extraction")
-        self.by_kind = {name: kind for name, kind in declared(vocabulary).items() if kind.model}
-        self._blanks = set(words["check"]["blanks"])
-        predicates = list(phrases.predicates)
-        self.relations = "".join(f"\n  {name}: {meaning}" for name, meaning in phrases.predicates.items())
+    def __init__(self, lexicon: Lexicon) -> None:
+        words, self._phrases = lexicon.vocabulary.load("extraction"), lexicon.relations
+        self.by_kind = {name: kind for name, kind in declared(lexicon.vocabulary).items() if kind.model}
+        self._blanks = {"", *words["check"]["blanks"]}
+        self.relations = "".join(f"\n  {name}: {meaning}" for name, meaning in self._phrases.predicates.items())
         lines = [words["prompt"]]
-        lists: dict[str, Any] = {}
-        for number, (kind, schema) in enumerate(self.by_kind.items()):
-            described = (f"{name} ({about})" if about else name for name, about in schema.fields.items())
-            lines.append(f"- {kind}: {schema.about}. Fields: {', '.join(described)}.")
-            choices = schema.choices
-            if kind == Kind.RELATION:
-                choices = {"predicate": predicates}
-                lines[-1] += f' "name" is the subject. Predicates:{self.relations}'
-            elif kind == Kind.CATEGORY and words["categories"]:
+        for name, kind in self.by_kind.items():
+            hints = kind.fields | {field: " or ".join(choices) for field, choices in kind.choices.items()}
+            fields = (f"{field} ({hints[field]})" if hints.get(field) else field for field in self._fields(name))
+            lines.append(f"- {name}: {kind.about}. Fields: {', '.join(fields)}.")
+            if name == Kind.RELATION:
+                lines[-1] += f" Predicates:{self.relations}"
+            elif name == Kind.CATEGORY and words["categories"]:
                 lines[-1] += f" Look out for: {', '.join(words['categories'])}."
-            entries = list[_entry(kind, schema, choices)]  # type: ignore[misc,valid-type]
-            lists[f"list_{number}"] = (entries, Field([], alias=kind, json_schema_extra={"maxItems": MOST_ENTRIES}))
-        self.prompt = "\n".join(lines)
-        self.reply: type[BaseModel] = create_model("Extraction", __base__=_Reply, **lists)
+        self.prompt = "\n".join([*lines, words["example"]])
 
-    def items(self, reply: BaseModel) -> list[Item]:
-        found = []
-        for kind, entries in reply.model_dump(by_alias=True).items():
-            for entry in entries:
-                given = {name: (text or "").strip() for name, text in entry.items()}
-                given = {name: text for name, text in given.items() if text and text.lower() not in self._blanks}
-                value = given.pop(self.by_kind[kind].value_field, "")
-                found.append(Item(kind, given.pop("quote", ""), given.pop("name", ""), value, given))
-        return found
+    def reply(self, questions: Sequence[Question]) -> type[Extraction]:
+        """Each item can be answered only with the fields of its kind, and with its own names."""
+        lists = {str(number): self._list(cast(Asked, one).lead) for number, one in enumerate(questions, 1)}
+        config = ConfigDict(json_schema_extra=lambda schema: schema.update(_object(lists)))
+        return type("Extraction", (Extraction,), {"model_config": config})
+
+    def entries(self, reply: Extraction, questions: Sequence[Question]) -> list[list[Entry]]:
+        given = reply.model_extra or {}
+        lists = (given.get(str(number)) or [] for number in range(1, len(questions) + 1))
+        return [[self._entry(one) for one in (found if isinstance(found, list) else [found])] for found in lists]
+
+    def _entry(self, given: object) -> Entry:
+        fields = given.items() if isinstance(given, dict) else [("name", given)]
+        texts = {name: v.strip() if isinstance(v, str) else msgspec.json.encode(v).decode() for name, v in fields}
+        return {name: text for name, text in texts.items() if text.lower() not in self._blanks}
+
+    def _fields(self, kind: str) -> list[str]:
+        """A definition is its whole sentence, and a relation is asked for in the order in which it is said."""
+        fields = list(self.by_kind[kind].fields)
+        return ["name", *([] if kind == Kind.DEFINITION else fields[::-1] if kind == Kind.RELATION else fields)]
+
+    def _list(self, lead: Lead) -> dict[str, Any]:
+        kind = self.by_kind[lead.kind]
+        choices = dict(kind.choices)
+        for field, names in zip(("name", kind.value_field), zip(*lead.choices, strict=True), strict=False):
+            choices |= {field: sorted(set(names))} if all(names) else {}
+        if lead.kind == Kind.RELATION:
+            said = sorted({verb.predicate for verb in self._phrases.verbs(lead.words)})
+            choices["predicate"] = said or list(self._phrases.predicates)
+        fields: dict[str, Any] = {field: {"type": ["string", "null"]} for field in self._fields(lead.kind)}
+        if kind.value_field in fields:
+            fields[kind.value_field] = {"type": "string", "minLength": 1}
+        fields |= {field: {"type": "string", "enum": values} for field, values in choices.items()}
+        most = len(set(map(frozenset, lead.choices))) or _MOST_ENTRIES
+        return {"type": "array", "items": _object(fields), "maxItems": most}
 
 
-def is_full(reply: BaseModel) -> bool:
-    """Whether a list ended at its bound while the model still had new things to say."""
-    return any(len(entries) == MOST_ENTRIES and entries[-1] not in entries[:-1] for _, entries in reply)
-
-
-def _entry(kind: str, schema: Declaration, choices: dict[str, list[str]]) -> type[BaseModel]:
-    # Fields go by alias, since a user's may be named like an attribute of pydantic's. The limits are only for
-    # the server to enforce: a value that is empty or not among its choices fails the check, and not the whole reply.
-    fields: dict[str, Any] = {"quote": (_Needed, Field("", json_schema_extra=_NOT_EMPTY)), "name": (_Text, None)}
-    for number, name in enumerate(schema.fields):
-        limits: dict[str, Any] | None = _NOT_EMPTY if number == 0 else None
-        if name in choices:
-            limits = {"enum": choices[name]}
-        fields[f"field_{number}"] = (_Needed if limits else _Text, Field("", alias=name, json_schema_extra=limits))
-    return create_model(kind.title().replace("_", ""), __base__=_Entry, **fields)
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

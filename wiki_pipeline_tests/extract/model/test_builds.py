@@ -7,7 +7,6 @@ import pytest
 from wiki_pipeline.compiler.estimate import estimate
 from wiki_pipeline.compiler.plan import make_plan, scan
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.extract.model.schemas import MOST_ENTRIES
 from wiki_pipeline.home import Home
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, fill, nothing
 from wiki_pipeline_tests.wikis import Project
@@ -21,7 +20,7 @@ Ledger is a service that records payments. {LEANS}
 
 ## Housekeeping
 
-{REAPER} Ledger is looked after by the Treasury team.
+{REAPER} Ledger has long been run by the Treasury team.
 
 ```sh
 ledger --purge-everything
@@ -33,7 +32,7 @@ ledger --purge-everything
 |---|---|---|
 | `port` | 8080 | The port to listen on. |
 """,
-    "vault.md": "# Vault\n\nVault is a store for secrets. It keeps an audit trail of every access.\n",
+    "vault.md": "# Vault\n\nVault is a store for secrets. An audit trail is a list of every access.\n",
 }
 PARAMETER = {
     "quote": REAPER.replace("`", ""),
@@ -80,20 +79,22 @@ def test_a_claim_that_only_prose_holds_reaches_its_page_and_is_paid_for_once(pro
     assert "purge-everything" not in sent and "8080" not in sent
 
     assert not project.build().published
-    edit = project.build({"ledger.md": FILES["ledger.md"].replace("records payments", "records all payments")})
+    edit = project.build({"ledger.md": FILES["ledger.md"].replace("signing keys", "many keys")})
     assert (edit.model.calls, edit.sections_extracted) == (1, 1)
-    assert "reaper" not in server.requests[-1].user
+    assert list(server.requests[-1].items.values()) == [
+        "relation: Ledger leans on Vault for its many keys.\nnames: Ledger | Vault"
+    ]
     assert project.column(MODEL_CLAIMS) == ["reap_interval"]
     assert project.build({"vault.md": None, "moved/vault.md": FILES["vault.md"]}).model.calls == 0
 
 
-@pytest.mark.parametrize("true_quotes", [False, True])
-def test_a_server_that_fills_every_field_with_inventions_adds_nothing(project, server, true_quotes):
+@pytest.mark.parametrize("true_name", [False, True])
+def test_a_server_that_fills_every_field_with_inventions_adds_nothing(project, server, true_name):
     def invent(request):
         reply = fill(request.schema, "Zanzibar 77")
-        if true_quotes and request.schema_name == "Extraction":
-            for (entry,) in reply.values():
-                entry |= {"quote": LEANS, "name": "Ledger"}
+        if request.schema_name == "Extraction":  # as from a server that does not enforce the choices
+            for number, (entry,) in reply.items():
+                reply[number] = [dict.fromkeys(entry, "Zanzibar 77") | ({"name": "Ledger"} if true_name else {})]
         return reply
 
     server.answer = invent
@@ -101,7 +102,7 @@ def test_a_server_that_fills_every_field_with_inventions_adds_nothing(project, s
     report = project.build()
     assert project.column(MODEL_CLAIMS) == project.column("SELECT sentence FROM summaries") == []
     assert not [page for page in (project.home / "pages").rglob("*.md") if "Zanzibar" in page.read_text()]
-    assert report.model.claims_rejected == len(project.column("SELECT reason FROM rejected_claims")) >= 14
+    assert report.model.claims_rejected == len(project.column("SELECT reason FROM rejected_claims")) >= 4
     assert project.build().model.calls == 0
 
 
@@ -128,7 +129,7 @@ def test_a_users_own_schema_and_relation_type_need_no_code(project, server):
         'categories = ["ledger of record"]\n[schemas.owner]\nabout = "who runs it"\nfields = { team = "" }'
     )
     (project.home / "vocabulary/relations.toml").write_text('[predicates.trusts]\nmeaning = "Takes keys from."')
-    quote = "Ledger is looked after by the Treasury team."
+    quote = "Ledger has long been run by the Treasury team."
     server.answer = finds(owner=[{"quote": quote, "name": "Ledger", "team": "treasury team"}])
     project.build()
     assert project.column("SELECT value FROM claims WHERE kind = 'owner'") == ["Treasury team"]
@@ -155,56 +156,50 @@ def test_a_failed_section_is_reported_and_tried_next_time(project, server):
 
 def test_input_past_the_context_is_sent_again_in_smaller_parts(project, server):
     answer = server.answer
-    server.answer = lambda r: Reply("context length exceeded", status=400) if len(r.user) > 170 else answer(r)
+    server.answer = lambda r: Reply("context length exceeded", status=400) if len(r.items) > 1 else answer(r)
     assert project.build().exit_status == 0
     assert project.column(MODEL_CLAIMS) == ["reap_interval"]
 
 
-def test_the_schema_demands_values_and_bounds_lists_and_a_full_list_loses_nothing(tmp_path, server):
-    def first_that_fit(request):
-        found = re.findall(r"(The (\w+) gauge rests at (\d+) unless told otherwise\.)", request.user)
-        entries = [{"quote": quote, "parameter": name, "default": default} for quote, name, default in found]
-        return {"parameter": entries[: request.schema["properties"]["parameter"]["maxItems"]]}
-
-    server.answer = first_that_fit
-    text = "\n\n".join(f"The dial_{n} gauge rests at {n} unless told otherwise." for n in range(MOST_ENTRIES + 5))
-    project = Project(tmp_path, {"panel.md": f"# Panel\n\n{text}"}, server.toml())
-    assert project.build().model.calls == 3
-    assert len(project.column(MODEL_CLAIMS)) == MOST_ENTRIES + 5
-    for entry in server.requests[0].schema["$defs"].values():
-        quote, _, value, *_ = entry["properties"].values()
-        assert quote == value == {"type": "string", "minLength": 1}
-
-
-@pytest.mark.slow
-def test_a_long_section_is_cut_and_an_edit_to_it_costs_one_call(tmp_path, server):
-    paragraphs = [f"Shelf {number} holds the crates that came in on day {number}." * 4 for number in range(150)]
-    text = "# Depot\n\n" + "\n\n".join(paragraphs)
+def test_a_long_section_is_sent_in_parts_and_an_edit_to_it_costs_one_sentence(tmp_path, server):
+    lines = [f"A shelf{number} is a rack for the crates of day {number}." for number in range(45)]
+    text = "# Depot\n\nMind the step. " + " ".join(lines)
     project = Project(tmp_path, {"depot.md": text}, server.toml())
-    assert project.build().model.calls > 3
-    sent = [request.user for request in server.requests]
-    assert all("# Depot\n" in user and len(user) < 8192 * 0.7 * 3.5 for user in sent)
-    assert all(paragraph in "".join(sent) for paragraph in paragraphs)
+    assert project.build().model.calls == 3
+    assert all(line in "".join(request.user for request in server.requests) for line in lines)
     assert project.build({"depot.md": text.replace("day 3.", "the third day of all.")}).model.calls == 1
+    assert len(server.requests[-1].items) == 1
+
+
+def test_what_is_asked_about_is_read_first_and_then_what_most_documents_name(tmp_path, server):
+    files = {"a.md": "Quill leans on Ink.", "b.md": "Till leans on Vault.", "c.md": "Kiosk leans on Vault."}
+    files = {path: f"# {text.split()[0]}\n\n{text}\n" for path, text in (files | {"d.md": "Pen leans on Nib."}).items()}
+    project = Project(tmp_path, files)
+    project.build()
+    for number in range(10):
+        project.wiki().ask(f"What is Pen{'?' * number}")
+    project.configure(server.toml(concurrency=1))
+    project.build()
+    assert [request.items["1"].split()[1] for request in server.requests] == ["Pen", "Till", "Kiosk", "Quill"]
 
 
 def test_the_cap_stops_a_build_and_the_next_goes_on_from_there(tmp_path, server):
-    files = {f"{n}.md": f"# Depot {n}\n\nIt holds the crates of region {n}.\n" for n in range(8)}
-    project = Project(tmp_path, files, server.toml() + "[budget]\nmax_tokens = 7000")
+    files = {f"{n}.md": f"# Depot {n}\n\nMind the step. A crate is a box of region {n}.\n" for n in range(8)}
+    project = Project(tmp_path, files, server.toml() + "[budget]\nmax_tokens = 5000")
     reports = [project.build()]
     assert (reports[0].exit_status, reports[0].published) == (4, False)
     assert f"{8 - reports[0].model.calls} of 8 documents" in reports[0].held[0]
     while reports[-1].held and len(reports) < 8:
         reports.append(project.build())
     assert reports[-1].published
-    assert all(report.model.input_tokens + report.model.output_tokens <= 7000 for report in reports)
+    assert all(report.model.input_tokens + report.model.output_tokens <= 5000 for report in reports)
     assert project.column("SELECT sum(calls) FROM model_usage") == [len(server.requests)] == [8]
 
 
 @pytest.mark.slow
 def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project, server):
     secret = '[[access]]\npaths = "vault.md"\nvisibility = "confidential"\nprincipals = ["group:keys"]\n'
-    project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nThe audit trail moves in May.\n"})
+    project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nIt is new. An audit trail is a log.\n"})
     project.configure(server.toml(name="old") + server.toml("compile") + secret)
     project.build()
     project.configure(server.toml(name="new") + server.toml("compile") + secret)
@@ -251,6 +246,7 @@ def test_a_dry_run_counts_every_kind_of_call_in_a_first_build_and_in_an_edit(tmp
         "ledger2.md": "# Ledger 2\n\nLedger 2 is a service that keeps books.\n",
         "till.md": "# Till\n\nTill is a service that takes cash. Till calls Postbox.\n",
         "postbox.md": "# Postbox\n\nPostbox is a service that sends mail. Postbox reads from Vault.\n",
+        "notes.md": "# Notes\n\nMind the step. A crate is a box for parcels.\n",
         "orders.sql": "CREATE TABLE orders (id INT, total INT);\n",
     }
     server.answer = nothing
