@@ -35,7 +35,10 @@ class Summariser:
         self._check = SentenceCheck(model.home.vocabulary)
         prompt = model.home.vocabulary.load("synthesis")["summary"]
         most = min(max(model.settings.context_tokens // _CONTEXT_FOR_A_TOPIC, 1), _MOST_TOPICS)
-        self._batches = Batches(model, "summary", prompt, Summaries, str, _divide, most=most, reply_share=0.5)
+        self._batches, self._alone = (
+            Batches(model, "summary", prompt, Summaries, str, _divide, most=count, reply_share=0.5)
+            for count in (most, 1)
+        )
         self.summaries: list[Summary] = []
         self.rejected: list[RejectedClaim] = []
         self.newly_rejected = 0
@@ -43,9 +46,12 @@ class Summariser:
 
     def write(self, topics: Sequence[Topic]) -> None:
         questions = [_question(self._tables, topic) for topic in topics]
-        answers = self._batches.answer_all(questions, "summaries")
-        for topic, question, answer in zip(topics, questions, answers, strict=True):
-            if isinstance(answer, ModelFailed):
+        answers = dict(zip(questions, self._batches.answer_all(questions, "summaries"), strict=True))
+        # A small model may stop after the first topic.
+        if skipped := [one for one in answers if one in self._batches.paid and isinstance(answers[one], ModelFailed)]:
+            answers.update(zip(skipped, self._alone.answer_all(skipped, "summaries"), strict=True))
+        for topic, question in zip(topics, questions, strict=True):
+            if isinstance(answer := answers[question], ModelFailed):
                 self.failures.append(f"The summary of {topic.name} failed: {answer}")
                 continue
             before = len(self.rejected)
@@ -74,9 +80,9 @@ class Summariser:
             self.summaries.append(Summary(topic.target_id, topic.language, number, said, claim_ids, doc_ids, name))
 
 
-def _divide(reply: Summaries, questions: Sequence[Question]) -> list[list[str]]:
+def _divide(reply: Summaries, questions: Sequence[Question]) -> list[list[str] | None]:
     given = {written.id: written.sentences for written in reply.summaries}
-    return [given.get(number, []) for number in range(1, len(questions) + 1)]
+    return [given.get(number, None if given and len(questions) > 1 else []) for number in range(1, len(questions) + 1)]
 
 
 def _question(tables: Tables, topic: Topic) -> Question:

@@ -61,3 +61,15 @@ def test_a_failed_summary_is_told_and_asked_for_by_the_next_build(tmp_path, serv
     server.answer = answer
     assert project.build().model.calls == 1
     assert "Vault is a store for secrets." in project.column("SELECT sentence FROM summaries")
+
+
+def test_topics_that_a_reply_skips_are_asked_for_alone_and_once(tmp_path, server):
+    def stops_early(request):
+        reply = answer(request)
+        return {"summaries": reply["summaries"][:1]} if "summaries" in reply else reply
+
+    server.answer = stops_early
+    project = Project(tmp_path, FILES, server.toml("compile"))
+    project.build()
+    assert project.column("SELECT count(DISTINCT target_id) FROM summaries") == [4]
+    assert project.build({"empty.md": "# Empty\n"}).model.calls == 0
