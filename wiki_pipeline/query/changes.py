@@ -58,7 +58,8 @@ def diff(old: View, new: View) -> Diff:
 
 
 def _compared(old: View, new: View) -> Diff:
-    tables, own_ids = _with_ids_from(old, new) if old.hidden or new.hidden else (new.tables, {})
+    ids_follow = not (old.hidden or new.hidden or 0 < new.version < old.version)
+    tables, own_ids = (new.tables, {}) if ids_follow else _with_ids_from(old, new)
     comparison = Comparison(old.tables, tables)
     entities = [replace(row, id=own_ids.get(row.id, row.id)) for row in comparison.entities()]
     return Diff(old.version, new.version, entities, comparison.claims(), comparison.relations())
@@ -68,6 +69,7 @@ def _with_ids_from(old: View, new: View) -> tuple[Tables, dict[str, str]]:
     """The new entities and relations with the ids that they would inherit from the old, and the id in `new` of each.
 
     A reader's entities borrow the operator's ids, so a hidden merge or split can change an id and nothing else.
+    Nor does an earlier version know where a later one's ids lead.
     """
     ids, redirects = inherited_ids(new.tables, old.tables)
     entities = [replace(row, entity_id=ids[row.entity_id]) for row in new.tables.rows(Entity)]
