@@ -1,8 +1,8 @@
 """How soon a reviewer's action is on its page, beside a build with no change, in one run.
 
-python -m benchmarks.review_action [SOURCE]
+python -m benchmarks.review_action [SOURCE] [--no-models]
 
-SOURCE is a folder of documents. The default is 300 generated manuals.
+SOURCE is a folder of documents. The default is 300 generated manuals. `--no-models` turns off vectors and the reader.
 """
 
 import compileall
@@ -18,11 +18,11 @@ import httpx
 from lxml import html
 
 from benchmarks import generated
-from benchmarks.harness import build, fresh, print_table, wiki
+from benchmarks.harness import NO_READER, NO_VECTORS, build, fresh, print_table, wiki
 from wiki_pipeline import Wiki
 from wiki_pipeline.store.tables.corpus import Sentence
 
-ROUNDS = 7
+ROUNDS = 5
 
 
 def seconds_to_mark(client: httpx.Client, sentence: Sentence) -> float:
@@ -59,9 +59,11 @@ def rounds(home: Path) -> list[tuple[float, float]]:
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)  # as an installed package is
-    folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else generated.write(fresh("review-source"), 300)
+    given = [argument for argument in sys.argv[1:] if argument != "--no-models"]
+    settings = NO_VECTORS + NO_READER if "--no-models" in sys.argv else ""
+    folder = Path(given[0]).resolve() if given else generated.write(fresh("review-source"), 300)
     fresh("review")
-    (first, _), *later = rounds(build(folder, "review"))
+    (first, _), *later = rounds(build(folder, "review", settings))
     action, no_change = map(statistics.median, zip(*later, strict=True))
     rows = [("the first action after `wiki serve` starts", first), (f"a later action, median of {ROUNDS}", action)]
     print_table(

@@ -7,7 +7,7 @@ from threading import Thread
 
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from wiki_pipeline.query import feedback
 from wiki_pipeline.query.sides import line_with
@@ -116,13 +116,6 @@ def test_commands_flag_and_vote_and_what_they_export_is_scored(project, tmp_path
     assert json.loads(exported.splitlines()[1])["answers"] == ["seven"]
     scores = project.json("eval", str(tmp_path / "cases.jsonl"))["answers"]
     assert (scores["questions"], scores["right"]) == (2, 0.5)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
 
 
 @pytest.fixture
