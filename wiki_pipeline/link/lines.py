@@ -119,8 +119,9 @@ def _places(tables: Tables, document: Document, quote: str, headings: tuple[str,
 
 def marked(tables: Tables, cited: dict[str, Any]) -> WithdrawnClaim | None:
     """The row that stands for a marked line, whether or not any claim was made of it."""
-    line = cited_line(tables, cited)
-    return line and WithdrawnClaim(
+    if (line := cited_line(tables, cited)) is None:
+        return None
+    return WithdrawnClaim(
         claim_id=make_id("c", line.section_id, line.quote, cited.get("repeat", 0)),
         entity_id="",
         subject=tables.get(Document, line.doc_id).subject,

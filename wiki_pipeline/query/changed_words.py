@@ -35,7 +35,7 @@ def changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
 
 def around(text: str, spans: list[Span], lead: int = 0) -> tuple[str, tuple[Span, ...]]:
     """The first `lead` characters and each span with its context, and where the spans then are."""
-    shown, moved, position = text[:lead], [], min(lead, len(text))
+    shown, moved, position = text[:lead], list[Span](), min(lead, len(text))
     for start, end in spans:
         if start - position > 2 * _CONTEXT + 3:
             shown += f"{text[position : position + _CONTEXT * bool(moved)]} … "
