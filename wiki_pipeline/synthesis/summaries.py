@@ -63,7 +63,7 @@ class Summariser:
         doc_ids, name = tuple(dict.fromkeys(claim.doc_id for claim in claims)), self._model.name
         checked = list(dict.fromkeys(one for text in texts for one in self._check.read(text, sources)))
         used = {at for sentence in checked if not sentence.problem for at in sentence.sources}
-        kept = []
+        kept: list[Checked] = []
         for place, (said, found, problem) in enumerate(checked):
             if not problem:
                 kept += [Checked(said, found)] * all(found != one.sources for one in kept)
