@@ -7,7 +7,7 @@ from typing import Any
 
 import dagster as dg
 import yaml
-from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
+from dagster._core.instance.ref import InstanceRef
 
 from wiki_pipeline.compiler.workers import check_cluster
 from wiki_pipeline.home import Home
@@ -16,6 +16,16 @@ from wiki_pipeline.store.files import write_whole
 _HEADER = "# Written by wiki-pipeline at each start. Remove this line to keep changes of your own.\n"
 #: Present once Dagster has made its databases, which it cannot finish after being killed half-way.
 _READY = ".ready"
+
+
+class PlainInstance(dg.DagsterInstance):
+    """For plain `dagster dev`, whose dagster.yaml says why."""
+
+    config_defaults = staticmethod(InstanceRef.config_defaults)
+
+    @classmethod
+    def config_schema(cls) -> dict[str, Any]:
+        return {}
 
 
 def instance_folder(home: Home) -> Path:
@@ -50,7 +60,10 @@ def _config(home: Home) -> dict[str, Any]:
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         # Capturing a step's output takes over the process's own, and so the progress bars and `--json`.
-        "compute_logs": {"module": __name__, "class": NoOpComputeLogManager.__name__},
+        "compute_logs": {
+            "module": "dagster._core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",
+        },
         "concurrency": {"runs": {"max_concurrent_runs": cluster.runs if cluster else 2}},
         "retention": {"sensor": {"purge_after_days": {"skipped": 2, "failure": 30, "success": 30}}},
     }
