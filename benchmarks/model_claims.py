@@ -1,6 +1,6 @@
 """What a real model adds to the rules, on documents of `prose/` drawn by lot.
 
-python -m benchmarks.model_claims DATA URL MODEL [--bytes 10000 30000] [--skip 70] [--list]
+python -m benchmarks.model_claims DATA URL MODEL [--bytes 10000 30000] [--skip 100] [--list]
 
 Set $BENCHMARK_WORK to keep the replies, so that a rerun costs nothing. `--list` prints each claim with its key, for
 `data/model_claims.json`, which says whether it was right when read against its source.
@@ -32,7 +32,7 @@ Row = dict[str, Any]
 
 
 def draw(prose: Path, least: int, most: int, skip: int) -> list[Path]:
-    """From each set in turn. The check was tuned on the first 70 long ones, and on short ones past the 30th."""
+    """From each set in turn. The check was tuned on the first 100 of these, and on shorter ones."""
     pools = []
     for name in SETS:
         files = sorted(path for path in (prose / name / "docs").rglob("*") if path.is_file())
@@ -72,7 +72,7 @@ def main() -> None:
     for name in ("data", "url", "model"):
         parser.add_argument(name)
     parser.add_argument("--bytes", type=int, nargs=2, default=(10_000, 30_000), help="the documents' least and most")
-    parser.add_argument("--skip", type=int, default=70, help="how many of the draw to pass over")
+    parser.add_argument("--skip", type=int, default=100, help="how many of the draw to pass over")
     parser.add_argument("--list", action="store_true")
     given = parser.parse_args()
 

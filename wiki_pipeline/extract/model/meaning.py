@@ -31,6 +31,7 @@ _PART = (
     r"|@{subjects.components}|@{relations.prose.heads}|@{relations.sentence.after_objects}|but\b|[a-z]+(?:ing|ly)\b"
     r"|@{relations.sentence.adverbs}|@{relations.sentence.clause_openers}|@{relations.sentence.relatives})[a-z])"
 )
+_PLAIN_VERB = r"\b(?:[Gg]et|[Pp]ost|[Pp]ut|[Pp]atch|[Dd]elete)\b"
 #: Words between a parameter and its default.
 _FURTHEST = 12
 _any_of = cache(any_of)
@@ -68,6 +69,8 @@ class Meaning:
             case Kind.PARAMETER:
                 self._parameter(sentence, value, fields)
             case Kind.ENDPOINT:
+                if not self.is_cued(re.sub(_PLAIN_VERB, "", sentence), kind):
+                    raise Unsupported("no word of its quote says that this is its endpoint")
                 self._endpoint(sentence, value, fields.get("method"))
             case Kind.STEP:
                 if re.search(rf"{self._negation.pattern}\W+{re.escape(value)}", sentence):
@@ -178,6 +181,8 @@ class Meaning:
     def _parameter(self, quote: str, parameter: str, fields: Mapping[str, str]) -> None:
         if not fields:
             raise Unsupported("it says nothing about the parameter")
+        if self._lexicon.regex(r"`? @{subjects.kinds}").match(quote.partition(parameter)[2]):
+            raise Unsupported("its quote names a thing, and no parameter")
         if "default" not in fields:
             return
         folded = Folded(quote)

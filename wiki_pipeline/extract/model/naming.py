@@ -12,7 +12,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 _ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
 _ASIDE = re.compile(r"[`\"”]|\s*[(（][^()（）]*[)）]")
-_MOST_WORDS_BETWEEN = 7
+# "Vault's diary", "Vault and Safe Stores" and "Vault en Español" go on after "Vault".
+_GOES_ON = re.compile(r"['’]s| (?!(?:or|in|at|by|for|is) )[a-z]+ [A-Z]")
 _MARKS = r"[^\w;；]*"
 
 
@@ -20,7 +21,7 @@ class Naming:
     def __init__(self, vocabulary: Vocabulary) -> None:
         words = vocabulary.load("extraction")["check"]
         self._itself = re.compile(any_of(words["pronouns"]))
-        filler = rf"{any_of(words['naming_fillers'])}|[a-z]+ly\b"
+        self._filler = filler = rf"{any_of(words['naming_fillers'])}|[a-z]+ly\b"
         self._fillers = rf"(?:{_MARKS}(?:{filler}))*{_MARKS}"
         self._labelling = re.compile(rf"(?<![\w-])(?!{filler})[\w-]+`? {any_of(words['labelling'])}\W+$")
         self._articles = set(vocabulary.load("linking")["articles"])
@@ -40,11 +41,10 @@ class Naming:
             return bool(opens or (self._itself.search(before) and re.search(rf"{cue}{self._fillers}$", before)))
         first, second = sorted((subject, alias))
         between = sentence[first[1] : second[0]]
-        if (
-            re.match("['’]s", sentence[second[1] :])
-            or self._labelling.search(sentence, 0, second[0])
-            or len(between.split()) > _MOST_WORDS_BETWEEN
-        ):
+        # One word may be left over: "the Ledger service, which the team calls".
+        others = re.sub(rf"\([^()]*\)|which(?: [a-z]+){{0,2}}|{cue}|{self._filler}", "", between)
+        is_apart = len(re.findall(r"[a-z]+", others)) > 1
+        if is_apart or _GOES_ON.match(sentence, second[1]) or self._labelling.search(sentence, 0, second[0]):
             return False
         return not _ANOTHER_NAME.search(between) and bool(
             re.search(rf"{cue}{self._fillers}$", f"{sentence[: first[0]]} {between}")
