@@ -31,12 +31,12 @@ UNACCEPTED = """SELECT kind, subject, value, reason, quote FROM rejected_claims
 Row = dict[str, Any]
 
 
-def draw(prose: Path, least: int, most: int, skip: int) -> list[Path]:
+def draw(prose: Path, sizes: list[int], skip: int) -> list[Path]:
     """From each set in turn. The check was tuned on the first 100 of these, and on shorter ones."""
     pools = []
     for name in SETS:
         files = sorted(path for path in (prose / name / "docs").rglob("*") if path.is_file())
-        pools.append([path for path in files if least <= path.stat().st_size <= most])
+        pools.append([path for path in files if sizes[0] <= path.stat().st_size <= sizes[1]])
         random.Random(SEED).shuffle(pools[-1])
     drawn = [path.relative_to(prose) for turn in zip_longest(*pools) for path in turn if path]
     return drawn[skip:][:DOCUMENTS]
@@ -78,7 +78,7 @@ def main() -> None:
 
     prose, name = Path(given.data) / "prose", "model-claims-{}-{}-{}".format(*given.bytes, given.skip)
     source = harness.work_folder(f"{name}-source")
-    for path in draw(prose, *given.bytes, given.skip):
+    for path in draw(prose, given.bytes, given.skip):
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(prose / path, source / path)
     model = (

@@ -26,7 +26,7 @@ KILLS = int(os.environ.get("KILLS", "12"))
 def edition(number):
     """Three documents that all name their edition, so that a mixture shows."""
     return {
-        f"{name}.md": f"# {name}\n\nThe {name} is a service of edition{number}x. A slip is a {name} note {number}.\n"
+        f"{name}.md": f"# {name}\n\nThe {name} is a service of edition{number}x. A slip is a set of {name}{number}.\n"
         for name in ("ledger", "mailer", "vault")
     }
 

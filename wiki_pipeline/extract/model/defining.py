@@ -41,7 +41,7 @@ class Defining:
         apposed = rf"{enclosed}|(?::\s+(?=[Aa]n? )|[–—-]\s+){phrase}(?:$|,|(?<=that )|(?<=which ))"
         self._is = re.compile(rf"{noun}{_BRACKETS}\s*(?:(?:[,，][^,，]{{1,80}}[,，]\s*)?{verb}|{apposed})")
         self._it_is = re.compile(rf"(?!This (?:is|means)){pronoun}{noun}\s*{verb}")
-        called = rf"(?!{pronoun}).*{any_of(words['terming'])}\s*(?:{article}\s+)?"
+        called = rf"(?!{pronoun}|Th[eo]se ).*{any_of(words['terming'])}\s*(?:{article}\s+)?"
         self._is_called = re.compile(f"{called}$")
         term = r"(?P<term>[^,，:：]{2,60}?)"
         self._terms = (

@@ -25,7 +25,7 @@ _FORMS: dict[str, str] = {
     Kind.STEP: r"\A@{kinds.step.cues}(?:[^,，]*[,，])? ?@{procedures.verbs}",
 }
 # Neither "Therefore, the key" nor "collects application" is a name.
-_NO_NAME = re.compile(r"[A-Z][a-z]+, (?:the|it|we|this|there)\b|[a-z]+s ")
+_NO_NAME = re.compile(r"[A-Z][a-z]+, (?!(?:which|an?|also|or|aka|a\.k|known|formerly|[a-z]+ly)\b)[a-z]|[a-z]+s ")
 _UNLISTED = r" (?!@{concepts.definitions.verbs})(?:is [a-z]+ed|[a-z]{3,}s)(?: [a-z]+)? "
 
 

@@ -179,7 +179,7 @@ class Meaning:
                 raise Unsupported("its quote gives that method to another path")
 
     def _parameter(self, quote: str, parameter: str, fields: Mapping[str, str]) -> None:
-        if not fields:
+        if not set(fields.values()) - {parameter}:
             raise Unsupported("it says nothing about the parameter")
         if self._lexicon.regex(r"`? @{subjects.kinds}").match(quote.partition(parameter)[2]):
             raise Unsupported("its quote names a thing, and no parameter")

@@ -162,7 +162,7 @@ def test_input_past_the_context_is_sent_again_in_smaller_parts(project, server):
 
 
 def test_a_long_section_is_sent_in_parts_and_an_edit_to_it_costs_one_sentence(tmp_path, server):
-    lines = [f"A shelf{number} is a rack for the crates of day {number}." for number in range(45)]
+    lines = [f"A shelf{number} is a rack of the crates of day {number}." for number in range(45)]
     text = "# Depot\n\nMind the step. " + " ".join(lines)
     project = Project(tmp_path, {"depot.md": text}, server.toml())
     assert project.build().model.calls == 3
@@ -199,7 +199,7 @@ def test_the_cap_stops_a_build_and_the_next_goes_on_from_there(tmp_path, server)
 @pytest.mark.slow
 def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project, server):
     secret = '[[access]]\npaths = "vault.md"\nvisibility = "confidential"\nprincipals = ["group:keys"]\n'
-    project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nIt is new. An audit trail is a log.\n"})
+    project.write({"plan.md": "---\nvisibility: confidential\n---\n# Plan\n\nNew. An audit trail is a set of moves.\n"})
     project.configure(server.toml(name="old") + server.toml("compile") + secret)
     project.build()
     project.configure(server.toml(name="new") + server.toml("compile") + secret)
@@ -246,7 +246,7 @@ def test_a_dry_run_counts_every_kind_of_call_in_a_first_build_and_in_an_edit(tmp
         "ledger2.md": "# Ledger 2\n\nLedger 2 is a service that keeps books.\n",
         "till.md": "# Till\n\nTill is a service that takes cash. Till calls Postbox.\n",
         "postbox.md": "# Postbox\n\nPostbox is a service that sends mail. Postbox reads from Vault.\n",
-        "notes.md": "# Notes\n\nMind the step. A crate is a box for parcels.\n",
+        "notes.md": "# Notes\n\nMind the step. A crate is a box of parcels.\n",
         "orders.sql": "CREATE TABLE orders (id INT, total INT);\n",
     }
     server.answer = nothing

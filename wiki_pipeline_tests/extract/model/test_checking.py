@@ -203,6 +203,7 @@ def test_true_words_make_no_false_alias_category_owner_or_endpoint(text, kind, v
         ("Ledger is the driver for all decisions.", False),
         ("In this scenario, Ledger is a cache.", False),
         ("Entries that balance are referred to as Ledger.", True),
+        ("These are known as Ledger.", False),
         ("This log is called Ledger.", False),
         ("This is an opportunity to learn.", False),
         ("Vault is old. It is a store for secrets.", False),
@@ -230,6 +231,10 @@ def test_a_definition_says_what_its_subject_is(text, accepted):
 def test_an_endpoint_takes_its_own_method(method, accepted):
     text = "Use `GET /entries` to read and `POST /drafts` to write."
     assert (outcome(text, "endpoint", "Ledger", "/entries", method=method) == "accepted") == accepted
+
+
+def test_a_parameters_own_name_is_no_fact_about_it():
+    assert "says nothing" in outcome("By default `timeout` is on.", "parameter", "", "timeout", type="timeout")
 
 
 def test_a_name_is_kept_without_its_escapes():

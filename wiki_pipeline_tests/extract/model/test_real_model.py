@@ -45,7 +45,7 @@ def test_the_recorded_replies_of_a_3b_model_add_facts_that_the_rules_miss(tmp_pa
     with FakeModel(lambda request: replies[request.user]) as server:
         accepted, rejected = claims(tmp_path, server, retries=0)
     assert [(claim["kind"], claim["subject"]) for claim in accepted] == [
-        ("alias", "Night Broom"),
+        ("alias", "Reaper"),
         ("definition", "posting run"),
         ("definition", "对账单"),
         ("owner", "Postbox"),
