@@ -103,7 +103,7 @@ redeliver_seconds = 40
         alone.build()
         assert corpora.content(cluster, without=["revision"]) == corpora.content(alone, without=["revision"])
 
-        bucket.put_object(Key="docs/new.md", Body="# vault\n\nIt is old. A safe is a box for keys.\n")
+        bucket.put_object(Key="docs/new.md", Body="# vault\n\nIt is old. A safe is a box of keys.\n")
         cluster.configure(shared + ledger + "max_tokens = 10\n" + model.toml(concurrency=8))
         calls = len(model.requests)
         assert cluster.wiki().build().exit_status == 4
