@@ -48,9 +48,15 @@ class Plan:
 
 
 def partition_key(file: ListedFile | BuiltFile) -> str:
-    """The path, so that the UI finds a document by it, and a hash that tells sources apart."""
-    path = _NOT_IN_A_KEY.sub("_", unicodedata.normalize("NFC", file.path))
-    return f"{path[-_LONGEST_KEY:].lstrip()}~{fingerprint(file.source, file.path)[:10]}"
+    """A slug and a hash, under which a home keeps its history. Where a slug would lose letters, the path itself."""
+    path, tail = unicodedata.normalize("NFC", file.path), fingerprint(file.source, file.path)[:10]
+    if not path.isascii() and any(letter.isalpha() and not _in_ascii(letter) for letter in path):
+        return f"{_NOT_IN_A_KEY.sub('_', path)[-_LONGEST_KEY:].lstrip()}~{tail}"
+    return f"{re.sub(r'[^a-z0-9]+', '-', _in_ascii(path).lower())[-60:].strip('-')}-{tail}"
+
+
+def _in_ascii(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
 
 
 def scan(home: Home, source: str | None = None, *, reread: bool = False) -> Listing:

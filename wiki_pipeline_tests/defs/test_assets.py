@@ -99,11 +99,12 @@ def test_a_partition_is_found_by_its_path_in_any_script():
     def key(path, source="docs"):
         return partition_key(ListedFile(source, path, "", 0, "", ""))
 
-    for path in ("服务/鉴权服务.md", "ops/On call (2026).md", "सेवा/भुगतान.md"):
+    for path in ("服务/鉴权服务.md", "सेवा/भुगतान.md"):
         assert key(path).startswith(path)
         assert key(path) != key(path, "other")
-    assert key("cafe\u0301.md").startswith("caf\u00e9.md")
-    assert key("[a...b], c|d\n.md").startswith("_a_b__ c_d_.md")
+    assert key("[a...b], c|d\n文.md").startswith("_a_b__ c_d_文.md")
+    # A released home has its history under this key.
+    assert key("ops/Cafe\u0301 (2026).md").startswith("ops-cafe-2026-md-")
 
 
 def test_a_failed_asset_check_blocks_publishing(build_wiki):
