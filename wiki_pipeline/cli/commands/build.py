@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wiki_pipeline.cli.options import printable, show, wiki, with_home
+from wiki_pipeline.lazy import importing_less
 from wiki_pipeline.process import collect_hardly_ever
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | No
 
     collect_hardly_ever()
     opened = Wiki(home)
-    with showing_progress():
+    with showing_progress(), importing_less():
         report = opened.build(source, dry_run=dry_run, allow_removal=allow_removal)
     show_report(report, opened.path, home, as_json)
     sys.exit(report.exit_status)
