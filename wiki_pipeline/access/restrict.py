@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -85,10 +86,17 @@ class Audience:
 
     def __init__(self, whole: Tables, hidden: frozenset[str], home: Home, latest: Tables) -> None:
         self._whole, self._hidden, self._home, self._latest = whole, hidden, home, latest
+        self._tables: Tables | None = None
+        self._linking = Lock()
 
-    @cached_property
+    @property
     def tables(self) -> Tables:
-        """`whole` itself, if nothing in it is hidden."""
+        """`whole` itself, if nothing in it is hidden. One of its readers links them, and no other audience waits."""
+        with self._linking:  # not `cached_property`, whose lock all instances share before Python 3.12
+            self._tables = self._tables or self._linked()
+            return self._tables
+
+    def _linked(self) -> Tables:
         if not self._hidden:
             return self._whole
         from wiki_pipeline import discovery, link, render

@@ -40,7 +40,7 @@ class _Version:
         built_with = manifest.inputs.get("access"), manifest.tables.get("restrictions")
         if built_with != (rules_fingerprint(home), latest.tables.get("restrictions")):
             self._tables = Policy(home, self._latest).labelled(self._tables)
-        self._linking = Lock()
+        self._choosing = Lock()
         self._hidden_from = lru_cache(_READERS_OF_A_VERSION)(self._find_hidden)
         # Readers from whom the same documents are hidden share their tables.
         self._without = lru_cache(_AUDIENCES_OF_A_VERSION)(self._restrict)
@@ -48,12 +48,12 @@ class _Version:
     def view(self, principals: frozenset[str] | None) -> View:
         if principals is None:
             return View(self._home, self._manifest, self._tables)
-        with self._linking:  # many readers arrive at a new version together, and one of them links it
-            hidden = self._hidden_from(principals)
+        hidden = self._hidden_from(principals)
+        with self._choosing:
             audience = self._without(hidden)
-            if audience.tables is self._tables:  # only deleted documents are hidden, and they left no trace
-                hidden = frozenset()
-            return View(self._home, self._manifest, audience.tables, hidden, principals, audience.readable)
+        if audience.tables is self._tables:  # only deleted documents are hidden, and they left no trace
+            hidden = frozenset()
+        return View(self._home, self._manifest, audience.tables, hidden, principals, audience.readable)
 
     def _find_hidden(self, principals: frozenset[str]) -> frozenset[str]:
         return Policy(self._home, self._latest).hidden(self._tables, principals)

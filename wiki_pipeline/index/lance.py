@@ -7,8 +7,8 @@ by that tag: half-written work has no tag, and a folder from another history lac
 
 import shutil
 import uuid
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -109,6 +109,16 @@ class PassageTable:
         query = self._table.search().select(list(columns or self._table.schema.names))
         return query.with_row_id(True).limit(None).to_arrow()
 
+    def vectors(self, row_ids: Collection[int]) -> dict[int, NDArray[np.float32]]:
+        """Zeros for a row that has none."""
+        with _reading():
+            taken = self._table.take_row_ids(sorted(row_ids)).select(["vector"]).with_row_id().to_arrow()
+        column = taken["vector"].combine_chunks()
+        present, width = column.is_valid().to_numpy(zero_copy_only=False), column.type.list_size
+        matrix = np.zeros((len(column), width), np.float32)
+        matrix[present] = column.flatten().to_numpy().reshape(-1, width)
+        return dict(zip(taken["_rowid"].to_pylist(), matrix, strict=True))
+
     def matching(self, terms: Sequence[str], limit: int, where: Expr | None) -> NDArray[np.uint64]:
         """The `_rowid`s of the best full-text matches among the rows that pass the filter."""
         query = self._table.search(" ".join(terms), query_type="fts", fts_columns="terms").select(["_score"])
@@ -120,11 +130,17 @@ class PassageTable:
         return _row_ids(query.distance_type("cosine").select(["_distance"]), limit, where)
 
 
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except _LANCE_ERRORS as error:
+        raise TableLost(f"The search index cannot be read. Delete lance/ to have it made again. ({error})") from None
+
+
 def _row_ids(query: LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:
     if where is not None:
         query = query.where(where, prefilter=True)
-    try:
+    with _reading():
         found = query.with_row_id(True).limit(limit).to_arrow()
-    except _LANCE_ERRORS as error:
-        raise TableLost(f"The search index cannot be read. Delete lance/ to have it made again. ({error})") from None
     return found["_rowid"].to_numpy() if len(found) else np.zeros(0, np.uint64)

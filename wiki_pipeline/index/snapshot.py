@@ -22,9 +22,12 @@ from wiki_pipeline.store.tableset import Tables
 
 Rows = NDArray[np.intp]
 
+# Taking a few rows from Lance costs a fifth of a search, so those that searches have met are kept, up to about 25 MB.
+_MOST_VECTORS_KEPT = 16_384
+
 
 class Snapshot:
-    """Lance finds candidates. Term counts and vectors are also held here, to score them.
+    """Lance finds candidates and holds their vectors. Term counts are held here, to score them.
 
     Lance's own scores would not do: its statistics count deleted rows, and rows that a reader may not see.
     """
@@ -32,8 +35,7 @@ class Snapshot:
     def __init__(self, table: PassageTable, model: Embedder | None) -> None:
         self._table = table
         self.model = model if table.has_vectors else None
-        columns = ["kind", "item_id", "doc_id", "terms", *(["vector"] if table.has_vectors else [])]
-        rows = table.read(columns).sort_by("_rowid").combine_chunks()
+        rows = table.read(["kind", "item_id", "doc_id", "terms"]).sort_by("_rowid").combine_chunks()
         self._row_ids = rows["_rowid"].to_numpy()
         self.size = len(rows)
         self.kinds: list[str] = rows["kind"].to_pylist()
@@ -50,18 +52,16 @@ class Snapshot:
         #: How often each row holds each term.
         self.counts = sparse.csr_array((ones, encoded.indices.to_numpy(), split.offsets.to_numpy()), shape).tocsc()
         self.counts.sum_duplicates()
-
-        self._vectors = np.zeros((self.size, 0), np.float32)
-        if table.has_vectors:
-            vectors = rows["vector"].combine_chunks()
-            present, width = vectors.is_valid().to_numpy(zero_copy_only=False), vectors.type.list_size
-            self._vectors = np.zeros((self.size, width), np.float32)
-            self._vectors[present] = vectors.flatten().to_numpy().reshape(-1, width)
+        self._vectors: dict[int, Vectors] = {}
 
     def cosines(self, rows: Rows, vector: Vectors) -> Vectors:
         """0 for a row that has no vector."""
+        kept = self._vectors = self._vectors if len(self._vectors) < _MOST_VECTORS_KEPT else {}
+        row_ids = self._row_ids[rows].tolist()
+        if missing := {row_id for row_id in row_ids if row_id not in kept}:
+            kept.update(self._table.vectors(missing))
         # Not BLAS, whose rounding depends on a row's place and whose threads spin after so small a task.
-        return np.einsum("ij,j->i", self._vectors[rows], vector)
+        return np.einsum("ij,j->i", np.stack([kept[row_id] for row_id in row_ids]), vector)
 
     def matching(self, terms: list[str], limit: int, where: Expr | None) -> Rows:
         return np.searchsorted(self._row_ids, self._table.matching(terms, limit, where))

@@ -1,10 +1,12 @@
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import msgspec
 import pytest
 
-from wiki_pipeline import NotFound, WikiError
+from wiki_pipeline import NotFound, WikiError, link
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import Decision
@@ -52,6 +54,29 @@ def test_front_matter_can_narrow_what_a_path_allows_and_never_widen_it(build_wik
     assert "hr/other.md" in readable(project, "group:hr", "user:1")
     with pytest.raises(WikiError, match="operator"):
         project.wiki(principals=["group:hr"]).sql("SELECT 1")
+
+
+def test_while_one_audience_is_linked_others_read_and_its_own_readers_share_the_work(build_wiki, monkeypatch):
+    project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY}, RULES)
+    cluster, begun, may_end, linked = link.cluster, Event(), Event(), []
+
+    def slow_for_strangers(tables, *others):
+        linked.append(len(tables.rows(Document)))
+        if linked[-1] == 1:
+            begun.set()
+            assert may_end.wait(120)
+        return cluster(tables, *others)
+
+    monkeypatch.setattr(link, "cluster", slow_for_strangers)
+    with ThreadPoolExecutor() as pool:
+        strangers = [pool.submit(readable, project)]
+        assert begun.wait(120)
+        strangers.append(pool.submit(readable, project))
+        assert readable(project, "user:1") == ["open/a.md", "plain.md"]
+        assert len(readable(project, "group:hr")) == 3
+        may_end.set()
+        assert [one.result() for one in strangers] == [["open/a.md"]] * 2
+    assert linked == [1, 2]
 
 
 def test_a_merge_that_only_hidden_text_supports_does_not_exist_for_a_reader(build_wiki):

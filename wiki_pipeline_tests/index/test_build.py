@@ -101,6 +101,15 @@ def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, se
     assert found(project.wiki(), "car") == expected
 
 
+def test_results_do_not_depend_on_which_vectors_are_kept_in_memory(build_wiki, server, monkeypatch):
+    project = build_wiki(FILES, server.toml())
+    project.build({"new.md": "The automobile sleeps here.\n"})
+    expected = project.wiki().search("car").results
+    assert any("automobile" in result.text for result in expected)
+    monkeypatch.setattr("wiki_pipeline.index.snapshot._MOST_VECTORS_KEPT", 0)
+    assert project.wiki().search("car").results == expected
+
+
 @pytest.mark.slow
 def test_a_wiki_of_headings_alone_can_be_searched_and_filled(build_wiki, server):
     project = build_wiki({"garage.md": "# Garage\n"}, server.toml())
