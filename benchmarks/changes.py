@@ -1,0 +1,84 @@
+"""What one change costs as a wiki of real prose grows.
+
+python -m benchmarks.changes DATA SMALL LARGE [--no-models]
+
+SMALL and LARGE are numbers of documents: the runbooks, copied with other names for their concepts in each copy.
+"""
+
+import compileall
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice, product
+from pathlib import Path
+
+from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, wiki
+from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
+
+SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprtvz", "aeiou", "lnrx")]
+
+
+def copies(data: Path) -> Iterator[tuple[Path, str]]:
+    corpus = data / "prose" / "moj-runbooks"
+    names = [concept["name"] for concept in json.loads((corpus / "concepts.json").read_text())]
+    named = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b|(?<=^title: ).*\w", re.IGNORECASE | re.MULTILINE)
+    for number in count():
+        ending = SYLLABLES[number % len(SYLLABLES)] + SYLLABLES[number // len(SYLLABLES)]
+        for path in sorted((corpus / "docs").rglob("*.md")):
+            yield ending / path.relative_to(corpus / "docs"), named.sub(rf"\g<0>{ending}", path.read_text())
+
+
+def changes(source: Path, home: Path) -> dict[str, Callable[[], Run]]:
+    one, other, third, *_ = sorted(source.rglob("*.md"))[20::20]
+
+    def building(change: Callable[[], object]) -> Callable[[], Run]:
+        def run() -> Run:
+            change()
+            return wiki(home, "build")
+
+        return run
+
+    links = "".join(f"See [this]({path.relative_to(source)}).\n" for path in (one, other))
+    return {
+        "a reworded sentence": building(lambda: one.write_text(one.read_text().replace(" the ", " this ", 1))),
+        "a new heading": building(lambda: one.write_text(f"{one.read_text()}\n## Going back\n\nUndo each step.\n")),
+        "a new document": building(lambda: (source / "first-week.md").write_text(f"# Your first week\n\n{links}")),
+        "a rename": building(lambda: other.rename(other.with_stem("moved"))),
+        "a deletion": building(third.unlink),
+        "a decision": lambda: wiki(home, "concept", "add", "Kubernetes"),
+    }
+
+
+def timed(change: Callable[[], Run], home: Path) -> tuple[float, Run]:
+    """With the seconds until readers have the new version."""
+    store = Home(home).store
+    before, started = versions.state(store).version, time.perf_counter()
+    with ThreadPoolExecutor(1) as aside:
+        running = aside.submit(change)
+        while versions.state(store).version == before and not running.done():
+            time.sleep(0.05)
+        return time.perf_counter() - started, running.result()
+
+
+def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, Run]]:
+    source, home = fresh(f"changes-source-{size}"), fresh(f"changes-{size}", settings)
+    for path, text in islice(copies(data), size):
+        (source / path).parent.mkdir(parents=True, exist_ok=True)
+        (source / path).write_text(text)
+    work = {"a first build": lambda: wiki(home, "build", source), "no change": lambda: wiki(home, "build")}
+    return {name: timed(change, home) for name, change in (work | changes(source, home)).items()}
+
+
+if __name__ == "__main__":
+    compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)
+    settings = NO_VECTORS + NO_READER if "--no-models" in sys.argv else ""
+    small, large = (measure(Path(sys.argv[1]), int(size), settings) for size in sys.argv[2:4])
+    rows = []
+    for name in small:
+        figures = [(answer, run.seconds, run.peak_megabytes) for answer, run in (small[name], large[name])]
+        rows.append([name, *(f"{one:.1f}, {two:.1f}: {two / one:.1f}" for one, two in zip(*figures, strict=True))])
+    print_table(["Change", "Seconds to its answer", "Seconds of the command", "Peak MB"], rows)
