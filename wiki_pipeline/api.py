@@ -175,8 +175,12 @@ class Wiki:
         dry_run: bool = False,
         documents: bool = True,
         allow_removal: bool = False,
+        defer_copies: bool = False,
     ) -> BuildReport:
-        """Materializes what is due, and publishes. `documents=False` leaves the sources unread, and a rollback be."""
+        """Materializes what is due, and publishes. `documents=False` leaves the sources unread, and a rollback be.
+
+        `defer_copies` leaves `pages/` and `wiki.duckdb` to a later build.
+        """
         from wiki_pipeline.compiler.driver import run_build
         from wiki_pipeline.compiler.estimate import estimate
         from wiki_pipeline.query.history import standing_rollback
@@ -188,7 +192,9 @@ class Wiki:
             raise WikiError(reason)
         if dry_run:
             return estimate(home, given, allow_removal=allow_removal)
-        return run_build(home, _materialize, given, documents=documents, allow_removal=allow_removal)
+        return run_build(
+            home, _materialize, given, documents=documents, allow_removal=allow_removal, defer_copies=defer_copies
+        )
 
     def check_models(self) -> ModelsCheck:
         """Tries each configured model on a built-in passage, and gives the fix for each fault."""

@@ -20,7 +20,6 @@ from wiki_pipeline.store.tableset import Tables
 if TYPE_CHECKING:
     from wiki_pipeline.index import HeadStart
     from wiki_pipeline.llm import Models
-    from wiki_pipeline.sql.early import EarlyDatabase
 
 
 class Work(Struct, omit_defaults=True):
@@ -42,8 +41,8 @@ class Build:
         self.folder = f"running/{build_id}"
         #: Set where all steps share a process, which can then embed while the others run.
         self.head_start: HeadStart | None = None
-        #: Likewise, to write most of wiki.duckdb while the pages are rendered.
-        self.database: EarlyDatabase | None = None
+        #: The user has said that `pages/` and `wiki.duckdb` may wait for a later build.
+        self.defers_copies = False
         #: The user has said that losing many documents is meant, so the gate does not ask again.
         self.allows_removal = False
         #: What steps in this process have already read or worked out.

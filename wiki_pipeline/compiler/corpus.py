@@ -26,7 +26,7 @@ def cluster_entities(build: Build) -> None:
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
     embed = partial(index.embed_cached, home, purpose="names")
     judging = link.Judging(home, build.models.compile, index.embedder(home), embed)
-    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging, reusable=_reusable(build, manifest))
+    tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging)
     if failures := judging.failures:
         build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
         manifest = _unfinished(build, manifest)
@@ -37,7 +37,7 @@ def relate_entities(build: Build) -> None:
     manifest, clustered = draft.load(build, after="entity_clusters")
     tables = discovery.assemble(clustered, build.home.vocabulary)
     tables = discovery.enrich(tables, build.last, build.home, build.models)
-    tables = link.relate(tables, build.home.vocabulary, reusable=_reusable(build, manifest))
+    tables = link.relate(tables, build.home.vocabulary)
     tables, is_complete = synthesize(build, tables)
     if not is_complete:
         manifest = _unfinished(build, manifest)
@@ -48,8 +48,6 @@ def relate_entities(build: Build) -> None:
 def render_pages(build: Build) -> None:
     home = build.home
     manifest, related = draft.load(build, after="relations")
-    if build.database:
-        build.database.begin(manifest)
     tables = related.with_rows({Image: images.collect(build, related)})
     previous = build.last if build.may_keep_rows else Tables()
     pages = render.pages(audience_of_pages(tables, home, related), previous, home)
@@ -61,12 +59,6 @@ def render_pages(build: Build) -> None:
 def _unfinished(build: Build, manifest: Manifest) -> Manifest:
     """Adds an input that no plan has, so that the next build asks the model again."""
     return replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})
-
-
-def _reusable(build: Build, manifest: Manifest) -> Tables | None:
-    """The last build, if today's rules, vocabulary, settings and columns made it."""
-    last = versions.last_build(build.store) if build.may_keep_rows else None
-    return build.last if last and last.inputs.get("rules") == manifest.inputs.get("rules") else None
 
 
 def _source_of_ids(build: Build) -> Tables:

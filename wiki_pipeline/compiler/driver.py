@@ -1,10 +1,10 @@
 """A whole build, from listing the sources to the report."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 from wiki_pipeline import index, progress
-from wiki_pipeline.compiler import publishing, retention
+from wiki_pipeline.compiler import copies, publishing, retention
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.plan import Plan, last_listing, make_plan, scan
 from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents
@@ -13,7 +13,6 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
 from wiki_pipeline.sources.configured import remember, sources_of
 from wiki_pipeline.sql import database
-from wiki_pipeline.sql.early import EarlyDatabase
 from wiki_pipeline.store import lock, versions
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
@@ -29,26 +28,29 @@ def run_build(
     documents: bool = True,
     allow_removal: bool = False,
     reread: bool = False,
+    defer_copies: bool = False,
 ) -> BuildReport:
     """`documents=False` leaves the sources unread, and takes up new decisions and settings alone."""
     versions.state(home.store)  # refuses a newer format before anything is written
     sources = sources_of(home, source)
     with lock.writing(home.path), ExitStack() as stack:
-        stack.callback(database.remove_unpublished, home)
+        stack.callback(database.remove_unfinished, home)
         with progress.step("Listing the sources"):
             listing = scan(home, source, reread=reread) if documents else last_listing(home)
         if not listing.files:
             raise WikiError(f"There is no wiki in {home.path} yet. Run `wiki build` first.")
         plan = make_plan(home, listing, allow_removal=allow_removal)
-        repaired = publishing.repair_copies(home)
+        repaired = Work()
+        if not defer_copies:
+            repaired.pages_written, repaired.notices = copies.update(home)
         before = versions.state(home.store)
         if plan.is_empty and _is_published(home):
             remember(home, sources)
-            return _report(home, plan, before, Work(pages_written=repaired.written, notices=repaired.notices))
+            return _report(home, plan, before, repaired)
 
         build = Build.start(home, listing, allows_removal=allow_removal)
-        build.record(Work(pages_written=repaired.written, notices=repaired.notices))
-        build.database = stack.enter_context(closing(EarlyDatabase(home)))
+        build.record(repaired)
+        build.defers_copies = defer_copies
         if plan.to_parse:
             build.head_start = stack.enter_context(index.HeadStart(home))
         if before.last_build is None:

@@ -42,7 +42,7 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
     Without `thorough`, vectors stay too: finding the unused ones means reading them all.
     """
     store = home.store
-    database.remove_unpublished(home)
+    database.remove_unfinished(home)
     forgotten = _forget_old_versions(home, keep)
     last, state = versions.last_build(store), versions.state(store)
     if last is None:  # a first build that was cut short goes on from what it left

@@ -31,13 +31,10 @@ def cluster(
     previous: Tables,
     vocabulary: Vocabulary,
     judge: Callable[[Tables], Sequence[Verdict]] | None = None,
-    *,
-    reusable: Tables | None = None,
 ) -> Tables:
     """Settles which documents are current, and groups names into entities. `previous` supplies ids and nothing else.
 
     `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
-    `reusable` is an earlier result of the same rules and vocabulary. It saves time and changes nothing.
     """
     tables = with_standing(tables, vocabulary)
     grouped = identify(tables, previous, vocabulary)
@@ -45,7 +42,7 @@ def cluster(
         tables = tables.with_rows({Verdict: judge(grouped)})
         if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
             grouped = identify(tables, previous, vocabulary)
-    return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, reusable or Tables(), vocabulary)})
+    return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, vocabulary)})
 
 
 def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables:

@@ -5,7 +5,6 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from operator import attrgetter
 
 from wiki_pipeline.link import names
 from wiki_pipeline.link.scopes import Scopes
@@ -22,35 +21,17 @@ _UNSPACED = re.compile(rf"[{names.CJK}]+|[^\w\x00-\x7f]")
 # A link to docs.example.org does not speak of Example.
 _ADDRESS = re.compile(r"(?:https?://|mailto:)[!#-'*-;=?-~]+")
 _LONGEST_NAME = 120
-_PLACE = attrgetter("doc_id", "source", "path")
 
 
-def find_mentions(tables: Tables, reusable: Tables, vocabulary: Vocabulary) -> list[Mention]:
-    """While the names are those of `reusable`, only the documents that differ from its own are scanned."""
+def find_mentions(tables: Tables, vocabulary: Vocabulary) -> list[Mention]:
     documents = {document.doc_id: document for document in tables.rows(Document) if document.kind not in GENERATED}
-    unchanged: set[str] = set()
-    if _same_names(tables, reusable):
-        unchanged = {old.doc_id for old in reusable.rows(Document) if documents.get(old.doc_id) == old}
-    scanned = {chunk.chunk_id: chunk for chunk in reusable.rows(Chunk) if chunk.doc_id in unchanged}
-    earlier = defaultdict(list)
-    for mention in reusable.rows(Mention) if scanned else ():
-        earlier[mention.chunk_id].append(mention)
     scanner = _Scanner(tables, vocabulary)
     mentions: list[Mention] = []
     for chunk in tables.rows(Chunk):
-        if scanned.get(chunk.chunk_id) == chunk:
-            mentions += earlier.get(chunk.chunk_id, ())
-        elif document := documents.get(chunk.doc_id):
+        if document := documents.get(chunk.doc_id):
             text = _ADDRESS.sub(" ", document.text[chunk.char_start : chunk.char_end])
             mentions += [Mention(chunk.chunk_id, entity_id) for entity_id in scanner.named(document, text)]
     return mentions
-
-
-def _same_names(tables: Tables, other: Tables) -> bool:
-    """All that `_Scanner` is made from, besides the vocabulary."""
-    if any(list(tables.rows(table)) != list(other.rows(table)) for table in (Entity, Name, Subject, Decision)):
-        return False
-    return list(map(_PLACE, tables.rows(Document))) == list(map(_PLACE, other.rows(Document)))
 
 
 class _Scanner:

@@ -24,19 +24,14 @@ from wiki_pipeline.vocabulary import Vocabulary
 OWNED_BY = "owned_by"
 
 
-def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True, reusable: Tables | None = None) -> Tables:
-    """Reads what `cluster` made, and takes `reusable` as that does. A reader's view can do without the review queue."""
+def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Tables:
+    """Reads what `cluster` made. A reader's view can do without the review queue."""
     stated = list(stated_relations(tables))
     given = [*stated, *_added_by_people(tables)]
-    entities, relations = list(tables.rows(Entity)), [*given, *infer(tables, given, vocabulary)]
-    if reusable and entities == list(reusable.rows(Entity)) and relations == list(reusable.rows(Relation)):
-        communities = reusable.rows(Community)
-    else:
-        communities = find_communities(entities, given)
     rows: dict[type[Row], Sequence[Row]] = {
-        Relation: relations,
+        Relation: [*given, *infer(tables, given, vocabulary)],
         Conflict: find_conflicts(tables, stated, vocabulary),
-        Community: communities,
+        Community: find_communities(tables.rows(Entity), given),
         DeadLink: find_dead_links(tables, stated),
         Upkeep: find_upkeep(tables, vocabulary),
     }

@@ -1,7 +1,7 @@
 """Which tables and SQL models a database is made of. What a query or a model reads is judged by its words."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wiki_pipeline.home import Home
@@ -35,19 +35,6 @@ class Contents(NamedTuple):
                 named |= _words(model.text)
         models = [model for model in self.models if _words(model.name) <= named]
         return Contents(self.stored & named, self.copied & named, models)
-
-    def split(self, ready: Collection[str]) -> tuple["Contents", "Contents"]:
-        """What can be made of these stored tables alone, and the rest."""
-        late = self.stored.difference(ready)
-        first, rest = [], []
-        for model in self.models:
-            if _LISTS_TABLES.search(model.text) or late & _words(model.text):
-                late |= _words(model.name)
-                rest.append(model)
-            else:
-                first.append(model)
-        stored, copied = self.stored.intersection(ready), self.copied.intersection(ready)
-        return Contents(stored, copied, first), Contents(self.stored, self.copied - copied, rest)
 
 
 def _words(text: str) -> set[str]:

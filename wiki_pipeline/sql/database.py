@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -19,8 +18,8 @@ from wiki_pipeline.store.tables import all_tables
 Connection = duckdb.DuckDBPyConnection
 Given = Mapping[type[Any], Sequence[Any]]
 
-#: Files in the home in which the next wiki.duckdb is begun, and in which it waits to be published.
-EARLY, NEXT = ".early.duckdb", ".next.duckdb"
+FILE = "wiki.duckdb"
+_UNFINISHED = ".next.duckdb"
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
@@ -35,29 +34,33 @@ def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = (), given:
     return connection
 
 
-def write_file(home: Home, manifest: Manifest, path: Path) -> None:
-    remove_file(path)
-    add_to_file(home, manifest, path, Contents.of(home))
+def try_own_models(home: Home, manifest: Manifest) -> None:
+    """Raises if one of the home's SQL models fails on this version, or breaks one of ours."""
+    contents = Contents.of(home)
+    if own := [model.name for model in contents.models if model.path.is_relative_to(home.path / "dbt_like_sql")]:
+        connect(home, manifest).close()
+        with duckdb.connect(config=_CONFIG) as connection:
+            _define(connection, home, manifest, "TABLE", contents.needed_by(own))
 
 
-def add_to_file(home: Home, manifest: Manifest, path: Path, contents: Contents) -> None:
+def write_file(home: Home, manifest: Manifest) -> None:
+    remove_unfinished(home)
     try:
-        with duckdb.connect(path, config=_CONFIG) as connection:
-            _define(connection, home, manifest, "TABLE", contents)
+        with duckdb.connect(home.path / _UNFINISHED, config=_CONFIG) as connection:
+            _define(connection, home, manifest, "TABLE", Contents.of(home))
             connection.execute("CHECKPOINT")
     except duckdb.Error as error:
-        raise WikiError(f"wiki.duckdb cannot be written: {error}") from None
+        raise WikiError(f"{FILE} cannot be written: {error}") from None
+    # A client that has the old file open keeps reading it. Its log must not be replayed onto the new one.
+    (home.path / f"{FILE}.wal").unlink(missing_ok=True)
+    (home.path / _UNFINISHED).replace(home.path / FILE)
 
 
-def remove_file(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
-
-
-def remove_unpublished(home: Home) -> None:
-    """What a held, failed or killed build wrote. The caller holds the home's lock."""
-    for name in (EARLY, NEXT):
-        remove_file(home.path / name)
+def remove_unfinished(home: Home) -> None:
+    """What a failed or killed build wrote, also one of an earlier release. The caller holds the home's lock."""
+    for name in (_UNFINISHED, ".early.duckdb"):
+        for path in home.path.glob(f"{name}*"):
+            path.unlink()
 
 
 def run_query(connection: Connection, query: str) -> list[dict[str, Any]]:

@@ -116,6 +116,19 @@ def test_copies_that_were_deleted_come_back(project):
     assert project.wiki().search("payments").results
 
 
+def test_deferred_copies_stay_behind_the_answers_until_a_plain_build(project):
+    def copied():
+        with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as client:
+            return client.sql(DEFAULT).fetchall()[0][0], "zeppelins" in ledger_page(project).read_text()
+
+    project.write(FIRST)
+    assert project.json("build", "--defer-copies")["published"]
+    assert not project.build(defer_copies=True).pages_written
+    assert (project.column(DEFAULT), copied()) == (["30"], ("45", False))
+    assert not project.build().published
+    assert copied() == ("30", True)
+
+
 def test_an_open_duckdb_client_does_not_block_a_build(project):
     with duckdb.connect(project.home / "wiki.duckdb") as client:
         assert project.build(FIRST).published

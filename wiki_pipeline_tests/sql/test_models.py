@@ -71,30 +71,6 @@ def test_a_view_works_in_the_database_and_stores_no_rows(project):
         project.build()
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "SELECT count(*) FROM {{ ref('asked') }}",
-        "SELECT count(*) FROM query_table('store.qa_' || 'pairs')",
-        "SELECT count(*) FROM information_schema.tables WHERE table_name = 'qa_' || 'pairs' AND table_schema = 'main'",
-    ],
-)
-def test_the_database_that_a_build_writes_in_two_steps_is_the_one_written_whole(project, query):
-    def contents():
-        with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
-            names = [name for (name,) in connection.sql("SHOW TABLES").fetchall()]
-            return {name: sorted(map(repr, connection.table(name).fetchall())) for name in names}
-
-    add_model(project, "marts/asked.sql", "FROM qa_pairs")
-    add_model(project, "marts/counted.sql", query)
-    assert project.build().published
-    built = contents()
-    assert built["counted"] != ["(0,)"]
-    (project.home / "wiki.duckdb").unlink()
-    project.build()
-    assert contents() == built
-
-
 @pytest.mark.parametrize(("path", "text"), [("checks/never.sql", "SELECT 1"), ("marts/never.sql", "SELECT nothing")])
 def test_a_build_that_fails_leaves_no_half_written_database(project, path, text):
     add_model(project, path, text)
@@ -115,6 +91,8 @@ def test_a_users_models_run_in_dependency_order(project):
     ("path", "text", "message"),
     [
         ("marts/wrong.sql", "SELECT nothing FROM {{ ref('entities') }}", r"wrong\.sql failed"),
+        ("marts/on_a_row.sql", "SELECT name::INT FROM {{ ref('entities') }}", r"on_a_row\.sql failed"),
+        ("staging/config_params.sql", "SELECT 1 AS one", r"conflicting_defaults\.sql failed"),
         ("marts/circle.sql", "SELECT * FROM {{ ref('circle') }}", "in a circle"),
         (
             "checks/no_vault.sql",

@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 @click.argument("source", required=False)
 @click.option("--dry-run", is_flag=True, help="Say what would be done and what it would cost; change nothing.")
 @click.option("--allow-removal", is_flag=True, help="Go on although most of the documents are gone.")
+@click.option("--defer-copies", is_flag=True, help="Leave pages/ and wiki.duckdb to a later build.")
 @with_home
-def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | None, as_json: bool) -> None:
+def build(
+    source: str | None, dry_run: bool, allow_removal: bool, defer_copies: bool, home: str | None, as_json: bool
+) -> None:
     """Compile what has changed, and publish a new version.
 
     SOURCE is a folder or a bucket URL. The home remembers it; the default is data/sources.
@@ -35,7 +38,7 @@ def build(source: str | None, dry_run: bool, allow_removal: bool, home: str | No
     collect_hardly_ever()
     opened = Wiki(home)
     with showing_progress(), importing_less():
-        report = opened.build(source, dry_run=dry_run, allow_removal=allow_removal)
+        report = opened.build(source, dry_run=dry_run, allow_removal=allow_removal, defer_copies=defer_copies)
     show_report(report, opened.path, home, as_json)
     sys.exit(report.exit_status)
 
@@ -82,9 +85,10 @@ def _summary(report: "BuildReport", path: Path, option: str) -> str:
         used = f"{model.calls:,} calls, {model.input_tokens:,} tokens in and {model.output_tokens:,} out"
         used += f", price {model.price:,.4g}" if model.price else ""
         lines.append(f"  Model      {used}" + f", {model.claims_rejected:,} claims rejected" * (not report.dry_run))
-    if report.published:
+    if report.published and report.pages_written:
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         lines.append(f"  Read       {shown / 'pages' / 'README.md'}")
+    if report.published:
         lines.append(f'  Next       wiki serve{option}   or   wiki ask{option} "a question"')
     if any(reason.startswith("The gate") for reason in report.held):
         compare = "wiki compare" if report.version else "wiki ask --at candidate ..."
