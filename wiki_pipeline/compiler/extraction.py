@@ -101,9 +101,7 @@ class Extractors:
 
     @cached_property
     def _rules_fingerprint(self) -> str:
-        from wiki_pipeline.extract import warehouse
-
-        return fingerprint(self.rules.fingerprint, warehouse.VERSION, self._home.vocabulary.load("warehouse"))
+        return fingerprint(self.rules.fingerprint, self._home.vocabulary.load("warehouse"))
 
     def key(self, file: ListedFile, parsed: str) -> str:
         """The fingerprint of this file's extraction from the parse `parsed`. A new one makes it due."""

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from wiki_pipeline import discovery, index, link, render
+from wiki_pipeline import index
 from wiki_pipeline.access.views import rules_fingerprint
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import decisions
 from wiki_pipeline.sources.listing import Listing
@@ -16,7 +16,7 @@ def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
     settings = home.settings
     return {
         "rules": fingerprint(
-            [stage.VERSION for stage in (link, discovery, render)],
+            code_version("wiki_pipeline.compiler"),
             _contents(Path(__file__).parents[1] / "vocabulary", "*.toml"),
             _contents(home.path / "vocabulary"),
             _contents(home.path / "templates"),

@@ -12,7 +12,7 @@ from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.compiler import images
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import NothingToRead, Unreadable, UnreadableRestriction
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.storage import ChangedWhileRead, read_file
@@ -35,7 +35,7 @@ class Parsed(NamedTuple):
 
 def parse_key(file: ListedFile) -> str:
     suffix = parse.suffix_of(file.path)
-    return fingerprint(file.revision, suffix, parse.VERSION, *parse.tools_for(suffix))
+    return fingerprint(file.revision, suffix, code_version(parse.__name__), *parse.tools_for(suffix))
 
 
 def parsed_file(key: str) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.extract import model as model_extraction
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import names
 from wiki_pipeline.llm import Model, Models
@@ -37,7 +37,7 @@ class Tiers:
         if not self.any_reads:
             return ""
         words = self._home.vocabulary.fingerprint("extraction", "kinds", "relations", "concepts")
-        return fingerprint(model_extraction.VERSION, words, _identity(self._models.extract))
+        return fingerprint(code_version(model_extraction.__name__), words, _identity(self._models.extract))
 
     def fingerprint(self, file: ListedFile, *, core: bool) -> str:
         """Of the models that read this file, or empty. Its front matter is part of its parse."""

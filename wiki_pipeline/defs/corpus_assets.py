@@ -7,6 +7,7 @@ from wiki_pipeline.compiler import checks, corpus, publishing
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.defs import metadata
 from wiki_pipeline.defs.candidate import gate_check
+from wiki_pipeline.hashing import code_version
 from wiki_pipeline.store import lock
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
@@ -17,7 +18,7 @@ from wiki_pipeline.store.tables.pages import Page, QaPair
     deps=["extractions"],
     group_name=metadata.GROUP,
     kinds={"parquet"},
-    code_version=link.VERSION,
+    code_version=code_version(link.__name__),
     metadata=metadata.schema(Entity),
 )
 def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
@@ -32,7 +33,7 @@ def entity_clusters(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     deps=[entity_clusters],
     group_name=metadata.GROUP,
     kinds={"parquet"},
-    code_version=link.VERSION,
+    code_version=code_version(link.__name__),
     metadata=metadata.schema(Relation),
 )
 def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
@@ -47,7 +48,7 @@ def relations(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     deps=[relations],
     group_name=metadata.GROUP,
     kinds={"markdown"},
-    code_version=render.VERSION,
+    code_version=code_version(render.__name__),
     metadata=metadata.schema(Page),
 )
 def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
@@ -62,7 +63,7 @@ def wiki_pages(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:
     deps=[wiki_pages],
     group_name=metadata.GROUP,
     kinds={"duckdb", "lancedb"},
-    code_version=index.VERSION,
+    code_version=code_version(index.__name__),
     metadata=metadata.schema(Chunk),
 )
 def indexes(build: dg.ResourceParam[Build]) -> dg.MaterializeResult:

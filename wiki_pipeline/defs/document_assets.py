@@ -13,6 +13,7 @@ from wiki_pipeline.compiler.parsing import Failure, Parsed, parse_files
 from wiki_pipeline.compiler.plan import partition_key
 from wiki_pipeline.defs import metadata, partitions
 from wiki_pipeline.defs.event_log import EventLog
+from wiki_pipeline.hashing import code_version
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import ListedFile
@@ -25,7 +26,12 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
         "group_name": metadata.GROUP,
     }
 
-    @dg.asset(**per_document, kinds={"markdown"}, code_version=parse.VERSION, metadata=metadata.schema(Document))
+    @dg.asset(
+        **per_document,
+        kinds={"markdown"},
+        code_version=code_version(parse.__name__),
+        metadata=metadata.schema(Document),
+    )
     def parsed_docs(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> None:
         """Each source file as text, with its sections and chunks at exact offsets."""
         results = parse_files(build, _files(context, build))

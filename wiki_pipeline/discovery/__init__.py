@@ -15,9 +15,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from wiki_pipeline.llm import Models
 
-__all__ = ["VERSION", "Discovery", "assemble", "assemble_on_demand", "discover", "enrich"]
+__all__ = ["Discovery", "assemble", "assemble_on_demand", "discover", "enrich"]
 
-VERSION = "1"
 
 _ASSEMBLED = (warehouse.Asset, warehouse.Annotation, warehouse.PastQuery, warehouse.AssetEdge)
 _ENRICHED = (

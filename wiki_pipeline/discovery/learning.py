@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_pipeline import progress
-from wiki_pipeline.discovery import VERSION, assembly, matrices, synonyms
+from wiki_pipeline.discovery import assembly, matrices, synonyms
 from wiki_pipeline.discovery.history import History
 from wiki_pipeline.discovery.matrices import Floats, Places
 from wiki_pipeline.discovery.signals import Evidence, Signals
 from wiki_pipeline.discovery.warehouse import Warehouse
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Decision
@@ -98,7 +98,7 @@ def _as_exported(tables: Tables, home: Home) -> Tables:
 def _inputs(tables: Tables, home: Home) -> str:
     exports = {each.doc_id for each in tables.rows(Document) if each.kind != "prose"}
     return fingerprint(
-        (VERSION, home.settings.discovery.without, home.settings.embedding),
+        (code_version("wiki_pipeline.discovery"), home.settings.discovery.without, home.settings.embedding),
         (home.vocabulary.fingerprint("ranking", "discovery"), synonyms.groups(tables, home.vocabulary)),
         [(each.subject, each.kind, each.value, each.quote) for each in tables.rows(Claim) if each.doc_id in exports],
         len(tables.rows(AssetVector)),

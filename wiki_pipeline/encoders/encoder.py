@@ -13,11 +13,9 @@ from tokenizers import Tokenizer
 
 from wiki_pipeline.encoders.files import ModelFiles
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.process import cores
 
-#: Raised when `bert.convert` writes another graph, so that earlier conversions are not used.
-_CONVERSION = 2
 # No token is this long on average, so cutting here only spares the tokenizer a huge text.
 _CHARACTERS_PER_TOKEN = 16
 
@@ -100,7 +98,8 @@ def _converted(weights: Path, configuration: Path) -> Path:
     from huggingface_hub import cached_assets_path
 
     folder, status = cached_assets_path("wiki-pipeline", subfolder="onnx"), weights.stat()
-    target = folder / f"{fingerprint(_CONVERSION, str(weights.resolve()), status.st_size, status.st_mtime_ns)}.onnx"
+    converter = code_version(f"{__package__}.bert")
+    target = folder / f"{fingerprint(converter, str(weights.resolve()), status.st_size, status.st_mtime_ns)}.onnx"
     if not target.exists():
         from wiki_pipeline.encoders import bert
 

@@ -6,8 +6,6 @@ from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
-VERSION = "1"
-
 
 def extract(section: SectionText, vocabulary: Vocabulary) -> list[Statement]:
     if section.kind == "asset":

@@ -28,6 +28,7 @@ __all__ = [
     "update",
 ]
 
+#: The format of the stored index, not a code version: a version whose manifest names another cannot be searched.
 VERSION = "1"
 
 # Lance's warnings, such as that many vectors are equal, are nothing that a user can act on.

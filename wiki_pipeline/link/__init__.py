@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from wiki_pipeline.link.relations import relate
     from wiki_pipeline.link.verdicts import Judging
 
-__all__ = ["VERSION", "Judging", "cluster", "decisions", "find", "names", "relate"]
+__all__ = ["Judging", "cluster", "decisions", "find", "names", "relate"]
 
-VERSION = "12"
 
 __getattr__ = lazy.exports(__name__, Judging="verdicts", cluster="clusters", decisions="decisions", relate="relations")

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from wiki_pipeline.render.files import page, pages, style_fingerprint
     from wiki_pipeline.render.questions import qa_pairs, qa_recipes
 
-__all__ = ["VERSION", "page", "page_model", "pages", "qa_pairs", "qa_recipes", "style_fingerprint"]
+__all__ = ["page", "page_model", "pages", "qa_pairs", "qa_recipes", "style_fingerprint"]
 
-VERSION = "9"
 
 __getattr__ = lazy.exports(
     __name__,

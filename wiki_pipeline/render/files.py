@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from wiki_pipeline.encoders.reader import reader
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.links import site_roots
-from wiki_pipeline.render import VERSION, asset
+from wiki_pipeline.render import asset
 from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.citations import has_several_sources
 from wiki_pipeline.render.entity_page import compose
@@ -41,7 +41,8 @@ def page(tables: Tables, entity_id: str, home: Home, language: str | None = None
 def style_fingerprint(home: Home) -> str:
     """Of all that pages depend on besides the tables."""
     words = home.vocabulary.fingerprint("pages"), declared(home.vocabulary)
-    return fingerprint(VERSION, Templates(home).fingerprint, words, home.settings.title, home.settings.reader.name)
+    code = code_version("wiki_pipeline.render")
+    return fingerprint(code, Templates(home).fingerprint, words, home.settings.title, home.settings.reader.name)
 
 
 class _Renderer:

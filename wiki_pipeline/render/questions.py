@@ -6,11 +6,9 @@ from functools import cache, partial
 
 from msgspec import Struct
 
-from wiki_pipeline import link
-from wiki_pipeline.hashing import fingerprint, make_id
+from wiki_pipeline.hashing import code_version, fingerprint, make_id
 from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import VERSION
 from wiki_pipeline.render.catalogue import Catalogue
 from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, stated, unescaped
 from wiki_pipeline.render.labels import Labels
@@ -60,7 +58,7 @@ def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[Recipe[QaPair
     """`qa_pairs` in parts, so that a build need neither make nor read those whose pages are as they were."""
     labels_of = cache(partial(Labels, vocabulary))
     kinds = list(declared(vocabulary).values())
-    style = VERSION, link.VERSION, vocabulary.fingerprint("pages"), kinds
+    style = code_version(__name__), vocabulary.fingerprint("pages"), kinds
 
     def make(topics: Sequence[_Topic]) -> list[QaPair]:
         return [pair for topic in topics for pair in _Asker(topic, labels_of(topic.language), kinds).rows()]

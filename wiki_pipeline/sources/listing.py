@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.errors import Unreadable, WikiError
-from wiki_pipeline.hashing import fingerprint, hash_bytes
+from wiki_pipeline.hashing import code_version, fingerprint, hash_bytes
 from wiki_pipeline.home import Home
 from wiki_pipeline.parse import formats, tools
 from wiki_pipeline.settings.sources import SourceSettings
@@ -120,15 +120,16 @@ class _Lister:
 
     def _archive(self, archive: ListedFile, selection: Selection) -> list[ListedFile]:
         """An archive's files. If it breaks, those that it last held stay, and it is reported."""
-        from wiki_pipeline.sources.exports import VERSION, unpack
+        from wiki_pipeline.sources import exports
 
         home, known = self._home, self._members[archive.source, archive.path]
-        stamp = f"{VERSION}:{fingerprint(archive.stamp, home.settings.sources, layout(ListedFile), tools.has_ocr())}"
+        version = code_version(exports.__name__)
+        stamp = f"{version}:{fingerprint(archive.stamp, home.settings.sources, layout(ListedFile), tools.has_ocr())}"
         if known and known[0].stamp == stamp:
             return known
         try:
             data = storage.read_file(home, archive, any_revision=True)
-            members = parse.within_limits(home.settings.limits, unpack, data, home.settings.limits)
+            members = parse.within_limits(home.settings.limits, exports.unpack, data, home.settings.limits)
         except Unreadable as error:
             return [*known, replace(archive, problem=str(error))]
         files, contents = [], {}
@@ -144,7 +145,7 @@ class _Lister:
         for revision in {file.revision for file in listed if not isinstance(file, SkippedFile)}:
             home.store.write(f"unpacked/{revision}", contents[revision])
         before, after = ([file for file in each if type(file) is ListedFile] for each in (known, listed))
-        is_upgrade = known and not known[0].stamp.startswith(f"{VERSION}:")
+        is_upgrade = known and not known[0].stamp.startswith(f"{version}:")
         if is_upgrade and (opened := _opened(Rules(home.settings.access), before, after)):
             problem = (
                 f"this release gives its files other paths, where they would have more readers: {opened}. "

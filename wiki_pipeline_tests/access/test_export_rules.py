@@ -2,7 +2,7 @@ import pytest
 
 from wiki_pipeline.access.rules import Rules, narrowest
 from wiki_pipeline.settings.access import AccessRule
-from wiki_pipeline.sources import exports
+from wiki_pipeline.sources import listing
 from wiki_pipeline.sources.exports import Member
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline_tests.sources.test_exports import ONE, THREE, TWO, finds, zipped
@@ -96,7 +96,7 @@ def built_earlier(build_wiki, monkeypatch):
 
     def build(members, settings):
         with monkeypatch.context() as patch:
-            patch.setattr(exports, "VERSION", "earlier")
+            patch.setattr(listing, "code_version", lambda _: "earlier")
             patch.setattr("wiki_pipeline.parse.within_limits", lambda *_: members)
             return build_wiki({"notion.zip": zipped(PAY)}, settings)
 

@@ -9,7 +9,7 @@ import pytest
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.settings.limits import Limits
-from wiki_pipeline.sources import exports
+from wiki_pipeline.sources import listing
 from wiki_pipeline.sources.exports import unpack
 
 ONE, TWO, THREE = "1" * 32, "2" * 32, "3" * 32
@@ -185,7 +185,7 @@ def test_an_unchanged_export_is_unpacked_again_by_a_release_that_reads_it_otherw
     unpacked.unlink()
     project.build()
     assert not unpacked.exists()
-    monkeypatch.setattr(exports, "VERSION", "later")
+    monkeypatch.setattr(listing, "code_version", lambda _: "later")
     project.build()
     assert unpacked.exists()
 

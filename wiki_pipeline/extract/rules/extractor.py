@@ -25,13 +25,11 @@ from wiki_pipeline.extract.rules import (
 )
 from wiki_pipeline.extract.rules.lexicon import FILES, lexicon_of
 from wiki_pipeline.extract.rules.reading import Reading
-from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.kinds import BUILT_IN
 from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
-#: Raise it whenever a rule changes, so that remembered sections are read again.
-VERSION = 11
 # Word processors and web editors leave these between words, and no rule should have to know.
 _NO_BREAK_SPACE = "\xa0"
 # Of two claims that would stand in for the same text, the earlier rule's does.
@@ -54,7 +52,7 @@ _RULES = (
 class RuleExtractor(Extractor):
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._lexicon = lexicon_of(vocabulary)
-        self.fingerprint = fingerprint(VERSION, vocabulary.fingerprint(*FILES))
+        self.fingerprint = fingerprint(code_version(__name__), vocabulary.fingerprint(*FILES))
 
     def subject(self, title: str | None, path: str) -> str:
         """The name of what the document at this path is about."""

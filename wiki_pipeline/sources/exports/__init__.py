@@ -15,10 +15,8 @@ from wiki_pipeline.sources.exports import confluence, notion
 from wiki_pipeline.sources.exports.member import Member, segment, told_apart
 from wiki_pipeline.text import decode
 
-__all__ = ["VERSION", "Member", "unpack"]
+__all__ = ["Member", "unpack"]
 
-#: Raise it when an export gives other files or paths, so that those already listed are unpacked again.
-VERSION = "3"
 
 _MOST_FILES = 200_000
 _UTF8_NAME = 0x800
