@@ -13,7 +13,7 @@ COLUMN = "column:"
 
 def is_label(field: str, kind: Declaration | None) -> bool:
     """Whether a qualifier classifies or places a claim. All others repeat the source's words."""
-    return field == COVERS or (kind is not None and field in kind.labels)
+    return field in (COVERS, "modality") or (kind is not None and field in kind.labels)
 
 
 def problem(statement: Statement, section: SectionText, kinds: Mapping[str, Declaration] = BUILT_IN) -> str | None:

@@ -1,18 +1,22 @@
 """Claims about warehouse assets, from the Markdown that `parse.warehouse` makes of exports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from wiki_pipeline.extract import check
 from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import Kind, SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
 
 
 def extract(section: SectionText, vocabulary: Vocabulary) -> list[Statement]:
+    found: Iterable[Statement] = ()
     if section.kind == "asset":
         from wiki_pipeline.extract.warehouse_written import WrittenSection
 
-        return WrittenSection(section, vocabulary).statements()
-    return list(_generated(section)) if section.heading_path else []
+        found = WrittenSection(section, vocabulary).statements()
+    elif section.heading_path:
+        found = _generated(section)
+    return [statement for statement in found if not check.problem(statement, section)]
 
 
 def _generated(section: SectionText) -> Iterator[Statement]:

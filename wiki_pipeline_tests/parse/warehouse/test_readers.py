@@ -6,7 +6,6 @@ import pytest
 
 from wiki_pipeline import markup, parse
 from wiki_pipeline.errors import Unreadable
-from wiki_pipeline.extract.check import problem
 from wiki_pipeline.extract.warehouse import extract
 from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import SectionText
@@ -30,7 +29,6 @@ def claims(document):
         text = document.text[each.char_start : each.char_end]
         section = SectionText(text, each.heading_path, document.title, document.language, document.kind)
         for statement in extract(section, Vocabulary()):
-            assert problem(statement, section) is None
             found.append((statement, text[statement.char_start : statement.char_end]))
     return found
 
@@ -244,3 +242,15 @@ def test_use_and_dont_use_are_told_apart_however_they_are_laid_out(body):
 )
 def test_a_table_is_in_the_database_and_the_schema_that_the_script_uses(script, table):
     assert list(columns(read(script, ".sql"))) == [table]
+
+
+def test_a_warehouse_claim_that_its_section_does_not_bear_out_is_dropped():
+    text = "## shop.orders\n\nOne row for each order.\n"
+    assert len(extract(SectionText(text, ("shop.orders",), None, "en", "schema"), Vocabulary())) == 2
+    blank = SectionText(text.replace("One row for each order.", " "), ("shop.orders",), None, "en", "schema")
+    assert [claim.kind for claim in extract(blank, Vocabulary())] == ["name"]
+
+
+def test_code_and_tables_in_an_asset_document_pass_the_check():
+    text = "---\nasset: shop.orders\n---\n## Metrics\n\n```sql\nSUM(total)\n```\n\n| a | b |\n|---|---|\n| x | y |\n"
+    assert [claim.qualifiers["modality"] for claim, _ in claims(read(text, ".md"))] == ["code", "table"]
