@@ -12,8 +12,7 @@ from msgspec import Struct
 from wiki_pipeline import query_log
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.link.dead_links import find_dead_links
-from wiki_pipeline.link.names import key
-from wiki_pipeline.link.upkeep import find_upkeep
+from wiki_pipeline.link.upkeep import find_upkeep, owner_key
 from wiki_pipeline.query import feedback, review
 from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.review_notes import shortened
@@ -89,13 +88,9 @@ def report(view: View, kind: str | None = None, owner: str | None = None) -> Hea
     chosen = (
         finding
         for finding in findings
-        if (not kind or finding.kind == kind) and (not owner or _plain(owner) in map(_plain, finding.owners))
+        if (not kind or finding.kind == kind) and (not owner or owner_key(owner) in map(owner_key, finding.owners))
     )
     return Health(sorted(chosen, key=lambda finding: order.index(finding.kind)), view.version)
-
-
-def _plain(owner: str) -> str:
-    return key(owner.rpartition("/")[2].strip().lstrip("@#")).removesuffix("team")
 
 
 class _Latest:

@@ -99,6 +99,17 @@ def test_an_owner_gets_their_own_findings_and_a_wrong_kind_is_refused(project):
         project.wiki().health("broken")
 
 
+def test_the_spellings_of_one_owner_are_one_owner_and_two_organisations_teams_are_two(tmp_path):
+    owners = ["sre", "sre", "'@acme/sre'", "SRE team", "'@acme/web'", "'@other/web'"]
+    project = Project(
+        tmp_path, {f"{n}.md": page(f"Task {n}", owner=one, due="2020-01-01") for n, one in enumerate(owners)}
+    )
+    project.build()
+    found = [owner for finding in project.wiki().health("overdue").findings for owner in finding.owners]
+    assert found == ["sre"] * 4 + ["@acme/web", "@other/web"]
+    assert len(project.wiki().health(owner="@acme/sre").findings) == 4
+
+
 def test_the_database_and_the_api_hold_the_same_findings(project):
     findings = project.json("health")["findings"]
     with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as copy:

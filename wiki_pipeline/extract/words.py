@@ -26,7 +26,7 @@ def any_of(phrases: Iterable[str]) -> str:
 
 
 _SENTENCE_END = re.compile(
-    r"`[^`\n]{1,200}`|\]\([^)\s]{1,500}\)|\b(?:e\.g|i\.e|etc|vs|cf|approx|Inc|Mr|Ms|Dr|St)\.(?!\s*$)"
+    r"`[^`\n]{1,200}`|\]\([^)\s]{1,500}\)|\b(?:e\.?g|i\.?e|etc|vs|cf|approx|Inc|Mr|Ms|Dr|St)\.(?!\s*$)"
     r"|(?P<end>[.!?][\"'”)*_]{0,3}(?=\s|$)|[。！？]”?)"
 )
 

@@ -54,7 +54,7 @@ def _added_by_people(tables: Tables) -> Iterator[Relation]:
 def stated_relations(tables: Tables) -> Iterator[Relation]:
     meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
     documents = {row.doc_id: row for row in tables.rows(Document)}
-    kinds = {Kind.RELATION, Kind.OWNER, Kind.LINK}
+    kinds, hidden = {Kind.RELATION, Kind.OWNER, Kind.LINK}, hidden_concepts(tables)
     for claim in (claim for claim in tables.rows(Claim) if claim.kind in kinds):
         if claim.kind == Kind.RELATION:
             predicate, object_id = claim.qualifiers["predicate"], meant[claim.doc_id, claim.value]
@@ -68,8 +68,16 @@ def stated_relations(tables: Tables) -> Iterator[Relation]:
             predicate, object_id = "see_also", meant[target.doc_id, subject or target.subject]
         else:
             continue
-        if object_id != claim.entity_id:
+        if object_id != claim.entity_id and (
+            claim.kind == Kind.LINK or hidden.isdisjoint((object_id, claim.entity_id))
+        ):
             yield Relation(make_id("r", claim.claim_id), claim.claim_id, claim.entity_id, predicate, object_id)
+
+
+def hidden_concepts(tables: Tables) -> set[str]:
+    """The ids of those that people have hidden, and that a title or an extracted claim still makes an entity."""
+    names = (name for decision in tables.where(Decision, kind="hide") for name in decision.subjects)
+    return {entity.entity_id for name in names for entity in find(tables, name) if entity.kind != CONCEPT}
 
 
 def _anchors(tables: Tables, doc_id: str) -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 import calendar
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from wiki_pipeline.link import codeowners
+from wiki_pipeline.link.names import key
 from wiki_pipeline.parse.front_matter import leaves
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -26,16 +27,34 @@ def find_upkeep(tables: Tables, vocabulary: Vocabulary) -> list[Upkeep]:
     words = vocabulary.load("health")
     roles = {_folded(name): role for role, names in words["fields"].items() for name in names}
     found, claims = [], _owner_claims(tables)
+    usual = _usual_spellings(claim.value for claim in tables.where(Claim, kind=Kind.OWNER))
     for document in tables.rows(Document):
         stated: dict[str, list[str]] = {}
         for field, value in document.front_matter.items():
             if role := roles.get(_folded(field)):
                 stated.setdefault(role, []).extend(_texts(value))
-        owners = [" ".join(claim.value.split()) for claim in claims.get(document.doc_id, ())]
+        owners = [usual[claim.value] for claim in claims.get(document.doc_id, ())]
         due = _due(stated, words) if stated else None
         if owners or due:
             found.append(Upkeep(document.doc_id, tuple(dict.fromkeys(owners)), due))
     return found
+
+
+def owner_key(owner: str) -> str:
+    """What `sre`, `#sre`, `@acme/sre` and "SRE team" share."""
+    return key(owner.rpartition("/")[2].strip().lstrip("@#")).removesuffix("team")
+
+
+def _usual_spellings(owners: Iterable[str]) -> dict[str, str]:
+    """Each owner as most often written. Teams of one name in two organisations stay two."""
+    alike = defaultdict(list)
+    for owner, _ in sorted(Counter(owners).items(), key=lambda item: (item[0].startswith("#"), -item[1], item[0])):
+        alike[owner_key(owner)].append(owner)
+    usual = {}
+    for spellings in alike.values():
+        is_one = len({owner.casefold() for owner in spellings if "/" in owner}) < 2
+        usual |= {owner: " ".join((spellings[0] if is_one else owner).split()) for owner in spellings}
+    return usual
 
 
 def _owner_claims(tables: Tables) -> dict[str, list[Claim]]:

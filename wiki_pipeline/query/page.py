@@ -51,7 +51,10 @@ def _published(view: View, entity_id: str) -> list[Page]:
 
 
 def _rendered(view: View, entity_id: str) -> list[Page]:
+    from wiki_pipeline.link.relations import hidden_concepts
     from wiki_pipeline.render.catalogue import Catalogue
 
     languages: list[str | None] = [*view.tables.memo(Catalogue).pages.get(entity_id, ())]
+    if not languages and entity_id in hidden_concepts(view.tables):
+        raise NotFound("That concept is hidden, so it has no page.")
     return [render.page(view.tables, entity_id, view.home, language) for language in languages or [None]]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from wiki_pipeline.kinds import shown_as
 from wiki_pipeline.link import links
 from wiki_pipeline.link.names import is_cjk
+from wiki_pipeline.link.relations import hidden_concepts
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.filenames import FileNames, anchor, file_stem
 from wiki_pipeline.render.standing import age
@@ -144,7 +145,8 @@ class Catalogue:
             if entity.entity_id not in self.own_documents and self.documents[entity.doc_ids[0]].kind == "prose"
             if len(entity.doc_ids) > 1 or not tables.where(Claim, entity_id=entity.entity_id)
         }
-        return {**named, **stray, **written}
+        hidden = hidden_concepts(tables)
+        return {**named, **{key: voices for key, voices in stray.items() if key not in hidden}, **written}
 
 
 def _readable(name: str, entity: Entity, language: str) -> str:

@@ -77,7 +77,7 @@ def compose(
         model.definition, model.parts = prose.definition(reader), prose.parts()
     model.contents = _contents(stretches)
     model.graph = relations.mermaid(draft)
-    model.relations = relations.relation_groups(draft, {stretch.section.section_id for stretch in stretches})
+    model.relations = relations.relation_groups(draft, lambda claim: not material.is_asset and prose.shows(claim))
     if material.is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
         model.backlinks = _backlinks(draft, material.backlinks)
     else:

@@ -1,5 +1,6 @@
 """What a concept's page takes from documents that are about something else."""
 
+import re
 from collections.abc import Iterable
 
 from wiki_pipeline import markup
@@ -7,7 +8,7 @@ from wiki_pipeline.link.concepts.copies import near_copies
 from wiki_pipeline.link.concepts.statements import part_in
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import literal
+from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.filenames import anchor
 from wiki_pipeline.render.material import Source
 from wiki_pipeline.render.model import Part
@@ -18,11 +19,26 @@ GENERAL = "general"
 #: A topic with fewer lines than this is not worth a heading.
 _LINES_OF_A_TOPIC = 2
 _OPENING_BYTES = range(20, 260)
+#: A sentence further down than this does not say what its guide is for.
+_OPENING_SENTENCES = 4
+_BRACKETED = re.compile(r"\[([^\[\]]+)\]")
+#: A guide's claim, with the sentence to show for it.
+_Guide = tuple[Source, Claim, Sentence | None]
 
 
 def guides(draft: Draft) -> Part:
+    """The documents and sections whose titles name it."""
+    return _pointers(draft, "guides", [guide for guide in _guides(draft) if not _is_a_line(guide[1])])
+
+
+def mentions(draft: Draft) -> Part:
+    """The documents that only name it in passing, each with the line that does."""
+    return _pointers(draft, "comes_up", [guide for guide in _guides(draft) if _is_a_line(guide[1])])
+
+
+def _pointers(draft: Draft, label: str, found: Iterable[_Guide]) -> Part:
     lines = []
-    for source, claim, first in _guides(draft):
+    for source, claim, first in found:
         title = source.page.title if source.page else source.document.title
         line = draft.link(title, source.page)
         path = draft.tables.get(Section, claim.section_id).heading_path
@@ -30,13 +46,19 @@ def guides(draft: Draft) -> Part:
             place = f"{draft.href(source.page.path)}#{anchor(path[-1])}"
             line = f"[{literal(title)} › {literal(path[-1])}]({place})"
         if first:
-            line += draft.labels("colon") + literal(first.words.replace("`", "").strip("*:"))
+            line += draft.labels("colon") + _with_code(first.words)
         mark = draft.citations.span(first.section_id, first.char_start, first.char_end) if first else draft.cite(claim)
         lines.append(f"- {line}{mark}")
-    return Part(draft.labels("guides"), markdown="\n".join(lines))
+    return Part(draft.labels(label), markdown="\n".join(lines))
 
 
-def _guides(draft: Draft) -> list[tuple[Source, Claim, Sentence | None]]:
+def _with_code(words: str) -> str:
+    """A sentence's words have no markup but backticks, and the brackets of a link that is defined elsewhere."""
+    pieces = words.strip("*:：").split("`")
+    return "".join(code(piece) if at % 2 else literal(_BRACKETED.sub(r"\1", piece)) for at, piece in enumerate(pieces))
+
+
+def _guides(draft: Draft) -> list[_Guide]:
     found = [
         (source, claim, _opening(draft, source, claim))
         for source in draft.material.sources
@@ -51,13 +73,18 @@ def _place(guide: Claim) -> int:
     return {"section": 1, "line": 2}.get(guide.qualifiers.get("of", ""), 0)
 
 
+def _is_a_line(guide: Claim) -> bool:
+    return guide.qualifiers.get("of") == "line"
+
+
 def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     """The line, or the first sentence under a title or heading, unless that is a stub or a person has overruled it."""
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
-    if guide.qualifiers.get("of") == "line":
+    if _is_a_line(guide):
         return next((row for row in sentences if row.char_start == guide.char_start), None)
     if _place(guide):
         sentences = [row for row in sentences if row.section_id == guide.section_id]
+    sentences = [row for row in sentences if row.place != "heading"][:_OPENING_SENTENCES]
     first = next((row for row in sentences if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
@@ -66,9 +93,8 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
 
 
 def unsaid(draft: Draft, claims: Iterable[Claim]) -> list[Claim]:
-    """Those that the page does not show as a guide's opening or a relation's evidence."""
+    """Those that the page does not show as a guide's opening."""
     shown = {(first.doc_id, first.char_start) for *_, first in _guides(draft) if first}
-    shown |= {(claim.doc_id, claim.char_start) for edge in draft.material.edges for claim in edge.claims[:1]}
     return [claim for claim in claims if not claim.gathered or (claim.doc_id, claim.char_start) not in shown]
 
 

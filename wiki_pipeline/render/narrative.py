@@ -134,7 +134,9 @@ def quoted_blocks(draft: Draft, claim: Claim) -> list[Block]:
     line_start = document.text.rfind("\n", max(0, claim.char_start - 80), claim.char_start) + 1
     margin = document.text[line_start : claim.char_start] if line_start else ""
     # The later lines of a quote from inside a list or box still have its margin.
-    margin = "".join(sign if sign == ">" else " " for sign in margin) if not margin.strip(" >-*+.0123456789") else ""
+    if margin.strip(" >-*+.0123456789"):  # it starts in mid-line
+        margin = margin[: len(margin) - len(margin.lstrip(" >"))]
+    margin = "".join(sign if sign == ">" else " " for sign in margin)
     text = "\n".join(
         line.removeprefix(margin) if margin.strip() != line.strip() else "" for line in claim.quote.split("\n")
     )

@@ -48,15 +48,23 @@ def outline(draft: Draft) -> list[Stretch]:
     draft.headings.claim(draft.material.page.title)
     stretches: list[Stretch] = []
     seen: dict[str, Stretch] = {}
+    is_gathered = any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims)
     for source in sorted(sources, key=partial(_precedence, draft.material.entity.name)):
         found = _without_copies(_stretches(draft, source), seen)
         if not any(stretch.blocks for stretch in found):
             continue
-        if stretches:
+        opens_page = not stretches and (not is_gathered or _may_open_a_page(found))
+        if not opens_page:
             _introduce(draft, found[0])
-        _set_headings(draft, found, top=3 if stretches else 2)
+        _set_headings(draft, found, top=2 if opens_page else 3)
         stretches += found
     return stretches
+
+
+def _may_open_a_page(stretches: list[Stretch]) -> bool:
+    """A table or a command from a document on something else does not tell a newcomer what the thing is."""
+    blocks = (block for stretch in stretches for block in stretch.blocks)
+    return stretches[0].source.own or any(block.kind not in ("table", "code") for block in blocks)
 
 
 def _precedence(name: str, source: Source) -> tuple[tuple[float, ...], bool, bool, bool]:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.markup import Block
-from wiki_pipeline.records import Kind
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render import declared, gathered
 from wiki_pipeline.render.callouts import Warnings
 from wiki_pipeline.render.definitions import best_first
@@ -54,6 +54,29 @@ class Prose:
         return quoted(self._draft, self._lead[0], self._draft.cite(*self._lead))
 
     def parts(self) -> list[Part]:
+        """A page with no introduction of its own opens with what other documents say."""
+        if self._stretches and not self._stretches[0].opening:
+            parts = [*self._whole_sections(), *self._gathered(is_introduced=True)]
+        else:
+            parts = [*self._gathered(bool(self._lead)), *self._whole_sections()]
+        return [part for part in parts if part.heading or part.markdown]
+
+    def shows(self, claim: Claim) -> bool:
+        """Whether the page has its sentence, in a whole section or by itself."""
+        alone = (*self._lead, *self._elsewhere[False])
+        return claim.section_id in self._shown or any(
+            other.doc_id == claim.doc_id and overlap(other, claim) for other in alone
+        )
+
+    def _gathered(self, is_introduced: bool) -> list[Part]:
+        draft, said = self._draft, self._elsewhere[False]
+        if is_introduced:
+            parts = [gathered.guides(draft), *gathered.topics(draft, said)]
+        else:
+            parts = [*gathered.topics(draft, said), gathered.guides(draft)]
+        return [part for part in (*parts, gathered.mentions(draft)) if part.markdown]
+
+    def _whole_sections(self) -> list[Part]:
         labels, parts = self._draft.labels, []
         last_table = self._parameters.last_section
         for stretch in self._stretches:
@@ -66,10 +89,8 @@ class Prose:
             Part(labels("parameters"), markdown="" if last_table else self._parameters.rest()),
             Part(labels("endpoints"), markdown=self._endpoints()),
             *declared.tables(self._draft),
-            gathered.guides(self._draft),
-            *gathered.topics(self._draft, self._elsewhere[False]),
         ]
-        return [part for part in parts if part.heading or part.markdown] + [p for p in additions if p.markdown]
+        return parts + [part for part in additions if part.markdown]
 
     def archived(self) -> Part:
         return gathered.archived(self._draft, self._elsewhere[True])

@@ -1,6 +1,6 @@
 """An entity's edges, as a list with their evidence and as a Mermaid graph."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from itertools import groupby
 
 from wiki_pipeline import markup
@@ -10,22 +10,26 @@ from wiki_pipeline.render.escaping import literal, mermaid_label
 from wiki_pipeline.render.model import RelationGroup
 from wiki_pipeline.render.neighbours import SEE_ALSO, Edge
 from wiki_pipeline.render.standing import standing
+from wiki_pipeline.store.tables.corpus import Claim
 
 #: More arrows than this make a picture that nobody can read. The list below it has the rest.
 _MOST_ARROWS = 16
 
 
-def relation_groups(draft: Draft, shown_sections: Container[str]) -> list[RelationGroup]:
+def relation_groups(draft: Draft, is_shown: Callable[[Claim], bool]) -> list[RelationGroup]:
+    """`is_shown` says whether the page already has a claim's sentence."""
     groups = []
     for (predicate, outgoing), edges in groupby(draft.material.edges, lambda e: (e.predicate, e.outgoing)):
-        items = [_item(draft, edge, shown_sections) for edge in edges]
+        items = [_item(draft, edge, is_shown) for edge in edges]
         if more := draft.material.more_edges.get((predicate, outgoing)):
             items.append(draft.labels("more", count=more))
         if predicate == SEE_ALSO:
             items = [" · ".join(items)]
         groups.append(RelationGroup(literal(draft.labels.predicate(predicate, outgoing)), items))
-    if companions := [draft.link(page.title, page) for page in draft.material.surroundings.companions]:
-        groups.append(RelationGroup(draft.labels("named_with"), [" · ".join(companions)]))
+    around = draft.material.surroundings
+    for label, pages in (("longer_names", around.longer_names), ("named_with", around.companions)):
+        if pages:
+            groups.append(RelationGroup(draft.labels(label), [" · ".join(draft.link(one.title, one) for one in pages)]))
     return groups
 
 
@@ -51,7 +55,7 @@ def mermaid(draft: Draft) -> str:
     return "\n".join(lines) if edges else ""
 
 
-def _item(draft: Draft, edge: Edge, shown_sections: Container[str]) -> str:
+def _item(draft: Draft, edge: Edge, is_shown: Callable[[Claim], bool]) -> str:
     labels, name = draft.labels, draft.link(edge.name, edge.page)
     if edge.by_hand:
         return f"{name} *({labels('by_hand')})*"
@@ -60,7 +64,7 @@ def _item(draft: Draft, edge: Edge, shown_sections: Container[str]) -> str:
         return f"{name} *({labels('inferred_through', names=names) if names else labels('inferred')})*"
     if edge.is_retired:
         name += f" *({standing(draft.document(edge.claims[0]), labels)})*"
-    unseen = edge.claims and not any(claim.section_id in shown_sections for claim in edge.claims)
+    unseen = edge.claims and not any(map(is_shown, edge.claims))
     if unseen and edge.predicate != OWNED_BY and draft.document(edge.claims[0]).kind == "prose":
         name += f"{labels('colon')}“{literal(markup.plain(edge.claims[0].quote))}”"
     return name + draft.cite(*edge.claims)

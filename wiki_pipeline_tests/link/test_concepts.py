@@ -19,6 +19,21 @@ HANDBOOK = {
     "leaving.md": "# Leave the company\n\nClose your claims (in Tallyho) and return the laptop.\n",
     "archive/paper.md": "# Claim on paper\n\nTallyho accepts a paper form from contractors.\n",
 }
+DESCRIBING = [
+    "Request leave in X, the HR system.",
+    "All trips are booked through X, our travel agency.",
+    "Services are deployed with X, a controller that syncs the cluster.",
+    "X (our secrets manager) runs on two hosts.",
+    "We use X as our event bus.",
+    "Our standard database is X.",
+]
+NOT_DESCRIBING = [
+    "In X, the report for each month is ready by noon.",
+    "When someone leaves X, an admin closes the account.",
+    "Learn to use X, the terminal, and the site.",
+    "Some teams may use X as a notebook.",
+]
+NAMES = ["Alder", "Birchen", "Corvid", "Dunlin", "Egret", "Fulmar", "Gannet", "Hoopoe", "Ibisco", "Jacana"]
 
 
 def documents(*texts):
@@ -201,6 +216,62 @@ def test_a_relation_that_only_the_archive_states_is_marked_and_implies_nothing(b
     assert "Skiff" not in project.wiki().page("Quillon").markdown
     assert not project.column("SELECT answer FROM qa_pairs WHERE answer LIKE '%Skiff%'")
     assert "depends on Brindle" in project.wiki().ask("What does Tallyho run on?").answer
+
+
+@pytest.fixture(scope="module")
+def described(tmp_path_factory):
+    """Each sentence is about a concept of its own, so that no definition outranks another."""
+    texts = [text.replace("X", name) for text, name in zip([*DESCRIBING, *NOT_DESCRIBING], NAMES, strict=False)]
+    used = [" ".join(f"{things} are kept in {name}." for name in NAMES) for things in ("Maps", "Keys", "Bills")]
+    project = Project(tmp_path_factory.mktemp("described"), documents(*texts, *used))
+    project.build()
+    return project
+
+
+def test_a_sentence_that_describes_a_name_in_passing_defines_it(described):
+    found = described.column("SELECT value FROM claims WHERE kind = 'definition'")
+    assert sorted(found) == sorted(text.replace("X", name) for text, name in zip(DESCRIBING, NAMES, strict=False))
+
+
+def test_a_page_with_no_definition_opens_with_what_the_thing_is_for(build_wiki):
+    table = "# Components\n\n## quillon\n\n| Image | Version |\n|---|---|\n| db | 7.1 |\n"
+    files = documents(
+        "Quillon runs on two hosts. If it stops, Quillon will send a mail.",
+        "We use Quillon to keep orders. The file is kept in Quillon.",
+        "Both are copied to Quillon. It sits beside Quillon.",
+        "> Be quick. Refunds are kept\n> in Quillon.",
+    )
+    page = build_wiki(files | {"parts.md": table, "a.md": "# Restart Quillon\n"}).wiki().page("Quillon").markdown
+    in_order = ["We use Quillon to keep", "runs on two hosts", "## Guides", "## From [Components]", "| db |"]
+    assert sorted(in_order, key=page.index) == in_order
+    assert re.search(r"Refunds are kept\s+in Quillon", page)
+    assert not any(words in page for words in ("If it stops", "The file is", "Both are", "It sits"))
+
+
+def test_a_page_leads_to_the_concepts_that_bear_its_name(build_wiki):
+    texts = [
+        f"{things} come from Zephyr. Send {things.lower()} by Zephyr Mail." for things in ("Maps", "Keys", "Bills")
+    ]
+    page = build_wiki(documents(*texts)).wiki().page("Zephyr").markdown
+    assert re.search(r"Under the same name\W+\[Zephyr Mail\]", page)
+
+
+def test_an_acronym_that_is_also_a_small_word_is_meant_only_in_capitals(build_wiki):
+    files = documents(
+        "Sign the Task Order (TO) first.", "To begin, read the TO.", "To pay, quote the TO. To stop, ask."
+    )
+    project = build_wiki(files | {"a.md": "# How To Book\n\nTo book, see [To](0.md).\n"})
+    assert "To" not in concepts(project) and "How To Book" not in project.wiki().page("TO").markdown
+
+
+def test_a_hidden_concept_that_a_relation_names_loses_its_page_and_its_edges(build_wiki):
+    project = build_wiki(HANDBOOK | documents("Everybody depends on Tallyho."))
+    assert "Everybody" in project.wiki().page("Tallyho").markdown
+    project.json("concept", "hide", "Everybody")
+    assert "[Everybody]" not in project.wiki().page("Tallyho").markdown
+    assert not project.column("SELECT predicate FROM relations WHERE predicate = 'depends_on'")
+    with pytest.raises(NotFound):
+        project.wiki().page("Everybody")
 
 
 def test_an_opinion_is_no_definition(build_wiki):

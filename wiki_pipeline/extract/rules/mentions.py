@@ -17,7 +17,8 @@ _NAME = (
     r"(?:\[(?P<link>[^\[\]]{1,60})\]\([^()]*\)|\[\[(?P<wiki>[^\[\]|]{1,60})\]\]|\*\*(?P<bold>[^*]{1,60})\*\*"
     rf"|(?P<ticks>``?)(?P<code>[^`]{{1,60}})(?P=ticks))(?:\s*(?P<noun>{KIND}))?"
     rf"|(?P<han>(?:{_WORD} ?)?(?:(?!@{{subjects.function_words}})[{HAN}]){{1,8}}?{KIND}+)"
-    rf"|(?P<proper>{_CAPITAL}(?:\s+{_CAPITAL}){{0,4}})(?:\s*(?P<proper_noun>{KIND}))?(?!\s+(?:{_PLAIN}\s+)?{KIND})"
+    rf"|(?P<proper>{_CAPITAL}(?:\s+(?:of\s+)?{_CAPITAL}){{0,4}})"
+    rf"(?:\s*(?P<proper_noun>{KIND}))?(?!\s+(?:{_PLAIN}\s+)?{KIND})"
     rf"|(?P<phrase>{_PLAIN}(?:\s+{_PLAIN})??\s*{KIND})"
     rf"|(?P<word>{_WORD})"
     r")"
@@ -53,6 +54,8 @@ def mention_at(text: str, start: int, end: int, lexicon: Lexicon) -> Mention | N
     if not stem or not names.is_name(words, lexicon) or (is_vague and not (is_hyphenated and stem != words)):
         return None
     if "/" in words or lexicon.lists("subjects.formats", stem) or (found["link"] and names.is_task(words, lexicon)):
+        return None
+    if lexicon.lists("subjects.times", words.removesuffix("s")):
         return None
     is_known = lexicon.lists("subjects.products", stem)
     if found["word"] and not (is_known or is_hyphenated or stem != words):

@@ -14,6 +14,7 @@ from wiki_pipeline.scripts import HAN
 
 #: Stands for the section's subject where a sentence says "It" or "This service".
 SELF = Mention("", 0, True)
+_PLURAL, _PLURAL_VERB = re.compile("[A-Z][a-z]+s"), re.compile(r"[a-z]+(?<!s)(?<!ed)\b")
 _CLAUSE_START = (
     r"[,;:，；：]\s*(?:@{relations.sentence.conjunctions}\s*)?|\s(?:and|but)\s"
     r"|@{relations.sentence.clause_openers}"
@@ -76,12 +77,20 @@ def _sentence(reading: Reading, span: Span, topic: list[Mention], met: set[str])
     for verb in verbs:
         limit = min([verb.limit, *(other.start for other in verbs if other.start > verb.start)])
         actors = actors_of(reading, sentence, verb, topic)
+        if len(actors) == 1 and _is_a_common_plural(actors[0], sentence, verb):
+            continue
         for target in _targets(reading, sentence, verb, limit) if actors else ():
             if not phrases.denied(sentence, verb, target.end):
                 for actor in actors:
                     if _is_plausible(reading, sentence[verb.start : verb.end], actor, target, met):
                         met.add(target.name)
                         yield from claim(reading, actor, verb.predicate, verb.backward, target, span, WORDED)
+
+
+def _is_a_common_plural(actor: Mention, sentence: str, verb: Verb) -> bool:
+    """ "Consumers read" has its capital only by opening the sentence. A name takes the singular: "Payments reads"."""
+    opens = bool(_PLURAL.fullmatch(actor.name)) and sentence.startswith(actor.name)
+    return opens and not actor.is_component and bool(_PLURAL_VERB.match(sentence, verb.start))
 
 
 def actors_of(reading: Reading, sentence: str, verb: Verb, topic: list[Mention]) -> list[Mention]:

@@ -1,8 +1,12 @@
 """Whether a sentence says what a concept is."""
 
+from collections.abc import Sequence
+
+from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import ASIDE, ENTRY_MARK
 from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.store.tables.corpus import Sentence
 
 _OPENS = r"(?:@{concepts.definitions.articles} ?)?"
 _COPULA = (
@@ -16,9 +20,56 @@ _CLASS = (
     r"(?:@{subjects.kinds}|@{concepts.names.bodies}|@{concepts.definitions.classes}|@{concepts.definitions.clauses})"
 )
 _CHINESE = r"(?:是|指)[^。，]{0,30}?的[^。，]{0,8}?(?:@{subjects.kinds}|@{concepts.chinese.heads})[，。]"
+# The words of a noun phrase, with no verb or second noun phrase among them.
+_NO_NOUN = r"@{subjects.function_words}|@{concepts.statements.verbs}|@{concepts.statements.after_names}|of "
+_NOUN = rf"(?:(?!{_NO_NOUN})[\w/-]+ ){{0,4}}"
+_A_CLASS = r"(?:@{subjects.kinds}|@{concepts.names.bodies}|@{concepts.definitions.classes})"
+# "our travel agency", "the HR system". After "the", any other noun may open a clause or be next in a list.
+_DESCRIPTION = (
+    rf"(?:(?:an?|our|[A-Z]\w+['’]s) (?!@{{concepts.definitions.opinions}}){_NOUN}[a-z]+|the {_NOUN}{_A_CLASS})"
+)
+_APPOSITION = (
+    rf"{ASIDE}(?:,| [-–—]| ?\(|，|（) ?(?:which is )?{_DESCRIPTION}{ASIDE}"
+    r"(?:[.;)]|,(?! (?:and|or|an?|the|our) )| [-–—] | for | @{concepts.definitions.clauses})"
+)
+# Before its comma, a name may only end an opening phrase: "In Ledger, the report for each month ...".
+_AN_OPENING = r"(?:@{procedures.circumstances}|@{concepts.statements.cases}|within|following|unlike|like)[^,]*"
+_USED_AS = grammar.WE_USE, rf"{ASIDE} as (?:an?|our|the) "
+_OURS_IS = rf"(?:Our|[A-Z]\w+['’]s) {_NOUN}{_A_CLASS} is ", rf"{ASIDE}[.,;]"
 
 
-def defines(spot: Spot, corpus: Corpus) -> bool:
+def among(spots: Sequence[Spot], corpus: Corpus) -> dict[Sentence, Spot]:
+    """Of one concept. One that says so in passing counts if no current sentence says so outright."""
+    spots = [spot for spot in spots if spot.sentence.doc_id not in corpus.occasions]
+    found = {spot.sentence: spot for spot in spots if _defines(spot, corpus) and _can_be_quoted(spot, corpus)}
+    if all(corpus.documents[one.doc_id].is_retired for one in found) and not any(map(corpus.is_at_home, spots)):
+        found |= {spot.sentence: spot for spot in spots if _describes(spot, corpus) and _can_be_quoted(spot, corpus)}
+    return found
+
+
+def _can_be_quoted(spot: Spot, corpus: Corpus) -> bool:
+    quote, lexicon = corpus.quote(spot.sentence), corpus.lexicon
+    return grammar.heads_an_entry(spot, quote, lexicon) or (
+        grammar.stands_alone(spot, quote, lexicon)
+        and not grammar.leans_on_a_pronoun(spot, grammar.Part.SUBJECT, lexicon)
+    )
+
+
+def _describes(spot: Spot, corpus: Corpus) -> bool:
+    """ "Book it in Ledger, our booking tool", "we use Ledger as our booking tool", "our booking tool is Ledger"."""
+    words, regex = spot.sentence.words, corpus.lexicon.regex
+    if any(
+        regex(left).fullmatch(words, 0, spot.start) and regex(right).match(words, spot.end)
+        for left, right in (_USED_AS, _OURS_IS)
+    ):
+        return True
+    if not (found := regex(_APPOSITION).match(words, spot.end)):
+        return False
+    ends_an_opening = found[0].startswith(",") and regex(_AN_OPENING).fullmatch(words, 0, spot.start)
+    return not (ends_an_opening or grammar.is_listed(spot) or grammar.sets_a_scene(words, corpus.lexicon))
+
+
+def _defines(spot: Spot, corpus: Corpus) -> bool:
     words, lexicon = spot.sentence.words, corpus.lexicon
     if not lexicon.regex(_OPENS).fullmatch(words, 0, spot.start):
         return False

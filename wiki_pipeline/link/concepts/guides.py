@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from wiki_pipeline.link.concepts import grammar
+from wiki_pipeline.link.concepts import grammar, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot
@@ -14,8 +15,21 @@ from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
 
 #: Of one concept, in one language. Headings and reports of one day fill what other titles leave, and then lines.
 _MOST_TITLES, _MOST_WITH_HEADINGS, _MOST_WITH_LINES = 10, 6, 4
+#: For each line that is wanted, so many are compared.
+_LINES_CONSIDERED = 3
 #: A longer heading is a step of a procedure.
 _LONGEST_HEADING = 80
+
+
+class _Line(NamedTuple):
+    spot: Spot
+    #: Whether it leans on what stands around it.
+    dangles: bool
+    part: Part
+
+
+def _merit(line: _Line) -> tuple[bool, Part]:
+    return line.dangles, line.part
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
@@ -29,6 +43,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         page, document = _page(spot, corpus), corpus.documents[spot.sentence.doc_id]
         # Capitals in a heading prove nothing, so the running text has to.
         is_meant = document.doc_id in naming[page] or Form.LOWER in corpus.terms.by_key[spot.key].forms
+        is_meant = is_meant and corpus.terms.by_key[spot.key].may_be_spelt(spot.written)
         is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in corpus.terms.by_key)
         if is_meant and not is_own and not document.is_retired:
             headed[page].setdefault(document.doc_id, spot)
@@ -37,8 +52,9 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         chosen = [spot for spot in spots if spot.sentence in titles and spot.sentence.doc_id not in corpus.occasions]
         chosen += [spot for spot in spots if spot not in chosen][: max(0, _MOST_WITH_HEADINGS - len(chosen))]
         others = sorted((by_document[one] for one in by_document if one not in headed[page]), key=len, reverse=True)
-        lines = filter(None, (_best_line(spots, corpus) for spots in others))
-        for spot in (*chosen[:_MOST_TITLES], *islice(lines, max(0, _MOST_WITH_LINES - len(chosen)))):
+        room = max(0, _MOST_WITH_LINES - len(chosen))
+        lines = islice(filter(None, (_best_line(spots, corpus) for spots in others)), room * _LINES_CONSIDERED)
+        for spot in (*chosen[:_MOST_TITLES], *(line.spot for line in sorted(lines, key=_merit)[:room])):
             place = "document" if spot.sentence in titles else "section" if spot.sentence.place == "heading" else "line"
             yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, {"of": place})
 
@@ -47,17 +63,20 @@ def _page(spot: Spot, corpus: Corpus) -> tuple[str, str]:
     return corpus.terms.concept(spot.key), corpus.documents[spot.sentence.doc_id].language
 
 
-def _best_line(spots: list[Spot], corpus: Corpus) -> Spot | None:
-    """Of one document. A line says little alone, but under its guide's title it shows what the thing is needed for."""
+def _best_line(spots: list[Spot], corpus: Corpus) -> _Line | None:
+    """Of a document with no statement. Under its document's title, a line shows where the thing is needed."""
     doc_id, lexicon = spots[0].sentence.doc_id, corpus.lexicon
     if doc_id in corpus.occasions or corpus.documents[doc_id].is_retired or any(map(corpus.is_at_home, spots)):
         return None
-    ranked = [
-        (not lexicon.opens("procedures.verbs", spot.sentence.words), part, number)
-        for number, spot in enumerate(spots)
-        if grammar.is_a_line(spot.sentence) and (part := grammar.part_of(spot, lexicon)) is not Part.ASIDE
+    if any(statements.part_if_said(spot, corpus) is not None for spot in spots):
+        return None
+    lines = [
+        _Line(spot, grammar.dangles(spot.sentence.words, lexicon), part)
+        for spot in spots
+        if grammar.is_a_line(spot.sentence, lexicon) and (part := grammar.part_of(spot, lexicon)) is not Part.ASIDE
+        if not lexicon.regex("@{concepts.statements.pronouns}").search(spot.sentence.words, 0, spot.start)
     ]
-    return spots[min(ranked)[-1]] if ranked else None
+    return min(lines, key=_merit, default=None)
 
 
 def _is_a_topic(heading: Sentence, corpus: Corpus) -> bool:

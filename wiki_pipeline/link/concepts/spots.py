@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.names import is_cjk, singular
+from wiki_pipeline.link.names import is_acronym, is_cjk, singular
 from wiki_pipeline.scripts import ASCII_LOWER, HAN
 from wiki_pipeline.store.tables.corpus import Sentence
 
@@ -52,6 +52,10 @@ class Term(Struct):
     forms: frozenset[Form]
     #: Whether its words are also used in their ordinary sense.
     is_ordinary: bool
+
+    def may_be_spelt(self, written: str) -> bool:
+        """An acronym needs its capitals: "To" is not TO."""
+        return is_acronym(written) or not (self.name.isupper() and is_acronym(self.name))
 
 
 def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexicon: Lexicon) -> Iterator[Spot]:

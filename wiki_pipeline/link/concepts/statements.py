@@ -1,9 +1,8 @@
 """The best of what other documents say of each concept, and the sentences among them that define it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from wiki_pipeline.link.concepts import definitions, grammar
@@ -15,13 +14,14 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
 
 #: A page takes sentences in which the name plays this part until it has so many lines.
-_LINES = {Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8}
+_LINES = {Part.PURPOSE: 12, Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8}
 _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 #: Past the best so many, no sentence of a much-named concept could reach its page.
 _CONSIDERED = 60
 # A paragraph's first sentence has nothing to lean on.
 _AFTER_A_SENTENCE = re.compile(r"[^\d][.!?。！？] ?\n? *\Z")
-_PLAIN_LENGTH, _LONG, _CROWD = 110, 170, 3
+_PLAIN_LENGTH, _CROWD = 110, 3
+_LONGEST = {Part.TOOL: 170, Part.PLACE: 120}
 
 
 class _Said(NamedTuple):
@@ -30,46 +30,52 @@ class _Said(NamedTuple):
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
-    @cache
-    def stands_alone(sentence: Sentence) -> bool:
-        return grammar.stands_alone(sentence, corpus.quote(sentence), corpus.lexicon)
-
     for spots in corpus.by_concept.values():
-        said: dict[Sentence, _Said] = {}
+        defining = definitions.among(spots, corpus)
+        for sentence, spot in defining.items():
+            yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(sentence), sentence)
+        by_standing: dict[tuple[str, bool], dict[Sentence, _Said]] = defaultdict(dict)
         for spot in spots:
-            if grammar.heads_an_entry(spot, corpus.quote(spot.sentence), corpus.lexicon):
-                said[spot.sentence] = _Said(spot, Part.SUBJECT)
-            elif spot.sentence not in said and stands_alone(spot.sentence):
-                said[spot.sentence] = _Said(spot, grammar.part_of(spot, corpus.lexicon))
-        by_standing: dict[tuple[str, bool], list[_Said]] = {}
-        for spot, part in said.values():
-            if part is Part.ASIDE or grammar.leans_on_a_pronoun(spot, part, corpus.lexicon):
-                continue
-            document = corpus.documents[spot.sentence.doc_id]
-            if definitions.defines(spot, corpus) and document.doc_id not in corpus.occasions:
-                yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(spot.sentence), spot.sentence)
-            elif not corpus.is_at_home(spot) and not _is_in_passing(spot, part, corpus):
-                by_standing.setdefault((document.language, document.is_retired), []).append(_Said(spot, part))
+            if spot.sentence not in defining and (part := part_if_said(spot, corpus)) is not None:
+                document = corpus.documents[spot.sentence.doc_id]
+                by_standing[document.language, document.is_retired].setdefault(spot.sentence, _Said(spot, part))
         for (_, is_retired), found in by_standing.items():
-            for line in _chosen(found, corpus)[: _RETIRED_LINES if is_retired else None]:
+            for line in _chosen(list(found.values()), corpus)[: _RETIRED_LINES if is_retired else None]:
                 topic = _topic(line[0].spot.sentence.words, corpus)
                 for spot, part in line:
                     quote, labels = corpus.quote(spot.sentence), {"topic": topic, "part": part.name.lower()}
                     yield from corpus.claim(Kind.STATEMENT, spot.written, quote, spot.sentence, labels)
 
 
+def part_if_said(spot: Spot, corpus: Corpus) -> Part | None:
+    """The name's part in a sentence that can stand on its page. A report of one day tells nothing lasting."""
+    sentence, lexicon = spot.sentence, corpus.lexicon
+    if sentence.doc_id in corpus.occasions or corpus.is_at_home(spot):
+        return None
+    if grammar.heads_an_entry(spot, corpus.quote(sentence), lexicon):
+        return Part.SUBJECT
+    # People who write of a thing write its name properly.
+    is_sloppy = spot.written.isalpha() and spot.written.islower() and corpus.terms.by_key[spot.key].name.istitle()
+    if is_sloppy and spot.start:
+        return None
+    part = grammar.part_of(spot, lexicon)
+    if part not in _LINES or not grammar.stands_alone(spot, corpus.quote(sentence), lexicon):
+        return None
+    if grammar.leans_on_a_pronoun(spot, part, lexicon) or grammar.sets_a_scene(sentence.words, lexicon):
+        return None
+    return None if part > Part.SUBJECT and _is_in_passing(spot, part, corpus) else part
+
+
 def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
-    """A report of one day tells nothing lasting. A sentence with another subject must be short and general."""
-    words = spot.sentence.words
-    if spot.sentence.doc_id in corpus.occasions or part not in _LINES:
-        return True
-    if part is Part.SUBJECT:
-        return False
+    """A sentence with another subject must be short and general."""
+    words, lexicon = spot.sentence.words, corpus.lexicon
     is_crowded = len({corpus.terms.concept(other.key) for other in corpus.by_sentence[spot.sentence]}) > _CROWD
-    # A command, or a check on a list, is about its task.
-    is_chore = words[-1].isalnum() or (" " in words[spot.start : spot.end] and spot.form is Form.CODE)
-    is_past = corpus.lexicon.occurs("concepts.statements.past", words)
-    return is_crowded or is_chore or is_past or len(words.encode()) > _LONG
+    # A command, a step, or a check on a list, is about its task.
+    is_command = " " in words[spot.start : spot.end] and spot.form is Form.CODE
+    is_chore = is_command or words[-1].isalnum() or spot.sentence.place == "step"
+    is_particular = lexicon.occurs("concepts.statements.past", words) or not grammar.is_general(spot, lexicon)
+    is_in_a_side_clause = lexicon.occurs("concepts.statements.subordinators", words[: spot.start])
+    return is_crowded or is_in_a_side_clause or is_chore or is_particular or len(words.encode()) > _LONGEST[part]
 
 
 def part_in(claim: Claim) -> Part:

@@ -137,7 +137,7 @@ class Terms:
         name = min(candidate.spellings, key=lambda one: (len(one), one))
         if name_key in self._added:
             return True
-        lists = ("concepts.names.ordinary", "subjects.formats", "linking.generic")
+        lists = (*titles.NO_NAMES, "linking.generic")
         if len(name) < 2 or any(lexicon.lists(one, form) for one in lists for form in (name, name.removesuffix("s"))):
             return False
         if not name.isupper() and lexicon.lists("subjects.function_words", name):
@@ -156,7 +156,9 @@ class Terms:
         capitalised = [word for word in name.split() if word.istitle()]
         if any(lexicon.lists(one, word) for word in capitalised for one in _NO_PART_OF_A_NAME):
             return False
-        is_field = any(lexicon.lists(one, last) for one in lists[:2]) and not lexicon.lists("subjects.kinds", last)
+        is_field = any(lexicon.lists(one, last) for one in titles.NO_NAMES) and not lexicon.lists(
+            "subjects.kinds", last
+        )
         return not (others and is_field) and titles.may_name_a_thing(name, lexicon)
 
     def _term(self, name_key: str, spots: list[Spot]) -> Term:
@@ -165,6 +167,8 @@ class Terms:
         written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.BARE, Form.CODE))
 
         def is_sloppy(spelling: str) -> bool:
+            if not spelling.isupper() and self._lexicon.lists("subjects.function_words", spelling):
+                return True
             return spelling.islower() and count[Form.NAME] > 0 and not is_identifier(spelling)
 
         name = min(candidate.spellings, key=lambda one: (is_sloppy(one), -written[one], one))
@@ -268,6 +272,4 @@ def _is_fragment(spots: list[Spot]) -> bool:
 
 
 def _means(term: Term, spot: Spot) -> bool:
-    if term.name.isupper() and is_acronym(term.name) and not is_acronym(spot.written):
-        return False
-    return spot.form in term.forms
+    return spot.form in term.forms and term.may_be_spelt(spot.written)

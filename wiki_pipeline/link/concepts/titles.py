@@ -6,6 +6,8 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.names import is_cjk, is_identifier
 
+#: The lists of words that have capitals in every organisation.
+NO_NAMES = ("concepts.names.ordinary", "subjects.formats", "subjects.times")
 _MOST_WORDS = 6
 _MOST_CHARACTERS = 12
 _DATE = (

@@ -15,6 +15,7 @@ _NEAR, _MODIFIERS = 120, 3
 _IS_NAME = re.compile(NAME)
 _ATTACHED = re.compile(rf"(?<!part )\b(?:of|for|in|with|from) (?:[\w-]+ |{NAME} ){{0,2}}\Z")
 _CIRCUMSTANCE = re.compile(rf" (?:for|in|on|within) (?:the |our |each )?(?:{NAME}|[\w-]+)(?: [\w-]+)?")
+_PASSIVE = re.compile(r" (?:is|are) (?:[a-z]+(?:ed|en)|built|run|kept|held) ")
 _APPOSITION = re.compile(r", (?:an?|the|our|which) [^,;:]{1,80},| [-–—] (?:an?|the|our) [^,;:–—]{1,80} [-–—]")
 
 
@@ -44,6 +45,7 @@ class Grammar:
         stops += [sentence + "relatives", prose + "auxiliaries", prose + "determiners", "subjects.determiners"]
         self._stops = frozenset(word for key in stops for word in lexicon.entry(key))
         self._speakers = frozenset(lexicon.entry(prose + "speakers"))
+        self._makers = frozenset(lexicon.entry("linking.makers"))
         self._gerunds = frozenset(lexicon.entry(prose + "gerunds"))
         self._pronouns = frozenset(lexicon.entry(prose + "pronouns"))
         adverb = rf"(?:{words(sentence + 'adverbs', prose + 'adverbs')}|\b[a-z]{{3,}}ly\b)"
@@ -83,6 +85,8 @@ class Grammar:
             end = self._before_adverbs(text, helper.start())
         elif shape is Shape.BASE and text.endswith(" to", 0, end):
             return self._tools(text, end - len(" to"))
+        elif shape is Shape.PARTICIPLE and text.endswith(" and", 0, end):
+            return self._goes_on(text, end)
         elif shape in (Shape.GERUND, Shape.PARTICIPLE):
             return self._modified(text, verb, end)
         if (word := text[:end].rpartition(" ")[2]).lower() in self._speakers:
@@ -152,6 +156,11 @@ class Grammar:
         nouns, close = self._nouns(text, 0, end)
         return nouns if self._described.match(text, close, end) else []
 
+    def _goes_on(self, text: str, end: int) -> list[Noun]:
+        """ "A is written in Go and deployed to B"."""
+        nouns, close = self._nouns(text, 0, end)
+        return nouns if _PASSIVE.match(text, close) and self.keeps_subject(text, close, end) else []
+
     def _modified(self, text: str, verb: Verb, end: int) -> list[Noun]:
         """ "A, hosted in B" and "A running on B"."""
         first = verb.phrase.text.partition(" ")[0]
@@ -200,6 +209,8 @@ class Grammar:
                     end = at
             elif word in self._speakers or word in self._pronouns:
                 return (Noun(WE if word in self._speakers else IT, start), at) if token.start() == start else None
+            elif word in self._makers:
+                continue
             elif not modifiers and (word in self._determiners or (is_determined and word == "of")):
                 is_determined = True
             elif modifiers < _MODIFIERS and (is_determined or "-" in word) and self._may_modify(word):

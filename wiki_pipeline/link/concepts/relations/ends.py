@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots
+from wiki_pipeline.link.concepts.titles import NO_NAMES
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.tables.corpus import Sentence
 
@@ -21,7 +22,7 @@ _CAPITALS = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]+(?: [A-Z][A-Za-z0-9]+){0,3
 _WORD = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]+(?:-[a-z0-9]+)*")
 _COMMAND = re.compile(r"(?<![^ (])`([a-z]+) ")
 _JOINED_ON = re.compile(r" (?:and|of|for|&) [A-Z]")
-_NO_NAMES = ("concepts.names.ordinary", "subjects.formats", "linking.generic", "subjects.vague", "subjects.kinds")
+_NO_NAMES = (*NO_NAMES, "linking.generic", "subjects.vague", "subjects.kinds")
 _NO_FIRST_WORDS = (
     "subjects.vague",
     "subjects.function_words",
