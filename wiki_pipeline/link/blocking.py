@@ -86,7 +86,9 @@ class _Index:
             is_alike = score >= _NEARLY_THE_SAME and name.form.version == near.form.version
             return score * is_alike, reason
         if name.is_alias or near.is_alias:
-            return _BY_EVIDENCE * (score >= _NEARLY_THE_SAME), "one is like an alias of the other"
+            # A short form and a number are as often another product: "AD 2020".
+            likely = _LIKELY if name.form.version != near.form.version else _BY_EVIDENCE
+            return likely * (score >= _NEARLY_THE_SAME), "one is like an alias of the other"
         if _as_initials(name) in near.form.initials:
             is_shared = not one.is_spelt_out and self._profiles.share_a_context(one, other)
             return _BY_EVIDENCE * is_shared, "one name is the initials of the other, and they are used together"
@@ -103,8 +105,9 @@ class _Index:
             needed = _LIKELY_FOR_A_RELEASE if name.form.version else _LIKELY
         return score * (score >= needed), reason
 
-    def right_to_stay(self, profile: Profile) -> tuple[bool, bool, int, int]:
-        return not profile.entity.defined, not self._names[profile][0].form.plain, -profile.claims, profile.place
+    def right_to_stay(self, profile: Profile) -> tuple[bool, bool, bool, int, int]:
+        form = self._names[profile][0].form
+        return not profile.entity.defined, bool(form.version), not form.plain, -profile.claims, profile.place
 
     def _near(self, name: _Name) -> list[_Name]:
         shared: dict[_Name, float] = defaultdict(float)

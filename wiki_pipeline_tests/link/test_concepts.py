@@ -158,6 +158,14 @@ def test_forms_that_the_text_joins_are_one_concept(build_wiki, texts, forms):
     assert len({wiki.page(form).entity_id for form in forms}) == 1
 
 
+@pytest.mark.parametrize(("other", "things"), [("Oracle", 3), ("AWS", 1)])
+def test_two_makers_products_of_one_name_are_two_things(build_wiki, other, things):
+    forms = ["Quillon", "Amazon Quillon", f"{other} Quillon"]
+    texts = [f"{what} are kept in {form}." for form in forms for what in ("Maps", "Keys", "Bills")]
+    wiki = build_wiki(documents(*texts)).wiki()
+    assert len({wiki.page(form).entity_id for form in forms}) == things
+
+
 def test_the_plural_of_one_acronym_is_not_another_acronym(build_wiki):
     glossary = "# Glossary\n\n- **PAA** - Partner access agreement.\n- **PaaS** - Platform as a service.\n"
     named = documents("We sign Partner Access Agreements (PAAs) yearly.", "Keep PAAs on file.", "We run on PaaS.")

@@ -15,7 +15,7 @@ VOCABULARY = Vocabulary()
 AT_LENGTH = "It is in use. " * 50
 
 
-def queue(*names, texts=None, calls=(), aliases=(), decisions=(), kind=CONCEPT):
+def queue(*names, texts=None, calls=(), aliases=(), decisions=(), kind=CONCEPT, pair=set):
     """The pairs in the queue, best first, of a wiki with a page for each name."""
     pages = dict.fromkeys(names, "It is in use.") | (texts or {})
     documents = [Document(name, name, name, name, "en", text) for name, text in pages.items()]
@@ -24,7 +24,7 @@ def queue(*names, texts=None, calls=(), aliases=(), decisions=(), kind=CONCEPT):
     claims += [Claim(a + b, "", a, "alias", b, a, "s", 0, 1, b, {}) for a, b in aliases]
     tables = link.cluster(Tables({Document: documents, Claim: claims, Decision: decisions}), Tables(), VOCABULARY)
     tables = tables.with_rows({Entity: [replace(row, kind=kind) for row in tables.rows(Entity)]})
-    return [set(item.subjects) for item in review_items(link.relate(tables, VOCABULARY), VOCABULARY)]
+    return [pair(item.subjects) for item in review_items(link.relate(tables, VOCABULARY), VOCABULARY)]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,10 @@ def test_guides_are_proposed_only_when_their_titles_are_nearly_the_same():
 def test_the_merge_that_would_change_most_comes_first():
     calls = [(name, f"{name} peer {n}") for name in ("Mailer", "Mailer 2") for n in range(3)]
     assert queue("Ledger", "Ledger 2", "Mailer", "Mailer 2", calls=calls)[0] == {"Mailer", "Mailer 2"}
+
+
+def test_a_merge_with_a_release_keeps_the_name_that_has_no_number():
+    assert queue("Ledger 2019", "Ledger Standard Edition", pair=tuple) == [("Ledger Standard Edition", "Ledger 2019")]
 
 
 def test_the_queue_is_short_and_an_answer_makes_room_for_the_next_pair():

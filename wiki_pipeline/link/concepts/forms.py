@@ -92,7 +92,10 @@ def with_makers(
             longer[key(rest)].append((name_key, maker))
     pairs = []
     for short_key, found in longer.items():
-        short = terms[short_key]
+        short, brands = terms[short_key], lexicon.entry("linking.brands")
+        makers = {brands.get(one.lower(), one.lower()) for _, one in found if lexicon.lists("linking.makers", one)}
+        if len(makers) > 1:  # each makes its own
+            continue
         alone = {spot.sentence.doc_id for spot in spots[short_key] if spot.form in (Form.NAME, Form.OPENING)}
         for long_key, maker in found:
             written = [spot.sentence for spot in spots[long_key] if spot.written == terms[long_key].name]
