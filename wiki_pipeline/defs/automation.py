@@ -6,7 +6,6 @@ from typing import Any
 
 import dagster as dg
 import msgspec
-from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 from msgspec import Struct
 
 from wiki_pipeline.compiler import retention
@@ -14,13 +13,15 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.compiler.plan import Plan, make_plan, scan
 from wiki_pipeline.defs import candidate, partitions, runs
-from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB
+from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, PUBLISH_JOB
+from wiki_pipeline.defs.resources import BUILD_TAG
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import lock, versions
 
 #: How often the sensor tries the same work before it waits for a change, or for the night.
 _MOST_TRIES = 3
+_LATEST_BACKFILLS = 10
 
 Tick = dg.SkipReason | list[dg.RunRequest]
 
@@ -40,7 +41,9 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
         return dg.SkipReason("A build is under way.")
     runs.close_dead_runs(instance)
     candidate.note_release(instance, home)
-    if runs.unfinished_runs(instance) or _is_backfilling(instance):
+    # An automation condition launches only the SQL models, which no build has to wait for.
+    building = [run for run in runs.unfinished_runs(instance) if "dagster/auto_materialize" not in run.tags]
+    if building or _is_backfilling(instance):
         return dg.SkipReason("Runs are under way. Changes are picked up after them.")
 
     def move_on(cursor: _Cursor, result: Tick) -> Tick:
@@ -85,7 +88,7 @@ def _publish_request(build: Build) -> dg.RunRequest:
 
 
 def _is_backfilling(instance: dg.DagsterInstance) -> bool:
-    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))
+    return any(backfill.status.name == "REQUESTED" for backfill in instance.get_backfills(limit=_LATEST_BACKFILLS))
 
 
 def _waits_after_rollback(home: Home, plan: Plan) -> bool:

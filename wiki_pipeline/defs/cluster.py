@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
 from dagster_celery import celery_executor
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
@@ -73,7 +72,7 @@ def run_on_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _run(home: str, ref: InstanceRef, tags: dict[str, str], config: Mapping[str, Any], batch: Batch) -> Batch:
+def _run(home: str, ref: Any, tags: dict[str, str], config: Mapping[str, Any], batch: Batch) -> Batch:
     job = dg.build_reconstructable_job(__name__, documents_job.__name__, (home,))
     with dg.DagsterInstance.from_ref(ref) as instance:
         result = dg.execute_job(job, instance, config, tags | batch.tags, asset_selection=batch.assets)

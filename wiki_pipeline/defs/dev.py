@@ -2,11 +2,10 @@
 
 import logging
 import os
+import runpy
 import sys
 import warnings
 from typing import NoReturn
-
-from dagster._cli import cli
 
 from wiki_pipeline.compiler.plan import make_plan, scan
 from wiki_pipeline.defs import partitions, runs
@@ -33,4 +32,6 @@ def serve(home: Home, host: str, port: int) -> NoReturn:
     # `dagster dev`. Neither is of use to someone who typed `wiki dev`.
     warnings.filterwarnings("ignore", "Function `dev_command`")
     logging.getLogger("dagster").addFilter(lambda record: "Found a dagster instance" not in record.getMessage())
-    sys.exit(cli(["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]))
+    sys.argv[1:] = ["dev", "--module-name", "wiki_pipeline.definitions", "--host", host, "--port", str(port)]
+    runpy.run_module("dagster", run_name="__main__")
+    sys.exit()

@@ -15,6 +15,7 @@ from wiki_pipeline.defs import metadata, partitions
 from wiki_pipeline.defs.event_log import EventLog
 from wiki_pipeline.hashing import code_version
 from wiki_pipeline.home import Home
+from wiki_pipeline.llm import Models
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import ListedFile
 
@@ -45,11 +46,13 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
         code_version=Extractors.version(home),
         metadata=metadata.schema(Claim),
     )
-    def extractions(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> None:
+    def extractions(
+        context: dg.AssetExecutionContext, build: dg.ResourceParam[Build], models: dg.ResourceParam[Models]
+    ) -> None:
         """Each section's claims, found by rules and any model, and checked against the text."""
         results = extract_files(build, _files(context, build))
         _record(context, EXTRACTING, ((r.file, _describe_extraction(r)) for r in results))
-        context.add_asset_metadata(metadata.model_usage(build))
+        context.add_asset_metadata(metadata.model_usage(models))
 
     return [parsed_docs, extractions]
 

@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import sqlalchemy
-from dagster import EventLogEntry
-from dagster._core.events import ASSET_EVENTS
+from dagster import DagsterEventType, EventLogEntry
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
+
+_BATCHED = {DagsterEventType.ASSET_MATERIALIZATION, DagsterEventType.ASSET_MATERIALIZATION_PLANNED}
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
@@ -41,7 +42,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
 
     def store_event_batch(self, events: Sequence[EventLogEntry]) -> None:
         """In one transaction, with each asset's own row updated once, as Dagster does for PostgreSQL."""
-        if not all(event.get_dagster_event().event_type in ASSET_EVENTS for event in events):
+        if not all(event.get_dagster_event().event_type in _BATCHED for event in events):
             super().store_event_batch(events)
             return
         table = SqlEventLogStorageTable

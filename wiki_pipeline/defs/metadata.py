@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
+import pyarrow.parquet as pq
 
 from wiki_pipeline import markup
-from wiki_pipeline.compiler import draft
-from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.llm import Models
 from wiki_pipeline.store.columns import columns
+from wiki_pipeline.store.files import Store
+from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.row import Row
 
-#: One group for all six assets, because the UI shows several groups collapsed.
+#: One group for all stages, because the UI shows several groups collapsed.
 GROUP = "wiki"
 _PREVIEW_ROWS, _PREVIEW_WIDTH = 8, 70
 
@@ -24,14 +26,15 @@ def schema(table: type[Row]) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(described), "dagster/table_name": table.table}
 
 
-def summary(build: Build, main: type[Row], *others: type[Row]) -> dict[str, Any]:
-    """The number of rows of each table as the build has left it, and the first rows of the main one."""
-    manifest, tables = draft.load(build, after=draft.STAGES[0])
-    rows = tables.rows(main)
-    names = [column.name for column in columns(main)]
-    shown = preview(names, [[getattr(row, name) for name in names] for row in rows[:_PREVIEW_ROWS]])
-    counts = {table.table: manifest.tables[table.table].rows for table in (main, *others)}
-    return {"dagster/row_count": len(rows), **counts, "preview": shown}
+def first_rows(store: Store, manifest: Manifest, table: type[Row]) -> dict[str, Any]:
+    """With the number of rows. Only the first shard is opened."""
+    stored = manifest.tables.get(table.table)
+    if not stored or not stored.rows:
+        return {"dagster/row_count": 0}
+    with pq.ParquetFile(store.local(stored.files[0])) as shard:
+        first = next(shard.iter_batches(_PREVIEW_ROWS))
+    shown = preview(first.schema.names, [list(row.values()) for row in first.to_pylist()])
+    return {"dagster/row_count": stored.rows, "preview": shown}
 
 
 def preview(
@@ -45,8 +48,8 @@ def preview(
     return dg.MetadataValue.md(markup.table(list(header), [list(map(cell, row)) for row in rows[:most]]))
 
 
-def model_usage(build: Build) -> dict[str, Any]:
+def model_usage(models: Models) -> dict[str, Any]:
     """What the build has spent so far, in all of its runs."""
-    usage = build.models.usage()
+    usage = models.usage()
     totals = ("calls", "input_tokens", "output_tokens") if usage else ()
     return {f"model_{name}": sum(getattr(use, name) for use in usage) for name in totals}

@@ -1,7 +1,6 @@
 """Materializes what a plan makes due, in this process and in the home's instance."""
 
 import dagster as dg
-from dagster._core.errors import DagsterAssetCheckFailedError
 from sqlalchemy.exc import DBAPIError
 
 from wiki_pipeline import progress
@@ -11,7 +10,8 @@ from wiki_pipeline.compiler.extraction import EXTRACTING
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.instance import open_instance
-from wiki_pipeline.defs.jobs import BUILD_TAG, DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
+from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
+from wiki_pipeline.defs.resources import BUILD_TAG
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.store import versions
 
@@ -63,11 +63,21 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
             run(DOCUMENTS_JOB, batch.tags, batch.assets)
     try:
         run(PUBLISH_JOB, {})
-    except DagsterAssetCheckFailedError:
+    except dg.DagsterError:
+        if not _was_blocked(instance, build):
+            raise
         checks.require_all(build)  # says what the check found
         if not versions.state(build.store).held:
             raise
     return None
+
+
+def _was_blocked(instance: dg.DagsterInstance, build: Build) -> bool:
+    """Whether a blocking check failed in the build's publishing run."""
+    runs = instance.get_runs(dg.RunsFilter(job_name=PUBLISH_JOB, tags={BUILD_TAG: build.id}))
+    checked = dg.DagsterEventType.ASSET_CHECK_EVALUATION
+    events = (entry.get_dagster_event() for run in runs for entry in instance.all_logs(run.run_id, checked))
+    return any(check.blocking and not check.passed for check in (event.asset_check_evaluation_data for event in events))
 
 
 def unfinished_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:

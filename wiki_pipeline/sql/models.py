@@ -11,7 +11,7 @@ from wiki_pipeline.errors import WikiError
 LAYERS = ("staging", "marts", "checks")
 _REF = re.compile(r"""\{\{\s*ref\(\s*["'](\w+)["']\s*\)\s*\}\}""")
 _AS_VIEW = re.compile(r"""\{\{\s*config\(\s*materialized\s*=\s*["']view["']\s*\)\s*\}\}""")
-_STORED_TABLE = re.compile(r"""\b(?:from|join)\s+"?store"?\.""", re.IGNORECASE)
+_STORED_TABLE = re.compile(r"""\b(?:from|join)\s+"?store"?\."?(\w*)""", re.IGNORECASE)
 
 
 class Model(NamedTuple):
@@ -30,6 +30,11 @@ class Model(NamedTuple):
         return _REF.findall(self.text)
 
     @property
+    def stored_tables(self) -> list[str]:
+        """Those that it reads as `store.name`, as they were before any model of that name."""
+        return [name.lower() for name in _STORED_TABLE.findall(self.text)]
+
+    @property
     def is_view(self) -> bool:
         """Whether wiki.duckdb holds its query, and not its rows."""
         return bool(_AS_VIEW.search(self.text))
@@ -46,7 +51,7 @@ def load_models(home: Path | None = None) -> list[Model]:
         for path in sorted(root.rglob("[!.]*.sql")):
             folder = path.relative_to(root).parts[0]
             model = Model(path.stem, folder if folder in LAYERS else "marts", path, _read(path))
-            if model.is_view and _STORED_TABLE.search(model.text):
+            if model.is_view and model.stored_tables:
                 raise WikiError(f"The SQL model {path} is a view, so it cannot read `store.`: wiki.duckdb has none.")
             # A check makes no table, so it may be named after the one that it checks.
             models[f"checks/{model.name}" if model.layer == "checks" else model.name] = model

@@ -23,19 +23,6 @@ def materialized(instance, asset):
     return [(record.run_id, record.asset_materialization.metadata) for record in records]
 
 
-def test_the_asset_graph_is_six_described_assets_in_a_line(tmp_path):
-    loaded = definitions(Home(tmp_path))
-    dg.Definitions.validate_loadable(loaded)
-    graph = loaded.resolve_asset_graph()
-    nodes = [graph.get(key) for key in graph.toposorted_asset_keys]
-    assert [node.key.to_user_string() for node in nodes] == ORDER
-    assert [node.parent_keys for node in nodes[1:]] == [{node.key} for node in nodes[:-1]]
-    assert [node.is_partitioned for node in nodes] == [True, True, False, False, False, False]
-    assert all(node.description and node.code_version and node.metadata["dagster/column_schema"] for node in nodes)
-    blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
-    assert blocking == {"exact_spans", "unique_keys", "links", "gate"}
-
-
 def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_a_run(build_wiki):
     project = build_wiki(FILES, dagster=True)
     report = project.build({"1.md": "# one\n\nNew.\n", "4.md": "# four\n\nNew.\n", "5.md": None}, dagster=True)
@@ -50,6 +37,21 @@ def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_
             assert len({metadata["fingerprint"].value for _, metadata in later}) == 2
         counts = [metadata["dagster/row_count"].value for _, metadata in materialized(instance, "entity_clusters")]
         assert counts == [6, 5]
+        assert [len(materialized(instance, asset)) for asset in ("discovery", "summaries")] == [2, 2]
+
+
+def test_a_data_version_changes_only_with_what_the_asset_hands_on(build_wiki):
+    project = build_wiki(FILES, dagster=True)
+    project.configure('title = "Renamed"')
+    project.build(dagster=True)
+    with open_instance(Home(project.home)) as instance:
+
+        def is_changed(asset):
+            records = instance.fetch_materializations(dg.AssetKey(asset), limit=2).records
+            new, old = (record.asset_materialization.tags["dagster/data_version"] for record in records)
+            return new != old
+
+        assert list(filter(is_changed, ORDER[2:])) == ["wiki_pages", "indexes"]
 
 
 def test_materializing_one_asset_at_a_time_as_the_ui_does_gives_the_same_wiki(build_wiki, tmp_path):

@@ -48,5 +48,7 @@ def test_under_wiki_dev_a_file_dropped_into_a_bucket_is_answered_from(tmp_path, 
             bucket.put_object(Key="mailer.md", Body="# mailer\n\nThe mailer is a service that sends mail.\n")
             assert "sends mail" in wait_until(lambda: answer("What is the mailer?"), 400)
             runs = graphql(port, "{ runsOrError { ... on Runs { results { jobName } } } }")["runsOrError"]
-            assert [run["jobName"] for run in runs["results"]] == ["publish", "documents"] * 2
-            assert len(graphql(port, "{ assetNodes { id } }")["assetNodes"]) == 6
+            jobs = [run["jobName"] for run in runs["results"]]
+            assert [job for job in jobs if job != "__ASSET_JOB"] == ["publish", "documents"] * 2
+            mart = '{ assetNodes(assetKeys: [{path: ["sql", "dependencies"]}]) { assetMaterializations { runId } } }'
+            wait_until(lambda: graphql(port, mart)["assetNodes"][0]["assetMaterializations"], 400)
