@@ -15,7 +15,7 @@ from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables import all_tables
-from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
+from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, ListedPicture
 from wiki_pipeline.store.tables.pages import Image
 
 
@@ -54,7 +54,8 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
     for file in versions.tables_of(store, last).rows(BuiltFile):
         needed |= {parsed_file(file.parsed or ""), extraction_file(file.extracted or "")}
         needed.add(failure_file(home, file.parse_key))
-    needed |= {file.uri.removeprefix(IN_STORE) for file in versions.tables_of(store, last).rows(ListedFile)}
+    for listed in (ListedFile, ListedPicture):
+        needed |= {file.uri.removeprefix(IN_STORE) for file in versions.tables_of(store, last).rows(listed)}
     needed |= {row.file for one in manifests for row in versions.tables_of(store, one).rows(Image)}
     folders += ["parsed", "extracted", "failed", "unpacked", images.FOLDER]
     unused = [name for folder in folders for name in store.names(folder) if name not in needed]

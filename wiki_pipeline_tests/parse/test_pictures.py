@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 
 import docx
 import pptx
@@ -107,3 +108,12 @@ def test_a_picture_file_is_a_document_only_if_it_has_text_and_no_document_shows_
     again = project.build()
     assert not again.published and (again.documents.unchanged, again.documents.skipped) == (2, counts.skipped)
     assert [finding.paths for finding in project.wiki().health("unread").findings] == [("logo.png",)]
+
+
+def test_a_picture_in_an_archive_is_kept_until_a_document_shows_it(build_wiki, no_ocr):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("plan.png", saved(Image.new("RGB", (90, 90), "blue"), "PNG"))
+    project = build_wiki({"site.zip": file.getvalue(), "boiler.md": "# Boiler\n\nIt heats.\n"})
+    project.wiki().gc()
+    project.build({"boiler.md": "# Boiler\n\nIt heats.\n\n![Plan](site.zip/plan.png)\n"})
+    assert re.search(r"images/\w+\.png", project.wiki().page("Boiler").markdown)
