@@ -110,6 +110,12 @@ class _Script:
         self.tables[table.id.casefold()] = table
         for part in create.this.expressions:
             self._add(table, part, dialect)
+        for partitions in create.find_all(exp.PartitionedByProperty):  # Hive declares those columns only there
+            for column in partitions.find_all(exp.ColumnDef):
+                self._add(table, column, dialect)
+        for copy in create.find_all(exp.LikeProperty, exp.InheritsProperty, exp.PartitionedOfProperty, exp.Clone):
+            for parent in filter(None, map(self._known, reversed(list(copy.find_all(exp.Table))))):
+                table.columns = parent.columns | table.columns
         if isinstance(query := create.expression, exp.Query):
             if not table.columns:
                 table.columns = {name: Column(name) for name in query.named_selects if name not in ("", "*")}

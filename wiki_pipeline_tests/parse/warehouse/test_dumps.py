@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -152,3 +153,20 @@ def test_a_versioned_ref_means_that_version(call, table):
     nodes["test.p.u"] = test | {"resource_type": "test"}
     document = read(json.dumps({"metadata": {"dbt_schema_version": "/dbt/manifest/v12"}, "nodes": nodes}), ".json")
     assert values(document, "key", f"s.{table}") == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        ("(extra text) INHERITS (shop.base)", ["id", "day", "extra"]),
+        ("PARTITION OF shop.base FOR VALUES FROM (1) TO (5)", ["id", "day"]),
+        ("(LIKE shop.base INCLUDING ALL)", ["id", "day"]),
+        ("LIKE shop.base", ["id", "day"]),
+        ("CLONE shop.base", ["id", "day"]),
+        ("(id bigint) PARTITIONED BY (region string) STORED AS PARQUET", ["id", "region"]),
+    ],
+)
+def test_a_table_has_the_columns_that_it_takes_from_elsewhere(definition, expected):
+    script = f"CREATE TABLE shop.base (id int, day date);\nCREATE TABLE shop.copy {definition};"
+    text = ddl.read(script).text
+    assert re.findall(r"(?m)^\| ([a-z]+) \|", text.partition("## shop.copy")[2]) == expected
