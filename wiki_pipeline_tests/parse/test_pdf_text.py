@@ -134,3 +134,22 @@ def test_a_picture_is_kept_as_the_page_shows_it():
     assert re.fullmatch(
         r"The plan\.\n\n!\[Picture on page 1\]\(embedded:\w{32}\.png\)\n", text_of(at(100, 700, "The plan.") + picture)
     )
+
+
+def test_a_table_that_rules_only_its_columns_keeps_its_rows():
+    lines = [("Wrap", "4", "48.00"), ("Crates of", "10", "75.00"), ("oak", "", ""), ("Delivery", "1", "20.00")]
+    body = "".join(f"{100 + 100 * column} 300 100 100 re S\n" for column in range(3)) + "".join(
+        at(105 + 100 * column, 385 - 15 * row, text)
+        for row, line in enumerate(lines)
+        for column, text in enumerate(line)
+    )
+    rows = "| Wrap | 4 | 48.00 |\n| Crates of oak | 10 | 75.00 |\n| Delivery | 1 | 20.00 |\n"
+    assert text_of(ruled(["Item", "Count", "Sum"]) + body).endswith(rows)
+
+
+def test_clauses_whose_labels_stand_apart_are_no_table():
+    clauses = [("4.1", "It runs a year."), ("4.2", "It ends"), ("(a)", "by post, or"), ("(b)", "by hand.")]
+    page = "".join(
+        at(100, 700 - 12 * n, label) + at(140, 700 - 12 * n, text) for n, (label, text) in enumerate(clauses)
+    )
+    assert text_of(page) == "\n\n".join(map(" ".join, clauses)) + "\n"

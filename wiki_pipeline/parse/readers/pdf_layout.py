@@ -1,5 +1,6 @@
 """The words of a PDF page, put into lines and tables in reading order."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,6 +12,8 @@ from wiki_pipeline.parse.readers.right_to_left import in_reading_order
 _BOLD = ("bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx", "simhei")
 #: A gap of more than this many times the type size divides cells or columns.
 _WIDE_GAP = 0.9
+#: The labels of clauses, which Markdown's lists lack.
+CLAUSE = re.compile(r"\((?:[a-z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})[.)](?=\s|$)|\d{1,2}(?:\.\d{1,2})+\.?(?=\s|$)")
 
 
 @dataclass
@@ -163,7 +166,8 @@ def _aligned_run(lines: list[Line], start: int) -> tuple[int, list[tuple[float, 
     columns: list[tuple[float, float]] = []
     end = start
     for line in lines[start:]:
-        is_item = len(line.cells) == 2 and list_marker(f"{_joined(line.cells[0])} ") and len(line.cells[0]) == 1
+        label = line.words[0].text if len(line.cells) == 2 and len(line.cells[0]) == 1 else ""
+        is_item = list_marker(f"{label} ") or (end == start and CLAUSE.fullmatch(label))
         is_far = end > start and line.top - lines[end - 1].bottom > 2 * line.size
         if line.words[0].is_block or line.monospaced or is_item or is_far:
             break

@@ -1,15 +1,16 @@
 """From the letters and rules of a PDF page to its lines, whichever way they run."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from pdfplumber.page import Page
 from pdfplumber.utils import extract_words
 
-from wiki_pipeline.parse.readers import pdf_letters
+from wiki_pipeline.parse.readers import pdf_letters, symbols
 from wiki_pipeline.parse.readers.pdf_forms import filled_in
 from wiki_pipeline.parse.readers.pdf_layout import Line, Word, in_order, in_rows, is_spread
 from wiki_pipeline.parse.readers.pdf_letters import Box, Letter
@@ -17,6 +18,7 @@ from wiki_pipeline.parse.readers.right_to_left import has_right_to_left, is_righ
 
 _MARGIN = 0.1  # of a page's height, where running heads and page numbers lie
 _MOST_BOXES = 200
+_FIGURE = re.compile(r"[-−]?(?:[$€£¥]|[A-Z]{3})? ?\d[\d.,' ]*+(?:[$€£¥%]|[A-Z]{3})?")
 
 
 def lines_of(page: Any) -> list[Line]:
@@ -32,6 +34,9 @@ def lines_of(page: Any) -> list[Line]:
     sides = []
     for turn, view in views.items():
         own = [letter for letter, its in zip(view.chars, turns, strict=True) if its == turn]
+        for letter in own:
+            if letter["text"] >= chr(symbols.PRIVATE):
+                letter["text"] = symbols.as_shown(letter["text"], str(letter["fontname"]), private_only=True)
         values = filled_in(view, own) if turn == main else []
         if turn and turn != main:  # a stamp along the edge
             pdf_letters.erase(
@@ -97,7 +102,7 @@ class _Side:
             # The same table is found from each side, and belongs to the one from which most of its cells are read.
             if others and _cells_with(table, others) > _cells_with(table, own):
                 continue
-            rows = [row for row in (self._row(row, own + others) for row in table.rows) if any(row)]
+            rows = [row for ruled in table.rows for row in self._rows(ruled, own + others) if any(row)]
             columns = [column for column in zip(*rows, strict=True) if any(column)][:: -1 if self.is_mirrored else 1]
             filled = sum(bool(cell) for column in columns for cell in column)
             if len(rows) > 1 and len(columns) > 1 and filled > len(rows) * len(columns) / 4:
@@ -120,9 +125,18 @@ class _Side:
             line.at_edge = line.bottom - top < _MARGIN * height or line.top - top > (1 - _MARGIN) * height
         return lines
 
-    def _row(self, row: Any, letters: list[Letter]) -> list[str]:
+    def _rows(self, row: Any, letters: list[Letter]) -> list[list[str]]:
+        """The rows between two rules. Invoices rule only their columns, and each figure in those starts a row."""
         letters = list(filter(Box(*row.bbox).holds, letters))
-        return [self._cell(list(filter(Box(*cell).holds, letters))) if cell else "" for cell in row.cells]
+        cells = [list(filter(Box(*cell).holds, letters)) if cell else [] for cell in row.cells]
+        texts = list(map(self._cell, cells))
+        stacks = [cell for cell, text in zip(cells, texts, strict=True) if _is_stack_of_figures(text)]
+        tops = max(([line.top for line in in_rows(self._words(cell))] for cell in stacks), key=len, default=[])
+        as_long = sum(text.count("\n") + 1 >= len(tops) for text in texts)
+        if len(stacks) * len(tops) < 3 or as_long <= max(1, sum(map(bool, texts)) / 2):
+            return [texts]
+        bands = [Box(-1e9, top, 1e9, bottom) for top, bottom in pairwise([-1e9, *tops[1:], 1e9])]
+        return [[self._cell(list(filter(band.holds, cell))) for cell in cells] for band in bands]
 
     def _cell(self, letters: list[Letter]) -> str:
         by_turn: dict[int | None, list[Letter]] = {}
@@ -153,6 +167,10 @@ class _Side:
     def _word(self, text: str, box: Box, **fields: Any) -> Word:
         left, right = (-box.right, -box.left) if self.is_mirrored else (box.left, box.right)
         return Word(text, left, right, box.top, box.bottom, is_mirrored=self.is_mirrored, **fields)
+
+
+def _is_stack_of_figures(text: str) -> bool:
+    return "\n" in text and all(map(_FIGURE.fullmatch, text.split("\n")))
 
 
 def _cells_with(table: Any, letters: list[Letter]) -> int:

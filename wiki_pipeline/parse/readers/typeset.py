@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers.draft import Draft, link, list_marker
-from wiki_pipeline.parse.readers.pdf_layout import Line
+from wiki_pipeline.parse.readers.pdf_layout import CLAUSE, Line
 from wiki_pipeline.scripts import WRAPS_ANYWHERE
 
 Rows = list[list[str]]
@@ -95,6 +95,9 @@ def _continues(group: list[Line], line: Line, usual_gap: float) -> bool:
     if line.monospaced:
         return 0 <= gap + line.size < 4 * line.size
     if abs(above.size - line.size) > 0.5 or above.bold != line.bold or list_marker(line.text):
+        return False
+    follows_clause = CLAUSE.match(group[0].text) and abs(line.left - group[0].left) < 2
+    if CLAUSE.match(line.text) and (follows_clause or not _runs_on(above, line)):
         return False
     is_unfinished = above.text[-1] not in ".!?:。！？：" and line.text[0].islower()
     if gap < -2 * line.size:  # the top of the next column
