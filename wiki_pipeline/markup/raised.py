@@ -7,6 +7,8 @@ _RAISED = str.maketrans(_PLAIN + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻�
 _LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 #: The same on the line as above it: an ordinal's ending, a trade mark, a dagger or a mark in brackets.
 _ORNAMENT = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W*|\[.*\]")
+#: In half points. Converters nudge whole lines by less.
+LEAST_LIFT = 6
 
 
 def raised(text: str) -> str:
@@ -15,6 +17,11 @@ def raised(text: str) -> str:
     if re.fullmatch(r"[0-9n+\-−–=(), ]+", words):
         return text.translate(_RAISED)
     return text if _ORNAMENT.fullmatch(words) else _after("^", text)
+
+
+def lifted(text: str) -> str:
+    """Text that was moved up, and not made a superscript. Only a small number is taken for one."""
+    return raised(text) if re.fullmatch(r"[-−–]?\d{1,2} ?", text) else text
 
 
 def lowered(text: str) -> str:

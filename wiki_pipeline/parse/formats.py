@@ -90,7 +90,8 @@ def tools_for(suffix: str) -> tuple[bool, ...]:
     reader = READERS.get(suffix.removesuffix(".gz"))
     if reader in ("old_office", "mail", "outlook"):
         return tools.has_ocr(), bool(tools.libreoffice())
-    return (tools.has_ocr(),) if reader in ("pdf", "word", "slides", "opendocument", "rich_text", "pictures") else ()
+    has_pictures = reader in ("pdf", "word", "slides", "sheets", "opendocument", "rich_text", "pictures")
+    return (tools.has_ocr(),) if has_pictures else ()
 
 
 def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:

@@ -292,3 +292,100 @@ def test_a_template_reads_without_its_code(name, source):
 def test_a_bad_file_is_refused_with_its_cause(data, suffix, cause):
     with pytest.raises(Unreadable, match=cause):
         read(data, suffix)
+
+
+def list_levels(tag, *levels):
+    return "".join(
+        f'<text:{tag} text:level="{at}" style:num-format="{first}" {more}/>'
+        for at, (first, more) in enumerate(levels, 1)
+    )
+
+
+def test_an_odt_keeps_its_clause_numbers_when_a_list_is_interrupted():
+    levels = ("1", 'text:start-value="3"'), ("1", 'text:display-levels="2"'), ("a", 'style:num-suffix=")"')
+    styles = f'<text:list-style style:name="L">{list_levels("list-level-style-number", *levels)}</text:list-style>'
+
+    def listed(inside, attributes=""):
+        return f"<text:list {attributes}><text:list-item>{inside}</text:list-item></text:list>"
+
+    again = 'text:style-name="L" text:continue-numbering="true"'
+    body = (
+        listed('<text:h text:outline-level="1">Term</text:h>' + listed("<text:p>A year.</text:p>"), again)
+        + "<text:p>A note.</text:p>"
+        + listed(listed("<text:p>It ends:</text:p>" + listed("<text:p>by post.</text:p>")), again)
+    )
+    expected = "# 3 Term\n\n- 3.1 A year.\n\nA note.\n\n- 3.2 It ends:\n  - a) by post.\n"
+    assert read(opendocument("text", body, styles), ".odt").text == expected
+
+
+def test_an_odt_keeps_its_chapter_numbers():
+    levels = list_levels("outline-level-style", ("1", ""), ("1", 'text:display-levels="2"'))
+    headings = (f'<text:h text:outline-level="{level}">Part</text:h>' for level in (1, 2, 1, 2))
+    text = read(
+        opendocument("text", "".join(headings), f"<text:outline-style>{levels}</text:outline-style>"), ".odt"
+    ).text
+    assert text == "# 1 Part\n\n## 1.1 Part\n\n# 2 Part\n\n## 2.1 Part\n"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "inside", "expected"),
+    [
+        ('table:style-name="out" office:value-type="float" office:value="99"', "99", ""),
+        ("", '<text:span text:style-name="out">45</text:span>60', "60"),
+        ('office:value-type="float" office:value="-5"', "5.00", "-5.00"),
+        ("""table:formula='of:=HYPERLINK("https://example.com";"Form")'""", "Form", "[Form](https://example.com)"),
+    ],
+)
+def test_an_ods_cell_reads_as_an_excel_cell_does(attributes, inside, expected):
+    style = '<style:style style:name="out"><style:text-properties style:text-line-through-type="single"/></style:style>'
+    cell = "<table:table-cell {}><text:p>{}</text:p></table:table-cell>".format
+    rows = cell("", "Item") + cell("", "Value"), cell("", "Rent") + cell(attributes, inside)
+    box = "<table:shapes><drawing:text-box><text:p>Due on Friday.</text:p></drawing:text-box></table:shapes>"
+    sheet = box + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    text = read(opendocument("spreadsheet", f'<table:table table:name="A">{sheet}</table:table>', style), ".ods").text
+    assert f"| Rent | {expected} |" in text and text.endswith("Due on Friday.\n")
+
+
+def test_rtf_drops_tracked_deletions_and_hidden_text():
+    source = r"{\rtf1 It is {\deleted\revauthdel1 30}{\revised 40} days{\v  or so}, or 10{\up8 3} hours.\par}"
+    assert read(source, ".rtf").text == "It is 40 days, or 10³ hours.\n"
+
+
+def test_a_message_forwarded_inside_outlook_mail_is_read():
+    folder = "__attach_version1.0_#00000000"
+    item = f"{folder}/__substg1.0_3701000D"
+    streams = {
+        **outlook_item({0x0037001F: "Fwd", 0x1000001F: "See below."}, struct.pack("<8x4I8x", 0, 1, 0, 1)),
+        folder: None,
+        **outlook_item({}, bytes(8), f"{folder}/"),
+        item: None,
+        **outlook_item({0x0037001F: "Lift", 0x1000001F: "It stops at noon."}, bytes(24), f"{item}/"),
+    }
+    assert read(compound_file(streams), ".msg").text == "# Fwd\n\nSee below.\n\n## Lift\n\nIt stops at noon.\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "markdown"),
+    [
+        (
+            "Manual\n======\n\nName\n----\nA tool.\n\nUses\n----\nMany.",
+            "# Manual\n\n## Name\n\nA tool.\n\n## Uses\n\nMany.",
+        ),
+        ("Run it so:\n----\nmake\n----", "Run it so:\n\n```\nmake\n```"),
+        ("-f::\n--force::\n\tGo on.", "- **-f**, **--force**: Go on."),
+        ("[lowerroman]\n. One\n. Two", "- i. One\n- ii. Two"),
+        ('Say "`yes`" to `ls`.', "Say “yes” to `ls`."),
+    ],
+)
+def test_asciidoc_in_its_older_styles(source, markdown):
+    assert read(source, ".adoc").text == f"{markdown}\n"
+
+
+def test_what_asciidoc_includes_is_reported():
+    [notice] = read(":parts: _parts\n\nText.\n\ninclude::{parts}/limits.adoc[]\n", ".adoc").notices
+    assert notice.endswith("_parts/limits.adoc")
+
+
+@pytest.mark.parametrize("source", ["{% if a %}30{% else %}60{% endif %}", "<% if a %>30<% elsif b %>60<% end %>"])
+def test_the_branches_of_a_template_do_not_run_together(source):
+    assert read(f"It waits {source} days.\n", ".md.j2").text == "It waits 30 / 60 days.\n"

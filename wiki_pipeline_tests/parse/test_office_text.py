@@ -9,6 +9,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlsxwriter
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -16,6 +17,7 @@ from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
+from PIL import Image
 
 from wiki_pipeline import markup, parse
 from wiki_pipeline.parse.readers.cell_formats import shown
@@ -216,3 +218,69 @@ def test_a_cell_keeps_its_link_and_loses_what_is_struck():
 )
 def test_tables_side_by_side_are_apart_and_a_spacer_column_splits_none(rows, headers):
     assert [[cell.text for cell in found.header] for found in markup.blocks(text_of(book(*rows)))] == headers
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        (["It is ", run("not ", "<w:vanish/>"), "open."], "It is open."),
+        (["Holds 10", run("9", '<w:position w:val="8"/>'), " items."], "Holds 10⁹ items."),
+        (["Holds 10", run("9", '<w:position w:val="1"/>'), " items."], "Holds 109 items."),
+        (["Wait 5 ", '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', "s."], "Wait 5 μs."),
+        (["Load ", run("£", '<w:rFonts w:ascii="Symbol"/>'), " 80 at £2."], "Load ≤ 80 at £2."),
+        (["Insured ", '<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>'], "Insured ☑"),
+        (["Pages 1", "<w:r><w:noBreakHyphen/></w:r>", "2."], "Pages 1-2."),
+    ],
+)
+def test_hidden_text_goes_and_lifted_numbers_and_symbols_read_as_they_look(runs, expected):
+    assert text_of(word(paragraph(*runs))) == f"{expected}\n"
+
+
+def xlsx(fill):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["Item", "Value"])
+        sheet.write(1, 0, "Rent")
+        fill(workbook, sheet)
+    return parse.read(file.getvalue(), ".xlsx", Limits())
+
+
+@pytest.mark.parametrize(
+    ("value", "number", "expected"), [(12.5, 44, "$12.50"), (45562, 31, "2024-09-27"), (0.75, 20, "18:00")]
+)
+def test_a_format_that_the_file_names_only_by_number_is_known(value, number, expected):
+    document = xlsx(lambda workbook, sheet: sheet.write(1, 1, value, workbook.add_format({"num_format": number})))
+    assert f"| Rent | {expected} |" in document.text
+
+
+def test_a_text_box_and_a_picture_over_a_sheet_are_kept():
+    def fill(workbook, sheet):
+        Image.new("RGB", (40, 40), "red").save(picture := io.BytesIO(), "PNG")
+        sheet.insert_textbox(4, 0, "Due on Friday.")
+        sheet.insert_image(9, 0, "plan.png", {"image_data": picture, "description": "Floor plan"})
+
+    document = xlsx(fill)
+    assert document.text.endswith(f"Due on Friday.\n\n![Floor plan](embedded:{next(iter(document.pictures))})\n")
+
+
+def test_a_formula_that_was_never_calculated_is_reported():
+    [notice] = parse.read(saved(book(["Item", "Total"], ["Rent", "=2*3"])), ".xlsx", Limits()).notices
+    assert "formulas without a saved value (1)" in notice
+
+
+@pytest.mark.parametrize(
+    ("source", "start"),
+    [
+        (
+            "Depot,2023,,2024,\n,Rent,Tax,Rent,Tax\nNorth,1,2,3,4",
+            "| Depot | 2023 Rent | 2023 Tax | 2024 Rent | 2024 Tax |",
+        ),
+        ("Who,,Where,\nName,Role,Site,Room\nAda,Chef,Hull,B", "Who: Name, Role; Where: Site, Room\n\n| Name | Role |"),
+        ("Name,Role,\nAda,Chef,away\nBo,Cook,", "| Name | Role |  |\n| --- | --- | --- |\n| Ada |"),
+        (",Rent,Tax\nNorth,none,none\nSouth,1,2", "|  | Rent | Tax |\n| --- | --- | --- |\n| North |"),
+        ("```csv\nName,Role\nAda,Chef\n```\n", "| Name | Role |\n| --- | --- |\n| Ada | Chef |\n"),
+    ],
+)
+def test_a_table_has_the_header_that_names_its_columns(source, start):
+    text = parse.read(source.encode(), ".csv", Limits()).text
+    assert text.startswith(start) and "`" not in text

@@ -1,6 +1,6 @@
 """Writes anydoc's model of a document as Markdown. Its own writer keeps struck text and drops pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import anydoc
@@ -65,12 +65,10 @@ class Writer:
         return not self._has_headings and is_short and bool(runs) and all(run.style.bold for run in runs)
 
     def _add_list(self, items: Any, depth: int) -> None:
-        for number, item in enumerate(items.items, items.start):
-            first = _FIRST_LABELS.get(items.marker)
-            label = markup.escape(item.marker_label or (f"{numeral(number, first)}." if first else "-"))
+        for label, item in _labelled(items):
             opening = [block for block in item.blocks[:1] if block.kind == "paragraph"]
             if text := self._text(opening):
-                self._draft.item(f"{label} {text}", depth)
+                self._draft.item(label + text, depth)
             self._add(item.blocks[len(opening) :], depth + 1)
 
     def _add_table(self, table: Any) -> None:
@@ -93,7 +91,7 @@ class Writer:
         lines = []
         for block in blocks:
             if block.kind == "list":
-                lines += [self._text(item.blocks) for item in block.list.items]
+                lines += [label + self._text(item.blocks) for label, item in _labelled(block.list)]
             elif block.kind == "table":
                 rows = ([self._text(slot.cell.blocks) for slot in row if slot.cell] for row in block.table.grid)
                 lines.append("; ".join(" – ".join(filter(None, row)) for row in rows))
@@ -116,3 +114,10 @@ class Writer:
             else:
                 plain += self.words(run) if run.kind == "text" else "\n" if run.kind == "line_break" else run.text or ""
         return "".join(parts) + markup.escape(plain)
+
+
+def _labelled(items: Any) -> Iterator[tuple[str, Any]]:
+    """Each item, after its number and a space if it has one."""
+    first = _FIRST_LABELS.get(items.marker)
+    for number, item in enumerate(items.items, items.start):
+        yield markup.escape(f"{item.marker_label or numeral(number, first) + '.'} ") if first else "", item

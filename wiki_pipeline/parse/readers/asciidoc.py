@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from itertools import takewhile
+from textwrap import dedent
 
 import yaml
 
@@ -28,8 +29,9 @@ _OPTIONS = re.compile(r"\[(?! )(.*)\]")
 _TITLE = re.compile(r"\.([^\s.].*)")
 _ITEM = re.compile(r"\s*+(?P<mark>\*{1,5}|-|\.{1,5}|\d+\.|[a-zA-Z]\.|<[\d.]+>) +(?P<text>.*)")
 _TERM = re.compile(r"\s*+(?P<term>\S.{0,200}?)(?P<mark>:{2,4}|;;)(?: +|$)(?P<text>.*)")
-_UNSEEN = re.compile(r"'{3,}|<<<|toc::\[.*\]")
+_UNSEEN = re.compile(r"'{3,}|---|\*\*\*|<<<|toc::\[.*\]")
 _CELL_OPTIONS = re.compile(r"(?:^|(?<=\s))(?:(\d{1,2})?(?:\.(\d{1,3}))?([+*]))?[<^>]?(?:\.[<^>])?[adehlms]?\Z")
+_SERIES = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
 _KEPT = ("visibility", "principals", "status", "tags", "author", "date", "description")
 _SYNONYMS = {"revdate": "date", "lang": "language", "keywords": "tags"}
 
@@ -37,7 +39,8 @@ _SYNONYMS = {"revdate": "date", "lang": "language", "keywords": "tags"}
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     text, attributes = decode(data), Attributes()
     matter = re.match(r"---\n.*?\n---\n", text, re.S)  # as Jekyll and Hugo have it
-    lines = deque(lines_shown(text[matter.end() if matter else 0 :], attributes))
+    included: list[str] = []
+    lines = deque(lines_shown(text[matter.end() if matter else 0 :], attributes, included))
     while lines and not lines[0]:
         lines.popleft()
     if lines and lines[0].startswith("= "):
@@ -46,7 +49,8 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     stated = {key.removeprefix("page-"): value for key, value in attributes.items()}
     fields = {_SYNONYMS.get(key, key): value for key, value in stated.items() if key in (*_KEPT, *_SYNONYMS)}
     written = (matter[0][4:-4] if matter else "") + (yaml.safe_dump(fields, allow_unicode=True) if fields else "")
-    return from_markdown((f"---\n{written}---\n\n" if written else "") + body + "\n")
+    notices = (f"what it includes is not part of it: {', '.join(included[:5])}",) if included else ()
+    return from_markdown((f"---\n{written}---\n\n" if written else "") + body + "\n", notices=notices)
 
 
 def _take_byline(lines: deque[str], attributes: Attributes) -> None:
@@ -98,7 +102,7 @@ class _Blocks:
         if not (delimiter := _DELIMITER.fullmatch(line)):
             text = self._paragraph(line, in_list=bool(open_lists))
             if line[0].isspace() or style in ("source", "literal", "listing"):
-                return markup.fence(text, language)
+                return markup.fence(dedent(text), language)
             label, _, words = text.partition(": ")
             if label in _BOXES:
                 return markup.prefixed(f"[!{label}]\n{markup.as_paragraph(inline(words))}", "> ", "> ")
@@ -126,20 +130,23 @@ class _Blocks:
         """An item with another mark than those of the open lists starts a list within the last item."""
         lines, mark, items = self._lines, _mark(self._lines[0]), list[str]()
         start, open_lists = re.search(r'start="?(\d{1,6})', options), (*open_lists, mark)
+        series = _SERIES.get(options.partition(",")[0], mark[0] * (mark[0] in "aA"))
         while lines and _mark(lines[0]) == mark:
             item = _ITEM.fullmatch(lines[0]) or _TERM.fullmatch(lines[0])
             assert item
             lines.popleft()
-            while not item["text"] and lines and not lines[0]:
-                lines.popleft()
+            terms = [item["term"]] if item.re is _TERM else []
+            while not item["text"] and lines and (not lines[0] or (terms and _mark(lines[0]) == mark)):
+                if synonym := _TERM.fullmatch(lines.popleft()):  # terms without a text share the next one's
+                    item, terms = synonym, [*terms, synonym["term"]]
             text = markup.as_paragraph(inline(self._paragraph(item["text"], in_list=True)))
             number = len(items) + (int(start[1]) if start else 1)
-            marker = f"{number}. " if mark[0] in ".1<" else "- "
-            if item.re is _TERM:
-                term = inline(item["term"])
-                text = (term if "`" in term else f"**{term}**") + (f": {text}" if text else "")
-            elif mark[0] in "aA":
-                text = f"{numeral(number, mark[0])}. {text}"
+            marker = f"{number}. " if mark[0] in ".1<" and not series else "- "
+            if terms:
+                named = ", ".join(term if "`" in term else f"**{term}**" for term in map(inline, terms))
+                text = f"{named}: {text}" if text else named
+            elif series:
+                text = f"{numeral(number, series)}. {text}"
             items.append(markup.prefixed("\n\n".join([text, *self._attached(open_lists)]), marker, " " * len(marker)))
         return "\n".join(items)
 

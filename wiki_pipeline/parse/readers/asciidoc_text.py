@@ -1,6 +1,7 @@
 """AsciiDoc below its blocks: comments, attributes and conditions, and the marks within a line."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from wiki_pipeline import markup
@@ -10,18 +11,22 @@ from wiki_pipeline.parse.readers.draft import image, link
 Attributes = dict[str, str]
 
 _BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "vbar": r"\|", "amp": "&", "cpp": "C++"}
+_BUILT_IN |= {"pp": "++", "deg": "°", "lt": "<", "gt": ">", "startsb": "[", "endsb": "]"}
 _LONGEST_VALUE = 2000  # attributes can be made of each other, and double with each line
 _ENTRY = re.compile(r":(!?)(\w[\w-]*+)(!?):(?:[ \t]+(.*))?")
 _CONDITION = re.compile(r"(ifn?def|ifeval|endif)::([^\[]*+)\[(.*)\]")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|/{4,}")
+_OPENS_BLOCK = re.compile(r"|\[.*\]|//.*|:.*|\w+::.*\]")
+_COMPOUND = re.compile(r"([=*_+])\1{3,}|--|\|={3,}")
 _LABEL = r"\[(?P<label>[^\[\]]*+)\]"
 _INLINE = re.compile(
     "|".join(
         [
             r"\\(?P<escaped>[*_`#^~+{\[]|<<|https?:)",
+            r"""(?P<quote>["'])`(?P<quoted>[^`\n]{1,500}+)`(?P=quote)|``(?P<cited>[^`'\n]{1,500}+)''""",
             r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)",
             r"(?P<pluses>\+{2,3}|(?<![\w+])\+(?=\S))(?P<literal>[^+\n]++)(?<=\S)(?P=pluses)(?![\w+])",
-            rf"(?:\b(?P<macro>link|xref|image|mailto|footnote|pass|kbd|btn|menu|stem|anchor|icon)::?|(?=https?://))"
+            rf"(?:\b(?P<macro>link|xref|video|audio|image|mailto|footnote|pass|kbd|btn|menu|stem|anchor|icon)::?|(?=https?://))"
             rf"(?P<target>[^\s\[\]]{{0,2000}}+){_LABEL}",
             r"(?P<address>https?://[^\s\[\]<>]++)",
             r"<<(?P<anchor>[^<>,]++)(?:,(?P<words>[^<>]*+))?>>",
@@ -35,11 +40,20 @@ _INLINE = re.compile(
 )
 
 
-def lines_shown(text: str, attributes: Attributes) -> Iterator[str]:
-    """Without comments and what conditions rule out, and with attributes filled in. Those are collected too."""
+def lines_shown(text: str, attributes: Attributes, included: list[str]) -> Iterator[str]:
+    """Without comments and what conditions rule out, and with attributes filled in. Collects those, and includes."""
     conditions: list[bool] = []
-    verbatim = ""
-    for line in map(str.rstrip, text.split("\n")):
+    verbatim, open_blocks = "", set[str]()
+    lines, before = deque(map(str.rstrip, text.split("\n"))), ""
+    while lines:
+        line = lines.popleft()
+        may_be_heading = lines and not (verbatim or open_blocks) and _OPENS_BLOCK.fullmatch(before)
+        if may_be_heading and (level := _underlined(line, lines[0])):
+            line, before = f"{'=' * level} {line}", ""
+            lines.popleft()
+        else:
+            before = line
+            open_blocks ^= {line} if not verbatim and _COMPOUND.fullmatch(line) else set()
         if not verbatim.startswith("/") and (condition := _CONDITION.fullmatch(line)):
             kind, names, line = condition.groups()
             are_set = [name in attributes for name in re.split("[,+]", names)]
@@ -50,9 +64,11 @@ def lines_shown(text: str, attributes: Attributes) -> Iterator[str]:
                 conditions.append(holds)
             if kind in ("endif", "ifeval") or not (line and holds):
                 continue
-        if not all(conditions) or line.startswith("include::"):
+        if not all(conditions):
             continue
-        if verbatim or _VERBATIM.fullmatch(line):
+        if line.startswith("include::") and not verbatim.startswith("/"):
+            included.append(_filled(line, attributes).removeprefix("include::").partition("[")[0])
+        elif verbatim or _VERBATIM.fullmatch(line):
             if not (verbatim or line).startswith("/"):
                 yield line
             verbatim = "" if line == verbatim else verbatim or line
@@ -64,6 +80,13 @@ def lines_shown(text: str, attributes: Attributes) -> Iterator[str]:
             folder = attributes.get("imagesdir", "").rstrip("/")
             line = _filled(line, attributes)
             yield re.sub(r"\bimage::?(?![:/\s]|\w+:)", lambda macro: f"{macro[0]}{folder}/", line) if folder else line  # noqa: B023
+
+
+def _underlined(line: str, below: str) -> int:
+    """The level of a heading in the older style, whose underline is about as long as its words."""
+    is_title = re.match(r"[^\s.\[/:=+|]", line) and re.search(r"\w", line) and not line.endswith("::")
+    fits = len(below) > 1 and len(set(below)) == 1 and abs(len(line) - len(below)) < 2
+    return "=-~^+".find(below[0]) + 1 if is_title and fits else 0
 
 
 def _filled(line: str, attributes: Attributes) -> str:
@@ -81,6 +104,8 @@ def inline(text: str) -> str:
 def _written(found: re.Match[str]) -> str:
     if code := found["code"]:
         return markup.code_span(" ".join(re.sub(r"^(\++)(.+)\1$", r"\2", code).split()))
+    if quoted := found["quoted"] or found["cited"]:
+        return f"“{inline(quoted)}”"
     if found["label"] is not None:
         return _macro(found["macro"], found["target"], found["label"])
     if anchor := found["anchor"]:
@@ -101,6 +126,8 @@ def _macro(name: str | None, target: str, label: str) -> str:
         return f" ({inline(label)})" if label else ""
     if name in ("pass", "kbd", "btn", "menu", "stem"):
         return markup.escape(" > ".join(filter(None, [target * (name == "menu"), label])))
+    if name in ("video", "audio"):
+        return markup.escape(f"({name}: {target})")
     words = inline(re.sub(r"\^$|, *\w+=.*", "", label).strip('"')) or markup.escape(target)
     is_anchor = name == "xref" and ".adoc" not in target
     return words if is_anchor else link(words, f"mailto:{target}" if name == "mailto" else target)

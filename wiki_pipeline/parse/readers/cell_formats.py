@@ -10,6 +10,8 @@ from functools import lru_cache
 _TOKEN = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].|general|e[+-]|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)\]")
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+#: The signs that a shown number is below zero.
+LOSS = re.compile(r"[-−(▲△▼]|[CD]R", re.I)
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 _LONGEST_FORMAT = 255
@@ -25,6 +27,8 @@ def shown(value: object, pattern: str) -> str:
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         clock = f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}"
         return f"{clock}:{seconds:02}" if "s" in sections[0] else clock
+    if isinstance(value, time):
+        return value.isoformat("seconds" if "s" in pattern.lower() or not pattern else "minutes")
     if isinstance(value, date):
         codes = {token.lower() for token in sections[0]}
         if "y" in codes and not codes & {"d", "h"}:
@@ -59,7 +63,7 @@ def _section_for(value: float, sections: list[list[str]]) -> tuple[list[str], bo
         return ["General"], True
     if value < 0 and len(sections) > 1:
         # Some formats mark a loss by its colour alone, which text cannot show.
-        return sections[1], not re.search(r"[-−(▲△▼]|[CD]R", "".join(map(_literal, sections[1])), re.I)
+        return sections[1], not LOSS.search("".join(map(_literal, sections[1])))
     return sections[2 if value == 0 and len(sections) > 2 else 0], True
 
 

@@ -28,6 +28,8 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
 def numbered_rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, after the number of the line on which it starts."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 2))
+    if fenced := re.fullmatch(r"(\s*+)```\w*+(\n.*\n)```\s*+", text, re.S):  # as copied from a chat
+        text = fenced[1] + fenced[2]
     hint = re.match(r'"?sep=([^"\n])"?\n', text, re.I)  # Excel's
     separator = hint[1] if hint else max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     # An extra line is swallowed only by a quote that is never closed.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from wiki_pipeline.parse.readers.draft import Draft
 
@@ -74,7 +74,31 @@ def _add_table(draft: Draft, rows: list[Row], shape: set[int]) -> None:
         if len(groups) > 1:
             add_grid(draft, _cut(rows, columns))
         else:
-            draft.table(_cut(rows, columns))
+            draft.table(_under_one_header(draft, _cut(rows, columns)))
+
+
+def _under_one_header(draft: Draft, rows: list[Row]) -> list[Row]:
+    """A row that groups the columns becomes a line above them, or part of their names if those repeat."""
+    if not _has_two_headers(rows):
+        return rows
+    groups = list(accumulate(rows[0], lambda before, cell: cell or before))
+    names = [name or group for name, group in zip(rows[1], groups, strict=True)]
+    pairs = [(group * (group != name), name) for group, name in zip(groups, names, strict=True)]
+    if len(set(names)) < len(names):
+        return [[f"{group} {name}".strip() for group, name in pairs], *rows[2:]]
+    grouped = ((group, [name for _, name in run]) for group, run in groupby(pairs, lambda pair: pair[0]) if group)
+    draft.paragraph("; ".join(f"{group}: {', '.join(members)}" for group, members in grouped))
+    return [names, *rows[2:]]
+
+
+def _has_two_headers(rows: list[Row]) -> bool:
+    """The first row has gaps, where the second has words: most of its width, or above columns of figures."""
+    if len(rows) < 3 or not all(map(any, zip(*rows[:2], strict=True))) or any(map(_NUMBER.fullmatch, rows[1])):
+        return False
+    first = next((at for at, cell in enumerate(rows[0]) if cell), 0)
+    gaps = [at for at, cell in enumerate(rows[0]) if not cell and at > first]
+    heads_figures = any(all(_NUMBER.fullmatch(row[at]) for row in rows[2:7]) for at in gaps)
+    return heads_figures or len(gaps) >= max(2, len(rows[0]) / 2)
 
 
 def _cut(rows: list[Row], columns: list[int]) -> list[Row]:

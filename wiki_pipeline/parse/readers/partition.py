@@ -7,6 +7,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from wiki_pipeline.parse.readers.pictures import crop_of
+
 _TOKENIZER = "unstructured.nlp.tokenize"
 
 
@@ -34,7 +36,5 @@ def picture_element(data: bytes, description: str, holder: Any, metadata: Any = 
     from unstructured.documents.elements import Image
 
     element: Any = Image(description, metadata=metadata)
-    cropping: Any = next(holder.iter("{*}srcRect"), {})
-    written = (cropping.get(side, "0") for side in "ltrb")
-    element.picture = data, description, tuple(float(x[:-1]) / 100 if "%" in x else int(x) / 1e5 for x in written)
+    element.picture = data, description, crop_of(holder)
     return element

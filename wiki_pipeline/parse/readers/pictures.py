@@ -2,6 +2,7 @@
 
 import io
 from itertools import islice
+from typing import Any
 
 from PIL import Image, ImageOps, ImageSequence
 
@@ -65,6 +66,13 @@ def add_picture(draft: Draft, data: bytes, description: str, crop: Crop = (), *,
     if len(draft.pictures) <= _MOST_READ and (scan := _scan(picture)).letters >= _FEWEST_LETTERS:
         with draft.read_by_ocr(scan.confidence):
             draft.block(typeset.write([typeset.Page(scan.lines)], headings=False).markdown().rstrip())
+
+
+def crop_of(holder: Any) -> Crop:
+    """`holder` is the Office XML that shows a picture."""
+    cropping: Any = next(holder.iter("{*}srcRect"), {})
+    written = (cropping.get(side, "0") for side in "ltrb")
+    return tuple(float(share[:-1]) / 100 if "%" in share else int(share) / 1e5 for share in written)
 
 
 def encoded(picture: Image.Image) -> tuple[bytes, str]:

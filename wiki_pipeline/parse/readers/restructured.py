@@ -111,6 +111,8 @@ def _role(name: str, raw: str, text: str, *context: Any, **options: Any) -> tupl
     words = titled[1] if titled else text.rpartition(".")[2] if text.startswith("~") else text.lstrip("!")
     if name == "doc":
         return [nodes.reference(raw, words, refuri=f"{titled[2] if titled else text}.rst")], []
+    if name.lower() in ("strike", "strikethrough", "del", "line-through"):  # reST has none, so authors make one
+        return [], []
     is_prose = titled or name in _SPHINX["prose_roles"]
     return [nodes.inline(raw, words) if is_prose else nodes.literal(raw, words)], []
 

@@ -1,10 +1,14 @@
 """The cells of one sheet, whichever kind of workbook they come from."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers.draft import link
+
+#: Its address, and its label where that is plain text.
+LINK_FORMULA = re.compile(r'=?\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*(?:\)|[,;]\s*(?:"([^"]*)"\s*\))?)', re.I)
 
 
 class Area(NamedTuple):
@@ -15,6 +19,9 @@ class Area(NamedTuple):
 class Sheet:
     def __init__(self) -> None:
         self._rows: dict[int, dict[int, str]] = {}
+        self.uncalculated = 0  # formulas that were saved without a value
+        self.remarks: list[str] = []  # in text boxes
+        self.pictures: list[tuple[bytes, str, tuple[float, ...]]] = []  # each with its description and its crop
 
     def put(self, row: int, column: int, text: str) -> None:
         if text := text.strip():

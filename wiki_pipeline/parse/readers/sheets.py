@@ -11,6 +11,7 @@ from wiki_pipeline.parse.readers import xls, xlsx
 from wiki_pipeline.parse.readers.draft import Draft
 from wiki_pipeline.parse.readers.grid import add_grid
 from wiki_pipeline.parse.readers.package import properties
+from wiki_pipeline.parse.readers.pictures import add_picture
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
@@ -26,11 +27,20 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
             continue
         content = Draft()
         add_grid(content, sheet.rows())
-        if content:
-            filled.append((name, content))
+        for remark in sheet.remarks:
+            content.paragraph(markup.escape(remark))
+        if content or sheet.pictures:
+            filled.append((name, content, sheet.pictures))
+        if sheet.uncalculated:
+            notices.append(
+                f'the sheet "{name}" has formulas without a saved value ({sheet.uncalculated}); '
+                "open the file in a spreadsheet program and save it"
+            )
     draft = Draft()
-    for name, content in filled:
+    for name, content, pictures in filled:
         if len(filled) > 1 or not _UNNAMED.fullmatch(name):
             draft.heading(2, markup.escape(name))
         draft.block(content.markdown().rstrip())
+        for picture in pictures:
+            add_picture(draft, *picture)
     return draft.document(titled_by_heading=False, notices=tuple(notices), **(properties(data) if is_package else {}))

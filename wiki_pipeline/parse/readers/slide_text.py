@@ -7,6 +7,7 @@ from pptx.oxml.ns import qn
 from pptx.oxml.xmlchemy import OxmlElement
 
 from wiki_pipeline.markup.raised import lowered, raised
+from wiki_pipeline.parse.readers import symbols
 from wiki_pipeline.parse.readers.equations import OMML, from_omml
 from wiki_pipeline.parse.readers.numerals import numeral
 
@@ -28,16 +29,24 @@ def simplify(part: Any, root: Any) -> None:
         run.append(OxmlElement("a:t"))
         run.text = from_omml(equation)
         equation.getparent().replace(equation, run)
-    for look in root.xpath(".//a:r[a:t]/a:rPr"):
-        run, height = look.getparent(), float(look.get("baseline", "0").rstrip("%"))
-        if look.get("strike", "noStrike") != "noStrike":
-            run.text = ""
-        elif height:
-            run.text = raised(run.text) if height > 0 else lowered(run.text)
+    for run in root.xpath(".//a:r[a:t]"):
+        run.find(qn("a:t")).text = as_shown(run)
     for anchor in root.xpath(".//a:tc//a:r[a:t]/a:rPr/a:hlinkClick"):  # unstructured keeps no links in a table
         run, relation = anchor.getparent().getparent(), part.rels.get(anchor.get(qn("r:id")))
         if relation and relation.is_external and run.text.strip() not in relation.target_ref:
             run.text += f" ({relation.target_ref})"
+
+
+def as_shown(run: Any) -> str:
+    text: str = run.findtext(qn("a:t"), "")
+    if (look := run.find(qn("a:rPr"))) is None:
+        return text
+    if look.get("strike", "noStrike") != "noStrike":
+        return ""
+    for font in look.iterchildren(qn("a:latin"), qn("a:sym")):
+        text = symbols.as_shown(text, font.get("typeface", ""), private_only=font.tag == qn("a:sym"))
+    height = float(look.get("baseline", "0").rstrip("%"))
+    return raised(text) if height > 0 else lowered(text) if height else text
 
 
 def label(number: int, numbering: Any) -> str:

@@ -24,6 +24,8 @@ _SILENT = "|".join(
     ]
 )
 _UNSEEN = re.compile(rf"^[ \t]*+(?:{_SILENT})[ \t]*+\n|{_SILENT}", re.M)
+#: Within a line, two branches would run together: "30" and "60" as "3060".
+_OTHERWISE = re.compile(r"(?<=\S) ?(?:\{%[-+]?|<%-?) *+el(?:se|s?if)\b[^%\n]{0,200}+%[}>] ?(?=\S)")
 _OUTPUT = re.compile(_between("<%=", "%>") + "|" + _between(r"\{\{(?![<%])", r"\}\}"))
 _FIELD = re.compile(r"(?:current_page\.data\.|page\.)?(\w+)")
 _STRING = r"""(?:"([^"]*)"|'([^']*)')"""
@@ -33,7 +35,7 @@ _WORDS = re.compile(rf"(\w*)[ (]?\s*{_STRING}\)?")
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     parts = re.split(_RAW, decode(data))
-    parts[::2] = [_UNSEEN.sub("", part) for part in parts[::2]]
+    parts[::2] = [_UNSEEN.sub("", _OTHERWISE.sub(" / ", part)) for part in parts[::2]]
     fields, _ = front_matter.read(parts[0], markup.blocks(parts[0]))
 
     def shown(output: re.Match[str]) -> str:

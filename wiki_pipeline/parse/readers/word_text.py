@@ -1,18 +1,21 @@
 """Rewrites a part of a Word file so that its plain paragraphs and tables say what the page shows."""
 
+import re
 from typing import Any
 
 from docx.oxml import OxmlElement
 from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
-from wiki_pipeline.markup.raised import lowered, raised
+from wiki_pipeline.markup.raised import LEAST_LIFT, lifted, lowered, raised
+from wiki_pipeline.parse.readers import symbols
 from wiki_pipeline.parse.readers.equations import OMML, from_omml
 
 _WRAPPERS = ("w:sdt", "w:sdtContent", "w:ins", "w:moveTo", "w:smartTag", "w:fldSimple", "w:customXml", "w:dir", "w:bdo")
 _UNSEEN = ("w:sdtPr", "w:sdtEndPr", "w:del", "w:moveFrom")
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _SHIFTS = {"superscript": raised, "subscript": lowered}
+_LOOKS = tuple(qn(f"w:{name}") for name in ("strike", "dstrike", "vanish", "vertAlign", "position", "rFonts"))
 _OFF = ("0", "false", "off")
 
 
@@ -97,16 +100,22 @@ def _text(cell: Any) -> str:
 
 def _look(holder: Any) -> dict[str, str]:
     settings = holder.find(qn("w:rPr"))
-    found = () if settings is None else settings.iterchildren(qn("w:strike"), qn("w:dstrike"), qn("w:vertAlign"))
-    return {setting.tag.rpartition("}")[2]: setting.get(qn("w:val"), "on") for setting in found}
+    found = () if settings is None else settings.iterchildren(*_LOOKS)
+    return {one.tag.rpartition("}")[2]: one.get(qn("w:val"), one.get(qn("w:ascii"), "on")) for one in found}
 
 
 def _write_looks(paragraph: Any, styles: Styles) -> None:
-    """Struck text goes, as deleted text does. Raised and lowered text gets characters of its own."""
+    """Struck and hidden text goes, as deleted text does. Raised text and symbols get characters of their own."""
     inherited = styles.look(value_of(paragraph, "w:pPr/w:pStyle"))
     for run in paragraph.iter(qn("w:r"), f"{OMML}r"):
         look = inherited | styles.look(value_of(run, "w:rPr/w:rStyle")) | _look(run)
-        is_struck = any(look.get(name, "off") not in _OFF for name in ("strike", "dstrike"))
-        shift = _SHIFTS.get(look.get("vertAlign", ""))
-        for text in run.iterchildren("{*}t") if is_struck or shift else ():
-            text.text = shift(text.text or "") if shift and not is_struck else ""
+        is_gone = any(look.get(name, "off") not in _OFF for name in ("strike", "dstrike", "vanish"))
+        is_lifted = look.get("position", "").isdecimal() and int(look["position"][:9]) >= LEAST_LIFT
+        shift = _SHIFTS.get(look.get("vertAlign", ""), lifted if is_lifted else str)
+        for text in list(run.iterchildren("{*}t", qn("w:sym"), qn("w:noBreakHyphen"))):
+            words, font = text.text or "", text.get(qn("w:font"), look.get("rFonts", ""))
+            if not text.tag.endswith("}t"):
+                code = text.get(qn("w:char"), "")
+                words = chr(int(code, 16)) if re.fullmatch(r"(?i)(?:00|f0)[2-9a-f][\da-f]", code) else "-" * (not code)
+                run.replace(text, text := OxmlElement("w:t"))
+            text.text = "" if is_gone else shift(symbols.as_shown(words, font))

@@ -1,24 +1,29 @@
 """The sheets of an XLSX workbook."""
 
 import io
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import openpyxl
+from lxml import etree
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils import range_boundaries
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from wiki_pipeline.markup.raised import lowered, raised
+from wiki_pipeline.parse.readers import slide_text
 from wiki_pipeline.parse.readers.cell_formats import shown
-from wiki_pipeline.parse.readers.package import transitional
-from wiki_pipeline.parse.readers.sheet import Area, Sheet
+from wiki_pipeline.parse.readers.package import transitional, xml_part
+from wiki_pipeline.parse.readers.pictures import crop_of
+from wiki_pipeline.parse.readers.sheet import LINK_FORMULA, Area, Sheet
 
-_LINK_FORMULA = re.compile(r'=?\s*HYPERLINK\(\s*"([^"#][^"]*)"\s*(?:\)|[,;]\s*(?:"([^"]*)"\s*\))?)', re.I)
 _SHIFTS = {"superscript": raised, "subscript": lowered}
+#: Built-in formats, which a file names only by number. openpyxl lacks East Asia's dates, and garbles Accounting.
+_DATES = (*range(27, 37), *range(50, 59))
+_BUILT_IN = {44: '"$"#,##0.00;"$"(#,##0.00);"$"-'}
+_EMBED = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}embed"
 _LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 14
 
 
@@ -26,6 +31,10 @@ def sheets(data: bytes) -> Iterator[tuple[str, Sheet | None]]:
     """None stands for a hidden sheet."""
     file = io.BytesIO(transitional(data))
     book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)
+    book._date_formats = {
+        *book._date_formats,
+        *(at for at, one in enumerate(book._cell_styles) if one.numFmtId in _DATES),
+    }
     for source in book.worksheets:
         yield source.title, _sheet(book, source) if source.sheet_state == "visible" else None
 
@@ -33,8 +42,14 @@ def sheets(data: bytes) -> Iterator[tuple[str, Sheet | None]]:
 class _Parser(WorkSheetParser):
     """A read-only sheet tells of no links, merged cells or styled runs, and a full one needs far more memory."""
 
+    uncalculated = 0
+
     def parse_cell(self, element: Any) -> Any:
-        return super().parse_cell(element), _LINK_FORMULA.match(element.findtext(FORMULA_TAG) or "")
+        formula = element.findtext(FORMULA_TAG)
+        link = LINK_FORMULA.match(formula or "")
+        if formula is not None and not (link or element.findtext(VALUE_TAG) or element.get("t") == "str"):
+            self.uncalculated += 1
+        return super().parse_cell(element), link
 
 
 def _sheet(book: Any, source: Any) -> Sheet:
@@ -51,15 +66,36 @@ def _sheet(book: Any, source: Any) -> Sheet:
                     sheet.put(cell.row, cell.column - 1, _text(cell))
                 if formula:
                     sheet.link(_area(cell.coordinate), formula[1])
-    relations = get_rels_path(source._worksheet_path)
-    if parser.hyperlinks.hyperlink and relations in book._archive.namelist():
-        addresses = {relation.id: relation.Target for relation in get_dependents(book._archive, relations)}
-        for found in parser.hyperlinks.hyperlink:
-            if address := addresses.get(found.id):
-                sheet.link(_area(found.ref), f"{address}#{found.location}" if found.location else address)
+    sheet.uncalculated = parser.uncalculated
+    related = _related(book._archive, source._worksheet_path)
+    for found in parser.hyperlinks.hyperlink:
+        if address := found.id in related and related[found.id].Target:
+            sheet.link(_area(found.ref), f"{address}#{found.location}" if found.location else address)
+    for relation in related.values():
+        if relation.Type.endswith("/drawing") and relation.Target in book._archive.namelist():
+            _add_drawing(sheet, book._archive, relation.Target)
     for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
         sheet.merge(_area(merged.ref))
     return sheet
+
+
+def _related(archive: Any, path: str) -> dict[str, Any]:
+    relations = get_rels_path(path)
+    return {one.id: one for one in get_dependents(archive, relations)} if relations in archive.namelist() else {}
+
+
+def _add_drawing(sheet: Sheet, archive: Any, path: str) -> None:
+    """The text boxes and pictures that lie over a sheet."""
+    drawing, related = xml_part(archive, path), _related(archive, path)
+    etree.strip_elements(drawing, "{*}Fallback")
+    for paragraph in drawing.iterfind(".//{*}txBody/{*}p"):
+        sheet.remarks.append("".join(map(slide_text.as_shown, paragraph.iterfind("{*}r"))))
+    for blip in drawing.iterfind(".//{*}pic/{*}blipFill/{*}blip"):
+        if (relation := related.get(blip.get(_EMBED))) and relation.Target in archive.namelist():
+            described: Any = next(blip.getparent().getparent().iter("{*}cNvPr"), {})
+            sheet.pictures.append(
+                (archive.read(relation.Target), described.get("descr", ""), crop_of(blip.getparent()))
+            )
 
 
 def _area(reference: str) -> Area:
@@ -69,7 +105,7 @@ def _area(reference: str) -> Area:
 
 def _text(cell: Any) -> str:
     try:
-        font, pattern = cell.font, cell.number_format
+        font, pattern = cell.font, _BUILT_IN.get(cell.style_array.numFmtId) or cell.number_format
     except IndexError:  # some programs write no styles
         font, pattern = None, ""
     if not isinstance(cell.value, CellRichText):
