@@ -2,7 +2,7 @@
 SELECT
     claim_id,
     entity_id,
-    value AS name,
+    replace(value, '\_', '_') AS name,  -- a claim spells it as its Markdown does
     qualifiers ->> 'type' AS type,
     qualifiers ->> 'default' AS default_value,
     qualifiers ->> 'range' AS range,

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.parameters import name_of
 from wiki_pipeline.link.sides import Sides, disagreeing, same_matter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -62,7 +63,7 @@ def _matters(tables: Tables, kind: Declaration) -> Iterator[list[Claim]]:
             # Where prose names no concept, each side is a claim on its own document's subject.
             groups["" if kind.name == Kind.DISPUTED else claim.entity_id, eras[claim.doc_id]].append(claim)
     for claims in groups.values():
-        if kind.name != Kind.PARAMETER or len({claim.value for claim in claims}) < len(claims):
+        if kind.name != Kind.PARAMETER or len(set(map(name_of, claims))) < len(claims):
             yield from same_matter(kind, claims)
 
 
@@ -72,7 +73,7 @@ def _named(kind: Declaration, claim: Claim) -> tuple[str, str]:
     if kind.name == Kind.DISPUTED:
         return "prose", claim.qualifiers.get("matter", "")
     if (kind.name, kind.conflict.differs) == (Kind.PARAMETER, "default"):
-        return "default", claim.value
+        return "default", name_of(claim)
     stated = kind.stated(claim.value, claim.qualifiers)
     return "declared", ", ".join(stated[field] for field in kind.conflict.same if field in stated) or kind.name
 

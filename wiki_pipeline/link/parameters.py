@@ -19,12 +19,17 @@ def same_parameter(claims: Sequence[Claim]) -> list[list[Claim]]:
     rows: Counter[tuple[str, str, str]] = Counter()
     translated = _translated_scopes(claims)
     for claim in claims:
-        name, scope = claim.value, _scope(claim)
+        name, scope = name_of(claim), _scope(claim)
         scope = translated.get((name, scope), scope)
         listed = (claim.doc_id, name, scope)
         rows[listed] += "|" in claim.quote or claim.quote.startswith(("- ", "* "))
         groups[name, scope, max(rows[listed], 1)].append(claim)
     return list(groups.values())
+
+
+def name_of(claim: Claim) -> str:
+    """As programs spell it. The claim has it as its Markdown does."""
+    return claim.value.replace("\\_", "_")
 
 
 def _scope(claim: Claim) -> str:
@@ -35,7 +40,7 @@ def _translated_scopes(claims: Sequence[Claim]) -> dict[tuple[str, str], str]:
     """A scope may be a heading. A name's only two, in two scripts and no common document, are one."""
     found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for claim in claims:
-        found[claim.value][_scope(claim)].add(claim.doc_id)
+        found[name_of(claim)][_scope(claim)].add(claim.doc_id)
     translated = {}
     for name, scopes in found.items():
         if len(scopes) == 2:

@@ -86,3 +86,13 @@ def test_a_stray_byte_does_not_turn_utf8_into_a_code_page():
 )
 def test_a_document_has_the_language_of_its_prose(language, text):
     assert read(text, ".md").language == language
+
+
+def test_rst_drops_what_a_role_strikes():
+    assert read(".. role:: strike\n\nIt is :strike:`45`\\ 60 euros.\n", ".rst").text == "It is 60 euros.\n"
+
+
+def test_a_parameter_whose_underscore_is_escaped_is_the_same_parameter(build_wiki):
+    page = "# relay\n\n## Options\n\n| Name | Default |\n|---|---|\n| {} | {} |\n".format
+    project = build_wiki({"a/relay.md": page(r"client\_cn", 3), "b/relay.md": page("client_cn", 5)})
+    assert project.column("SELECT parameter FROM conflicting_defaults") == ["client_cn", "client_cn"]

@@ -175,3 +175,8 @@ def test_the_default_is_the_value_that_its_cue_points_to(claims, words, expected
 )
 def test_links_sentences_and_steps_that_open_with_a_name_are_no_parameters(claims, text):
     assert defaults(claims, text) == {}
+
+
+def test_a_struck_name_or_default_no_longer_stands(claims):
+    rows = "`wait` | ~~5~~ `7`", "~~`old_wait`~~ | 3", "`tries` | <del>2</del>", "`mark` | `~~`"
+    assert defaults(claims, table("Name | Default", *rows)) == {"wait": "7", "tries": None, "mark": "~~"}

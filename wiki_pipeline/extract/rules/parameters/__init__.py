@@ -1,13 +1,33 @@
 """Configuration parameters, wherever manuals put them."""
 
+import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from wiki_pipeline.extract.rules.parameters import cards, entries, help_text, prose, settings_files, tables
-from wiki_pipeline.extract.rules.reading import Reading
+from wiki_pipeline.extract.rules.reading import Reading, bare
 from wiki_pipeline.records import Statement
+
+_STRUCK = re.compile(r"(?<![`~])~~(?=[^\s~])[^~\n]{1,400}+~~|<(s|del|strike)>.{1,400}?</\1>")
 
 
 def find(reading: Reading) -> Iterator[Statement]:
+    """A name or a default that is struck out no longer stands."""
+    for claim in _written(reading):
+        quote = reading.text[claim.char_start : claim.char_end]
+        standing = _STRUCK.sub("\n", quote)
+        if standing == quote:
+            yield claim
+        elif claim.value in standing or claim.value not in quote:
+            qualifiers = dict(claim.qualifiers)
+            default = bare(_STRUCK.sub("", qualifiers.pop("default", "")))
+            yield replace(
+                claim, qualifiers=qualifiers | ({"default": default} if default and default in standing else {})
+            )
+
+
+def _written(reading: Reading) -> Iterator[Statement]:
     listed = [*tables.find(reading), *cards.find(reading), *entries.find(reading)]
     yield from listed
     known = {claim.value: "default" in claim.qualifiers for claim in listed}
