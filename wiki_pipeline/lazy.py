@@ -1,8 +1,7 @@
 """Imports that are put off until they are used, so that commands start quickly."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from typing import Any
@@ -32,26 +31,3 @@ def defer(package: str) -> None:
         return getattr(module, name)
 
     vars(module)["__getattr__"] = load
-
-
-@contextmanager
-def importing_less() -> Iterator[None]:
-    """For a process that only builds: spares it what libraries do at import that a build has no use for."""
-    finder = _Lighter()
-    sys.meta_path.insert(0, finder)
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(finder)
-
-
-class _Lighter:
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":  # PyArrow loads it if it is installed. The readers that need it have their own process.
-            raise ModuleNotFoundError("A build does without pandas.", name=name)
-        if name == "lancedb":
-            # It declares some 200 models for remote catalogues. Each gets its validator when it is first used.
-            import_module("pydantic").BaseModel.model_config["defer_build"] = True
-            if sys.version_info < (3, 12) and find_spec("overrides"):
-                # This disassembles each class to check its methods. From Python 3.12, LanceDB uses the plain marker.
-                vars(import_module("overrides"))["override"] = import_module("typing_extensions").override

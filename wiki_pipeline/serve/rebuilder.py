@@ -16,7 +16,6 @@ from msgspec import Struct
 
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.lazy import importing_less
 from wiki_pipeline.process import collect_hardly_ever
 
 _log = logging.getLogger(__name__)
@@ -108,7 +107,6 @@ def _build(home: str, scope: str) -> Outcome:
     return Outcome(report.version, report.published, " ".join(report.held) or None, failures)
 
 
-@importing_less()
 def _serve_builds(home: str) -> None:
     """One for each line of input, which ends when the server does."""
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from wiki_pipeline.cli.options import printable, show, wiki, with_home
-from wiki_pipeline.lazy import importing_less
 from wiki_pipeline.process import collect_hardly_ever
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def build(
 
     collect_hardly_ever()
     opened = Wiki(home)
-    with showing_progress(), importing_less():
+    with showing_progress():
         report = opened.build(source, dry_run=dry_run, allow_removal=allow_removal, defer_copies=defer_copies)
     show_report(report, opened.path, home, as_json)
     sys.exit(report.exit_status)
