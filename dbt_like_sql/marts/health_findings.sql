@@ -39,7 +39,7 @@ found AS (
     UNION ALL
     SELECT
         'undefined', entity_id, named_in, doc_id, char_start, char_end,
-        format('{} documents name “{}”, and none says what it is. Add a sentence “{} is …” to one.', named_in, name, name)
+        format('{} documents name “{}”, and none says what it is. Add a sentence “{} is a …” to one.', named_in, name, name)
     FROM {{ ref('health_undefined') }}
 ),
 placed AS (

@@ -1,6 +1,7 @@
 """What a concept's page takes from documents that are about something else."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from wiki_pipeline import markup
@@ -20,8 +21,9 @@ GENERAL = "general"
 _LINES_OF_A_TOPIC = 2
 _OPENING_BYTES = range(20, 260)
 #: A sentence further down than this does not say what its guide is for.
-_OPENING_SENTENCES = 4
-_BRACKETED = re.compile(r"\[([^\[\]]+)\]")
+_OPENING_SENTENCES = 5
+_BRACKETED = re.compile(r"`[^`]*`|\[([^\[\]]+)\]")
+_PIECE = re.compile(r"`+(?P<code>[^`]+)`+|(?P<words>[^`\s](?:[^`]*[^`\s])?)|`")
 #: A guide's claim, with the sentence to show for it.
 _Guide = tuple[Source, Claim, Sentence | None]
 
@@ -32,8 +34,10 @@ def guides(draft: Draft) -> Part:
 
 
 def mentions(draft: Draft) -> Part:
-    """The documents that only name it in passing, each with the line that does."""
-    return _pointers(draft, "comes_up", [guide for guide in _guides(draft) if _is_a_line(guide[1])])
+    """The documents that only name it in passing, each with the line that does, unless a relation quotes that."""
+    evidence = {(claim.doc_id, claim.char_start) for edge in draft.material.edges for claim in edge.claims[:1]}
+    lines = (guide for guide in _guides(draft) if _is_a_line(guide[1]))
+    return _pointers(draft, "comes_up", [one for one in lines if (one[1].doc_id, one[1].char_start) not in evidence])
 
 
 def _pointers(draft: Draft, label: str, found: Iterable[_Guide]) -> Part:
@@ -54,8 +58,11 @@ def _pointers(draft: Draft, label: str, found: Iterable[_Guide]) -> Part:
 
 def _with_code(words: str) -> str:
     """A sentence's words have no markup but backticks, and the brackets of a link that is defined elsewhere."""
-    pieces = words.strip("*:：").split("`")
-    return "".join(code(piece) if at % 2 else literal(_BRACKETED.sub(r"\1", piece)) for at, piece in enumerate(pieces))
+
+    def written(piece: re.Match[str]) -> str:
+        return code(piece["code"]) if piece["code"] else literal(piece["words"] or "")
+
+    return _PIECE.sub(written, _BRACKETED.sub(lambda found: found[1] or found[0], words.strip("*:：")))
 
 
 def _guides(draft: Draft) -> list[_Guide]:
@@ -85,7 +92,9 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     if _place(guide):
         sentences = [row for row in sentences if row.section_id == guide.section_id]
     sentences = [row for row in sentences if row.place != "heading"][:_OPENING_SENTENCES]
-    first = next((row for row in sentences if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
+    # Under a later heading, such as "Context", a sentence may be about something else.
+    near = (row for row in sentences if row.section_id == sentences[0].section_id or guide.subject in row.words)
+    first = next((row for row in near if row.place == "paragraph" and row.words[-1] in ".:!。：！"), None)
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
     is_overruled = any(overlap(row, first) for row in source.withdrawn)
@@ -100,11 +109,12 @@ def unsaid(draft: Draft, claims: Iterable[Claim]) -> list[Claim]:
 
 def topics(draft: Draft, claims: Iterable[Claim]) -> list[Part]:
     """Claims that have no topic lead the general one."""
-    by_topic: dict[str, list[list[Claim]]] = {GENERAL: []}
-    for line in _lines(claims):
-        by_topic.setdefault(line[0].qualifiers.get("topic", GENERAL), []).append(line)
-    for topic in [topic for topic in by_topic if topic != GENERAL and len(by_topic[topic]) < _LINES_OF_A_TOPIC]:
-        by_topic[GENERAL] += by_topic.pop(topic)
+    lines = _lines(claims)
+    sizes = Counter(line[0].qualifiers.get("topic", GENERAL) for line in lines)
+    by_topic: dict[str, list[list[Claim]]] = defaultdict(list)
+    for line in lines:
+        topic = line[0].qualifiers.get("topic", GENERAL)
+        by_topic[topic if sizes[topic] >= _LINES_OF_A_TOPIC else GENERAL].append(line)
     return [
         Part(draft.labels.get(f"topics.{topic}") or literal(topic.capitalize()), markdown=_listed(draft, lines))
         for topic, lines in sorted(by_topic.items(), key=lambda item: (item[0] != GENERAL, item[0]))

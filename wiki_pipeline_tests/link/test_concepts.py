@@ -24,7 +24,7 @@ DESCRIBING = [
     "All trips are booked through X, our travel agency.",
     "Services are deployed with X, a controller that syncs the cluster.",
     "X (our secrets manager) runs on two hosts.",
-    "We use X as our event bus.",
+    "We use Apache X as our event bus.",
     "Our standard database is X.",
 ]
 NOT_DESCRIBING = [
@@ -103,6 +103,7 @@ def test_asking_what_it_is_gives_the_head_of_its_page(build_wiki, question):
 def test_with_no_definition_the_answer_says_so_and_gives_the_best_statements(build_wiki):
     answer = build_wiki(HANDBOOK | {"cards.md": "# Order a card\n"}).wiki().ask("What is Tallyho?").answer
     assert answer.startswith("The wiki has no definition of Tallyho. The documents say:\n\n- We use Tallyho")
+    assert "paper form" not in answer
 
 
 def test_the_reader_chooses_among_definitions(build_wiki):
@@ -247,13 +248,16 @@ def test_a_page_with_no_definition_opens_with_what_the_thing_is_for(build_wiki):
         "Quillon runs on two hosts. If it stops, Quillon will send a mail.",
         "We use Quillon to keep orders. The file is kept in Quillon.",
         "Both are copied to Quillon. It sits beside Quillon.",
+        "1. Copy `a[0]` and [the maps] to Quillon.",
         "> Be quick. Refunds are kept\n> in Quillon.",
     )
-    page = build_wiki(files | {"parts.md": table, "a.md": "# Restart Quillon\n"}).wiki().page("Quillon").markdown
+    decision = "# Move to Quillon\n\nDate: today\n\n## Context\n\nOrders sit in an old file today.\n"
+    page = build_wiki(files | {"parts.md": table, "a.md": decision}).wiki().page("Quillon").markdown
     in_order = ["We use Quillon to keep", "runs on two hosts", "## Guides", "## From [Components]", "| db |"]
     assert sorted(in_order, key=page.index) == in_order
+    assert re.search(r"Where it comes up\W+\[Do task 3\]\S+: Copy `a\[0\]` and the maps to Quillon", page)
     assert re.search(r"Refunds are kept\s+in Quillon", page)
-    assert not any(words in page for words in ("If it stops", "The file is", "Both are", "It sits"))
+    assert not any(words in page for words in ("If it stops", "The file is", "Both are", "It sits", "old file"))
 
 
 def test_a_page_leads_to_the_concepts_that_bear_its_name(build_wiki):

@@ -65,6 +65,7 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
     clicked = lexicon.regex(r"@{concepts.names.clicks}[ \"“'‘]*\Z")
     control = lexicon.regex(r"[ \"”'’]*@{concepts.names.controls}")
     bare = lexicon.regex(r"@{concepts.names.before_bare} \Z")
+    maker = lexicon.regex(r"@{linking.makers} \Z")
     for sentence in sentences if keys else ():
         words = sentence.words
         for number, start, end in scanner.find_matches_as_indexes(words.translate(ASCII_LOWER)):
@@ -85,6 +86,8 @@ def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexi
                 clicked.search(words, max(0, start - _NEAR), start) or control.match(words, close)
             ):
                 form = Form.LABEL
+            elif form is Form.PART and maker.search(words, max(0, start - _NEAR), start):
+                form = Form.PART if _CAPITAL_AFTER.match(words, close) else Form.NAME
             elif form is Form.LOWER and bare.search(words, max(0, start - _NEAR), start):
                 form = Form.BARE
             yield Spot(sentence, start, close, name_key, written, form)

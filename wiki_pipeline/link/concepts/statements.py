@@ -41,7 +41,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
                 by_standing[document.language, document.is_retired].setdefault(spot.sentence, _Said(spot, part))
         for (_, is_retired), found in by_standing.items():
             for line in _chosen(list(found.values()), corpus)[: _RETIRED_LINES if is_retired else None]:
-                topic = _topic(line[0].spot.sentence.words, corpus)
+                topic = _topic(line[0], corpus)
                 for spot, part in line:
                     quote, labels = corpus.quote(spot.sentence), {"topic": topic, "part": part.name.lower()}
                     yield from corpus.claim(Kind.STATEMENT, spot.written, quote, spot.sentence, labels)
@@ -114,6 +114,8 @@ def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:
     return [lines[number] for number in sorted(lines)]
 
 
-def _topic(words: str, corpus: Corpus) -> str:
-    topics = corpus.lexicon.entry("concepts.topics")
+def _topic(said: _Said, corpus: Corpus) -> str:
+    """What a thing is for goes first, whatever its words."""
+    words = said.spot.sentence.words
+    topics = () if said.part is Part.PURPOSE else corpus.lexicon.entry("concepts.topics")
     return next((topic for topic in topics if corpus.lexicon.occurs(f"concepts.topics.{topic}", words)), "general")

@@ -57,7 +57,7 @@ def _opening(reply: Reply, entity: Entity) -> bool:
 
 def _statements(reply: Reply, entity: Entity) -> bool:
     claims = [claim for fact in _facts(reply, entity, Kind.STATEMENT) for claim in fact.claims]
-    claims.sort(key=lambda claim: (is_retired(reply.tables, claim.doc_id), part_in(claim)))
+    claims = sorted([claim for claim in claims if not is_retired(reply.tables, claim.doc_id)] or claims, key=part_in)
     if lines := near_copies(claims, lambda claim: markup.plain(claim.value))[:_MOST_STATEMENTS]:
         reply.say(reply.phrase("undefined", entity=reply.about(entity)))
         items = (f"{one_line(cleaned(_quote(reply, line[0])))} {reply.cite(line)}" for line in lines)

@@ -96,7 +96,10 @@ def _plausible(names: Iterable[str], corpus: Corpus) -> Iterator[str]:
     for name in names:
         lower = name.lower()
         is_ordinary = lower.partition(" ")[0] in no_first_words or {lower, lower.removesuffix("s")} & no_names
-        if not (is_ordinary or key(name) in corpus.terms.by_key or corpus.terms.is_hidden(key(name))):
+        # "Acme Data Platform" is the concept Data Platform.
+        rest = name.partition(" ")[2]
+        is_known = key(name) in corpus.terms.by_key or (" " in rest and key(rest) in corpus.terms.by_key)
+        if not (is_ordinary or is_known or corpus.terms.is_hidden(key(name))):
             yield name
 
 
