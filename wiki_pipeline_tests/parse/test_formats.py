@@ -389,3 +389,12 @@ def test_what_asciidoc_includes_is_reported():
 @pytest.mark.parametrize("source", ["{% if a %}30{% else %}60{% endif %}", "<% if a %>30<% elsif b %>60<% end %>"])
 def test_the_branches_of_a_template_do_not_run_together(source):
     assert read(f"It waits {source} days.\n", ".md.j2").text == "It waits 30 / 60 days.\n"
+
+
+@pytest.mark.parametrize(
+    "micro",
+    [r"{\f3 m}", r"{\f3\fs20 \'6d}", r"{\f3\u-3987\'6d}", r'{\field{\*\fldinst SYMBOL 109 \\f "Symbol"}{\fldrslt\f3}}'],
+)
+def test_rtf_reads_a_symbol_font_as_it_looks(micro):
+    fonts = r"{\fonttbl{\f0 Times;}{\f3\fcharset2 Symbol;}}"
+    assert read(rf"{{\rtf1{fonts}\f0 Wait 5 {micro}s more.\par}}", ".rtf").text == "Wait 5 μs more.\n"

@@ -147,6 +147,19 @@ def test_a_table_that_rules_only_its_columns_keeps_its_rows():
     assert text_of(ruled(["Item", "Count", "Sum"]) + body).endswith(rows)
 
 
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "q 1 0 0 rg " + at(150, 690, "CONFIDENTIAL COPY", 22) + at(150, 380, "CONFIDENTIAL COPY", 22) + " Q ",
+        "q 0.8 g " + at(150, 680, "SAMPLE", 50, "0.996 0.087 -0.087 0.996") + " Q ",
+        "q 0.85 g " + "".join(at(120, y, "ada@example.com", 12) for y in (700, 550, 380)) + " Q ",
+    ],
+)
+def test_a_stamp_across_the_text_goes_from_the_whole_page(stamp):
+    page = "".join(at(100, 700 - 12 * n, "The depot opens at six and shuts at ten in the evening.") for n in range(3))
+    assert text_of(stamp + page + TABLE) == text_of(page + TABLE)
+
+
 def test_clauses_whose_labels_stand_apart_are_no_table():
     clauses = [("4.1", "It runs a year."), ("4.2", "It ends"), ("(a)", "by post, or"), ("(b)", "by hand.")]
     page = "".join(

@@ -96,3 +96,22 @@ def test_a_parameter_whose_underscore_is_escaped_is_the_same_parameter(build_wik
     page = "# relay\n\n## Options\n\n| Name | Default |\n|---|---|\n| {} | {} |\n".format
     project = build_wiki({"a/relay.md": page(r"client\_cn", 3), "b/relay.md": page("client_cn", 5)})
     assert project.column("SELECT parameter FROM conflicting_defaults") == ["client_cn", "client_cn"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "body", "expected"),
+    [
+        ("#doc p > .old{text-decoration:line-through}", '<span class="old">45</span>60', "60"),
+        (
+            "@media screen{span.a.b{text-decoration:line-through}}",
+            '<span class="b a">45</span><span class="a">60</span>',
+            "60",
+        ),
+        ("#other .old, .old:hover{text-decoration:line-through}", '<span class="old">45</span>', "45"),
+        ("", '10<span style="position:relative;top:-4.0pt">6</span>', "10⁶"),
+        ("", '5 <span style="font-family:Symbol">m</span>s', "5 μs"),
+    ],
+)
+def test_a_page_is_read_as_its_style_sheet_shows_it(sheet, body, expected):
+    page = f'<html><head><style>{sheet}</style></head><body id="doc"><p>It is {body}.</p></body></html>'
+    assert read(page, ".html").text == f"It is {expected}.\n"

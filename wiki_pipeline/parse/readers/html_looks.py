@@ -1,15 +1,23 @@
 """Writes into a page's text what only its look says: struck text, superscripts and equations."""
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
-from wiki_pipeline.markup.raised import lowered, raised
+from wiki_pipeline.markup.raised import lifted, lowered, raised
+from wiki_pipeline.parse.readers import symbols
 from wiki_pipeline.parse.readers.equations import from_mathml
 
-_LOOK = re.compile(r"text-decoration(?:-line)?\s*:[\w\s]{0,40}(line-through)|vertical-align\s*:\s*(super|sub)\b", re.I)
+_LOOK = re.compile(
+    r"text-decoration(?:-line)?\s*:[\w\s]{0,40}(line-through)|vertical-align\s*:\s*(super|sub)\b"
+    r"|(?<![\w-])(top)\s*:\s*-(?:[3-9][\d.]*p[tx]|0?\.[3-9]\d*em)|font-family\s*:\W{0,3}(symbol|wingdings)\W{0,3}(?:;|$)",
+    re.I,
+)
+_SHIFTS = {"super": raised, "sub": lowered, "top": lifted}
 _TAGS = {"s": "line-through", "strike": "line-through", "del": "line-through", "sup": "super", "sub": "sub"}
-_ONE_CLASS = re.compile(r"\s*(?:span)?\.([\w-]+)\s*")
+_STEP = re.compile(r"(?:[a-z][a-z\d]*+)?(?:[.#][\w-]++){0,9}", re.I)
+_MOST_RULES = 200
 #: A ticked task is drawn struck, and still stands.
 _TICKED = re.compile(r"checked|done|complete", re.I)
 
@@ -22,10 +30,9 @@ def write_equations(root: HtmlElement) -> None:
 
 
 def write_looks(root: HtmlElement) -> None:
-    classes = _class_looks(root)
+    looks = _sheet_looks(root)
     for element in reversed(root.xpath("//body//*")):
-        named = (classes.get(name) for name in element.get("class", "").split())
-        look = _TAGS.get(element.tag) or _look(element.get("style", "")) or next(filter(None, named), None)
+        look = _TAGS.get(element.tag) or _look(element.get("style", "")) or looks.get(element)
         if look == "line-through":
             for part in element.iter():  # emptied and not removed, so that cells and items keep their places
                 part.text, part.tail = None, part.tail if part is element else None
@@ -35,7 +42,7 @@ def write_looks(root: HtmlElement) -> None:
 
 def _shift(element: HtmlElement, look: str) -> None:
     text = element.text_content()
-    if (shifted := raised(text) if look == "super" else lowered(text)) == text:
+    if (shifted := _SHIFTS[look](text) if look in _SHIFTS else symbols.as_shown(text, look)) == text:
         return
     links = [anchor for anchor in element.iter("a") if anchor.text_content() == text]
     _replace(links[0] if links else element, shifted)
@@ -50,15 +57,27 @@ def _replace(element: HtmlElement, text: str) -> None:
 
 def _look(style: str) -> str | None:
     found = _LOOK.search(style) if style else None
-    return (found[1] or found[2]).lower() if found else None
+    return found[found.lastindex or 0].lower() if found else None
 
 
-def _class_looks(root: HtmlElement) -> dict[str, str]:
-    """Word processors export each look as a class."""
-    looks: dict[str, str] = {}
-    for rule in "".join(root.xpath("//style/text()")).split("}"):
-        selectors, _, style = rule.rpartition("{")
-        if look := _look(style):
-            names = filter(None, map(_ONE_CLASS.fullmatch, selectors.split(",")))
-            looks |= {name[1]: look for name in names if not _TICKED.search(name[1])}
-    return looks
+def _sheet_looks(root: HtmlElement) -> dict[HtmlElement, str]:
+    """What the page's own style sheets give its elements. Word processors export each look as a class."""
+    rules = (rule.split("{")[-2:] for rule in "".join(root.xpath("//style/text()")).split("}") if "{" in rule)
+    stated = (
+        (selector, look) for selectors, style in rules if (look := _look(style)) for selector in selectors.split(",")
+    )
+    paths = ((path, look) for selector, look in stated if (path := _path(selector)))
+    return {element: look for path, look in islice(paths, _MOST_RULES) for element in root.xpath(path)}
+
+
+def _path(selector: str) -> str | None:
+    """XPath for a selector of tags, classes and ids."""
+    steps = selector.replace(">", " ").split()
+    if not 0 < len(steps) < 5 or not all(map(_STEP.fullmatch, steps)) or _TICKED.search(selector):
+        return None
+    path = ""
+    for step in steps:
+        path += "//" + (re.split("[.#]", step)[0].lower() or "*")
+        for sign, name in re.findall(r"([.#])([\w-]+)", step):
+            path += f"[contains(concat(' ', normalize-space(@{'id' if sign == '#' else 'class'}), ' '), ' {name} ')]"
+    return path

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import median
@@ -49,14 +50,14 @@ def erase(letters: Iterable[Letter]) -> None:
 
 
 def erase_watermarks(letters: list[Letter], uprights: list[dict[str, Any]]) -> None:
-    """Very large type that is pale, is tagged as no content, or lies across other text or a table's upright rules."""
+    """Type that is printed across other text, and very large type that is pale, no content, or across a table."""
+    _erase_overprints(letters)
     least = 2.5 * usual_size(letters)
     for (size, _), group in groupby(letters, lambda letter: (round(letter["size"]), round(letter["top"]))):
         if size < least:
             continue
         run = list(group)
         core = Box(run[0]["x0"], run[0]["top"] + size / 4, run[-1]["x1"], run[0]["bottom"] - size / 4)
-        covered = sum(core.holds(other) for other in letters if other["size"] < size / 2 and other["text"].strip())
         middle = (core.top + core.bottom) / 2
         crossed = {
             round(rule["x0"] / 10)
@@ -64,8 +65,35 @@ def erase_watermarks(letters: list[Letter], uprights: list[dict[str, Any]]) -> N
             if core.left < rule["x0"] < core.right and rule["top"] < middle < rule["bottom"]
         }
         is_pale = size >= 40 and _is_pale_grey(run[0]["non_stroking_color"])
-        if len(run) > 2 and (is_pale or run[0].get("tag") == "Artifact" or covered > 2 or len(crossed) > 1):
+        if len(run) > 2 and (is_pale or run[0].get("tag") == "Artifact" or len(crossed) > 1):
             erase(run)
+
+
+def _erase_overprints(letters: list[Letter]) -> None:
+    """All the letters of one pen go, if it is large or pale and writes over those of others."""
+    usual, pens = usual_size(letters), defaultdict(list)
+    for letter in letters:
+        slant = round(letter["matrix"][1] / (letter["matrix"][0] or 1), 2)  # which changes each letter's size
+        pens[letter["fontname"], str(letter["non_stroking_color"]), slant or round(letter["size"])].append(letter)
+    for pen in pens.values():
+        size = usual_size(pen)
+        is_large = size > 1.5 * usual
+        if len(pen) < 3 or not (is_large or _is_pale_grey(pen[0]["non_stroking_color"])):
+            continue
+        others = sorted((one for other in pens.values() if other is not pen for one in other), key=_middle)
+        others = [one for one in others if one["size"] < size / 1.5 or not is_large]
+        covered = 0
+        for letter in (letter for letter in pen if letter["text"].isalnum()):
+            core = Box(letter["x0"], letter["top"] + size / 5, letter["x1"], letter["bottom"] - size / 5)
+            level = others[bisect_left(others, core.top, key=_middle) : bisect_left(others, core.bottom, key=_middle)]
+            # The same letter under it is its shadow.
+            covered += sum(one["text"].isalnum() and one["text"] != letter["text"] and core.holds(one) for one in level)
+        if covered > max(2, len(pen) / 50):
+            erase(pen)
+
+
+def _middle(letter: Letter) -> float:
+    return float(letter["top"] + letter["bottom"]) / 2
 
 
 def _is_pale_grey(colour: Any) -> bool:
