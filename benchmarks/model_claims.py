@@ -1,6 +1,6 @@
 """What a real model adds to the rules, on documents of `prose/` drawn by lot.
 
-python -m benchmarks.model_claims DATA URL MODEL [--bytes 10000 30000] [--skip 100] [--list]
+python -m benchmarks.model_claims DATA URL MODEL [--bytes 10000 30000] [--skip 130] [--list]
 
 Set $BENCHMARK_WORK to keep the replies, so that a rerun costs nothing. `--list` prints each claim with its key, for
 `data/model_claims.json`, which says whether it was right when read against its source.
@@ -32,7 +32,7 @@ Row = dict[str, Any]
 
 
 def draw(prose: Path, sizes: list[int], skip: int) -> list[Path]:
-    """From each set in turn. The check was tuned on the first 100 of these, and on shorter ones."""
+    """From each set in turn. The check was tuned on the first 130 of these, and on shorter ones."""
     pools = []
     for name in SETS:
         files = sorted(path for path in (prose / name / "docs").rglob("*") if path.is_file())
@@ -42,10 +42,10 @@ def draw(prose: Path, sizes: list[int], skip: int) -> list[Path]:
     return drawn[skip:][:DOCUMENTS]
 
 
-def by_rules(prose: Path) -> list[Row]:
+def by_rules(prose: Path, sets: set[str]) -> list[Row]:
     """Each set is built whole, since the corpus-wide finders see more in more documents."""
     found = []
-    for name in SETS:
+    for name in sorted(sets):
         home = harness.build(prose / name / "docs", f"model-claims-rules-{name}", harness.NO_VECTORS)
         found += [row | {"path": f"{name}/docs/{row['path']}"} for row in harness.wiki(home, "sql", CLAIMS).json()]
     return found
@@ -72,13 +72,14 @@ def main() -> None:
     for name in ("data", "url", "model"):
         parser.add_argument(name)
     parser.add_argument("--bytes", type=int, nargs=2, default=(10_000, 30_000), help="the documents' least and most")
-    parser.add_argument("--skip", type=int, default=100, help="how many of the draw to pass over")
+    parser.add_argument("--skip", type=int, default=130, help="how many of the draw to pass over")
     parser.add_argument("--list", action="store_true")
     given = parser.parse_args()
 
     prose, name = Path(given.data) / "prose", "model-claims-{}-{}-{}".format(*given.bytes, given.skip)
     source = harness.work_folder(f"{name}-source")
-    for path in draw(prose, given.bytes, given.skip):
+    drawn = draw(prose, given.bytes, given.skip)
+    for path in drawn:
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(prose / path, source / path)
     model = (
@@ -87,7 +88,7 @@ def main() -> None:
     home = harness.build(source, name, harness.NO_VECTORS + model)
     claims, unaccepted = (harness.wiki(home, "sql", query).json() for query in (CLAIMS, UNACCEPTED))
     accepted = [claim for claim in claims if claim["by_model"]]
-    rules = by_rules(prose) + [claim for claim in claims if not claim["by_model"]]
+    rules = by_rules(prose, {path.parts[0] for path in drawn}) + [claim for claim in claims if not claim["by_model"]]
 
     labels = json.loads(LABELS.read_text("utf-8"))
     right = [claim for claim in accepted if label_key(claim) in labels["right"]]

@@ -14,6 +14,10 @@ _BARE = (
 )
 # Plain text may run a heading and its first sentence together.
 _UNDER_A_HEADING = r"(?<=[a-z]) (?=(?:An?|The) )"
+# "The token is a secret" and "the start time is the earliest date" are about one that the text has just named.
+_ONE_JUST_NAMED = re.compile(r"\b[Tt]he (?:[a-z]+ (?:is|are) |[a-z ]+? (?:is|are) the )")
+# "A file containing keys" says which kind as "a file that contains keys" does.
+_PARTICIPLE = r"(?<=[a-z] )(?<!\ban )(?<!\ba )(?<!ly )(?:contain|consist|hold|represent|describ|identify)ing\b"
 
 
 class Defining:
@@ -26,14 +30,16 @@ class Defining:
         noun = rf"(?:\s*{kinds})?"  # "the Ledger service is"
         # What follows says which kind: "a tool", "a set of" or "the board that", but not "a possibility" or "the tool".
         leading = rf"(?!\s*{opinion})\s*(?:(?!{any_of(words['leading_away'])})[^\s,;:]+ ){{0,6}}?"
-        clause = rf"(?:of (?:\S+ ){{0,5}}?)?{any_of(shared['clauses'])}"
+        clause = rf"(?:(?:of|in|with|within) (?:\S+ ){{0,5}}?)?(?:{any_of(shared['clauses'])}|{_PARTICIPLE})"
         kind = rf"(?:{leading}{clause}|(?<![Tt]he){leading}(?:{kinds}|{any_of(shared['classes'])}|of\b))"
         verbs = {*shared["verbs"], *words["defining"]}
         plain = {verb for verb in verbs if verb.split()[-1] in (*shared["articles"], "our")}
         verb = rf"(?:(?:[–—-] )?{any_of(verbs - plain)}(?!\s*{opinion})|{any_of(plain)}{kind}|{_BARE})"
         self._idle = re.compile(rf"{any_of(words['defining_adverbs'])}\s*|[`\"“”]")
+        self._occasion = re.compile(rf"{any_of(words['occasions'])}|\byou (?:just )?[a-z]+[^e\W]ed\b|(?:\b[A-Z]\.){{2}}$")
         self._opening = re.compile(
-            rf"(?:(?![^,，]{{0,12}}{any_of(words['supposing'])})[^,，]{{1,40}}(?:[,，:]|{_UNDER_A_HEADING})\s*)?(?:{article}\s+)?"
+            rf"(?:(?![^,，]{{0,12}}{any_of(words['supposing'])})[^,，]{{1,40}}"
+            rf"(?:[,，:]| [–—-] |{_UNDER_A_HEADING})\s*)?(?:{article}\s+)?"
         )
         # "Ledger, a log of payments," and "Ledger: a log", but not "However, a log is kept".
         phrase = rf"{article}(?={kind})(?:(?!{any_of(words['finite'])})[^,])+"
@@ -53,13 +59,16 @@ class Defining:
         """The words that it may define, if they are a name. "" stands for "it"."""
         plain = self._idle.sub("", sentence)
         found = [match["term"] for pattern in self._terms if (match := pattern.match(plain))]
-        return [""] if self._it_is.match(plain) else found
+        return [term for term in ([""] if self._it_is.match(plain) else found) if self.defines(sentence, term)]
 
     def defines(self, sentence: str, name: str) -> bool:
         """With no name, whether it defines "it"."""
+        if self._occasion.search(sentence):
+            return False
         for first, last in Folded(sentence).find(name):
             before, after = (self._idle.sub("", part) for part in (sentence[:first], sentence[last:]))
-            if self._opening.fullmatch(before) and self._is.match(after):
+            is_just_named = _ONE_JUST_NAMED.match(sentence, max(first - len("the "), 0))
+            if self._opening.fullmatch(before) and self._is.match(after) and not is_just_named:
                 return True
             if self._is_called.match(before) and not re.search(r"\w", after):
                 return True

@@ -26,6 +26,7 @@ _FORMS: dict[str, str] = {
 }
 # Neither "Therefore, the key" nor "collects application" is a name.
 _NO_NAME = re.compile(r"[A-Z][a-z]+, (?!(?:which|an?|also|or|aka|a\.k|known|formerly|[a-z]+ly)\b)[a-z]|[a-z]+s ")
+_ON_AN_EVENT = re.compile(r"(?:Once|After) (?!that\b)")
 _UNLISTED = r" (?!@{concepts.definitions.verbs})(?:is [a-z]+ed|[a-z]{3,}s)(?: [a-z]+)? "
 
 
@@ -73,8 +74,10 @@ class Leads:
                 pairs = None if is_read else self._candidates(lead, kind, about)
                 if pairs is not None and not self._addresses_a_model(section.text, lead):
                     found.append(lead._replace(choices=tuple(pairs)))
-        steps = sum(lead.kind == Kind.STEP for lead in found)
-        has_procedure = steps > 1 and all(claim.kind != Kind.STEP for claim in by_rules)
+        steps = [lead.words for lead in found if lead.kind == Kind.STEP]
+        # "Once at the station, turn left" and "Once at the airport, turn right" are two cases, in no order.
+        is_ordered = len(steps) > 1 and not all(map(_ON_AN_EVENT.match, steps))
+        has_procedure = is_ordered and all(claim.kind != Kind.STEP for claim in by_rules)
         return [lead for lead in found if has_procedure or lead.kind != Kind.STEP]
 
     def names(self, words: str) -> list[str]:

@@ -15,7 +15,7 @@ from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.records import Kind
 
 LITERAL = re.compile(r"`[^`]+`|(?<![\w.-])\d(?:[\d.,]*\d)?")
-IDENTIFIER = re.compile(r"`[A-Za-z_-][^`]*`|\b[a-z]+(?:_[a-z0-9]+)+\b")
+IDENTIFIER = re.compile(r"`[A-Za-z_-][^`\s=]*`|\b[a-z]+(?:_[a-z0-9]+)+\b")
 # What stands between a thing and its owner, and between an owner and its thing. Programs can do all but the `sure`.
 _OWNED = (
     r"`?(?: \([^()]*\)|,[^,]*,)?,?(?: (?:@{extraction.check.before_an_owner}|[a-z]+ly|[a-z]+ed and|built and))* "
@@ -31,6 +31,9 @@ _PART = (
     r"|@{subjects.components}|@{relations.prose.heads}|@{relations.sentence.after_objects}|but\b|[a-z]+(?:ing|ly)\b"
     r"|@{relations.sentence.adverbs}|@{relations.sentence.clause_openers}|@{relations.sentence.relatives})[a-z])"
 )
+# "Create a Lambda function that uses Vault" is about one function.
+_ONE_OF_ITS_KIND = re.compile(r"\b[Aa]n? `?$")
+_LISTED = re.compile(r"`?, (?:`[^`]+`, )*`?")
 _PLAIN_VERB = r"\b(?:[Gg]et|[Pp]ost|[Pp]ut|[Pp]atch|[Dd]elete)\b"
 #: Words between a parameter and its default.
 _FURTHEST = 12
@@ -130,6 +133,7 @@ class Meaning:
         verbs = [verb for verb in self._phrases.verbs(sentence) if verb.start < right[0]]
         return not (
             regex(_GOVERNED).search(sentence, 0, left[0])
+            or (_ONE_OF_ITS_KIND.search(sentence, 0, left[0]) and " that " in sentence[left[1] : right[0]])
             or any(sentence.endswith(" to ", 0, verb.start) for verb in verbs[-1:])
             or any(_ASIDE.search(sentence, verb.end, right[0]) for verb in verbs[-1:])
             or any(regex(_PART).match(sentence, left[1], verb.start) for verb in verbs if verb.start > left[1])
@@ -200,7 +204,9 @@ class Meaning:
         between = re.findall(r"\w+", quote[slice(*_gap(name, value))])
         if self._bound.search(quote, 0, value[0]) or len(between) > _FURTHEST or between[:1] in (["and"], ["or"]):
             return False
-        cues = [found.span() for found in self._default.finditer(quote)]
+        if _LISTED.fullmatch(quote, *_gap(name, value)):
+            return False
+        cues = [found.span() for found in self._default.finditer(quote) if not quote.count("`", 0, found.start()) % 2]
         # The "not" of "if not set" denies nothing.
         plain = self._default.sub(lambda cue: " " * len(cue[0]), quote)
         return not rivals(IDENTIFIER, *_gap(name, value)) and any(
