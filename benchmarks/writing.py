@@ -40,7 +40,7 @@ from wiki_pipeline_tests.wikis import Project
 T = TypeVar("T")
 SEED, PATIENCE = 1, 3600
 #: How many at the start of each draw the prompt was tuned on.
-TUNED_CONCEPTS = {"tts-handbook": 3, "moj-runbooks": 15}
+TUNED_CONCEPTS = {"tts-handbook": 11, "moj-runbooks": 22}
 
 
 class Trial(NamedTuple):

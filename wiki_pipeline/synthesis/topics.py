@@ -1,18 +1,25 @@
 """What a summary is written from: a few claims about one page or one community."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-from wiki_pipeline import markup
+from wiki_pipeline.extract import sentences
+from wiki_pipeline.extract.rules.lexicon import Lexicon, lexicon_of
+from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.kinds import declared
 from wiki_pipeline.link import names
+from wiki_pipeline.link.concepts import grammar
+from wiki_pipeline.link.concepts.copies import is_like
 from wiki_pipeline.link.concepts.statements import part_in
+from wiki_pipeline.link.concepts.titles import is_dated
 from wiki_pipeline.llm import Model
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.knowledge import CONCEPT, Community, Entity
+from wiki_pipeline.store.tables.knowledge import Community, Entity
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.synthesis.audiences import of_widest_audience
 from wiki_pipeline.synthesis.sentences import split
@@ -20,7 +27,14 @@ from wiki_pipeline.vocabulary import Vocabulary
 
 _MOST_FACTS = 6
 _LONGEST_FACT = 280
+#: In characters of a quote. What a text says of its subject at large, it says early.
+_FURTHEST = 1200
 _SENTENCE_MARKS = tuple(".!。！")
+#: The quotes of other kinds were chosen for what they say of their subject.
+_RUNNING_TEXT = (Kind.DEFINITION, Kind.PASSAGE, Kind.QUESTION, Kind.WARNING, Kind.STEP)
+_BEFORE_A_SUBJECT = r"(?:(?:\S+ ){1,4}?@{concepts.statements.uses} )?(?:@{concepts.statements.determiners} ?)?"
+
+Fact = tuple[str, Claim]
 
 
 class Topic(NamedTuple):
@@ -36,7 +50,9 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
         (kind.summary.rank, name, kind.summary.claims) for name, kind in declared(vocabulary).items() if kind.summary
     )
     quota = {name: most for _, name, most in shares}
-    prose = {doc.doc_id: doc for doc in tables.rows(Document) if doc.kind == "prose"}
+    lexicon = lexicon_of(vocabulary)
+    # A report of one day tells nothing lasting.
+    prose = {d.doc_id: d for d in tables.rows(Document) if d.kind == "prose" and not is_dated(d.title, lexicon)}
     telling: dict[str, list[Claim]] = defaultdict(list)
     for claim in tables.rows(Claim):
         is_text = claim.qualifiers.get("modality", "text") == "text"
@@ -56,9 +72,7 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
             # Only claims under one name: that two names mean one thing may itself be a secret.
             ((name, _),) = Counter(claim.subject for claim in own).most_common(1)
             own = [claim for claim in own if names.key(claim.subject) == names.key(name)]
-            loose = (Kind.QUESTION, Kind.PASSAGE, Kind.STEP) if entity.kind == CONCEPT else (Kind.QUESTION,)
-            own = [claim for claim in own if claim.kind not in loose or _speaks_of(name, claim)]
-            if facts := _facts(_choose(own, quota)):
+            if len(facts := _first(_beyond_a_definition(name, own, quota, lexicon))) > 1:
                 yield Topic(entity.entity_id, language, name, facts)
 
     for community in tables.rows(Community):
@@ -68,38 +82,55 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
             members: dict[str, list[Claim]] = defaultdict(list)
             for claim in own:
                 members[claim.entity_id].append(claim)
-            facts = _facts([claim for of_member in members.values() for claim in _choose(of_member, quota)[:2]])
+            chosen = (claim for of_member in members.values() for claim in _choose(of_member, quota | {Kind.DEFINITION: 1})[:2])
+            facts = _first((_sentences(claim)[0], claim) for claim in chosen)
             if len(facts) > 1:
                 subjects = dict.fromkeys(claim.subject for claim in facts.values())
                 yield Topic(community.community_id, language, ", ".join(subjects), facts)
 
 
 def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
-    whole = sorted(filter(_sentence, claims), key=part_in)
+    whole = sorted(filter(_sentences, claims), key=part_in)
     return [c for kind, most in quota.items() for c in [c for c in whole if c.kind == kind][:most]]
 
 
-def _speaks_of(name: str, claim: Claim) -> bool:
-    """Without its heading or question, a sentence that does not name the topic may be about anything."""
-    text = _sentence(claim).casefold()
-    return name.casefold() in text or text.startswith("it ")
+def _beyond_a_definition(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
+    """The page shows its definition just above the summary."""
+    defining = {text for claim in claims if claim.kind == Kind.DEFINITION for text in _sentences(claim)[:1]}
+    ranked = sorted(claims, key=part_in)
+    for kind, most in quota.items():
+        said = ((text, claim) for claim in ranked if claim.kind == kind for text in _telling(name, claim, lexicon))
+        yield from islice((fact for fact in said if fact[0] not in defining), most)
 
 
-def _sentence(claim: Claim) -> str:
-    """The first of its quote, if that is short and whole: it may have to stand in a summary as it is."""
-    first = _first_sentence(claim.quote[: _LONGEST_FACT * 4])
-    is_whole = first.endswith(_SENTENCE_MARKS) or claim.kind == Kind.DEFINITION
-    return first if is_whole and len(first) <= _LONGEST_FACT else ""
+def _telling(name: str, claim: Claim, lexicon: Lexicon) -> Iterator[str]:
+    """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
+    is_on_topic, naming = claim.kind == Kind.DEFINITION, re.compile(any_of([name]))
+    for text in _sentences(claim):
+        named = naming.search(text)
+        is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
+        is_on_topic = is_subject or (is_on_topic and lexicon.opens("synthesis.check.pronouns", text))
+        is_passing = lexicon.occurs("concepts.statements.past", text) or grammar.sets_a_scene(text, lexicon)
+        if claim.kind not in _RUNNING_TEXT or (is_on_topic and not is_passing and not grammar.dangles(text, lexicon)):
+            yield text
+
+
+def _sentences(claim: Claim) -> list[str]:
+    """Those of its quote that are short and whole: each may have to stand in a summary as it is."""
+    found = _split(claim.quote[:_FURTHEST])[: None if claim.kind in _RUNNING_TEXT else 1]
+    is_term = claim.kind == Kind.DEFINITION and len(found) == 1
+    return [text for text in found if (is_term or text.endswith(_SENTENCE_MARKS)) and len(text) <= _LONGEST_FACT]
 
 
 @lru_cache(maxsize=256)
-def _first_sentence(markdown: str) -> str:
-    return "".join(split(" ".join(markup.plain(markdown).split()))[:1])
+def _split(markdown: str) -> list[str]:
+    running = (words for place, _, _, words in sentences.of_section(markdown) if place in ("paragraph", "item"))
+    return split(" ".join(words.replace("`", "") for words in running))
 
 
-def _facts(claims: Sequence[Claim]) -> dict[str, Claim]:
-    facts: dict[str, Claim] = {}
-    for claim in claims:
-        if len(facts) < _MOST_FACTS:
-            facts.setdefault(_sentence(claim), claim)
-    return facts
+def _first(facts: Iterable[Fact]) -> dict[str, Claim]:
+    kept: dict[str, Claim] = {}
+    for text, claim in facts:
+        if len(kept) < _MOST_FACTS and not any(is_like(text, other) for other in kept):
+            kept[text] = claim
+    return kept
