@@ -48,8 +48,10 @@ def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[lis
         for cited in () if _has_lapsed(decision, extracted) else decision.data.get("withdraw", ()):
             if "mark" in cited and (line := lines.marked(extracted, cited)):
                 marked[line.claim_id] = line
-                near = extracted.where(Claim, section_id=line.section_id)
-                outcomes |= dict.fromkeys(claim.claim_id for claim in near if lines.falls_with(claim, line))
+                for claim in extracted.where(Claim, section_id=line.section_id):
+                    standing = outcomes.get(claim.claim_id, claim)
+                    if standing and (left := lines.left_of(standing, line)) is not standing:
+                        outcomes[claim.claim_id] = left
             for claim in cited_claims(extracted, cited):
                 standing, changes = outcomes.get(claim.claim_id, claim), _changes(decision, claim)
                 outcomes[claim.claim_id] = _corrected(standing, changes) if standing and changes else None

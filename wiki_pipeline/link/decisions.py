@@ -31,7 +31,7 @@ class _CitedClaim(TypedDict):
     quote: str
     qualifiers: NotRequired[dict[str, str]]
     # Of a marked line.
-    mark: NotRequired[Literal["wrong", "outdated"]]
+    mark: NotRequired[Literal["wrong", "outdated", "partly_overruled"]]
     instead: NotRequired[str]
     headings: NotRequired[list[str]]
     repeat: NotRequired[Annotated[int, msgspec.Meta(ge=0)]]

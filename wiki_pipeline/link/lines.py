@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.translations import translations
@@ -15,8 +16,11 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 WRONG, OUTDATED = "wrong", "outdated"
+#: The mark of a translation's sentence that holds a marked one and more.
+PARTLY = "partly_overruled"
 _ROW = re.compile(r"\S.*\S|\S")
 _UNDER_A_HEADER = re.compile(r"[|:\s-]+")
+_CLAUSE_END = re.compile(r"[,;，；]")
 #: What a translator leaves as it is: code, addresses and numbers.
 _UNTRANSLATED = re.compile(r"`[^`]+`|https?://[!-~]*\w|[\w.-]*[@#][\w.-]*\w|\d+(?:[.:]\d+)*", re.ASCII)
 
@@ -52,7 +56,7 @@ def _spans(text: str, chunk: Chunk, sentences: Sequence[Sentence]) -> list[tuple
     return [(chunk.char_start, chunk.char_end)] if is_whole else []
 
 
-def is_sentence(tables: Tables, line: Line) -> bool:
+def is_sentence(tables: Tables, line: Line | Claim) -> bool:
     return any(row.place != "cell" and overlap(row, line) for row in tables.where(Sentence, doc_id=line.doc_id))
 
 
@@ -76,6 +80,20 @@ def translated(tables: Tables, line: Line, vocabulary: Vocabulary) -> Iterator[L
             near = lines_between(tables, document, 0, len(document.text)) if len(literals) > 1 else []
         alike = [other for other in near if set(_UNTRANSLATED.findall(other.quote)) == literals]
         yield from alike if len(alike) == 1 else ()
+
+
+def says_more(tables: Tables, translation: Line, line: Line) -> bool:
+    """Whether the translator may have joined the line with its neighbours: more clauses, in fewer sentences."""
+    has_more_clauses = len(_CLAUSE_END.findall(translation.quote)) > len(_CLAUSE_END.findall(line.quote))
+    return has_more_clauses and 0 < _sentences_around(tables, translation) < _sentences_around(tables, line)
+
+
+def _sentences_around(tables: Tables, line: Line) -> int:
+    """How many its paragraph has."""
+    text = tables.get(Document, line.doc_id).text
+    start, end = text.rfind("\n\n", 0, line.char_start), f"{text}\n\n".find("\n\n", line.char_end)
+    sentences = (row for row in tables.where(Sentence, doc_id=line.doc_id) if row.place not in ("heading", "cell"))
+    return sum(start < row.char_start < end for row in sentences)
 
 
 def cite_line(tables: Tables, line: Line) -> dict[str, Any]:
@@ -138,12 +156,27 @@ def marked(tables: Tables, cited: dict[str, Any]) -> WithdrawnClaim | None:
 
 
 def mark_of(claim: Claim) -> str | None:
-    """`WRONG` or `OUTDATED`, if this withdrawn claim stands for a line."""
+    """`WRONG`, `OUTDATED` or `PARTLY`, if this withdrawn claim stands for a line."""
     return claim.qualifiers.get("mark") if claim.extractor == "decision" else None
 
 
-def falls_with(claim: Claim, line: Claim) -> bool:
-    """A procedure keeps its steps, and a longer passage its other lines. Both are shown with the mark."""
-    if claim.kind == Kind.STEP or (claim.kind == Kind.ALIAS and mark_of(line) == OUTDATED):
-        return False
-    return overlap(claim, line) and (claim.kind != Kind.PASSAGE or claim.quote in line.quote)
+def left_of(claim: Claim, line: Claim) -> Claim | None:
+    """What a marked line leaves of a claim. A step and a longer passage stay, and are shown with the mark."""
+    if not overlap(claim, line) or claim.kind == Kind.STEP:
+        return claim
+    if mark_of(line) == PARTLY:
+        return None if claim.gathered else claim
+    if claim.kind == Kind.PASSAGE:
+        return None if claim.quote in line.quote else claim
+    if claim.kind == Kind.DEFINITION and claim.char_start < line.char_start:
+        return _before(claim, line)
+    return claim if claim.kind == Kind.ALIAS and mark_of(line) == OUTDATED else None
+
+
+def _before(claim: Claim, line: Claim) -> Claim | None:
+    """A definition's first sentence holds without those that follow it."""
+    quote = claim.quote[: line.char_start - claim.char_start].rstrip()
+    value = claim.value.partition(line.quote)[0].rstrip()
+    if not value or value not in quote:
+        return None
+    return replace(claim, value=value, quote=quote, char_end=claim.char_start + len(quote), extractor="decision")

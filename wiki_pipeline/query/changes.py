@@ -97,6 +97,7 @@ class Comparison:
         for was, now in _counterparts(gone, come):
             fields = {name for name, _ in was.qualifiers.items() ^ now.qualifiers.items()} - {"default", "predicate"}
             texts = [_in_full(claim, fields) for claim in (was, now)]
+            texts[1] += ", with no default" * ("default" in was.qualifiers.keys() - now.qualifiers.keys())
             texts = texts if texts[0] != texts[1] else [_in_full(claim) + _words(claim) for claim in (was, now)]
             for claim, text, spans in zip((was, now), texts, changed_words(*texts), strict=True):
                 shown[id(claim)] = around(text, spans, lead=_SUMMARY_LENGTH // 2)
@@ -150,7 +151,7 @@ class Comparison:
         elif relation.origin.startswith(MODEL):
             causes.add(MODEL)
         cause = next((cause for cause in (DECISION, SOURCE_EDIT, MODEL) if cause in causes), None)
-        cause = cause or self._cause_for(ends) or (SOURCE_EDIT if self._edited else RULES)
+        cause = cause or self._cause_for(ends) or (SOURCE_EDIT if self._edited else self._indirect_cause)
         paths = self._paths(claim.doc_id for claim in claims)
         return Difference(change, relation.relation_id, summary, cause, paths)
 
@@ -159,7 +160,7 @@ class Comparison:
             return DECISION
         if claim.doc_id in self._edited:
             return SOURCE_EDIT
-        return MODEL if claim.extractor.startswith(MODEL) else RULES
+        return MODEL if claim.extractor.startswith(MODEL) else self._indirect_cause
 
     def _cause_for(self, entities: Iterable[Entity]) -> str | None:
         """A decision or a verdict that came or went, and that names one of these."""
@@ -171,10 +172,16 @@ class Comparison:
         doc_ids = {doc_id for entity in states for doc_id in entity.doc_ids}
         if not doc_ids.isdisjoint(self._read_anew_by_a_model):
             return MODEL
-        return SOURCE_EDIT if self._edited and change != "removed" else RULES
+        return SOURCE_EDIT if self._edited and change != "removed" else self._indirect_cause
 
     def _paths(self, doc_ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted({self._documents[doc_id].path for doc_id in doc_ids}))
+
+    @cached_property
+    def _indirect_cause(self) -> str:
+        """Where only the decisions differ, whatever else changed follows from them."""
+        old, new = ({row.decision_id for row in side.rows(Decision)} for side in (self._old, self._new))
+        return DECISION if old != new and not self._edited else RULES
 
     @cached_property
     def _documents(self) -> dict[str, Document]:
@@ -250,7 +257,11 @@ def _counterparts(gone: list[Claim], come: list[Claim]) -> Iterator[tuple[Claim,
 
 def _in_full(claim: Claim, fields: Container[str] = ()) -> str:
     value = claim.quote if claim.kind == "passage" else claim.value
-    detail = f"{mark} line" if (mark := mark_of(claim)) else claim.qualifiers.get("predicate") or claim.kind
+    detail = (
+        f"{mark.replace('_', ' ')} line"
+        if (mark := mark_of(claim))
+        else claim.qualifiers.get("predicate") or claim.kind
+    )
     default = f" = {claim.qualifiers['default']}" if "default" in claim.qualifiers else ""
     others = (f"; {name}: {text}" for name, text in claim.qualifiers.items() if name in fields)
     return " ".join(f"{claim.subject}: {detail} {value}{default}{''.join(others)}".split())
@@ -262,4 +273,5 @@ def _words(claim: Claim) -> str:
 
 def _describe(claim: Claim) -> str:
     text = _in_full(claim)
-    return text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"
+    text = text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"
+    return f"{text} → {claim.qualifiers['instead']}" if mark_of(claim) and "instead" in claim.qualifiers else text

@@ -17,7 +17,7 @@ from wiki_pipeline.query.feedback import checked_note
 from wiki_pipeline.query.review import decided_for, proposals
 from wiki_pipeline.query.sides import as_written, line_with, side
 from wiki_pipeline.records import Kind, SectionText, Statement
-from wiki_pipeline.render.review_notes import shortened
+from wiki_pipeline.render.review_notes import is_corrected, shortened
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.review import Decision, Proposal, WithdrawnClaim
 from wiki_pipeline.view import View
@@ -99,8 +99,9 @@ class Decider:
             if mark != lines.WRONG or not lines.is_sentence(self._tables, line):
                 raise WikiError("Only a wrong sentence takes other words. In a table, correct the claim's field.")
             cited, summary = cited | {"instead": instead}, f"{summary}, and should be “{instead}”"
-        data = {"withdraw": [cited, *self._translated(line, mark)]}
-        return self._record(mark, summary, [cited["subject"]], data, item_id=item_id)
+        twins = self._translated(line, mark, instead)
+        summary += self._reach(line, twins)
+        return self._record(mark, summary, [cited["subject"]], {"withdraw": [cited, *twins]}, item_id=item_id)
 
     def mark_flagged(self, item_id: str, mark: str) -> Decision:
         item = self._item(item_id)
@@ -182,7 +183,7 @@ class Decider:
         if not new or new == entity.name:
             raise WikiError(f'Give "{entity.name}" a new name.')
         if other := next((row for row in find(self._tables, new) if row != entity), None):
-            raise WikiError(f'"{other.name}" already has that name. If they are one thing, use `wiki merge`.')
+            raise WikiError(f'"{other.name}" already has that name. If they are one thing, merge them.')
         return self._record("rename", f'"{named}" is called "{new}"', [named, new], {})
 
     def _pair(self, kind: str, *texts: str) -> Decision:
@@ -220,9 +221,21 @@ class Decider:
         """As its source has it, whatever a settlement has taken from it."""
         return cite(self._tables, self._tables.one(WithdrawnClaim, claim_id=claim.claim_id) or claim, fields)
 
-    def _translated(self, line: lines.Line, mark: str) -> list[dict[str, Any]]:
-        found = lines.translated(self._tables, line, self._view.home.vocabulary)
-        return [lines.cite_line(self._tables, other) | {"mark": mark} for other in found]
+    def _translated(self, line: lines.Line, mark: str, instead: str = "") -> list[dict[str, Any]]:
+        return [
+            lines.cite_line(self._tables, other)
+            | {"mark": lines.PARTLY if lines.says_more(self._tables, other, line) else mark}
+            | ({"instead": instead} if instead else {})
+            for other in lines.translated(self._tables, line, self._view.home.vocabulary)
+        ]
+
+    def _reach(self, line: lines.Line, twins: Sequence[dict[str, Any]]) -> str:
+        """The reviewer must know which translations change, and which are left to them."""
+        others = lines.in_translations(self._tables, line.doc_id, self._view.home.vocabulary)
+        reached = {twin["path"] for twin in twins}
+        marked = ", ".join(row.language for row in others if row.path in reached)
+        missed = ", ".join(row.language for row in others if row.path not in reached)
+        return f" (in {marked} too)" * bool(marked) + f" (not found in {missed}: mark it there too)" * bool(missed)
 
     def _settle(self, item: Proposal, keep: str) -> Decision:
         if item.kind != "conflict":
@@ -269,9 +282,7 @@ class Decider:
         claim = self._tables.one(Claim, claim_id=claim_id)
         if claim is None:
             raise NotFound(f"No claim has the id {claim_id}. `wiki claim list NAME` shows them.")
-        was = self._tables.one(WithdrawnClaim, claim_id=claim_id)
-        only_lost_a_field = was and was.value == claim.value and claim.qualifiers.items() < was.qualifiers.items()
-        if claim.extractor == "decision" and not only_lost_a_field:
+        if is_corrected(self._tables, claim):
             raise WikiError("A decision made this claim. Undo that first: see `wiki review decisions`.")
         return claim
 

@@ -9,11 +9,12 @@ from wiki_pipeline.link import find
 from wiki_pipeline.link.lines import Line, lines_between
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.profiles import cite_document
+from wiki_pipeline.query.suggest import suggest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Entity, Subject
 from wiki_pipeline.store.tableset import Tables
 
-_MOST_CITED = 3
+_MOST_CITED = _MOST_SUGGESTED = 3
 
 
 def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
@@ -35,7 +36,8 @@ def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
     if not found and place and find(tables, name):
         raise NotFound(f'No document in "{place}" names "{name}". Give a file or folder from the top of its source.')
     if not found:
-        raise NotFound(f'Nothing is called "{text}".')
+        near = " or ".join(f'"{one.name}"' for one in suggest(tables, name, _MOST_SUGGESTED))
+        raise NotFound(f'Nothing is called "{text}".' + f" Did you mean {near}?" * bool(near))
     if len(found) > 1 and (exact := [one for one in found if one[0].name == name]):
         found = exact
     if len(found) > 1:

@@ -13,6 +13,7 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.render.standing import age
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
+from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 WARNING_KINDS = shown_as("callout")
@@ -67,7 +68,7 @@ def warnings(tables: Tables, entity_id: str, language: str | None = None) -> lis
 
 
 def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str | None = None) -> list[Fact]:
-    """The claims of these kinds in `language`, or in any language if it has none.
+    """The claims of these kinds in `language`, or in any language if it has none and reviewers withdrew none.
 
     Current ones come first, and a document has no say where its successor has one.
     """
@@ -76,7 +77,15 @@ def facts(tables: Tables, entity_id: str, kinds: Collection[str], language: str 
         claim for claim in _claims(tables, entity_id, kinds) if source_of(tables, claim).replaced_by not in speaking
     ]
     claims.sort(key=lambda claim: age(source_of(tables, claim)))
-    return fold([claim for claim in claims if source_of(tables, claim).language == language] or claims)
+    native = [claim for claim in claims if source_of(tables, claim).language == language]
+    return fold(native if native or (claims and _lost_some(tables, entity_id, kinds, language)) else claims)
+
+
+def _lost_some(tables: Tables, entity_id: str, kinds: Collection[str], language: str | None) -> bool:
+    """What was withdrawn in one language must not come back as its translation."""
+    own = {(claim.doc_id, claim.subject) for claim in tables.where(Claim, entity_id=entity_id)}
+    withdrawn = (row for row in tables.rows(WithdrawnClaim) if row.kind in kinds and (row.doc_id, row.subject) in own)
+    return any(source_of(tables, row).language == language for row in withdrawn)
 
 
 def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:

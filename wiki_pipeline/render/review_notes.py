@@ -1,5 +1,7 @@
 """What goes with a source's own words, in a search result or an answer, where people have overruled some."""
 
+from collections.abc import Collection
+
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim
@@ -9,15 +11,27 @@ from wiki_pipeline.store.tableset import Tables
 _LONGEST_QUOTE = 100
 
 
-def review_notes(tables: Tables, doc_id: str, start: int, end: int, labels: Labels) -> tuple[str, ...]:
-    """Plain text, one note for each thing that was decided about this span."""
+def is_corrected(tables: Tables, claim: Claim) -> bool:
+    """Whether a person put something into it. One that only lost a field or a sentence is still its source's."""
+    if claim.extractor != "decision":
+        return False
+    was = tables.one(WithdrawnClaim, claim_id=claim.claim_id)
+    if was is None or was.subject != claim.subject or not claim.qualifiers.items() <= was.qualifiers.items():
+        return True
+    return was.value != claim.value and was.quote == claim.quote
+
+
+def review_notes(
+    tables: Tables, doc_id: str, start: int, end: int, labels: Labels, shown: Collection[Claim] = ()
+) -> tuple[str, ...]:
+    """Plain text, one note for each thing that was decided about this span, but for lines that are `shown` marked."""
     withdrawn = [
         claim
         for claim in tables.where(WithdrawnClaim, doc_id=doc_id)
         if claim.kind not in (Kind.ALIAS, Kind.CATEGORY) and claim.char_start < end and start < claim.char_end
     ]
-    told = {claim.claim_id: note for claim in withdrawn if (note := _note(tables, claim, labels))}
-    spans = [claim for claim in withdrawn if claim.claim_id in told]
+    told = {row.claim_id: note for row in withdrawn if row not in shown and (note := _note(tables, row, labels))}
+    spans = [*shown, *(claim for claim in withdrawn if claim.claim_id in told)]
     is_more = any(not any(overlap(claim, span) for span in spans) for claim in withdrawn)
     return (*dict.fromkeys(told.values()), *[labels("partly_overruled")] * is_more)
 
@@ -32,7 +46,7 @@ def _note(tables: Tables, claim: Claim, labels: Labels) -> str | None:
     if mark := mark_of(claim):
         words = f"“{shortened(claim.quote)}”"
         if instead := claim.qualifiers.get("instead"):
-            words = labels("instead", right=f"“{instead}”", wrong=words)
+            mark, words = "corrected", labels("instead", right=f"“{instead}”", wrong=words)
         return labels(mark) + labels("colon") + words
     by_decision = tables.memo(withdrawn_by)
     for decision in reversed(tables.rows(Decision)):

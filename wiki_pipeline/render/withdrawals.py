@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from wiki_pipeline.kinds import BUILT_IN
-from wiki_pipeline.link.lines import OUTDATED, mark_of
+from wiki_pipeline.link.lines import WRONG, mark_of
 from wiki_pipeline.markup import Block, walk
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.catalogue import NAMING_KINDS
@@ -57,6 +57,17 @@ def with_marked_rows(stretch: Stretch, block: Block, labels: Labels) -> Block:
     return block
 
 
+def with_mark(text: str, line: Claim, labels: Labels) -> str:
+    """Markdown in which a marked sentence is corrected, struck out or labelled."""
+    mark, words = mark_of(line) or "", " ".join(word for word in line.quote.split() if word != ">")
+    instead = literal(line.qualifiers.get("instead", ""))
+    if mark != WRONG:
+        shown = f"{words} ({labels('colon').join(filter(None, [labels(mark), instead]))})"
+    else:
+        shown = f"{instead} ({labels('corrected')})" if instead else f"~~{words}~~ ({labels(mark)})"
+    return text if shown in text else _replaced(text, line.quote, shown)
+
+
 def _lines_in(stretch: Stretch, block: Block) -> list[Claim]:
     """The marked lines of a block that holds no others."""
     start, end = stretch.section.char_start + block.start, stretch.section.char_start + block.end
@@ -65,16 +76,16 @@ def _lines_in(stretch: Stretch, block: Block) -> list[Claim]:
 
 
 def _with_line(stretch: Stretch, block: Block, line: Claim, labels: Labels) -> Block | None:
-    """A wrong line goes, unless a procedure would then lack a step. An outdated one stays, and says so."""
+    """A wrong line goes, unless a procedure would then lack a step. Any other stays, and says so."""
     start, end = line.char_start - stretch.section.char_start, line.char_end - stretch.section.char_start
-    note, instead = labels(mark_of(line) or ""), line.qualifiers.get("instead")
-    stays = mark_of(line) == OUTDATED or _is_a_step(stretch, line)
+    note = labels(mark_of(line) or "")
+    stays = mark_of(line) != WRONG or _is_a_step(stretch, line)
     if block.kind == "code":
         return replace(block, label=f"{block.label} ({note})".strip()) if stays else None
     if block.kind == "table" and not stays:
         return replace(block, rows=tuple(row for row in block.rows if not start <= row[0].start < end))
-    if instead:
-        left = _reworded(block, line.quote, f"{literal(instead)} ({labels('corrected')})")
+    if block.kind == "paragraph" and (stays or "instead" in line.qualifiers):
+        left = replace(block, text=with_mark(block.text, line, labels))
     else:
         left = _marked(block, line, start, end, note) if stays else _reworded(block, line.quote, "")
     # The page's reader of Markdown may have changed the line's words.
@@ -108,8 +119,10 @@ def _marked(block: Block, claim: Claim, start: int, end: int, note: str) -> Bloc
 
 
 def _reworded(block: Block, old: str, new: str) -> Block:
-    if block.kind != "paragraph":
-        return block
+    return replace(block, text=_replaced(block.text, old, new)) if block.kind == "paragraph" else block
+
+
+def _replaced(text: str, old: str, new: str) -> str:
     # A paragraph's text lacks the margin that its later lines have in a list or a quote.
     words = r"[\s>]+".join(re.escape(word) for word in old.split() if word != ">")
-    return replace(block, text=re.sub(words + ("" if new else r"\s*"), lambda _: new, block.text, count=1))
+    return re.sub(words + ("" if new else r"\s*"), lambda _: new, text, count=1)

@@ -12,7 +12,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.serve import site
 from wiki_pipeline.serve.api import add_api
-from wiki_pipeline.serve.callers import check_can_listen
+from wiki_pipeline.serve.callers import check_can_listen, has_reviewers
 from wiki_pipeline.serve.guard import Guard
 from wiki_pipeline.serve.rates import Rates
 from wiki_pipeline.serve.rebuilder import Rebuilder
@@ -31,6 +31,8 @@ def create_app(home: str | os.PathLike[str] | None = None, host: str | None = No
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as stack:
             stack.callback(app.state.rebuilder.close)
+            if warm and has_reviewers(opened.settings.serve, host):
+                app.state.rebuilder.prepare()
             if warm:
                 stack.enter_context(keeping_warm(opened.path))
             yield
@@ -44,7 +46,7 @@ def create_app(home: str | os.PathLike[str] | None = None, host: str | None = No
         lifespan=lifespan,
     )
     app.state.home = opened.path
-    app.state.rebuilder = Rebuilder(opened.path, warm=warm)
+    app.state.rebuilder = Rebuilder(opened.path)
     app.state.feedback_rates = Rates()
     app.state.sessions = Sessions(opened.path)
     app.add_middleware(Guard, home=opened.path, host=host, sessions=app.state.sessions)

@@ -83,6 +83,12 @@ def who_is_operator(settings: ServeSettings, host: str) -> str:
     return f"The operator, who sees everything, is {' or '.join(who)}.{advice}" if who else "No caller is the operator."
 
 
+def has_reviewers(settings: ServeSettings, host: str) -> bool:
+    """Whether any caller could decide something."""
+    roles = [*(token.role for token in settings.tokens), *(settings.proxy.roles.values() if settings.proxy else ())]
+    return _has_local_operator(settings, host) or any(role != "reader" for role in roles)
+
+
 def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 

@@ -38,8 +38,8 @@ class Rebuilder:
     The process stays for the next build, because importing Dagster takes longer than publishing a decision.
     """
 
-    def __init__(self, home: Path, *, warm: bool = False) -> None:
-        self._home, self._warm = home, warm
+    def __init__(self, home: Path) -> None:
+        self._home = home
         self._worker = ThreadPoolExecutor(1, "rebuilder")
         self._lock = Lock()
         self._latest: Future[Outcome] | None = None
@@ -63,9 +63,8 @@ class Rebuilder:
             return self._latest
 
     def prepare(self) -> None:
-        """A reviewer is about to decide something."""
-        if self._warm and self._process is None:
-            self._worker.submit(self._started)
+        """Starts the process, so that the first build does not wait for its imports."""
+        self._worker.submit(self._started)
 
     def close(self) -> None:
         """Waits for what was asked for, so that no accepted write stays unpublished."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -17,6 +18,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from wiki_pipeline.render.filenames import Anchors
+from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.web import tables
 
 _STYLING = ("b", "br", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul")
@@ -26,6 +28,7 @@ _BLOCKS = ("blockquote", "div", "hr", "p", "pre", "table", "tbody", "td", "th", 
 _SCHEMES = ("http", "https", "ftp", "mailto", "tel")
 _OUTSIDE = re.compile(rf"({'|'.join(_SCHEMES)}):", re.IGNORECASE)
 _ANY_SCHEME = re.compile(r"[^/?#]*:|//")
+_REVIEW_LABELS = ("corrected", "overruled", "partly_overruled", "wrong", "outdated")
 _LONGEST_COLOURED = 10_000
 #: A list of contents with more headings than this leaves out the fourth level.
 _LONGEST_CONTENTS = 40
@@ -69,6 +72,7 @@ class Writer:
 
     `marks` maps a citation as written, such as `[^1]`, to its place. `resolve` gives the address of a
     relative link, or None to leave its label as text. `picture` does the same for the wiki's own images.
+    With `labels`, what reviewers said of a line is set apart from the source's words.
     """
 
     def __init__(
@@ -76,8 +80,11 @@ class Writer:
         marks: Mapping[str, Mark] | None = None,
         resolve: Resolve = lambda _: None,
         picture: Resolve = lambda _: None,
+        labels: Labels | None = None,
     ) -> None:
         self.marks, self.resolve, self.picture = marks or {}, resolve, picture
+        said = "|".join(re.escape(escapeHtml(labels(key))) for key in _REVIEW_LABELS) if labels else "(?!)"
+        self.review_label = re.compile(rf"\((?:{said})[^()]*\)")
         self.headings: list[Heading] = []
         self._anchors = Anchors()
 
@@ -126,6 +133,12 @@ def _mark(_: object, tokens: Sequence[Token], index: int, options: object, env: 
     written = tokens[index].content
     html = Markup('<a class="cite" href="{}" title="{}">{}</a>')
     return str(html.format(*env["writer"].marks[written], written.strip("[^]").partition(":")[0]))
+
+
+def _text(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    return str(
+        env["writer"].review_label.sub(r'<span class="reviewed">\g<0></span>', escapeHtml(tokens[index].content))
+    )
 
 
 def _link_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
@@ -203,6 +216,7 @@ def _parser() -> MarkdownIt:
     parser.inline.ruler.before("link", "mark", _read_mark)
     rules = {
         "mark": _mark,
+        "text": _text,
         "link_open": _link_open,
         "link_close": _link_close,
         "image": _image,

@@ -125,7 +125,7 @@ def _article(
         return url.image(image.file) if image else None
 
     title = catalogue.pages[entity_id][language].title
-    writer = Writer(marks, resolve, picture)
+    writer = Writer(marks, resolve, picture, labels)
     typed = draw(tables, entity_id, labels, predicates=list(vocabulary.load("relations")["predicates"]))
     html = templating.render(
         "article",

@@ -60,6 +60,7 @@ def requests(world):
             ("pages", f"/api/pages/{quote(chance.choice([name, name, near]))}", at),
             ("pages", f"/entity/{quote(name)}", at),
             ("pages", chance.choice([f"/source/{doc_id}", "/", "/wiki/index", "/wiki/categories", "/review"]), at),
+            ("pages", f"/lines/{doc_id}", chance.choice([{}, {"near": text}, {"start": chance.randint(0, 200)}])),
             ("search", chance.choice(["/api/search", "/search", "/suggest"]), at | {"q": chance.choice([text, near])}),
             ("answers", chance.choice(["/api/ask", "/api/ask", "/ask"]), at | {"q": question}),
             ("nearest", "/api/ask", at | {"q": chance.choice(UNANSWERED).format(chance.choice([near, text]))}),

@@ -27,7 +27,10 @@ def test_settling_a_default_changes_that_field_alone_in_each_language_and_in_sea
     for language in ("en", "zh"):
         (row,) = (line for line in wiki.page("auth-service", language).markdown.split("\n") if "86400" in line)
         assert "token_ttl" in row and "integer" in row and "1800" in row and "900" not in row
-    assert "`integer`" in wiki.ask("What is the type of token_ttl?").answer
+    of_type = wiki.ask("What is the type of token_ttl?").answer
+    assert "`integer`" in of_type and "in review" not in of_type
+    quoted = wiki.ask("How long is an access token valid?").answer
+    assert "| ~~900~~ |" in quoted and quoted.count("in review") == 1
     assert "86400" in wiki.ask("What is the range of token_ttl?").answer
     for question in ("How long is an access token valid?", "token_ttl 的默认值是多少？"):
         opening = wiki.ask(question).answer.partition("\n")[0]
@@ -38,6 +41,36 @@ def test_settling_a_default_changes_that_field_alone_in_each_language_and_in_sea
     assert "review by sam" in project.run("log").stdout
     removed, added = (row for row in wiki.diff(1, 2).claims if row.paths == ("services/auth-service.md",))
     assert [removed.summary[slice(*span)] for span in removed.words] == ["= 900"] and added.cause == "decision"
+    assert added.summary.endswith("token_ttl, with no default")
+
+
+def test_marking_a_sentence_takes_nothing_else_from_its_paragraph_its_translation_or_an_answer(sample, tmp_path):
+    shutil.copytree(sample.home, tmp_path / "home", symlinks=True)
+    project = Project(tmp_path, source=SAMPLE)
+    wiki = project.wiki()
+    decide, path = wiki.decide("sam"), "services/auth-service.md"
+    corrected = decide.mark_line(decide.line(path, "three regions"), "wrong", "It runs in four regions.")
+    struck = decide.mark_line(decide.line(path, "password login"), "wrong")
+    decide.mark_line(decide.line(path, "every replica"), "outdated")
+    assert corrected.summary.endswith("(in zh too)") and "not found in zh" in struck.summary
+    project.build()
+
+    definition = wiki.ask("What is the Auth Service?").answer
+    assert " ".join(definition.split()).endswith("every other service checks. [1]")  # and no warning in Chinese
+    # The Chinese sentence is the definition too.
+    chinese = wiki.page("auth-service", "zh").markdown
+    assert "签发访问令牌的后端服务" in chinese and "推翻：It runs in four regions.)" in chinese
+    assert "推翻：It runs in four regions.)" in wiki.ask("鉴权服务是什么？").answer
+
+    answer = wiki.ask("Which regions does the auth service run in, and what does it read on a password login?").answer
+    assert "It runs in four regions. (corrected in review)" in answer and "all three regions" not in answer
+    assert "password login.~~ (marked wrong in review)" in answer
+    notes = [note for found in wiki.search("runs in all three regions").results for note in found.review]
+    assert any(note.startswith("corrected in review: “It runs in four regions.”, not") for note in notes)
+
+    diff = wiki.diff(1, 2)
+    assert {row.cause for row in (*diff.entities, *diff.relations, *diff.claims)} == {"decision"}
+    assert any(row.summary.endswith("→ It runs in four regions.") for row in diff.claims)
 
 
 MANUAL = {
@@ -113,7 +146,7 @@ def test_a_marked_line_and_a_correction_reach_pages_translations_search_and_answ
     english, chinese = (wiki.page("Ledger", language).markdown for language in ("en", "zh"))
     assert not any(gone in english + chinese for gone in ("7001", "colour", "--legacy", "Cobol"))
     assert "records payments" in english and "Never skip the audit." in english and "记录付款" in chinese
-    assert "Pull the plug. (marked wrong in review)" in english
+    assert "~~Pull the plug.~~ (marked wrong in review)" in english
     assert "Fridays. (marked outdated in review)" in english and "2 (marked outdated in review)" in english
     assert "(corrected in review)" in english and "<b>Go" not in english
     assert project.column(DEFAULTS) == ["45", "45"] and wiki.review("conflict") == []

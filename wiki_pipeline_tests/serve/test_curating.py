@@ -7,10 +7,13 @@ from threading import Thread
 
 import pytest
 import uvicorn
+from axe_playwright_python.sync_playwright import Axe
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from wiki_pipeline.query import feedback
 from wiki_pipeline.query.sides import line_with
+from wiki_pipeline.serve.app import create_app
 from wiki_pipeline_tests.serve.api.serving import FILES, SETTINGS, caller, serving
 from wiki_pipeline_tests.wikis import Project
 
@@ -18,6 +21,7 @@ MORE = {
     "mail.md": "# Mailer\n\nMailer is a service that sends letters. It runs on steam.\n\n"
     "Ask for a golden path first.\n\n| Name | Default |\n|---|---|\n| port | 25 |\n| tries | 4 |\n",
     "mail2.md": "# Mailer 2.1\n\nMailer 2.1 is a service that sends parcels.\n",
+    "post.md": "# Postbox\n\nPostbox is a tool.\n\n## Use\n\nRun it so:\n\n```sh\npostbox send --all\n```\n",
     "hr/vault.md": "# Safe\n\nSafe is a service that keeps quokka food.\n",
 }
 SOURCE = '[[sources]]\nurl = "../source"\nlink = "https://git.example.com/edit/{path}"\n'
@@ -98,6 +102,15 @@ def test_an_old_address_and_an_author_show_only_to_readers_who_have_the_decision
         assert "people" not in support.get("/versions").text + support.get("/changes?old=1&new=2").text
 
 
+@pytest.mark.parametrize("role", ["reader", "reviewer"])
+def test_the_build_process_starts_with_the_server_if_anyone_may_review(project, role):
+    token = f'[[serve.tokens]]\nname = "sam"\nsha256 = "{"0" * 64}"\nrole = "{role}"\n'
+    Project(project.home.parent, settings=f"[serve]\nlocal_operator = false\n{token}")
+    with TestClient(app := create_app(project.home)):
+        pass
+    assert (app.state.rebuilder._process is not None) == (role == "reviewer")
+
+
 def test_commands_flag_and_vote_and_what_they_export_is_scored(project, tmp_path):
     flagged = project.json("line", "flag", "mail.md", "steam", "--note", "coal", "--author", "ann")
     (finding,) = project.json("health", "--kind", "flagged")["findings"]
@@ -126,12 +139,15 @@ def visit(browser, project):
         server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="error"))
         (thread := Thread(target=server.run, args=([listener],))).start()
 
-        def open_page(path, token="curators", **options):
+        def open_page(path, token="curators", refusals=False, **options):
+            def is_fault(message):
+                return message.type == "error" and not (refusals and message.text.startswith("Failed to load"))
+
             address, headers = f"http://127.0.0.1:{listener.getsockname()[1]}", {"Authorization": f"Bearer {token}"}
             pages.append(page := browser.new_page(base_url=address, extra_http_headers=headers, **options))
             page.set_default_timeout(60_000)
             page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+            page.on("console", lambda message: is_fault(message) and faults.append(message.text))
             page.goto(path)
             return page
 
@@ -162,6 +178,7 @@ def test_a_reader_flags_a_line_and_a_reviewer_answers_once(visit):
     page.keyboard.type(SCRIPT)
     page.keyboard.press("Enter")
     expect(page.get_by_text("The line is flagged")).to_be_visible()
+    expect(forms_of(page, page.locator("article p", has_text="golden path"))).to_contain_text("Flagged by support")
 
     first, second = visit("/review?kind=flag"), visit("/review?kind=flag", "writers")
     expect(first.locator(".item")).to_contain_text(SCRIPT)
@@ -171,6 +188,7 @@ def test_a_reader_flags_a_line_and_a_reviewer_answers_once(visit):
     expect(second.get_by_text("curators has answered that already")).to_be_visible()
     page.reload()
     expect(page.locator("article")).to_contain_text("path first. (marked outdated in review)")
+    expect(page.locator("article .reviewed")).to_have_text("(marked outdated in review)")
     page.goto("/search?q=golden+path")
     expect(page.locator(".results .review-note")).to_contain_text("Marked outdated in review")
 
@@ -240,6 +258,42 @@ def test_a_reviewer_merges_renames_adds_and_hides_concepts(visit):
     curate("Hide")
     expect(page.get_by_text("golden path is no concept")).to_be_visible()
     assert page.request.get("/wiki/en/golden-path").status == 404
+
+
+@pytest.mark.browser
+def test_code_is_flagged_where_it_stands_and_the_queue_leads_to_its_forms(visit):
+    page = visit("/entity/Postbox")
+    forms = forms_of(page, page.locator("article pre"))
+    expect(forms.locator(".line summary")).to_have_text("postbox send --all")
+    press(forms, "Flag")
+    expect(page.get_by_text("The line is flagged")).to_be_visible()
+    page.goto("/review")
+    page.get_by_role("link", name="Correct it").click()
+    press(page, "Mark wrong")
+    expect(page.get_by_text("Version 2 is current.")).to_be_visible()
+    page.goto("/entity/Postbox")
+    expect(page.locator("article pre")).to_have_count(0)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_a_mistyped_name_is_refused_in_its_form_and_the_open_controls_pass_axe(visit, scheme, width):
+    screen = {"color_scheme": scheme, "viewport": {"width": width, "height": 800}}
+    page = visit("/entity/Mailer", "platform", refusals=True, **screen)
+
+    def faults():
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return [(found["id"], found["nodes"][0]["html"]) for found in Axe().run(page).response["violations"]]
+
+    page.locator(".curate > summary").click()
+    page.get_by_label("The same thing as").fill("Postbx")
+    press(page, "Merge")
+    expect(page.locator(".refused:not(:empty)")).to_have_text('Nothing is called "Postbx". Did you mean "Postbox"?')
+    expect(page.get_by_label("The same thing as")).to_have_value("Postbx")
+    assert faults() == []
+    page.keyboard.press("Escape")
+    expect(forms_of(page, page.locator("article tr", has_text="tries")).get_by_role("heading")).to_be_visible()
+    assert faults() == []
 
 
 @pytest.mark.browser

@@ -1,5 +1,8 @@
 """What people have decided about the text that an answer quotes."""
 
+import re
+from collections.abc import Callable
+
 from wiki_pipeline.query.ask import parameter_names
 from wiki_pipeline.query.ask.reply import Reply, one_line
 from wiki_pipeline.query.ask.results import Citation
@@ -12,27 +15,52 @@ from wiki_pipeline.store.tables.review import WithdrawnClaim
 
 
 def tell(reply: Reply) -> None:
-    """The right value comes before a passage that gives another, and the details of each mark come last."""
+    """The right value comes before a passage that gives another. What cannot be marked in place is noted last."""
     for number, cited in enumerate(list(reply.citations), 1):
+        mark = f"[{number}]"
         withdrawn = [row for row in reply.tables.where(WithdrawnClaim, doc_id=cited.doc_id) if overlap(row, cited)]
-        if not withdrawn or not _is_quoted(reply, cited):
+        if not withdrawn or not (mark in reply.verbatim or _is_quoted(reply, cited)):
             continue
+        shown = [row for row in withdrawn if _mark_in_place(reply, mark, row)]
         if number == 1:
             reply.paragraphs[:0] = filter(None, (_default_now(reply, claim) for claim in withdrawn))
-        for note in review_notes(reply.tables, cited.doc_id, cited.char_start, cited.char_end, reply.labels):
-            if note != reply.labels("partly_overruled") or cited.claim_id:  # a passage says so itself
-                reply.say(f"⚠ {literal(note[:1].upper() + note[1:])} [{number}]")
+        for note in review_notes(reply.tables, cited.doc_id, cited.char_start, cited.char_end, reply.labels, shown):
+            reply.say(f"⚠ {literal(note[:1].upper() + note[1:])} {mark}")
 
 
 def _is_quoted(reply: Reply, cited: Citation) -> bool:
     """Other claims are given by their fields, from which decisions have taken what is wrong."""
-    claim = reply.tables.one(Claim, claim_id=cited.claim_id) if cited.claim_id else None
-    return claim is None or (claim.kind in (Kind.STEP, Kind.PASSAGE) and claim.extractor != "decision")
+    claim = reply.tables.one(Claim, claim_id=cited.claim_id)
+    return claim is None or (claim.kind in (Kind.STEP, Kind.PASSAGE, Kind.DEFINITION) and claim.extractor != "decision")
+
+
+def _mark_in_place(reply: Reply, mark: str, withdrawn: Claim) -> bool:
+    """Whether the quote now says all that there is to say of it."""
+    # Linking is slow to import, and most answers quote nothing that was overruled.
+    from wiki_pipeline.link.lines import is_sentence, mark_of
+    from wiki_pipeline.render.withdrawals import with_mark
+
+    def changed(change: Callable[[str], str]) -> bool:
+        before = reply.paragraphs
+        reply.paragraphs = [change(text) if mark in text else text for text in before]
+        return reply.paragraphs != before
+
+    if mark_of(withdrawn) and is_sentence(reply.tables, withdrawn):
+        return changed(lambda text: with_mark(text, withdrawn, reply.labels))
+    if (default := withdrawn.qualifiers.get("default")) and _lost_its_default(reply, withdrawn):
+        cell = rf"(?m)^(\| `?{re.escape(withdrawn.value)}`? (?:\|.*?)?\| )(`?{re.escape(default)}`?)(?= \|)"
+        changed(lambda text: re.sub(cell, r"\1~~\2~~", text))
+    return False
+
+
+def _lost_its_default(reply: Reply, old: Claim) -> Claim | None:
+    """The parameter as it now is, if a decision took or changed its default."""
+    now = reply.tables.one(Claim, claim_id=old.claim_id) if old.kind == Kind.PARAMETER else None
+    return now if now and now.qualifiers.get("default") != old.qualifiers.get("default") else None
 
 
 def _default_now(reply: Reply, old: Claim) -> str | None:
-    now = reply.tables.one(Claim, claim_id=old.claim_id) if old.kind == Kind.PARAMETER else None
-    if now is None or now.qualifiers.get("default") == old.qualifiers.get("default"):
+    if (now := _lost_its_default(reply, old)) is None:
         return None
     for parameter in parameter_names.of_entity(reply.tables, now.entity_id, reply.language):
         if now in parameter.claims and len(parameter.defaults) == 1:

@@ -15,10 +15,10 @@ from wiki_pipeline.render.citations import line_at
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.filenames import link_target
 from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.review_notes import is_corrected
 from wiki_pipeline.render.standing import standing
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
-from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 
 MOST_LISTED = 200
@@ -42,6 +42,8 @@ class Reply:
         self.confidence = EXACT
         self.paragraphs: list[str] = []
         self.citations: list[Citation] = []
+        #: The marks of the citations that stand for a source's text as it is.
+        self.verbatim: set[str] = set()
         self.entities: dict[str, Entity] = {}
         self.written_by: str | None = None
         self.notice: str | None = None
@@ -87,15 +89,12 @@ class Reply:
         marks = "".join(dict.fromkeys(self._mark(c.section_id, c.char_start, c.char_end, c.claim_id) for c in cited))
         if documents and all(document.is_retired for document in documents):
             marks += f" ({standing(documents[0], self.labels)})"
-        return marks + f" ({self.labels('corrected')})" * any(claim.extractor == "decision" for claim in cited)
+        return marks + f" ({self.labels('corrected')})" * any(is_corrected(self.tables, claim) for claim in cited)
 
     def cite_span(self, section_id: str, start: int, end: int) -> str:
-        """For a source's text as it is, whatever people have decided about it."""
-        is_overruled = any(
-            claim.kind not in (Kind.ALIAS, Kind.CATEGORY) and claim.char_start < end and start < claim.char_end
-            for claim in self.tables.where(WithdrawnClaim, section_id=section_id)
-        )
-        return self._mark(section_id, start, end, None) + f" ({self.labels('partly_overruled')})" * is_overruled
+        """For a source's text as it is, to which `decided.tell` adds what people have decided about it."""
+        self.verbatim.add(mark := self._mark(section_id, start, end, None))
+        return mark
 
     def _mark(self, section_id: str, start: int, end: int, claim_id: str | None) -> str:
         section = self.tables.memo(Tables.get, Section, section_id)

@@ -14,6 +14,7 @@ from wiki_pipeline.link import links
 from wiki_pipeline.query.ask import Answer, ask, standing_alone
 from wiki_pipeline.query.search import Filters, SearchResults, search
 from wiki_pipeline.query.suggest import suggest
+from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.serve.dependencies import wiki_for
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.corpus import Document
@@ -137,4 +138,5 @@ def _as_html(pages: Pages, answer: Answer) -> Markup:
         page = catalogue.document_page(found[0]) if found else None
         return pages.url.page(page.path) if page else None
 
-    return Writer(marks, resolve).block(answer.answer or "")
+    labels = Labels(pages.view.home.vocabulary, answer.language)
+    return Writer(marks, resolve, labels=labels).block(answer.answer or "")

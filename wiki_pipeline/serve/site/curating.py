@@ -12,10 +12,10 @@ from wiki_pipeline.index.terms import terms
 from wiki_pipeline.link.decisions import signature
 from wiki_pipeline.link.lines import Line, is_sentence, lines_between
 from wiki_pipeline.query import feedback
-from wiki_pipeline.query.review import marks_on
+from wiki_pipeline.query.review import marks_on, queue
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.serve.callers import origin_address
-from wiki_pipeline.serve.dependencies import AnyCaller, CallersWiki, Rebuilds, Reviewer
+from wiki_pipeline.serve.dependencies import AnyCaller, CallersWiki, Reviewer
 from wiki_pipeline.serve.site.outcomes import back_to, published
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -47,8 +47,6 @@ Author = Annotated[str, Depends(_author_of_feedback)]
 @router.get("/lines/{doc_id}")
 def lines(
     request: Request,
-    caller: AnyCaller,
-    rebuilder: Rebuilds,
     doc_id: str,
     start: Offset = 0,
     end: Offset = 0,
@@ -60,8 +58,7 @@ def lines(
     view, document = pages.view, _document(pages.view, doc_id)
     found = lines_between(view.tables, document, start, end or len(document.text))
     found = _shown_as(found, near) if near else found
-    if caller.may("reviewer"):
-        rebuilder.prepare()
+    flags = [(item.reason, where) for item in queue(view, "flag") for where in item.evidence if where.doc_id == doc_id]
 
     def parameter(line: Line) -> Claim | None:
         claims = view.tables.where(Claim, section_id=line.section_id)
@@ -79,6 +76,7 @@ def lines(
         parameter=parameter,
         is_sentence=lambda line: is_sentence(view.tables, line),
         marks_on=lambda line: marks_on(view, line),
+        flags_on=lambda line: [reason for reason, where in flags if overlap(where, line)],
     )
 
 

@@ -45,6 +45,10 @@ class Told:
         """Another person's decision may name what this caller cannot read."""
         return self._caller.principals is None or decision.author == self._caller.name
 
+    def has_page(self, name: str) -> bool:
+        pages = _directory(self._view).catalogue.pages
+        return any(entity.entity_id in pages for entity in link.find(self._view.tables, name))
+
     @property
     def busy(self) -> bool:
         return bool(self._request.app.state.rebuilder.busy)

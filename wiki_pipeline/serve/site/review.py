@@ -11,7 +11,7 @@ from wiki_pipeline.kinds import declared
 from wiki_pipeline.link.sides import position
 from wiki_pipeline.query.decide import AlreadyDecided
 from wiki_pipeline.query.review import decided_for, is_idle
-from wiki_pipeline.serve.dependencies import CallersWiki, Rebuilds, Reviewer
+from wiki_pipeline.serve.dependencies import CallersWiki, Reviewer
 from wiki_pipeline.serve.site.outcomes import Told, back_to, published
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim
@@ -31,7 +31,6 @@ def queue(
     request: Request,
     _: Reviewer,
     wiki: CallersWiki,
-    rebuilder: Rebuilds,
     kind: str = "",
     skip: Skipped = 0,
     older: Skipped = 0,
@@ -39,7 +38,6 @@ def queue(
     pages, waiting = pages_for(request), wiki.review()
     items = [item for item in waiting if kind in ("", item.kind)]
     decided = list(filter(Told(request, pages.view).is_own, decided_for(pages.view)))[::-1]
-    rebuilder.prepare()
 
     def stated_value(claim_id: str | None) -> str | None:
         claim = pages.view.tables.one(Claim, claim_id=claim_id) if claim_id else None

@@ -5,26 +5,40 @@
   const flag = Object.assign(document.createElement("button"), { className: "flag", type: "button" });
   flag.ariaLabel = flag.title = "Flag or correct this line";
 
+  const menu = document.querySelector("details.curate");
+  const LINE = "p, li, dd, tr, pre";
+
   /** A table that is cited as a whole has its mark in the header. */
-  const citationOf = (line) => line.querySelector("a.cite") ?? line.closest("table, li")?.querySelector("a.cite");
+  const citationOf = (line) =>
+    line.querySelector("a.cite") ?? line.closest("table, li")?.querySelector("a.cite") ?? citationBeside(line);
+
+  /** Code has no mark of its own. The nearest one under its heading names its document. */
+  function citationBeside(code) {
+    for (const step of code.matches("pre") ? ["previousElementSibling", "nextElementSibling"] : []) {
+      for (let block = code[step]; block && !/^H\d$/.test(block.tagName); block = block[step]) {
+        if (block.querySelector("a.cite")) return block.querySelector("a.cite");
+      }
+    }
+  }
 
   // One button follows the pointer and the focus, so that a page gains no stop for each of its lines.
   function offerFlag({ target }) {
-    const line = target.closest?.(".prose :is(p, li, dd, tbody tr)");
-    if (line && citationOf(line) && flag.closest("p, li, dd, tr") !== line) {
+    const line = target.closest?.(".prose :is(p, li, dd, tbody tr, pre)");
+    if (line && citationOf(line) && flag.closest(LINE) !== line) {
       const holder = line.matches("tr") ? line.lastElementChild : line;
       holder.insertBefore(flag, holder.querySelector(":scope > :is(p, ul, ol, pre, div)"));
     }
   }
 
   async function showForms() {
-    const line = flag.closest("p, li, dd, tr");
+    const line = flag.closest(LINE);
     const address = new URL(citationOf(line).href);
     const words = line.cloneNode(true);
-    for (const other of words.querySelectorAll(".cite, ul, ol")) other.remove();
+    for (const other of words.querySelectorAll(".cite, .copy, .reviewed, ul, ol")) other.remove();
     for (const cell of words.querySelectorAll("td")) cell.append(" ");
     address.pathname = address.pathname.replace("/source/", "/lines/");
     address.hash = "";
+    if (line.matches("pre")) ["start", "end"].forEach((name) => address.searchParams.delete(name));
     address.searchParams.set("near", [...words.textContent].slice(0, 2000).join(""));
     address.searchParams.set("then", location.pathname + location.search);
     const reply = await fetch(address).catch(() => null);
@@ -52,6 +66,25 @@
     votes.querySelector("p").textContent = "Thank you. That is noted.";
   }
 
+  /** A name may be mistyped, and the form then says so and keeps what was typed. */
+  async function decideOnConcept(event) {
+    const form = event.target;
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    const body = new URLSearchParams(new FormData(form));
+    const reply = await fetch(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
+    if (reply?.redirected) return location.assign(reply.url);
+    const refusal = await reply?.json().catch(() => null);
+    form.querySelector(".refused").textContent = refusal?.detail ?? "That did not work. Check the connection, and try again.";
+    form.ariaBusy = null;
+  }
+
+  /** The menu closes as a dialog does. */
+  function closeMenu({ type, key, target }) {
+    if (menu?.open && (type === "click" ? !menu.contains(target) : key === "Escape")) menu.open = false;
+  }
+
   /** A decision takes a moment to publish, and must not be sent twice meanwhile. */
   function sendOnce(event) {
     const form = event.target;
@@ -70,6 +103,9 @@
   addEventListener("pointerover", offerFlag);
   addEventListener("focusin", offerFlag);
   addEventListener("submit", sendOnce);
+  addEventListener("click", closeMenu);
+  addEventListener("keydown", closeMenu);
+  menu?.addEventListener("submit", decideOnConcept);
   addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
   document.addEventListener("selectionchange", offerSelection);
   document.querySelector("[data-votes]")?.addEventListener("submit", vote);
