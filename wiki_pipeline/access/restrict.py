@@ -12,7 +12,7 @@ from wiki_pipeline.access.rules import Condition, Rules, narrowest, own_conditio
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.ledger import Restriction
+from wiki_pipeline.store.tables.ledger import Reading, Restriction
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -116,7 +116,8 @@ class Audience:
     @cached_property
     def _supported(self) -> Tables:
         tables = (table for table in all_tables().values() if table.access == "supported")
-        return Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
+        visible = Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
+        return Tables(visible.given | {Reading: self._whole.rows(Reading)})  # each is found only by its inputs
 
     @cached_property
     def _support(self) -> "Support":

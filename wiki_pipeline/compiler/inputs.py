@@ -17,8 +17,7 @@ def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
     return {
         "rules": fingerprint(
             code_version("wiki_pipeline.compiler"),
-            _contents(Path(__file__).parents[1] / "vocabulary", "*.toml"),
-            _contents(home.path / "vocabulary"),
+            home.vocabulary.version,
             _contents(home.path / "templates"),
             (settings.title, settings.pages, settings.linking, settings.discovery),
         ),
@@ -35,6 +34,6 @@ def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
     }
 
 
-def _contents(folder: Path, pattern: str = "*") -> list[tuple[str, bytes]]:
-    paths = sorted(path for path in folder.rglob(pattern) if path.is_file())
+def _contents(folder: Path) -> list[tuple[str, bytes]]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
     return [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths]

@@ -20,6 +20,7 @@ from wiki_pipeline.link.standing import with_standing
 from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity, Mention, Name, Redirect, Subject
+from wiki_pipeline.store.tables.ledger import Reading
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
@@ -32,14 +33,14 @@ def cluster(
     vocabulary: Vocabulary,
     judge: Callable[[Tables], Sequence[Verdict]] | None = None,
 ) -> Tables:
-    """Settles which documents are current, and groups names into entities. `previous` supplies ids and nothing else.
+    """Settles which documents are current, and groups names into entities. `previous` supplies ids and readings.
 
     `judge` is for tables that have no verdicts yet. It is shown the entities that rules and people make.
     """
-    tables = with_standing(tables, vocabulary)
+    tables = with_standing(tables, vocabulary).with_rows({Reading: previous.rows(Reading)})
     grouped = identify(tables, previous, vocabulary)
     if judge:
-        tables = tables.with_rows({Verdict: judge(grouped)})
+        tables = tables.with_rows({Verdict: judge(grouped), Reading: grouped.rows(Reading)})
         if any(verdict.judge != BY_VECTORS for verdict in tables.rows(Verdict)):
             grouped = identify(tables, previous, vocabulary)
     return tables.with_rows(grouped.given | {Mention: find_mentions(grouped, vocabulary)})
@@ -50,7 +51,8 @@ def identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Tables
     linked = _identify(tables, previous, vocabulary)
     # Only the entities show that a settled conflict is gone, as when the merge that made it is undone.
     if (decisions := in_force(linked)) != list(tables.rows(Decision)):
-        return tables.with_rows(_identify(tables.with_rows({Decision: decisions}), previous, vocabulary).given)
+        settled = tables.with_rows({Decision: decisions, Reading: linked.rows(Reading)})
+        return tables.with_rows(_identify(settled, previous, vocabulary).given)
     return linked
 
 
@@ -63,6 +65,7 @@ def _identify(tables: Tables, previous: Tables, vocabulary: Vocabulary) -> Table
     rows: dict[type[Row], Sequence[Row]] = {
         Claim: [_about(row, meant[row.doc_id, row.subject]) for row in claims],
         WithdrawnClaim: [replace(row, entity_id="") for row in withdrawn],
+        Reading: list(corpus.readings.used.values()),
     }
     return tables.with_rows(rows | grouped.given)
 

@@ -14,6 +14,7 @@ _SQL_TYPES = {
     int: "BIGINT",
     float: "DOUBLE",
     bool: "BOOLEAN",
+    bytes: "BLOB",
     datetime: "TIMESTAMP",
     tuple: "VARCHAR[]",
     dict: "JSON",

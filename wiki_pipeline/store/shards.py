@@ -125,6 +125,7 @@ def to_arrow(table: type[Row], rows: Sequence[Row]) -> Any:
         "BIGINT": pa.int64(),
         "DOUBLE": pa.float64(),
         "BOOLEAN": pa.bool_(),
+        "BLOB": pa.binary(),
         "TIMESTAMP": pa.timestamp("us"),
         "VARCHAR[]": pa.list_(pa.string()),
     }

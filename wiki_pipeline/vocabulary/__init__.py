@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,12 @@ class Vocabulary:
 
     def fingerprint(self, *names: str) -> str:
         return fingerprint([self.load(name) for name in names])
+
+    @cached_property
+    def version(self) -> str:
+        """Of all its files, none of which is parsed for it."""
+        paths = (path for folder in (_BUILT_IN, self._folder) if folder for path in sorted(folder.glob("*.toml")))
+        return fingerprint([(path.name, path.read_bytes()) for path in paths if path.is_file()])
 
 
 @cache

@@ -10,6 +10,7 @@ from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import titles
 from wiki_pipeline.link.concepts.forms import Pair
 from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
+from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.records import Kind
 from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
@@ -49,8 +50,9 @@ class Candidate(Struct):
     is_command: bool = False
 
 
-def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[str, Candidate]:
+def candidates(tables: Tables, pairs: Iterable[Pair], readings: Readings) -> dict[str, Candidate]:
     """By key. A plural is left to its singular."""
+    lexicon = readings.lexicon
     found: dict[str, Candidate] = {}
 
     def add(name: str) -> Candidate:
@@ -58,7 +60,7 @@ def candidates(tables: Tables, pairs: Iterable[Pair], lexicon: Lexicon) -> dict[
         candidate.spellings.add(name)
         return candidate
 
-    for name in map(singular, _set_off(tables, lexicon)):
+    for name in map(singular, _set_off(tables, readings)):
         add(name)
     for name, is_described in _known(tables, lexicon):
         candidate = add(name)
@@ -111,13 +113,17 @@ def _known(tables: Tables, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
     yield from ((name, True) for decision in tables.where(Decision, kind="entity") for name in decision.subjects)
 
 
-def _set_off(tables: Tables, lexicon: Lexicon) -> Iterator[str]:
-    pattern, joint = lexicon.regex(_NAME), lexicon.regex(" (?:@{concepts.names.joints}|and) ")
+def _runs(lexicon: Lexicon, sentence: Sentence) -> list[str]:
+    return [found[0] for found in lexicon.regex(_NAME).finditer(sentence.words) if found.lastgroup]
+
+
+def _set_off(tables: Tables, readings: Readings) -> Iterator[str]:
+    lexicon, sentences = readings.lexicon, [row for row in tables.rows(Sentence) if row.place != "heading"]
+    joint = lexicon.regex(" (?:@{concepts.names.joints}|and) ")
     documents: dict[str, set[str]] = defaultdict(set)
-    for sentence in tables.rows(Sentence):
-        for found in pattern.finditer(sentence.words) if sentence.place != "heading" else ():
-            if found.lastgroup:
-                documents[found[0]].add(sentence.doc_id)
+    for sentence, runs in zip(sentences, readings.each(_runs, zip(sentences)), strict=True):
+        for run in runs:
+            documents[run].add(sentence.doc_id)
     for run, doc_ids in list(documents.items()):
         first, _, rest = run.partition(" ")
         # "Ask PeopleOps" and "The Help Desk" open sentences.

@@ -11,17 +11,19 @@ from wiki_pipeline.link.concepts.spots import Spot
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import is_dated
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
 from wiki_pipeline.store.tableset import Tables
 
 
 class Corpus:
-    """`tables` has the documents, their sentences, the extracted claims that stand, and the decisions."""
+    """`tables` has the documents, their sentences, the extracted claims that stand, decisions and readings."""
 
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
         self.tables, self.lexicon = tables, lexicon
-        self.terms = Terms(tables, lexicon)
+        self.readings = Readings(tables, lexicon)
+        self.terms = Terms(tables, self.readings)
         self.documents = {document.doc_id: document for document in tables.rows(Document)}
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import names, parties
+from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import ownership
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.names import is_identifier, key
@@ -73,12 +74,15 @@ class _Things:
 
 
 def _in_sentences(corpus: Corpus, things: _Things) -> Iterator[Claim]:
-    before = None
-    for sentence in corpus.tables.rows(Sentence):
-        for said in ownership.read(sentence.words, corpus.lexicon) if sentence.place in ("paragraph", "item") else ():
-            if subject := things.in_sentence(said.thing, sentence, before):
+    rows = corpus.tables.rows(Sentence)
+    for at, (sentence, ways) in enumerate(zip(rows, corpus.readings.each(_ways, zip(rows)), strict=True)):
+        for said in ways:
+            if subject := things.in_sentence(said.thing, sentence, rows[at - 1] if at else None):
                 yield from _claims(corpus, said.kind, subject, said.parties, sentence)
-        before = sentence
+
+
+def _ways(lexicon: Lexicon, sentence: Sentence) -> list[ownership.Said]:
+    return list(ownership.read(sentence.words, lexicon)) if sentence.place in ("paragraph", "item") else []
 
 
 def _in_rows(corpus: Corpus, things: _Things, passage: Claim, table: Block) -> Iterator[Claim]:

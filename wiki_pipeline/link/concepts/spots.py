@@ -4,12 +4,14 @@ import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+from functools import cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.names import is_acronym, is_cjk, singular
+from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.scripts import ASCII_LOWER, HAN
 from wiki_pipeline.store.tables.corpus import Sentence
 
@@ -20,6 +22,8 @@ _CAPITAL_BEFORE = re.compile(r"[A-Z][\w.]*(?<![.]) \Z")
 # An acronym after a name is what the name describes: "a Ledger PR".
 _CAPITAL_AFTER = re.compile(r" [A-Z](?![ '’]|[A-Z]+s?\b)")
 _REST_OF_CODE = re.compile(r"(?: [a-z-][^`]*)?`")
+_CLICKED, _CONTROL = r"@{concepts.names.clicks}[ \"“'‘]*\Z", r"[ \"”'’]*@{concepts.names.controls}"
+_BARE, _MAKER = r"@{concepts.names.before_bare} \Z", r"@{linking.makers} \Z"
 _NEAR = 24
 
 
@@ -33,6 +37,10 @@ class Form(Enum):
     CODE = auto()  # as a whole span of code, or as the command in one
     PART = auto()  # within a longer run of capitals
     LABEL = auto()  # as something to click
+
+
+#: A spot's start, end, words and form: all that its sentence alone decides.
+_Usage = tuple[int, int, str, Form]
 
 
 class Spot(Struct, gc=False):
@@ -58,39 +66,45 @@ class Term(Struct):
         return is_acronym(written) or not (self.name.isupper() and is_acronym(self.name))
 
 
-def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexicon: Lexicon) -> Iterator[Spot]:
+def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], readings: Readings) -> Iterator[Spot]:
     """`spellings` has the key of each. Where two overlap, the longer one counts."""
     keys = {spelling.translate(ASCII_LOWER): name_key for spelling, name_key in sorted(spellings.items())}
-    scanner, listed = AhoCorasick(list(keys), MatchKind.LeftmostLongest), list(keys.values())
-    clicked = lexicon.regex(r"@{concepts.names.clicks}[ \"“'‘]*\Z")
-    control = lexicon.regex(r"[ \"”'’]*@{concepts.names.controls}")
-    bare = lexicon.regex(r"@{concepts.names.before_bare} \Z")
-    maker = lexicon.regex(r"@{linking.makers} \Z")
-    for sentence in sentences if keys else ():
-        words = sentence.words
-        for number, start, end in scanner.find_matches_as_indexes(words.translate(ASCII_LOWER)):
-            written, close = singular(words[start:end]), end
-            name_key = keys.get(written.translate(ASCII_LOWER), listed[number])
-            if start and words[start - 1] in _JOINED and written[0].isascii():
-                continue
-            if written[-1].isascii():
-                if not (ending := _ENDING.match(words, end)):
-                    continue
-                close = ending.end()
-            if words.count("`", 0, start) % 2:
-                if words[start - 1] == "`" and (rest := _REST_OF_CODE.match(words, close)):
-                    yield Spot(sentence, start - 1, rest.end(), name_key, written, Form.CODE)
-                continue
-            form = _form(sentence, start, close, written)
-            if form is Form.NAME and (
-                clicked.search(words, max(0, start - _NEAR), start) or control.match(words, close)
-            ):
-                form = Form.LABEL
-            elif form is Form.PART and maker.search(words, max(0, start - _NEAR), start):
-                form = Form.PART if _CAPITAL_AFTER.match(words, close) else Form.NAME
-            elif form is Form.LOWER and bare.search(words, max(0, start - _NEAR), start):
-                form = Form.BARE
-            yield Spot(sentence, start, close, name_key, written, form)
+    find, listed = AhoCorasick(list(keys), MatchKind.LeftmostLongest).find_matches_as_indexes, list(keys.values())
+    matched = [(one, found) for one in sentences if keys and (found := find(one.words.translate(ASCII_LOWER)))]
+    key_of = cache(lambda written, number: keys.get(written.translate(ASCII_LOWER), listed[number]))
+    calls = ((sentence, [match[1:] for match in found]) for sentence, found in matched)
+    for (sentence, found), usages in zip(matched, readings.each(_usages, calls), strict=True):
+        for (number, _, _), usage in zip(found, usages, strict=True):
+            if usage:
+                start, end, written, form = usage
+                yield Spot(sentence, start, end, key_of(written, number), written, form)
+
+
+def _usages(lexicon: Lexicon, sentence: Sentence, spans: list[tuple[int, int]]) -> list[_Usage | None]:
+    return [_usage(lexicon, sentence, start, end) for start, end in spans]
+
+
+def _usage(lexicon: Lexicon, sentence: Sentence, start: int, end: int) -> _Usage | None:
+    """None if the letters are part of another word or of other code."""
+    words = sentence.words
+    written = singular(words[start:end])
+    if start and words[start - 1] in _JOINED and written[0].isascii():
+        return None
+    if written[-1].isascii():
+        if not (ending := _ENDING.match(words, end)):
+            return None
+        end = ending.end()
+    if words.count("`", 0, start) % 2:
+        rest = _REST_OF_CODE.match(words, end) if words[start - 1] == "`" else None
+        return (start - 1, rest.end(), written, Form.CODE) if rest else None
+    form, before = _form(sentence, start, end, written), (words, max(0, start - _NEAR), start)
+    if form is Form.NAME and (lexicon.regex(_CLICKED).search(*before) or lexicon.regex(_CONTROL).match(words, end)):
+        form = Form.LABEL
+    elif form is Form.PART and lexicon.regex(_MAKER).search(*before) and not _CAPITAL_AFTER.match(words, end):
+        form = Form.NAME
+    elif form is Form.LOWER and lexicon.regex(_BARE).search(*before):
+        form = Form.BARE
+    return start, end, written, form
 
 
 def _form(sentence: Sentence, start: int, end: int, written: str) -> Form:

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 
 from wiki_pipeline.extract.rules import names
-from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import forms, grammar, titles
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS, Candidate, candidates
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots
 from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier, key
+from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.store.tables.corpus import Document, Sentence
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -36,13 +36,14 @@ _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
 class Terms:
     """`tables` has the claims that stand."""
 
-    def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, tables: Tables, readings: Readings) -> None:
+        lexicon = self._lexicon = readings.lexicon
+        self._readings = readings
         self._sentences = tables.rows(Sentence)
         self._words = set(_WORD.findall(" ".join(sentence.words for sentence in self._sentences)))
         self._added = {key(name) for decision in tables.where(Decision, kind="entity") for name in decision.subjects}
         abbreviations = forms.abbreviations(self._sentences)
-        self._candidates = candidates(tables, abbreviations, lexicon)
+        self._candidates = candidates(tables, abbreviations, readings)
         seen = self._spots([name_key for name_key in self._candidates if self._is_plausible(name_key)])
         self.by_key = self._weighed = {name_key: self._term(name_key, spots) for name_key, spots in seen.items()}
         reach = {name_key: self._reach(name_key, spots) for name_key, spots in seen.items()}
@@ -124,7 +125,7 @@ class Terms:
 
     def _scan(self, sentences: Iterable[Sentence], keys: Iterable[str]) -> Iterator[Spot]:
         spellings = {spelling: name_key for name_key in keys for spelling in self._candidates[name_key].spellings}
-        return find_spots(sentences, spellings, self._lexicon)
+        return find_spots(sentences, spellings, self._readings)
 
     def _spots(self, keys: Sequence[str]) -> dict[str, list[Spot]]:
         found = defaultdict(list)

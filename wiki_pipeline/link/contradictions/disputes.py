@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise, permutations
 
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions.headings import Headings
-from wiki_pipeline.link.contradictions.remarks import Remark, Remarks
+from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.sameness import Sameness
+from wiki_pipeline.link.contradictions.sentences import Remarks
 from wiki_pipeline.link.contradictions.values import agree
-from wiki_pipeline.link.contradictions.wording import Wording, weight
+from wiki_pipeline.link.contradictions.wording import weight, wording_of
 
 #: A word that stands beside more values of one sort than this pairs none of them, which keeps the work linear.
 _COMMON = 40
 #: More values or repeats than this of one wording are a form that each document fills in for itself.
 _MOST_SIDES, _MOST_REMARKS = 3, 8
 
-_wording = lru_cache(maxsize=8)(Wording)
-
 
 def disputes(corpus: Corpus) -> Iterator[list[list[Remark]]]:
     """The sides of each, in reading order."""
-    wording = _wording(corpus.lexicon)
+    wording = wording_of(corpus.lexicon)
     reader = Remarks(corpus, wording)
     by_document = {doc_id: list(reader.of(document)) for doc_id, document in corpus.documents.items()}
     remarks = [remark for found in by_document.values() for remark in found]
@@ -78,6 +76,6 @@ def _concedes(given: Sequence[Remark], remark: Remark, other: Remark) -> bool:
     return any(
         one.value.sort == other.value.sort
         and agree(one.value, other.value)
-        and (one.sentence is remark.sentence or len(one.context & other.stems) * 2 > len(other.stems))
+        and (one.sentence == remark.sentence or len(one.context & other.stems) * 2 > len(other.stems))
         for one in given
     )

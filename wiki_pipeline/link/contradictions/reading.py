@@ -38,9 +38,8 @@ _BETWEEN = re.compile(r" ?(?:-|–|to|through|until|and|至|到|~) ?")
 
 
 class ValueReader:
-    def __init__(self, lexicon: Lexicon, ordinary: Container[str]) -> None:
-        """`ordinary` has the words that the corpus writes in lower case, and those of its concepts' names."""
-        self._lexicon, self._ordinary, self._amounts = lexicon, ordinary, Amounts(lexicon)
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._amounts = lexicon, Amounts(lexicon)
         calendar, people = lexicon.entry("contradictions.calendar"), lexicon.entry("contradictions.people")
         self._months = [month[:3] for month in calendar["months"]]
         self._weekdays: list[str] = calendar["weekdays"]
@@ -74,8 +73,8 @@ class ValueReader:
             r"(?=[。，；、（]|$|@{contradictions.people.after})"
         )
 
-    def read(self, words: str) -> list[Value]:
-        """In reading order. Each reader sees only what those before it have left."""
+    def read(self, words: str, ordinary: Container[str]) -> list[Value]:
+        """In reading order. Each reader sees only what those before it have left. `ordinary` words name no person."""
         values: list[Value] = []
         left, plain = words, set(_WORD.findall(words.lower()))
         has_figure = _FIGURE.search(words)
@@ -95,7 +94,7 @@ class ValueReader:
                 if _BLANK not in left[value.start : value.end]:
                     values.append(value)
                     left = left[: value.start] + _BLANK * (value.end - value.start) + left[value.end :]
-        values += self._people(left, is_only_value=all(value.sort == "name" for value in values))
+        values += self._people(left, ordinary, is_only_value=all(value.sort == "name" for value in values))
         return _with_spans(sorted(_with_rates(values), key=lambda value: value.start), words)
 
     def _addresses(self, text: str) -> Iterator[Value]:
@@ -136,17 +135,17 @@ class ValueReader:
                 half = [str(hour > 12 or mark in self._afternoon)] if is_known else []
                 yield Value(*found.span(), "clock", parts=(time, *half))
 
-    def _people(self, text: str, *, is_only_value: bool) -> Iterator[Value]:
+    def _people(self, text: str, ordinary: Container[str], *, is_only_value: bool) -> Iterator[Value]:
         """Beside another value, unknown words with capitals more likely name the thing that it is of."""
         end = 0
         for found in _FULL_NAME.finditer(text):
             first, last = found[1].lower(), found[2].lower()
-            ordinary = (first in self._ordinary) + (last in self._ordinary)
-            may_be_one = is_only_value and not ordinary and not self._lexicon.lists("owners.parties.bodies", last)
+            plain = (first in ordinary) + (last in ordinary)
+            may_be_one = is_only_value and not plain and not self._lexicon.lists("owners.parties.bodies", last)
             has_role = may_be_one and (
                 _ACTS.match(text, found.end(2)) or self._lexicon.occurs("contradictions.people.roles", text)
             )
-            if found.start() >= end and (has_role or (first in self._given and ordinary < 2)):
+            if found.start() >= end and (has_role or (first in self._given and plain < 2)):
                 end = found.end(2)
                 yield Value(found.start(), end, "person", parts=(first, last))
         for found in () if text.isascii() else self._chinese_name.finditer(text):

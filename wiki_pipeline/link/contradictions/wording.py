@@ -83,6 +83,11 @@ class Wording:
             at += size
 
 
+@lru_cache(maxsize=8)
+def wording_of(lexicon: Lexicon) -> Wording:
+    return Wording(lexicon)
+
+
 def _stems(phrase: str) -> tuple[str, ...]:
     return tuple(map(stem_of, _TOKEN.findall(phrase)))
 

@@ -71,6 +71,15 @@ class Restriction(Row, frozen=True):
     principals: Annotated[tuple[str, ...], col("From the front matter.")]
 
 
+class Reading(Row, frozen=True):
+    """What one function of linking made of one document's sentences. Whoever holds its inputs could make it again."""
+
+    table, key, bookkeeping = "readings", ("inputs",), True
+
+    inputs: Annotated[str, col("A fingerprint of the code, the vocabulary and the arguments.")]
+    results: Annotated[bytes, col("As MessagePack.")]
+
+
 class Change(Row, frozen=True):
     """The compile log: what each version added, removed or changed, and why."""
 

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 
 class Row(Struct, frozen=True, gc=False):
-    """A row. Columns are str, int, float, bool, datetime, a tuple of str, or a dict (stored as JSON)."""
+    """A row. Columns are str, int, float, bool, bytes, datetime, a tuple of str, or a dict (stored as JSON)."""
 
     #: The table's name in the store and under `store.` in SQL models.
     table: ClassVar[str]

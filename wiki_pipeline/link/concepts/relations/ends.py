@@ -62,7 +62,7 @@ def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence,
     ordinary = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
     kind = corpus.lexicon.regex(" ?@{subjects.kinds}")
     found = defaultdict(list)
-    for spot in find_spots(sentences, spellings | ordinary, corpus.lexicon):
+    for spot in find_spots(sentences, spellings | ordinary, corpus.readings):
         if spot.key in corpus.terms.by_key:
             # An ordinary word means its concept as the subject of a relation, or as in "the `relay` plugin".
             opens = not spot.start and spot.sentence.words[: spot.end] in ordinary
