@@ -50,7 +50,7 @@ def _usual_spellings(owners: Iterable[str]) -> dict[str, str]:
     alike = defaultdict(list)
     for owner, _ in sorted(Counter(owners).items(), key=lambda item: (item[0].startswith("#"), -item[1], item[0])):
         alike[owner_key(owner)].append(owner)
-    usual = {}
+    usual: dict[str, str] = {}
     for spellings in alike.values():
         is_one = len({owner.casefold() for owner in spellings if "/" in owner}) < 2
         usual |= {owner: " ".join((spellings[0] if is_one else owner).split()) for owner in spellings}

@@ -82,7 +82,11 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
             members: dict[str, list[Claim]] = defaultdict(list)
             for claim in own:
                 members[claim.entity_id].append(claim)
-            chosen = (claim for of_member in members.values() for claim in _choose(of_member, quota | {Kind.DEFINITION: 1})[:2])
+            chosen = (
+                claim
+                for of_member in members.values()
+                for claim in _choose(of_member, quota | {Kind.DEFINITION: 1})[:2]
+            )
             facts = _first((_sentences(claim)[0], claim) for claim in chosen)
             if len(facts) > 1:
                 subjects = dict.fromkeys(claim.subject for claim in facts.values())

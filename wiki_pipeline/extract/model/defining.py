@@ -36,7 +36,9 @@ class Defining:
         plain = {verb for verb in verbs if verb.split()[-1] in (*shared["articles"], "our")}
         verb = rf"(?:(?:[–—-] )?{any_of(verbs - plain)}(?!\s*{opinion})|{any_of(plain)}{kind}|{_BARE})"
         self._idle = re.compile(rf"{any_of(words['defining_adverbs'])}\s*|[`\"“”]")
-        self._occasion = re.compile(rf"{any_of(words['occasions'])}|\byou (?:just )?[a-z]+[^e\W]ed\b|(?:\b[A-Z]\.){{2}}$")
+        self._occasion = re.compile(
+            rf"{any_of(words['occasions'])}|\byou (?:just )?[a-z]+[^e\W]ed\b|(?:\b[A-Z]\.){{2}}$"
+        )
         self._opening = re.compile(
             rf"(?:(?![^,，]{{0,12}}{any_of(words['supposing'])})[^,，]{{1,40}}"
             rf"(?:[,，:]| [–—-] |{_UNDER_A_HEADING})\s*)?(?:{article}\s+)?"

@@ -81,7 +81,7 @@ def _under_one_header(draft: Draft, rows: list[Row]) -> list[Row]:
     """A row that groups the columns becomes a line above them, or part of their names if those repeat."""
     if not _has_two_headers(rows):
         return rows
-    groups = list(accumulate(rows[0], lambda before, cell: cell or before))
+    groups: list[str] = list(accumulate(rows[0], lambda before, cell: cell or before))
     names = [name or group for name, group in zip(rows[1], groups, strict=True)]
     pairs = [(group * (group != name), name) for group, name in zip(groups, names, strict=True)]
     if len(set(names)) < len(names):
