@@ -46,7 +46,7 @@ class Build:
         #: The user has said that losing many documents is meant, so the gate does not ask again.
         self.allows_removal = False
         #: What steps in this process have already read or worked out.
-        self.held: dict[object, Any] = {}
+        self.in_memory: dict[object, Any] = {}
 
     @classmethod
     def start(

@@ -70,9 +70,9 @@ CHECKS = {
 def problems(build: Build, name: str) -> list[str]:
     manifest, tables = draft.load(build, after=CHECKS[name].asset)
     key = name, fingerprint(manifest)
-    if key not in build.held:
-        build.held[key] = CHECKS[name].find_problems(build, manifest, tables)
-    found: list[str] = build.held[key]
+    if key not in build.in_memory:
+        build.in_memory[key] = CHECKS[name].find_problems(build, manifest, tables)
+    found: list[str] = build.in_memory[key]
     return found
 
 

@@ -21,8 +21,8 @@ def save(build: Build, stage: str, manifest: Manifest, tables: Tables, since: Ta
     """Stores the tables that a stage made on top of `since`."""
     manifest, stored = versions.with_tables(build.store, manifest, tables.changes(since))
     build.store.save(DRAFT, _Draft(stage, manifest), durable=True)
-    build.held[DRAFT] = manifest, (tables if since else stored)
-    build.held[stage] = stored
+    build.in_memory[DRAFT] = manifest, (tables if since else stored)
+    build.in_memory[stage] = stored
 
 
 def load(build: Build, after: str) -> tuple[Manifest, Tables]:
@@ -31,5 +31,5 @@ def load(build: Build, after: str) -> tuple[Manifest, Tables]:
     manifest = draft.manifest if draft else versions.last_build(build.store)
     if manifest is None or (draft and STAGES.index(draft.stage) < STAGES.index(after)):
         raise WikiError(f"Materialize `{after}` first.")
-    held = build.held.get(DRAFT)
+    held = build.in_memory.get(DRAFT)
     return held if held and held[0] == manifest else (manifest, versions.tables_of(build.store, manifest))

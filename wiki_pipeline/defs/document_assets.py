@@ -58,9 +58,9 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
 
 
 def _files(context: dg.AssetExecutionContext, build: Build) -> list[ListedFile]:
-    if partition_key not in build.held:
-        build.held[partition_key] = {partition_key(file): file for file in build.files}
-    listed = build.held[partition_key]
+    if partition_key not in build.in_memory:
+        build.in_memory[partition_key] = {partition_key(file): file for file in build.files}
+    listed = build.in_memory[partition_key]
     return [listed[key] for key in context.partition_keys if key in listed]
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from wiki_pipeline.discovery import matrices
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.warehouse import Warehouse
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.warehouse import AssetEdge
@@ -35,7 +35,7 @@ class Documents:
             if edge.kind == "describes":
                 self.assets[edge.source].append(warehouse.place[edge.asset_id])
 
-    def matching(self, question: Question) -> list[Document]:
+    def matching(self, question: WarehouseQuery) -> list[Document]:
         asked = dict.fromkeys(term for term in question.stems if term in self._columns)
         terms = np.array([self._columns[term] for term in asked], np.int64)
         scores = matrices.total(self._bm25, terms, np.ones(len(terms)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from wiki_pipeline.discovery import matrices
 from wiki_pipeline.discovery.history import History
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.matrices import Floats, Places
 from wiki_pipeline.discovery.warehouse import Warehouse
 
@@ -14,7 +14,7 @@ _PINNED = 3
 _BY_INTENT = 3
 
 
-def graph_scores(history: History, question: Question) -> Floats:
+def graph_scores(history: History, question: WarehouseQuery) -> Floats:
     """Matches of labels, weighted by IDF, and spread one step along edges that high degree damps."""
     matched = matrices.relative(question.by_word(history.labels).sum(axis=0))
     seeds = matrices.best(matched, _SEEDS)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from wiki_pipeline.discovery import matrices
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.matrices import Floats, Matrix, Places
 from wiki_pipeline.discovery.warehouse import Warehouse
 
@@ -89,14 +89,14 @@ class History:
         profiles = sums @ whitening
         return centre, whitening, profiles / np.sqrt((profiles * sums).sum(axis=1, keepdims=True) + 1e-9)
 
-    def profile_fit(self, question: Question) -> Floats:
+    def profile_fit(self, question: WarehouseQuery) -> Floats:
         if self._profiles is None or question.vector is None:
             return np.zeros(self.reads.shape[1])
         centre, whitening, profiles = self._profiles
         vector = question.vector - centre
         return profiles @ vector / np.sqrt(vector @ whitening @ vector + 1e-9)
 
-    def neighbours(self, question: Question) -> Neighbours:
+    def neighbours(self, question: WarehouseQuery) -> Neighbours:
         """Kernel ridge regression on the nearest alone, so that its cost does not grow with the history."""
         weights = self._rarity[question.exact]
         by_words = matrices.total(self._weighted_by_term, question.exact, weights / (np.linalg.norm(weights) + 1e-9))

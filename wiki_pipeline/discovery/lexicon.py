@@ -36,7 +36,7 @@ _EMBEDDING = ThreadPoolExecutor(thread_name_prefix="embedding")
 
 
 @dataclass(frozen=True)
-class Question:
+class WarehouseQuery:
     text: str
     #: In reading order, followed by those of the synonyms of its phrases.
     stems: tuple[str, ...]
@@ -110,7 +110,7 @@ class Lexicon:
         places = [place for place, text in enumerate(texts) if text in self._vectors]
         return vectors.spread(places, [self._vectors[texts[place]] for place in places], len(texts))
 
-    def read(self, text: str, model: "Embedder | None" = None) -> Question:
+    def read(self, text: str, model: "Embedder | None" = None) -> WarehouseQuery:
         """Without a model, only the vectors that the build stored are used."""
         model = model if model and self._words and model.understands(text) else None
         embedding = _EMBEDDING.submit(model.embed_query, text).result if model else lambda: self._stored(text)
@@ -128,7 +128,7 @@ class Lexicon:
             dict(related.get(stem, ())[:each]) | ({self.columns[stem]: 1.0} if stem in self.columns else {})
             for stem in by_stem
         ]
-        return Question(
+        return WarehouseQuery(
             text,
             stems + tuple(stem for phrase in said for stem in ("", *words.stems(phrase))),
             tuple((word, stem) for stem, word in by_stem.items() if stem in self.columns),

@@ -11,7 +11,7 @@ from wiki_pipeline.discovery import gate, learning, matrices
 from wiki_pipeline.discovery.documents import Documents
 from wiki_pipeline.discovery.history import History
 from wiki_pipeline.discovery.intents import Intents
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.matrices import Floats, Places
 from wiki_pipeline.discovery.names import Names
 from wiki_pipeline.discovery.signals import Evidence, Signals
@@ -34,7 +34,7 @@ _LEAD = 0.01
 
 @dataclass(frozen=True)
 class Ranking:
-    question: Question
+    question: WarehouseQuery
     intent: str
     #: What the graph and the intent passed on, and the documents among it.
     passed: Places

@@ -7,7 +7,7 @@ import numpy as np
 from wiki_pipeline.discovery import gate, matrices
 from wiki_pipeline.discovery.completion import Chosen
 from wiki_pipeline.discovery.history import History
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.matrices import Floats, Places, relative
 from wiki_pipeline.discovery.warehouse import YEAR, Warehouse
 
@@ -41,7 +41,7 @@ _LEADERS = 4
 
 
 class Evidence:
-    def __init__(self, warehouse: Warehouse, history: History, question: Question) -> None:
+    def __init__(self, warehouse: Warehouse, history: History, question: WarehouseQuery) -> None:
         self.warehouse, self.history, self.question = warehouse, history, question
         self._count = len(warehouse.assets)
         self._specific = np.ones(question.length, np.float32)

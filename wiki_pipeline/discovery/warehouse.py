@@ -90,8 +90,8 @@ class Warehouse:
         cells = names.tocoo()
         sharers = (self.in_schema @ names).tocsr()[self.schema[cells.row], cells.col] if names.nnz else 1
         self.name_shares = _shares(sparse.csr_array((cells.data / np.sqrt(sharers), cells.coords), names.shape))
-        rarity = matrices.idf(self.in_schema @ self.own)
-        self.column_shares = _shares(column_words @ sparse.diags_array(np.sqrt(rarity)))
+        idf = matrices.idf(self.in_schema @ self.own)
+        self.column_shares = _shares(column_words @ sparse.diags_array(np.sqrt(idf)))
         self.column_lengths = column_words.sum(axis=1)
         self.with_column = has_column.sign().T.tocsr()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_pipeline.discovery import words
-from wiki_pipeline.discovery.lexicon import Question
+from wiki_pipeline.discovery.lexicon import WarehouseQuery
 from wiki_pipeline.discovery.names import Names
 from wiki_pipeline.discovery.warehouse import Warehouse
 from wiki_pipeline.extract.words import any_of
@@ -85,19 +85,19 @@ class Written:
                 own = own_terms | set(self._warehouse.lexicon.terms(note.asset_id)) if note.kind == "avoid" else set()
                 yield Scenario(note, terms, frozenset(set(terms) - own or terms))
 
-    def awards(self, question: Question) -> list[Award]:
+    def awards(self, question: WarehouseQuery) -> list[Award]:
         """For each asset and signal the strongest, except that entities add up."""
         found = [*self._named(question), *self._matched(question), *self._routed(question)]
         strongest = {(each.place, each.signal): each for each in sorted(found, key=lambda each: abs(each.points))}
         return [*strongest.values(), *self._of_entities(question)]
 
-    def for_hierarchy(self, question: Question, candidates: list[int]) -> list[Award]:
+    def for_hierarchy(self, question: WarehouseQuery, candidates: list[int]) -> list[Award]:
         if not self._hierarchy.find(question.stems):
             return []
         points = self._weights.hierarchy * np.log1p(self._widths) / np.log(2 + self._widths.max())
         return [Award(place, "wide table", points[place], f"{self._widths[place]} columns") for place in candidates]
 
-    def _named(self, question: Question) -> Iterator[Award]:
+    def _named(self, question: WarehouseQuery) -> Iterator[Award]:
         place = self._warehouse.place
         for spelled in _SPELLED_NAME.findall(question.text):
             # `event_date` in a question is more likely a column, if there is one of that name.
@@ -108,7 +108,7 @@ class Written:
             for note in self._called[alias]:
                 yield Award(place[note.asset_id], "named", self._weights.name * _trust(note), alias)
 
-    def _matched(self, question: Question) -> Iterator[Award]:
+    def _matched(self, question: WarehouseQuery) -> Iterator[Award]:
         asked, place, weights = set(question.stems), self._warehouse.place, self._weights
         in_order = f" {' '.join(self._warehouse.lexicon.terms(question.text))} "
         touched = {id(each): each for stem in question.stems for each in self._scenarios.get(stem, ())}
@@ -131,12 +131,12 @@ class Written:
                 if note.other_id:
                     yield Award(place[note.other_id], "recommended instead", weights.use * cover, note.text)
 
-    def _routed(self, question: Question) -> Iterator[Award]:
+    def _routed(self, question: WarehouseQuery) -> Iterator[Award]:
         for phrase in self._route_phrases.find(question.stems):
             for asset_id in filter(None, map(self._names.one, self._routes[phrase])):
                 yield Award(self._warehouse.place[asset_id], "route", self._weights.route, phrase)
 
-    def _of_entities(self, question: Question) -> Iterator[Award]:
+    def _of_entities(self, question: WarehouseQuery) -> Iterator[Award]:
         for entity in self._entities.find(question.stems) if "entities" not in self._warehouse.without else ():
             labelled = self._labelled.get(entity, {})
             points = self._weights.entity * max(0.375, 1 - 0.8 * len(labelled) / len(self._widths))

@@ -16,7 +16,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.index import VERSION
 from wiki_pipeline.index.embedding import Embedder, Vectors, embedder, embedder_for
 from wiki_pipeline.index.lance import PassageTable, table_name
-from wiki_pipeline.index.passages import Passage, passages
+from wiki_pipeline.index.passages import IndexEntry, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
 from wiki_pipeline.settings.search import EmbeddingSettings
 from wiki_pipeline.store.tableset import Tables
@@ -105,7 +105,7 @@ def _merged(base: PassageTable, removed: Sequence[str], added: pa.Table) -> pa.T
     return rows.drop_columns("vector") if is_empty else rows
 
 
-def _embed(home: Home, model: Embedder | None, fresh: Sequence[Passage]) -> int:
+def _embed(home: Home, model: Embedder | None, fresh: Sequence[IndexEntry]) -> int:
     if model is None:
         return 0
     texts, of_chunks = {}, set()
@@ -120,7 +120,7 @@ def _embed(home: Home, model: Embedder | None, fresh: Sequence[Passage]) -> int:
     return len(of_chunks.intersection(made))
 
 
-def _rows(home: Home, model: Embedder | None, items: Sequence[Passage]) -> pa.Table:
+def _rows(home: Home, model: Embedder | None, items: Sequence[IndexEntry]) -> pa.Table:
     texts = [passage.embedded_text(model) if model else None for passage in items]
     vector_keys = [text_key(text) if text else "" for text in texts]
     columns = {

@@ -22,7 +22,7 @@ _BASE64 = r"(?<![\w+/])(?=[a-z\d+/]*+[A-Z])(?=[A-Z\d+/]*+[a-z])[A-Za-z\d+/]{60,}
 _NOISE = re.compile(_BASE64 + r"|(?<=\])\([^()\s]*\)|^#{1,6} .*|^ *(?:```|~~~).*|[-=:| ]{4,}|<br ?/?>|[*`|\[\]]", re.M)
 
 
-class Passage(Struct, frozen=True, gc=False):
+class IndexEntry(Struct, frozen=True, gc=False):
     """One row of the index. It holds no offset and no path, so it outlasts edits elsewhere and renames."""
 
     kind: str  # chunk, entity or summary
@@ -49,7 +49,7 @@ class Passage(Struct, frozen=True, gc=False):
         return _embedded_text(model, self.headings, self.text) if self.embeddable else None
 
 
-def passages(tables: Tables, model: Embedder | None) -> Iterator[Passage]:
+def passages(tables: Tables, model: Embedder | None) -> Iterator[IndexEntry]:
     documents = {document.doc_id: document for document in tables.rows(Document)}
     embeddable = {
         doc_id
@@ -66,7 +66,7 @@ def passages(tables: Tables, model: Embedder | None) -> Iterator[Passage]:
         if chunk.header_start is not None:
             text = f"{document.text[chunk.header_start : chunk.header_end]}\n{text}"
         worthwhile = chunk.doc_id in embeddable and _is_worth_embedding(chunk.modality, text)
-        yield Passage(
+        yield IndexEntry(
             "chunk",
             chunk.chunk_id,
             chunk.doc_id,
@@ -81,11 +81,11 @@ def passages(tables: Tables, model: Embedder | None) -> Iterator[Passage]:
         if claim.doc_id in embeddable and subject not in defined:
             defined.add(subject)
             if holder := chunk_holding(tables, claim):
-                yield Passage("entity", holder.chunk_id, claim.doc_id, claim.value)
+                yield IndexEntry("entity", holder.chunk_id, claim.doc_id, claim.value)
     for summary_id, sentences in tables.memo(summaries).items():
         text = " ".join(row.sentence for row in sentences)
         allowed = all(embeddable.issuperset(row.doc_ids) for row in sentences)
-        yield Passage("summary", summary_id, "", text, embeddable=allowed)
+        yield IndexEntry("summary", summary_id, "", text, embeddable=allowed)
 
 
 def chunk_holding(tables: Tables, claim: Claim) -> Chunk | None:

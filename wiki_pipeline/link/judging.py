@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from wiki_pipeline.link.blocking import Pair
 from wiki_pipeline.link.profiles import Profile, Profiles
 from wiki_pipeline.llm import Model, ModelFailed
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 
 _LONGEST_EXCERPT = 400
 _PAIRS_IN_A_CALL = 20
@@ -58,7 +58,7 @@ class Judge:
                 judged.append((pair, answer[0], answer[1]))
         return judged
 
-    def _questions(self, pairs: Sequence[Pair]) -> list[tuple[Pair, Question]]:
+    def _questions(self, pairs: Sequence[Pair]) -> list[tuple[Pair, BatchItem]]:
         asked = []
         for pair in pairs:
             sides = (pair.keep, pair.other)
@@ -69,7 +69,7 @@ class Judge:
                 text = "\n".join(sorted(self._describe(side) for side in sides))
                 # A reason is shown to its pair's readers, and could repeat anything else in the call.
                 readers = sorted({row.visibility if row.visibility in _OPEN else row.doc_id for row in documents})
-                asked.append((pair, Question(text, group=str(readers), confidential=confidential)))
+                asked.append((pair, BatchItem(text, group=str(readers), confidential=confidential)))
         return asked
 
     def _describe(self, profile: Profile) -> str:
@@ -78,7 +78,7 @@ class Judge:
         return f"Name: {self._profiles.use(profile)[1]}\nExcerpt: {excerpt}"
 
 
-def _divide(reply: Judgements, questions: Sequence[Question]) -> list[list[str]]:
+def _divide(reply: Judgements, questions: Sequence[BatchItem]) -> list[list[str]]:
     """A model that loses count may give one pair another's verdict. Its pairs get none, and are asked alone."""
     given = sorted(reply.judgements, key=lambda row: row.id)
     if not given:

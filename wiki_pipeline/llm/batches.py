@@ -22,7 +22,7 @@ _CALLS_UNDER_ANY_CAP = 8
 
 
 @dataclass(frozen=True)
-class Question:
+class BatchItem:
     text: str
     #: Sent once, above the questions that share it.
     preamble: str = ""
@@ -45,9 +45,9 @@ class Batches(Generic[S, R]):
         system: str,
         schema: type[S],
         result: type[R],
-        divide: Callable[[S, Sequence[Question]], Sequence[list[R] | None]],
+        divide: Callable[[S, Sequence[BatchItem]], Sequence[list[R] | None]],
         *,
-        narrow: Callable[[Sequence[Question]], type[S]] | None = None,
+        narrow: Callable[[Sequence[BatchItem]], type[S]] | None = None,
         most: int = 40,
         reply_share: float = REPLY_SHARE,
     ) -> None:
@@ -56,7 +56,7 @@ class Batches(Generic[S, R]):
         #: Set when the last `answer` stopped at the cap.
         self.exhausted: BudgetExhausted | None = None
         #: The questions that this object got answered by a call.
-        self.paid: set[Question] = set()
+        self.paid: set[BatchItem] = set()
         self._purpose = purpose
         self._system = system
         self._schema = narrow or (lambda _: schema)
@@ -68,12 +68,12 @@ class Batches(Generic[S, R]):
         #: The tokens of questions in one call: what fits the context, and leaves the reply room to spare.
         self.room = max(min(model.max_input_tokens - overhead, int(model.max_output_tokens / reply_share / 3)), 200)
 
-    def answer(self, questions: Sequence[Question], task: str = "") -> list[list[R] | ModelFailed | None]:
+    def answer(self, questions: Sequence[BatchItem], task: str = "") -> list[list[R] | ModelFailed | None]:
         """Each question's results, or why it failed. None if the budget ran out: see `exhausted`."""
         self.exhausted = None
         known: dict[str, list[R] | ModelFailed | None] = dict(self._recall_all(questions))
 
-        def ask(call: list[Question]) -> None:
+        def ask(call: list[BatchItem]) -> None:
             try:
                 self._ask(call, known)
             except ModelFailed as failure:
@@ -85,7 +85,7 @@ class Batches(Generic[S, R]):
             self.exhausted = stop
         return [known[self._key(question)] for question in questions]
 
-    def answer_all(self, questions: Sequence[Question], what: str) -> list[list[R] | ModelFailed]:
+    def answer_all(self, questions: Sequence[BatchItem], what: str) -> list[list[R] | ModelFailed]:
         """`answer`, but the cap raises, with word of how many of `what` are left."""
         answers = self.answer(questions, f"Asking {self.model.name} for {what}")
         if self.exhausted:
@@ -93,19 +93,19 @@ class Batches(Generic[S, R]):
             raise BudgetExhausted(f"{self.exhausted} {left}. Run the build again to go on from here.")
         return [answer for answer in answers if answer is not None]
 
-    def send(self, call: Sequence[Question]) -> Sequence[list[R] | None]:
+    def send(self, call: Sequence[BatchItem]) -> Sequence[list[R] | None]:
         """One call that is neither recalled, remembered nor halved."""
         text, schema, confidential = _compose(call), self._schema(call), call[0].confidential
         reply = self.model.call(self._purpose, self._system, text, schema, confidential, self._reply_share)
         return self._divide(reply, call)
 
-    def _key(self, question: Question) -> str:
+    def _key(self, question: BatchItem) -> str:
         return fingerprint(self.fingerprint, question.preamble, question.text)
 
     def _file(self, name: str) -> str:
         return f"replies/{self._purpose}/{name}"
 
-    def _recall_all(self, questions: Sequence[Question]) -> dict[str, list[R] | None]:
+    def _recall_all(self, questions: Sequence[BatchItem]) -> dict[str, list[R] | None]:
         store = self.model.home.store
         replies: dict[bytes, dict[str, msgspec.Raw]] = {}
         found: dict[str, list[R] | None] = {}
@@ -118,12 +118,12 @@ class Batches(Generic[S, R]):
                     found[key] = msgspec.json.decode(replies[call][key], type=self._results)
         return found
 
-    def _calls(self, questions: Sequence[Question], known: Mapping[str, object]) -> list[list[Question]]:
+    def _calls(self, questions: Sequence[BatchItem], known: Mapping[str, object]) -> list[list[BatchItem]]:
         cap = self.model.home.settings.budget.max_tokens
         room = min(self.room, cap // _CALLS_UNDER_ANY_CAP) if cap else self.room
         waiting = {key for key, results in known.items() if results is None}
-        calls: list[list[Question]] = []
-        filling: dict[tuple[str, str, bool], tuple[list[Question], int]] = {}
+        calls: list[list[BatchItem]] = []
+        filling: dict[tuple[str, str, bool], tuple[list[BatchItem], int]] = {}
         for question in questions:
             if (key := self._key(question)) not in waiting:
                 continue
@@ -140,7 +140,7 @@ class Batches(Generic[S, R]):
             filling[group] = (call, used + size)
         return calls
 
-    def _ask(self, call: Sequence[Question], known: dict[str, list[R] | ModelFailed | None]) -> None:
+    def _ask(self, call: Sequence[BatchItem], known: dict[str, list[R] | ModelFailed | None]) -> None:
         """Asks, in smaller parts if need be. The first part that fails ends it, which bounds the cost."""
         store = self.model.home.store
         keys = [self._key(question) for question in call]
@@ -162,7 +162,7 @@ class Batches(Generic[S, R]):
         known.update({key: answered.get(key, ModelFailed("the reply left it out")) for key in keys})
 
 
-def _compose(call: Sequence[Question]) -> str:
+def _compose(call: Sequence[BatchItem]) -> str:
     # A document cannot close its own item, and so pose as something outside it.
     texts = (question.text.replace("</item", "< /item") for question in call)
     items = [f'<item id="{number}">\n{text}\n</item>' for number, text in enumerate(texts, 1)]

@@ -11,7 +11,7 @@ from wiki_pipeline.markup import fence, prefixed, table
 from wiki_pipeline.render.catalogue import Catalogue, PageRef
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.material import Material, cited_stamp
+from wiki_pipeline.render.material import PageInputs, cited_stamp
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.warehouse import PARTS, Annotation, Asset, PastQuery
@@ -40,15 +40,15 @@ class _Content(Struct):
     lists: dict[str, list[tuple[str, PageRef | None]]] = {}
 
 
-def stamp(tables: Tables, material: Material) -> object:
+def stamp(tables: Tables, inputs: PageInputs) -> object:
     """What the page shows beyond its entity's own claims."""
-    content = _gather(tables, material)
+    content = _gather(tables, inputs)
     lines = [(line.note, line.other, cited_stamp(tables, line.claims)) for line in content.lines]
     return content.asset, cited_stamp(tables, content.claims), lines, content.left_out, content.lists
 
 
 def parts(draft: Draft) -> list[Part]:
-    content = _gather(draft.tables, draft.material)
+    content = _gather(draft.tables, draft.inputs)
     if content.asset is None:
         return [
             Part(draft.labels(f"asset.{key}"), 2, _bullets([draft.link(*each) for each in named]))
@@ -69,17 +69,17 @@ def parts(draft: Draft) -> list[Part]:
     return found
 
 
-def _gather(tables: Tables, material: Material) -> _Content:
-    written = (source.document for source in material.sources if source.document.kind == "asset")
+def _gather(tables: Tables, inputs: PageInputs) -> _Content:
+    written = (source.document for source in inputs.sources if source.document.kind == "asset")
     asset = next((each for document in written for each in _declared(tables).get(document.doc_id, ())), None)
-    if asset := asset or _by_entity(tables, material):
+    if asset := asset or _by_entity(tables, inputs):
         return _asset_content(tables, asset)
-    return _file_content(tables, material)
+    return _file_content(tables, inputs)
 
 
-def _by_entity(tables: Tables, material: Material) -> Asset | None:
+def _by_entity(tables: Tables, inputs: PageInputs) -> Asset | None:
     """Without a schema, all the tables of a history share its entity."""
-    found = tables.where(Asset, entity_id=material.entity.entity_id)
+    found = tables.where(Asset, entity_id=inputs.entity.entity_id)
     return found[0] if len(found) == 1 else None
 
 
@@ -117,8 +117,8 @@ def _asset_content(tables: Tables, asset: Asset) -> _Content:
     return content
 
 
-def _file_content(tables: Tables, material: Material) -> _Content:
-    doc_ids = [source.document.doc_id for source in material.sources]
+def _file_content(tables: Tables, inputs: PageInputs) -> _Content:
+    doc_ids = [source.document.doc_id for source in inputs.sources]
     queries = [query for doc_id in doc_ids for query in tables.where(PastQuery, doc_id=doc_id)]
     uses = Counter(asset_id for query in queries for asset_id in query.asset_ids)
     unknown = Counter(name for query in queries for name in query.unknown_tables)

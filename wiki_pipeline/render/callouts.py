@@ -14,7 +14,7 @@ from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import WARNING_KINDS, Fact, fold
 from wiki_pipeline.render.model import Callout
 from wiki_pipeline.render.narrative import Narrator, quoted_blocks
-from wiki_pipeline.render.outline import Stretch
+from wiki_pipeline.render.outline import PlacedSection
 from wiki_pipeline.render.parameter_tables import ParameterTables
 from wiki_pipeline.store.tables.corpus import Claim, Section
 
@@ -25,10 +25,10 @@ _DIGEST = 300
 class Warnings:
     """All stand at the top. One that belongs to a section or a step also stays there, where it is needed."""
 
-    def __init__(self, draft: Draft, stretches: list[Stretch]) -> None:
+    def __init__(self, draft: Draft, placed_sections: list[PlacedSection]) -> None:
         self._draft = draft
-        self._stretches = {stretch.section.section_id: stretch for stretch in stretches}
-        self._opening = next((stretch for stretch in stretches if stretch.blocks), None)
+        self._sections = {placed.section.section_id: placed for placed in placed_sections}
+        self._opening = next((placed for placed in placed_sections if placed.blocks), None)
         claims = _without_translations(draft, [c for c in draft.claims if c.kind in WARNING_KINDS])
         claims = [claim for claim in claims if not self._is_severity(claim) and not self._is_past(claim)]
         movable = {claim.claim_id: whole for claim in claims if (whole := self._as_moved(claim))}
@@ -42,7 +42,7 @@ class Warnings:
             title, digests = f"**{labels(kind)}**", []
             for fact in (fact for fact in self._facts if fact.claims[0].kind == kind):
                 first = fact.claims[0]
-                stays = first.section_id in self._stretches and first not in self._moved
+                stays = first.section_id in self._sections and first not in self._moved
                 text, places = self._text(fact, stays), self._places(fact)
                 if stays:
                     digests.append(labels("colon").join(filter(None, [places, text])))
@@ -55,49 +55,49 @@ class Warnings:
                 callouts.append(Callout(kind, title, "\n".join(digests)))
         return callouts
 
-    def left_of(self, stretch: Stretch, block: Block) -> Block | str | None:
+    def left_of(self, placed: PlacedSection, block: Block) -> Block | str | None:
         """What stays of a block that a warning was moved out of."""
-        offset = stretch.section.char_start
-        for claim in self._moved if stretch is self._opening else ():
+        offset = placed.section.char_start
+        for claim in self._moved if placed is self._opening else ():
             if claim.char_start <= offset + block.start < claim.char_end:
                 return ""
             if block.kind == "paragraph" and offset + block.start < claim.char_start < offset + block.end:
-                before = stretch.source.document.text[offset + block.start : claim.char_start]
+                before = placed.source.document.text[offset + block.start : claim.char_start]
                 return Block("paragraph", block.start, block.end, re.sub(r"\n\s+", "\n", before))
         return None
 
     def _is_past(self, claim: Claim) -> bool:
         """The top of a page speaks for its first document. An older one's warning stays in its own section."""
         era = self._draft.document(claim).era
-        is_shown = claim.section_id in self._stretches
+        is_shown = claim.section_id in self._sections
         return bool(era and is_shown and self._opening and era != self._opening.source.document.era)
 
     def _is_severity(self, claim: Claim) -> bool:
         """A section headed "Warning" beside one headed "Critical" is about a level, and warns of nothing."""
-        stretch = self._stretches.get(claim.section_id)
-        if stretch is None or not stretch.heading or claim.qualifiers.get("label") != stretch.heading:
+        placed = self._sections.get(claim.section_id)
+        if placed is None or not placed.heading or claim.qualifiers.get("label") != placed.heading:
             return False
         levels = self._draft.labels("severities").casefold().split()
         return any(
-            other.heading.casefold() in levels and other.section.parent_id == stretch.section.parent_id
-            for other in self._stretches.values()
+            other.heading.casefold() in levels and other.section.parent_id == placed.section.parent_id
+            for other in self._sections.values()
         )
 
     def _as_moved(self, claim: Claim) -> Claim | None:
         """A warning of the introduction holds for the whole page. A sentence takes the next ones along."""
-        stretch = self._opening
-        if stretch is None or claim.section_id != stretch.section.section_id or claim.extractor == "decision":
+        placed = self._opening
+        if placed is None or claim.section_id != placed.section.section_id or claim.extractor == "decision":
             return None
-        offset = stretch.section.char_start
+        offset = placed.section.char_start
         start, end = claim.char_start - offset, claim.char_end - offset
-        block = next((block for block in stretch.blocks if block.start <= start < block.end), None)
+        block = next((block for block in placed.blocks if block.start <= start < block.end), None)
         if block is None or (block.start < start and block.kind != "paragraph"):
             return None
-        others = [other for other in stretch.blocks if not start <= other.start < end]
-        if block is not stretch.blocks[0] and any(other.kind == "code" or other.ordered for other in others):
+        others = [other for other in placed.blocks if not start <= other.start < end]
+        if block is not placed.blocks[0] and any(other.kind == "code" or other.ordered for other in others):
             return None
         end = offset + max(end, block.end)
-        quote = stretch.source.document.text[claim.char_start : end]
+        quote = placed.source.document.text[claim.char_start : end]
         introduces = block.kind == "paragraph" and quote.endswith((":", "："))
         return None if introduces else replace(claim, char_end=end, quote=quote)
 
@@ -123,16 +123,16 @@ class Warnings:
     def _places(self, fact: Fact) -> str:
         places = []
         for claim in fact.claims:
-            stretch = self._stretches.get(claim.section_id)
+            placed = self._sections.get(claim.section_id)
             path = self._draft.tables.get(Section, claim.section_id).heading_path
-            if stretch is None:
+            if placed is None:
                 names = dict.fromkeys([self._draft.document(claim).title, *path[-1:]])
                 places.append(literal(" › ".join(names)))
-            elif stretch.anchor and claim not in self._moved:
+            elif placed.anchor and claim not in self._moved:
                 # "Example" alone says little on a page with ten of them.
-                depth = stretch.level - 1
+                depth = placed.level - 1
                 names = dict.fromkeys([*path[-depth:][:1], *path[-1:]])
-                places.append(f"[{literal(' › '.join(names))}](#{stretch.anchor})")
+                places.append(f"[{literal(' › '.join(names))}](#{placed.anchor})")
         return self._draft.labels("separator").join(dict.fromkeys(places))
 
 
@@ -143,36 +143,36 @@ def disagreements(draft: Draft, parameters: ParameterTables) -> list[Callout]:
         for parameter in parameters.all
         if len(parameter.defaults) > 1
     ]
-    for edge in draft.material.edges:
+    for edge in draft.inputs.edges:
         if edge.disputed and edge.outgoing:
-            both = [other for other in draft.material.edges if other.disputed and other.name == edge.name]
+            both = [other for other in draft.inputs.edges if other.disputed and other.name == edge.name]
             marks = draft.cite(*(claim for other in both for claim in other.claims))
             lines.append(labels("disputed_cycle", name=draft.link(edge.name, edge.page)) + marks)
-    lines += [worded(dispute, draft.vocabulary, labels, draft.citations.claims) for dispute in draft.material.disputes]
+    lines += [worded(dispute, draft.vocabulary, labels, draft.citations.claims) for dispute in draft.inputs.disputes]
     listed = "\n".join(f"- {line}" for line in lines)
     return [Callout("disagreement", f"**{labels('disagreement')}**", listed)] if lines else []
 
 
-def retirement(draft: Draft, stretches: list[Stretch]) -> list[Callout]:
-    status = stretches[0].source.document.status if stretches else "published"
+def retirement(draft: Draft, placed_sections: list[PlacedSection]) -> list[Callout]:
+    status = placed_sections[0].source.document.status if placed_sections else "published"
     notice = draft.labels("status", status=draft.labels(status))
     return [Callout("status", notice, "")] if status != "published" else []
 
 
 def _without_translations(draft: Draft, claims: list[Claim]) -> list[Claim]:
     """Another language's warnings can't be matched to ours by their words, so blocks are counted."""
-    language = draft.material.page.language
+    language = draft.inputs.page.language
     own = [claim for claim in claims if draft.is_native(claim)]
     foreign = [claim for claim in claims if not draft.is_native(claim)]
     if own or not foreign:
         return own
     counts: Counter[tuple[bool, str]] = Counter()
-    for source in draft.material.sources:
+    for source in draft.inputs.sources:
         if source.own:
             is_ours = source.document.language == language
             for block in markup.walk(markup.blocks(source.document.text)):
                 counts[is_ours, "quote" if block.kind == "admonition" else block.kind] += 1
-    translations = {source.document.doc_id for source in draft.material.sources if source.own}
+    translations = {source.document.doc_id for source in draft.inputs.sources if source.own}
 
     def is_lacking(claim: Claim) -> bool:
         kind = "quote" if claim.quote.startswith((":::", ">", "!!!", "???", "<", "{")) else "paragraph"

@@ -31,7 +31,7 @@ def tables(draft: Draft) -> list[Part]:
 
 
 def _found(draft: Draft, place: Place) -> Iterator[tuple[Declaration, str, list[Fact]]]:
-    language = draft.material.page.language
+    language = draft.inputs.page.language
     for kind in draft.kinds.values():
         if kind.shown == place and (facts := fold_declared(draft.tables, kind, draft.claims, language)):
             yield kind, literal(kind.title_in(language)), facts

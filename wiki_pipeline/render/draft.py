@@ -14,7 +14,7 @@ from wiki_pipeline.render.citations import Citations
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.filenames import Anchors, anchor, href, link_target
 from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.material import Material
+from wiki_pipeline.render.material import PageInputs
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -24,13 +24,13 @@ _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
 
 
 class Draft:
-    def __init__(self, tables: Tables, material: Material, vocabulary: Vocabulary, exact_marks: bool = False) -> None:
+    def __init__(self, tables: Tables, inputs: PageInputs, vocabulary: Vocabulary, exact_marks: bool = False) -> None:
         self.tables = tables
-        self.material = material
-        self.labels = Labels(vocabulary, material.page.language)
+        self.inputs = inputs
+        self.labels = Labels(vocabulary, inputs.page.language)
         self.vocabulary = vocabulary
         self.kinds = declared(vocabulary)
-        self.claims = [claim for source in material.sources for claim in source.claims]
+        self.claims = [claim for source in inputs.sources for claim in source.claims]
         self.citations = Citations(tables, self.labels, exact_marks)
         self.links: set[str] = set()
         self.images: set[str] = set()
@@ -47,7 +47,7 @@ class Draft:
 
     def is_native(self, claim: Claim) -> bool:
         """Whether its document is in the page's language."""
-        return self.document(claim).language == self.material.page.language
+        return self.document(claim).language == self.inputs.page.language
 
     def cite(self, *claims: Claim) -> str:
         return self.citations.claims(claims)
@@ -58,7 +58,7 @@ class Draft:
 
     def href(self, path: str) -> str:
         self.links.add(path)
-        return href(self.material.page.path, path)
+        return href(self.inputs.page.path, path)
 
     def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
         """Inline Markdown of this document, made fit for the page."""
@@ -97,16 +97,16 @@ class Draft:
         self.references.add(address)
         page, _, there = (self._catalogue.resolve(address) or "").partition("#")
         fragment = anchor(unquote(fragment))
-        is_here = page == self.material.page.path
+        is_here = page == self.inputs.page.path
         if (is_here or not path) and (here := self.anchors.get((document.doc_id, fragment))):
             return f"#{here}"
         return self.href(page) + (f"#{there}" if there else "") if page and not is_here else None
 
     def _image(self, label: str, target: str, document: Document) -> str:
         """The wiki's copy, or else where the source keeps it."""
-        if copy := self.material.images(document).get(source_path(document, target)):
+        if copy := self.inputs.images(document).get(source_path(document, target)):
             self.images.add(copy)
-            return f"![{label}]({href(self.material.page.path, copy)})"
+            return f"![{label}]({href(self.inputs.page.path, copy)})"
         caption = self.labels("image") + (self.labels("colon") + label if label else "")
         if _SCHEME.match(target):
             return f"*{caption}*"

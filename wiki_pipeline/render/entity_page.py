@@ -12,9 +12,9 @@ from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import comparable, fold
 from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.material import Material, gather
+from wiki_pipeline.render.material import PageInputs, gather
 from wiki_pipeline.render.model import PageModel, Part
-from wiki_pipeline.render.outline import Stretch, outline
+from wiki_pipeline.render.outline import PlacedSection, outline
 from wiki_pipeline.render.parameter_tables import ParameterTables
 from wiki_pipeline.render.prose import Prose
 from wiki_pipeline.store.tableset import Tables
@@ -40,49 +40,47 @@ def page_model(
 
 
 def compose(
-    tables: Tables, material: Material, vocabulary: Vocabulary, reader: Reader | None, exact_marks: bool = False
+    tables: Tables, inputs: PageInputs, vocabulary: Vocabulary, reader: Reader | None, exact_marks: bool = False
 ) -> PageModel:
     """Written from top to bottom, so that citations are numbered in reading order."""
-    page, around = material.page, material.surroundings
-    draft = Draft(tables, material, vocabulary, exact_marks)
+    page, around = inputs.page, inputs.surroundings
+    draft = Draft(tables, inputs, vocabulary, exact_marks)
     model = PageModel(
-        entity_id=material.entity.entity_id,
+        entity_id=inputs.entity.entity_id,
         language=page.language,
         path=page.path,
         title=literal(page.title),
         home=f"[{draft.labels('home')}]({draft.href(HOME)})",
-        folder=draft.link(material.folder.title, material.folder) if material.folder else "",
+        folder=draft.link(inputs.folder.title, inputs.folder) if inputs.folder else "",
         reach=draft.labels("named_in", count=around.named_in) if around.named_in > 1 else "",
-        categories=[draft.link(category.title, category) for category in material.categories],
-        translations=[
-            draft.link(Labels(vocabulary, other.language).language, other) for other in material.translations
-        ],
+        categories=[draft.link(category.title, category) for category in inputs.categories],
+        translations=[draft.link(Labels(vocabulary, other.language).language, other) for other in inputs.translations],
     )
-    stretches = [] if material.is_asset else outline(draft)
-    model.aliases, model.byline = _aliases(draft), _byline(stretches)
+    placed_sections = [] if inputs.is_asset else outline(draft)
+    model.aliases, model.byline = _aliases(draft), _byline(placed_sections)
     model.facts = declared.fact_lines(draft)
-    warnings = callouts.Warnings(draft, stretches)
-    parameters = ParameterTables(draft, stretches)
+    warnings = callouts.Warnings(draft, placed_sections)
+    parameters = ParameterTables(draft, placed_sections)
     model.warnings = [
-        *callouts.retirement(draft, stretches),
+        *callouts.retirement(draft, placed_sections),
         *warnings.callouts(),
         *callouts.disagreements(draft, parameters),
     ]
-    model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in material.summary)
-    model.summary_model = literal(material.summary[0].model) if material.summary else ""
-    prose = Prose(draft, stretches, warnings, parameters)
-    if material.is_asset:
+    model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in inputs.summary)
+    model.summary_model = literal(inputs.summary[0].model) if inputs.summary else ""
+    prose = Prose(draft, placed_sections, warnings, parameters)
+    if inputs.is_asset:
         model.layout, model.parts = "asset", asset.parts(draft)
     else:
         model.definition, model.parts = prose.definition(reader), prose.parts()
-    model.contents = _contents(stretches)
+    model.contents = _contents(placed_sections)
     model.graph = relations.mermaid(draft)
-    model.relations = relations.relation_groups(draft, lambda claim: not material.is_asset and prose.shows(claim))
-    if material.is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
-        model.backlinks = _backlinks(draft, material.backlinks)
+    model.relations = relations.relation_groups(draft, lambda claim: not inputs.is_asset and prose.shows(claim))
+    if inputs.is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
+        model.backlinks = _backlinks(draft, inputs.backlinks)
     else:
         model.folds = [_further_mentions(draft)]
-    model.folds = [part for part in (*model.folds, *([] if material.is_asset else [prose.archived()])) if part.markdown]
+    model.folds = [part for part in (*model.folds, *([] if inputs.is_asset else [prose.archived()])) if part.markdown]
     model.citations = draft.citations.listed()
     model.links, model.references = sorted(draft.links), sorted(draft.references)
     model.images = sorted(draft.images)
@@ -90,18 +88,18 @@ def compose(
 
 
 def _backlinks(draft: Draft, pages: list[PageRef]) -> list[str]:
-    more = draft.material.more_backlinks
+    more = draft.inputs.more_backlinks
     return [draft.link(page.title, page) for page in pages] + [draft.labels("more", count=more)] * bool(more)
 
 
 def _further_mentions(draft: Draft) -> Part:
-    pages = [page for page in draft.material.backlinks if page.path not in draft.links]
-    heading = draft.labels("further_mentions", count=len(pages) + draft.material.more_backlinks)
+    pages = [page for page in draft.inputs.backlinks if page.path not in draft.links]
+    heading = draft.labels("further_mentions", count=len(pages) + draft.inputs.more_backlinks)
     return Part(heading, markdown=" · ".join(_backlinks(draft, pages)))
 
 
 def _aliases(draft: Draft) -> list[str]:
-    entity, title = draft.material.entity, draft.material.page.title
+    entity, title = draft.inputs.entity, draft.inputs.page.title
     stating = {comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)}
     names = {comparable(name): name for name in reversed((entity.name, *entity.aliases))}
     names.pop(comparable(title), None)
@@ -111,22 +109,22 @@ def _aliases(draft: Draft) -> list[str]:
     return written + [literal(name) for name in draft.title_spellings if comparable(name) not in names]
 
 
-def _byline(stretches: list[Stretch]) -> list[str]:
-    if not stretches or not stretches[0].source.own:
+def _byline(placed_sections: list[PlacedSection]) -> list[str]:
+    if not placed_sections or not placed_sections[0].source.own:
         return []
-    document = stretches[0].source.document
+    document = placed_sections[0].source.document
     # Not `modified_at`, which may be only the time of a checkout.
     dates = (str(document.front_matter.get(field, ""))[:10] for field in DATE_FIELDS)
     date = next((date for date in dates if re.fullmatch(r"\d{4}-\d\d-\d\d", date)), "")
     return list(filter(None, [literal(document.author or ""), date, " ".join(map(code, document.tags))]))
 
 
-def _contents(stretches: list[Stretch]) -> list[str]:
+def _contents(placed_sections: list[PlacedSection]) -> list[str]:
     entries = []
-    for stretch in stretches:
-        if stretch.opening:
-            entries.append(f"[{literal(markup.inline(stretch.opening))}](#{stretch.opening_anchor})")
-        if stretch.heading and stretch.level == 2:
-            entries.append(f"[{stretch.heading}](#{stretch.anchor})")
-    headings = sum(bool(stretch.heading) for stretch in stretches)
+    for placed in placed_sections:
+        if placed.opening:
+            entries.append(f"[{literal(markup.inline(placed.opening))}](#{placed.opening_anchor})")
+        if placed.heading and placed.level == 2:
+            entries.append(f"[{placed.heading}](#{placed.anchor})")
+    headings = sum(bool(placed.heading) for placed in placed_sections)
     return entries if headings >= _HEADINGS_FOR_CONTENTS and len(entries) > 1 else []

@@ -15,7 +15,7 @@ from wiki_pipeline.render.citations import has_several_sources
 from wiki_pipeline.render.entity_page import compose
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.listings import Listing, write_listing
-from wiki_pipeline.render.material import Material, gather, material_stamp, summary_stamp
+from wiki_pipeline.render.material import PageInputs, gather, inputs_stamp, summary_stamp
 from wiki_pipeline.render.navigation import Navigation
 from wiki_pipeline.render.templating import Templates
 from wiki_pipeline.store.tables.pages import Page
@@ -53,21 +53,21 @@ class _Renderer:
         self._previous = {row.path: row for row in previous}
         self._style = style_fingerprint(home), tables.memo(has_several_sources), tables.memo(site_roots)
 
-    def entity(self, material: Material) -> Page:
-        stamp = material_stamp(self._tables, material)
-        if material.is_asset:
-            stamp = fingerprint(stamp, asset.stamp(self._tables, material))
-        old = self._previous.get(material.page.path)
+    def entity(self, inputs: PageInputs) -> Page:
+        stamp = inputs_stamp(self._tables, inputs)
+        if inputs.is_asset:
+            stamp = fingerprint(stamp, asset.stamp(self._tables, inputs))
+        old = self._previous.get(inputs.page.path)
         if old and old.fingerprint == self._fingerprint(stamp, old.references):
-            entity_id = material.entity.entity_id
+            entity_id = inputs.entity.entity_id
             return old if old.entity_id == entity_id else replace(old, entity_id=entity_id)
-        model = compose(self._tables, material, self._vocabulary, self._reader)
+        model = compose(self._tables, inputs, self._vocabulary, self._reader)
         markdown = self.templates.render(model.layout, page=model, label=Labels(self._vocabulary, model.language))
         return Page(
             model.path,
             model.entity_id,
             model.language,
-            material.page.title,
+            inputs.page.title,
             markdown,
             tuple(model.links),
             tuple(model.references),

@@ -35,7 +35,7 @@ def guides(draft: Draft) -> Part:
 
 def mentions(draft: Draft) -> Part:
     """The documents that only name it in passing, each with the line that does, unless a relation quotes that."""
-    evidence = {(claim.doc_id, claim.char_start) for edge in draft.material.edges for claim in edge.claims[:1]}
+    evidence = {(claim.doc_id, claim.char_start) for edge in draft.inputs.edges for claim in edge.claims[:1]}
     lines = (guide for guide in _guides(draft) if _is_a_line(guide[1]))
     return _pointers(draft, "comes_up", [one for one in lines if (one[1].doc_id, one[1].char_start) not in evidence])
 
@@ -68,7 +68,7 @@ def _with_code(words: str) -> str:
 def _guides(draft: Draft) -> list[_Guide]:
     found = [
         (source, claim, _opening(draft, source, claim))
-        for source in draft.material.sources
+        for source in draft.inputs.sources
         for claim in source.claims
         if claim.kind == Kind.GUIDE and draft.is_native(claim) and not source.own
     ]
@@ -133,11 +133,11 @@ def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
 
 
 def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:
-    pages = {source.document.doc_id: source.page for source in draft.material.sources}
+    pages = {source.document.doc_id: source.page for source in draft.inputs.sources}
     items = []
     for line in lines:
         text, page = quoted(draft, line[0], draft.cite(*line)), pages[line[0].doc_id]
-        if page and page != draft.material.page and "\n\n" not in text:
+        if page and page != draft.inputs.page and "\n\n" not in text:
             text += f" — {draft.link(page.title, page)}"
         items.append("- " + text.replace("\n", "\n  "))
     return "\n".join(items)

@@ -56,7 +56,7 @@ class Sentence(Struct):
     claims: list[Claim]
 
 
-class Material(Struct):
+class PageInputs(Struct):
     entity: Entity
     page: PageRef
     translations: list[PageRef]
@@ -81,13 +81,13 @@ class Material(Struct):
         return next((source.images for source in self.sources if source.document is document), {})
 
 
-def gather(tables: Tables, entity_id: str, language: str | None) -> Material:
+def gather(tables: Tables, entity_id: str, language: str | None) -> PageInputs:
     catalogue, neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
     entity = catalogue.entities[entity_id]
     page = catalogue.page(entity_id, language) or PageRef(entity.name, "en/page.md", language or "en")
     edges, more_edges = neighbours.edges(entity_id, page.language, MOST_LISTED)
     backlinks = neighbours.backlinks(entity_id, page.language)
-    return Material(
+    return PageInputs(
         entity,
         page,
         [other for other in catalogue.pages.get(entity_id, {}).values() if other != page],
@@ -114,7 +114,7 @@ def summary(tables: Tables, target_id: str, language: str) -> list[Sentence]:
     return sentences
 
 
-def material_stamp(tables: Tables, material: Material) -> str:
+def inputs_stamp(tables: Tables, inputs: PageInputs) -> str:
     """It holds no ids, so the same content has the same stamp whatever its history."""
     disputed = tables.memo(disputes)
     sources = [
@@ -127,22 +127,22 @@ def material_stamp(tables: Tables, material: Material) -> str:
             source.named,
             source.images,
         )
-        for source in material.sources
+        for source in inputs.sources
     ]
     edges = [
         (edge.predicate, edge.outgoing, edge.name, edge.page, edge.through, edge.disputed, edge.by_hand)
-        for edge in material.edges
+        for edge in inputs.edges
     ]
     return fingerprint(
-        material.surroundings,
-        (material.entity.name, material.entity.aliases, material.page, material.translations, material.folder),
-        (material.categories, material.backlinks, material.more_backlinks, list(material.more_edges.items())),
+        inputs.surroundings,
+        (inputs.entity.name, inputs.entity.aliases, inputs.page, inputs.translations, inputs.folder),
+        (inputs.categories, inputs.backlinks, inputs.more_backlinks, list(inputs.more_edges.items())),
         sources,
         edges,
-        [len(edge.claims) for edge in material.edges],
-        cited_stamp(tables, [claim for edge in material.edges for claim in edge.claims]),
-        summary_stamp(tables, material.summary),
-        [(dispute.about, cited_stamp(tables, dispute.claims)) for dispute in material.disputes],
+        [len(edge.claims) for edge in inputs.edges],
+        cited_stamp(tables, [claim for edge in inputs.edges for claim in edge.claims]),
+        summary_stamp(tables, inputs.summary),
+        [(dispute.about, cited_stamp(tables, dispute.claims)) for dispute in inputs.disputes],
     )
 
 

@@ -27,12 +27,12 @@ class NameLinks:
 
     def __init__(self, draft: Draft, named: dict[str, Named]) -> None:
         self._draft = draft
-        self._related = {edge.page for edge in draft.material.edges}
+        self._related = {edge.page for edge in draft.inputs.edges}
         self._named = named
         titles_last = sorted(named, key=lambda name: name == named[name].page.title)
         spellings: dict[str, str | None] = {spelling: name for name in titles_last for spelling in _spellings(name)}
         # So that a shorter name inside the page's own is not taken for a mention.
-        spellings |= dict.fromkeys(_spellings(draft.material.page.title))
+        spellings |= dict.fromkeys(_spellings(draft.inputs.page.title))
         self._names = list(spellings.values())
         self._scanner = AhoCorasick(
             list(spellings), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
@@ -56,7 +56,7 @@ class NameLinks:
         self, text: str, start: int, end: int, name: str, code_spans: list[tuple[int, int]]
     ) -> tuple[int, int] | None:
         page = self._named[name].page
-        is_readable = page.language == self._draft.material.page.language
+        is_readable = page.language == self._draft.inputs.page.language
         is_sure = page in self._related and name == page.title and not (name.istitle() and text[start:end].islower())
         if not is_sure and not (is_readable and _is_unmistakable(text, start, end, name)):
             return None

@@ -13,16 +13,16 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.render.draft import Draft
 from wiki_pipeline.render.escaping import code, literal
 from wiki_pipeline.render.facts import Parameter, by_era, comparable, disputes, fold, fold_parameters, unescaped
-from wiki_pipeline.render.outline import Stretch
+from wiki_pipeline.render.outline import PlacedSection
 from wiki_pipeline.store.tables.corpus import Claim
 
 _FIELDS = ("scope", "type", "required", "default", "range")
 
 
 class ParameterTables:
-    def __init__(self, draft: Draft, stretches: list[Stretch]) -> None:
+    def __init__(self, draft: Draft, placed_sections: list[PlacedSection]) -> None:
         self._draft = draft
-        self._shown_in = {stretch.section.section_id: stretch for stretch in stretches}
+        self._shown_in = {placed.section.section_id: placed for placed in placed_sections}
         place = {section_id: number for number, section_id in enumerate(self._shown_in)}
         claims = sorted(
             (claim for claim in draft.claims if claim.kind == Kind.PARAMETER),
@@ -33,10 +33,10 @@ class ParameterTables:
         self._number = {c.claim_id: number for number, one in enumerate(self.all) for c in one.claims}
         #: The claim of each row or item, for the blocks that hold parameters, by section and offset.
         self._held: dict[tuple[str, int], list[Claim | None]] = {}
-        #: The stretch whose table shows each parameter.
-        self._home: dict[int, Stretch] = {}
-        for stretch in stretches:
-            self._find_tables(stretch)
+        #: The section whose table shows each parameter.
+        self._home: dict[int, PlacedSection] = {}
+        for placed in placed_sections:
+            self._find_tables(placed)
 
     @property
     def last_section(self) -> str | None:
@@ -45,14 +45,14 @@ class ParameterTables:
         sections = [key for key, _ in self._held if first and self._shown_in[key].source is first.source]
         return sections[-1] if sections else None
 
-    def in_place(self, stretch: Stretch, block: Block) -> str | None:
+    def in_place(self, placed: PlacedSection, block: Block) -> str | None:
         """The table that stands for a source's table or list of options."""
-        held = self._held.get((stretch.section.section_id, block.start))
+        held = self._held.get((placed.section.section_id, block.start))
         if held is None or block.kind not in ("table", "list"):
             return None
         claims = list(filter(None, held))
         if block.kind == "table":
-            table = self._source_table(stretch, block, held)
+            table = self._source_table(placed, block, held)
         else:
             table = self._table([claim for claim in claims if not self._is_repeat(claim)], in_place=True)
         return "\n\n".join(filter(None, [table, self._pointer(list(filter(self._is_repeat, claims)))]))
@@ -102,22 +102,22 @@ class ParameterTables:
     def _shown_text(self) -> dict[str, str]:
         """The text of the page's blocks, by their kind."""
         texts: dict[str, list[str]] = {"table": [], "list": [], "code": []}
-        for stretch in self._shown_in.values():
-            text, start = stretch.source.document.text, stretch.section.char_start
-            for block in stretch.blocks:
+        for placed in self._shown_in.values():
+            text, start = placed.source.document.text, placed.section.char_start
+            for block in placed.blocks:
                 if block.kind in texts:
                     texts[block.kind].append(text[start + block.start : start + block.end])
         return {kind: "\n".join(found) for kind, found in texts.items()}
 
-    def _find_tables(self, stretch: Stretch) -> None:
-        claims = sorted((c for c in stretch.claims if c.kind == Kind.PARAMETER), key=lambda c: c.char_start)
-        starts = [claim.char_start - stretch.section.char_start for claim in claims]
+    def _find_tables(self, placed: PlacedSection) -> None:
+        claims = sorted((c for c in placed.claims if c.kind == Kind.PARAMETER), key=lambda c: c.char_start)
+        starts = [claim.char_start - placed.section.char_start for claim in claims]
 
         def claim_within(start: int, end: int) -> Claim | None:
             at = bisect_left(starts, start)
             return claims[at] if at < len(claims) and starts[at] < end else None
 
-        for block in markup.walk(stretch.blocks) if claims else ():
+        for block in markup.walk(placed.blocks) if claims else ():
             held: list[Claim | None] = []
             if block.kind == "table":
                 ends = [max(cell.end for cell in row) for row in (block.header, *block.rows)]
@@ -126,15 +126,15 @@ class ParameterTables:
                 held = [claim_within(item.start, item.end) for item in block.children]
                 held = held if all(claim and claim.qualifiers.get(COVERS) for claim in held) else []
             if any(held):
-                self._held[stretch.section.section_id, block.start] = held
+                self._held[placed.section.section_id, block.start] = held
                 for claim in filter(None, held):
-                    self._home.setdefault(self._number[claim.claim_id], stretch)
+                    self._home.setdefault(self._number[claim.claim_id], placed)
 
-    def _source_table(self, stretch: Stretch, table: Block, held: list[Claim | None]) -> str:
+    def _source_table(self, placed: PlacedSection, table: Block, held: list[Claim | None]) -> str:
         """The source's own columns and cells stay, so that nothing is lost that extraction missed."""
-        document, offset = stretch.source.document, stretch.section.char_start
+        document, offset = placed.source.document, placed.section.char_start
         columns = {field: _column_of(field, table, held) for field in ("default", "effect")}
-        rejected = [claim for claim in stretch.source.withdrawn if claim.kind == Kind.PARAMETER]
+        rejected = [claim for claim in placed.source.withdrawn if claim.kind == Kind.PARAMETER]
         header = [self._draft.inline(cell.text, document) for cell in table.header]
         rows = []
         for row, claim in zip(table.rows, held, strict=True):
@@ -179,10 +179,10 @@ class ParameterTables:
         if row.get("required") in ("true", "false"):
             row["required"] = draft.labels(row["required"])
         row["default"] = self._default(claim)
-        stretch = self._shown_in.get(claim.section_id)
+        placed = self._shown_in.get(claim.section_id)
         effects = [draft.inline(claim.qualifiers.get("effect", ""), draft.document(claim))]
-        if stretch and stretch.anchor and not in_place and len(effects[0]) > 80:
-            effects = [f"→ [{stretch.heading}](#{stretch.anchor})"]
+        if placed and placed.anchor and not in_place and len(effects[0]) > 80:
+            effects = [f"→ [{placed.heading}](#{placed.anchor})"]
         others = [other for other in parameter.claims if other.doc_id != claim.doc_id]
         row["effect"] = "<br>".join(filter(None, effects + self._other_effects(claim, others)))
         return row

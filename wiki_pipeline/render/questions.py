@@ -14,7 +14,7 @@ from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, gr
 from wiki_pipeline.render.labels import Labels
 from wiki_pipeline.render.neighbours import SEE_ALSO
 from wiki_pipeline.render.standing import age
-from wiki_pipeline.store.cutting import Recipe, runs
+from wiki_pipeline.store.cutting import LazyShard, runs
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Relation
 from wiki_pipeline.store.tables.pages import QaPair
@@ -54,7 +54,7 @@ def qa_pairs(tables: Tables, vocabulary: Vocabulary) -> list[QaPair]:
     return [pair for recipe in qa_recipes(tables, vocabulary) for pair in recipe.make()]
 
 
-def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[Recipe[QaPair]]:
+def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[LazyShard[QaPair]]:
     """`qa_pairs` in parts, so that a build need neither make nor read those whose pages are as they were."""
     labels_of = cache(partial(Labels, vocabulary))
     kinds = list(declared(vocabulary).values())
@@ -64,7 +64,7 @@ def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[Recipe[QaPair
         return [pair for topic in topics for pair in _Asker(topic, labels_of(topic.language), kinds).rows()]
 
     for topics in runs(list(_topics(tables)), ("entity_id", "language"), _PAGES_IN_A_PART):
-        yield Recipe(fingerprint(style, topics), partial(make, topics))
+        yield LazyShard(fingerprint(style, topics), partial(make, topics))
 
 
 def _topics(tables: Tables) -> Iterator[_Topic]:

@@ -19,14 +19,14 @@ _MOST_ARROWS = 16
 def relation_groups(draft: Draft, is_shown: Callable[[Claim], bool]) -> list[RelationGroup]:
     """`is_shown` says whether the page already has a claim's sentence."""
     groups = []
-    for (predicate, outgoing), edges in groupby(draft.material.edges, lambda e: (e.predicate, e.outgoing)):
+    for (predicate, outgoing), edges in groupby(draft.inputs.edges, lambda e: (e.predicate, e.outgoing)):
         items = [_item(draft, edge, is_shown) for edge in edges]
-        if more := draft.material.more_edges.get((predicate, outgoing)):
+        if more := draft.inputs.more_edges.get((predicate, outgoing)):
             items.append(draft.labels("more", count=more))
         if predicate == SEE_ALSO:
             items = [" · ".join(items)]
         groups.append(RelationGroup(literal(draft.labels.predicate(predicate, outgoing)), items))
-    around = draft.material.surroundings
+    around = draft.inputs.surroundings
     for label, pages in (("longer_names", around.longer_names), ("named_with", around.companions)):
         if pages:
             groups.append(RelationGroup(draft.labels(label), [" · ".join(draft.link(one.title, one) for one in pages)]))
@@ -35,12 +35,12 @@ def relation_groups(draft: Draft, is_shown: Callable[[Claim], bool]) -> list[Rel
 
 def mermaid(draft: Draft) -> str:
     """Typed relations, stated ones first. Plain links are drawn only when there are several and nothing else."""
-    edges = [edge for edge in draft.material.edges if edge.predicate != SEE_ALSO]
-    if not edges and len(draft.material.edges) > 1:
-        edges = draft.material.edges
+    edges = [edge for edge in draft.inputs.edges if edge.predicate != SEE_ALSO]
+    if not edges and len(draft.inputs.edges) > 1:
+        edges = draft.inputs.edges
     edges = [edge for edge in edges if not edge.is_retired] or edges
     edges = sorted(edges, key=lambda edge: edge.through is not None)[:_MOST_ARROWS]
-    lines = ["graph LR", f"    n0([{mermaid_label(draft.material.page.title)}])"]
+    lines = ["graph LR", f"    n0([{mermaid_label(draft.inputs.page.title)}])"]
     nodes: dict[object, str] = {}
     for edge in edges:
         other = edge.page or edge.name

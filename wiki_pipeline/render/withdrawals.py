@@ -11,34 +11,34 @@ from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.catalogue import NAMING_KINDS
 from wiki_pipeline.render.escaping import literal
 from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.outline import Stretch
+from wiki_pipeline.render.outline import PlacedSection
 from wiki_pipeline.store.tables.corpus import Claim
 
 #: Their values are prose, which a correction rewords.
 _WORDED = frozenset(name for name, kind in BUILT_IN.items() if kind.value == "prose")
 
 
-def as_reviewed(stretch: Stretch, block: Block, labels: Labels) -> Block | None:
+def as_reviewed(placed: PlacedSection, block: Block, labels: Labels) -> Block | None:
     """The block as reviewers left it, or None if they left nothing of it."""
-    offset = stretch.section.char_start
-    for line in _lines_in(stretch, block):
-        if not (left := _with_line(stretch, block, line, labels)):
+    offset = placed.section.char_start
+    for line in _lines_in(placed, block):
+        if not (left := _with_line(placed, block, line, labels)):
             return None
         block = left
-    for claim in stretch.source.withdrawn:
+    for claim in placed.source.withdrawn:
         start, end = claim.char_start - offset, claim.char_end - offset
         if claim.kind in NAMING_KINDS or end <= block.start or block.end <= start:
             continue
-        if mark_of(claim) or any(overlap(claim, line) for line in stretch.source.withdrawn if mark_of(line)):
+        if mark_of(claim) or any(overlap(claim, line) for line in placed.source.withdrawn if mark_of(line)):
             continue
-        standing = [other for other in stretch.claims if _rests_on(other, claim)]
+        standing = [other for other in placed.claims if _rests_on(other, claim)]
         correction = next((c for c in standing if c.extractor == "decision" and c.kind == claim.kind), None)
         is_in_a_table = claim.kind == Kind.PARAMETER and (correction or block.kind == "table")
         if correction and claim.kind in _WORDED and correction.value != claim.value:
             block = _reworded(block, claim.value, f"{correction.value} ({labels('corrected')})")
-        elif is_in_a_table or (claim.kind == Kind.DISPUTED and (standing or _is_a_step(stretch, claim))):
+        elif is_in_a_table or (claim.kind == Kind.DISPUTED and (standing or _is_a_step(placed, claim))):
             block = _marked(block, claim, start, end, labels("overruled"))
-        elif standing or claim.kind == Kind.GUIDE or (claim.gathered and _is_a_step(stretch, claim)):
+        elif standing or claim.kind == Kind.GUIDE or (claim.gathered and _is_a_step(placed, claim)):
             continue
         elif start <= block.start and block.end <= end:
             return None
@@ -49,10 +49,10 @@ def as_reviewed(stretch: Stretch, block: Block, labels: Labels) -> Block | None:
     return block
 
 
-def with_marked_rows(stretch: Stretch, block: Block, labels: Labels) -> Block:
+def with_marked_rows(placed: PlacedSection, block: Block, labels: Labels) -> Block:
     """For a table of parameters, which leaves out the rejected ones itself."""
-    offset = stretch.section.char_start
-    for line in _lines_in(stretch, block) if block.kind == "table" else ():
+    offset = placed.section.char_start
+    for line in _lines_in(placed, block) if block.kind == "table" else ():
         block = _marked(block, line, line.char_start - offset, line.char_end - offset, labels(mark_of(line) or ""))
     return block
 
@@ -68,18 +68,18 @@ def with_mark(text: str, line: Claim, labels: Labels) -> str:
     return text if shown in text else _replaced(text, line.quote, shown)
 
 
-def _lines_in(stretch: Stretch, block: Block) -> list[Claim]:
+def _lines_in(placed: PlacedSection, block: Block) -> list[Claim]:
     """The marked lines of a block that holds no others."""
-    start, end = stretch.section.char_start + block.start, stretch.section.char_start + block.end
-    touching = (row for row in stretch.source.withdrawn if row.char_start < end and start < row.char_end)
+    start, end = placed.section.char_start + block.start, placed.section.char_start + block.end
+    touching = (row for row in placed.source.withdrawn if row.char_start < end and start < row.char_end)
     return [row for row in touching if mark_of(row) and not block.children]
 
 
-def _with_line(stretch: Stretch, block: Block, line: Claim, labels: Labels) -> Block | None:
+def _with_line(placed: PlacedSection, block: Block, line: Claim, labels: Labels) -> Block | None:
     """A wrong line goes, unless a procedure would then lack a step. Any other stays, and says so."""
-    start, end = line.char_start - stretch.section.char_start, line.char_end - stretch.section.char_start
+    start, end = line.char_start - placed.section.char_start, line.char_end - placed.section.char_start
     note = labels(mark_of(line) or "")
-    stays = mark_of(line) != WRONG or _is_a_step(stretch, line)
+    stays = mark_of(line) != WRONG or _is_a_step(placed, line)
     if block.kind == "code":
         return replace(block, label=f"{block.label} ({note})".strip()) if stays else None
     if block.kind == "table" and not stays:
@@ -92,10 +92,10 @@ def _with_line(stretch: Stretch, block: Block, line: Claim, labels: Labels) -> B
     return replace(block, text=f"{block.text} ({labels('partly_overruled')})") if left == block else left
 
 
-def _is_a_step(stretch: Stretch, claim: Claim) -> bool:
-    start = claim.char_start - stretch.section.char_start
-    is_numbered = any(block.ordered and block.start <= start < block.end for block in walk(stretch.blocks))
-    return is_numbered or any(other.kind == Kind.STEP and overlap(other, claim) for other in stretch.claims)
+def _is_a_step(placed: PlacedSection, claim: Claim) -> bool:
+    start = claim.char_start - placed.section.char_start
+    is_numbered = any(block.ordered and block.start <= start < block.end for block in walk(placed.blocks))
+    return is_numbered or any(other.kind == Kind.STEP and overlap(other, claim) for other in placed.claims)
 
 
 def _rests_on(standing: Claim, withdrawn: Claim) -> bool:

@@ -26,7 +26,7 @@ class Shard(NamedTuple):
     name: str | None = None
 
 
-class Recipe(NamedTuple, Generic[T]):
+class LazyShard(NamedTuple, Generic[T]):
     """A shard that need not be made if one from the same inputs is stored."""
 
     #: A fingerprint of all that its rows are made from.

@@ -17,7 +17,7 @@ import msgspec
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.store.columns import columns, layout
-from wiki_pipeline.store.cutting import Recipe, Shard, cut
+from wiki_pipeline.store.cutting import LazyShard, Shard, cut
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.tables.row import Row
@@ -72,7 +72,7 @@ def write_table(
     return StoredTable(names, len(rows)), _in_memory.setdefault(names, _Rows(rows))
 
 
-def write_recipes(store: Store, table: type[R], recipes: Iterable[Recipe[R]]) -> StoredTable:
+def write_recipes(store: Store, table: type[R], recipes: Iterable[LazyShard[R]]) -> StoredTable:
     """Makes and stores the shards whose inputs are new. Each is named by its inputs, which decide its content."""
     existing = set(store.names(f"tables/{table.table}"))
     names = []

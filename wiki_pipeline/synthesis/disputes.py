@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from wiki_pipeline import markup
 from wiki_pipeline.llm import Model, ModelFailed
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tables.summaries import FalseAlarm
@@ -35,7 +35,7 @@ def false_alarms(tables: Tables, model: Model) -> tuple[list[FalseAlarm], list[s
     for reverse in (False, True):
         texts = ("\n".join(sorted((_line(tables, claim) for claim in pair), reverse=reverse)) for pair in pairs)
         questions = [
-            Question(text, "", "", _is_confidential(tables, pair)) for text, pair in zip(texts, pairs, strict=True)
+            BatchItem(text, "", "", _is_confidential(tables, pair)) for text, pair in zip(texts, pairs, strict=True)
         ]
         answers = batches.answer_all(questions, "contradictions")
         failures += [f"Judging a contradiction failed: {one}" for one in answers if isinstance(one, ModelFailed)]

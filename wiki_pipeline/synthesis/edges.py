@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from wiki_pipeline.extract.phrases import RelationPhrases
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.llm import Model, ModelFailed
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Relation
@@ -42,7 +42,7 @@ def propose(tables: Tables, model: Model) -> tuple[list[ProposedRelation], list[
         confidential = any(reader.is_confidential for reader in readers)
         if model.may_read(confidential):
             chains.append(chain)
-            questions.append(Question("\n".join(map(_line, chain)), "", str(max(readers)), confidential))
+            questions.append(BatchItem("\n".join(map(_line, chain)), "", str(max(readers)), confidential))
     batches = Batches(model, "inference", prompt, Inferences, str, _divide, most=25, reply_share=0.15)
     proposals, failures = [], []
     for chain, answer in zip(chains, batches.answer_all(questions, "inferences"), strict=True):
@@ -79,6 +79,6 @@ def _line(claim: Claim) -> str:
     return f"{claim.subject} {claim.qualifiers['predicate']} {claim.value}: “{quote}”"
 
 
-def _divide(reply: Inferences, questions: Sequence[Question]) -> list[list[str]]:
+def _divide(reply: Inferences, questions: Sequence[BatchItem]) -> list[list[str]]:
     given = {answer.id: [answer.predicate] for answer in reply.answers}
     return [given.get(number, []) for number in range(1, len(questions) + 1)]

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.llm import Model, ModelFailed
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.store.tables.models import RejectedClaim
 from wiki_pipeline.store.tables.summaries import Summary
 from wiki_pipeline.store.tableset import Tables
@@ -80,12 +80,12 @@ class Summariser:
             self.summaries.append(Summary(topic.target_id, topic.language, number, said, claim_ids, doc_ids, name))
 
 
-def _divide(reply: Summaries, questions: Sequence[Question]) -> list[list[str] | None]:
+def _divide(reply: Summaries, questions: Sequence[BatchItem]) -> list[list[str] | None]:
     given = {written.id: written.sentences for written in reply.summaries}
     return [given.get(number, None if given and len(questions) > 1 else []) for number in range(1, len(questions) + 1)]
 
 
-def _question(tables: Tables, topic: Topic) -> Question:
+def _question(tables: Tables, topic: Topic) -> BatchItem:
     readers = audience(tables, next(iter(topic.facts.values())))
     lines = [
         f"- {text}" if claim.subject == topic.name or claim.subject in text else f"- ({claim.subject}) {text}"
@@ -93,4 +93,4 @@ def _question(tables: Tables, topic: Topic) -> Question:
     ]
     # Topics of one audience share a call, but one with restricted readers has a call to itself.
     group = topic.target_id if readers.is_closed else str(readers)
-    return Question("\n".join([f"Topic: {topic.name}", *lines]), "", group, readers.is_confidential)
+    return BatchItem("\n".join([f"Topic: {topic.name}", *lines]), "", group, readers.is_confidential)

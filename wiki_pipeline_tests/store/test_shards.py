@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from wiki_pipeline.store import versions
-from wiki_pipeline.store.cutting import Recipe
+from wiki_pipeline.store.cutting import LazyShard
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
 from wiki_pipeline.store.shards import ShardReader, write_recipes, write_table
@@ -135,7 +135,9 @@ def test_a_table_never_mixes_shards_from_before_and_after_a_column(tmp_path):
     kept = ShardReader(store, {"notes": old}).rows(After)
     new = write_table(store, After, [*kept, After("new")], old)[0]
     assert len(old.files) > 1 and set(old.files).isdisjoint(new.files)
-    old, new = (write_recipes(store, kind, [Recipe("same", lambda kind=kind: [kind("a")])]) for kind in (Before, After))
+    old, new = (
+        write_recipes(store, kind, [LazyShard("same", lambda kind=kind: [kind("a")])]) for kind in (Before, After)
+    )
     assert old.files != new.files
 
 
@@ -151,7 +153,7 @@ def test_a_shard_is_made_once_for_its_inputs(tmp_path):
     store, rows, made = Store(tmp_path), documents(5), []
 
     def recipe(inputs, part):
-        return Recipe(inputs, lambda: made.append(inputs) or part)
+        return LazyShard(inputs, lambda: made.append(inputs) or part)
 
     write_recipes(store, Document, [recipe("a", rows[:2]), recipe("b", []), recipe("c", rows[2:3])])
     stored = write_recipes(store, Document, [recipe("a", rows[:2]), recipe("b", []), recipe("d", rows[2:])])

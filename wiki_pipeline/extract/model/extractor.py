@@ -14,7 +14,7 @@ from wiki_pipeline.extract.model.schemas import Entry, Extraction, Schemas, ques
 from wiki_pipeline.extract.rules.lexicon import lexicon_of
 from wiki_pipeline.extract.rules.names import squashed
 from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.query_log import core_entities
 from wiki_pipeline.records import SectionText
 from wiki_pipeline.vocabulary import Vocabulary
@@ -41,7 +41,7 @@ def _note(task: Task, at: int, answer: object) -> None:
 class _Part(NamedTuple):
     task: Task
     at: int
-    asked: dict[Lead, Question]
+    asked: dict[Lead, BatchItem]
 
 
 class ModelExtractor(Extractor):
@@ -107,7 +107,7 @@ class ModelExtractor(Extractor):
         }
         return sorted(parts, key=lambda part: worth[part.task], reverse=True)
 
-    def _check(self, part: _Part, answers: Mapping[Question, object], model: Model) -> None:
+    def _check(self, part: _Part, answers: Mapping[BatchItem, object], model: Model) -> None:
         task, at, said = part.task, part.at, []
         for lead, asked in part.asked.items():
             _note(task, at, answer := answers[asked])

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from wiki_pipeline.extract.model.locating import Folded
 from wiki_pipeline.llm import Model
-from wiki_pipeline.llm.batches import Batches, Question
+from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.records import Statement
 
 
@@ -33,10 +33,10 @@ def judge(model: Model, prompt: str) -> Batches[Readings, Opinion]:
     return Batches(model, "relation", prompt, Readings, Opinion, _divide, most=20)
 
 
-def question(doubt: Statement, quote: str, group: str, confidential: bool) -> Question:
+def question(doubt: Statement, quote: str, group: str, confidential: bool) -> BatchItem:
     """It gives away neither type nor direction, so a model cannot confirm by agreeing."""
     first, second = sorted((doubt.subject, doubt.value))
-    return Question(f"{quote}\nA: {first}\nB: {second}", group=group, confidential=confidential)
+    return BatchItem(f"{quote}\nA: {first}\nB: {second}", group=group, confidential=confidential)
 
 
 def confirms(opinions: Sequence[Opinion], doubt: Statement, quote: str, predicates: Collection[str]) -> bool | None:
@@ -50,6 +50,6 @@ def confirms(opinions: Sequence[Opinion], doubt: Statement, quote: str, predicat
     return True if Folded(quote).first(opinion.words) else None
 
 
-def _divide(reply: Readings, questions: Sequence[Question]) -> list[list[Opinion]]:
+def _divide(reply: Readings, questions: Sequence[BatchItem]) -> list[list[Opinion]]:
     given = {answer.id: [Opinion(answer.words, answer.predicate, answer.subject)] for answer in reply.answers}
     return [given.get(number, []) for number in range(1, len(questions) + 1)]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from wiki_pipeline.extract.model.leads import Lead
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.kinds import declared
-from wiki_pipeline.llm.batches import Question
+from wiki_pipeline.llm.batches import BatchItem
 from wiki_pipeline.records import Kind
 
 #: A model's fields for one claim, unchecked. This is what is cached, so a better check costs no call.
@@ -33,7 +33,7 @@ class Extraction(BaseModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asked(Question):
+class Asked(BatchItem):
     lead: Lead
 
 
@@ -60,13 +60,13 @@ class Schemas:
                 lines[-1] += f" Look out for: {', '.join(words['categories'])}."
         self.prompt = "\n".join([*lines, words["example"]])
 
-    def reply(self, questions: Sequence[Question]) -> type[Extraction]:
+    def reply(self, questions: Sequence[BatchItem]) -> type[Extraction]:
         """Each item can be answered only with the fields of its kind, and with its own names."""
         lists = {str(number): self._list(cast(Asked, one).lead) for number, one in enumerate(questions, 1)}
         config = ConfigDict(json_schema_extra=lambda schema: schema.update(_object(lists)))
         return type("Extraction", (Extraction,), {"model_config": config})
 
-    def entries(self, reply: Extraction, questions: Sequence[Question]) -> list[list[Entry]]:
+    def entries(self, reply: Extraction, questions: Sequence[BatchItem]) -> list[list[Entry]]:
         given = reply.model_extra or {}
         lists = (given.get(str(number)) or [] for number in range(1, len(questions) + 1))
         return [[self._entry(one) for one in (found if isinstance(found, list) else [found])] for found in lists]

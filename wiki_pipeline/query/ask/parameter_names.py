@@ -26,7 +26,7 @@ _LOOSE_WORDS = 3
 _LIKENESS = 85
 
 
-class Meant(NamedTuple):
+class AskedParameters(NamedTuple):
     entity: Entity
     parameters: list[facts.Parameter]
     #: The tokens that name or describe them.
@@ -40,15 +40,15 @@ class _Match(NamedTuple):
     name_key: str
 
 
-def named(question: Question) -> list[Meant]:
+def named(question: Question) -> list[AskedParameters]:
     """The parameters that the question names, of the entities that it names."""
-    found: list[tuple[_Match, Named, Meant]] = []
+    found: list[tuple[_Match, Named, AskedParameters]] = []
     for owner in question.names:
         for entity in owner.entities:
             known = question.tables.memo(_by_name, entity.entity_id, question.language)
             for match in _matches(question, known, owner.positions):
                 parameters = _as_spelt(question, match, known[match.name_key])
-                meant = Meant(entity, parameters, match.positions)
+                meant = AskedParameters(entity, parameters, match.positions)
                 if _is_meant(question, owner, match, meant):
                     found.append((match, owner, meant))
     if not found:
@@ -119,7 +119,7 @@ def is_called_parameter(question: Question, start: int, end: int) -> bool:
     return question.word(start - 1) in prepositions and question.word(end) in prepositions
 
 
-def _is_meant(question: Question, owner: Named, match: _Match, meant: Meant) -> bool:
+def _is_meant(question: Question, owner: Named, match: _Match, meant: AskedParameters) -> bool:
     explained = {*owner.positions, *match.positions}
     others = [other for other in question.names if explained.isdisjoint(other.positions)]
     if any(other.strength > owner.strength for other in others):
@@ -156,7 +156,7 @@ def _is_noun(question: Question, owner: Named, match: _Match, is_asked_about: bo
     return not beside_owner and (is_asked_about or inside_owner)
 
 
-def described(question: Question) -> list[Meant]:
+def described(question: Question) -> list[AskedParameters]:
     """The parameters whose name and description hold all that the question says beside its entity."""
     for owner in sorted(question.names, key=lambda name: -name.strength)[:1]:
         positions = question.unexplained(owner.positions)
@@ -175,11 +175,11 @@ def described(question: Question) -> list[Meant]:
                 scored.append(((in_name, len(words(parameter.name)) == 1 and in_name > 0), parameter))
         best = [parameter for score, parameter in scored if score == max(score for score, _ in scored)]
         if 0 < len(best) <= _MOST_DESCRIBED:
-            return [Meant(entity, best, positions)]
+            return [AskedParameters(entity, best, positions)]
     return []
 
 
-def ownerless(question: Question) -> list[Meant]:
+def ownerless(question: Question) -> list[AskedParameters]:
     """Every entity's parameter of the name, when the question names no owner, or names it in part."""
     tables, left = question.tables, question.unexplained()
     if len(left) > _LONGEST_NAME or (question.in_names and "list" not in question.meanings()):
@@ -198,7 +198,7 @@ def ownerless(question: Question) -> list[Meant]:
             owners = [one for one in owners if _is_called(one, rest)]
         if owners:
             return [
-                Meant(entity, tables.memo(_by_name, entity.entity_id, question.language)[name_key], span)
+                AskedParameters(entity, tables.memo(_by_name, entity.entity_id, question.language)[name_key], span)
                 for entity in sorted(owners, key=lambda entity: entity.name.casefold())
             ]
     return []
@@ -292,7 +292,7 @@ def _description(parameter: facts.Parameter) -> str:
     return " ".join([parameter.name, *(claim.qualifiers.get("effect", "") for claim in parameter.claims)])
 
 
-def _about(meant: Meant) -> str:
+def _about(meant: AskedParameters) -> str:
     """All that is said where the parameters are described, and what their entity is called."""
     claims = (claim for parameter in meant.parameters for claim in parameter.claims)
     said = (f"{claim.quote} {claim.qualifiers.get('scope', '')}" for claim in claims)

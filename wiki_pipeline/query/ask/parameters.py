@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask import parameter_names
-from wiki_pipeline.query.ask.parameter_names import FIELDS, Meant
+from wiki_pipeline.query.ask.parameter_names import FIELDS, AskedParameters
 from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_retired, one_line
 from wiki_pipeline.records import Kind
@@ -25,7 +25,7 @@ def by_name(question: Question, reply: Reply) -> None:
     _answer(question, reply, parameter_names.named(question))
 
 
-def _asks_value(question: Question, meant: Meant) -> bool:
+def _asks_value(question: Question, meant: AskedParameters) -> bool:
     """ "What is the admin port?" is after a number too, and not what the port is for."""
     meanings = question.meanings(meant.positions)
     is_compound = any(name.end == meant.positions[0] for name in question.names)
@@ -35,7 +35,7 @@ def _asks_value(question: Question, meant: Meant) -> bool:
     )
 
 
-def _may_be_in_prose(question: Question, meant: Meant) -> bool:
+def _may_be_in_prose(question: Question, meant: AskedParameters) -> bool:
     """Whether a sentence about its entity speaks of a default, and has a number just after the parameter's name."""
     name, says_default = re.escape(meant.parameters[0].name.rpartition(".")[2]), question.wording.says_default
     valued = re.compile(rf"(?<![\w-]){name}`?(?: \w+){{0,2}} `?\d", re.IGNORECASE)
@@ -70,7 +70,7 @@ def _brief(reply: Reply, parameter: Parameter) -> str:
     return f"{reply.labels('colon')}{reply.labels('columns.default')} {_defaults(reply, parameter)}"
 
 
-def _answer(question: Question, reply: Reply, found: Sequence[Meant], guessed: bool = False) -> None:
+def _answer(question: Question, reply: Reply, found: Sequence[AskedParameters], guessed: bool = False) -> None:
     if not found:
         return
     meanings = question.meanings({at for meant in found for at in meant.positions})

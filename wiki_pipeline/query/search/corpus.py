@@ -57,8 +57,8 @@ class Corpus:
         self.frequency = (snapshot.counts > 0).T @ readable.astype(np.int32)
         languages = np.array([document.language for document in self.documents], object)[self.document_of]
         self.endings = Endings(snapshot, self.row_of, languages, vocabulary.load("search")["stemmers"])
-        self.rarity = self._rarity(self.frequency)
-        self.highest_rarity = float(self._rarity(np.ones(1))[0])
+        self.idf = self._idf(self.frequency)
+        self.highest_idf = float(self._idf(np.ones(1))[0])
         lengths = snapshot.lengths[self.row_of]
         relative = np.clip(snapshot.lengths / (lengths.mean() if lengths.any() else 1), *_RELATIVE_LENGTHS)
         self._damping = (_SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * relative)).astype(np.float32)
@@ -75,7 +75,7 @@ class Corpus:
         """The term and its other endings."""
         return list(dict.fromkeys([term_id, *self.endings.forms(self.snapshot.terms[term_id])]))
 
-    def holding(self, term_ids: Rows) -> tuple[Rows, Rows]:
+    def chunks_with(self, term_ids: Rows) -> tuple[Rows, Rows]:
         """Each chunk that holds one of these terms, beside that term's place among them."""
         counts = self.snapshot.counts
         starts = counts.indptr[term_ids]
@@ -88,17 +88,17 @@ class Corpus:
     def may_hold_phrase(self, phrase: Sequence[str]) -> bool:
         """False if no chunk has these words in a row. It is taken on trust where many hold them all."""
         term_ids = np.array(self.term_ids(phrase), np.intp)
-        chunks = np.flatnonzero(np.bincount(self.holding(term_ids)[0]) == len(term_ids))
+        chunks = np.flatnonzero(np.bincount(self.chunks_with(term_ids)[0]) == len(term_ids))
         if len(chunks) > _CHUNKS_READ_FOR_A_PHRASE:
             return True
         texts = (f"{self.documents[self.document_of[chunk]].title} {self.text(chunk)}" for chunk in chunks.tolist())
         return any(f" {' '.join(phrase)} " in f" {' '.join(words(text))} " for text in texts)
 
-    def rarity_of(self, name: Sequence[str]) -> float:
+    def idf_of(self, name: Sequence[str]) -> float:
         """From 0 for a name made of everyday words to 1 for one that could mean nothing else."""
         term_ids = self.term_ids(name)
         unseen = len(set(name)) - len(term_ids)
-        return min((float(self.rarity[term_ids].sum()) / self.highest_rarity + unseen) / 2, 1)
+        return min((float(self.idf[term_ids].sum()) / self.highest_idf + unseen) / 2, 1)
 
     def strengths(self, rows: Rows, term_ids: Sequence[int]) -> Scores:
         """Rows by terms: BM25's weight of a count, from 0 towards 1."""
@@ -150,7 +150,7 @@ class Corpus:
         }
         return {name: np.array(values, np.float32) for name, values in traits.items()}
 
-    def _rarity(self, frequency: NDArray[np.number]) -> Scores:
+    def _idf(self, frequency: NDArray[np.number]) -> Scores:
         return np.log1p((np.maximum(len(self.chunks) - frequency, 0) + 0.5) / (frequency + 0.5)).astype(np.float32)
 
 

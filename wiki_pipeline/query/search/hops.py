@@ -83,10 +83,10 @@ class Hops:
         for naming in matches.names.said_in(said):
             name, targets = tuple(said[naming.start : naming.end]), naming.chunks
             if not asked.issuperset(name) and chunk not in targets:
-                rarity = corpus.rarity_of(name)
-                linked[targets] = np.maximum(linked[targets], rarity)
-                in_context[targets] = np.maximum(in_context[targets], rarity * context[naming.start])
-                found[name] = rarity, targets
+                idf = corpus.idf_of(name)
+                linked[targets] = np.maximum(linked[targets], idf)
+                in_context[targets] = np.maximum(in_context[targets], idf * context[naming.start])
+                found[name] = idf, targets
         rarest = sorted(found.values(), key=lambda link: -link[0])[:_MOST_LINKS]
         candidates = [matches.best_of(targets) for _, targets in rarest]
         for targets in matches.names.related(chunk):
@@ -101,13 +101,13 @@ class Hops:
         term_ids = term_ids[corpus.frequency[term_ids] <= _COMMONEST_BRIDGE]
         near = {said[place]: context[place] for place in np.argsort(context[: len(said)]).tolist()}
         nearness = np.array([near.get(corpus.snapshot.terms[n], 0) for n in term_ids.tolist()], np.float32)
-        chunks, places = corpus.holding(term_ids)
-        rarity = corpus.rarity[term_ids][places] / corpus.highest_rarity
+        chunks, places = corpus.chunks_with(term_ids)
+        idf = corpus.idf[term_ids][places] / corpus.highest_idf
 
         best, total, in_context = np.zeros((3, len(corpus.chunks)), np.float32)
-        np.maximum.at(best, chunks, rarity)
-        np.maximum.at(in_context, chunks, rarity * nearness[places])
-        np.add.at(total, chunks, rarity**2)
+        np.maximum.at(best, chunks, idf)
+        np.maximum.at(in_context, chunks, idf * nearness[places])
+        np.add.at(total, chunks, idf**2)
         bridged = np.flatnonzero((best > 0) & matches.allowed)
         total[bridged] = np.log1p(total[bridged])
         promise = best[bridged] + matches.lexical(bridged) / matches.best_lexical

@@ -7,7 +7,7 @@ import numpy as np
 from wiki_pipeline.index.snapshot import Rows
 from wiki_pipeline.query.search.corpus import Corpus, Mask, Scores
 from wiki_pipeline.query.search.names import Names, Naming
-from wiki_pipeline.query.search.question import Question
+from wiki_pipeline.query.search.question import SearchQuery
 from wiki_pipeline.query.search.scope import Scope
 
 Signals = dict[str, Scores]
@@ -24,7 +24,7 @@ _LEAST_MERIT, _LEAST_MERIT_BY_WORDS, _MERIT_OF_A_NAME, _NEAR_IN_OTHER_WORDS = 0.
 class Matches:
     """One question's state. Chunks are measured against it as they are gathered."""
 
-    def __init__(self, corpus: Corpus, names: Names, question: Question, scope: Scope, k: int) -> None:
+    def __init__(self, corpus: Corpus, names: Names, question: SearchQuery, scope: Scope, k: int) -> None:
         self.corpus, self.names, self.question, self.allowed = corpus, names, question, scope.allowed
         size, snapshot = len(corpus.chunks), corpus.snapshot
         #: Chunks by the question's terms.
@@ -138,7 +138,7 @@ class Matches:
         """Notes a name that the question says, and gives the chunks that it brings in."""
         question = self.question
         name = question.words[naming.start : naming.end]
-        self._named[naming.chunks] = np.maximum(self._named[naming.chunks], self.corpus.rarity_of(name))
+        self._named[naming.chunks] = np.maximum(self._named[naming.chunks], self.corpus.idf_of(name))
         if naming.entity_id is None:
             return [self.best_of(naming.chunks)]
         mentioning = self.names.mentioning(naming.entity_id)
@@ -161,7 +161,7 @@ class Matches:
     def _holding_rare_words(self) -> Rows:
         """An identifier must find the long table that holds it, which Lance puts behind any short mention."""
         term_ids = np.array(self.question.term_ids, np.intp)
-        chunks, _ = self.corpus.holding(term_ids[self.corpus.frequency[term_ids] <= _BY_RARE_WORD])
+        chunks, _ = self.corpus.chunks_with(term_ids[self.corpus.frequency[term_ids] <= _BY_RARE_WORD])
         return self.best_of(np.unique(chunks))
 
     def _credit(self, rows: Rows) -> Rows:

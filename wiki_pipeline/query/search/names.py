@@ -60,7 +60,7 @@ class Names:
                 targets[tuple(title)].update(of_document[document.doc_id])
             if ids := corpus.term_ids(short)[:_TITLE_TERMS]:
                 self._title_terms[number, : len(ids)] = ids
-                self._title_shares[number, : len(ids)] = corpus.rarity[ids] / corpus.rarity[ids].sum()
+                self._title_shares[number, : len(ids)] = corpus.idf[ids] / corpus.idf[ids].sum()
         self._aliased: dict[tuple[str, ...], str] = {}
         for entity in corpus.tables.rows(Entity):
             for written in (entity.name, *entity.aliases):
@@ -100,7 +100,7 @@ class Names:
     def title_share(self, chunks: Rows, term_ids: Sequence[int]) -> Scores:
         """How much of each chunk's title these terms make up."""
         documents = self._corpus.document_of[chunks]
-        given = np.zeros(len(self._corpus.rarity) + 1, bool)
+        given = np.zeros(len(self._corpus.idf) + 1, bool)
         given[list(term_ids)] = True
         return (given[self._title_terms[documents]] * self._title_shares[documents]).sum(axis=1)
 

@@ -21,7 +21,7 @@ _SHORTEST_MISSPELLING, _SHORTEST_BEGINNING = 6, 2
 _PAIRS_FOR_A_CHARACTER = 12
 
 
-class Question:
+class SearchQuery:
     def __init__(self, text: str, corpus: Corpus, names: Names, vocabulary: Vocabulary) -> None:
         self._corpus = corpus
         fillers = vocabulary.load("search")["fillers"]
@@ -69,7 +69,7 @@ class Question:
         #: Each term with its other endings.
         self.forms = [[corpus.snapshot.terms[form] for form in corpus.forms_of(number)] for number in self.term_ids]
         factors = np.array([weights[term] for term in self.terms], np.float32)
-        self.weights = corpus.rarity[self.term_ids] * factors
+        self.weights = corpus.idf[self.term_ids] * factors
         #: The weights of the words alone: what a full answer would cover.
         self.word_weights = self.weights * (factors == 1)
 
@@ -93,7 +93,7 @@ class Question:
             is_new = len(parts) > 1 and not is_unspaced(token) and corpus.term_id(terms(token)[-1]) is None
             if is_new and parts == words(token) and not corpus.may_hold_phrase(parts):
                 self.unknown.append(token)
-                self.missing_weight += corpus.highest_rarity
+                self.missing_weight += corpus.highest_idf
             return parts
         if is_unspaced(token):
             if len(token) == 1:
@@ -101,7 +101,7 @@ class Question:
             # A pair that straddles two words is no word, so only characters in no known pair are missing.
             known = "".join(part for part in parts if part not in absent)
             lost = [character for character in token if character not in known]
-            self.missing_weight += corpus.highest_rarity * len(lost) / 2
+            self.missing_weight += corpus.highest_idf * len(lost) / 2
             self.unknown += [] if known else [token]
             return parts
         if corpus.term_id(terms(token)[-1]) is not None:  # "PostgreSQL" where the text has "postgresql"
@@ -110,7 +110,7 @@ class Question:
         # A misspelt word may have been stemmed unlike the right one.
         as_typed = self._guess(token.lower(), is_last=False) if len(parts) == 1 else None
         guesses = [guess for part in absent if (guess := as_typed or self._guess(part, is_last))]
-        self.missing_weight += corpus.highest_rarity * (len(absent) - len(guesses) / 2)
+        self.missing_weight += corpus.highest_idf * (len(absent) - len(guesses) / 2)
         if guesses:
             self.corrected[token] = " ".join(guesses)
         return parts + guesses

@@ -8,7 +8,7 @@ from wiki_pipeline.index.snapshot import forget_snapshots, open_snapshot
 from wiki_pipeline.query.search.corpus import Corpus
 from wiki_pipeline.query.search.matches import Matches
 from wiki_pipeline.query.search.names import Names
-from wiki_pipeline.query.search.question import Question
+from wiki_pipeline.query.search.question import SearchQuery
 from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.query.search.scope import Scope
 from wiki_pipeline.store.tableset import Tables
@@ -52,4 +52,6 @@ class Opened:
 
     def match(self, text: str, k: int, filters: Filters) -> Matches:
         scope = self._scope(filters)
-        return Matches(self.corpus, self._names, Question(text, self.corpus, self._names, self._vocabulary), scope, k)
+        return Matches(
+            self.corpus, self._names, SearchQuery(text, self.corpus, self._names, self._vocabulary), scope, k
+        )
