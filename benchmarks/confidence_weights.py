@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from benchmarks import answers, harness
 from benchmarks.prose import TUNING
 from wiki_pipeline import Wiki
-from wiki_pipeline.query.ask.reading import JUDGED, Evidence
+from wiki_pipeline.query.ask.from_prose.reading import JUDGED, Evidence
 from wiki_pipeline.query.ask.routing import understood
 
 QUESTIONS = Path(__file__).parent / "questions" / "confidence.jsonl"

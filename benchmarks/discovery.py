@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 from benchmarks import harness, plain_hybrid
 from wiki_pipeline import Wiki, index
-from wiki_pipeline.discovery import learning
-from wiki_pipeline.discovery.ranking import Ranker
-from wiki_pipeline.discovery.warehouse import Warehouse
+from wiki_pipeline.discovery.ranking import learning
+from wiki_pipeline.discovery.ranking.ranker import Ranker
+from wiki_pipeline.discovery.ranking.warehouse import Warehouse
 from wiki_pipeline.llm import tokens
-from wiki_pipeline.query import evaluate
+from wiki_pipeline.query.scoring import evaluate
 from wiki_pipeline.settings.discovery import Part
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tables.warehouse import Asset

@@ -7,7 +7,7 @@ from pathlib import Path
 from wiki_pipeline import parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.settings.limits import Limits
-from wiki_pipeline.text import json_lines
+from wiki_pipeline.text.decoding import json_lines
 
 
 def main(data: Path) -> None:

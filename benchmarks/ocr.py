@@ -19,8 +19,8 @@ from rapidocr import RapidOCR
 from benchmarks.harness import print_table
 from wiki_pipeline import markup, parse
 from wiki_pipeline.parse.readers.ocr import THREADS
-from wiki_pipeline.scripts import HAN
 from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.text.scripts import HAN
 
 DPI, PAGES, LINES = 200, 5, 40
 WIDTH, HEIGHT, MARGIN, SIZE = 1654, 2339, 200, round(11 * DPI / 72)

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from benchmarks import harness
 from wiki_pipeline import Wiki
-from wiki_pipeline.query import answer_scores
-from wiki_pipeline.query.answer_scores import Expected, Outcome
+from wiki_pipeline.home.view import View
 from wiki_pipeline.query.ask.routing import answer_afresh
+from wiki_pipeline.query.scoring import answer_scores
+from wiki_pipeline.query.scoring.answer_scores import Expected, Outcome
 from wiki_pipeline.query.search import search
-from wiki_pipeline.view import View
 
 TUNING, UNSEEN = ("tts-handbook", "aws"), ("moj-runbooks", "doc2dial")
 STAGES = ("retrieval", "reading", "refusal")

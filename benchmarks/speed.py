@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks import generated
 from benchmarks.growth import SHAPES, stage_times
 from benchmarks.harness import NO_VECTORS, fresh, print_table, run, wiki
-from wiki_pipeline.process import collect_hardly_ever
+from wiki_pipeline.runtime.process import collect_hardly_ever
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
 Row = list[object]

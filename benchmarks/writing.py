@@ -25,10 +25,10 @@ from benchmarks.prose import TUNING, UNSEEN
 from wiki_pipeline import Wiki
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.hashing import fingerprint
-from wiki_pipeline.link.verdicts import Judging
+from wiki_pipeline.link.merges.verdicts import Judging
 from wiki_pipeline.llm import Model, Models
-from wiki_pipeline.query.answer_scores import Expected, is_right, scores
 from wiki_pipeline.query.ask import ask
+from wiki_pipeline.query.scoring.answer_scores import Expected, is_right, scores
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.synthesis import disputes

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from wiki_pipeline import lazy
 from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.api import Wiki

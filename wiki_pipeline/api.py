@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from wiki_pipeline.access import open_view
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.home import Home, configuration
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store import versions
-from wiki_pipeline.view import View
 
 if TYPE_CHECKING:
     from wiki_pipeline.compiler.model_check import ModelsCheck
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from wiki_pipeline.export.knowledge_node import KnowledgeNode
     from wiki_pipeline.health import Health
     from wiki_pipeline.query.ask import Answer
-    from wiki_pipeline.query.changes import Diff
-    from wiki_pipeline.query.decide import Decider
+    from wiki_pipeline.query.curating.decide import Decider
+    from wiki_pipeline.query.curating.review import Item
     from wiki_pipeline.query.graph import Direction, Graph
-    from wiki_pipeline.query.history import VersionInfo
     from wiki_pipeline.query.page import PageResult
-    from wiki_pipeline.query.review import Item
     from wiki_pipeline.query.search import Filters, SearchResults
-    from wiki_pipeline.query.upgrade import Upgrade
+    from wiki_pipeline.query.versions.changes import Diff
+    from wiki_pipeline.query.versions.history import VersionInfo
+    from wiki_pipeline.query.versions.upgrade import Upgrade
 
 
 class Wiki:
@@ -93,7 +93,7 @@ class Wiki:
         limit: int = 200,
     ) -> Graph:
         """At most `limit` entities within `depth` hops of one, nearest first, and the edges among them."""
-        from wiki_pipeline.link.lookup import find
+        from wiki_pipeline.link.entities.lookup import find
         from wiki_pipeline.query.graph import neighbourhood
 
         tables = self.view().tables
@@ -122,7 +122,7 @@ class Wiki:
 
     def sql(self, query: str) -> list[dict[str, Any]]:
         """Rows from the published tables. They are not filtered, so this is for the operator alone."""
-        from wiki_pipeline import query_log
+        from wiki_pipeline.home import query_log
         from wiki_pipeline.sql import database
 
         home = self._as_operator()
@@ -141,13 +141,13 @@ class Wiki:
 
     def log(self) -> list[VersionInfo]:
         """The kept versions, newest first."""
-        from wiki_pipeline.query.history import log
+        from wiki_pipeline.query.versions.history import log
 
         is_operator = self.principals is None
         return log(self.home, self.at, with_counts=is_operator, reader=None if is_operator else self.view())
 
     def diff(self, old: int | str, new: int | str) -> Diff:
-        from wiki_pipeline.query.changes import diff
+        from wiki_pipeline.query.versions.changes import diff
 
         return diff(*(open_view(self.home, at, self.principals) for at in (old, new)))
 
@@ -158,13 +158,13 @@ class Wiki:
 
     def review(self, kind: str | None = None) -> list[Item]:
         """What waits for a person, most useful first."""
-        from wiki_pipeline.query.review import queue
+        from wiki_pipeline.query.curating.review import queue
 
         return queue(self.view(), kind)
 
     def decide(self, author: str | None = None, note: str = "") -> Decider:
         """Records decisions. They take effect with the next build."""
-        from wiki_pipeline.query.decide import Decider
+        from wiki_pipeline.query.curating.decide import Decider
 
         return Decider(self.view(), author, note)
 
@@ -183,7 +183,7 @@ class Wiki:
         """
         from wiki_pipeline.compiler.driver import run_build
         from wiki_pipeline.compiler.estimate import estimate
-        from wiki_pipeline.query.history import standing_rollback
+        from wiki_pipeline.query.versions.history import standing_rollback
 
         home, given = self._as_operator(), os.fspath(source) if source else None
         if source == "":
@@ -205,7 +205,7 @@ class Wiki:
     def rollback(self, version: int | str, author: str | None = None) -> BuildReport:
         """Publishes a kept version again, as a new one."""
         from wiki_pipeline.compiler.driver import republish
-        from wiki_pipeline.query.history import sign_rollback
+        from wiki_pipeline.query.versions.history import sign_rollback
 
         report = republish(home := self._as_operator(), version)
         sign_rollback(home, report.version or 0, author)
@@ -231,8 +231,8 @@ class Wiki:
     ) -> Upgrade:
         """The claims that `new` gains, loses and changes, and both versions' scores on a file for `wiki eval`."""
         from wiki_pipeline.compiler import gate
-        from wiki_pipeline.query.evaluate import read_cases
-        from wiki_pipeline.query.upgrade import compare
+        from wiki_pipeline.query.scoring.evaluate import read_cases
+        from wiki_pipeline.query.versions.upgrade import compare
 
         home = self._as_operator()
         cases = read_cases(Path(questions).read_bytes(), str(questions)) if questions else gate.cases(home)

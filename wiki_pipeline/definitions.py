@@ -2,7 +2,7 @@
 
 from wiki_pipeline.defs.location import definitions
 from wiki_pipeline.home import Home
-from wiki_pipeline.process import collect_rarely
+from wiki_pipeline.runtime.process import collect_rarely
 
 collect_rarely()
 defs = definitions(Home())

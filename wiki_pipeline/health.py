@@ -9,13 +9,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from wiki_pipeline import query_log
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.link.dead_links import find_dead_links
-from wiki_pipeline.link.upkeep import find_upkeep, owner_key
-from wiki_pipeline.query import feedback, review
-from wiki_pipeline.render.citations import line_at
-from wiki_pipeline.render.review_notes import shortened
+from wiki_pipeline.home import query_log
+from wiki_pipeline.home.view import View
+from wiki_pipeline.link.graph.dead_links import find_dead_links
+from wiki_pipeline.link.owners.upkeep import find_upkeep, owner_key
+from wiki_pipeline.query.curating import feedback, review
+from wiki_pipeline.render.parts.review_notes import shortened
+from wiki_pipeline.render.writing.citations import line_at
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.store import versions
@@ -24,7 +25,6 @@ from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.health import DeadLink, Upkeep
 from wiki_pipeline.store.tables.review import ReviewItem
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 
 #: Each kind of finding with its heading, in the order of the report: what misleads a reader comes first.
 KINDS = {

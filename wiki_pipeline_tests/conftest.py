@@ -1,6 +1,6 @@
 import pytest
 
-from wiki_pipeline.process import collect_rarely
+from wiki_pipeline.runtime.process import collect_rarely
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 collect_rarely()

@@ -4,8 +4,9 @@ import duckdb
 import pytest
 from fastapi.testclient import TestClient
 
-from wiki_pipeline import WikiError, query_log
-from wiki_pipeline.link.upkeep import find_upkeep
+from wiki_pipeline import WikiError
+from wiki_pipeline.home import query_log
+from wiki_pipeline.link.owners.upkeep import find_upkeep
 from wiki_pipeline.serve.app import create_app
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables

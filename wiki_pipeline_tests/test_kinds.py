@@ -2,9 +2,9 @@
 
 import pytest
 
-from wiki_pipeline import kinds
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.records import Kind
+from wiki_pipeline.vocabulary import kinds
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 from wiki_pipeline_tests.wikis import Project
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wiki_pipeline.path_patterns import from_shell, matcher, wary_matcher
 from wiki_pipeline.settings.access import WIDEST_FIRST, AccessRule
+from wiki_pipeline.text.path_patterns import from_shell, matcher, wary_matcher
 
 
 class Condition(NamedTuple):

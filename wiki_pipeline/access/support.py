@@ -13,11 +13,11 @@ from wiki_pipeline.extract.rules.lexicon import lexicon_of
 from wiki_pipeline.link import find
 from wiki_pipeline.link.clusters import identify
 from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.conflicts import find_conflicts
-from wiki_pipeline.link.corrections import cited_claims
+from wiki_pipeline.link.conflicts.finder import find_conflicts
+from wiki_pipeline.link.entities.uses import Uses
 from wiki_pipeline.link.relations import stated_relations
-from wiki_pipeline.link.settlements import KEPT, is_opposed, kept_value
-from wiki_pipeline.link.uses import Uses
+from wiki_pipeline.link.review.corrections import cited_claims
+from wiki_pipeline.link.review.settlements import KEPT, is_opposed, kept_value
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import Restriction

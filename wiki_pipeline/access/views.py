@@ -7,9 +7,9 @@ from threading import Lock
 from wiki_pipeline.access.restrict import Audience, Policy
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.view import View
 
 _OPEN_VERSIONS = 4
 _READERS_OF_A_VERSION = 1024

@@ -7,7 +7,7 @@ import sys
 from wiki_pipeline.cli import commands
 from wiki_pipeline.cli.options import wiki
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.process import collect_rarely
+from wiki_pipeline.runtime.process import collect_rarely
 
 for _module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{_module.name}")

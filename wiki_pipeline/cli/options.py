@@ -81,7 +81,7 @@ def questions(text: str | None, batch: Path | None) -> Iterator[str]:
         raise click.UsageError("Give either a question or --batch FILE.")
     if text is not None:
         return iter([text])
-    from wiki_pipeline.text import json_lines
+    from wiki_pipeline.text.decoding import json_lines
 
     with click.open_file(str(batch), "rb") as file:
         rows = json_lines(file.read(), str(batch))

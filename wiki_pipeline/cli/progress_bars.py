@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from wiki_pipeline import progress
+from wiki_pipeline.runtime import progress
 
 _SECONDS_BETWEEN_LINES = 5
 

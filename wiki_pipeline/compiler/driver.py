@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from wiki_pipeline import index, progress
+from wiki_pipeline import index
 from wiki_pipeline.compiler import copies, publishing, retention
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.plan import Plan, last_listing, make_plan, scan
@@ -11,6 +11,7 @@ from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse,
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.sources.configured import remember, sources_of
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import lock, versions

@@ -66,7 +66,7 @@ def _rehearsal(home: Home, plan: Plan, calls: list[Usage]) -> Build:
 
 def _rehearse_corpus(build: Build) -> list[str]:
     """The steps of `entity_clusters` and `relations` that lead to a call. Returns word of what it left out."""
-    from wiki_pipeline.discovery import drift, model_drafts
+    from wiki_pipeline.discovery.assets import drift, model_drafts
 
     home, strong = build.home, build.models.compile
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})

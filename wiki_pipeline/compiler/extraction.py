@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wiki_pipeline import progress
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.parsing import is_confidential, load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.tiers import Tiers
@@ -17,8 +16,9 @@ from wiki_pipeline.extract.model.findings import Findings
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted, Models
-from wiki_pipeline.process import OutOfTime, until
 from wiki_pipeline.records import ParsedDocument, SectionText, Statement
+from wiki_pipeline.runtime import progress
+from wiki_pipeline.runtime.process import OutOfTime, until
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.query.changes import DECISION, Comparison
+from wiki_pipeline.home.view import View
+from wiki_pipeline.query.versions.changes import DECISION, Comparison
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.text import json_lines
-from wiki_pipeline.view import View
+from wiki_pipeline.text.decoding import json_lines
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.evaluate import Case
+    from wiki_pipeline.query.scoring.evaluate import Case
 
 _MISSES_NAMED = 5
 
@@ -45,9 +45,9 @@ def failed_questions(candidate: View) -> list[str]:
     settings = candidate.home.settings.gate
     if not settings.questions:
         return []
-    from wiki_pipeline.query.answer_scores import is_right
     from wiki_pipeline.query.ask import ask
-    from wiki_pipeline.query.evaluate import read_case
+    from wiki_pipeline.query.scoring.answer_scores import is_right
+    from wiki_pipeline.query.scoring.evaluate import read_case
 
     reasons, scored = [], []
     for row, place in _questions(candidate.home):
@@ -71,7 +71,7 @@ def failed_questions(candidate: View) -> list[str]:
 
 def cases(home: Home) -> "list[Case]":
     """Those of the gate's questions that `wiki eval` scores."""
-    from wiki_pipeline.query.evaluate import read_case
+    from wiki_pipeline.query.scoring.evaluate import read_case
 
     return [read_case(row, place) for row, place in _questions(home) if "expect" not in row]
 

@@ -19,7 +19,6 @@ from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.path_patterns import as_markdown
 from wiki_pipeline.sources.commits import commit_times
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
@@ -29,6 +28,7 @@ from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.text.path_patterns import as_markdown
 
 #: The tables that are made of one document at a time. Each has a `doc_id`.
 PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Sentence, Claim, DoubtfulRelation, RejectedClaim)

@@ -9,7 +9,7 @@ from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.home import Home
-from wiki_pipeline.render.catalogue import source_path
+from wiki_pipeline.render.inputs.catalogue import source_path
 from wiki_pipeline.sources.sorting import PICTURE_SUFFIXES, may_show_pictures
 from wiki_pipeline.sources.storage import read_file
 from wiki_pipeline.store.tables.corpus import Document

@@ -6,7 +6,7 @@ from wiki_pipeline import index
 from wiki_pipeline.access.views import rules_fingerprint
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
-from wiki_pipeline.link import decisions
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sql.models import load_models
 from wiki_pipeline.store.columns import layouts_fingerprint

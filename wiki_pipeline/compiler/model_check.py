@@ -5,12 +5,13 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wiki_pipeline import index, progress
+from wiki_pipeline import index
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.extract.model.extractor import ModelExtractor
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Model, ModelFailed, Models, probes, served
 from wiki_pipeline.records import SectionText
+from wiki_pipeline.runtime import progress
 
 # A shorter reply's time is mostly that of reading the prompt.
 _TOKENS_FOR_A_RATE = 100

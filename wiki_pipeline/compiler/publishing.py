@@ -10,14 +10,14 @@ from wiki_pipeline.compiler import checks, copies, draft, gate
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.pages_repository import Checkout
 from wiki_pipeline.home import Home
-from wiki_pipeline.query.changes import Comparison
+from wiki_pipeline.home.view import View
+from wiki_pipeline.query.versions.changes import Comparison
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import Change
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 
 
 class Outcome(NamedTuple):

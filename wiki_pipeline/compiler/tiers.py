@@ -6,9 +6,9 @@ from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.extract import model as model_extraction
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.home.query_log import core_entities
 from wiki_pipeline.link import names
 from wiki_pipeline.llm import Model, Models
-from wiki_pipeline.query_log import core_entities
 from wiki_pipeline.store.tables.ledger import ListedFile
 
 

@@ -28,7 +28,7 @@ def gate_check(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
 
 
 def _compared(home: Home) -> dict[str, Any]:
-    from wiki_pipeline.query.upgrade import compare
+    from wiki_pipeline.query.versions.upgrade import compare
 
     upgrade = compare(open_view(home), open_view(home, versions.CANDIDATE), gate.cases(home))
     shown: dict[str, Any] = {f"claims_{name}": len(changes) for name, changes in upgrade.claims.items()}

@@ -12,7 +12,6 @@ from dagster_celery import celery_executor
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
-from wiki_pipeline import progress
 from wiki_pipeline.compiler.extraction import EXTRACTING
 from wiki_pipeline.compiler.workers import WORKER_HOME
 from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, asset_definitions
@@ -20,6 +19,7 @@ from wiki_pipeline.defs.partitions import Batch
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
+from wiki_pipeline.runtime import progress
 
 
 def executor(home: Home) -> dg.ExecutorDefinition:

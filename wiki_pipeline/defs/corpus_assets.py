@@ -6,13 +6,13 @@ from typing import Any
 import dagster as dg
 from dagster import ResourceParam
 
-from wiki_pipeline import progress
 from wiki_pipeline.compiler import checks, corpus, draft, publishing
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.defs import lineage, metadata
 from wiki_pipeline.defs.candidate import gate_check
 from wiki_pipeline.hashing import code_version
 from wiki_pipeline.llm import Models
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.settings import Settings
 from wiki_pipeline.store import lock
 from wiki_pipeline.store.files import Store

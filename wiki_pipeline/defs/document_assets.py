@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from wiki_pipeline import parse, progress
+from wiki_pipeline import parse
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import EXTRACTING, Extracted, Extractors, extract_files
 from wiki_pipeline.compiler.parsing import Failure, Parsed, parse_files
@@ -16,6 +16,7 @@ from wiki_pipeline.defs.event_log import EventLog
 from wiki_pipeline.hashing import code_version
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Models
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import ListedFile
 

@@ -3,7 +3,6 @@
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
 
-from wiki_pipeline import progress
 from wiki_pipeline.compiler import checks
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import EXTRACTING
@@ -13,6 +12,7 @@ from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, PUBLISH_JOB, asset_definitions
 from wiki_pipeline.defs.resources import BUILD_TAG
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.store import versions
 
 #: Marks the runs of a process that holds the home's lock from start to end.

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from wiki_pipeline.discovery.results import Discovery
 from wiki_pipeline.home import Home
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store.tables import warehouse
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 from wiki_pipeline.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     """Assets, their annotations and their graph, from linked claims. Pure, so it can run for each reader."""
     if not _has_warehouse(tables):
         return tables.with_rows(dict.fromkeys(_ASSEMBLED, ()))
-    from wiki_pipeline.discovery import assembly
+    from wiki_pipeline.discovery.assets import assembly
 
     return assembly.assemble(tables, vocabulary)
 

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 
-from wiki_pipeline.discovery import matrices, words
-from wiki_pipeline.discovery.intents import Intents
-from wiki_pipeline.discovery.ranking import Ranker, Ranking
+from wiki_pipeline.discovery.ranking.intents import Intents
+from wiki_pipeline.discovery.ranking.ranker import Ranker, Ranking
 from wiki_pipeline.discovery.results import Discovery, FoundAsset, FoundDocument, Source
 from wiki_pipeline.discovery.slices import Knowledge
+from wiki_pipeline.discovery.terms import matrices, words
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
+from wiki_pipeline.home.view import View
 from wiki_pipeline.llm import tokens
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.warehouse import Annotation, Asset
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 
 _ASSETS_REMEMBERED = 2000
 _LEAST_POINTS_SHOWN = 0.05

@@ -1,6 +1,8 @@
 """The steps of discovery that only a build takes, because they need a model, a cache or the last version."""
 
-from wiki_pipeline.discovery import assembly, drift, learning, synonyms, vectors
+from wiki_pipeline.discovery.assets import assembly, drift
+from wiki_pipeline.discovery.ranking import learning
+from wiki_pipeline.discovery.terms import synonyms, vectors
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Models
 from wiki_pipeline.store.tables.warehouse import AssetVector, DriftItem, ModelAnnotation, SynonymItem
@@ -12,7 +14,7 @@ def enrich(tables: Tables, previous: Tables, home: Home, models: Models | None) 
     changes = drift.detect(tables, previous)
     drafted = []
     if model:
-        from wiki_pipeline.discovery import model_drafts
+        from wiki_pipeline.discovery.assets import model_drafts
 
         changes = model_drafts.reword(changes, tables, home, model)
         drafted = model_drafts.annotate(tables, home, model)

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from wiki_pipeline.discovery import words
+from wiki_pipeline.discovery.terms import words
 from wiki_pipeline.llm import tokens
 from wiki_pipeline.store.tables.warehouse import PARTS, Annotation, Asset
 

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from wiki_pipeline.encoders.files import ModelFiles
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import code_version, fingerprint
-from wiki_pipeline.process import cores
+from wiki_pipeline.runtime.process import cores
 
 # No token is this long on average, so cutting here only spares the tokenizer a huge text.
 _CHARACTERS_PER_TOKEN = 16

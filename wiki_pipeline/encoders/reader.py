@@ -12,8 +12,8 @@ from wiki_pipeline.encoders.at_hand import IfAtHand
 from wiki_pipeline.encoders.files import CHECKPOINT, FLOAT, INT8, ModelFiles
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.scripts import is_mostly_latin
 from wiki_pipeline.settings.search import ReaderSettings
+from wiki_pipeline.text.scripts import is_mostly_latin
 
 if TYPE_CHECKING:
     from wiki_pipeline.encoders.encoder import Encoder, Output

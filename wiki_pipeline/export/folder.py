@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.export import FORMATS
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store.files import write_whole
-from wiki_pipeline.view import View
 
 _RECORD = ".exported"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 import networkx
 
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Entity, Relation
-from wiki_pipeline.view import View
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

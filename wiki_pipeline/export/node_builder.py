@@ -17,12 +17,12 @@ from wiki_pipeline.export.knowledge_node import (
     Span,
 )
 from wiki_pipeline.hashing import fingerprint, make_id
+from wiki_pipeline.home.view import View
 from wiki_pipeline.records import Kind
 from wiki_pipeline.settings.access import WIDEST_FIRST
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Community, Entity, Mention
 from wiki_pipeline.store.tables.summaries import Summary
-from wiki_pipeline.view import View
 
 
 class NodeBuilder:

@@ -8,9 +8,9 @@ from wiki_pipeline.access import open_view
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.export.knowledge_node import KnowledgeNode
 from wiki_pipeline.export.node_builder import NodeBuilder
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.knowledge import Redirect
-from wiki_pipeline.view import View
 
 
 def node(view: View, node_id: str, history: Iterable[View] = ()) -> KnowledgeNode:

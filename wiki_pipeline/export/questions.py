@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import QaPair
-from wiki_pipeline.view import View
 
 _COLUMNS = ("question", "answer", "entity", "language")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from wiki_pipeline import markup
 from wiki_pipeline.access.restrict import audience_of_pages
+from wiki_pipeline.home.view import View
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.pages import Image
-from wiki_pipeline.view import View
 from wiki_pipeline.web.addresses import FolderAddresses, file_of, is_svg, page_route
 from wiki_pipeline.web.assets import assets
 from wiki_pipeline.web.directory import Directory

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from wiki_pipeline.kinds import BUILT_IN, Declaration
 from wiki_pipeline.records import Kind, SectionText, Statement
+from wiki_pipeline.vocabulary.kinds import BUILT_IN, Declaration
 
 #: The qualifier of a claim that stands in for its whole quote, which therefore lies in no passage.
 COVERS = "covers"

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from wiki_pipeline.extract.words import any_of, sentences
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 from wiki_pipeline.vocabulary import Vocabulary
 
 # What "*" in a phrase stands for: the few words that say what is read or written.

@@ -6,8 +6,9 @@ LanceDB takes seconds to import, so each name here is imported when it is first 
 import os
 from typing import TYPE_CHECKING
 
-from wiki_pipeline import hashing, lazy
+from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
+from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.index.build import IndexUpdate, update

@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 from filelock import FileLock
 from msgspec.structs import replace
 
-from wiki_pipeline import hashing, progress
+from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import VERSION
 from wiki_pipeline.index.embedding import Embedder, Vectors, embedder, embedder_for
 from wiki_pipeline.index.lance import PassageTable, table_name
 from wiki_pipeline.index.passages import IndexEntry, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.settings.search import EmbeddingSettings
 from wiki_pipeline.store.tableset import Tables
 

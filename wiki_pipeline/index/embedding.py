@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from wiki_pipeline import hashing
 from wiki_pipeline.encoders.at_hand import IfAtHand
 from wiki_pipeline.home import Home
-from wiki_pipeline.scripts import is_mostly_latin
 from wiki_pipeline.settings.search import EmbeddingSettings
+from wiki_pipeline.text.scripts import is_mostly_latin
 from wiki_pipeline.vocabulary import Vocabulary
 
 Vectors = NDArray[np.float32]

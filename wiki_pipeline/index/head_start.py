@@ -7,12 +7,12 @@ from itertools import islice
 from threading import Event
 from types import TracebackType
 
-from wiki_pipeline import progress
 from wiki_pipeline.home import Home
 from wiki_pipeline.index.embedding import Embedder, embedder
 from wiki_pipeline.index.passages import texts_to_embed
 from wiki_pipeline.index.vectors import VectorFiles, text_key
 from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.runtime import progress
 
 _TEXTS_PER_STEP = 64
 

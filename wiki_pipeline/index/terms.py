@@ -7,7 +7,7 @@ from itertools import chain
 
 import Stemmer
 
-from wiki_pipeline.scripts import UNSPACED
+from wiki_pipeline.text.scripts import UNSPACED
 
 _LETTERS = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"[{UNSPACED}]+|{_LETTERS}(?:[-_.]{_LETTERS})*")

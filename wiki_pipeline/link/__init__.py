@@ -5,17 +5,19 @@ Answering a question needs only the look-ups, so the stages are imported when th
 
 from typing import TYPE_CHECKING
 
-from wiki_pipeline import lazy
 from wiki_pipeline.link import names
-from wiki_pipeline.link.lookup import find
+from wiki_pipeline.link.entities.lookup import find
+from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
-    from wiki_pipeline.link import decisions
     from wiki_pipeline.link.clusters import cluster
+    from wiki_pipeline.link.merges.verdicts import Judging
     from wiki_pipeline.link.relations import relate
-    from wiki_pipeline.link.verdicts import Judging
+    from wiki_pipeline.link.review import decisions
 
 __all__ = ["Judging", "cluster", "decisions", "find", "names", "relate"]
 
 
-__getattr__ = lazy.exports(__name__, Judging="verdicts", cluster="clusters", decisions="decisions", relate="relations")
+__getattr__ = lazy.exports(
+    __name__, Judging="merges.verdicts", cluster="clusters", decisions="review.decisions", relate="relations"
+)

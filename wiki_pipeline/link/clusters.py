@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from wiki_pipeline.extract.rules.lexicon import lexicon_of
-from wiki_pipeline.link.categories import main_category
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.terms import Terms
-from wiki_pipeline.link.corrections import apply_decisions
+from wiki_pipeline.link.entities.categories import main_category
+from wiki_pipeline.link.entities.grouping import BY_VECTORS, Grouping
+from wiki_pipeline.link.entities.lasting_ids import assign_ids
+from wiki_pipeline.link.entities.mentions import find_mentions
+from wiki_pipeline.link.entities.uses import NO_DOCUMENT, Role, Use, Uses
 from wiki_pipeline.link.gathering import gathered_claims
-from wiki_pipeline.link.grouping import BY_VECTORS, Grouping
-from wiki_pipeline.link.lasting_ids import assign_ids
-from wiki_pipeline.link.mentions import find_mentions
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.settlements import in_force
+from wiki_pipeline.link.review.corrections import apply_decisions
+from wiki_pipeline.link.review.settlements import in_force
 from wiki_pipeline.link.standing import with_standing
-from wiki_pipeline.link.uses import NO_DOCUMENT, Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity, Mention, Name, Redirect, Subject
 from wiki_pipeline.store.tables.ledger import Reading

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable
 
-from wiki_pipeline.kinds import shown_as
-from wiki_pipeline.link import codeowners
 from wiki_pipeline.link.concepts import aliases, guides, relations, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.contradictions import owners
 from wiki_pipeline.link.names import key
+from wiki_pipeline.link.owners import codeowners
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
+from wiki_pipeline.vocabulary.kinds import shown_as
 
 FINDERS: tuple[Callable[[Corpus], Iterable[Claim]], ...] = (
     aliases.find,

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from wiki_pipeline.scripts import CJK
+from wiki_pipeline.text.scripts import CJK
 
 # `+` and `#` stay (C, C++, C#), as do a leading dot (.NET) and a break between digits (3.1, 31).
 _BREAK = r"[\s\-_./\u2010-\u2015·]"

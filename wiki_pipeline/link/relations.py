@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.link.communities import find_communities
-from wiki_pipeline.link.conflicts import find_conflicts
-from wiki_pipeline.link.dead_links import find_dead_links
-from wiki_pipeline.link.inference import infer
-from wiki_pipeline.link.links import resolve
-from wiki_pipeline.link.lookup import find
+from wiki_pipeline.link.conflicts.finder import find_conflicts
+from wiki_pipeline.link.entities.lookup import find
+from wiki_pipeline.link.graph.communities import find_communities
+from wiki_pipeline.link.graph.dead_links import find_dead_links
+from wiki_pipeline.link.graph.inference import infer
+from wiki_pipeline.link.graph.links import resolve
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.upkeep import find_upkeep
+from wiki_pipeline.link.owners.upkeep import find_upkeep
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.health import DeadLink, Upkeep
@@ -36,7 +36,7 @@ def relate(tables: Tables, vocabulary: Vocabulary, *, review: bool = True) -> Ta
         Upkeep: find_upkeep(tables, vocabulary),
     }
     if review:
-        from wiki_pipeline.link.queue import review_items
+        from wiki_pipeline.link.review.queue import review_items
 
         rows[ReviewItem] = review_items(tables.with_rows(rows), vocabulary)
     return tables.with_rows(rows)

@@ -1,7 +1,6 @@
 """One structured request over HTTP, with bounded retries and every fault given its name."""
 
 import logging
-import random
 import re
 import threading
 import time
@@ -15,6 +14,7 @@ from instructor.core import InstructorRetryException
 from instructor.v2.core.json import extract_json_from_codeblock
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel, ValidationError
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential, wait_random
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.llm import endpoint, replies, tokens
@@ -101,20 +101,22 @@ class Client:
     def _send(self, purpose: str, refused: frozenset[str], **request: Any) -> ChatCompletion:
         if time.monotonic() < self._resting_until:
             raise ModelFailed(f"{self._host} failed {_FAILURES_BEFORE_REST} calls in a row")
-        for attempt in range(self._settings.retries + 1):
-            if attempt:
-                time.sleep(BACKOFF_SECONDS * min(2 ** (attempt - 1), 32) * random.uniform(1, 1.5))
-            try:
-                completion = self._attempt(purpose, refused, request)
-            except _Transient as fault:
-                reason = str(fault)
-            else:
-                self._failures = 0
-                return completion
-        self._failures += 1
-        if self._failures >= _FAILURES_BEFORE_REST:
-            self._resting_until = time.monotonic() + _REST_SECONDS
-        raise ModelFailed(f"{reason} (tries: {attempt + 1})")
+        tries = self._settings.retries + 1
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Transient),
+            stop=stop_after_attempt(tries),
+            wait=wait_exponential(BACKOFF_SECONDS, max=32 * BACKOFF_SECONDS) + wait_random(0, BACKOFF_SECONDS),
+            reraise=True,
+        )
+        try:
+            completion = retrying(self._attempt, purpose, refused, request)
+        except _Transient as fault:
+            self._failures += 1
+            if self._failures >= _FAILURES_BEFORE_REST:
+                self._resting_until = time.monotonic() + _REST_SECONDS
+            raise ModelFailed(f"{fault} (tries: {tries})") from None
+        self._failures = 0
+        return completion
 
     def _attempt(self, purpose: str, refused: frozenset[str], request: dict[str, Any]) -> ChatCompletion:
         prompt = "\n".join(message["content"] or "" for message in request["messages"])

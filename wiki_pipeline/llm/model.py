@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from wiki_pipeline import progress
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import tokens
 from wiki_pipeline.llm.errors import ModelFailed
 from wiki_pipeline.llm.ledger import Account, Usage, open_ledger
 from wiki_pipeline.llm.meter import Meter, price
+from wiki_pipeline.runtime import progress
 from wiki_pipeline.settings.models import ModelSettings
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ The parser loads on first use, so that writing Markdown costs an answer no time.
 
 from typing import TYPE_CHECKING
 
-from wiki_pipeline import lazy
 from wiki_pipeline.markup.block import Block, Cell, walk
 from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, prefixed, table
+from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.markup.inlines import Link, inline

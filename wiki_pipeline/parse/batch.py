@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.formats import MARKDOWN, read
 from wiki_pipeline.parse.worker import Worker, attempt
-from wiki_pipeline.process import cores
 from wiki_pipeline.records import ParsedDocument
+from wiki_pipeline.runtime.process import cores
 from wiki_pipeline.settings.limits import Limits
 
 #: Small Markdown files are read in this process until they add up to more than starting workers costs.

@@ -13,28 +13,29 @@ import msgspec
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse import tools
-from wiki_pipeline.path_patterns import CODEOWNERS, TEMPLATES
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
+from wiki_pipeline.text.path_patterns import CODEOWNERS, TEMPLATES
 
+_MAIL = (".eml", ".mbox", ".mht", ".mhtml")
 #: A suffix, and its module in `readers`.
 READERS = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "web"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "sheets"),
-    **dict.fromkeys((".csv", ".tsv"), "delimited"),
-    **dict.fromkeys((".eml", ".mbox", ".mht", ".mhtml"), "mail"),
-    **dict.fromkeys((".rst", ".rest"), "restructured"),
-    **dict.fromkeys((".adoc", ".asciidoc"), "asciidoc"),
-    **dict.fromkeys((".odt", ".ods", ".odp"), "opendocument"),
-    **dict.fromkeys((".doc", ".ppt"), "old_office"),
-    ".rtf": "rich_text",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html.web"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "spreadsheets.sheets"),
+    **dict.fromkeys((".csv", ".tsv"), "spreadsheets.delimited"),
+    **dict.fromkeys(_MAIL, "mail"),
+    **dict.fromkeys((".rst", ".rest"), "plain.restructured"),
+    **dict.fromkeys((".adoc", ".asciidoc"), "plain.asciidoc"),
+    **dict.fromkeys((".odt", ".ods", ".odp"), "office.opendocument"),
+    **dict.fromkeys((".doc", ".ppt"), "office.old_office"),
+    ".rtf": "office.rich_text",
     ".msg": "outlook",
-    ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "slides",
-    ".epub": "epub",
-    ".ipynb": "notebook",
+    ".pdf": "pdf.reader",
+    ".docx": "office.word",
+    ".pptx": "office.slides",
+    ".epub": "html.epub",
+    ".ipynb": "plain.notebook",
 }
 MARKDOWN = (".md", ".mdx", ".markdown", ".mdown", ".qmd", ".rmd", ".txt", ".text")
 #: Read as one block of code, unless they describe a warehouse.
@@ -44,8 +45,8 @@ YAML = (".yaml", ".yml")
 #: Documents only if OCR finds text in them.
 SCANS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 READERS |= {
-    **{f"{inner}{outer}": "templated" for inner in (".md", ".markdown") for outer in TEMPLATES},
-    **dict.fromkeys(YAML, "openapi"),
+    **{f"{inner}{outer}": "plain.templated" for inner in (".md", ".markdown") for outer in TEMPLATES},
+    **dict.fromkeys(YAML, "plain.openapi"),
     **dict.fromkeys(SCANS, "pictures"),
 }
 _CODEOWNERS = "codeowners"
@@ -87,11 +88,10 @@ def is_litter(path: str | PurePath) -> bool:
 
 def tools_for(suffix: str) -> tuple[bool, ...]:
     """Which of the optional tools that bear on such a file are here. When that changes, it is read again."""
-    reader = READERS.get(suffix.removesuffix(".gz"))
-    if reader in ("old_office", "mail", "outlook"):
+    suffix = suffix.removesuffix(".gz")
+    if suffix in (".doc", ".ppt", ".msg", *_MAIL):
         return tools.has_ocr(), bool(tools.libreoffice())
-    has_pictures = reader in ("pdf", "word", "slides", "sheets", "opendocument", "rich_text", "pictures")
-    return (tools.has_ocr(),) if has_pictures else ()
+    return (tools.has_ocr(),) if suffix in (*_BINARY, *SCANS) else ()
 
 
 def read(data: bytes, suffix: str, limits: Limits) -> ParsedDocument:
@@ -184,7 +184,7 @@ def _true_suffix(data: bytes, suffix: str, limits: Limits) -> str:
             raise Unreadable("it is encrypted; save a copy without the password")
         if found := ole_suffix(data):
             return found
-        if READERS.get(suffix) in ("sheets", "delimited"):
+        if READERS.get(suffix, "").startswith("spreadsheets."):
             return ".xls"
         raise Unreadable("it is damaged, or an Office file from before 2007 of a kind that is not read")
     elif data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{\\rtf"):  # as Word saves some .doc files

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from wiki_pipeline.scripts import CJK, HAN, HANGUL, KANA
+from wiki_pipeline.text.scripts import CJK, HAN, HANGUL, KANA
 from wiki_pipeline.vocabulary import Vocabulary
 
 _NOT_PROSE = re.compile(r"`[^`\n]*+`|\]\([^()\n]*+\)|https?://\S++|<[^<>\n]*+>")

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from wiki_pipeline import query_log
+from wiki_pipeline.home import query_log
+from wiki_pipeline.home.view import View
 from wiki_pipeline.query.ask import Answer, ask
-from wiki_pipeline.view import View
 
 _LONGEST_QUESTION = 500
 

@@ -4,11 +4,11 @@ from msgspec import Struct
 
 from wiki_pipeline import render
 from wiki_pipeline.errors import NotFound
-from wiki_pipeline.link.lookup import find
+from wiki_pipeline.home.view import View
+from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.query.suggest import suggest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import Page
-from wiki_pipeline.view import View
 
 _SUGGESTIONS = 5
 
@@ -52,7 +52,7 @@ def _published(view: View, entity_id: str) -> list[Page]:
 
 def _rendered(view: View, entity_id: str) -> list[Page]:
     from wiki_pipeline.link.relations import hidden_concepts
-    from wiki_pipeline.render.catalogue import Catalogue
+    from wiki_pipeline.render.inputs.catalogue import Catalogue
 
     languages: list[str | None] = [*view.tables.memo(Catalogue).pages.get(entity_id, ())]
     if not languages and entity_id in hidden_concepts(view.tables):

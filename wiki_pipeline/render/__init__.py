@@ -5,7 +5,7 @@ The functions load on first use, so that a question which needs only `facts` imp
 
 from typing import TYPE_CHECKING
 
-from wiki_pipeline import lazy
+from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.render.entity_page import page_model

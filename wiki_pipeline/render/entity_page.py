@@ -6,17 +6,17 @@ from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render import asset, callouts, declared, relations
-from wiki_pipeline.render.catalogue import HOME, PageRef
-from wiki_pipeline.render.draft import Draft
-from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.facts import comparable, fold
-from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.material import PageInputs, gather
+from wiki_pipeline.render.inputs.catalogue import HOME, PageRef
+from wiki_pipeline.render.inputs.facts import comparable, fold
+from wiki_pipeline.render.inputs.outline import PlacedSection, outline
+from wiki_pipeline.render.inputs.page_inputs import PageInputs, gather
 from wiki_pipeline.render.model import PageModel, Part
-from wiki_pipeline.render.outline import PlacedSection, outline
-from wiki_pipeline.render.parameter_tables import ParameterTables
-from wiki_pipeline.render.prose import Prose
+from wiki_pipeline.render.parts import asset, callouts, declared, relations
+from wiki_pipeline.render.parts.parameter_tables import ParameterTables
+from wiki_pipeline.render.parts.prose import Prose
+from wiki_pipeline.render.writing.draft import Draft
+from wiki_pipeline.render.writing.escaping import code, literal
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 

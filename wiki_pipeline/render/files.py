@@ -7,19 +7,19 @@ from msgspec.structs import replace
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
-from wiki_pipeline.kinds import declared
-from wiki_pipeline.link.links import site_roots
-from wiki_pipeline.render import asset
-from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.citations import has_several_sources
+from wiki_pipeline.link.graph.links import site_roots
 from wiki_pipeline.render.entity_page import compose
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.page_inputs import PageInputs, gather, inputs_stamp, summary_stamp
 from wiki_pipeline.render.listings import Listing, write_listing
-from wiki_pipeline.render.material import PageInputs, gather, inputs_stamp, summary_stamp
 from wiki_pipeline.render.navigation import Navigation
+from wiki_pipeline.render.parts import asset
 from wiki_pipeline.render.templating import Templates
+from wiki_pipeline.render.writing.citations import has_several_sources
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary.kinds import declared
 
 
 def pages(tables: Tables, previous: Tables, home: Home) -> list[Page]:

@@ -7,13 +7,13 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from wiki_pipeline import markup
-from wiki_pipeline.render.catalogue import HOME, PageRef
-from wiki_pipeline.render.citations import Citations
-from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.render.filenames import FileNames, href
-from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.material import Sentence
+from wiki_pipeline.render.inputs.catalogue import HOME, PageRef
+from wiki_pipeline.render.inputs.page_inputs import Sentence
 from wiki_pipeline.render.templating import Templates
+from wiki_pipeline.render.writing.citations import Citations
+from wiki_pipeline.render.writing.escaping import literal
+from wiki_pipeline.render.writing.filenames import FileNames, href
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
 

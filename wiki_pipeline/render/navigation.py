@@ -5,18 +5,18 @@ from functools import partial
 from heapq import nsmallest
 
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.catalogue import HOME, Catalogue, PageRef
-from wiki_pipeline.render.categories import Categories
-from wiki_pipeline.render.definitions import rank
-from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.render.filenames import FileNames
-from wiki_pipeline.render.folders import Folders
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue, PageRef
+from wiki_pipeline.render.inputs.categories import Categories
+from wiki_pipeline.render.inputs.definitions import rank
+from wiki_pipeline.render.inputs.folders import Folders
+from wiki_pipeline.render.inputs.neighbours import Neighbours
+from wiki_pipeline.render.inputs.page_inputs import summary
+from wiki_pipeline.render.inputs.surroundings import Concepts
 from wiki_pipeline.render.listings import Entry, Listing, entry_links, entry_text, in_parts
-from wiki_pipeline.render.material import summary
-from wiki_pipeline.render.neighbours import Neighbours
-from wiki_pipeline.render.surroundings import Concepts
 from wiki_pipeline.render.templating import Templates
+from wiki_pipeline.render.writing.escaping import literal
+from wiki_pipeline.render.writing.filenames import FileNames
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community
 from wiki_pipeline.store.tables.pages import Page

@@ -7,19 +7,19 @@ from functools import cache, partial
 from msgspec import Struct
 
 from wiki_pipeline.hashing import code_version, fingerprint, make_id
-from wiki_pipeline.kinds import Declaration, declared
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.facts import Fact, disputes, fold, fold_parameters, group_steps, stated, unescaped
-from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.neighbours import SEE_ALSO
-from wiki_pipeline.render.standing import age
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.facts import Fact, disputes, fold, fold_parameters, group_steps, stated, unescaped
+from wiki_pipeline.render.inputs.neighbours import SEE_ALSO
+from wiki_pipeline.render.inputs.standing import age
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.cutting import LazyShard, runs
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Relation
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import Declaration, declared
 
 #: A question, its answer, and the ids of the claims that the answer rests on.
 Pair = tuple[str, str, Sequence[str]]

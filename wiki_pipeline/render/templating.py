@@ -9,7 +9,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.markup import prefixed
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
 
 _BUILT_IN = Path(__file__).parent / "templates"
 

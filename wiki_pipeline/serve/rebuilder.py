@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from wiki_pipeline.api import Wiki
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.process import collect_hardly_ever
+from wiki_pipeline.runtime.process import collect_hardly_ever
 
 _log = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Condition, Rules, own_condition
 from wiki_pipeline.errors import NotFound, Unreadable, WikiError
 from wiki_pipeline.hashing import hash_bytes
+from wiki_pipeline.home.view import View
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local, sources_of
@@ -22,7 +23,6 @@ from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline.store.tables.pages import Image
-from wiki_pipeline.view import View
 
 #: Stands for whichever revision is there.
 ANY_REVISION = "*"

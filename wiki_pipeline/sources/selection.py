@@ -1,7 +1,7 @@
 """Which of a source's files its `include` and `exclude` settings let in."""
 
-from wiki_pipeline.path_patterns import matcher, wary_matcher
 from wiki_pipeline.settings.sources import SourceSettings
+from wiki_pipeline.text.path_patterns import matcher, wary_matcher
 
 
 class Selection:

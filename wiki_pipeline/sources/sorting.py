@@ -17,7 +17,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 
 NO_API = "only YAML that describes an API is read"
-_SHOWING_READERS = ("web", "restructured", "asciidoc", "templated", "notebook")
+_SHOWING_READERS = ("html.web", "plain.restructured", "plain.asciidoc", "plain.templated", "plain.notebook")
 _PICTURE = re.compile("|".join(map(re.escape, {*PICTURE_SUFFIXES, *formats.SCANS})).encode(), re.I)
 _LONGEST_NAME = 400
 

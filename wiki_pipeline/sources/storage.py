@@ -11,10 +11,10 @@ import fsspec
 from wiki_pipeline.errors import Unreadable, WikiError
 from wiki_pipeline.hashing import fingerprint, hash_bytes
 from wiki_pipeline.home import Home
-from wiki_pipeline.path_patterns import CODEOWNERS
 from wiki_pipeline.settings.sources import SourceSettings
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.store.tables.ledger import ListedFile
+from wiki_pipeline.text.path_patterns import CODEOWNERS
 
 Info = dict[str, Any]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from wiki_pipeline import progress
+from wiki_pipeline.runtime import progress
 
 
 def _lock(home: Path) -> BaseFileLock:

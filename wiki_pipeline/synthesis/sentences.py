@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.words import any_of, sentences
 from wiki_pipeline.index.terms import words
-from wiki_pipeline.scripts import UNSPACED
+from wiki_pipeline.text.scripts import UNSPACED
 from wiki_pipeline.vocabulary import Vocabulary
 
 _LETTERS = rf"[^\W{UNSPACED}]+"

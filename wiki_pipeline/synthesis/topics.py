@@ -10,7 +10,6 @@ from typing import NamedTuple
 from wiki_pipeline.extract import sentences
 from wiki_pipeline.extract.rules.lexicon import Lexicon, lexicon_of
 from wiki_pipeline.extract.words import any_of
-from wiki_pipeline.kinds import declared
 from wiki_pipeline.link import names
 from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.copies import is_like
@@ -24,6 +23,7 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.synthesis.audiences import of_widest_audience
 from wiki_pipeline.synthesis.sentences import split
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import declared
 
 _MOST_FACTS = 6
 _LONGEST_FACT = 280

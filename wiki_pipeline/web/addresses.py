@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from wiki_pipeline.render.catalogue import HOME
+from wiki_pipeline.render.inputs.catalogue import HOME
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.web.assets import stamp
 

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from heapq import nlargest, nsmallest
 
-from wiki_pipeline.render.catalogue import Catalogue, PageRef
-from wiki_pipeline.render.categories import Categories
-from wiki_pipeline.render.citations import has_several_sources
-from wiki_pipeline.render.filenames import FileNames
+from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef
+from wiki_pipeline.render.inputs.categories import Categories
+from wiki_pipeline.render.inputs.neighbours import Neighbours
+from wiki_pipeline.render.inputs.surroundings import Concepts
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.navigation import Navigation
-from wiki_pipeline.render.neighbours import Neighbours
-from wiki_pipeline.render.surroundings import Concepts
+from wiki_pipeline.render.writing.citations import has_several_sources
+from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables

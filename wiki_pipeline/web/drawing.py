@@ -6,9 +6,9 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from wiki_pipeline.query.graph import Edge, edges, strongest_first
-from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.categories import Categories
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.categories import Categories
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.web.tables import width_of
 

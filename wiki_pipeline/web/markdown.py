@@ -17,8 +17,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from wiki_pipeline.render.filenames import Anchors
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.writing.filenames import Anchors
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.web import tables
 
 _STYLING = ("b", "br", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul")

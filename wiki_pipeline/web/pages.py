@@ -11,12 +11,12 @@ from markupsafe import Markup
 from wiki_pipeline import render
 from wiki_pipeline.encoders.reader import Reader, reader
 from wiki_pipeline.errors import NotFound
-from wiki_pipeline.render.catalogue import Catalogue
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.home.view import View
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.web import excerpts, templating
 from wiki_pipeline.web.addresses import Addresses

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from wiki_pipeline import NotFound
-from wiki_pipeline.discovery import synonyms
-from wiki_pipeline.link import decisions
+from wiki_pipeline.discovery.terms import synonyms
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.serve.callers import digest
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Relation

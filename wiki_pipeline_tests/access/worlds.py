@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from wiki_pipeline import WikiError
-from wiki_pipeline.query import feedback
+from wiki_pipeline.query.curating import feedback
 from wiki_pipeline.serve.callers import digest
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from wiki_pipeline import progress
 from wiki_pipeline.cli import progress_bars
+from wiki_pipeline.runtime import progress
 from wiki_pipeline_tests.fake_model import FakeModel
 from wiki_pipeline_tests.wikis import Project
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from wiki_pipeline import WikiError
-from wiki_pipeline.link import decisions
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline_tests import corpora

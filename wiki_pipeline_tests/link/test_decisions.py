@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.query.changed_words import around, changed_words
+from wiki_pipeline.query.versions.changed_words import around, changed_words
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 TABLE = "| Parameter | Type | Default |\n|---|---|---|\n| timeout | integer | {} |\n| retries | integer | 2 |\n"

@@ -3,8 +3,8 @@ import pytest
 from wiki_pipeline import link
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.link.links import resolve
-from wiki_pipeline.link.literals import agree
+from wiki_pipeline.link.conflicts.literals import agree
+from wiki_pipeline.link.graph.links import resolve
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
 from wiki_pipeline.store.tables.review import Decision, Verdict

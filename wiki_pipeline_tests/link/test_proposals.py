@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from wiki_pipeline import link
-from wiki_pipeline.link.queue import review_items
+from wiki_pipeline.link.review.queue import review_items
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity
 from wiki_pipeline.store.tables.review import Decision

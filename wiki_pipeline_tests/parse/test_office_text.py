@@ -20,7 +20,7 @@ from openpyxl.styles import Font
 from PIL import Image
 
 from wiki_pipeline import markup, parse
-from wiki_pipeline.parse.readers.cell_formats import shown
+from wiki_pipeline.parse.readers.spreadsheets.cell_formats import shown
 from wiki_pipeline.settings.limits import Limits
 
 W = nsdecls("w", "m")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from wiki_pipeline import parse
-from wiki_pipeline.parse.readers.right_to_left import in_reading_order
+from wiki_pipeline.parse.readers.pdf.right_to_left import in_reading_order
 from wiki_pipeline.settings.limits import Limits
 
 # The codes from 200 on are the Hebrew alphabet.

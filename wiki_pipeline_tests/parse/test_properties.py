@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import re
 
 import msgspec
 import pytest
@@ -14,15 +15,14 @@ from hypothesis import strategies as st
 from wiki_pipeline import markup, parse
 from wiki_pipeline.compiler.extraction import sections_of
 from wiki_pipeline.errors import Unreadable, WikiError
-from wiki_pipeline.extract import check
 from wiki_pipeline.extract.rules import RuleExtractor
-from wiki_pipeline.parse.readers import pdf_layout
 from wiki_pipeline.parse.readers.draft import Draft
-from wiki_pipeline.parse.readers.grid import add_grid
+from wiki_pipeline.parse.readers.pdf import reading_order
+from wiki_pipeline.parse.readers.spreadsheets.grid import add_grid
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.parse.warehouse import layout
-from wiki_pipeline.path_patterns import matcher
 from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.text.path_patterns import matcher
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline_tests.seeded import cases, joined, texts
 
@@ -106,10 +106,17 @@ def assert_nested(blocks, start, end):
 
 @cases(80)
 @given(texts(MARKDOWN))
-def test_markdown_is_tiled_by_sections_and_its_claims_quote_it(text):
+def test_markdown_is_tiled_by_sections_and_its_claims_cover_each_paragraph(text):
     if document := read(text, ".md"):
         for section in sections_of(document):
-            assert not any(check.problem(claim, section) for claim in EXTRACTOR.extract(section))
+            claims = EXTRACTOR.extract(section)
+            assert all(0 <= claim.char_start < claim.char_end <= len(section.text) for claim in claims)
+            covered = {at for claim in claims for at in range(claim.char_start, claim.char_end)}
+            for block in markup.blocks(section.text):
+                if block.kind == "paragraph":
+                    assert {
+                        found.start() for found in re.compile("word").finditer(section.text, block.start, block.end)
+                    } <= covered
 
 
 @cases(80)
@@ -192,10 +199,10 @@ def test_a_grid_keeps_every_cell_once(rows):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9), st.sampled_from([5, 60, 125, 400])), max_size=40))
 def test_a_pdf_page_keeps_every_word_once(places):
     words = [
-        pdf_layout.Word(f"w{number};", 150 * column, 150 * column + width, 12 * row, 12 * row + 10, 10)
+        reading_order.Word(f"w{number};", 150 * column, 150 * column + width, 12 * row, 12 * row + 10, 10)
         for number, (column, row, width) in enumerate(places)
     ]
-    lines = pdf_layout.in_order(words)
+    lines = reading_order.in_order(words)
     text = " ".join(" ".join(map(" ".join, line.rows)) or line.text for line in lines)
     assert [text.count(word.text) for word in words] == [1] * len(words)
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.query.answer_scores import Expected, is_right
+from wiki_pipeline.query.scoring.answer_scores import Expected, is_right
 
 FILES = {
     "office.md": "# Office\n\nThe office opens at **eight** in the morning.\n",

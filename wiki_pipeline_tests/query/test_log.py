@@ -3,8 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-from wiki_pipeline import query_log
-from wiki_pipeline.home import Home
+from wiki_pipeline.home import Home, query_log
 
 RELAY = {"relay.md": "# relay\n\n`relay` is a service that forwards mail.\n"}
 

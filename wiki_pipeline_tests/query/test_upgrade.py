@@ -1,7 +1,7 @@
-from wiki_pipeline.query.upgrade import compare
+from wiki_pipeline.home.view import View
+from wiki_pipeline.query.versions.upgrade import compare
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 
 
 def view(model, *claims):

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from wiki_pipeline import render
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.render.escaping import mermaid_label
-from wiki_pipeline.render.filenames import FileNames
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
+from wiki_pipeline.render.writing.escaping import mermaid_label
+from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tables.summaries import Summary

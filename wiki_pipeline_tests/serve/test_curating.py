@@ -11,8 +11,8 @@ from axe_playwright_python.sync_playwright import Axe
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
-from wiki_pipeline.query import feedback
-from wiki_pipeline.query.sides import line_with
+from wiki_pipeline.query.curating import feedback
+from wiki_pipeline.query.curating.sides import line_with
 from wiki_pipeline.serve.app import create_app
 from wiki_pipeline_tests.serve.api.serving import FILES, SETTINGS, caller, serving
 from wiki_pipeline_tests.wikis import Project

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wiki_pipeline.cli.options import printable, show, wiki, with_home
-from wiki_pipeline.process import collect_hardly_ever
+from wiki_pipeline.runtime.process import collect_hardly_ever
 
 if TYPE_CHECKING:
     from wiki_pipeline.compiler.report import BuildReport

@@ -8,7 +8,7 @@ import click
 from wiki_pipeline.cli.options import show, wiki, with_home
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.upgrade import Upgrade
+    from wiki_pipeline.query.versions.upgrade import Upgrade
 
 _LISTED, _WIDTH = 15, 200
 

@@ -8,8 +8,8 @@ import click
 from wiki_pipeline.cli.options import show, wiki, with_home, with_reader, with_version
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.answer_scores import AnswerScores
-    from wiki_pipeline.query.evaluate import Evaluation
+    from wiki_pipeline.query.scoring.answer_scores import AnswerScores
+    from wiki_pipeline.query.scoring.evaluate import Evaluation
 
 _LISTED = 5
 
@@ -29,7 +29,7 @@ def evaluate(
     those two; and "must_read" documents that should be handed over.
     """
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.query import evaluate as scoring
+    from wiki_pipeline.query.scoring import evaluate as scoring
 
     with click.open_file(str(questions), "rb") as file:
         cases = scoring.read_cases(file.read(), str(questions))

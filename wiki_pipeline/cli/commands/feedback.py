@@ -10,7 +10,7 @@ from wiki_pipeline.cli.options import show, wiki, with_home
 from wiki_pipeline.errors import WikiError
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.decide import Decider
+    from wiki_pipeline.query.curating.decide import Decider
     from wiki_pipeline.store.tables.review import Decision
 
 
@@ -28,9 +28,9 @@ def line() -> None:
 def flag(path: str, text: str, note: str, author: str | None, home: str | None, as_json: bool) -> None:
     """Ask a reviewer to look at a line."""
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.link.decisions import signature
-    from wiki_pipeline.query import feedback
-    from wiki_pipeline.query.sides import line_with
+    from wiki_pipeline.link.review.decisions import signature
+    from wiki_pipeline.query.curating import feedback
+    from wiki_pipeline.query.curating.sides import line_with
 
     view = Wiki(home).view()
     flagged = feedback.flag(view, line_with(view.tables, path, text), signature(author), note)
@@ -62,7 +62,7 @@ def mark_outdated(decider: "Decider", path: str, text: str) -> "Decision":
 def edit(path: str, home: str | None, as_json: bool) -> None:
     """Print the address at which a document is edited."""
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.query.sides import documents_at
+    from wiki_pipeline.query.curating.sides import documents_at
 
     document = documents_at(Wiki(home).view().tables, path)[0]
     if not document.url:
@@ -96,8 +96,8 @@ def wrong(question: str, expected: str, author: str | None, home: str | None, as
 
 def _vote(question: str, is_good: bool, note: str, author: str | None, home: str | None, as_json: bool) -> None:
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.link.decisions import signature
-    from wiki_pipeline.query.feedback import vote
+    from wiki_pipeline.link.review.decisions import signature
+    from wiki_pipeline.query.curating.feedback import vote
 
     kept = vote(Wiki(home).view(), question, is_good, signature(author), note)
     show(kept, as_json, lambda _: f"Noted, of the answer: {kept.answer or 'not found'}")
@@ -108,6 +108,6 @@ def _vote(question: str, is_good: bool, note: str, author: str | None, home: str
 def export(home: str | None, as_json: bool) -> None:
     """Print the questions as JSON Lines for `wiki eval`."""
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.query.feedback import as_cases
+    from wiki_pipeline.query.curating.feedback import as_cases
 
     show(as_cases(Wiki(home).view()), as_json, lambda cases: "\n".join(map(json.dumps, cases)))

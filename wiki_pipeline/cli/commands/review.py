@@ -11,8 +11,8 @@ from wiki_pipeline.cli.options import printable, show, wiki, with_home, with_ver
 from wiki_pipeline.errors import NotFound, WikiError
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.decide import Decider
-    from wiki_pipeline.query.review import Item
+    from wiki_pipeline.query.curating.decide import Decider
+    from wiki_pipeline.query.curating.review import Item
     from wiki_pipeline.store.tables.review import Decision
 
 _ITEMS_AT_FIRST = 20
@@ -32,7 +32,7 @@ def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
         from msgspec.structs import asdict
 
         from wiki_pipeline.api import Wiki
-        from wiki_pipeline.query.decide import Decider
+        from wiki_pipeline.query.curating.decide import Decider
 
         decision = make(Decider(Wiki(home).view(), author, note), **given)
         published, version = False, None
@@ -84,8 +84,8 @@ def list_decisions(home: str | None, as_json: bool) -> None:
     from msgspec.structs import asdict
 
     from wiki_pipeline.api import Wiki
-    from wiki_pipeline.link import decisions
-    from wiki_pipeline.query.review import is_idle
+    from wiki_pipeline.link.review import decisions
+    from wiki_pipeline.query.curating.review import is_idle
     from wiki_pipeline.store import versions
 
     opened = Wiki(home)

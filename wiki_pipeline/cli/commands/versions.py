@@ -9,8 +9,8 @@ from wiki_pipeline.cli.commands.review import with_author
 from wiki_pipeline.cli.options import show, wiki, with_home, with_reader, with_version
 
 if TYPE_CHECKING:
-    from wiki_pipeline.query.changes import Diff
-    from wiki_pipeline.query.history import VersionInfo
+    from wiki_pipeline.query.versions.changes import Diff
+    from wiki_pipeline.query.versions.history import VersionInfo
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~", "merged": ">"}
 _MOST_LINES = 40

@@ -13,8 +13,8 @@ from wiki_pipeline.extract.model.meaning import Doubt, Meaning, Unsupported
 from wiki_pipeline.extract.model.schemas import Entry
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.records import Kind, SectionText, Statement
+from wiki_pipeline.vocabulary.kinds import Declaration
 
 CONFIDENCE = 0.8
 _ARTICLE = re.compile(r"\A(?:the|an?|our)\s+", re.I)

@@ -13,9 +13,9 @@ from wiki_pipeline.extract.model.meaning import Meaning
 from wiki_pipeline.extract.model.schemas import Entry, Extraction, Schemas, question
 from wiki_pipeline.extract.rules.lexicon import lexicon_of
 from wiki_pipeline.extract.rules.names import squashed
+from wiki_pipeline.home.query_log import core_entities
 from wiki_pipeline.llm import BudgetExhausted, Model, ModelFailed, Models
 from wiki_pipeline.llm.batches import Batches, BatchItem
-from wiki_pipeline.query_log import core_entities
 from wiki_pipeline.records import SectionText
 from wiki_pipeline.vocabulary import Vocabulary
 

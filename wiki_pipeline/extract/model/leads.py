@@ -11,9 +11,9 @@ from wiki_pipeline.extract.model.meaning import IDENTIFIER, LITERAL, Meaning
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.mentions import mention_at
 from wiki_pipeline.extract.rules.parties import ADDRESS
-from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.records import Kind, SectionText, Statement, overlap
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
+from wiki_pipeline.vocabulary.kinds import Declaration
 
 _WORD_START = re.compile(rf"(?<![\w`-])[\w`]|[{HAN}]|(?<=[{HAN}])[A-Za-z`]")
 Pair = tuple[str, str]

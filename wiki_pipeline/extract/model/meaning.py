@@ -11,8 +11,8 @@ from wiki_pipeline.extract.phrases import Verb
 from wiki_pipeline.extract.rules import names, parties
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import any_of
-from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.records import Kind
+from wiki_pipeline.vocabulary.kinds import Declaration
 
 LITERAL = re.compile(r"`[^`]+`|(?<![\w.-])\d(?:[\d.,]*\d)?")
 IDENTIFIER = re.compile(r"`[A-Za-z_-][^`\s=]*`|\b[a-z]+(?:_[a-z0-9]+)+\b")

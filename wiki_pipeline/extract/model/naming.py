@@ -7,8 +7,8 @@ import re
 
 from wiki_pipeline.extract.model.locating import Span
 from wiki_pipeline.extract.words import any_of
-from wiki_pipeline.kinds import Declaration
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import Declaration
 
 _ANOTHER_NAME = re.compile(r"(?<![\w-])[A-Z][a-z]|`\w[^`]*`")
 _ASIDE = re.compile(r"[`\"”]|\s*[(（][^()（）]*[)）]")

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from wiki_pipeline.extract.model.leads import Lead
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.kinds import declared
 from wiki_pipeline.llm.batches import BatchItem
 from wiki_pipeline.records import Kind
+from wiki_pipeline.vocabulary.kinds import declared
 
 #: A model's fields for one claim, unchecked. This is what is cached, so a better check costs no call.
 Entry = dict[str, str]

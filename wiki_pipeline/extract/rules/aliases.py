@@ -8,7 +8,7 @@ from wiki_pipeline.extract.rules import names, subjects
 from wiki_pipeline.extract.rules.mentions import mention_at
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.records import Kind, Statement
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _BRACKETS = re.compile(r"[(（]([^()（）\n]{2,60})[)）]")
 _CUE = r"(?:\s*[,，(（]\s*|\s+)?(?:(?:which\s+)?(?:is|are|was)\s+|or\s+)?@{statements.aliases.cues}[\s:：]*"

@@ -10,7 +10,7 @@ from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span, bare
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, Statement
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _ARTICLE = re.compile(r"(?:The|An?)\s+", re.I)
 _BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])"

@@ -26,9 +26,9 @@ from wiki_pipeline.extract.rules import (
 from wiki_pipeline.extract.rules.lexicon import FILES, lexicon_of
 from wiki_pipeline.extract.rules.reading import Reading
 from wiki_pipeline.hashing import code_version, fingerprint
-from wiki_pipeline.kinds import BUILT_IN
 from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import BUILT_IN
 
 # Word processors and web editors leave these between words, and no rule should have to know.
 _NO_BREAK_SPACE = "\xa0"

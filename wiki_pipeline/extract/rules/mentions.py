@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.names import KIND
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _WORD = r"[A-Za-z][A-Za-z0-9]*(?:[-_.+/][A-Za-z0-9]+)*(?![A-Za-z0-9])"
 _CAPITAL = rf"(?=[a-z]?[A-Z]){_WORD}"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 HAS_HAN = re.compile(f"[{HAN}]")
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9]*(?:[-_.][a-z0-9]+)*")

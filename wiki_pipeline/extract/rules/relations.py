@@ -10,7 +10,7 @@ from wiki_pipeline.extract.rules.names import KIND
 from wiki_pipeline.extract.rules.reading import WORDED, Reading, Span
 from wiki_pipeline.extract.words import after_decoration
 from wiki_pipeline.records import Kind, Statement
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 #: Stands for the section's subject where a sentence says "It" or "This service".
 SELF = Mention("", 0, True)

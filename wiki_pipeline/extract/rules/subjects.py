@@ -8,8 +8,8 @@ from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.names import HAS_HAN
-from wiki_pipeline.path_patterns import as_markdown
 from wiki_pipeline.records import SectionText
+from wiki_pipeline.text.path_patterns import as_markdown
 
 _BRACKETED = re.compile(r"([^()（）]{1,80}?)\s*[(（]([^()（）]{1,60})[)）]")
 _NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*[.、)]?\s+|\d{1,2}、|[一二三四五六七八九十]{1,3}、)")

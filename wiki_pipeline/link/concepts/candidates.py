@@ -12,10 +12,10 @@ from wiki_pipeline.link.concepts.forms import Pair
 from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
 from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.records import Kind
-from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.text.scripts import HAN
 
 #: So many documents must name a thing that nothing else vouches for.
 DOCUMENTS = 3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 T = TypeVar("T")
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+")

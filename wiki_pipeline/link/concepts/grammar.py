@@ -6,8 +6,8 @@ from enum import IntEnum
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts.spots import Form, Spot
 from wiki_pipeline.link.names import is_cjk
-from wiki_pipeline.scripts import HAN
 from wiki_pipeline.store.tables.corpus import Sentence
+from wiki_pipeline.text.scripts import HAN
 
 _WORDS, _CHARACTERS = range(4, 46), range(10, 101)
 _WHOLE = re.compile(rf"(?:[A-Z0-9`\"“{HAN}]|[a-z]+[-.A-Z]).*(?:[^.]\.|。)[\"”)）]?")

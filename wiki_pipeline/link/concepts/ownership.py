@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wiki_pipeline.extract.rules import names, parties
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.records import Kind
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _LONGEST = 400
 _CAPITALISED = r"\d*[A-Z][\w&-]*(?:\.\w+)*"

@@ -12,8 +12,8 @@ from msgspec import Struct
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.names import is_acronym, is_cjk, singular
 from wiki_pipeline.link.readings import Readings
-from wiki_pipeline.scripts import ASCII_LOWER, HAN
 from wiki_pipeline.store.tables.corpus import Sentence
+from wiki_pipeline.text.scripts import ASCII_LOWER, HAN
 
 _JOINED = frozenset(string.ascii_letters + string.digits + "_/@#.=$<-\\")
 _ENDING = re.compile(r"s?(?![A-Za-z0-9À-ÿ_/@=+#]|[-.][A-Za-z0-9])")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.link.contradictions.values import Value
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,12}(?:\.\d{1,6}){0,3}"
 _PIECE = re.compile(rf"[\d,.]+|[a-z]+|[{HAN}]")

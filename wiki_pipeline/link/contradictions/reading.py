@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.contradictions.amounts import Amounts
 from wiki_pipeline.link.contradictions.values import Value
-from wiki_pipeline.scripts import ASCII_LOWER, HAN
+from wiki_pipeline.text.scripts import ASCII_LOWER, HAN
 
 _BLANK = "\0"
 _ADDRESS = re.compile(

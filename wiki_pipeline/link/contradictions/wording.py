@@ -8,7 +8,7 @@ import Stemmer
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:\.[^\W{HAN}]+)*")
 _LONGEST_PHRASE = 4

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from wiki_pipeline import markup
-from wiki_pipeline.link.links import resolve
+from wiki_pipeline.link.graph.links import resolve
 from wiki_pipeline.link.standing.notices import Notice, any_of
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from wiki_pipeline import markup
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►✓\uf0a7\uf0b7\uf0d8\uf0fc]\s*|[-*–]\s+")
 _NUMBER = re.compile(rf"[(（]?(\d{{1,3}})(?:[.)]\s+|[、）．]\s*|\.(?=[{HAN}]))")

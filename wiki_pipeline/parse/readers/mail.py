@@ -15,7 +15,7 @@ from wiki_pipeline.parse.readers.draft import Draft
 from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
 
 DEEPEST = 8
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
@@ -65,7 +65,7 @@ def _saved_page(message: EmailMessage, limits: Limits) -> ParsedDocument | None:
     body: Any = message.get_body(("html",))
     if not body or message["to"] or not body["content-location"]:
         return None
-    from wiki_pipeline.parse.readers import web
+    from wiki_pipeline.parse.readers.html import web
 
     page = web.from_source(_text(body))
     # The message's date is that of the copy, and says nothing of the page's age.
@@ -125,6 +125,6 @@ def _text(part: Any) -> str:
 def _body(part: Any) -> str:
     if part.get_content_subtype() != "html":
         return _text(part)
-    from wiki_pipeline.parse.readers import web
+    from wiki_pipeline.parse.readers.html import web
 
     return web.markdown_of(_text(part))

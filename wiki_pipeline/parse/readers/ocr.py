@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from wiki_pipeline.parse.readers.pdf_layout import Line, Word, in_order
-from wiki_pipeline.process import cores
+from wiki_pipeline.parse.readers.pdf.reading_order import Line, Word, in_order
+from wiki_pipeline.runtime.process import cores
 
 #: Several workers read at once, and ONNX Runtime's threads spin while they wait for each other.
 THREADS = max(1, min(cores() // 2, 4))

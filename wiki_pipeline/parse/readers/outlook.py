@@ -14,7 +14,7 @@ from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers import mail
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
 
 _PROPERTIES, _ITEM = "__properties_version1.0", "__substg1.0_3701000D"
 _LONG_NAME, _SHORT_NAME, _DISPLAY_NAME, _HTML = 0x3707, 0x3704, 0x3001, 0x1013

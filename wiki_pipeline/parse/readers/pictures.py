@@ -9,8 +9,9 @@ from PIL import Image, ImageOps, ImageSequence
 from wiki_pipeline.errors import NothingToRead, Unreadable
 from wiki_pipeline.hashing import hash_bytes
 from wiki_pipeline.parse import tools
-from wiki_pipeline.parse.readers import ocr, typeset
+from wiki_pipeline.parse.readers import ocr
 from wiki_pipeline.parse.readers.draft import Draft, image
+from wiki_pipeline.parse.readers.pdf import typeset
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 

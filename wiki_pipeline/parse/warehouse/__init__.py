@@ -7,7 +7,7 @@ from typing import Any
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
 
 _HEADER_BYTES = 8192
 #: The header may stand under titles and remarks.
@@ -25,7 +25,7 @@ def _delimited(data: bytes) -> ParsedDocument | None:
     # Without its zero bytes, a header in UTF-16 reads as ASCII.
     if not _TELLING_HEADER.search(data[:_HEADER_BYTES].replace(b"\0", b"")):
         return None
-    from wiki_pipeline.parse.readers.delimited import numbered_rows
+    from wiki_pipeline.parse.readers.spreadsheets.delimited import numbered_rows
     from wiki_pipeline.parse.warehouse import columns, history
 
     rows = ((number, row) for number, row in numbered_rows(decode(data)) if any(row))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from wiki_pipeline.query.ask import (
+from wiki_pipeline.home.view import View
+from wiki_pipeline.query.ask.from_claims import (
     browse,
     declared,
     entities,
@@ -11,14 +12,13 @@ from wiki_pipeline.query.ask import (
     parameters,
     provenance,
     relations,
-    rewording,
     sections,
     titles,
 )
-from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import EXACT, LACKING, Reply
 from wiki_pipeline.query.ask.results import NearPage, Route
-from wiki_pipeline.view import View
+from wiki_pipeline.query.ask.understanding import rewording
+from wiki_pipeline.query.ask.understanding.question import Question
 
 
 class _Answerer(NamedTuple):
@@ -52,8 +52,9 @@ def choose(view: View, question: Question, with_model: bool) -> tuple[Reply, lis
             return reply, _cited(reply)
         proposed.append(reply)
 
-    from wiki_pipeline.query.ask import members, rows  # search takes seconds to import
-    from wiki_pipeline.query.ask.reading import Evidence
+    from wiki_pipeline.query.ask.from_claims import members  # search takes seconds to import
+    from wiki_pipeline.query.ask.from_prose.reading import Evidence
+    from wiki_pipeline.query.ask.from_tables import rows  # search takes seconds to import
 
     evidence = Evidence(view, question)
     for answer in (rows.answer, members.answer):

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from wiki_pipeline.query.ask import parameter_names
+from wiki_pipeline.query.ask.from_claims import parameter_names
 from wiki_pipeline.query.ask.reply import Reply, one_line
 from wiki_pipeline.query.ask.results import Citation
 from wiki_pipeline.records import Kind, overlap
-from wiki_pipeline.render.escaping import code, literal
-from wiki_pipeline.render.review_notes import review_notes
+from wiki_pipeline.render.parts.review_notes import review_notes
+from wiki_pipeline.render.writing.escaping import code, literal
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import WithdrawnClaim
@@ -37,8 +37,8 @@ def _is_quoted(reply: Reply, cited: Citation) -> bool:
 def _mark_in_place(reply: Reply, mark: str, withdrawn: Claim) -> bool:
     """Whether the quote now says all that there is to say of it."""
     # Linking is slow to import, and most answers quote nothing that was overruled.
-    from wiki_pipeline.link.lines import is_sentence, mark_of
-    from wiki_pipeline.render.withdrawals import with_mark
+    from wiki_pipeline.link.review.lines import is_sentence, mark_of
+    from wiki_pipeline.render.parts.withdrawals import with_mark
 
     def changed(change: Callable[[str], str]) -> bool:
         before = reply.paragraphs

@@ -7,16 +7,17 @@ from wiki_pipeline import markup
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.names import is_cjk
-from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.results import Citation, Route
+from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.records import Kind, overlap
-from wiki_pipeline.render import disputes, facts
-from wiki_pipeline.render.citations import line_at
-from wiki_pipeline.render.escaping import literal
-from wiki_pipeline.render.filenames import link_target
-from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.review_notes import is_corrected
-from wiki_pipeline.render.standing import standing
+from wiki_pipeline.render.inputs import facts
+from wiki_pipeline.render.inputs.standing import standing
+from wiki_pipeline.render.parts import disputes
+from wiki_pipeline.render.parts.review_notes import is_corrected
+from wiki_pipeline.render.writing.citations import line_at
+from wiki_pipeline.render.writing.escaping import literal
+from wiki_pipeline.render.writing.filenames import link_target
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables

@@ -7,16 +7,17 @@ from msgspec.structs import replace
 
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.query.ask import decided, follow_ups, rewording
+from wiki_pipeline.home.view import View
+from wiki_pipeline.query.ask import decided
 from wiki_pipeline.query.ask.choosing import choose
-from wiki_pipeline.query.ask.manual_versions import at_named_version
-from wiki_pipeline.query.ask.question import Question
 from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of
 from wiki_pipeline.query.ask.results import Answer, EntityRef, NearPage
 from wiki_pipeline.query.ask.suggestions import near_names
-from wiki_pipeline.query.ask.wording import wording_of
+from wiki_pipeline.query.ask.understanding import follow_ups, rewording
+from wiki_pipeline.query.ask.understanding.manual_versions import at_named_version
+from wiki_pipeline.query.ask.understanding.question import Question
+from wiki_pipeline.query.ask.understanding.wording import wording_of
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.view import View
 
 CACHED_ANSWERS = 512
 _NEAREST = 5
@@ -94,7 +95,8 @@ def _choose_at_version(view: View, question: Question, with_model: bool) -> _Cho
 
 
 def _choose_in_other_words(view: View, question: Question, not_found: Reply) -> _Chosen | None:
-    from wiki_pipeline.query.ask import other_words, written  # their libraries take seconds to import
+    from wiki_pipeline.query.ask.from_prose import written  # their libraries take seconds to import
+    from wiki_pipeline.query.ask.understanding import other_words  # their libraries take seconds to import
 
     try:
         wordings = other_words.for_a_second_search(view, question)

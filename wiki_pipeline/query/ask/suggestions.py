@@ -1,8 +1,8 @@
 """Names to offer when nothing is found."""
 
-from wiki_pipeline.query.ask import parameter_names
-from wiki_pipeline.query.ask.question import Question
-from wiki_pipeline.query.ask.wording import KIND
+from wiki_pipeline.query.ask.from_claims import parameter_names
+from wiki_pipeline.query.ask.understanding.question import Question
+from wiki_pipeline.query.ask.understanding.wording import KIND
 from wiki_pipeline.query.suggest import resembling
 
 _WORDS_TRIED, _OFFERED = 8, 3

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from wiki_pipeline import markup
 from wiki_pipeline.extract.words import sentences, trimmed
 from wiki_pipeline.markup import Block, Cell
-from wiki_pipeline.scripts import UNSPACED
 from wiki_pipeline.store.tables.corpus import Chunk, Section
+from wiki_pipeline.text.scripts import UNSPACED
 
 Span = tuple[int, int]
 

@@ -1,8 +1,8 @@
 """Search by words and vectors, within filters, widened along names and relations."""
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.home.view import View
 from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
-from wiki_pipeline.view import View
 
 __all__ = ["Filters", "SearchResult", "SearchResults", "search"]
 

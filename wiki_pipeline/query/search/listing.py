@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from wiki_pipeline.home.view import View
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.query.search.corpus import Corpus
 from wiki_pipeline.query.search.ranking import Ranked, archived_last, rank
 from wiki_pipeline.query.search.reading import Reading, Scored
 from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResults
 from wiki_pipeline.query.search.searcher import match
-from wiki_pipeline.render.labels import Labels
-from wiki_pipeline.render.review_notes import review_notes
+from wiki_pipeline.render.parts.review_notes import review_notes
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Section
-from wiki_pipeline.view import View
 
 #: Only these change places. A reader sees no answer in the second hop of a question, and would push it out.
 _REREAD, _WINDOWS_READ = 5, 8

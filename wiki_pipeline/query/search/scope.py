@@ -8,12 +8,12 @@ from lancedb.expr import Expr, col
 
 from wiki_pipeline import link
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.path_patterns import from_shell, matcher
 from wiki_pipeline.query.search.corpus import Corpus, Mask
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.records import MODALITIES
 from wiki_pipeline.store.tables.corpus import Document, Section
+from wiki_pipeline.text.path_patterns import from_shell, matcher
 
 
 class Scope:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from threading import Lock
 
+from wiki_pipeline.home.view import View
 from wiki_pipeline.index.lance import TableLost
 from wiki_pipeline.index.snapshot import forget_snapshots, open_snapshot
 from wiki_pipeline.query.search.corpus import Corpus
@@ -13,7 +14,6 @@ from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.query.search.scope import Scope
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.store.versions import tables_of
-from wiki_pipeline.view import View
 
 
 def match(view: View, text: str, k: int, filters: Filters) -> Matches:

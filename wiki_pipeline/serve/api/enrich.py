@@ -8,9 +8,9 @@ from fastapi.concurrency import run_in_threadpool
 from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, Field
 
-from wiki_pipeline.link.decisions import recorded
-from wiki_pipeline.query.decide import Decider
-from wiki_pipeline.query.review import Item
+from wiki_pipeline.link.review.decisions import recorded
+from wiki_pipeline.query.curating.decide import Decider
+from wiki_pipeline.query.curating.review import Item
 from wiki_pipeline.serve.api.builds import Build, FollowingBuild
 from wiki_pipeline.serve.api.replies import gives, reply
 from wiki_pipeline.serve.dependencies import CallersWiki, Operator, Reviewer

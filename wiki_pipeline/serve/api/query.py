@@ -11,11 +11,11 @@ from wiki_pipeline.discovery.results import Discovery
 from wiki_pipeline.export.knowledge_node import KnowledgeNode
 from wiki_pipeline.health import Health
 from wiki_pipeline.query.ask import Answer
-from wiki_pipeline.query.changes import Diff
 from wiki_pipeline.query.graph import Direction, Graph
-from wiki_pipeline.query.history import VersionInfo
 from wiki_pipeline.query.page import PageResult
 from wiki_pipeline.query.search import Filters, SearchResults
+from wiki_pipeline.query.versions.changes import Diff
+from wiki_pipeline.query.versions.history import VersionInfo
 from wiki_pipeline.serve.api.replies import gives, reply
 from wiki_pipeline.serve.callers import Caller
 from wiki_pipeline.serve.dependencies import AnyCaller, CallersWiki, wiki_for

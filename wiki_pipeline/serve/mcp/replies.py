@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from wiki_pipeline.discovery.results import Discovery, Source
 from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.home.view import View
 from wiki_pipeline.query.ask import Answer, Citation, NearPage
 from wiki_pipeline.query.graph import Graph
 from wiki_pipeline.query.page import PageResult
 from wiki_pipeline.query.search import SearchResult, SearchResults
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.view import View
 
 #: In characters.
 LONGEST_PART = 10_000

@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.index.terms import words
-from wiki_pipeline.link import links
+from wiki_pipeline.link.graph import links
 from wiki_pipeline.query.ask import Answer, ask, standing_alone
 from wiki_pipeline.query.search import Filters, SearchResults, search
 from wiki_pipeline.query.suggest import suggest
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.serve.dependencies import wiki_for
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.corpus import Document

@@ -8,18 +8,18 @@ from fastapi.responses import RedirectResponse
 from wiki_pipeline import markup
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.hashing import fingerprint
+from wiki_pipeline.home.view import View
 from wiki_pipeline.index.terms import terms
-from wiki_pipeline.link.decisions import signature
-from wiki_pipeline.link.lines import Line, is_sentence, lines_between
-from wiki_pipeline.query import feedback
-from wiki_pipeline.query.review import marks_on, queue
+from wiki_pipeline.link.review.decisions import signature
+from wiki_pipeline.link.review.lines import Line, is_sentence, lines_between
+from wiki_pipeline.query.curating import feedback
+from wiki_pipeline.query.curating.review import marks_on, queue
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.serve.callers import origin_address
 from wiki_pipeline.serve.dependencies import AnyCaller, CallersWiki, Reviewer
 from wiki_pipeline.serve.site.outcomes import back_to, published
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.view import View
 
 router = page_router()
 

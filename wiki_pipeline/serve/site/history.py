@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from fastapi import Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from wiki_pipeline.query.changed_words import Span, changed_words
+from wiki_pipeline.query.versions.changed_words import Span, changed_words
 from wiki_pipeline.serve.dependencies import CallersWiki, Operator, Rebuilds
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Document

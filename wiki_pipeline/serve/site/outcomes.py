@@ -7,12 +7,12 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wiki_pipeline import link
-from wiki_pipeline.link import decisions
-from wiki_pipeline.query.history import standing_rollback
-from wiki_pipeline.query.review import decided_for
+from wiki_pipeline.home.view import View
+from wiki_pipeline.link.review import decisions
+from wiki_pipeline.query.curating.review import decided_for
+from wiki_pipeline.query.versions.history import standing_rollback
 from wiki_pipeline.serve.dependencies import wiki_for
 from wiki_pipeline.store.tables.review import Decision
-from wiki_pipeline.view import View
 from wiki_pipeline.web.addresses import Addresses
 from wiki_pipeline.web.directory import Directory
 

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from wiki_pipeline import link
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.query.graph import edges
-from wiki_pipeline.render.labels import Labels
+from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.serve.site.moved import moved_page
 from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.knowledge import Entity

@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from wiki_pipeline.kinds import declared
-from wiki_pipeline.link.sides import position
-from wiki_pipeline.query.decide import AlreadyDecided
-from wiki_pipeline.query.review import decided_for, is_idle
+from wiki_pipeline.link.conflicts.sides import position
+from wiki_pipeline.query.curating.decide import AlreadyDecided
+from wiki_pipeline.query.curating.review import decided_for, is_idle
 from wiki_pipeline.serve.dependencies import CallersWiki, Reviewer
 from wiki_pipeline.serve.site.outcomes import Told, back_to, published
 from wiki_pipeline.serve.site.visit import page_router, pages_for
 from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.vocabulary.kinds import declared
 from wiki_pipeline.web.addresses import Addresses
 
 router = page_router()

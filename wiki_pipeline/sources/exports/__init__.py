@@ -13,7 +13,7 @@ from wiki_pipeline.parse.readers.package import checked_archive, too_large_unpac
 from wiki_pipeline.settings.limits import Limits
 from wiki_pipeline.sources.exports import confluence, notion
 from wiki_pipeline.sources.exports.member import Member, segment, told_apart
-from wiki_pipeline.text import decode
+from wiki_pipeline.text.decoding import decode
 
 __all__ = ["Member", "unpack"]
 

@@ -7,7 +7,7 @@ from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.link.concepts.relations.ends import NAME
 from wiki_pipeline.link.concepts.relations.verbs import Shape, Verb
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 #: Stand in for a name where the sentence says "we" or "it".
 WE, IT = "we", "it"

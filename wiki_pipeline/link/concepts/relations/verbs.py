@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.phrases import phrase_pattern
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.scripts import HAN
+from wiki_pipeline.text.scripts import HAN
 
 _BE = re.compile("(?:is|are|was|has been) ")
 _WORD = re.compile(rf"[a-z]+|[{HAN}]")

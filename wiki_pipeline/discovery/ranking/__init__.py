@@ -1,0 +1,1 @@
+"""A question and a reader's assets in; ranked assets out."""

@@ -1,0 +1,1 @@
+"""Identifiers and questions in; out come terms, synonyms, matrices and vectors that can be compared."""

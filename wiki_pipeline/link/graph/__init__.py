@@ -1,0 +1,1 @@
+"""Links and stated edges in; out come their targets, the edges that follow, and communities."""

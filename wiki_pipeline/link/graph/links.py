@@ -1,0 +1,194 @@
+"""Where a link in a document leads."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+from urllib.parse import unquote
+
+from wiki_pipeline.link.names import key
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.text.path_patterns import as_markdown
+
+_HUGO = re.compile(r"""\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["'`]?([^"'`\s]+)["'`]?.*?[>%]\}\}""")
+_WIKI = re.compile(r"\[\[([^|\]]*)(?:\|[^\]]*)?\]\]")
+_EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:\S|//", re.IGNORECASE)
+_FOLDER_PAGES = ("index", "_index", "readme")
+_PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html", ".htm", ".rst", ".adoc", ".txt")
+# A template's variable, a placeholder, or an address elsewhere that lacks its scheme.
+_UNFINISHED = re.compile(r"[{}<>$*@]|^www\.|^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/", re.IGNORECASE)
+_WEB = re.compile(r"^(?:https?:)?//", re.IGNORECASE)
+# The front matter with which Jekyll, Eleventy, Hugo and Docusaurus place a page, and keep its old addresses.
+_OWN_ADDRESS = ("permalink", "url", "slug")
+_FORMER_ADDRESSES = ("redirect_from", "aliases")
+_MOST_NAMESAKES = 64
+_MOST_REDIRECTS = 4
+
+
+def resolve(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
+    """The document that a link leads to and its anchor (or ""), or None if it leaves the wiki.
+
+    `target` is as written: relative, from the site's root or with its address, with or without a suffix, a Hugo
+    `ref`, or a `[[wiki link]]`.
+    """
+    found = _follow(tables, document, target)
+    for _ in range(_MOST_REDIRECTS):
+        onward = found and found[0] is not document and found[0].front_matter.get("redirect_to")
+        if not (found and isinstance(onward, str) and (further := _follow(tables, found[0], onward))):
+            break
+        found = further[0], further[1] or found[1]
+    return found
+
+
+def missing_page(tables: Tables, document: Document, target: str) -> str | None:
+    """The path that a link asks for, if that would be a page of this source and nothing there fits it."""
+    path, _ = _parts(tables, target) or ("", "")
+    is_name = bool(_WIKI.fullmatch(target)) or not any(mark in path for mark in "/.")
+    wanted = posixpath.normpath(path if is_name else posixpath.join(posixpath.dirname(document.path), path))
+    if not path.strip("/") or wanted.partition("/")[0] in (".", "..") or _UNFINISHED.search(path):
+        return None
+    # Pictures and downloads are often kept apart from the pages, and no table lists every file.
+    if posixpath.splitext(wanted.lower())[1] not in _PAGE_SUFFIXES:
+        return None
+    places = tables.memo(_Places)
+    if places.at_url(target) or places.candidates(document, path) or places.is_folder(wanted):
+        return None
+    return wanted
+
+
+def site_roots(tables: Tables) -> list[str]:
+    """The addresses of `linking.site_urls` without their schemes, longest first."""
+    urls = (url for row in tables.rows(Decision) if row.kind == "site" for url in row.data.get("urls", ()))
+    return sorted((_WEB.sub("", url).rstrip("/").lower() for url in urls), key=len, reverse=True)
+
+
+def on_site(tables: Tables, url: str) -> str | None:
+    """The same link from the site's root, if it is to the site's own address."""
+    if (roots := tables.memo(site_roots)) and (scheme := _WEB.match(url)):
+        address = url[scheme.end() :]
+        for root in roots:
+            rest = address[len(root) :]
+            if address.lower().startswith(root) and rest[:1] in ("", "/", "#", "?"):
+                return "/" + rest.lstrip("/")
+    return None
+
+
+def _parts(tables: Tables, target: str) -> tuple[str, str] | None:
+    """The path and anchor of a link, or None if it is to another site."""
+    target = target.strip().strip("<>")
+    if wrapped := _HUGO.search(target) or _WIKI.fullmatch(target):
+        target = wrapped[1] + target[wrapped.end() :]
+    elif _EXTERNAL.match(target) and not (target := on_site(tables, target) or ""):
+        return None
+    path, _, anchor = target.partition("#")
+    return unquote(path.partition("?")[0]).replace("\\", "/").strip(), unquote(anchor)
+
+
+def _follow(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
+    places = tables.memo(_Places)
+    if original := places.at_url(target.strip().strip("<>")):
+        return original
+    if not (parts := _parts(tables, target)):
+        return None
+    path, anchor = parts
+    found = _nearest(document, places.candidates(document, path)) if path else document
+    return (found, anchor) if found else None
+
+
+def _stated(document: Document, fields: tuple[str, ...]) -> list[str]:
+    """The addresses that front matter gives a document, as `_page` has them."""
+    found = []
+    for field in fields:
+        given = document.front_matter.get(field)
+        for address in given if isinstance(given, list) else [given]:
+            # Hugo's `aliases` are paths, where Obsidian's are names.
+            if isinstance(address, str) and address and (field != "aliases" or "/" in address):
+                is_beside = field == "slug" and not address.startswith("/")
+                folder = posixpath.dirname(document.path) if is_beside else ""
+                found.append(_page(posixpath.join(folder, address.strip().strip("/"))))
+    return found
+
+
+def _page(path: str) -> str:
+    """A path as a site would serve it: without suffix, case or `index`."""
+    stem, suffix = posixpath.splitext(as_markdown(path).lower())
+    folder, name = posixpath.split(stem if suffix in _PAGE_SUFFIXES else stem + suffix)
+    return folder if name in _FOLDER_PAGES else posixpath.join(folder, name)
+
+
+class _Places:
+    def __init__(self, tables: Tables) -> None:
+        documents = tables.rows(Document)
+        self._exact = {(row.source, row.path): row for row in documents}
+        self._stated = {
+            (row.source, page): row
+            for fields in (_FORMER_ADDRESSES, _OWN_ADDRESS)  # a page's own address outranks another's redirect
+            for row in reversed(documents)
+            if row.front_matter
+            for page in _stated(row, fields)
+        }
+        self._pages = self._stated | {(row.source, _page(row.path)): row for row in reversed(documents)}
+        self._urls = {row.url: row for row in documents if row.url}
+        self._endings: dict[str, list[Document]] = defaultdict(list)
+        self._titles: dict[str, list[Document]] = defaultdict(list)
+        for row in documents:
+            parts = _page(row.path).split("/")
+            for start in range(len(parts)):
+                self._endings["/".join(parts[start:])].append(row)
+            for name in dict.fromkeys(map(key, (row.title, row.subject, parts[-1]))):
+                self._titles[name].append(row)
+
+    def at_url(self, url: str) -> tuple[Document, str] | None:
+        address, _, anchor = url.partition("#")
+        return (self._urls[address], unquote(anchor)) if address in self._urls else None
+
+    def is_folder(self, path: str) -> bool:
+        """Whether some folder ends so. A site or a repository may list it, though it has no index."""
+        return path.strip("/").lower() in self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders = {tuple(path.lower().split("/")[:-1]) for _, path in self._exact}
+        return {"/".join(one[start:end]) for one in folders for end in range(len(one) + 1) for start in range(end)}
+
+    def candidates(self, origin: Document, path: str) -> list[Document]:
+        """What a path may mean: one document if it names it exactly, or else all that it ends like."""
+        # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
+        bases = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]]
+        for served in _stated(origin, _OWN_ADDRESS):
+            bases += [served, posixpath.dirname(served)]
+        for base in [""] if path.startswith("/") else bases:
+            joined = posixpath.normpath(posixpath.join(base, path.lstrip("/")))
+            page = "" if joined == "." else _page(joined)
+            if found := self._exact.get((origin.source, joined)) or self._pages.get((origin.source, page)):
+                return [found]
+        if path.startswith("."):
+            return []
+        parts = _page(path.strip("/")).split("/")
+        # A site's root may lie above the source, or below it.
+        starts = range(max(1, len(parts) - 1)) if path.startswith("/") else range(1)
+        for start in starts:
+            ending = "/".join(parts[start:])
+            if found := self._stated.get((origin.source, ending)):
+                return [found]
+            if endings := self._endings.get(ending):
+                return endings
+        if path.startswith("/") and len(parts) > 1:
+            return [found] if (found := self._pages.get((origin.source, parts[-1]))) else []
+        return self._titles.get(key(parts[0]), []) if len(parts) == 1 else []
+
+
+def _nearest(origin: Document, candidates: list[Document]) -> Document | None:
+    """The one that is clearly closest to the linking document. A tie is no answer."""
+    if len(candidates) == 1:
+        return candidates[0]
+    if len(candidates) > _MOST_NAMESAKES:
+        return None
+    by_nearness = defaultdict(list)
+    for row in candidates:
+        shared = posixpath.commonpath([f"/{origin.path}", f"/{row.path}"]).rstrip("/").count("/")
+        by_nearness[row.source == origin.source, shared, row.language == origin.language].append(row)
+    best = by_nearness[max(by_nearness)] if candidates else []
+    return best[0] if len(best) == 1 else None

@@ -1,0 +1,1 @@
+"""Front matter, CODEOWNERS and claims in; out come each document's owners and review date."""

@@ -1,0 +1,132 @@
+"""What linking asks a person: uncertain merges, conflicts and doubtful relations, most useful first."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.conflicts.sides import sides
+from wiki_pipeline.link.entities.lookup import find
+from wiki_pipeline.link.merges.blocking import Pair, likely_pairs
+from wiki_pipeline.link.merges.profiles import Profiles
+from wiki_pipeline.link.names import key
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Conflict, Entity
+from wiki_pipeline.store.tables.models import DoubtfulRelation
+from wiki_pipeline.store.tables.review import Decision, ReviewItem, Verdict
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import declared
+
+_MOST_VALUES_NAMED = 4
+# The rules propose only so many merges at a time. The rest move up as these are answered.
+_SHORT_QUEUE, _PAIRS_FOR_AN_ENTITY = 50, 0.315
+
+
+def review_items(tables: Tables, vocabulary: Vocabulary) -> list[ReviewItem]:
+    decided = {decision.item_id for decision in tables.rows(Decision)}
+    found: dict[str, ReviewItem] = {}
+    for item in (*_conflicts(tables, vocabulary), *_merges(tables, vocabulary), *_doubtful_relations(tables)):
+        found.setdefault(item.item_id, item)
+    return sorted((item for item in found.values() if item.item_id not in decided), key=lambda item: -item.score)
+
+
+def merge_item_id(one: str, other: str) -> str:
+    return make_id("q", "merge", sorted((key(one), key(other))))
+
+
+def _merges(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
+    profiles = Profiles(tables, vocabulary)
+    judged = []
+    for verdict in tables.where(Verdict, verdict="UNCERTAIN"):
+        sides = profiles.judged(verdict)
+        if len(set(sides)) == 2 and not profiles.known_apart(*sides):
+            judged.append(Pair(sides[0], sides[1], verdict.score, verdict.reason))
+    likely = likely_pairs(profiles)
+    # What a merge moves: an entity's claims and documents, and those of the names that would follow it.
+    own = {profile: profile.claims + len(profile.entity.doc_ids) for profile in profiles.by_id.values()}
+    size = Counter(own)
+    for pair in likely:
+        size[pair.keep] += own[pair.other]
+
+    def worth(pair: Pair) -> float:
+        """An answer is worth more the likelier a yes is, and the more it moves."""
+        reach = min(1.0, math.log1p(size[pair.other]) / 4)
+        return round(pair.score * (0.2 + 0.7 * reach), 3)
+
+    room = max(_SHORT_QUEUE, int(len(profiles.candidates) * _PAIRS_FOR_AN_ENTITY))
+    for pair in (*judged, *heapq.nlargest(room, likely, key=worth)):
+        keep, other = pair.keep.entity, pair.other.entity
+        evidence = [side.evidence for side in (pair.keep, pair.other) if side.evidence]
+        yield ReviewItem(
+            item_id=merge_item_id(keep.name, other.name),
+            kind="merge",
+            summary=f'Is "{other.name}" the same as "{keep.name}"?',
+            reason=pair.reason,
+            score=worth(pair),
+            subjects=(keep.name, other.name),
+            entity_ids=(keep.entity_id, other.entity_id),
+            claim_ids=tuple(dict.fromkeys(claim.claim_id for claim in evidence)),
+            doc_ids=tuple(dict.fromkeys(profiles.use(side)[0].doc_id for side in (pair.keep, pair.other))),
+        )
+
+
+def _conflicts(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
+    for conflict in tables.rows(Conflict):
+        named = [tables.get(Entity, entity_id).name for entity_id in conflict.entity_ids]
+        claims = [tables.get(Claim, claim_id) for claim_id in conflict.claim_ids]
+        if conflict.kind == "cycle":
+            summary, reason = (
+                f"{named[0]} and {named[1]} depend on each other",
+                "sources state both directions",
+            )
+        else:
+            kind = declared(vocabulary)[claims[0].kind]
+            values = list(sides(kind, claims, vocabulary))
+            listed = " or ".join(values[:_MOST_VALUES_NAMED]) + " or ..." * (len(values) > _MOST_VALUES_NAMED)
+            matter = "" if conflict.about == kind.name else f" of {conflict.about}"
+            summary = {
+                "default": f"{named[0]}: is the default of {conflict.about} {listed}?",
+                "prose": f"{' and '.join(named[:2])}: {listed} in “{conflict.about}”?",
+                "declared": f"{named[0]}: is the {kind.title_in('en').lower()}{matter} {listed}?",
+            }[conflict.kind]
+            reason = "sources disagree"
+        yield ReviewItem(
+            item_id=conflict.conflict_id,
+            kind="conflict",
+            summary=summary,
+            reason=reason,
+            # A wrong default misleads a reader now; two pages for one thing only slow one down.
+            score=0.95 if conflict.kind == "default" else 0.9,
+            subjects=tuple(named),
+            entity_ids=conflict.entity_ids,
+            claim_ids=conflict.claim_ids,
+            doc_ids=tuple(dict.fromkeys(claim.doc_id for claim in claims)),
+        )
+
+
+def _doubtful_relations(tables: Tables) -> Iterator[ReviewItem]:
+    for doubt in tables.rows(DoubtfulRelation):
+        document = tables.get(Document, doubt.doc_id)
+        subject = doubt.subject or document.subject
+        claim = {
+            "subject": subject,
+            "kind": "relation",
+            "value": doubt.value,
+            "qualifiers": {"predicate": doubt.predicate},
+            "source": document.source,
+            "path": document.path,
+            "quote": doubt.quote,
+        }
+        yield ReviewItem(
+            item_id=make_id("q", "relation", key(subject), doubt.predicate, key(doubt.value)),
+            kind="relation",
+            summary=f"Does the source say: {subject} {doubt.predicate} {doubt.value}?",
+            reason="a model read this in the quote, but no listed phrase says it",
+            score=0.4,
+            subjects=(subject, doubt.value),
+            entity_ids=tuple(row.entity_id for name in (subject, doubt.value) for row in find(tables, name)[:1]),
+            doc_ids=(doubt.doc_id,),
+            data={"claim": claim},
+        )

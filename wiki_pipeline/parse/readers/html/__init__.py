@@ -1,0 +1,1 @@
+"""Web pages and EPUB in, Markdown out."""

@@ -1,0 +1,1 @@
+"""Questions with known answers in; out come the wiki's scores on them."""

@@ -1,0 +1,1 @@
+"""Kept versions in; out come their list, and what differs between two."""

@@ -1,0 +1,1 @@
+"""A page's inputs in; out come its parts, as cited Markdown."""

@@ -1,0 +1,70 @@
+"""An entity's edges, as a list with their evidence and as a Mermaid graph."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from wiki_pipeline import markup
+from wiki_pipeline.link.relations import OWNED_BY
+from wiki_pipeline.render.inputs.neighbours import SEE_ALSO, Edge
+from wiki_pipeline.render.inputs.standing import standing
+from wiki_pipeline.render.model import RelationGroup
+from wiki_pipeline.render.writing.draft import Draft
+from wiki_pipeline.render.writing.escaping import literal, mermaid_label
+from wiki_pipeline.store.tables.corpus import Claim
+
+#: More arrows than this make a picture that nobody can read. The list below it has the rest.
+_MOST_ARROWS = 16
+
+
+def relation_groups(draft: Draft, is_shown: Callable[[Claim], bool]) -> list[RelationGroup]:
+    """`is_shown` says whether the page already has a claim's sentence."""
+    groups = []
+    for (predicate, outgoing), edges in groupby(draft.inputs.edges, lambda e: (e.predicate, e.outgoing)):
+        items = [_item(draft, edge, is_shown) for edge in edges]
+        if more := draft.inputs.more_edges.get((predicate, outgoing)):
+            items.append(draft.labels("more", count=more))
+        if predicate == SEE_ALSO:
+            items = [" · ".join(items)]
+        groups.append(RelationGroup(literal(draft.labels.predicate(predicate, outgoing)), items))
+    around = draft.inputs.surroundings
+    for label, pages in (("longer_names", around.longer_names), ("named_with", around.companions)):
+        if pages:
+            groups.append(RelationGroup(draft.labels(label), [" · ".join(draft.link(one.title, one) for one in pages)]))
+    return groups
+
+
+def mermaid(draft: Draft) -> str:
+    """Typed relations, stated ones first. Plain links are drawn only when there are several and nothing else."""
+    edges = [edge for edge in draft.inputs.edges if edge.predicate != SEE_ALSO]
+    if not edges and len(draft.inputs.edges) > 1:
+        edges = draft.inputs.edges
+    edges = [edge for edge in edges if not edge.is_retired] or edges
+    edges = sorted(edges, key=lambda edge: edge.through is not None)[:_MOST_ARROWS]
+    lines = ["graph LR", f"    n0([{mermaid_label(draft.inputs.page.title)}])"]
+    nodes: dict[object, str] = {}
+    for edge in edges:
+        other = edge.page or edge.name
+        if other not in nodes:
+            nodes[other] = f"n{len(nodes) + 1}"
+            lines.append(f"    {nodes[other]}[{mermaid_label(edge.name)}]")
+        label, arrow = draft.labels.predicate(edge.predicate, True).lower(), "-->"
+        if edge.through is not None:
+            label, arrow = f"{label}, {draft.labels('by_hand' if edge.by_hand else 'inferred')}", "-.->"
+        start, end = ("n0", nodes[other]) if edge.outgoing else (nodes[other], "n0")
+        lines.append(f"    {start} {arrow}|{mermaid_label(label)}| {end}")
+    return "\n".join(lines) if edges else ""
+
+
+def _item(draft: Draft, edge: Edge, is_shown: Callable[[Claim], bool]) -> str:
+    labels, name = draft.labels, draft.link(edge.name, edge.page)
+    if edge.by_hand:
+        return f"{name} *({labels('by_hand')})*"
+    if edge.through is not None:
+        names = labels("separator").join(map(literal, edge.through))
+        return f"{name} *({labels('inferred_through', names=names) if names else labels('inferred')})*"
+    if edge.is_retired:
+        name += f" *({standing(draft.document(edge.claims[0]), labels)})*"
+    unseen = edge.claims and not any(map(is_shown, edge.claims))
+    if unseen and edge.predicate != OWNED_BY and draft.document(edge.claims[0]).kind == "prose":
+        name += f"{labels('colon')}“{literal(markup.plain(edge.claims[0].quote))}”"
+    return name + draft.cite(*edge.claims)

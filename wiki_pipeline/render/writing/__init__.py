@@ -1,0 +1,1 @@
+"""Words in; out comes Markdown that is escaped, linked and cited."""

@@ -1,0 +1,120 @@
+"""A page being written. It numbers the citations, and keeps track of where the links lead."""
+
+import re
+from collections.abc import Callable, Mapping
+from urllib.parse import unquote, urljoin
+
+from wiki_pipeline.link.graph.links import on_site
+from wiki_pipeline.markup import Link
+from wiki_pipeline.markup.tree import parse
+from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef, address_of, source_path
+from wiki_pipeline.render.inputs.page_inputs import PageInputs
+from wiki_pipeline.render.writing import inline
+from wiki_pipeline.render.writing.citations import Citations
+from wiki_pipeline.render.writing.escaping import code, literal
+from wiki_pipeline.render.writing.filenames import Anchors, anchor, href, link_target
+from wiki_pipeline.render.writing.labels import Labels
+from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.vocabulary.kinds import declared
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
+
+
+class Draft:
+    def __init__(self, tables: Tables, inputs: PageInputs, vocabulary: Vocabulary, exact_marks: bool = False) -> None:
+        self.tables = tables
+        self.inputs = inputs
+        self.labels = Labels(vocabulary, inputs.page.language)
+        self.vocabulary = vocabulary
+        self.kinds = declared(vocabulary)
+        self.claims = [claim for source in inputs.sources for claim in source.claims]
+        self.citations = Citations(tables, self.labels, exact_marks)
+        self.links: set[str] = set()
+        self.images: set[str] = set()
+        self.references: set[str] = set()
+        #: Where each heading of a source stands on this page, by document and the source's own fragment.
+        self.anchors: dict[tuple[str, str], str] = {}
+        #: Headings that the title stands for, where they spell it otherwise.
+        self.title_spellings: list[str] = []
+        self.headings = Anchors()
+        self._catalogue = tables.memo(Catalogue)
+
+    def document(self, claim: Claim) -> Document:
+        return self._catalogue.documents[claim.doc_id]
+
+    def is_native(self, claim: Claim) -> bool:
+        """Whether its document is in the page's language."""
+        return self.document(claim).language == self.inputs.page.language
+
+    def cite(self, *claims: Claim) -> str:
+        return self.citations.claims(claims)
+
+    def link(self, name: str, page: PageRef | None) -> str:
+        """The name as a link to the page, or as text if there is none."""
+        return f"[{literal(name)}]({self.href(page.path)})" if page else literal(name)
+
+    def href(self, path: str) -> str:
+        self.links.add(path)
+        return href(self.inputs.page.path, path)
+
+    def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
+        """Inline Markdown of this document, made fit for the page."""
+        references = self.tables.memo(_link_definitions, document.doc_id) if "]" in text else {}
+        return inline.rewrite(text, references, lambda label, link: self.source_link(label, link, document), write_text)
+
+    def source_link(self, label: str, link: Link, document: Document) -> str:
+        target = link.target
+        if not link.image and (path := on_site(self.tables, target)) and (inside := self._page_at(path, document)):
+            return f"[{label}]({inside})"
+        if _SAFE_SCHEME.match(target):
+            url = link_target(f"https:{target}" if target.startswith("//") else target)
+            if link.text == target and not link.image:
+                return f"<{url}>"
+            return f"{'!' * link.image}[{label}]({url})"
+        if link.image:
+            return self._image(label, target, document)
+        if _SCHEME.match(target):
+            return f"{label} ({code(target)})"
+        if destination := self._destination(target, document):
+            return f"[{label}]({destination})"
+        if target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
+            return label  # it leads to this page
+        return f"{label} ({code(source_path(document, target))})"
+
+    def _destination(self, target: str, document: Document) -> str | None:
+        if page := self._page_at(target, document):
+            return page
+        if not document.url or target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
+            return None
+        return link_target(urljoin(document.url, target))
+
+    def _page_at(self, target: str, document: Document) -> str | None:
+        path, _, fragment = target.partition("#")
+        address = address_of(document, target)
+        self.references.add(address)
+        page, _, there = (self._catalogue.resolve(address) or "").partition("#")
+        fragment = anchor(unquote(fragment))
+        is_here = page == self.inputs.page.path
+        if (is_here or not path) and (here := self.anchors.get((document.doc_id, fragment))):
+            return f"#{here}"
+        return self.href(page) + (f"#{there}" if there else "") if page and not is_here else None
+
+    def _image(self, label: str, target: str, document: Document) -> str:
+        """The wiki's copy, or else where the source keeps it."""
+        if copy := self.inputs.images(document).get(source_path(document, target)):
+            self.images.add(copy)
+            return f"![{label}]({href(self.inputs.page.path, copy)})"
+        caption = self.labels("image") + (self.labels("colon") + label if label else "")
+        if _SCHEME.match(target):
+            return f"*{caption}*"
+        if document.url:
+            return f"[{caption}]({link_target(urljoin(document.url, target))})"
+        return f"*{caption}* ({code(source_path(document, target))})"
+
+
+def _link_definitions(tables: Tables, doc_id: str) -> Mapping[str, str]:
+    text = tables.memo(Catalogue).documents[doc_id].text
+    return parse(text).references if re.search(r"^ *\[[^\]\n]+\]:", text, re.MULTILINE) else {}

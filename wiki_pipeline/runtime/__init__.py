@@ -1,0 +1,1 @@
+"""What a running process needs: late imports, its share of the machine, and reports of progress."""
