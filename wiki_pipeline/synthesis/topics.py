@@ -72,7 +72,7 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
             # Only claims under one name: that two names mean one thing may itself be a secret.
             ((name, _),) = Counter(claim.subject for claim in own).most_common(1)
             own = [claim for claim in own if names.key(claim.subject) == names.key(name)]
-            if len(facts := _first(_beyond_a_definition(name, own, quota, lexicon))) > 1:
+            if len(facts := _first(_facts(name, own, quota, lexicon))) > 1:
                 yield Topic(entity.entity_id, language, name, facts)
 
     for community in tables.rows(Community):
@@ -98,19 +98,20 @@ def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
     return [c for kind, most in quota.items() for c in [c for c in whole if c.kind == kind][:most]]
 
 
-def _beyond_a_definition(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
-    """The page shows its definition just above the summary."""
-    defining = {text for claim in claims if claim.kind == Kind.DEFINITION for text in _sentences(claim)[:1]}
+def _facts(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
     ranked = sorted(claims, key=part_in)
     for kind, most in quota.items():
         said = ((text, claim) for claim in ranked if claim.kind == kind for text in _telling(name, claim, lexicon))
-        yield from islice((fact for fact in said if fact[0] not in defining), most)
+        yield from islice(said, most)
 
 
 def _telling(name: str, claim: Claim, lexicon: Lexicon) -> Iterator[str]:
     """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
     is_on_topic, naming = claim.kind == Kind.DEFINITION, re.compile(any_of([name]))
-    for text in _sentences(claim):
+    texts = _sentences(claim)
+    if is_on_topic and texts:
+        yield texts.pop(0)
+    for text in texts:
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
         is_on_topic = is_subject or (is_on_topic and lexicon.opens("synthesis.check.pronouns", text))

@@ -9,6 +9,7 @@ import pytest
 
 from wiki_pipeline import WikiError
 from wiki_pipeline.link.review import decisions
+from wiki_pipeline.render.inputs.catalogue import Catalogue
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline_tests import corpora
@@ -91,10 +92,10 @@ class History:
 def as_read(project, principals):
     """The pages and search results that someone gets."""
     wiki = project.wiki(principals=principals)
-    entities = wiki.view().tables.rows(Entity)
+    pages = wiki.view().tables.memo(Catalogue).pages
     hits = wiki.search("ledger receipts staff service", k=100).results
     return {
-        "pages": sorted(wiki.page(entity.entity_id).markdown for entity in entities),
+        "pages": sorted(wiki.page(entity_id).markdown for entity_id in pages),
         "hits": sorted((hit.path, hit.char_start, hit.text, round(hit.nearness or 0, 2)) for hit in hits),
     }
 

@@ -260,6 +260,13 @@ def test_a_page_with_no_definition_opens_with_what_the_thing_is_for(build_wiki):
     assert not any(words in page for words in ("If it stops", "The file is", "Both are", "It sits", "old file"))
 
 
+def test_an_incidents_line_is_shown_only_while_a_page_has_few_sources(build_wiki):
+    incident = {"a.md": "# Incident on 2024-03-01\n\nThe team restarted all hosts of Quillon at noon.\n"}
+    steps = [f"Copy the {things} of each shop to Quillon" for things in ("maps", "keys", "bills")]
+    assert "at noon" in build_wiki(incident | documents(*steps[:2])).wiki().page("Quillon").markdown
+    assert "at noon" not in build_wiki(incident | documents(*steps)).wiki().page("Quillon").markdown
+
+
 def test_a_page_leads_to_the_concepts_that_bear_its_name(build_wiki):
     texts = [
         f"{things} come from Zephyr. Send {things.lower()} by Zephyr Mail." for things in ("Maps", "Keys", "Bills")

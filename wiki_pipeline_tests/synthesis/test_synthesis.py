@@ -8,7 +8,7 @@ from wiki_pipeline_tests.wikis import Project
 FILES = {
     "till.md": "# Till\n\nTill is a service that takes payments. Till calls Ledger.\n",
     "ledger.md": "# Ledger\n\nLedger is a service that keeps 7 years of payments. Ledger reads from Vault.\n",
-    "vault.md": "# Vault\n\nVault is a store for secrets.\n",
+    "vault.md": "# Vault\n\nVault is a store for secrets. Vault keeps three copies of each.\n",
     "secret.md": "---\nvisibility: confidential\n---\n# Ledger\n\nIt hides a surplus.\n",
 }
 
@@ -40,7 +40,7 @@ def test_pages_and_communities_get_checked_summaries_that_ordinary_readers_see(t
     assert "Zanzibar" not in page and "70" not in page
     assert project.column("SELECT count(*) FROM summaries JOIN communities ON target_id = community_id") == [1]
     assert not [r for r in server.requests if r.schema_name == "Summaries" and "surplus" in r.user]
-    assert project.build({"vault.md": "# Vault\n\nVault is a safe for secrets.\n"}).model.calls == 1
+    assert project.build({"vault.md": FILES["vault.md"].replace("store", "safe")}).model.calls == 1
 
 
 def test_a_proposed_edge_is_marked_as_inferred_and_goes_with_its_premise(tmp_path, server):

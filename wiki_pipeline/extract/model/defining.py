@@ -30,7 +30,7 @@ class Defining:
         noun = rf"(?:\s*{kinds})?"  # "the Ledger service is"
         # What follows says which kind: "a tool", "a set of" or "the board that", but not "a possibility" or "the tool".
         leading = rf"(?!\s*{opinion})\s*(?:(?!{any_of(words['leading_away'])})[^\s,;:]+ ){{0,6}}?"
-        clause = rf"(?:(?:of|in|with|within) (?:\S+ ){{0,5}}?)?(?:{any_of(shared['clauses'])}|{_PARTICIPLE})"
+        clause = rf"(?:(?:of|in|with|within) (?:\S+ ){{1,5}}?)?(?:{any_of(shared['clauses'])}|{_PARTICIPLE})"
         kind = rf"(?:{leading}{clause}|(?<![Tt]he){leading}(?:{kinds}|{any_of(shared['classes'])}|of\b))"
         verbs = {*shared["verbs"], *words["defining"]}
         plain = {verb for verb in verbs if verb.split()[-1] in (*shared["articles"], "our")}

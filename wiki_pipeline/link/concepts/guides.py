@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from wiki_pipeline.link.concepts import grammar, statements
+from wiki_pipeline.link.concepts.candidates import DOCUMENTS
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot
@@ -23,13 +23,15 @@ _LONGEST_HEADING = 80
 
 class _Line(NamedTuple):
     spot: Spot
+    #: Whether it tells of one day, or has a pronoun that only its document explains.
+    is_last_resort: bool
     #: Whether it leans on what stands around it.
     dangles: bool
     part: Part
 
 
-def _merit(line: _Line) -> tuple[bool, Part]:
-    return line.dangles, line.part
+def _merit(line: _Line) -> tuple[bool, bool, Part]:
+    return line.is_last_resort, line.dangles, line.part
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
@@ -52,9 +54,7 @@ def find(corpus: Corpus) -> Iterator[Claim]:
         chosen = [spot for spot in spots if spot.sentence in titles and spot.sentence.doc_id not in corpus.occasions]
         chosen += [spot for spot in spots if spot not in chosen][: max(0, _MOST_WITH_HEADINGS - len(chosen))]
         others = sorted((by_document[one] for one in by_document if one not in headed[page]), key=len, reverse=True)
-        room = max(0, _MOST_WITH_LINES - len(chosen))
-        lines = islice(filter(None, (_best_line(spots, corpus) for spots in others)), room * _LINES_CONSIDERED)
-        for spot in (*chosen[:_MOST_TITLES], *(line.spot for line in sorted(lines, key=_merit)[:room])):
+        for spot in (*chosen[:_MOST_TITLES], *_lines(others, len(chosen), corpus)):
             place = "document" if spot.sentence in titles else "section" if spot.sentence.place == "heading" else "line"
             yield from corpus.claim(Kind.GUIDE, spot.written, corpus.quote(spot.sentence), spot.sentence, {"of": place})
 
@@ -63,20 +63,32 @@ def _page(spot: Spot, corpus: Corpus) -> tuple[str, str]:
     return corpus.terms.concept(spot.key), corpus.documents[spot.sentence.doc_id].language
 
 
-def _best_line(spots: list[Spot], corpus: Corpus) -> _Line | None:
-    """Of a document with no statement. Under its document's title, a line shows where the thing is needed."""
-    doc_id, lexicon = spots[0].sentence.doc_id, corpus.lexicon
-    if doc_id in corpus.occasions or corpus.documents[doc_id].is_retired or any(map(corpus.is_at_home, spots)):
+def _lines(documents: list[list[Spot]], guides: int, corpus: Corpus) -> Iterator[Spot]:
+    """One from each of some documents that give no statement. Under its title, it shows where the thing is needed."""
+    if (room := _MOST_WITH_LINES - guides) <= 0:
+        return
+    sources, lines = guides, []
+    for spots in documents:
+        if corpus.documents[spots[0].sentence.doc_id].is_retired:
+            continue
+        if any(corpus.is_at_home(spot) or statements.part_if_said(spot, corpus) is not None for spot in spots):
+            sources += 1
+        elif line := min(filter(None, (_line(spot, corpus) for spot in spots)), key=_merit, default=None):
+            lines.append(line)
+            if sum(not line.is_last_resort for line in lines) == room * _LINES_CONSIDERED:
+                break
+    for shown, line in enumerate(sorted(lines, key=_merit)[:room], sources):
+        if shown < DOCUMENTS or not line.is_last_resort:
+            yield line.spot
+
+
+def _line(spot: Spot, corpus: Corpus) -> _Line | None:
+    sentence, lexicon = spot.sentence, corpus.lexicon
+    if not grammar.is_a_line(sentence, lexicon) or (part := grammar.part_of(spot, lexicon)) is Part.ASIDE:
         return None
-    if any(statements.part_if_said(spot, corpus) is not None for spot in spots):
-        return None
-    lines = [
-        _Line(spot, grammar.dangles(spot.sentence.words, lexicon), part)
-        for spot in spots
-        if grammar.is_a_line(spot.sentence, lexicon) and (part := grammar.part_of(spot, lexicon)) is not Part.ASIDE
-        if not lexicon.regex("@{concepts.statements.pronouns}").search(spot.sentence.words, 0, spot.start)
-    ]
-    return min(lines, key=_merit, default=None)
+    has_a_pronoun = lexicon.regex("@{concepts.statements.pronouns}").search(sentence.words, 0, spot.start)
+    is_last_resort = bool(has_a_pronoun) or sentence.doc_id in corpus.occasions
+    return _Line(spot, is_last_resort, grammar.dangles(sentence.words, lexicon), part)
 
 
 def _is_a_topic(heading: Sentence, corpus: Corpus) -> bool:

@@ -51,7 +51,8 @@ class Prose:
         if not candidates:
             return ""
         self._lead = list(best_first(self._draft.tables, candidates, reader)[0].claims)
-        if self._opens_page(self._lead[0]):
+        summarised = (claim for line in self._draft.inputs.summary for claim in line.claims)
+        if self._opens_page(self._lead[0]) or any(claim.gathered and claim in self._lead for claim in summarised):
             return ""
         return quoted(self._draft, self._lead[0], self._draft.cite(*self._lead))
 
