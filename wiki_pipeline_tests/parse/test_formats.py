@@ -398,3 +398,22 @@ def test_the_branches_of_a_template_do_not_run_together(source):
 def test_rtf_reads_a_symbol_font_as_it_looks(micro):
     fonts = r"{\fonttbl{\f0 Times;}{\f3\fcharset2 Symbol;}}"
     assert read(rf"{{\rtf1{fonts}\f0 Wait 5 {micro}s more.\par}}", ".rtf").text == "Wait 5 μs more.\n"
+
+
+def test_a_hidden_opendocument_slide_is_left_out():
+    draw = 'xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"'
+    slide = f'<draw:page {draw} draw:style-name="{{}}"><draw:frame><draw:text-box><text:p>{{}}</text:p>'
+    slide += "</draw:text-box></draw:frame></draw:page>"
+    style = '<style:style style:name="off"><style:drawing-page-properties visibility="hidden"/></style:style>'
+    file = opendocument("presentation", slide.format("off", "Pay 45") + slide.format("on", "Pay 60"), style)
+    document = parse.read(file, ".odp", Limits())
+    assert (document.text, document.notices) == ("Pay 60\n", ("the hidden slide 1 was not read",))
+
+
+def test_an_opendocument_form_keeps_its_ticks():
+    box = (
+        '<f:fieldmark xmlns:f="urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0" f:type="FORMCHECKBOX">'
+    )
+    ticked = f'{box}<f:param f:name="Checkbox_Checked" f:value="true"/></f:fieldmark>'
+    file = opendocument("text", f"<text:p>{ticked} Yes {box}</f:fieldmark> No</text:p>")
+    assert parse.read(file, ".odt", Limits()).text == "☒ Yes ☐ No\n"

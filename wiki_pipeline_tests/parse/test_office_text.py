@@ -11,6 +11,8 @@ import pptx
 import pytest
 import xlsxwriter
 from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from lxml import etree
@@ -18,12 +20,14 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from PIL import Image
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from wiki_pipeline import markup, parse
 from wiki_pipeline.parse.readers.spreadsheets.cell_formats import shown
 from wiki_pipeline.settings.limits import Limits
 
-W = nsdecls("w", "m")
+W = nsdecls("w", "m", "r", "c", "a", "dgm")
 SUFFIXES = {"Document": ".docx", "Presentation": ".pptx", "Workbook": ".xlsx"}
 
 
@@ -64,6 +68,14 @@ def math(text):
     return f"<m:r><m:t>{text}</m:t></m:r>"
 
 
+def field(data="", instruction="", words=""):
+    marks = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+        for kind, inner in (("begin", f"<w:ffData>{data}</w:ffData>"), ("end", ""))
+    )
+    return f"<w:r><w:instrText>{instruction}</w:instrText></w:r>{run(words)}".join(marks)
+
+
 UP, DOWN = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
 FRACTION = f"<m:f><m:num>{math('a+1')}</m:num><m:den>{math('60')}</m:den></m:f>"
 
@@ -73,6 +85,24 @@ FRACTION = f"<m:f><m:num>{math('a+1')}</m:num><m:den>{math('60')}</m:den></m:f>"
     [
         (("10", run("6", UP), " on the 1", run("st", UP)), "10⁶ on the 1st"),
         (("H", run("2", DOWN), "O at 2", run("k", UP)), "H₂O at 2^k"),
+        (("2", run("k", UP), run("+1", UP)), "2^(k+1)"),
+        (("12", '<w:r><w:br w:type="page"/></w:r>', "34"), "12 34"),
+        ((field("<w:checkBox><w:checked/></w:checkBox>"), " Yes ", field("<w:checkBox/>"), " No"), "☒ Yes ☐ No"),
+        (
+            (
+                "Risk ",
+                field(
+                    '<w:ddList><w:result w:val="1"/><w:listEntry w:val="low"/><w:listEntry w:val="high"/></w:ddList>'
+                ),
+            ),
+            "Risk high",
+        ),
+        ((field("", 'HYPERLINK "https://example.org/form"', "form"),), "form (https://example.org/form)"),
+        (
+            ("By", f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('Click')}</w:sdtContent></w:sdt>"),
+            "By",
+        ),
+        ((f"<w:r><w:ruby><w:rt>{run('かん')}</w:rt><w:rubyBase>{run('漢')}</w:rubyBase></w:ruby></w:r>", "字"), "漢字"),
         (("Pay ", run("45", "<w:dstrike/>"), run("60", '<w:strike w:val="0"/>')), "Pay 60"),
         (("Pay ", run("45", '<w:rStyle w:val="Old"/>'), "60"), "Pay 60"),
         (("So ", f"<m:oMath>{math('r=')}{FRACTION}</m:oMath>", " holds"), "So r=(a+1)/60 holds"),
@@ -123,6 +153,61 @@ def test_legal_and_chinese_numbering(levels, expected):
     assert numbered(levels, clause(0, "Fees"), clause(1, "Due")) == expected
 
 
+def test_a_deleted_clause_gives_up_its_number():
+    deleted = clause(0, f"<w:del>{run('Old')}</w:del>").replace("</w:pPr>", "<w:rPr><w:del/></w:rPr></w:pPr>")
+    assert numbered([("decimal", "%1.", "")], clause(0, "Fees"), deleted, clause(0, "End")) == "1. Fees\n2. End\n"
+
+
+def test_clauses_after_a_struck_one_are_shown_with_their_own_numbers():
+    clauses = [clause(0, words) for words in ("Fees", run("Old", "<w:strike/>"), "Term", "End")]
+    assert numbered([("decimal", "%1.", "")], *clauses) == "1. Fees\n3) Term\n4) End\n"
+
+
+def with_part(block, name, content):
+    document = word(paragraph("Before"), block, paragraph("After"))
+    document.part.rels.add_relationship("part", Part(PackURI(f"/word/{name}"), "text/xml", content.encode()), "own")
+    return document
+
+
+def points(name, pattern, value):
+    return f"<c:{name}><c:formatCode>{pattern}</c:formatCode><c:pt idx='0'><c:v>{value}</c:v></c:pt></c:{name}>"
+
+
+SERIES = f"<c:ser><c:tx><c:v>Uptake</c:v></c:tx>{points('cat', 'mmm-yy', 45292)}{points('val', '0%', 0.25)}</c:ser>"
+
+
+@pytest.mark.parametrize(
+    ("block", "name", "content", "expected"),
+    [
+        ('<w:altChunk r:id="own"/>', "chunk.html", "<p>Pay <s>45</s>60</p>", "Pay 60"),
+        (
+            paragraph('<w:r><w:drawing><dgm:relIds r:dm="own"/></w:drawing></w:r>'),
+            "data.xml",
+            f"<dgm:dataModel {W}><a:p><a:r><a:t>Plan</a:t></a:r></a:p></dgm:dataModel>",
+            "Plan",
+        ),
+        (
+            paragraph('<w:r><w:drawing><c:chart r:id="own"/></w:drawing></w:r>'),
+            "chart.xml",
+            f"<c:chart {W}><c:plotArea><c:bar3DChart>{SERIES}</c:bar3DChart></c:plotArea></c:chart>",
+            "|  | Uptake |\n| --- | --- |\n| 2024-01 | 25% |",
+        ),
+    ],
+)
+def test_what_word_keeps_in_another_part_is_read_in_its_place(block, name, content, expected):
+    assert text_of(with_part(block, name, content)) == f"Before\n\n{expected}\n\nAfter\n"
+
+
+def test_a_picture_in_a_word_table_is_kept_and_an_embedded_object_is_reported():
+    old = '<w:r><w:object><OLEObject ProgID="Equation.3"/></w:object></w:r>'
+    document, picture = word(table(["k", "v"], ["x", "y"]), paragraph(old)), io.BytesIO()
+    Image.new("RGB", (9, 9)).save(picture, "PNG")
+    document.tables[0].cell(1, 1).paragraphs[0].add_run().add_picture(picture)
+    read = parse.read(saved(document), ".docx", Limits())
+    assert list(read.pictures.values()) == [picture.getvalue()]
+    assert read.notices == ("an embedded object (Equation.3) was not read",)
+
+
 def test_a_table_keeps_its_rows_wherever_it_stands():
     inner, expected = table(["Size", "Days"], ["Small", "2"]), "| Size | Days |\n| --- | --- |\n| Small | 2 |\n"
     assert text_of(word(table(["Intro", boxed(inner)]))) == f"Intro\n\n{expected}"
@@ -147,6 +232,18 @@ def test_a_slide_says_what_its_look_does():
     equation = f'<m xmlns="http://schemas.microsoft.com/office/drawing/2010/main" {W}><m:oMath>{FRACTION}</m:oMath></m>'
     line._p.append(etree.fromstring(equation))
     assert text_of(slides) == "10⁻³ of (a+1)/60\n"
+
+
+def test_a_hidden_slide_is_left_out_and_a_chart_reads_as_it_is_shown():
+    slides, _ = deck(("Old price", {}))
+    slides.slides[0].element.set("show", "0")
+    data = CategoryChartData(number_format="0%")
+    data.categories = [datetime(2024, 2, 1).date()]
+    data.add_series("Uptake", [0.25])
+    slides.slides.add_slide(slides.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, data)
+    document = parse.read(saved(slides), ".pptx", Limits())
+    assert document.text == "|  | Uptake |\n| --- | --- |\n| 2024-02-01 | 25% |\n"
+    assert document.notices == ("the hidden slide 1 was not read",)
 
 
 def book(*rows):
@@ -187,6 +284,8 @@ def test_strict_open_xml_is_read(make):
         (1.5, "# ?/?", "1 1/2"),
         (0.1 + 0.2, "General", "0.3"),
         (7, 'General" kg"', "7 kg"),
+        ("ten", '@" kg"', "ten kg"),
+        (timedelta(seconds=75), "[ss]", "0:01:15"),
         (datetime(2024, 3, 1), "mmm-yy", "2024-03"),
         (datetime(2024, 3, 1), "mm-dd-yy", "2024-03-01"),
         (timedelta(hours=36), "[h]:mm", "36:00"),

@@ -25,10 +25,33 @@ def read(text, suffix):
         ),
         ("<p>Is <math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>.</p>", "Is 1/(10⁶)."),
         ('<ol type="a" start="2"><li>Post</li><li>Mail</li></ol>', "- b. Post\n- c. Mail"),
+        ("<ol reversed><li>Post</li><li>Mail</li></ol>", "2. Post\n1) Mail"),
+        ('<p>Pay <b class="line-through">45</b>120<a href="#n" epub:type="noteref">1</a></p>', "Pay 120¹"),
+        (
+            "<ul><li><label><input type=checkbox checked>Paid</label><li><input type=checkbox>Sent</ul>",
+            "- ☒ Paid\n- ☐ Sent",
+        ),
+        ('<ul class="inline-task-list"><li class="checked"><b>Paid</b><li>Sent</ul>', "- ☒ Paid\n- ☐ Sent"),
+        (
+            "<form><label>Name</label><input value=Ada><select><option>Free<option selected>Pro</select>"
+            "<input type=password value=x></form>",
+            "Name Ada Pro",
+        ),
+        (
+            "<p>Is <math><msup><mi>e</mi><mi>n</mi></msup><mi>x</mi><mtext>if</mtext><mi>y</mi></math></p>",
+            "Is e^n x if y",
+        ),
+        ('<p>Is <script type="math/tex">E=mc^2</script> <ruby>漢<rt>かん</rt></ruby></p>', "Is E=mc^2 漢"),
     ],
 )
 def test_a_page_says_what_its_look_does(source, expected):
     assert read(source, ".html").text == f"{expected}\n"
+
+
+def test_asciidoc_keeps_its_numbers_past_a_lettered_list_and_a_footnote_apart_from_its_word():
+    source = ". Fees of 120footnote:[[.line-through]#gross# net]\n[loweralpha]\n.. by post\n. End\n"
+    assert markup.plain(read(source, ".adoc").text).split()[:5] == ["Fees", "of", "120", "(", "net)"]
+    assert read(source, ".adoc").text.endswith("\n2. End\n")
 
 
 def test_rst_keeps_its_superscripts():

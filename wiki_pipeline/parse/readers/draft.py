@@ -14,6 +14,7 @@ from wiki_pipeline.text.scripts import HAN
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►✓\uf0a7\uf0b7\uf0d8\uf0fc]\s*|[-*–]\s+")
 _NUMBER = re.compile(rf"[(（]?(\d{{1,3}})(?:[.)]\s+|[、）．]\s*|\.(?=[{HAN}]))")
+_MARKER = re.compile(r"(\d{1,9})([.)]) ")
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code\b|cmtt|sftt|nimbusmon", re.I)
 
 
@@ -22,8 +23,8 @@ class Draft:
         self._parts: list[str] = []
         self._length = 0
         self._page_starts: list[int] = []
-        #: For each open level of a list: its depth in the file, its marker's width and its last number.
-        self._levels: list[tuple[int, int, int]] = []
+        #: For each open level of a list: its depth in the file, and its last marker.
+        self._levels: list[tuple[int, str]] = []
         self._ocr_spans: list[tuple[int, int, float]] = []
         self.pictures: dict[str, bytes] = {}
         self.seen_pictures: set[object] = set()
@@ -56,23 +57,24 @@ class Draft:
         """Code that follows a numbered step belongs to it."""
         if not code.strip():
             return
-        if self._levels and self._levels[-1][2]:
-            indent = " " * sum(width for _, width, _ in self._levels)
+        if self._levels and self._levels[-1][1] != "- ":
+            indent = " " * sum(len(marker) for _, marker in self._levels)
             self._append(markup.prefixed(markup.fence(code, language), indent, indent), "\n\n")
         else:
             self.block(markup.fence(code, language))
 
     def item(self, markdown: str, depth: int = 0) -> None:
         """An item, ordered if its text starts with a number. Labels that Markdown lacks, like "4.2", stay text."""
-        markdown, is_open, count = markdown.strip(), bool(self._levels), 0
+        markdown, is_open, last = markdown.strip(), bool(self._levels), ""
         while self._levels and self._levels[-1][0] >= depth:
-            count = self._levels.pop()[2]
+            last = self._levels.pop()[1]
         label = _NUMBER.match(markdown) or _BULLET.match(markdown)
         number = int(label[1]) if label and label.re is _NUMBER else 0
-        marker, indent = f"{number}. " if number else "- ", " " * sum(width for _, width, _ in self._levels)
+        marker = numbered_after(last, f"{number}. ") if number else "- "
+        indent = " " * sum(len(above) for _, above in self._levels)
         text = markup.as_paragraph(markdown[label.end() if label else 0 :])
-        self._levels.append((depth, len(marker), number))
-        is_tight = is_open and (number <= 1 or count) and not self._parts[-1].endswith("```")
+        self._levels.append((depth, marker))
+        is_tight = is_open and (number <= 1 or last[:1].isdigit()) and not self._parts[-1].endswith("```")
         self._append(markup.prefixed(text, indent + marker, indent + " " * len(marker)), "\n" if is_tight else "\n\n")
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
@@ -97,12 +99,21 @@ class Draft:
         return "".join(self._parts) + "\n" if self._parts else ""
 
     def document(self, **fields: Any) -> ParsedDocument:
-        fields |= {"pictures": self.pictures, "notices": (*fields.get("notices", ()), *self.notices)}
+        fields |= {"pictures": self.pictures, "notices": (*fields.get("notices", ()), *dict.fromkeys(self.notices))}
         return from_markdown(self.markdown(), page_starts=self._page_starts, ocr_spans=self._ocr_spans, **fields)
 
     def _append(self, markdown: str, gap: str) -> None:
         self._parts.append(gap + markdown if self._parts else markdown)
         self._length += len(self._parts[-1])
+
+
+def numbered_after(last: str, item: str) -> str:
+    """Markdown counts on from a list's first number. Where numbers jump, the other sign starts a new list."""
+    before, own = _MARKER.match(last), _MARKER.match(item)
+    if not before or not own:
+        return item
+    sign = before[2] if int(own[1]) == int(before[1]) + 1 else ".)"[before[2] == "."]
+    return own[1] + sign + item[own.end(2) :]
 
 
 def list_marker(text: str) -> bool:
@@ -118,6 +129,11 @@ def link(markdown: str, address: str) -> str:
         return markdown
     label = markdown if markdown.count("[") == markdown.count("]") else re.sub(r"(?<!\\)[][]", r"\\\g<0>", markdown)
     return f"[{label}]({re.sub(r'[ ()<>|]', lambda match: quote(match[0]), address)})"
+
+
+def is_address(label: str, address: str) -> bool:
+    """Whether a link's words already say where it leads."""
+    return re.sub(r"^(?:https?://|mailto:)", "", address).strip("/") in label
 
 
 def image(description: str, address: str) -> str:

@@ -1,11 +1,13 @@
 """Equations on one line, such as A=1-d/(h+1): Office's OMML, and the MathML of web pages."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from wiki_pipeline.markup.raised import lowered, raised
 
 OMML = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_OPEN_SCRIPT = re.compile(r"[_^][^\W_]{1,20}$")
 
 
 def from_omml(element: Any) -> str:
@@ -66,6 +68,8 @@ def from_mathml(element: Any) -> str:
             return _scripts(_grouped(base), below, "")
         case "msubsup" | "munderover", [base, below, above]:
             return _scripts(_grouped(base), below, above)
+        case "mtext" | "mspace", _:
+            return f" {(element.text or '').strip()} ".replace("  ", " ")
         case "mroot", [base, degree]:
             return _root(base, degree)
         case "msqrt", _:
@@ -74,7 +78,12 @@ def from_mathml(element: Any) -> str:
             return f"{element.get('open', '(')}{', '.join(parts)}{element.get('close', ')')}"
         case "mtable" | "mtr", _:
             return ("; " if name == "mtable" else ", ").join(parts)
-    return (element.text or "").strip() + "".join(parts)
+    # A letter that follows an index or an exponent is no part of it.
+    spaced = (
+        f" {part}" if part[:1].isalnum() and _OPEN_SCRIPT.search(last) else part
+        for last, part in pairwise(["", *parts])
+    )
+    return (element.text or "").strip().replace("\u2061", " ") + "".join(spaced)
 
 
 def _grouped(term: str) -> str:

@@ -71,6 +71,9 @@ def add_picture(draft: Draft, data: bytes, description: str, crop: Crop = (), *,
 
 def crop_of(holder: Any) -> Crop:
     """`holder` is the Office XML that shows a picture."""
+    for old in holder.iter("{*}imagedata"):  # in fractions, or with an "f" in 65536ths
+        edges = (old.get(f"crop{side}", "0") for side in ("left", "top", "right", "bottom"))
+        return tuple(float(edge[:-1]) / 65536 if edge.endswith("f") else float(edge) for edge in edges)
     cropping: Any = next(holder.iter("{*}srcRect"), {})
     written = (cropping.get(side, "0") for side in "ltrb")
     return tuple(float(share[:-1]) / 100 if "%" in share else int(share) / 1e5 for share in written)

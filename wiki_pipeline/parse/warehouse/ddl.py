@@ -27,6 +27,9 @@ _NAMESPACE = re.compile(
     _FLAGS,
 )
 _SEARCH_PATH = re.compile(r"""set\s+search_path\s*(?:=|to)\s*["']?(?!default\b)(\w+)""", _FLAGS)
+# SQL Server's COMMENT ON: a property, its value, and the kind and name of a schema, a table and perhaps a column.
+_PROPERTY = re.compile(r"exec(?:ute)?\s+[\w.\[\]]*sp_(?:add|update)extendedproperty\b[^']*'MS_Description'", _FLAGS)
+_STRING = re.compile(r"'((?:[^']|'')*+)'")
 # The headings that dump tools put above a table say nothing about it.
 _BANNER = re.compile(r"Name: .*; Type: |(?:Table|view) structure for |DDL for ", _FLAGS)
 
@@ -59,6 +62,8 @@ class _Script:
             self._use(created[1].upper(), created[2].replace('"', ""))
         elif path := _SEARCH_PATH.match(text):
             self.schema = path[1]
+        elif _PROPERTY.match(text):
+            self._describe([value.replace("''", "'") for value in _STRING.findall(text)])
         elif _WANTED.match(text):
             if not (parsed := dumps.parse(text, self.dialect)):
                 return False
@@ -182,6 +187,13 @@ class _Script:
                 table.columns[action.name] = retyped
             case _:
                 self._add(table, action, dialect)
+
+    def _describe(self, arguments: list[str]) -> None:
+        text, names = "".join(arguments[1:2]), arguments[3::2]
+        if len(names) == 2:
+            self._comment(exp.Comment(this=exp.table_(*reversed(names)), expression=exp.Literal.string(text)))
+        elif len(names) == 3 and arguments[6].upper() == "COLUMN":
+            self._comment(exp.Comment(this=exp.column(*reversed(names)), expression=exp.Literal.string(text)))
 
     def _comment(self, comment: exp.Comment) -> None:
         *owner, name = [part.name for part in comment.this.parts]

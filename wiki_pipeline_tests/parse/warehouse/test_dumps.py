@@ -170,3 +170,17 @@ def test_a_table_has_the_columns_that_it_takes_from_elsewhere(definition, expect
     script = f"CREATE TABLE shop.base (id int, day date);\nCREATE TABLE shop.copy {definition};"
     text = ddl.read(script).text
     assert re.findall(r"(?m)^\| ([a-z]+) \|", text.partition("## shop.copy")[2]) == expected
+
+
+def test_sql_server_s_descriptions_are_comments():
+    describe = (
+        "EXEC sys.sp_addextendedproperty @name=N'MS_Description', @value=N'{}', N'SCHEMA', N'dbo', N'TABLE', N't'"
+    )
+    steps = [
+        "CREATE TABLE [dbo].[t] ([a] [int])",
+        describe.format("Ann''s orders"),
+        describe.format("Gross") + ", N'COLUMN', N'a'",
+    ]
+    text = ddl.read("\nGO\n".join(steps)).text
+    assert "Ann's orders" in text
+    assert "| a | INTEGER | Gross |" in text

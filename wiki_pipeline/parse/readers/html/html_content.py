@@ -5,7 +5,7 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
-_NEVER_CONTENT = ("script", "style", "noscript", "template", "nav", "svg", "select", "textarea", "iframe", "del")
+_NEVER_CONTENT = ("script", "style", "noscript", "template", "nav", "svg", "iframe", "del", "rt", "rp")
 _MAIN = (
     "//*[@itemprop='articleBody']",
     "//main | //*[@role='main']",
@@ -20,7 +20,7 @@ _CHROME = re.compile(
     r"|skip-link|viewcode-link|copybtn|system-message)(?=\s|$)",
     re.I,
 )
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
 def main_content(root: HtmlElement) -> HtmlElement:

@@ -22,7 +22,7 @@ _FILLER = "\ue0f1"  # follows a lone character, which the partitioner would drop
 _CODE = ("code", "kbd", "samp", "tt")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "tr", "pre", "table", "blockquote", "section")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_DROPPED_BY_PARTITIONER = ("details", "figure", "figcaption", "form", "fieldset", "main", "caption")
+_DROPPED_BY_PARTITIONER = ("details", "figure", "figcaption", "form", "fieldset", "legend", "main", "caption")
 _LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: *|^code (?!literal)|sourceCode )([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "literal", "plain", "text", "plaintext")
 _SERIES = {
@@ -83,14 +83,15 @@ class _Page:
 
     def _mark_container(self, element: HtmlElement) -> None:
         if element.tag in ("ol", "ul"):
-            number, first = _integer(element.get("start", ""), 1), _first_label(element)
+            step, first = 1 if element.get("reversed") is None else -1, _first_label(element)
+            number = _integer(element.get("start", ""), 1 if step > 0 else len(element.findall("li")))
             for item in element.findall("li"):
                 if _is_one_definition(item):
                     self.leading_terms.add(item[0][0])
                 number = _integer(item.get("value", ""), number)
                 marker = f"{number}." if first == "1" else f"- {numeral(number, first)}."
                 _enclose(item, f"item {marker}" if element.tag == "ol" else "item -")
-                number += 1
+                number = max(number + step, 0)
         elif element.tag == "dt":
             self._mark_definition(element)
         elif element.tag == "summary":
@@ -104,6 +105,8 @@ class _Page:
             _enclose(element, f"quote [!{label.upper()}] {'' if title.lower().strip('!') == label else title}")
         elif element.tag == "blockquote":
             _enclose(element, "quote")
+        elif element.tag == "label":
+            element.tag, element.tail = "span", f" {element.tail or ''}"
         elif element.tag in _DROPPED_BY_PARTITIONER:
             element.tag = "div"
 
@@ -194,7 +197,8 @@ def _joined(blocks: list[str]) -> str:
     was_item = False
     for block in filter(None, blocks):
         is_item = bool(re.match(r"(?:-|\d+\.) ", block))
-        parts += ["\n" if is_item and was_item and "\n\n" not in parts[-1] else "\n\n", block]
+        parts += ["\n" if is_item and was_item and "\n\n" not in parts[-1] else "\n\n"]
+        parts.append(draft.numbered_after(parts[-2] if was_item else "", block))
         was_item = is_item
     return "".join(parts[1:])
 

@@ -7,7 +7,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse.readers.html.html_content import main_content
-from wiki_pipeline.parse.readers.html.html_looks import write_equations, write_looks
+from wiki_pipeline.parse.readers.html.html_looks import write_equations, write_fields, write_looks
 from wiki_pipeline.parse.readers.html.html_markdown import to_markdown
 from wiki_pipeline.parse.structure import from_markdown, timestamp
 from wiki_pipeline.records import ParsedDocument
@@ -50,6 +50,7 @@ def tree(source: str) -> HtmlElement:
     except etree.ParserError:  # no element at all
         return document_fromstring("<body></body>")
     write_looks(root)
+    write_fields(root)
     # Tags that were never closed nest without end, and those that only style text mean nothing to us.
     etree.strip_tags(root, "font", "b", "i", "u", "strong", "em")
     if root.xpath("/*" * DEEPEST):

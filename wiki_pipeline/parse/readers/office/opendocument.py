@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from lxml import etree
@@ -23,24 +23,32 @@ from wiki_pipeline.parse.structure import timestamp
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
-_OFFICE, _TEXT, _TABLE, _STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "text", "table", "style")
+_OFFICE, _TEXT, _TABLE, _STYLE, _DRAW = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "text", "table", "style", "drawing")
 )
-_UNSEEN = (f"{_OFFICE}annotation", f"{_TEXT}page-number", f"{_TEXT}table-of-content", f"{_TEXT}tracked-changes")
+_FIELD = "{urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0}"
+_UNSEEN = (
+    f"{_OFFICE}annotation",
+    *(_TEXT + name for name in ("page-number", "table-of-content", "tracked-changes", "ruby-text")),
+)
 _ADDRESS = "{http://www.w3.org/1999/xlink}href"
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
     archive = zipfile.ZipFile(io.BytesIO(data))
     names, kind = archive.namelist(), (opendocument_suffix(archive) or ".odt")[1:]
-    if "META-INF/manifest.xml" in names and b":encryption-data" in archive.read("META-INF/manifest.xml"):
+    manifest = archive.read("META-INF/manifest.xml") if "META-INF/manifest.xml" in names else b""
+    if b":encryption-data" in manifest:
         raise Unreadable("it is encrypted; save a copy without the password")
     content = xml_part(archive, "content.xml")
     common = xml_part(archive, "styles.xml") if "styles.xml" in names else etree.Element("styles")
     styles = _Styles([common, content])
     _lift_margins(common, content)
     etree.strip_elements(content, *_UNSEEN, with_tail=False)
-    notices = _simplify_sheets(content, styles)
+    notices = [*_simplify_sheets(content, styles), *_drop_hidden_slides(content, styles)]
+    if kind != "ods" and b"opendocument.chart" in manifest:
+        notices.append("its charts were not read")
+    _write_fields(content)
     _write_looks(content, styles)
     if kind == "odt":
         write_numbers(content, [common, content])
@@ -109,6 +117,29 @@ def _simplify_sheets(content: Any, styles: _Styles) -> list[str]:
             for name in [name for name in cell.attrib if name.startswith(_OFFICE)]:
                 del cell.attrib[name]
     return notices
+
+
+def _drop_hidden_slides(content: Any, styles: _Styles) -> Iterator[str]:
+    for number, slide in enumerate(content.findall(f"*/{_OFFICE}presentation/{_DRAW}page"), 1):
+        if styles.look(slide.get(f"{_DRAW}style-name")).get("visibility") == "hidden":
+            slide.getparent().remove(slide)
+            yield f"the hidden slide {number} was not read"
+
+
+def _write_fields(content: Any) -> None:
+    """A form's ticks and choices become text, and the prompts of its empty fields go."""
+    for field in list(content.iter("{*}fieldmark", "{*}content-control")):
+        own = {key.rpartition("}")[2]: value for key, value in field.items()}
+        stated = [(one.get(f"{_FIELD}name"), one.get(f"{_FIELD}value")) for one in field.iter(f"{_FIELD}param")]
+        entries = {str(at): value for at, value in enumerate(value for name, value in stated if "ListEntry" in name)}
+        if own.get("type", "").endswith("CHECKBOX"):
+            text = "☒" if ("Checkbox_Checked", "true") in stated else "☐"
+        elif entries or own.get("showing-place-holder") == "true":
+            text = entries.get(dict(stated).get("Dropdown_Selected", "0"), "")
+        else:
+            continue
+        field.clear(keep_tail=True)
+        field.tag, field.text = f"{_TEXT}span", text
 
 
 def _add_drawings(draft: Draft, content: Any, archive: zipfile.ZipFile) -> None:

@@ -8,6 +8,7 @@ from pptx.oxml.xmlchemy import OxmlElement
 
 from wiki_pipeline.markup.raised import lowered, raised
 from wiki_pipeline.parse.readers import symbols
+from wiki_pipeline.parse.readers.draft import is_address
 from wiki_pipeline.parse.readers.equations import OMML, from_omml
 from wiki_pipeline.parse.readers.numerals import numeral
 
@@ -31,10 +32,15 @@ def simplify(part: Any, root: Any) -> None:
         equation.getparent().replace(equation, run)
     for run in root.xpath(".//a:r[a:t]"):
         run.find(qn("a:t")).text = as_shown(run)
-    for anchor in root.xpath(".//a:tc//a:r[a:t]/a:rPr/a:hlinkClick"):  # unstructured keeps no links in a table
-        run, relation = anchor.getparent().getparent(), part.rels.get(anchor.get(qn("r:id")))
-        if relation and relation.is_external and run.text.strip() not in relation.target_ref:
-            run.text += f" ({relation.target_ref})"
+    for run in root.xpath(".//a:tc//a:r[a:t]"):  # unstructured keeps no links in a table
+        if run.text.strip() and not is_address(run.text, target := address(part, run)):
+            run.text += f" ({target})"
+
+
+def address(part: Any, run: Any) -> str:
+    """Empty unless the run links to something outside the file."""
+    relation = part.rels.get("".join(run.xpath("./a:rPr/a:hlinkClick/@r:id")))
+    return str(relation.target_ref) if relation and relation.is_external else ""
 
 
 def as_shown(run: Any) -> str:

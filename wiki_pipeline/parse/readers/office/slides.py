@@ -13,7 +13,8 @@ from pptx.shapes.group import GroupShape
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
 from wiki_pipeline.parse.readers.draft import Draft, add_table_element, is_monospaced, link
-from wiki_pipeline.parse.readers.office.slide_text import label, simplify
+from wiki_pipeline.parse.readers.office.graphics import add_graphics, unread_objects
+from wiki_pipeline.parse.readers.office.slide_text import address, label, simplify
 from wiki_pipeline.parse.readers.package import properties, transitional
 from wiki_pipeline.parse.readers.pictures import add_picture
 from wiki_pipeline.records import ParsedDocument
@@ -42,6 +43,9 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     draft = Draft()
     for number, slide in enumerate(deck.slides, 1):
         draft.page(number)
+        if slide.element.get("show") in ("0", "false"):
+            draft.notices.append(f"the hidden slide {number} was not read")
+            continue
         # Only a slide's own title has depth 0; unstructured's other titles are guesses.
         titles = [
             found for found in by_slide[number] if found.category == "Title" and not found.metadata.category_depth
@@ -51,9 +55,8 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         for element in by_slide[number]:
             if not titles or element is not titles[0]:
                 _add(draft, element)
-        for shape in _shapes(slide.shapes):
-            if getattr(shape, "has_chart", False):
-                _add_chart(draft, shape.chart)
+        add_graphics(draft, slide.element, slide.part.rels)
+        draft.notices += unread_objects(slide.element)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
             for paragraph in notes.paragraphs:
                 draft.paragraph(markup.escape(paragraph.text.replace("\v", "\n")))
@@ -88,31 +91,21 @@ def _rewrite(shape: Any) -> None:
         frame.text = code.replace("\n", "\v")  # line breaks keep it in one paragraph
         return
     for run in runs:
-        run.text = link(markup.escape(run.text), run.hyperlink.address or "")
+        run.text = link(markup.escape(run.text), address(shape.part, run._r))
     counts: dict[int, int] = {}
-    paragraphs = [paragraph for paragraph in frame.paragraphs if paragraph.text.strip() and paragraph.runs]
+    paragraphs = [paragraph for paragraph in frame.paragraphs if paragraph.runs]  # a struck item keeps its number
     for paragraph in paragraphs:
         numbering = paragraph._p.xpath("./a:pPr/a:buAutoNum")
         counts = {level: count for level, count in counts.items() if level < paragraph.level + bool(numbering)}
         if numbering:
             counts[paragraph.level] = counts.get(paragraph.level, int(numbering[0].get("startAt", 1)) - 1) + 1
+        if not paragraph.text.strip():
+            continue
+        if numbering:
             paragraph.runs[0].text = f"{label(counts[paragraph.level], numbering[0])} {paragraph.runs[0].text}"
         inherits = role in _BULLETED and len(paragraphs) > 1 and not paragraph._p.xpath("./a:pPr/a:buNone")
         if numbering or inherits:
             paragraph._p.get_or_add_pPr().append(OxmlElement("a:buChar"))
-
-
-def _add_chart(draft: Draft, chart: Any) -> None:
-    if chart.has_title and chart.chart_title.has_text_frame:
-        draft.paragraph(markup.escape(chart.chart_title.text_frame.text))
-    try:
-        plots = [(list(plot.categories), list(plot.series)) for plot in chart.plots]
-    except (ValueError, NotImplementedError):  # python-pptx knows no 3D or stock charts
-        return
-    for categories, series in plots:
-        columns = [["", *categories]]
-        columns += [[one.name, *("" if value is None else f"{value:.15g}" for value in one.values)] for one in series]
-        draft.table([[markup.escape(cell) for cell in row] for row in zip(*columns, strict=False)])
 
 
 class _Pictures:

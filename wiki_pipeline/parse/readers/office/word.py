@@ -15,10 +15,11 @@ from docx.text.paragraph import Paragraph
 from wiki_pipeline import markup
 from wiki_pipeline.parse.readers import partition
 from wiki_pipeline.parse.readers.draft import Draft, add_table_element, is_monospaced, link
+from wiki_pipeline.parse.readers.office.graphics import unread_objects
+from wiki_pipeline.parse.readers.office.word_inserts import Inserts, add_inserts, lift_inserts
 from wiki_pipeline.parse.readers.office.word_numbers import write_numbers
 from wiki_pipeline.parse.readers.office.word_text import Styles, simplify, unnest_tables
 from wiki_pipeline.parse.readers.package import properties, transitional
-from wiki_pipeline.parse.readers.pictures import add_picture
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.settings.limits import Limits
 
@@ -36,12 +37,14 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
     _restyle(document)
     write_numbers(document, styles)
     unnest_tables(body)
+    lift_inserts(body)
     rewritten = io.BytesIO()
     document.save(rewritten)
-    partition.partitioner("docx").register_picture_partitioner(_Pictures)
+    partition.partitioner("docx").register_picture_partitioner(Inserts)
     elements = partition.elements("docx", file=rewritten, include_page_breaks=False)
 
     draft = Draft()
+    draft.notices += unread_objects(body)
     has_title = any(element.metadata.style_name == "Title" for element in elements)
     for style, group in groupby(elements, lambda element: element.metadata.style_name or ""):
         run = list(group)
@@ -51,7 +54,10 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
         elif not style.lower().startswith("toc"):
             for element in run:
                 draft.page(element.metadata.page_number or 0)
-                _add(draft, element, style, has_title)
+                if hasattr(element, "paragraph"):
+                    add_inserts(draft, element.paragraph, limits)
+                else:
+                    _add(draft, element, style, has_title)
     margins = (element.text for element in elements if element.category in ("Header", "Footer"))
     for note in (*_notes(document, styles), *dict.fromkeys(margins)):
         if re.search(r"[^\W\d]", note):
@@ -63,8 +69,6 @@ def _add(draft: Draft, element: Any, style: str, has_title: bool) -> None:
     depth = element.metadata.category_depth or 0
     if element.category == "Table":
         add_table_element(draft, element)
-    elif element.category == "Image":
-        add_picture(draft, *element.picture)
     elif element.category == "Title" and style != "Subtitle":
         draft.heading(depth + 1 + (has_title and style != "Title"), markup.escape(element.text))
     elif element.category == "ListItem":
@@ -184,15 +188,3 @@ def _notes(document: Any, styles: Styles) -> Iterator[str]:
             simplify(notes, styles, relation.target_part.rels)
             for note in notes:
                 yield "\n".join(paragraph.text for paragraph in note.iter(qn("w:p")))
-
-
-class _Pictures:
-    @classmethod
-    def iter_elements(cls, paragraph: Paragraph, opts: Any) -> Iterator[Any]:
-        for drawing in paragraph._p.xpath(".//w:drawing[.//a:blip]"):
-            described: Any = next(drawing.iter(qn("wp:docPr")), {})
-            for blip in drawing.iter(qn("a:blip")):
-                relation = paragraph.part.rels.get(blip.get(qn("r:embed")))
-                data = relation.target_part.blob if relation and not relation.is_external else b""
-                description = described.get("descr") or described.get("title") or ""
-                yield partition.picture_element(data, description, blip.getparent())

@@ -103,7 +103,7 @@ def _is_pale_grey(colour: Any) -> bool:
 
 def erase_struck(letters: list[Letter], shapes: list[dict[str, Any]]) -> None:
     """A line through the middle of some letters that starts and ends with them. A table's rule runs on."""
-    rules = [shape for shape in shapes if shape["height"] < 2.5 and shape["width"] > 2]
+    rules = [shape for shape in shapes if shape["height"] < 6 and shape["width"] > 2]
     by_height = sorted(letters, key=_baseline) if rules else []
     heights = list(map(_baseline, by_height))
     for rule in rules:
@@ -112,6 +112,7 @@ def erase_struck(letters: list[Letter], shapes: list[dict[str, Any]]) -> None:
             letter
             for letter in by_height[bisect_left(heights, height - 15) : bisect_left(heights, height)]
             if 0.15 < (height - _baseline(letter)) / (letter["size"] or 1) < 0.5
+            and rule["height"] < max(2.5, 0.3 * letter["size"])
             and rule["x0"] <= (letter["x0"] + letter["x1"]) / 2 <= rule["x1"]
         ]
         if crossed:

@@ -152,12 +152,21 @@ class _Blocks:
 
     def _attached(self, open_lists: tuple[str, ...]) -> Iterable[str]:
         lines = self._lines
+        is_adjacent = True
         while lines:
             if lines[0] == "+":
                 lines.popleft()
                 yield self._block(open_lists)
             elif not lines[0]:
                 lines.popleft()
+                is_adjacent = False
+            elif (
+                is_adjacent
+                and len(lines) > 1
+                and _OPTIONS.fullmatch(lines[0])
+                and _mark(lines[1]) not in ("", *open_lists)
+            ):
+                yield self._block(open_lists)
             elif _mark(lines[0]) not in ("", *open_lists):
                 yield self._list(open_lists)
             else:

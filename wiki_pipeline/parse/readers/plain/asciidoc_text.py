@@ -18,7 +18,8 @@ _CONDITION = re.compile(r"(ifn?def|ifeval|endif)::([^\[]*+)\[(.*)\]")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|/{4,}")
 _OPENS_BLOCK = re.compile(r"|\[.*\]|//.*|:.*|\w+::.*\]")
 _COMPOUND = re.compile(r"([=*_+])\1{3,}|--|\|={3,}")
-_LABEL = r"\[(?P<label>[^\[\]]*+)\]"
+_LABEL = r"\[(?P<label>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]"
+_MACROS = "link|xref|video|audio|image|mailto|footnote|pass|kbd|btn|menu|stem|latexmath|asciimath|anchor|icon"
 _INLINE = re.compile(
     "|".join(
         [
@@ -26,7 +27,7 @@ _INLINE = re.compile(
             r"""(?P<quote>["'])`(?P<quoted>[^`\n]{1,500}+)`(?P=quote)|``(?P<cited>[^`'\n]{1,500}+)''""",
             r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)",
             r"(?P<pluses>\+{2,3}|(?<![\w+])\+(?=\S))(?P<literal>[^+\n]++)(?<=\S)(?P=pluses)(?![\w+])",
-            rf"(?:\b(?P<macro>link|xref|video|audio|image|mailto|footnote|pass|kbd|btn|menu|stem|anchor|icon)::?|(?=https?://))"
+            rf"(?:(?:\b|(?=footnote:))(?P<macro>{_MACROS})::?|(?=https?://))"
             rf"(?P<target>[^\s\[\]]{{0,2000}}+){_LABEL}",
             r"(?P<address>https?://[^\s\[\]<>]++)",
             r"<<(?P<anchor>[^<>,]++)(?:,(?P<words>[^<>]*+))?>>",
@@ -124,7 +125,7 @@ def _macro(name: str | None, target: str, label: str) -> str:
         return ""
     if name == "footnote":
         return f" ({inline(label)})" if label else ""
-    if name in ("pass", "kbd", "btn", "menu", "stem"):
+    if name in ("pass", "kbd", "btn", "menu", "stem", "latexmath", "asciimath"):
         return markup.escape(" > ".join(filter(None, [target * (name == "menu"), label])))
     if name in ("video", "audio"):
         return markup.escape(f"({name}: {target})")

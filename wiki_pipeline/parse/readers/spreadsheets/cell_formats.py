@@ -26,7 +26,8 @@ def shown(value: object, pattern: str) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         clock = f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}"
-        return f"{clock}:{seconds:02}" if "s" in sections[0] else clock
+        has_seconds = any(token.lower() in ("s", "[s]", "[ss]") for token in sections[0])
+        return f"{clock}:{seconds:02}" if has_seconds else clock
     if isinstance(value, time):
         return value.isoformat("seconds" if "s" in pattern.lower() or not pattern else "minutes")
     if isinstance(value, date):
@@ -36,7 +37,10 @@ def shown(value: object, pattern: str) -> str:
         if isinstance(value, datetime):
             return str(value.date() if value.time() == time() else value.replace(microsecond=0))
     if not isinstance(value, int | float):
-        return str(value).replace("_x000D_", "").strip()
+        text, tokens = str(value).replace("_x000D_", "").strip(), sections[-1]
+        return (
+            "".join(text if one == "@" else _literal(one) for one in tokens).strip() if text and "@" in tokens else text
+        )
     tokens, is_signed = _section_for(value, sections)
     text = " ".join(_number(abs(value), tokens).split())
     return f"-{text}" if is_signed and value < 0 and re.search("[1-9]", text) else text
