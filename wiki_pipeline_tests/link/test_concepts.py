@@ -260,6 +260,20 @@ def test_a_page_with_no_definition_opens_with_what_the_thing_is_for(build_wiki):
     assert not any(words in page for words in ("If it stops", "The file is", "Both are", "It sits", "old file"))
 
 
+def test_what_a_thing_is_for_leads_its_page_once_and_its_history_comes_last(build_wiki):
+    files = documents(
+        "In 2019, Quillon was moved to Leeds.",
+        "Quillon runs on two hosts.",
+        "Copy all maps to Quillon.",
+        "Then the line for Quillon would change to",
+    )
+    guide = "# Tools of the trade\n\n## Working with Quillon\n\nQuillon is used to view your orders.\n"
+    page = build_wiki(files | {"a.md": guide}).wiki().page("Quillon").markdown
+    in_order = ["is used to view", "runs on two hosts", "In 2019", "## Guides"]
+    assert sorted(in_order, key=page.index) == in_order
+    assert page.count("is used to view") == 1 and "would change" not in page
+
+
 def test_an_incidents_line_is_shown_only_while_a_page_has_few_sources(build_wiki):
     incident = {"a.md": "# Incident on 2024-03-01\n\nThe team restarted all hosts of Quillon at noon.\n"}
     steps = [f"Copy the {things} of each shop to Quillon" for things in ("maps", "keys", "bills")]

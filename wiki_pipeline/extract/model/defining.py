@@ -49,7 +49,9 @@ class Defining:
         apposed = rf"{enclosed}|(?::\s+(?=[Aa]n? )|[–—-]\s+){phrase}(?:$|,|(?<=that )|(?<=which ))"
         self._is = re.compile(rf"{noun}{_BRACKETS}\s*(?:(?:[,，][^,，]{{1,80}}[,，]\s*)?{verb}|{apposed})")
         self._it_is = re.compile(rf"(?!This (?:is|means)){pronoun}{noun}\s*{verb}")
-        called = rf"(?!{pronoun}|Th[eo]se ).*{any_of(words['terming'])}\s*(?:{article}\s+)?"
+        # What is called so must be described here: "this ID" and "the result" point back.
+        pointing = rf"(?:[^,]*, )?(?:{pronoun}|[Tt]h[eo]se |[Tt]he [a-z]+ (?:is|are) )"
+        called = rf"(?!{pointing}).*{any_of(words['terming'])}\s*(?:{article}\s+)?"
         self._is_called = re.compile(f"{called}$")
         term = r"(?P<term>[^,，:：]{2,60}?)"
         self._terms = (

@@ -43,7 +43,9 @@ class Naming:
         between = sentence[first[1] : second[0]]
         # One word may be left over: "the Ledger service, which the team calls".
         others = re.sub(rf"\([^()]*\)|which(?: [a-z]+){{0,2}}|{cue}|{self._filler}", "", between)
-        is_apart = len(re.findall(r"[a-z]+", others)) > 1
+        # In "In Ledger, the key is called Vault", the sentence has another subject.
+        is_a_place = sentence.partition(" ")[0].lower() in self._leading_away
+        is_apart = len(re.findall(r"[a-z]+", others)) > 1 or (is_a_place and "," not in sentence[: first[0]])
         if is_apart or _GOES_ON.match(sentence, second[1]) or self._labelling.search(sentence, 0, second[0]):
             return False
         return not _ANOTHER_NAME.search(between) and bool(

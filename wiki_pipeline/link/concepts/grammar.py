@@ -82,7 +82,8 @@ def is_a_line(sentence: Sentence, lexicon: Lexicon) -> bool:
     if sentence.place not in _PROSE or not _is_sized(words) or len(words.encode()) > _LINE_BYTES:
         return False
     is_a_part = words.endswith((",", "?", "？")) or _LABELLED.match(words) or _NO_PROSE.search(words)
-    return not (is_a_part or lexicon.opens("concepts.statements.links", words))
+    is_cut_off = words[-1].isascii() and lexicon.lists("subjects.function_words", words.rpartition(" ")[2])
+    return not (is_a_part or is_cut_off or lexicon.opens("concepts.statements.links", words))
 
 
 def sets_a_scene(words: str, lexicon: Lexicon) -> bool:

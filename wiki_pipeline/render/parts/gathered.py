@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from wiki_pipeline import markup
-from wiki_pipeline.link.concepts.copies import near_copies
+from wiki_pipeline.link.concepts.copies import is_like, near_copies
 from wiki_pipeline.link.concepts.statements import part_in
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs.page_inputs import Source
@@ -22,6 +22,8 @@ _LINES_OF_A_TOPIC = 2
 _OPENING_BYTES = range(20, 260)
 #: A sentence further down than this does not say what its guide is for.
 _OPENING_SENTENCES = 5
+#: What a thing did in some year follows what it does.
+_HISTORY = re.compile(r"\s(?:19|20)\d\d\b|\d{4} ?年")
 _BRACKETED = re.compile(r"`[^`]*`|\[([^\[\]]+)\]")
 _PIECE = re.compile(r"`+(?P<code>[^`]+)`+|(?P<words>[^`\s](?:[^`]*[^`\s])?)|`")
 #: A guide's claim, with the sentence to show for it.
@@ -85,7 +87,7 @@ def _is_a_line(guide: Claim) -> bool:
 
 
 def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
-    """The line, or the first sentence under a title or heading, unless that is a stub or a person has overruled it."""
+    """The line, or the first sentence under a title or heading, unless that is a stub, overruled or said already."""
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
     if _is_a_line(guide):
         return next((row for row in sentences if row.char_start == guide.char_start), None)
@@ -98,13 +100,8 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
     is_overruled = any(overlap(row, first) for row in source.withdrawn)
-    return None if is_overruled else first
-
-
-def unsaid(draft: Draft, claims: Iterable[Claim]) -> list[Claim]:
-    """Those that the page does not show as a guide's opening."""
-    shown = {(first.doc_id, first.char_start) for *_, first in _guides(draft) if first}
-    return [claim for claim in claims if not claim.gathered or (claim.doc_id, claim.char_start) not in shown]
+    said = (claim for claim in draft.claims if claim.gathered and claim.kind in (Kind.STATEMENT, Kind.DEFINITION))
+    return None if is_overruled or any(is_like(first.words, markup.plain(claim.value)) for claim in said) else first
 
 
 def topics(draft: Draft, claims: Iterable[Claim]) -> list[Part]:
@@ -126,10 +123,10 @@ def archived(draft: Draft, claims: Iterable[Claim]) -> Part:
 
 
 def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
-    return near_copies(
-        sorted(claims, key=lambda claim: (claim.kind == Kind.STATEMENT, part_in(claim))),
-        lambda claim: markup.plain(claim.value),
-    )
+    def place(claim: Claim) -> tuple[bool, bool, int]:
+        return claim.kind == Kind.STATEMENT, bool(_HISTORY.search(claim.value)), part_in(claim)
+
+    return near_copies(sorted(claims, key=place), lambda claim: markup.plain(claim.value))
 
 
 def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:

@@ -168,7 +168,7 @@ class Prose:
         said = {comparable(claim.quote) for claim in self._lead}
         said |= {comparable(claim.quote) for placed in self._sections if claims for claim in placed.claims}
         found: dict[bool, list[Claim]] = {False: [], True: []}
-        for claim in gathered.unsaid(self._draft, claims):
+        for claim in claims:
             if comparable(claim.quote) not in said:
                 found[self._draft.document(claim).is_retired].append(claim)
         return found

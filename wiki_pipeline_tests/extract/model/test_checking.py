@@ -178,6 +178,8 @@ def test_a_default_must_be_that_parameters_default(text, default, accepted):
         ("Ledger is fast and calls Vault.", "category", "Vault", False),
         ("Ledger answers at /v1/entries.", "endpoint", "/v1/entries", True),
         ("Ledger answers at /v1/entries.", "endpoint", "answers", False),
+        ("In Ledger, this ID is called the Book ID.", "alias", "Book ID", False),
+        ("In Dublin, Ledger is called the Book.", "alias", "Book", True),
     ],
 )
 def test_true_words_make_no_false_alias_category_owner_or_endpoint(text, kind, value, accepted):
@@ -214,6 +216,8 @@ def test_true_words_make_no_false_alias_category_owner_or_endpoint(text, kind, v
         ("Entries that balance are referred to as Ledger.", True),
         ("These are known as Ledger.", False),
         ("This log is called Ledger.", False),
+        ("In the console, this log is called Ledger.", False),
+        ("The result is called a Ledger.", False),
         ("This is an opportunity to learn.", False),
         ("Vault is old. It is a store for secrets.", False),
         ("Ledger is so slow that Till waits.", False),
