@@ -141,6 +141,16 @@ def _text(_: object, tokens: Sequence[Token], index: int, options: object, env: 
     )
 
 
+def _code(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
+    """What reviewers said of a block of code ends its caption."""
+    code = escapeHtml(tokens[index].content)
+    said = env["writer"].review_label.search(code)
+    if not said or said.end() < len(code):
+        return f"<code>{code}</code>"
+    caption = code[: said.start()].rstrip()
+    return f"<code>{caption}</code> " * bool(caption) + f'<span class="reviewed">{said[0]}</span>'
+
+
 def _link_open(_: object, tokens: Sequence[Token], index: int, options: object, env: Env) -> str:
     target = str(tokens[index].attrs["href"])
     if is_outside(target):
@@ -217,6 +227,7 @@ def _parser() -> MarkdownIt:
     rules = {
         "mark": _mark,
         "text": _text,
+        "code_inline": _code,
         "link_open": _link_open,
         "link_close": _link_close,
         "image": _image,

@@ -1,6 +1,7 @@
 """The pages that need no server: home, entities, listings and sources."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -13,9 +14,11 @@ from wiki_pipeline.encoders.reader import Reader, reader
 from wiki_pipeline.errors import NotFound
 from wiki_pipeline.home.view import View
 from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.parts.review_notes import review_notes
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import Image
+from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.web import excerpts, templating
@@ -88,11 +91,23 @@ class Pages:
             document=document,
             page=page,
             lines=excerpts.lines(text, first, last, start, end),
+            notes=_notes_by_line(self.view, document),
             earlier=max(0, first - _STRETCH // 2) if first else None,
             later=last + _STRETCH // 2 if last < len(text) else None,
             here=page.path if page else None,
             folder=self.directory.folder_of[doc_id],
         )
+
+
+def _notes_by_line(view: View, document: Document) -> dict[int, dict[str, None]]:
+    """What reviewers overruled, at the last line of the narrowest span that they withdrew."""
+    spans = {(row.char_start, row.char_end) for row in view.tables.where(WithdrawnClaim, doc_id=document.doc_id)}
+    notes: dict[int, dict[str, None]] = defaultdict(dict)
+    for start, end in sorted(spans):
+        if not any(start <= first and last <= end for first, last in spans - {(start, end)}):
+            said = review_notes(view.tables, document.doc_id, start, end, Labels(view.home.vocabulary, "en"))
+            notes[document.text.count("\n", 0, end - 1) + 1] |= dict.fromkeys(said)
+    return notes
 
 
 def _kept_articles(tables: Tables, vocabulary: Vocabulary, chooser: Reader) -> Callable[[Addresses, str, str], Article]:

@@ -158,6 +158,36 @@ def test_a_marked_line_and_a_correction_reach_pages_translations_search_and_answ
     assert [row["id"] for row in project.json("review", "decisions") if row["idle"]] == [port]
 
 
+def test_a_mark_follows_a_translation_line_by_line_and_leaves_each_language_its_own_correction(build_wiki):
+    project = build_wiki(
+        {
+            "en/oven.md": "# Oven\n\nOven is a **tool** that bakes. It holds 4 trays. Oven depends on Grid.\n\n"
+            "> [!WARNING]\n> Never lick it. Let it cool for\n> an hour.\n",
+            "zh/oven.md": "# Oven\n\nOven 用来烘焙。它能放 4 个烤盘。Oven 依赖 Grid。\n\n"
+            "> [!WARNING]\n> 不要舔它。让它冷却一小时。\n",
+        }
+    )
+    wiki = project.wiki()
+
+    def mark(path, text, instead=""):
+        decide = wiki.decide()
+        return decide.mark_line(decide.line(path, text), "wrong", instead).summary
+
+    assert mark("en/oven.md", "depends").endswith("(in zh too)")
+    assert "“Oven is a tool that bakes.”" in mark("en/oven.md", "bakes", "Oven is a tool that roasts.")
+    mark("en/oven.md", "cool", "Let it cool for a day.")
+    mark("en/oven.md", "trays", "It holds 5 trays.")
+    assert mark("zh/oven.md", "烤盘", "它能放 5 个烤盘。").endswith("(en keeps its own correction)")
+    with pytest.raises(WikiError, match="says that already"):
+        mark("en/oven.md", "lick", "Never lick it.")
+    project.build()
+
+    english, chinese = (wiki.page("Oven", language).markdown for language in ("en", "zh"))
+    assert "It holds 5 trays." in english and "它能放 5 个烤盘。" in chinese and "Grid" not in english + chinese
+    assert "Category: [tool]" in english and "an hour" not in english
+    assert "Never lick it. Let it cool for a day." in wiki.ask("What is Oven?").answer
+
+
 def test_a_settled_dispute_leaves_no_guide_or_translation_with_the_losing_value(build_wiki):
     step = (
         "# Rotate a key\n\nKeys wear out.\n\n1. Open a ticket.\n2. Set the session timeout in Tallyho to {} minutes.\n"

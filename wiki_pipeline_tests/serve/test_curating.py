@@ -22,6 +22,9 @@ MORE = {
     "Ask for a golden path first.\n\n| Name | Default |\n|---|---|\n| port | 25 |\n| tries | 4 |\n",
     "mail2.md": "# Mailer 2.1\n\nMailer 2.1 is a service that sends parcels.\n",
     "post.md": "# Postbox\n\nPostbox is a tool.\n\n## Use\n\nRun it so:\n\n```sh\npostbox send --all\n```\n",
+    "sort.md": "# Sorter\n\nSorter is a tool. It is slow.\n\n- Parcels go left.\n  - Tubes go right.\n\n"
+    "| Name | Default |\n|---|---|\n| belts | 2 |\n| speed | 9 |\n\n"
+    "```\nsort --bins 10\n```\n\n```\nsort --bins 20\n```\n",
     "hr/vault.md": "# Safe\n\nSafe is a service that keeps quokka food.\n",
 }
 SOURCE = '[[sources]]\nurl = "../source"\nlink = "https://git.example.com/edit/{path}"\n'
@@ -258,6 +261,36 @@ def test_a_reviewer_merges_renames_adds_and_hides_concepts(visit):
     curate("Hide")
     expect(page.get_by_text("golden path is no concept")).to_be_visible()
     assert page.request.get("/wiki/en/golden-path").status == 404
+    again = page.request.post("/concepts", form={"action": "add", "name": "Golden Path"})
+    assert "was hidden by platform" in again.json()["detail"]
+
+
+@pytest.mark.browser
+def test_the_forms_are_of_the_line_as_the_page_has_it_and_a_correction_can_be_flagged(project, visit):
+    decide = project.wiki().decide("sam")
+    decide.mark_line(decide.line("sort.md", "slow"), "wrong", "Nothing runs faster.")
+    for text in ("belts", "bins 10"):
+        decide.mark_line(decide.line("sort.md", text), "outdated")
+    project.build()
+    page = visit("/entity/Sorter", refusals=True)
+    expect(page.locator("article .reviewed")).to_have_count(3)
+    for line, text in (("li li", "Tubes go right"), ("tr", "belts"), ("pre", "bins 20")):
+        expect(forms_of(page, page.locator(f"article {line}", has_text=text)).locator("summary")).to_contain_text(text)
+        page.keyboard.press("Escape")
+
+    forms = forms_of(page, page.locator("article p", has_text="faster"))
+    forms.locator("summary", has_text="corrected by sam").click()
+    line = forms.locator(".line[open]")
+    expect(line.get_by_label("It should say")).to_have_value("Nothing runs faster.")
+    line.get_by_label("It should say").fill(" ")
+    press(line, "Correct")
+    expect(line.get_by_role("alert")).to_contain_text("Write the correction")
+    press(line, "Flag")
+    expect(page.get_by_text("The line is flagged")).to_be_visible()
+    page.goto("/review?kind=flag")
+    expect(page.locator(".item h2")).to_contain_text("Nothing runs faster.")
+    page.get_by_role("link", name="sort.md").click()
+    expect(page.locator(".cited .review-note")).to_contain_text("Corrected in review: “Nothing runs faster.”")
 
 
 @pytest.mark.browser

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wiki_pipeline import markup
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.entities.translations import translations
 from wiki_pipeline.records import Kind, overlap
@@ -18,6 +19,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 WRONG, OUTDATED = "wrong", "outdated"
 #: The mark of a translation's sentence that holds a marked one and more.
 PARTLY = "partly_overruled"
+#: Claims whose value is their text, and so takes a corrected sentence.
+_REWORDED = (Kind.WARNING, Kind.DEPRECATION)
 _ROW = re.compile(r"\S.*\S|\S")
 _UNDER_A_HEADER = re.compile(r"[|:\s-]+")
 _CLAUSE_END = re.compile(r"[,;，；]")
@@ -56,6 +59,16 @@ def _spans(text: str, chunk: Chunk, sentences: Sequence[Sentence]) -> list[tuple
     return [(chunk.char_start, chunk.char_end)] if is_whole else []
 
 
+def plain(line: Line) -> str:
+    return " ".join((markup.plain(line.quote) or line.quote).split())
+
+
+def as_shown(tables: Tables, line: Line) -> str:
+    """Its words as a page has them, which may be a reviewer's."""
+    marks = (row for row in tables.where(WithdrawnClaim, doc_id=line.doc_id) if mark_of(row) == WRONG)
+    return next((row.qualifiers.get("instead") for row in marks if overlap(row, line)), None) or plain(line)
+
+
 def is_sentence(tables: Tables, line: Line | Claim) -> bool:
     return any(row.place != "cell" and overlap(row, line) for row in tables.where(Sentence, doc_id=line.doc_id))
 
@@ -69,17 +82,34 @@ def in_translations(tables: Tables, doc_id: str, vocabulary: Vocabulary) -> list
 
 
 def translated(tables: Tables, line: Line, vocabulary: Vocabulary) -> Iterator[Line]:
-    """In each translation, the only line with the same code, addresses and numbers. A doubt gives none."""
-    literals = set(_UNTRANSLATED.findall(line.quote))
-    own = [section.section_id for section in tables.where(Section, doc_id=line.doc_id)]
-    for document in in_translations(tables, line.doc_id, vocabulary) if literals else ():
+    """In each translation, the only line with the same code, addresses and numbers. A doubt gives none.
+
+    Where two sections agree in those from line to line, the line's place is enough.
+    """
+    literals, own = _literals(line), tables.where(Section, doc_id=line.doc_id)
+    section = tables.get(Section, line.section_id)
+    beside = _lines_of(tables, section)
+    for document in in_translations(tables, line.doc_id, vocabulary):
         if len(sections := tables.where(Section, doc_id=document.doc_id)) == len(own):
-            section = sections[own.index(line.section_id)]
-            near = lines_between(tables, document, section.char_start, section.char_end)
+            near = _lines_of(tables, sections[own.index(section)])
         else:  # one bare number could be anything, anywhere else in the page
             near = lines_between(tables, document, 0, len(document.text)) if len(literals) > 1 else []
-        alike = [other for other in near if set(_UNTRANSLATED.findall(other.quote)) == literals]
-        yield from alike if len(alike) == 1 else ()
+        if line in beside and any(map(_literals, near)) and _shape(tables, near) == _shape(tables, beside):
+            yield near[beside.index(line)]
+        elif len(alike := [other for other in near if literals and _literals(other) == literals]) == 1:
+            yield from alike
+
+
+def _literals(line: Line) -> set[str]:
+    return set(_UNTRANSLATED.findall(line.quote))
+
+
+def _lines_of(tables: Tables, section: Section) -> list[Line]:
+    return lines_between(tables, tables.get(Document, section.doc_id), section.char_start, section.char_end)
+
+
+def _shape(tables: Tables, lines: Sequence[Line]) -> list[tuple[set[str], int]]:
+    return [(_literals(line), _sentences_around(tables, line)) for line in lines]
 
 
 def says_more(tables: Tables, translation: Line, line: Line) -> bool:
@@ -170,7 +200,19 @@ def left_of(claim: Claim, line: Claim) -> Claim | None:
         return None if claim.quote in line.quote else claim
     if claim.kind == Kind.DEFINITION and claim.char_start < line.char_start:
         return _before(claim, line)
+    instead = line.qualifiers.get("instead", "")
+    if instead and claim.kind in _REWORDED:
+        return _reworded(claim, line.quote, instead)
+    if claim.kind in (Kind.ALIAS, Kind.CATEGORY) and claim.value.casefold() in instead.casefold():
+        return claim
     return claim if claim.kind == Kind.ALIAS and mark_of(line) == OUTDATED else None
+
+
+def _reworded(claim: Claim, quote: str, instead: str) -> Claim | None:
+    """With the reviewer's sentence in place of the quote, whatever margin its later lines have."""
+    words = r"[\s>]+".join(re.escape(word) for word in quote.split() if word != ">")
+    value = re.sub(words, lambda _: instead, claim.value, count=1)
+    return None if value == claim.value or value in claim.quote else replace(claim, value=value, extractor="decision")
 
 
 def _before(claim: Claim, line: Claim) -> Claim | None:

@@ -1,5 +1,6 @@
 """Checking a person's decision against the wiki, and recording it. It takes effect with the next build."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -95,13 +96,21 @@ class Decider:
         if mark not in (lines.WRONG, lines.OUTDATED):
             raise WikiError(f"A line is marked {lines.WRONG} or {lines.OUTDATED}.")
         cited = lines.cite_line(self._tables, line) | {"mark": mark}
-        summary = f"{cited['path']}: “{shortened(line.quote)}” is {mark}"
+        words = lines.plain(line)
+        summary = f"{cited['path']}: “{shortened(words)}” is {mark}"
         if instead := checked_note(instead):
             if mark != lines.WRONG or not lines.is_sentence(self._tables, line):
                 raise WikiError("Only a wrong sentence takes other words. In a table, correct the claim's field.")
+            if instead == words:
+                raise WikiError("The source says that already. Change the words that are wrong.")
             cited, summary = cited | {"instead": instead}, f"{summary}, and should be “{instead}”"
         twins = self._translated(line, mark, instead)
-        summary += self._reach(line, twins)
+        # A correction that someone wrote in a translation's own language outranks this one's words.
+        own = (row.data["withdraw"][0] for row in decided_for(self._view) if row.kind == lines.WRONG)
+        worded = [lines.cited_line(self._tables, one) for one in own if instead and "instead" in one]
+        kept = [twin for twin in twins if lines.cited_line(self._tables, twin) in worded]
+        summary += self._reach(line, twins, kept)
+        twins = [twin for twin in twins if twin not in kept]
         return self._record(mark, summary, [cited["subject"]], {"withdraw": [cited, *twins]}, item_id=item_id)
 
     def mark_flagged(self, item_id: str, mark: str) -> Decision:
@@ -170,6 +179,9 @@ class Decider:
         named = [text.strip() for text in (name, *aliases)]
         if not all(named):
             raise WikiError("A name or alias cannot be empty.")
+        for row in self._view.readable(row for row in decisions.load(self._view.home) if row.kind == "hide"):
+            if key(name) in map(key, row.subjects):
+                raise WikiError(f'"{named[0]}" was hidden by {row.author}. To have it back, undo that.')
         return self._record("entity", f"{named[0]} is an entity", named, {"category": category})
 
     def hide_concept(self, name: str) -> Decision:
@@ -230,13 +242,14 @@ class Decider:
             for other in lines.translated(self._tables, line, self._view.home.vocabulary)
         ]
 
-    def _reach(self, line: lines.Line, twins: Sequence[dict[str, Any]]) -> str:
+    def _reach(self, line: lines.Line, twins: Sequence[dict[str, Any]], kept: Sequence[dict[str, Any]]) -> str:
         """The reviewer must know which translations change, and which are left to them."""
         others = lines.in_translations(self._tables, line.doc_id, self._view.home.vocabulary)
-        reached = {twin["path"] for twin in twins}
-        marked = ", ".join(row.language for row in others if row.path in reached)
-        missed = ", ".join(row.language for row in others if row.path not in reached)
-        return f" (in {marked} too)" * bool(marked) + f" (not found in {missed}: mark it there too)" * bool(missed)
+        outcomes = {one["path"]: " ({} keeps its own correction)" if one in kept else " (in {} too)" for one in twins}
+        languages = defaultdict(list)
+        for row in others:
+            languages[outcomes.get(row.path, " (not found in {}: mark it there too)")].append(row.language)
+        return "".join(outcome.format(", ".join(codes)) for outcome, codes in languages.items())
 
     def _settle(self, item: Proposal, keep: str) -> Decision:
         if item.kind != "conflict":

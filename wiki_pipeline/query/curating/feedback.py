@@ -16,12 +16,13 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
-from wiki_pipeline.link.review.lines import Line, cite_line, cited_line, mark_of
+from wiki_pipeline.link.review.corrections import withdrawn_by
+from wiki_pipeline.link.review.lines import Line, as_shown, cite_line, cited_line, mark_of
 from wiki_pipeline.records import overlap
 from wiki_pipeline.render.parts.review_notes import shortened
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.review import ReviewItem, WithdrawnClaim
+from wiki_pipeline.store.tables.review import Decision, ReviewItem
 
 LONGEST_NOTE = 1_000
 #: Of one author's flags, and of their votes. Past that the oldest goes. Anonymous callers count as one author.
@@ -87,17 +88,22 @@ def checked_note(text: str) -> str:
 
 
 def flagged(view: View) -> Iterator[ReviewItem]:
-    """The flags on lines that this reader can read, and that no reviewer has marked."""
+    """The flags on lines that this reader can read, and that no reviewer has marked since."""
     tables = view.tables
+
+    def is_answered(flag: Flag, line: Line) -> bool:
+        later = (row for row in tables.rows(Decision) if row.decided_at > flag.at.isoformat())
+        withdrawn = (claim for row in later for claim in tables.memo(withdrawn_by).get(row.decision_id, ()))
+        return any(mark_of(row) and row.doc_id == line.doc_id and overlap(row, line) for row in withdrawn)
+
     for one in _kept(view.home, Flag):
         document = tables.one(Document, doc_id=one.doc_id)
         line = document and cited_line(tables, one.line | {"source": document.source, "path": document.path})
-        withdrawn = tables.where(WithdrawnClaim, doc_id=one.doc_id)
-        if document and line and not any(mark_of(row) and overlap(row, line) for row in withdrawn):
+        if document and line and not is_answered(one, line):
             yield ReviewItem(
                 item_id=one.id,
                 kind="flag",
-                summary=f"{document.path}: is “{shortened(line.quote)}” wrong?",
+                summary=f"{document.path}: is “{shortened(as_shown(tables, line))}” wrong?",
                 reason=f"flagged by {one.author} on {one.at:%Y-%m-%d}" + f": {one.note}" * bool(one.note),
                 score=0.97,
                 doc_ids=(document.doc_id,),

@@ -5,13 +5,12 @@ from typing import Annotated, Literal
 from fastapi import Depends, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from wiki_pipeline import markup
-from wiki_pipeline.errors import NotFound
+from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home.view import View
 from wiki_pipeline.index.terms import terms
 from wiki_pipeline.link.review.decisions import signature
-from wiki_pipeline.link.review.lines import Line, is_sentence, lines_between
+from wiki_pipeline.link.review.lines import Line, as_shown, is_sentence, lines_between, plain
 from wiki_pipeline.query.curating import feedback
 from wiki_pipeline.query.curating.review import marks_on, queue
 from wiki_pipeline.records import Kind, overlap
@@ -57,7 +56,7 @@ def lines(
     pages = pages_for(request)
     view, document = pages.view, _document(pages.view, doc_id)
     found = lines_between(view.tables, document, start, end or len(document.text))
-    found = _shown_as(found, near) if near else found
+    found = _pointed_at(view, found, near) if near else found
     flags = [(item.reason, where) for item in queue(view, "flag") for where in item.evidence if where.doc_id == doc_id]
 
     def parameter(line: Line) -> Claim | None:
@@ -73,6 +72,8 @@ def lines(
         end=end,
         back=back_to(then or pages.url(f"source/{doc_id}", start=start or None, end=end or None)),
         name_of=_name_of,
+        as_shown=lambda line: as_shown(view.tables, line),
+        plain=plain,
         parameter=parameter,
         is_sentence=lambda line: is_sentence(view.tables, line),
         marks_on=lambda line: marks_on(view, line),
@@ -100,7 +101,7 @@ def mark(
     then: Field = "/",
 ) -> Response:
     decider = wiki.decide(caller.name, feedback.checked_note(note))
-    decision = decider.mark_line(_line(wiki.view(), doc_id, line), mark, instead)
+    decision = decider.mark_line(_line(wiki.view(), doc_id, line), mark, instead and _filled(instead))
     return published(request, then, done=decision.decision_id)
 
 
@@ -108,7 +109,7 @@ def mark(
 def correct_default(
     request: Request, caller: Reviewer, wiki: CallersWiki, claim: Name, default: Name = "", then: Field = "/"
 ) -> Response:
-    decision = wiki.decide(caller.name).correct_claim(claim, {"default": default.strip()})
+    decision = wiki.decide(caller.name).correct_claim(claim, {"default": _filled(default)})
     return published(request, then, done=decision.decision_id)
 
 
@@ -144,6 +145,13 @@ def vote(
     return RedirectResponse(back_to("/ask", q=q, said="vote"), 303)
 
 
+def _filled(correction: str) -> str:
+    """A blank one would take the line or its default away."""
+    if not correction.strip():
+        raise WikiError("Write the correction, or mark the line wrong.")
+    return correction.strip()
+
+
 def _document(view: View, doc_id: str) -> Document:
     if document := view.tables.one(Document, doc_id=doc_id):
         return document
@@ -164,9 +172,12 @@ def _line(view: View, doc_id: str, name: str) -> Line:
     return alike.get(name) or alike.popitem()[1]
 
 
-def _shown_as(found: list[Line], near: str) -> list[Line]:
+def _pointed_at(view: View, found: list[Line], near: str) -> list[Line]:
     """A page rewrites its sources' markup, so lines are matched by their words. If none fits, all are offered."""
-    shown = set(terms(near))
-    words = [set(terms(markup.plain(line.quote) or line.quote)) for line in found]
-    shares = [len(own & shown) / max(len(own), 1) for own in words]
-    return [line for line, share in zip(found, shares, strict=True) if share >= _SHOWN_SHARE] or found
+    shown, words = set(terms(near)), {line: as_shown(view.tables, line) for line in found}
+
+    def fits(line: Line) -> bool:
+        own = set(terms(words[line]))
+        return len(own & shown) / max(len(own), 1) >= _SHOWN_SHARE
+
+    return [line for line in found if words[line].split() == near.split()] or list(filter(fits, found)) or found

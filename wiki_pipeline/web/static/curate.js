@@ -8,9 +8,13 @@
   const menu = document.querySelector("details.curate");
   const LINE = "p, li, dd, tr, pre";
 
-  /** A table that is cited as a whole has its mark in the header. */
-  const citationOf = (line) =>
-    line.querySelector("a.cite") ?? line.closest("table, li")?.querySelector("a.cite") ?? citationBeside(line);
+  /** A table that is cited as a whole has its mark in the header, and a list within a list in the item above. */
+  function citationOf(line) {
+    for (let part = line; part; part = part.parentElement.closest("table, li")) {
+      if (part.querySelector("a.cite")) return part.querySelector("a.cite");
+    }
+    return citationBeside(line);
+  }
 
   /** Code has no mark of its own. The nearest one under its heading names its document. */
   function citationBeside(code) {
@@ -32,13 +36,14 @@
 
   async function showForms() {
     const line = flag.closest(LINE);
-    const address = new URL(citationOf(line).href);
+    const citation = citationOf(line), address = new URL(citation.href);
     const words = line.cloneNode(true);
     for (const other of words.querySelectorAll(".cite, .copy, .reviewed, ul, ol")) other.remove();
     for (const cell of words.querySelectorAll("td")) cell.append(" ");
     address.pathname = address.pathname.replace("/source/", "/lines/");
     address.hash = "";
-    if (line.matches("pre")) ["start", "end"].forEach((name) => address.searchParams.delete(name));
+    // Another line's citation tells only the document.
+    if (!line.contains(citation) && !citation.closest("thead")) ["start", "end"].forEach((name) => address.searchParams.delete(name));
     address.searchParams.set("near", [...words.textContent].slice(0, 2000).join(""));
     address.searchParams.set("then", location.pathname + location.search);
     const reply = await fetch(address).catch(() => null);
@@ -49,6 +54,7 @@
     dialog.ariaLabel = flag.title;
     dialog.append(page.querySelector("[data-lines]"), close);
     close.addEventListener("click", () => dialog.close());
+    dialog.addEventListener("submit", decide);
     dialog.addEventListener("close", () => dialog.remove());
     document.body.append(dialog);
     dialog.showModal();
@@ -66,17 +72,20 @@
     votes.querySelector("p").textContent = "Thank you. That is noted.";
   }
 
-  /** A name may be mistyped, and the form then says so and keeps what was typed. */
-  async function decideOnConcept(event) {
-    const form = event.target;
+  /** A form that is refused says why, and keeps what was typed. */
+  async function decide(event) {
+    const { target: form, submitter } = event;
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    const body = new URLSearchParams(new FormData(form));
-    const reply = await fetch(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
+    form.querySelector(".refused")?.remove();
+    const body = new URLSearchParams(new FormData(form, submitter));
+    const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+    const reply = await fetch(action, { method: "POST", body }).catch(() => null);
     if (reply?.redirected) return location.assign(reply.url);
     const refusal = await reply?.json().catch(() => null);
-    form.querySelector(".refused").textContent = refusal?.detail ?? "That did not work. Check the connection, and try again.";
+    const textContent = refusal?.detail ?? "That did not work. Check the connection, and try again.";
+    form.append(Object.assign(document.createElement("p"), { className: "refused", role: "alert", textContent }));
     form.ariaBusy = null;
   }
 
@@ -105,7 +114,7 @@
   addEventListener("submit", sendOnce);
   addEventListener("click", closeMenu);
   addEventListener("keydown", closeMenu);
-  menu?.addEventListener("submit", decideOnConcept);
+  menu?.addEventListener("submit", decide);
   addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
   document.addEventListener("selectionchange", offerSelection);
   document.querySelector("[data-votes]")?.addEventListener("submit", vote);
