@@ -26,7 +26,9 @@ BOXES = frozenset(
 )
 _TABS = frozenset({"tab", "tabitem", "tab-item", "details", "expand", "accordion", "step", "collapse"})
 _UNSEEN = re.compile(
-    r"(<!--)|(\{/\*)|(\{%-?\s*comment\b)|(\{\{[<%]\s*comment\b)|<(head|script|style|svg)(?=[\s>])", re.I
+    r"(<!--)|(\{/\*)|(\{%-?\s*comment\b)|(\{\{[<%]\s*comment\b)"
+    r"|<(head|script|style|svg|(?:del|s|strike)(?=>[ \t]*\n))(?=[\s>])",
+    re.I,
 )
 _UNSEEN_ENDS = (r"-->", r"\*/\s*\}", r"endcomment\s*-?%\}", r"/comment\s*[>%]\}\}")
 _SCRIPT_LINE = re.compile(

@@ -10,11 +10,17 @@ from markdown_it.token import Token
 from msgspec import Struct
 
 from wiki_pipeline.markup.raised import lowered, raised
-from wiki_pipeline.markup.tags import HTML_NAMES, TAG_PATTERN, is_markup, read_tag
+from wiki_pipeline.markup.tags import HTML_NAMES, TAG, TAG_PATTERN, is_markup, read_tag
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)"
 _COMMENT = r"<!--(?:(?!-->|<!--)[\s\S])*+-->|\{/\*(?:(?!\*/|\{/\*)[\s\S])*+\*/\}|\{:[^{}\n]*+\}|<%=[^<>\n]*+>"
-_TAGS = re.compile(rf"{CODE_SPAN}|(?P<comment>{_COMMENT})|(?<!\\)(?P<tag>{TAG_PATTERN})")
+_LIQUID_COMMENT = r"\{%-?\s*+comment\s*+-?%\}(?:(?!\{%-?\s*+(?:end)?comment)[\s\S])*+\{%-?\s*+endcomment\s*+-?%\}"
+_TAGS = re.compile(
+    rf"{CODE_SPAN}|(?P<comment>{_COMMENT}|{_LIQUID_COMMENT})"
+    r"|<span\s(?=[^<>]*line-through)[^<>]*+>(?P<struck>[^<]*+)</span>"
+    rf"|(?<!\\)(?P<tag>{TAG_PATTERN})"
+)
+_BRANCHES = frozenset({"else", "elsif", "elif", "when"})
 _LABEL = r"(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+"
 _LINKS = re.compile(
     rf"{CODE_SPAN}|{_COMMENT}"
@@ -39,7 +45,10 @@ _TARGET_TAG = r"""\{%-?\s*+\w++\s++["']?(?P<address>[^\s"'%{}]++(?:%\w[^\s"'%{}]
 _TARGET = re.compile(
     rf"""{_TARGET_TAG}|\{{\{{-?\s*+(?:["'](?P<filtered>[^"'{{}}]*+)["']\s*+\|[^{{}}]*+|(?:site\.|[\w.]*base_?)url\s*+)\}}\}}"""
 )
-_STYLED = re.compile(rf"{CODE_SPAN}|(?<!\\)<(?P<name>su[pb]|s|del|strike)(?:\s[^<>]*+)?>(?P<words>[^<]*+)</(?P=name)>")
+_STYLED = re.compile(
+    rf"{CODE_SPAN}|(?<!\\)<(?P<name>su[pb]|s|del|strike)(?:\s[^<>]*+)?>"
+    r"(?P<words>(?:[^<]++|<(?!/?(?P=name)\b))*+)</(?P=name)>"
+)
 _BREAKING_TAGS = frozenset({"br", "p", "li", "div", "tr", "td", "th", "dd", "dt"})
 # Left apart from the text around it, an escaped bracket cannot be taken for part of a link.
 _PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
@@ -61,12 +70,17 @@ def without_tags(text: str) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match["comment"]:
             return ""
+        if match["struck"]:
+            return f"<s>{match['struck']}</s>"
         source = match["tag"]
         if not source or not is_markup(source, text):
             return match[0]
         tag = read_tag(source)
         if source[0] == "<":
             return source if tag.name in HTML_NAMES else ""
+        if tag.name in _BRANCHES:  # within a line two would run together: "30" and "60" as "3060"
+            before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
+            return "" if {before, after} & {"", "\n"} or text.endswith("%}", 0, match.start()) else " / "
         if text.endswith("](", 0, match.start()) and (target := _TARGET.fullmatch(source)):
             return target["address"]
         if word := _ONE_WORD_TAG.fullmatch(source):
@@ -91,7 +105,7 @@ def inline(text: str) -> str:
 def _as_shown(match: re.Match[str]) -> str:
     if not match["name"]:
         return match[0]
-    words = html.unescape(match["words"])
+    words = html.unescape(TAG.sub("", match["words"]))
     shown = raised(words) if match["name"] == "sup" else lowered(words) if match["name"] == "sub" else ""
     return html.escape(shown)
 

@@ -12,7 +12,7 @@ from wiki_pipeline.settings.limits import Limits
 HEBREW = " ".join(f"/uni{code:04X}" for code in range(0x5D0, 0x5EB))
 
 
-def text_of(content, page="", size=(612, 792)):
+def pdf(content, page="", size=(612, 792)):
     font = f"/Subtype/Type1/BaseFont/Plain/FirstChar 0/Widths[{'500 ' * 256}]/Encoding<</Differences[200 {HEBREW}]>>"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -21,7 +21,11 @@ def text_of(content, page="", size=(612, 792)):
         f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
     ]
     body = "".join(f"{number} 0 obj\n{source}\nendobj\n" for number, source in enumerate(objects, 1))
-    return parse.read(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode("latin-1"), ".pdf", Limits()).text
+    return parse.read(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode("latin-1"), ".pdf", Limits())
+
+
+def text_of(*arguments, **options):
+    return pdf(*arguments, **options).text
 
 
 def at(x, y, text, size=10, turn="1 0 0 1"):
@@ -134,6 +138,14 @@ def test_a_picture_is_kept_as_the_page_shows_it():
     assert re.fullmatch(
         r"The plan\.\n\n!\[Picture on page 1\]\(embedded:\w{32}\.png\)\n", text_of(at(100, 700, "The plan.") + picture)
     )
+
+
+@pytest.mark.parametrize("places", [["612 0 0 396 0 0", "612 0 0 396 0 396"], ["470 0 0 640 70 70"]])
+def test_a_scan_in_strips_or_within_margins_is_known_under_a_long_stamp(places, monkeypatch):
+    monkeypatch.setattr(parse.tools, "has_ocr", lambda: False)
+    scan = "".join(f"q {place} cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID FF> EI Q\n" for place in places)
+    stamp = "Filed with the harbour office on 3 May under the number 4471, as the second of nine exhibits"
+    assert "page 1 may be scanned" in pdf(scan + at(40, 770, stamp)).notices[0]
 
 
 def test_a_table_that_rules_only_its_columns_keeps_its_rows():

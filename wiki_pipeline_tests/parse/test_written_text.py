@@ -63,6 +63,25 @@ def test_the_words_of_markdown_are_those_that_stand():
 
 
 @pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("Keep {% if old %}30{% else %}60{% endif %} days", "Keep 30 / 60 days"),
+        ("Keep {% case a %}{% when 1 %}30{% when 2 %}60{% endcase %} days", "Keep 30 / 60 days"),
+        ("Pay {% comment %}45{% endcomment %}60", "Pay 60"),
+        ('Pay <span style="text-decoration: line-through">45</span><del><b>50</b></del>60', "Pay 60"),
+        ('Pay 250<sup><a href="#n">1</a></sup>', "Pay 250¹"),
+        ("<del>\n\nPay 45\n\n</del>\n\nPay 60", "Pay 60"),
+    ],
+)
+def test_markdown_neither_joins_nor_revives_words(source, expected):
+    assert markup.plain(source) == markup.plain(markup.clean(source)) == expected
+
+
+def test_a_list_whose_numbers_jump_stays_two_lists_on_a_page():
+    assert markup.clean("1. Fees\n3) End") == "1. Fees\n\n3) End"
+
+
+@pytest.mark.parametrize(
     "written",
     ["Sept 27, 2024", "Sept. 27th, 2024", "27 September 2024", "27.09.2024", "9/27/2024", "2024/9/27", "2024年9月27日"],
 )

@@ -23,8 +23,9 @@ from wiki_pipeline.settings.limits import Limits
 _DOTS_PER_INCH = 200
 _MOST_DOTS = 4000  # along a page
 _SMALLEST_PICTURE = 60  # points
-#: A scan may have this much real text: a stamp, a page number or the scanner's name.
+#: A scan may have this much real text besides what is stamped in its margins.
 _LONGEST_STAMP = 80
+_WHOLE = 0.8  # of a page
 
 
 def read(data: bytes, limits: Limits) -> ParsedDocument:
@@ -38,7 +39,9 @@ def read(data: bytes, limits: Limits) -> ParsedDocument:
                 is_scan = _is_scan(page, lines)
                 scan = ocr.scan(_printed(page)) if is_scan and tools.has_ocr() else None
                 if scan and scan.letters > 2 * len(_readable(lines)):
-                    pages.append(typeset.Page(scan.lines, confidence=scan.confidence))
+                    is_whole = _covered(page, page.images) > _WHOLE or not lines
+                    shown = {} if is_whole else _pictures(page, seen, backgrounds=False)
+                    pages.append(typeset.Page(scan.lines, shown, confidence=scan.confidence))
                 else:
                     pages.append(typeset.Page(lines, _pictures(page, seen, backgrounds=is_scan)))
                     unread += [str(page.page_number)] if is_scan and not scan else []
@@ -73,13 +76,15 @@ def _readable(lines: list[Line]) -> str:
 
 def _is_scan(page: Any, lines: list[Line]) -> bool:
     """Also a page whose letters are drawn as outlines, or come from fonts that name no characters."""
-    if text := _readable(lines):
-        return len(text) <= _LONGEST_STAMP and any(_fills(page, found) for found in page.images)
+    if _readable(lines):
+        body = _readable([line for line in lines if not line.at_edge])
+        return len(body) <= _LONGEST_STAMP and _covered(page, page.images) > (_WHOLE if body else 0.5)
     return bool(lines or page.images or len(page.curves) > 20)
 
 
-def _fills(page: Any, found: dict[str, Any]) -> bool:
-    return bool(found["width"] * found["height"] > 0.8 * page.width * page.height)
+def _covered(page: Any, images: list[dict[str, Any]]) -> float:
+    """Their share of the page. Some scanners cut a page into strips."""
+    return float(sum(found["width"] * found["height"] for found in images) / (page.width * page.height))
 
 
 def _printed(page: Any) -> Image.Image:
@@ -96,7 +101,7 @@ def _pictures(page: Any, seen: set[object], *, backgrounds: bool) -> dict[str, b
         box = max(found["x0"], left), max(found["top"], top), min(found["x1"], right), min(found["bottom"], bottom)
         is_small = min(box[2] - box[0], box[3] - box[1]) < _SMALLEST_PICTURE
         identity = found["stream"].objid or object()
-        if is_small or identity in seen or (_fills(page, found) and not backgrounds):
+        if is_small or identity in seen or (_covered(page, [found]) > _WHOLE and not backgrounds):
             continue
         seen.add(identity)
         try:
