@@ -13,7 +13,7 @@ from wiki_pipeline.extract.words import any_of
 from wiki_pipeline.link import names
 from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.copies import is_like
-from wiki_pipeline.link.concepts.statements import part_in
+from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.link.concepts.titles import is_dated
 from wiki_pipeline.llm import Model
 from wiki_pipeline.records import Kind
@@ -32,6 +32,7 @@ _FURTHEST = 1200
 _SENTENCE_MARKS = tuple(".!。！")
 #: The quotes of other kinds were chosen for what they say of their subject.
 _RUNNING_TEXT = (Kind.DEFINITION, Kind.PASSAGE, Kind.QUESTION, Kind.WARNING, Kind.STEP)
+_OF_ONE_CASE = ("concepts.statements.past", "relations.prose.conditions")
 _BEFORE_A_SUBJECT = r"(?:(?:\S+ ){1,4}?@{concepts.statements.uses} )?(?:@{concepts.statements.determiners} ?)?"
 
 Fact = tuple[str, Claim]
@@ -59,6 +60,9 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
         if claim.kind in quota and claim.doc_id in prose and is_text:
             telling[claim.entity_id].append(claim)
 
+    # A summary has no room for both sides.
+    disputed = {(one.doc_id, text) for one in tables.where(Claim, kind=Kind.DISPUTED) for text in _split(one.quote)}
+
     def by_language(claims: Sequence[Claim]) -> Iterator[tuple[str, list[Claim]]]:
         # A summary has no room to say that a sentence is from an archived page.
         current = [claim for claim in claims if not prose[claim.doc_id].is_retired] or claims
@@ -72,7 +76,10 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
             # Only claims under one name: that two names mean one thing may itself be a secret.
             ((name, _),) = Counter(claim.subject for claim in own).most_common(1)
             own = [claim for claim in own if names.key(claim.subject) == names.key(name)]
-            if len(facts := _first(_facts(name, own, quota, lexicon))) > 1:
+            undisputed = (
+                fact for fact in _facts(name, own, quota, lexicon) if (fact[1].doc_id, fact[0]) not in disputed
+            )
+            if len(facts := _first(undisputed)) > 1:
                 yield Topic(entity.entity_id, language, name, facts)
 
     for community in tables.rows(Community):
@@ -94,12 +101,12 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
 
 
 def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
-    whole = sorted(filter(_sentences, claims), key=part_in)
+    whole = sorted(filter(_sentences, claims), key=precedence)
     return [c for kind, most in quota.items() for c in [c for c in whole if c.kind == kind][:most]]
 
 
 def _facts(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
-    ranked = sorted(claims, key=part_in)
+    ranked = sorted(claims, key=precedence)
     for kind, most in quota.items():
         said = ((text, claim) for claim in ranked if claim.kind == kind for text in _telling(name, claim, lexicon))
         yield from islice(said, most)
@@ -115,7 +122,7 @@ def _telling(name: str, claim: Claim, lexicon: Lexicon) -> Iterator[str]:
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
         is_on_topic = is_subject or (is_on_topic and lexicon.opens("synthesis.check.pronouns", text))
-        is_passing = lexicon.occurs("concepts.statements.past", text) or grammar.sets_a_scene(text, lexicon)
+        is_passing = any(lexicon.occurs(words, text) for words in _OF_ONE_CASE) or grammar.sets_a_scene(text, lexicon)
         if claim.kind not in _RUNNING_TEXT or (is_on_topic and not is_passing and not grammar.dangles(text, lexicon)):
             yield text
 

@@ -11,7 +11,7 @@ from wiki_pipeline_tests.wikis import Project
 
 FILES = {
     "tallyho.md": "# Tallyho\n\nTallyho (formerly Abacus) is our tool for expense claims; "
-    "it replaced the paper form.\n",
+    "it replaced the paper form. Tallyho sends a reminder to every approver on Fridays.\n",
     "travel.md": "# Booking a trip\n\nTallyho keeps each receipt for 7 years. Hotel bills are refunded within ten days "
     "if a manager has signed them. Hotel breakfasts are not refunded.\n",
     "audit.md": "# Preparing for an audit\n\nEach receipt is kept by Tallyho for 5 years. Auditors sign in to Tallyho "
@@ -42,10 +42,15 @@ def project(tmp_path_factory, server):
 def test_its_summary_opens_the_concepts_page_with_a_citation_on_each_sentence(project):
     lines = project.wiki().page("Tallyho").markdown.splitlines()
     assert re.fullmatch(
-        r"> Tallyho \(formerly .*form\.\[\^\d\] Tallyho keeps .*years\.\[\^\d\]",
+        r"> Tallyho is our tool for expense claims; .*form\.\[\^\d\] Tallyho sends a reminder .*\.\[\^\d\]",
         next(lines[at + 2] for at, line in enumerate(lines) if "**Summary**" in line),
     )
     assert project.column("SELECT count(*) FROM rejected_claims") == [0]
+
+
+def test_no_side_of_a_dispute_is_offered_for_a_summary(project, server):
+    (request,) = (request for request in server.requests if request.schema_name == "Summaries")
+    assert "receipt" not in request.user
 
 
 def test_a_true_contradiction_stands_though_it_clears_it_in_one_order(project, server):

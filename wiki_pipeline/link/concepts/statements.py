@@ -20,6 +20,7 @@ _LINES_OF_A_DOCUMENT, _COPIES, _RETIRED_LINES = 2, 3, 5
 _CONSIDERED = 60
 # A paragraph's first sentence has nothing to lean on.
 _AFTER_A_SENTENCE = re.compile(r"[^\d][.!?。！？] ?\n? *\Z")
+_YEAR = re.compile(r"\s(?:19|20)\d\d\b|\d{4} ?年")
 _PLAIN_LENGTH, _CROWD = 110, 3
 _LONGEST = {Part.TOOL: 170, Part.PLACE: 120}
 
@@ -78,9 +79,10 @@ def _is_in_passing(spot: Spot, part: Part, corpus: Corpus) -> bool:
     return is_crowded or is_in_a_side_clause or is_chore or is_particular or len(words.encode()) > _LONGEST[part]
 
 
-def part_in(claim: Claim) -> Part:
-    """The part that a claim's subject plays in it."""
-    return Part.__members__.get(claim.qualifiers.get("part", "").upper(), Part.SUBJECT)
+def precedence(claim: Claim) -> tuple[bool, Part]:
+    """What a thing did in some year follows what it does. Else by the part that the claim's subject plays in it."""
+    part = Part.__members__.get(claim.qualifiers.get("part", "").upper(), Part.SUBJECT)
+    return bool(_YEAR.search(claim.value)), part
 
 
 def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.copies import is_like, near_copies
-from wiki_pipeline.link.concepts.statements import part_in
+from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs.page_inputs import Source
 from wiki_pipeline.render.model import Part
@@ -22,8 +22,6 @@ _LINES_OF_A_TOPIC = 2
 _OPENING_BYTES = range(20, 260)
 #: A sentence further down than this does not say what its guide is for.
 _OPENING_SENTENCES = 5
-#: What a thing did in some year follows what it does.
-_HISTORY = re.compile(r"\s(?:19|20)\d\d\b|\d{4} ?年")
 _BRACKETED = re.compile(r"`[^`]*`|\[([^\[\]]+)\]")
 _PIECE = re.compile(r"`+(?P<code>[^`]+)`+|(?P<words>[^`\s](?:[^`]*[^`\s])?)|`")
 #: A guide's claim, with the sentence to show for it.
@@ -123,10 +121,8 @@ def archived(draft: Draft, claims: Iterable[Claim]) -> Part:
 
 
 def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
-    def place(claim: Claim) -> tuple[bool, bool, int]:
-        return claim.kind == Kind.STATEMENT, bool(_HISTORY.search(claim.value)), part_in(claim)
-
-    return near_copies(sorted(claims, key=place), lambda claim: markup.plain(claim.value))
+    in_order = sorted(claims, key=lambda claim: (claim.kind == Kind.STATEMENT, precedence(claim)))
+    return near_copies(in_order, lambda claim: markup.plain(claim.value))
 
 
 def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:

@@ -5,7 +5,7 @@ import re
 from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.link.concepts.copies import near_copies
-from wiki_pipeline.link.concepts.statements import part_in
+from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.query.ask.from_claims import declared
 from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, one_line, with_inline_links
 from wiki_pipeline.records import Kind
@@ -58,7 +58,7 @@ def _opening(reply: Reply, entity: Entity) -> bool:
 
 def _statements(reply: Reply, entity: Entity) -> bool:
     claims = [claim for fact in _facts(reply, entity, Kind.STATEMENT) for claim in fact.claims]
-    claims = sorted([claim for claim in claims if not is_retired(reply.tables, claim.doc_id)] or claims, key=part_in)
+    claims = sorted([claim for claim in claims if not is_retired(reply.tables, claim.doc_id)] or claims, key=precedence)
     if lines := near_copies(claims, lambda claim: markup.plain(claim.value))[:_MOST_STATEMENTS]:
         reply.say(reply.phrase("undefined", entity=reply.about(entity)))
         items = (f"{one_line(cleaned(_quote(reply, line[0])))} {reply.cite(line)}" for line in lines)
