@@ -33,14 +33,12 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.synthesis import disputes
 from wiki_pipeline.synthesis.summaries import Summariser
-from wiki_pipeline.synthesis.topics import topics
+from wiki_pipeline.synthesis.topics import Topic, topics
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, Request
 from wiki_pipeline_tests.wikis import Project
 
 T = TypeVar("T")
 SEED, PATIENCE = 1, 3600
-#: How many at the start of each draw the prompt was tuned on.
-TUNED_CONCEPTS = {"tts-handbook": 11, "moj-runbooks": 22}
 
 
 class Trial(NamedTuple):
@@ -122,22 +120,22 @@ def absent(trial: Trial) -> dict[str, object]:
 
 
 def summaries(trial: Trial) -> dict[str, object]:
-    """Half from each corpus that lists its concepts."""
+    """Half from each corpus that lists its concepts, of those that have two sentences to write from."""
     total: Counter[str] = Counter()
-    for at, (name, tuned) in enumerate(TUNED_CONCEPTS.items()):
-        wiki, entity_ids = trial.wiki(trial.data / "prose" / name), []
+    for at, name in enumerate(("tts-handbook", "moj-runbooks")):
+        wiki, listed = trial.wiki(trial.data / "prose" / name), set()
         for concept in json.loads((trial.data / "prose" / name / "concepts.json").read_text("utf-8")):
             with suppress(NotFound):
-                entity_ids.append(wiki.page(concept["name"]).entity_id)
-        shuffled = trial._replace(count=len(entity_ids)).drawn(list(dict.fromkeys(entity_ids)))
-        drawn = (shuffled[:tuned] if trial.is_tuning else shuffled[tuned:])[: (trial.count + 1 - at) // 2]
-        total.update(_summarised(wiki, drawn))
+                listed.add(wiki.page(concept["name"]).entity_id)
+        every = topics(wiki.view().tables, model_of(wiki), wiki.home.vocabulary)
+        offered = sorted((topic for topic in every if topic.target_id in listed), key=lambda topic: topic.name)
+        total.update({"Listed concepts": len(listed), "With two facts": len(offered)})
+        total.update(_summarised(wiki, trial.drawn(offered)[: (trial.count + 1 - at) // 2]))
     return dict(total)
 
 
-def _summarised(wiki: Wiki, drawn: Sequence[str]) -> dict[str, int]:
+def _summarised(wiki: Wiki, chosen: Sequence[Topic]) -> dict[str, int]:
     tables, model = wiki.view().tables, model_of(wiki)
-    chosen = [topic for topic in topics(tables, model, wiki.home.vocabulary) if topic.target_id in drawn]
     writer = Summariser(tables, model)
     writer.write(chosen)
     print(*writer.failures, sep="\n")
@@ -149,8 +147,7 @@ def _summarised(wiki: Wiki, drawn: Sequence[str]) -> dict[str, int]:
             *(f"REJECTED {row.value} ({row.reason})" for row in writer.rejected if row.subject == topic.name), sep="\n"
         )
     return {
-        "Concepts": len(drawn),
-        "With two facts or more": sum(len(topic.facts) > 1 for topic in chosen),
+        "Drawn": len(chosen),
         "With two sentences or more": sum(row.number == 2 for row in writer.summaries),
         "Sentences": len(writer.summaries),
         "Rejected": len(writer.rejected),

@@ -31,8 +31,9 @@ _LONGEST_FACT = 280
 _FURTHEST = 1200
 _SENTENCE_MARKS = tuple(".!。！")
 #: The quotes of other kinds were chosen for what they say of their subject.
-_RUNNING_TEXT = (Kind.DEFINITION, Kind.PASSAGE, Kind.QUESTION, Kind.WARNING, Kind.STEP)
-_OF_ONE_CASE = ("concepts.statements.past", "relations.prose.conditions")
+_RUNNING_TEXT = (Kind.DEFINITION, Kind.PASSAGE, Kind.QUESTION, Kind.WARNING, Kind.STEP, Kind.GUIDE)
+_AN_INSTRUCTION = r"(?:[^,]{1,90}, )?@{procedures.verbs} "
+_PARTICULAR = "relations.prose.conditions"
 _BEFORE_A_SUBJECT = r"(?:(?:\S+ ){1,4}?@{concepts.statements.uses} )?(?:@{concepts.statements.determiners} ?)?"
 
 Fact = tuple[str, Claim]
@@ -74,7 +75,9 @@ def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Top
         claims = telling.get(entity.entity_id, [])
         for language, own in by_language(claims):
             # Only claims under one name: that two names mean one thing may itself be a secret.
-            ((name, _),) = Counter(claim.subject for claim in own).most_common(1)
+            ((name, _),) = Counter(one.subject for one in [c for c in own if c.kind != Kind.GUIDE] or own).most_common(
+                1
+            )
             own = [claim for claim in own if names.key(claim.subject) == names.key(name)]
             undisputed = (
                 fact for fact in _facts(name, own, quota, lexicon) if (fact[1].doc_id, fact[0]) not in disputed
@@ -106,25 +109,39 @@ def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
 
 
 def _facts(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
+    opening = next((claim for claim in claims if claim.kind == Kind.PASSAGE), None)
     ranked = sorted(claims, key=precedence)
     for kind, most in quota.items():
-        said = ((text, claim) for claim in ranked if claim.kind == kind for text in _telling(name, claim, lexicon))
+        said = (
+            (text, claim)
+            for claim in ranked
+            if claim.kind == kind
+            for text in _telling(name, claim, claim is opening or kind == Kind.DEFINITION, lexicon)
+        )
         yield from islice(said, most)
 
 
-def _telling(name: str, claim: Claim, lexicon: Lexicon) -> Iterator[str]:
+def _telling(name: str, claim: Claim, introduces: bool, lexicon: Lexicon) -> Iterator[str]:
     """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
-    is_on_topic, naming = claim.kind == Kind.DEFINITION, re.compile(any_of([name]))
-    texts = _sentences(claim)
-    if is_on_topic and texts:
-        yield texts.pop(0)
-    for text in texts:
+    texts, naming, is_on_topic = _sentences(claim), re.compile(any_of([name]), re.I), False
+    if claim.kind not in _RUNNING_TEXT:
+        yield from texts
+    for number, text in enumerate(texts if claim.kind in _RUNNING_TEXT else ()):
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
-        is_on_topic = is_subject or (is_on_topic and lexicon.opens("synthesis.check.pronouns", text))
-        is_passing = any(lexicon.occurs(words, text) for words in _OF_ONE_CASE) or grammar.sets_a_scene(text, lexicon)
-        if claim.kind not in _RUNNING_TEXT or (is_on_topic and not is_passing and not grammar.dangles(text, lexicon)):
+        goes_on = is_on_topic and lexicon.opens("synthesis.check.pronouns", text)
+        is_on_topic = is_subject or goes_on or (bool(named) and (introduces or claim.kind == Kind.GUIDE))
+        if claim.kind == Kind.DEFINITION and not number:
+            is_on_topic = True
             yield text
+        elif is_on_topic and _is_general(text, lexicon) and (introduces or not lexicon.occurs(_PARTICULAR, text)):
+            yield text
+
+
+def _is_general(text: str, lexicon: Lexicon) -> bool:
+    is_of_one_case = lexicon.occurs("concepts.statements.past", text) or grammar.sets_a_scene(text, lexicon)
+    is_a_piece = grammar.dangles(text, lexicon) or text[0].islower()
+    return not (is_of_one_case or is_a_piece or lexicon.regex(_AN_INSTRUCTION).match(text))
 
 
 def _sentences(claim: Claim) -> list[str]:
@@ -143,6 +160,8 @@ def _split(markdown: str) -> list[str]:
 def _first(facts: Iterable[Fact]) -> dict[str, Claim]:
     kept: dict[str, Claim] = {}
     for text, claim in facts:
-        if len(kept) < _MOST_FACTS and not any(is_like(text, other) for other in kept):
+        # A line that only names the topic may be a second fact, and never the first.
+        has_room = len(kept) == 1 if claim.kind == Kind.GUIDE else len(kept) < _MOST_FACTS
+        if has_room and not any(is_like(text, other) for other in kept):
             kept[text] = claim
     return kept
