@@ -25,6 +25,8 @@ BOXES = frozenset(
     seealso success tip warning""".split()  # noqa: SIM905
 )
 _TABS = frozenset({"tab", "tabitem", "tab-item", "details", "expand", "accordion", "step", "collapse"})
+#: Components that describe a parameter, and hold its name in an attribute.
+FIELDS = frozenset({"paramfield", "responsefield"})
 _UNSEEN = re.compile(
     r"(<!--)|(\{/\*)|(\{%-?\s*comment\b)|(\{\{[<%]\s*comment\b)"
     r"|<(head|script|style|svg|(?:del|s|strike)(?=>[ \t]*\n))(?=[\s>])",
@@ -181,6 +183,10 @@ def _tag_marker(match: re.Match[str], tab_labels: dict[str, str]) -> Block | Non
         if label == tag.first("value"):
             label = tab_labels.get(label, label)
         return Block("tab", *span, label=label, number=change, target=tag.name)
+    if tag.name in FIELDS and (name := tag.first("path", "name", "body", "query", "header")):
+        default = tag.first("default")
+        notes = ", ".join(filter(None, [tag.first("type"), default and f"default: `{default}`"]))
+        return Block("tab", *span, label=f"{name} ({notes})" if notes else name, number=change, target=tag.name)
     if tag.name == "tabs":
         tab_labels |= _listed_labels(match[0])
     return Block("noise", *span, number=change, level=1, target=tag.name if tag.closing else "")

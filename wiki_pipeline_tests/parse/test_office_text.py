@@ -312,6 +312,7 @@ def test_a_cell_keeps_its_link_and_loses_what_is_struck():
     ("rows", "headers"),
     [
         ([["Van", "Km", None, "Site", "Staff"], ["a", 1, None, "b", 2], ["c", 3]], [["Van", "Km"], ["Site", "Staff"]]),
+        ([["Year", "Km", None, "Year", "Pay"], [2023, 1, None, 2020, 2]], [["Year", "Km"], ["Year", "Pay"]]),
         ([["Van", "Km", None, "Q1", "Q2"], ["a", 1, None, 4, 2], ["c", 3, None, 5, 6]], [["Van", "Km", "Q1", "Q2"]]),
     ],
 )

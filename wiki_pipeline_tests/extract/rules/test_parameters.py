@@ -45,6 +45,7 @@ def test_a_table_row_keeps_every_cell_and_is_its_own_quote(claims):
         "- `retries`\n  - Type: integer\n  - Default: `3`",
         "- `retries`：重试次数，默认为 3。",
         "`retries`\n: How often. The default is 3.",
+        '<ParamField path="retries" type="int" default="3">\n  How often.\n</ParamField>',
         "`retries`\n\n> How often.\n>\n> Default: 3.\n>\n> Required: No.",
         "## `retries`\n\n* Default: 3\n* Type: Number\n\nHow often.",
         "## retries\n\nHow often.\n\n**Default**: `3`",
@@ -136,3 +137,14 @@ def test_a_user_can_add_a_header_wording(claims, tmp_path):
 def test_a_later_default_in_a_sentence_is_not_the_first_name_s(claims):
     text = "The request timeout defaults to 30, while polling usually defaults to 5."
     assert defaults(claims, text) == {"request timeout": "30"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**log_file**\nDefault: /var/log/relay.log\nWhere it logs.",
+        "<details><summary><code>log_file</code></summary>\n\nDefault: `/var/log/relay.log`\n\n</details>",
+    ],
+)
+def test_a_default_ends_with_its_line_and_is_found_in_a_folded_box(claims, text):
+    assert defaults(claims, text) == {"log_file": "/var/log/relay.log"}

@@ -19,6 +19,8 @@ _ROLES = ("type", "default", "required", "range")
 # A value with a remark after it, and not the first of several or one that holds only sometimes.
 _LEADING_LITERAL = rf"({defaults.LITERAL})(?=[(（。]|\s*(?:\Z|[(（]|[.;–—-]\s|\.\Z|\n)|,?\s(?:which|meaning|by|i\.e)\b)"
 _ANNOUNCED = r"(?:\A|[.。] ?|\n)[*_]*(?:The |It |This \w+ )?@{parameters.columns.default}(?: is| are)?[*_:：]*\Z"
+# A description under a value starts a line of its own. A sentence that was only wrapped goes on.
+_NEXT_LINE = re.compile(r"(?<=\S)(?:  +|\\)\n|\n(?=[A-Z][a-z]* )")
 #: Room for the quotes, markup and full stop that a field sheds without losing words.
 _SHED = 6
 
@@ -150,6 +152,7 @@ def _field(reading: Reading, label: str, value: str) -> dict[str, str]:
     if role == "default" and (literal := reading.lexicon.regex(_LEADING_LITERAL).match(value)):
         return {role: bare(literal[1])}
     if role in ("default", "type"):
+        value = _NEXT_LINE.split(value)[0]
         first = value[slice(*sentences(value)[0])]
         first = first if first.endswith("..") else first.rstrip(".。")
         # A link cannot stand inside code, so the quotes around one are set as code of their own.

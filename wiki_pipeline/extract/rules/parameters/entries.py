@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wiki_pipeline import markup
+from wiki_pipeline.extract.check import COLUMN
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.parameters import bodies, scopes, terms
 from wiki_pipeline.extract.rules.reading import Reading, Span, bare
@@ -136,7 +137,12 @@ def _term_starts(reading: Reading, run: list[Block]) -> list[int]:
         found, end, _ = terms.opening(reading.text, block)
         if found and not bodies.role_of(reading, found[0]) and _AFTER_TERM.match(reading.text, end, block.end):
             mark = reading.text[block.start]
-            if mark == "`" or terms.is_plainly_a_name(found[0]) or (mark in "*_" and not found[0].istitle()):
+            if (
+                mark == "`"
+                or block.kind == "tab"
+                or terms.is_plainly_a_name(found[0])
+                or (mark in "*_" and not found[0].istitle())
+            ):
                 marked.append(at)
             elif found[0].islower():
                 words.append(at)
@@ -147,7 +153,7 @@ def _entry(reading: Reading, start: int, blocks: list[Block], opening_default: s
     """The entry that these blocks make, if the first of them starts with a name."""
     lexicon, first = reading.lexicon, blocks[0]
     found, end, is_set_apart = terms.opening(reading.text, first)
-    term = reading.text[first.start : end]
+    term = first.label if first.kind == "tab" else reading.text[first.start : end]
     if not found or {"true", "false", "null"} & {*found} or re.match(r"[`*]*['\"]", term):
         return None
     is_code = "`" in term or terms.is_plainly_a_name(found[0]) or found[0].islower()
@@ -162,6 +168,8 @@ def _entry(reading: Reading, start: int, blocks: list[Block], opening_default: s
     if own and end == first.end and (is_caption or (len(found) > 2 and "-" not in term)):
         return None  # or a mere list of names
     fields, is_whole = bodies.described(reading, [(end, first.end)], own, term)
+    if first.kind == "tab":  # its label is put together from attributes, and cannot be quoted
+        fields.pop(f"{COLUMN}Syntax", None)
     effect = fields.get("effect", "")
     if shown := lexicon.regex(opening_default).match(effect):
         fields.setdefault("default", bare(shown[0]).strip("_"))

@@ -5,6 +5,7 @@ import re
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.reading import bare
 from wiki_pipeline.markup import Block
+from wiki_pipeline.markup.grammar import FIELDS
 
 _PLACEHOLDER = r"(?<=[./])(?:\*|\\?<[\w -]{1,30}>|\{\w{1,30}\})"
 _INDEX = r"\[[\w*]{0,20}\]"
@@ -55,6 +56,12 @@ def names_in(term: str) -> list[str]:
 
 def opening(text: str, block: Block) -> tuple[list[str], int, bool]:
     """The names that open a paragraph, where their term ends, and whether markup or a separator sets it apart."""
+    if block.kind == "tab":  # a component for a parameter, or a box that folds away under a name
+        is_term = block.target in FIELDS or (
+            block.target == "details" and re.search("`|<code>", text[block.start : block.end])
+        )
+        found = names_in(block.label) if is_term else []
+        return [name for name in found if block.target in FIELDS or is_plainly_a_name(name)], block.end, True
     if block.kind != "paragraph" or not (term := TERM.match(text, block.start, block.end)):
         return [], 0, False
     found, more = names_in(term[0]), _ARGUMENTS.match(text, term.end(), block.end)

@@ -109,7 +109,11 @@ def _stand_apart(left: list[Row], right: list[Row]) -> bool:
     """False where the empty column only spaces out one table, whose figures need the names to their left."""
     if min(len(left[0]), len(right[0]), sum(map(any, left)), sum(map(any, right))) < 2:
         return False
-    if left[0] == right[0] or any(any(other) and not any(own) for own, other in zip(left, right, strict=True)):
+    if (
+        left[0] == right[0]
+        or left[0][0] == right[0][0] != ""
+        or any(any(other) and not any(own) for own, other in zip(left, right, strict=True))
+    ):
         return True
     body = [row for row in right if any(row)][1:]
     return any(cell and not _NUMBER.fullmatch(cell) for row in body[-2:] for cell in row[:2])
