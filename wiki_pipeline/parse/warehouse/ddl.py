@@ -191,7 +191,7 @@ class _Script:
     def _describe(self, arguments: list[str]) -> None:
         text, names = "".join(arguments[1:2]), arguments[3::2]
         if len(names) == 2:
-            self._comment(exp.Comment(this=exp.table_(*reversed(names)), expression=exp.Literal.string(text)))
+            self._comment(exp.Comment(this=exp.table_(names[1], names[0]), expression=exp.Literal.string(text)))
         elif len(names) == 3 and arguments[6].upper() == "COLUMN":
             self._comment(exp.Comment(this=exp.column(*reversed(names)), expression=exp.Literal.string(text)))
 
