@@ -125,7 +125,7 @@ def _telling(name: str, claim: Claim, introduces: bool, lexicon: Lexicon) -> Ite
     """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
     texts, naming, is_on_topic = _sentences(claim), re.compile(any_of([name]), re.I), False
     if claim.kind not in _RUNNING_TEXT:
-        yield from texts
+        yield from (text for text in texts if not grammar.dangles(text, lexicon))
     for number, text in enumerate(texts if claim.kind in _RUNNING_TEXT else ()):
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
