@@ -154,7 +154,7 @@ def _sentences(claim: Claim) -> list[str]:
 @lru_cache(maxsize=256)
 def _split(markdown: str) -> list[str]:
     running = (words for place, _, _, words in sentences.of_section(markdown) if place in ("paragraph", "item"))
-    return split(" ".join(words.replace("`", "") for words in running))
+    return [text for words in running for text in split(words.replace("`", ""))]
 
 
 def _first(facts: Iterable[Fact]) -> dict[str, Claim]:
