@@ -86,6 +86,7 @@
     const refusal = await reply?.json().catch(() => null);
     const textContent = refusal?.detail ?? "That did not work. Check the connection, and try again.";
     form.append(Object.assign(document.createElement("p"), { className: "refused", role: "alert", textContent }));
+    form.lastChild.scrollIntoView({ block: "nearest" });
     form.ariaBusy = null;
   }
 
