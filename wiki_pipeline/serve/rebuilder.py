@@ -111,7 +111,8 @@ def _serve_builds(home: str) -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints goes to the server's log
     collect_hardly_ever()
-    importlib.import_module("wiki_pipeline.defs.runs")
+    for module in ("defs.runs", "link.clusters", "render.files", "index.build"):
+        importlib.import_module(f"wiki_pipeline.{module}")
     for scope in sys.stdin:
         replies.write(msgspec.json.encode(_build(home, scope.strip())) + b"\n")
         replies.flush()

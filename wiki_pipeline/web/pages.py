@@ -99,13 +99,18 @@ class Pages:
         )
 
 
+def notes_on(view: View, doc_id: str, start: int, end: int) -> tuple[str, ...]:
+    """What reviewers said of a span of a source."""
+    return review_notes(view.tables, doc_id, start, end, Labels(view.home.vocabulary, "en"))
+
+
 def _notes_by_line(view: View, document: Document) -> dict[int, dict[str, None]]:
     """What reviewers overruled, at the last line of the narrowest span that they withdrew."""
     spans = {(row.char_start, row.char_end) for row in view.tables.where(WithdrawnClaim, doc_id=document.doc_id)}
     notes: dict[int, dict[str, None]] = defaultdict(dict)
     for start, end in sorted(spans):
         if not any(start <= first and last <= end for first, last in spans - {(start, end)}):
-            said = review_notes(view.tables, document.doc_id, start, end, Labels(view.home.vocabulary, "en"))
+            said = notes_on(view, document.doc_id, start, end)
             notes[document.text.count("\n", 0, end - 1) + 1] |= dict.fromkeys(said)
     return notes
 

@@ -278,6 +278,11 @@ def test_the_forms_are_of_the_line_as_the_page_has_it_and_a_correction_can_be_fl
         expect(forms_of(page, page.locator(f"article {line}", has_text=text)).locator("summary")).to_contain_text(text)
         page.keyboard.press("Escape")
 
+    answer = visit("/ask?q=Where+do+tubes+go")
+    expect(forms_of(answer, answer.locator(".prose li li")).locator("summary")).to_have_text("Tubes go right.")
+    answer.goto("/ask?q=Is+Sorter+slow")
+    expect(answer.locator(".numbered li", has_text="It is slow.").first).to_contain_text("overruled in part")
+
     forms = forms_of(page, page.locator("article p", has_text="faster"))
     forms.locator("summary", has_text="corrected by sam").click()
     line = forms.locator(".line[open]")

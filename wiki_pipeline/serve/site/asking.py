@@ -20,7 +20,7 @@ from wiki_pipeline.serve.site.visit import Visit, page_router
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.web.addresses import Addresses
 from wiki_pipeline.web.markdown import Mark, Writer
-from wiki_pipeline.web.pages import Pages
+from wiki_pipeline.web.pages import Pages, notes_on
 
 router = page_router()
 
@@ -81,7 +81,7 @@ def search_page(
 @router.get("/ask")
 def ask_page(pages: Visit, request: Request, q: Text = "", after: Text = "", wait: bool = False) -> str:
     """It does not `wait` for a model: the page asks for itself again, and adds what the model wrote."""
-    show = partial(pages.render, "ask", typed=q, as_html=partial(_as_html, pages))
+    show = partial(pages.render, "ask", typed=q, as_html=partial(_as_html, pages), notes_on=notes_on)
     if not q.strip():
         return show(q=q, answer=None, written=None, awaited=None)
     view, wiki = pages.view, wiki_for(request, pages.view.version or pages.url.at)

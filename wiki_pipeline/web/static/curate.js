@@ -13,7 +13,13 @@
     for (let part = line; part; part = part.parentElement.closest("table, li")) {
       if (part.querySelector("a.cite")) return part.querySelector("a.cite");
     }
-    return citationBeside(line);
+    return citationBelow(line) ?? citationBeside(line);
+  }
+
+  /** In an answer, the marks of a list, a table or code follow it in a paragraph of their own. */
+  function citationBelow(line) {
+    const next = line.closest(".prose > *").nextElementSibling;
+    return next?.matches("p") && /^[\d\s]+$/.test(next.textContent) ? next.querySelector("a.cite") : null;
   }
 
   /** Code has no mark of its own. The nearest one under its heading names its document. */
