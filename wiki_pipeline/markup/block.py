@@ -24,6 +24,7 @@ class Block(Struct, omit_defaults=True):
     level: int = 0  # heading
     ordered: bool = False  # list, item
     number: int | None = None  # an ordered item's number as written
+    sign: str = "."  # after that number. With another sign a new list starts, whose numbers need not follow on.
     language: str | None = None  # code, front matter
     label: str = ""  # an admonition's type in lower case; a tab's label; a code block's title
     target: str = ""  # an image's address; a heading's explicit anchor
@@ -31,6 +32,11 @@ class Block(Struct, omit_defaults=True):
     header: tuple[Cell, ...] = ()
     rows: tuple[tuple[Cell, ...], ...] = ()  # each exactly as wide as the header
     children: list["Block"] = []  # list, item, quote, admonition
+
+    @property
+    def marker(self) -> str:
+        """An item's."""
+        return f"{self.number}{self.sign} " if self.ordered else "- "
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -10,7 +10,6 @@ from wiki_pipeline.markup.block import Block, walk
 from wiki_pipeline.markup.inlines import Link, inline, inline_links, without_tags
 from wiki_pipeline.markup.tree import parse
 
-_BRACKETED = re.compile(r"\d+\)")
 _WITH_INLINES = ("paragraph", "heading", "table", "image")
 _GENERIC_BOXES = ("admonition", "details", "tab", "tab-item", "tabs", "tab-set", "code-group")
 
@@ -104,9 +103,7 @@ def _write(block: Block, source: str) -> str:
 
 
 def _item(item: Block, source: str) -> str:
-    # With another sign a new list starts, whose numbers need not follow on.
-    sign = ")" if _BRACKETED.match(source, item.start) else "."
-    marker = f"{item.number}{sign} " if item.ordered else "- "
+    marker = item.marker
     is_tight = [child.kind for child in item.children] == ["paragraph", "list"]
     parts = filter(None, (_write(child, source) for child in item.children))
     body = ("\n" if is_tight and item.children[1].children[0].number in (None, 1) else "\n\n").join(parts)

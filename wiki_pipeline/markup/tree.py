@@ -132,7 +132,9 @@ class _Tree:
             self.open[-1].start = self.open[-1].end = start
         self.cursor = start + len(marker)
         number = int(token.info) if ordered else None
-        self.open.append(Block(kind, start, self.cursor, ordered=ordered, number=number))
+        self.open.append(
+            Block(kind, start, self.cursor, ordered=ordered, number=number, sign=token.markup if ordered else ".")
+        )
 
     def _span(self, token: Token, marker: str) -> tuple[int, int]:
         first, after = token.map or (0, 0)

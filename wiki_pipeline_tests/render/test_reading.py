@@ -266,3 +266,8 @@ def test_a_translations_copy_of_an_example_adds_no_parameters(build_wiki):
     )
     page = read(project, "en/relay.md")
     assert "The port to use." in page and "端口" not in page
+
+
+def test_a_gap_in_a_sources_numbering_stays_on_its_page(build_wiki):
+    page = build_wiki({"terms.md": "# Terms\n\n1. Pay on time.\n\n3) Give notice.\n"}).wiki().page("Terms").markdown
+    assert re.search(r"1\. Pay on time.*\n\n3\) Give notice", page)

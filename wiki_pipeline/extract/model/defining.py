@@ -9,7 +9,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 _BRACKETS = r"(?:\s*[(（][^()（）]{1,80}[)）])?"
 # "Webhooks are HTTP callbacks that" and "PII is data that" have no article to tell them from "Webhooks are slow".
 _BARE = (
-    r"\b(?:are\s+(?!not\b|often|sometimes|usually)(?:[\w-]+\s+){0,3}[\w-]{2,}s\s+(?:that|which|who|for)"
+    r"\b(?:are\s+(?!not\b|often|sometimes|usually)(?:(?!(?:like|by|as|to|in|on|for|from|with) )[\w-]+\s+){0,3}"
+    r"[\w-]{2,}s\s+(?:that|which|who|for)"
     r"|is\s+(?!(?:not|so|true|clear)\b)[a-z]+(?<!ed)(?<!ant)(?<!ble)(?<!ly)(?<!al)\s+(?:that|which))\b"
 )
 # Plain text may run a heading and its first sentence together.
@@ -46,7 +47,9 @@ class Defining:
         # "Ledger, a log of payments," and "Ledger: a log", but not "However, a log is kept".
         phrase = rf"{article}(?={kind})(?:(?!{any_of(words['finite'])})[^,])+"
         enclosed = rf"(?<!ly),\s*(?=an? ){phrase},(?! (?:{article}|and)\b)"
-        apposed = rf"{enclosed}|(?::\s+(?=[Aa]n? )|[–—-]\s+){phrase}(?:$|,|(?<=that )|(?<=which ))"
+        # "Port: the port that was used" and "Tags - a list for this host" describe fields of one record.
+        labelled = r"[:–—-]\s+(?=[Aa]n? (?!\w+['’]s|.*\bthis\b))"
+        apposed = rf"{enclosed}|{labelled}{phrase}(?:$|,|(?<=that )|(?<=which ))"
         self._is = re.compile(rf"{noun}{_BRACKETS}\s*(?:(?:[,，][^,，]{{1,80}}[,，]\s*)?{verb}|{apposed})")
         self._it_is = re.compile(rf"(?!This (?:is|means)){pronoun}{noun}\s*{verb}")
         # What is called so must be described here: "this ID" and "the result" point back.

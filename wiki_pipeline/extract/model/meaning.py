@@ -33,6 +33,8 @@ _PART = (
 )
 # "Create a Lambda function that uses Vault" is about one function.
 _ONE_OF_ITS_KIND = re.compile(r"\b[Aa]n? `?$")
+# So is "the Lambda function", and in "Stream manager" the capital is only the sentence's.
+_ONE_THAT_IS_KNOWN = r"The [^ ]+ @{relations.prose.heads} |[A-Z][a-z]+ (?:@{subjects.kinds}|@{subjects.components}) "
 _LISTED = re.compile(r"`?, (?:`[^`]+`, )*`?")
 _PLAIN_VERB = r"\b(?:[Gg]et|[Pp]ost|[Pp]ut|[Pp]atch|[Dd]elete)\b"
 #: Words between a parameter and its default.
@@ -97,7 +99,9 @@ class Meaning:
         words = " ".join(re.sub(r"[`*]|(?<=[a-z]) (?:and|for)(?= [A-Z]\w+ [A-Z])", "", words).split())
         lexicon = self._lexicon
         is_clause = lexicon.opens("subjects.determiners", words) or lexicon.occurs("extraction.check.in_no_name", words)
-        return names.is_name(words, lexicon) and not is_clause and not re.fullmatch(r"[a-z]+-[a-z]+ed", words)
+        # A heading may run into its first sentence: "Channel A channel collects".
+        is_cut = re.fullmatch(r"[a-z]+-[a-z]+ed|.* (?:An?|The)", words)
+        return names.is_name(words, lexicon) and not (is_clause or is_cut)
 
     def is_cued(self, sentence: str, kind: Declaration) -> bool:
         return not kind.cues or bool(re.search(_any_of(tuple(kind.cues)), sentence))
@@ -134,6 +138,7 @@ class Meaning:
         return not (
             regex(_GOVERNED).search(sentence, 0, left[0])
             or (_ONE_OF_ITS_KIND.search(sentence, 0, left[0]) and " that " in sentence[left[1] : right[0]])
+            or ((known := regex(_ONE_THAT_IS_KNOWN).match(sentence)) and left[1] < known.end() - 1)
             or any(sentence.endswith(" to ", 0, verb.start) for verb in verbs[-1:])
             or any(_ASIDE.search(sentence, verb.end, right[0]) for verb in verbs[-1:])
             or any(regex(_PART).match(sentence, left[1], verb.start) for verb in verbs if verb.start > left[1])

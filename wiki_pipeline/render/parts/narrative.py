@@ -105,8 +105,7 @@ class Narrator:
             # Only a list that starts at 1 may follow a paragraph with no blank line.
             tight = number == 1 and child.kind == "list" and child.children[0].number in (None, 1)
             text += ("\n" if tight else "\n\n") * bool(text and written) + written
-        marker = f"{item.number}. " if item.ordered else "- "
-        return prefixed(text, marker, " " * len(marker)) if text else ""
+        return prefixed(text, item.marker, " " * len(item.marker)) if text else ""
 
     def _table(self, table: Block, mark: str) -> str:
         header = [self._draft.inline(cell.text, self._document) for cell in table.header]
