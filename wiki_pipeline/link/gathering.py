@@ -8,6 +8,7 @@ from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.contradictions import owners
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.owners import codeowners
+from wiki_pipeline.link.review.lines import mark_of
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
@@ -32,7 +33,10 @@ def gathered_claims(corpus: Corpus) -> list[Claim]:
         standing, withdrawn = (
             corpus.tables.where(table, section_id=claim.section_id) for table in (Claim, WithdrawnClaim)
         )
-        is_overruled = any(overlap(claim, other) for other in withdrawn if other.kind not in _NAMING)
+        # What rests on a marked line is left to its decision, which may give it other words.
+        marks = list(filter(mark_of, withdrawn))
+        rejected = (row for row in withdrawn if row.kind not in _NAMING and not any(overlap(row, at) for at in marks))
+        is_overruled = any(overlap(claim, other) for other in rejected)
         if not is_overruled and not any(_repeats(claim, other) for other in standing):
             found.setdefault(claim.claim_id, claim)
     return list(found.values())

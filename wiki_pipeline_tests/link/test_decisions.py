@@ -188,6 +188,32 @@ def test_a_mark_follows_a_translation_line_by_line_and_leaves_each_language_its_
     assert "Never lick it. Let it cool for a day." in wiki.ask("What is Oven?").answer
 
 
+def test_a_correction_reaches_a_definition_a_concepts_page_and_a_tables_only_default(build_wiki):
+    project = build_wiki(
+        {
+            "oven.md": "# Oven\n\nOven is a tool that bakes. It is red.\n\n"
+            "| Name | Default |\n|---|---|\n| heat | 200 |\n",
+            "faq.md": "# FAQ\n\n## Where are my shifts?\n\n"
+            "Rota Board is the tool that shows shifts. Rota Board is updated on Mondays.\n",
+            "leave.md": "# Leave\n\nLeave is booked in Rota Board.\n",
+        },
+        '[concepts]\nadd = ["Rota Board"]',
+    )
+    wiki = project.wiki()
+    decide = wiki.decide()
+    decide.mark_line(decide.line("oven.md", "bakes"), "wrong", "Oven is a tool that roasts.")
+    decide.mark_line(decide.line("oven.md", "red"), "wrong")
+    decide.mark_line(decide.line("faq.md", "shows"), "wrong", "Rota Board is the tool that shows holidays.")
+    decide.mark_line(decide.line("leave.md", "booked"), "wrong", "Leave is approved in Rota Board.")
+    decide.correct_claim(*project.column("SELECT claim_id FROM claims WHERE value = 'heat'"), {"default": "180"})
+    project.build()
+    assert wiki.ask("What is Oven?").answer == "Oven is a tool that roasts. [1] (corrected in review)"
+    assert "200" not in wiki.page("Oven").markdown.partition("## Sources")[0]
+    page = wiki.page("Rota Board").markdown
+    assert all(words in page for words in ("shows holidays", "is approved", "on Mondays"))
+    assert "shows shifts" not in page and "booked" not in page
+
+
 def test_a_settled_dispute_leaves_no_guide_or_translation_with_the_losing_value(build_wiki):
     step = (
         "# Rotate a key\n\nKeys wear out.\n\n1. Open a ticket.\n2. Set the session timeout in Tallyho to {} minutes.\n"

@@ -20,7 +20,7 @@ WRONG, OUTDATED = "wrong", "outdated"
 #: The mark of a translation's sentence that holds a marked one and more.
 PARTLY = "partly_overruled"
 #: Claims whose value is their text, and so takes a corrected sentence.
-_REWORDED = (Kind.WARNING, Kind.DEPRECATION)
+_REWORDED = (Kind.DEFINITION, Kind.STATEMENT, Kind.WARNING, Kind.DEPRECATION)
 _ROW = re.compile(r"\S.*\S|\S")
 _UNDER_A_HEADER = re.compile(r"[|:\s-]+")
 _CLAUSE_END = re.compile(r"[,;，；]")
@@ -198,11 +198,11 @@ def left_of(claim: Claim, line: Claim) -> Claim | None:
         return None if claim.gathered else claim
     if claim.kind == Kind.PASSAGE:
         return None if claim.quote in line.quote else claim
+    instead = line.qualifiers.get("instead", "")
+    if instead and claim.kind in _REWORDED and (reworded := _reworded(claim, line.quote, instead)):
+        return reworded
     if claim.kind == Kind.DEFINITION and claim.char_start < line.char_start:
         return _before(claim, line)
-    instead = line.qualifiers.get("instead", "")
-    if instead and claim.kind in _REWORDED:
-        return _reworded(claim, line.quote, instead)
     if claim.kind in (Kind.ALIAS, Kind.CATEGORY) and claim.value.casefold() in instead.casefold():
         return claim
     return claim if claim.kind == Kind.ALIAS and mark_of(line) == OUTDATED else None
@@ -219,6 +219,8 @@ def _before(claim: Claim, line: Claim) -> Claim | None:
     """A definition's first sentence holds without those that follow it."""
     quote = claim.quote[: line.char_start - claim.char_start].rstrip()
     value = claim.value.partition(line.quote)[0].rstrip()
+    if claim.value not in claim.quote and line.quote not in claim.value and claim.extractor == "decision":
+        return claim  # a reviewer's words
     if not value or value not in quote:
         return None
     return replace(claim, value=value, quote=quote, char_end=claim.char_start + len(quote), extractor="decision")

@@ -133,8 +133,9 @@ class ParameterTables:
     def _source_table(self, placed: PlacedSection, table: Block, held: list[Claim | None]) -> str:
         """The source's own columns and cells stay, so that nothing is lost that extraction missed."""
         document, offset = placed.source.document, placed.section.char_start
-        columns = {field: _column_of(field, table, held) for field in ("default", "effect")}
         rejected = [claim for claim in placed.source.withdrawn if claim.kind == Kind.PARAMETER]
+        stated = [next((was for was in rejected if now and was.claim_id == now.claim_id), now) for now in held]
+        columns = {field: _column_of(field, table, stated) for field in ("default", "effect")}
         header = [self._draft.inline(cell.text, document) for cell in table.header]
         rows = []
         for row, claim in zip(table.rows, held, strict=True):

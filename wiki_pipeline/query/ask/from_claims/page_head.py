@@ -67,4 +67,6 @@ def _statements(reply: Reply, entity: Entity) -> bool:
 
 
 def _quote(reply: Reply, claim: Claim) -> str:
+    if claim.extractor == "decision" and claim.value not in claim.quote:
+        return claim.value
     return with_inline_links(document_of(reply.tables, claim.doc_id).text, claim.char_start, claim.char_end)
