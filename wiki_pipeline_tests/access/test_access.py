@@ -225,3 +225,12 @@ def test_a_restriction_with_a_slip_in_it_hides_the_last_good_content(build_wiki)
     assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]
     project.build({"pay.md": PAY})
     assert "zeppelin" in pages_text(project)
+
+
+@pytest.mark.parametrize(
+    ("audience", "shown"), [("everything", ["Oven", "Pay"]), ("internal", ["Oven"]), ("public", [])]
+)
+def test_the_pages_folder_holds_what_its_audience_may_read(build_wiki, audience, shown):
+    files = {"oven.md": "# Oven\n\nIt bakes.\n", "pay.md": "---\nprincipals: [group:hr]\n---\n# Pay\n\nIt rises.\n"}
+    pages = build_wiki(files, f'[pages]\naudience = "{audience}"').home / "pages"
+    assert sorted(path.stem for path in pages.rglob("*.md") if path.stem in ("Oven", "Pay")) == shown

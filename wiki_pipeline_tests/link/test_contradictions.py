@@ -67,6 +67,20 @@ def reported(tmp_path_factory):
     return found
 
 
+@pytest.mark.parametrize(
+    ("sentence", "conflicts"),
+    [
+        ("The meal allowance is ${}0.", 1),
+        ("Staff get 2{} days of leave a year.", 1),
+        ("Timesheets are due within {} days.", 1),
+        ("The downtime is {} minutes.", 0),
+    ],
+)
+def test_one_wording_in_two_guides_disagrees_if_it_names_a_thing_of_its_own(build_wiki, sentence, conflicts):
+    files = {f"{n}.md": f"# How to {verb}\n\n{sentence.format(n)}\n" for n, verb in ((5, "get help"), (8, "get paid"))}
+    assert build_wiki(files).column("SELECT count(*) FROM conflicts") == [conflicts]
+
+
 @pytest.mark.parametrize("case", DISAGREE)
 def test_another_value_for_the_same_thing_is_reported(reported, case):
     assert reported.count({case}) == 1

@@ -7,7 +7,8 @@ from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight
 from wiki_pipeline.link.names import key
 
-_TOPIC_OF_ITS_OWN = 3
+#: In words of any kind, and in those that are not said of many things.
+_TOPIC_OF_ITS_OWN, _TELLING = 3, 2
 
 
 class Headings:
@@ -41,8 +42,18 @@ class Headings:
         if names or not shared.isdisjoint(titled):
             return True
         # Nothing ties the words to one thing, so a few words repeated under other titles are a form that was filled in.
-        is_form = one.frame == other.frame and sum(map(weight, one.stems)) < _TOPIC_OF_ITS_OWN
+        is_form = one.frame == other.frame and not self._has_a_topic_of_its_own(one)
         return not (is_form or (any(map(self._is_rare, own)) and any(map(self._is_rare, others))))
+
+    def _has_a_topic_of_its_own(self, remark: Remark) -> bool:
+        """ "The meal allowance" and "Timesheets" are the same anywhere. "The deadline" is its document's."""
+        wording, first = self._wording, remark.words[0]
+        telling = remark.stems.difference(wording.weak, wording.general, *wording.optional)
+        is_generic = not first.start and remark.sentence.words[first.end - 1] == "s" and first.stem in telling
+        return (
+            sum(map(weight, remark.stems)) >= _TOPIC_OF_ITS_OWN
+            or sum(map(weight, telling)) + bool(remark.value.per) + is_generic >= _TELLING
+        )
 
     def _is_rare(self, stem: str) -> bool:
         return stem.isascii() and stem.isalpha() and stem not in self._ordinary

@@ -30,6 +30,8 @@ class Sameness:
         if not topic or (_weight(topic) < _SHARED and topic <= self._wording.general):
             return False
         shared = both | (one.stems & other.context | other.stems & one.context) - self._unmissed
+        if one.value.per and one.value.per == other.value.per:  # "a year" says as much of the thing as a word does
+            shared |= {f"per {one.value.per}"}
         if _weight(shared) < _SHARED:
             return False
         extra, other_extra = self._extra(one, other), self._extra(other, one)

@@ -193,7 +193,9 @@ class _Script:
         if len(names) == 2:
             self._comment(exp.Comment(this=exp.table_(names[1], names[0]), expression=exp.Literal.string(text)))
         elif len(names) == 3 and arguments[6].upper() == "COLUMN":
-            self._comment(exp.Comment(this=exp.column(names[2], names[1], names[0]), expression=exp.Literal.string(text)))
+            self._comment(
+                exp.Comment(this=exp.column(names[2], names[1], names[0]), expression=exp.Literal.string(text))
+            )
 
     def _comment(self, comment: exp.Comment) -> None:
         *owner, name = [part.name for part in comment.this.parts]
