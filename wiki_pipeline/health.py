@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
 from threading import Lock
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from wiki_pipeline.errors import WikiError
+from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.home import query_log
 from wiki_pipeline.home.view import View
 from wiki_pipeline.link.graph.dead_links import find_dead_links
@@ -85,12 +86,23 @@ def report(view: View, kind: str | None = None, owner: str | None = None) -> Hea
     order = list(dict.fromkeys([*KINDS, *(finding.kind for finding in findings)]))
     if kind and kind not in order:
         raise WikiError(f"There is no kind of finding called “{kind}”. The kinds are {', '.join(order)}.")
+    if owner and owner_key(owner) not in map(owner_key, owners := _owners(view, findings)):
+        advice = "".join(f" Did you mean “{near}”?" for near in get_close_matches(owner, owners, n=1))
+        raise NotFound(f"No document is owned by “{owner}”.{advice}")
     chosen = (
         finding
         for finding in findings
         if (not kind or finding.kind == kind) and (not owner or owner_key(owner) in map(owner_key, finding.owners))
     )
     return Health(sorted(chosen, key=lambda finding: order.index(finding.kind)), view.version)
+
+
+def _owners(view: View, findings: list[Finding]) -> list[str]:
+    """A user's own SQL model may name others than the documents do."""
+    upkeep = view.tables.memo(find_upkeep, view.home.vocabulary)
+    return sorted(
+        {owner for row in upkeep for owner in row.owners} | {owner for one in findings for owner in one.owners}
+    )
 
 
 class _Latest:

@@ -100,6 +100,11 @@ def test_an_owner_gets_their_own_findings_and_a_wrong_kind_is_refused(project):
         project.wiki().health("broken")
 
 
+def test_a_misspelt_owner_is_not_told_that_all_is_well(project):
+    with pytest.raises(WikiError, match=r"“Mony”.*#money"):
+        project.wiki().health(owner="Mony")
+
+
 def test_the_spellings_of_one_owner_are_one_owner_and_two_organisations_teams_are_two(tmp_path):
     owners = ["sre", "sre", "'@acme/sre'", "SRE team", "'@acme/web'", "'@other/web'"]
     project = Project(
@@ -158,7 +163,7 @@ def test_a_users_text_stays_text_on_the_page(tmp_path):
     project.build()
     project.wiki().ask(f"Is {TAG} a zeppelin?")
     for query in ({}, {"owner": TAG}, {"kind": "unanswered"}):
-        html = client(project).get("/health", params=query).text
+        html = client(project).get("/health", params=query, headers={"Accept": "text/html"}).text
         assert "&lt;img src=x" in html and "<img src=x" not in html
 
 

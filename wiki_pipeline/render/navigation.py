@@ -11,6 +11,7 @@ from wiki_pipeline.render.inputs.definitions import rank
 from wiki_pipeline.render.inputs.folders import Folders
 from wiki_pipeline.render.inputs.neighbours import Neighbours
 from wiki_pipeline.render.inputs.page_inputs import summary
+from wiki_pipeline.render.inputs.standing import standing
 from wiki_pipeline.render.inputs.surroundings import Concepts
 from wiki_pipeline.render.listings import Entry, Listing, entry_links, entry_text, in_parts
 from wiki_pipeline.render.templating import Templates
@@ -38,11 +39,12 @@ class Navigation:
         names = {code: Labels(vocabulary, code).language for code in languages}
         definitions: dict[tuple[str, str], str] = {}
         for claim in sorted(tables.where(Claim, kind=Kind.DEFINITION), key=partial(rank, tables)):
-            definitions.setdefault((claim.entity_id, catalogue.documents[claim.doc_id].language), claim.value)
+            document = catalogue.documents[claim.doc_id]
+            definitions.setdefault((claim.entity_id, document.language), self._note(document, claim.value))
         for doc_id, entity_id in catalogue.subject_of.items():
             document = catalogue.documents[doc_id]
             if isinstance(description := document.front_matter.get("description"), str):
-                definitions.setdefault((entity_id, document.language), description)
+                definitions.setdefault((entity_id, document.language), self._note(document, description))
         self._notes = definitions
         self._entries = {}
         for entity_id, pages in catalogue.pages.items():
@@ -114,6 +116,10 @@ class Navigation:
         for listing in found:
             listing.path = names.claim("communities", listing.title)
         return found
+
+    def _note(self, source: Document, words: str) -> str:
+        """The mark comes first, since a long note is cut short."""
+        return f"({standing(source, self.labels)}) {words}" if source.is_retired else words
 
     def _folder(self, folder: PageRef, documents: list[Document]) -> Listing:
         entries = {}

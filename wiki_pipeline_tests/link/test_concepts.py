@@ -26,14 +26,29 @@ DESCRIBING = [
     "X (our secrets manager) runs on two hosts.",
     "We use Apache X as our event bus.",
     "Our standard database is X.",
+    "The public website, X, takes bookings.",
 ]
 NOT_DESCRIBING = [
     "In X, the report for each month is ready by noon.",
     "When someone leaves X, an admin closes the account.",
     "Learn to use X, the terminal, and the site.",
+    "The website, X, and the shop are slow.",
     "Some teams may use X as a notebook.",
 ]
-NAMES = ["Alder", "Birchen", "Corvid", "Dunlin", "Egret", "Fulmar", "Gannet", "Hoopoe", "Ibisco", "Jacana"]
+NAMES = [
+    "Alder",
+    "Birchen",
+    "Corvid",
+    "Dunlin",
+    "Egret",
+    "Fulmar",
+    "Gannet",
+    "Hoopoe",
+    "Ibisco",
+    "Jacana",
+    "Kestrel",
+    "Linnet",
+]
 
 
 def documents(*texts):
@@ -104,6 +119,38 @@ def test_with_no_definition_the_answer_says_so_and_gives_the_best_statements(bui
     answer = build_wiki(HANDBOOK | {"cards.md": "# Order a card\n"}).wiki().ask("What is Tallyho?").answer
     assert answer.startswith("The wiki has no definition of Tallyho. The documents say:\n\n- We use Tallyho")
     assert "paper form" not in answer
+
+
+def test_with_no_definition_the_answer_leads_with_a_long_form(build_wiki):
+    files = documents("The Change Advisory Board (CAB) meets on Mondays.", "Ask the CAB first.", "Tell the CAB after.")
+    assert "Change Advisory Board" in build_wiki(files).wiki().ask("What is the CAB?").answer.partition("\n")[0]
+
+
+def test_an_archived_definition_gives_way_to_a_current_one_and_is_marked_where_it_stands_alone(build_wiki):
+    files = HANDBOOK | {"archive/trial.md": "# Join the trial\n\nTallyho is a tool that nobody relies on yet.\n"}
+    project = build_wiki(files)
+    assert "nobody relies" not in project.wiki().ask("What is Tallyho?").answer
+    project.build({"cards.md": "# Order a card\n"})
+    assert "— (archived) Tallyho is a tool" in (project.home / "pages/README.md").read_text()
+
+
+def test_a_definition_in_passing_is_not_repeated_as_a_mention(build_wiki):
+    files = documents(
+        "You also need an account in Quillon, our sign-on service.", "Log in to Quillon.", "Open Quillon."
+    )
+    assert build_wiki(files).wiki().page("Quillon").markdown.partition("## Sources")[0].count("sign-on service") == 1
+
+
+def test_a_team_is_a_concept_unless_it_is_only_the_team_of_one(build_wiki):
+    files = documents(
+        "Ask the Data team for a copy of the data. Refunds go to the Quillon team.",
+        "The Data team reviews each query. Tell the Quillon team first.",
+        "Exports are approved by the Data team. Orders are kept in Quillon, says the Quillon team.",
+        "Refunds are read from Quillon. Your team may ask the other team.",
+        "Prices are set in Quillon. Your team may ask.",
+        "Stock is counted in Quillon. Your team may look.",
+    )
+    assert concepts(build_wiki(files)) == {"Data team", "Quillon"}
 
 
 def test_the_reader_chooses_among_definitions(build_wiki):

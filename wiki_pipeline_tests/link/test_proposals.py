@@ -122,3 +122,19 @@ def test_the_queue_is_short_and_an_answer_makes_room_for_the_next_pair():
     first = queue(*names)
     after = queue(*names, decisions=[Decision("d", "split", tuple(first[0]))])
     assert len(first) == len(after) == 50 and first[0] not in after
+
+
+def test_a_clipped_name_is_proposed_only_if_both_are_related_to_one_thing():
+    names = ("Postgres", "PostgreSQL")
+    assert queue(*names, "Shop") == []
+    assert queue(*names, "Shop", calls=[("Shop", name) for name in names]) == [set(names)]
+
+
+@pytest.mark.parametrize(
+    ("names", "is_proposed"),
+    [(("Watch Lead", "Duty Commander"), True), (("Alder", "Birchen", "Corvid"), False), (("Rack 1", "Rack 2"), False)],
+)
+def test_two_things_with_one_definition_are_proposed_unless_it_is_a_template(build_wiki, names, is_proposed):
+    files = {f"{name}.md": f"# {name}\n\n{name} is a role that leads the response to an outage.\n" for name in names}
+    found = build_wiki(files).column("SELECT reason FROM review_items WHERE kind = 'merge'")
+    assert found == ["both are defined in the same words"] * is_proposed

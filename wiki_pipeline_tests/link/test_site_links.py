@@ -50,6 +50,13 @@ def test_a_link_becomes_a_link_to_the_page_and_a_relation(site, number):
     assert f"site/guides/{number}.md" in site.column(LINKED)
 
 
+def test_a_source_may_carry_the_suffix_of_its_output(tmp_path):
+    files = {"tools/kiln.html.md": KILN, "start.html.md": "# Start\n\n[One](/tools/kiln.html), [two](tools/kiln/).\n"}
+    project = Project(tmp_path, files)
+    project.build()
+    assert "[One](Kiln.md), [two](Kiln.md)" in project.wiki().page("Start").markdown
+
+
 def test_a_link_by_reference_may_be_a_tag(site):
     assert "[the steps](Kiln.md#cooling-down)" in site.wiki().page("Guide ref").markdown
     assert "site/guides/ref.md" in site.column(LINKED)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import titles
 from wiki_pipeline.link.concepts.forms import Pair
+from wiki_pipeline.link.concepts.spots import TEAM
 from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
 from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.records import Kind
@@ -133,11 +134,23 @@ def _set_off(tables: Tables, readings: Readings) -> Iterator[str]:
             run.partition(" and ")[0],
         } - {run, ""}:
             documents[part] |= doc_ids
+    _add_teams(sentences, lexicon, documents)
     _add_chinese(tables, lexicon, documents)
     by_key: dict[str, set[str]] = defaultdict(set)
     for name, doc_ids in documents.items():
         by_key[key(name).removesuffix("s")] |= doc_ids
     return (name for name in documents if len(by_key[key(name).removesuffix("s")]) > 1)
+
+
+def _add_teams(sentences: Iterable[Sentence], lexicon: Lexicon, documents: dict[str, set[str]]) -> None:
+    """ "Data" is no name without its "team". "The Ledger team" is a mention of Ledger, if that mostly stands alone."""
+    teams, team = defaultdict(set), lexicon.regex(rf"([A-Z][a-z]+){TEAM}")
+    for sentence in sentences:
+        for found in team.finditer(sentence.words):
+            teams[found[0], found[1]].add(sentence.doc_id)
+    for (name, word), doc_ids in teams.items():
+        if 2 * len(doc_ids) > len(documents.get(word, ())):
+            documents[name] |= doc_ids
 
 
 def _add_chinese(tables: Tables, lexicon: Lexicon, documents: dict[str, set[str]]) -> None:

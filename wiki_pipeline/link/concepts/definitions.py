@@ -36,6 +36,7 @@ _APPOSITION = (
 _AN_OPENING = r"(?:@{procedures.circumstances}|@{concepts.statements.cases}|within|following|unlike|like)[^,]*"
 _USED_AS = grammar.WE_USE, rf"{ASIDE} as (?:an?|our|the) "
 _OURS_IS = rf"(?:Our|[A-Z]\w+['’]s) {_NOUN}{_A_CLASS} is ", rf"{ASIDE}[.,;]"
+_NAMED_AFTER = rf"(?:The|Our) (?=\S+ ){_NOUN}{_A_CLASS}, ", rf"{ASIDE}, (?:is|has|[a-z]+s) "
 
 
 def among(spots: Sequence[Spot], corpus: Corpus) -> dict[Sentence, Spot]:
@@ -60,7 +61,7 @@ def _describes(spot: Spot, corpus: Corpus) -> bool:
     words, regex = spot.sentence.words, corpus.lexicon.regex
     if any(
         regex(left).fullmatch(words, 0, spot.start) and regex(right).match(words, spot.end)
-        for left, right in (_USED_AS, _OURS_IS)
+        for left, right in (_USED_AS, _OURS_IS, _NAMED_AFTER)
     ):
         return True
     if not (found := regex(_APPOSITION).match(words, spot.end)):

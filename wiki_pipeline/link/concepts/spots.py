@@ -24,6 +24,7 @@ _CAPITAL_AFTER = re.compile(r" [A-Z](?![ '’]|[A-Z]+s?\b)")
 _REST_OF_CODE = re.compile(r"(?: [a-z-][^`]*)?`")
 _CLICKED, _CONTROL = r"@{concepts.names.clicks}[ \"“'‘]*\Z", r"[ \"”'’]*@{concepts.names.controls}"
 _BARE, _MAKER = r"@{concepts.names.before_bare} \Z", r"@{linking.makers} \Z"
+TEAM = r"(?: (?=[a-z])@{concepts.names.teams})"
 _NEAR = 24
 
 
@@ -97,7 +98,8 @@ def _usage(lexicon: Lexicon, sentence: Sentence, start: int, end: int) -> _Usage
     if words.count("`", 0, start) % 2:
         rest = _REST_OF_CODE.match(words, end) if words[start - 1] == "`" else None
         return (start - 1, rest.end(), written, Form.CODE) if rest else None
-    form, before = _form(sentence, start, end, written), (words, max(0, start - _NEAR), start)
+    proper = lexicon.regex(rf"{TEAM}\Z").sub("", written) if " " in written else written
+    form, before = _form(sentence, start, end, proper), (words, max(0, start - _NEAR), start)
     if form is Form.NAME and (lexicon.regex(_CLICKED).search(*before) or lexicon.regex(_CONTROL).match(words, end)):
         form = Form.LABEL
     elif form is Form.PART and lexicon.regex(_MAKER).search(*before) and not _CAPITAL_AFTER.match(words, end):

@@ -114,7 +114,7 @@ def _stated(document: Document, fields: tuple[str, ...]) -> list[str]:
 def _page(path: str) -> str:
     """A path as a site would serve it: without suffix, case or `index`."""
     stem, suffix = posixpath.splitext(as_markdown(path).lower())
-    folder, name = posixpath.split(stem if suffix in _PAGE_SUFFIXES else stem + suffix)
+    folder, name = posixpath.split(stem.removesuffix(".html") if suffix in _PAGE_SUFFIXES else stem + suffix)
     return folder if name in _FOLDER_PAGES else posixpath.join(folder, name)
 
 

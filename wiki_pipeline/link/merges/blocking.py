@@ -20,6 +20,7 @@ _BY_EVIDENCE = 0.85
 _LARGEST_BLOCK = 100
 _MOST_COMPARED = 8
 _MOST_NAMES = 6
+_MOST_CLIPPED = 3  # letters
 _BRACKETED = re.compile(r"(.+) \(([A-Z]{2,8})\)")
 
 
@@ -68,7 +69,17 @@ class _Index:
                     for block in _blocks_of(name):
                         self._blocks[block].append(name)
 
+        self._defined: dict[str, list[Profile]] = defaultdict(list)
+        for profile in sorted(written, key=self.right_to_stay):
+            if meaning := profile.meaning:
+                self._defined[meaning].append(profile)
+
     def pairs(self, profile: Profile) -> Iterator[Pair]:
+        # Three that share a definition, or two that differ in a number, were written from a template.
+        if len(alike := self._defined.get(profile.meaning, [])) == 2:
+            is_numbered = any(self._names[one][0].form.version for one in alike)
+            if not (is_numbered or self._profiles.known_apart(*alike) or _defined_together(*alike)):
+                yield Pair(alike[0], alike[1], _BY_EVIDENCE, "both are defined in the same words")
         for name in self._names[profile]:
             for near in self._near(name):
                 keep, other = sorted((near.profile, profile), key=self.right_to_stay)
@@ -92,6 +103,8 @@ class _Index:
         if _as_initials(name) in near.form.initials:
             is_shared = not one.is_spelt_out and self._profiles.share_a_context(one, other)
             return _BY_EVIDENCE * is_shared, "one name is the initials of the other, and they are used together"
+        if one.neighbours & other.neighbours and _is_clipped(name.form, near.form):
+            return _BY_EVIDENCE, "one name is the other cut short, and both are related to the same thing"
         if _LIKELY <= score < _BY_EVIDENCE:
             if one.is_called(near.written) or other.is_called(name.written):
                 return _BY_EVIDENCE, "one is described under the other's name"
@@ -117,6 +130,17 @@ class _Index:
                 if member.profile is not name.profile:
                     shared[member] += (len(members) * len(member.form.words)) ** -0.5
         return heapq.nlargest(_MOST_COMPARED, shared, key=shared.__getitem__)
+
+
+def _defined_together(one: Profile, other: Profile) -> bool:
+    return bool(one.evidence and other.evidence and one.evidence.doc_id == other.evidence.doc_id)
+
+
+def _is_clipped(one: Form, other: Form) -> bool:
+    """By a few letters, within a word: "Postgres" for PostgreSQL."""
+    short, long = sorted(("".join(form.words) for form in (one, other)), key=len)
+    is_within = not set(one.words) < set(other.words) and not set(other.words) < set(one.words)
+    return is_within and long.startswith(short) and 0 < len(long) - len(short) <= _MOST_CLIPPED < len(short)
 
 
 def _names_of(profile: Profile) -> list[str]:

@@ -20,6 +20,7 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 _STUB, _AT_LENGTH = 100, 600  # characters of claims
+_TELLING = 5  # words
 _WIDELY_NAMED = 3  # documents
 _BEST_EVIDENCE: dict[str, int] = {Kind.DEFINITION: 0, Kind.PASSAGE: 1, Kind.ALIAS: 2}
 _LONGEST_CITATION = 300
@@ -58,6 +59,15 @@ class Profile(Struct, eq=False, gc=False):
     def is_spelt_out(self) -> bool:
         """Whether the documents already give it a long form."""
         return any(" " in alias for alias in self.entity.aliases)
+
+    @property
+    def meaning(self) -> str:
+        """The words of its definition after the name and "is a". Empty if they are too few to tell things apart."""
+        claim = self.evidence
+        if claim is None or claim.kind != Kind.DEFINITION:
+            return ""
+        said = words(claim.value.partition(claim.subject)[2])[2:]
+        return " ".join(said) if len(said) >= _TELLING else ""
 
     def is_called(self, name: str) -> bool:
         """Whether its description opens with this name and not its own."""

@@ -34,8 +34,9 @@ def guides(draft: Draft) -> Part:
 
 
 def mentions(draft: Draft) -> Part:
-    """The documents that only name it in passing, each with the line that does, unless a relation quotes that."""
+    """The documents that only name it in passing, each with the line that does, unless the page quotes that."""
     evidence = {(claim.doc_id, claim.char_start) for edge in draft.inputs.edges for claim in edge.claims[:1]}
+    evidence |= {(claim.doc_id, claim.char_start) for claim in draft.claims if claim.kind == Kind.DEFINITION}
     lines = (guide for guide in _guides(draft) if _is_a_line(guide[1]))
     return _pointers(draft, "comes_up", [one for one in lines if (one[1].doc_id, one[1].char_start) not in evidence])
 

@@ -18,6 +18,8 @@ _CIRCUMSTANCE = re.compile(rf" (?:for|in|on|within) (?:the |our |each )?(?:{NAME
 _PASSIVE = re.compile(r" (?:is|are) (?:[a-z]+(?:ed|en)|built|run|kept|held) ")
 _APPOSITION = re.compile(r", (?:an?|the|our|which) [^,;:]{1,80},| [-–—] (?:an?|the|our) [^,;:–—]{1,80} [-–—]")
 
+_NAMED_AFTER = re.compile(rf"(?:The|Our) (?:[a-z-]+ ){{0,3}}[a-z]+, {NAME},")
+
 
 class Noun(NamedTuple):
     #: A masked name, `WE` or `IT`.
@@ -96,7 +98,8 @@ class Grammar:
         for start in self._clause.finditer(text, 0, end + 1):
             nouns, close = self._nouns(text, start.end(), end)
             is_placed = nouns and nouns[-1].head and _CIRCUMSTANCE.fullmatch(text, close, end)
-            if is_placed or (not start.start() and _APPOSITION.fullmatch(text, close, end)):
+            is_set_off = start.start() and _NAMED_AFTER.fullmatch(text, 0, end)
+            if is_placed or is_set_off or (not start.start() and _APPOSITION.fullmatch(text, close, end)):
                 close = end
             if nouns and close == end and not self._covered.search(text, 0, start.end()):
                 # A bare stem after a singular name is a noun: "the Ledger host".

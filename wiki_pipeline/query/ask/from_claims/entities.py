@@ -1,13 +1,12 @@
 """Answers about an entity as a whole: what it is, and its aliases, parameters, endpoints and warnings."""
 
-from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.from_claims import page_head, parameter_names, parameters
 from wiki_pipeline.query.ask.reply import Reply, one_line
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import FILLER, KIND, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs import facts
-from wiki_pipeline.render.writing.escaping import code, literal
+from wiki_pipeline.render.writing.escaping import code
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 
@@ -35,7 +34,7 @@ def answer(question: Question, reply: Reply) -> None:
             if "warnings" in meanings:
                 _warnings(reply, entity)
             elif "aliases" in meanings:
-                _aliases(reply, entity)
+                page_head.aliases(reply, entity)
             elif "endpoints" in meanings:
                 _endpoints(reply, entity)
             elif not meanings.isdisjoint(("parameters", "parameter", "required", "default")):
@@ -55,19 +54,6 @@ def _asks_definition(question: Question, named: set[int]) -> bool:
         "list" in question.meanings() and "compare" not in question.meanings()
     )
     return not asks_more and all(cue.meanings & (_DEFINING | comparing) for cue in cues)
-
-
-def _aliases(reply: Reply, entity: Entity) -> None:
-    claims = reply.tables.where(Claim, entity_id=entity.entity_id)
-    naming = [claim for claim in claims if claim.kind in (Kind.ALIAS, Kind.NAME)]
-    others: dict[str, Claim] = {}
-    for claim in sorted(naming, key=lambda claim: claim.kind != Kind.ALIAS):
-        for name in (claim.value, claim.subject):
-            if name != entity.name and (claim.kind == Kind.ALIAS or key(name) != key(entity.name)):
-                others.setdefault(name, claim)
-    if others:
-        names = (f"{literal(name)} {reply.cite([claim])}" for name, claim in others.items())
-        reply.say(reply.phrase("aliases", entity=reply.about(entity), value=reply.labels("separator").join(names)))
 
 
 def _warnings(reply: Reply, entity: Entity) -> None:

@@ -6,6 +6,7 @@ from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.link.concepts.copies import near_copies
 from wiki_pipeline.link.concepts.statements import precedence
+from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.from_claims import declared
 from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, one_line, with_inline_links
 from wiki_pipeline.records import Kind
@@ -33,12 +34,31 @@ def tell(reply: Reply, entity: Entity, with_category: bool) -> None:
             reply.dispute(dispute)
 
 
+def aliases(reply: Reply, entity: Entity) -> None:
+    claims = reply.tables.where(Claim, entity_id=entity.entity_id)
+    naming = [claim for claim in claims if claim.kind in (Kind.ALIAS, Kind.NAME)]
+    others: dict[str, Claim] = {}
+    for claim in sorted(naming, key=lambda claim: claim.kind != Kind.ALIAS):
+        for name in (claim.value, claim.subject):
+            if name != entity.name and (claim.kind == Kind.ALIAS or key(name) != key(entity.name)):
+                others.setdefault(name, claim)
+    if others:
+        names = (f"{literal(name)} {reply.cite([claim])}" for name, claim in others.items())
+        reply.say(reply.phrase("aliases", entity=reply.about(entity), value=reply.labels("separator").join(names)))
+
+
 def _facts(reply: Reply, entity: Entity, kind: str) -> list[facts.Fact]:
     return facts.facts(reply.tables, entity.entity_id, [kind], reply.language)
 
 
+def _current(reply: Reply, entity: Entity, kind: str) -> list[Claim]:
+    """Retired documents speak only where no other does."""
+    claims = [claim for fact in _facts(reply, entity, kind) for claim in fact.claims]
+    return [claim for claim in claims if not is_retired(reply.tables, claim.doc_id)] or claims
+
+
 def _definitions(reply: Reply, entity: Entity) -> bool:
-    claims = [claim for fact in _facts(reply, entity, Kind.DEFINITION) for claim in fact.claims]
+    claims = _current(reply, entity, Kind.DEFINITION)
     for fact in best_first(reply.tables, claims, reader(reply.home))[:_MOST_DEFINITIONS]:
         claim = fact.claims[0]
         is_prose = not re.match(r"\s*\||\w+:", claim.quote)
@@ -57,9 +77,9 @@ def _opening(reply: Reply, entity: Entity) -> bool:
 
 
 def _statements(reply: Reply, entity: Entity) -> bool:
-    claims = [claim for fact in _facts(reply, entity, Kind.STATEMENT) for claim in fact.claims]
-    claims = sorted([claim for claim in claims if not is_retired(reply.tables, claim.doc_id)] or claims, key=precedence)
+    claims = sorted(_current(reply, entity, Kind.STATEMENT), key=precedence)
     if lines := near_copies(claims, lambda claim: markup.plain(claim.value))[:_MOST_STATEMENTS]:
+        aliases(reply, entity)  # a long form may be all that the asker wants
         reply.say(reply.phrase("undefined", entity=reply.about(entity)))
         items = (f"{one_line(cleaned(_quote(reply, line[0])))} {reply.cite(line)}" for line in lines)
         reply.list_items(items, len(lines))
