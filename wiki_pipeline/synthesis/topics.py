@@ -33,6 +33,7 @@ _SENTENCE_MARKS = tuple(".!。！")
 #: The quotes of other kinds were chosen for what they say of their subject.
 _RUNNING_TEXT = (Kind.DEFINITION, Kind.PASSAGE, Kind.QUESTION, Kind.WARNING, Kind.STEP, Kind.GUIDE)
 _AN_INSTRUCTION = r"(?:[^,]{1,90}, )?@{procedures.verbs} "
+_AN_ENTRY = re.compile(rf"\S+(?: \S+){{0,3}}{grammar.ENTRY_MARK}")
 _PARTICULAR = "relations.prose.conditions"
 _BEFORE_A_SUBJECT = r"(?:(?:\S+ ){1,4}?@{concepts.statements.uses} )?(?:@{concepts.statements.determiners} ?)?"
 
@@ -125,7 +126,8 @@ def _telling(name: str, claim: Claim, introduces: bool, lexicon: Lexicon) -> Ite
     """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
     texts, naming, is_on_topic = _sentences(claim), re.compile(any_of([name]), re.I), False
     if claim.kind not in _RUNNING_TEXT:
-        yield from (text for text in texts if not grammar.dangles(text, lexicon))
+        # "Ledger - all that is needed" may describe a folder or a column of that name.
+        yield from (text for text in texts if _is_general(text, lexicon) and not _AN_ENTRY.match(text))
     for number, text in enumerate(texts if claim.kind in _RUNNING_TEXT else ()):
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
@@ -140,7 +142,7 @@ def _telling(name: str, claim: Claim, introduces: bool, lexicon: Lexicon) -> Ite
 
 def _is_general(text: str, lexicon: Lexicon) -> bool:
     is_of_one_case = lexicon.occurs("concepts.statements.past", text) or grammar.sets_a_scene(text, lexicon)
-    is_a_piece = grammar.dangles(text, lexicon) or text[0].islower()
+    is_a_piece = grammar.dangles(text, lexicon) or bool(re.match("[a-z]+ ", text))
     return not (is_of_one_case or is_a_piece or lexicon.regex(_AN_INSTRUCTION).match(text))
 
 
