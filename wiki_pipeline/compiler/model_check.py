@@ -10,7 +10,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.extract.model.extractor import ModelExtractor
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Model, ModelFailed, Models, probes, served
-from wiki_pipeline.records import SectionText
+from wiki_pipeline.records import SectionText, Statement
 from wiki_pipeline.runtime import progress
 
 # A shorter reply's time is mostly that of reading the prompt.
@@ -124,7 +124,7 @@ def _reading(check: ModelCheck, model: Model, models: Models) -> bool:
     check.seconds = round(cost.seconds, 1)
     check.output_tokens_per_second = round(rate := cost.output_tokens / cost.seconds, 1)
     check.accepted, check.doubtful = (
-        [TriedClaim(claim.kind, claim.subject or words["title"], claim.value) for claim in claims]
+        [TriedClaim(claim.kind, claim.subject or words["title"], _said(claim)) for claim in claims]
         for claims in (found.statements, found.doubts)
     )
     check.rejected = [TriedClaim(r.item.kind, r.item.subject, r.item.value, r.reason) for r in found.rejections]
@@ -141,6 +141,11 @@ def _reading(check: ModelCheck, model: Model, models: Models) -> bool:
             f"{settings.timeout_seconds:g}. Set it to {_timeout_for(model, rate)}."
         )
     return True
+
+
+def _said(claim: Statement) -> str:
+    """A relation's object says little without its type."""
+    return f"{claim.qualifiers.get('predicate', '').replace('_', ' ')} {claim.value}".strip()
 
 
 def _context(check: ModelCheck, model: Model, *, may_send: bool) -> None:

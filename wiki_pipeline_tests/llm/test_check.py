@@ -47,6 +47,12 @@ def test_a_good_model_passes_and_is_really_asked_each_time(server, check):
     assert report.output_tokens_per_second > 0
 
 
+def test_a_relation_is_reported_with_its_type(server, check):
+    relation = {"quote": "Ledger depends on Vault.", "name": "Ledger", "predicate": "depends_on", "object": "Vault"}
+    server.answer = lambda request: {"relation": [relation]} if request.is_extraction else nothing(request)
+    assert [claim.value for claim in check().accepted] == ["depends on Vault"]
+
+
 @pytest.mark.parametrize(
     ("path", "body"),
     [
