@@ -1,6 +1,6 @@
 """What a real model adds to the rules, on documents of `prose/` drawn by lot.
 
-python -m benchmarks.model_claims DATA URL MODEL [--bytes 10000 30000] [--skip 130] [--list]
+python -m benchmarks.model_claims DATA URL MODEL [--bytes 30001 200000] [--skip 0] [--list]
 
 Set $BENCHMARK_WORK to keep the replies, so that a rerun costs nothing. `--list` prints each claim with its key, for
 `data/model_claims.json`, which says whether it was right when read against its source.
@@ -32,7 +32,7 @@ Row = dict[str, Any]
 
 
 def draw(prose: Path, sizes: list[int], skip: int) -> list[Path]:
-    """From each set in turn. The check was tuned on the first 130 of these, and on shorter ones."""
+    """From each set in turn. The check was tuned on the documents of up to 30 kB."""
     pools = []
     for name in SETS:
         files = sorted(path for path in (prose / name / "docs").rglob("*") if path.is_file())
@@ -71,8 +71,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "url", "model"):
         parser.add_argument(name)
-    parser.add_argument("--bytes", type=int, nargs=2, default=(10_000, 30_000), help="the documents' least and most")
-    parser.add_argument("--skip", type=int, default=130, help="how many of the draw to pass over")
+    parser.add_argument("--bytes", type=int, nargs=2, default=(30_001, 200_000), help="the documents' least and most")
+    parser.add_argument("--skip", type=int, default=0, help="how many of the draw to pass over")
     parser.add_argument("--list", action="store_true")
     given = parser.parse_args()
 
