@@ -74,7 +74,11 @@ class Summariser:
             )
             kept += [Checked(sources[at].text, found) for at in found if at not in used]
             used.update(found)
+        if len(kept) == 1 and 0 not in used:  # a lesser fact alone would pass for the whole of the topic
+            kept.insert(0, Checked(sources[0].text, (0,)))
         for number, (said, found, _) in enumerate(kept[:_MOST_SENTENCES], 1):
+            if said[-1].isalnum():
+                said += "." if said[-1].isascii() else "。"
             said = self._check.named(Source(said, claims[found[0]].subject))
             claim_ids = tuple(claims[at].claim_id for at in found)
             self.summaries.append(Summary(topic.target_id, topic.language, number, said, claim_ids, doc_ids, name))

@@ -73,7 +73,9 @@ def reported(tmp_path_factory):
         ("The meal allowance is ${}0.", 1),
         ("Staff get 2{} days of leave a year.", 1),
         ("Timesheets are due within {} days.", 1),
+        ("You must acknowledge a page within {} minutes.", 1),
         ("The downtime is {} minutes.", 0),
+        ("Downtime: {} minutes.", 0),
     ],
 )
 def test_one_wording_in_two_guides_disagrees_if_it_names_a_thing_of_its_own(build_wiki, sentence, conflicts):

@@ -73,3 +73,12 @@ def test_topics_that_a_reply_skips_are_asked_for_alone_and_once(tmp_path, server
     project.build()
     assert project.column("SELECT count(DISTINCT target_id) FROM summaries") == [4]
     assert project.build({"empty.md": "# Empty\n"}).model.calls == 0
+
+
+def test_a_lesser_fact_never_stands_alone_and_a_sentence_keeps_its_full_stop(tmp_path, server):
+    reply = {"summaries": [{"id": 1, "sentences": ["Vault keeps three copies of each"]}]}
+    server.answer = lambda request: reply if request.schema_name == "Summaries" else nothing(request)
+    project = Project(tmp_path, {"vault.md": FILES["vault.md"]}, server.toml("compile"))
+    project.build()
+    written = project.column("SELECT sentence FROM summaries ORDER BY number")
+    assert written == ["Vault is a store for secrets.", "Vault keeps three copies of each."]

@@ -9,7 +9,7 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.link.concepts import forms, grammar, titles
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS, Candidate, candidates
 from wiki_pipeline.link.concepts.grammar import Part
-from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots
+from wiki_pipeline.link.concepts.spots import TEAM, Form, Spot, Term, find_spots
 from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier, key
 from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.store.tables.corpus import Document, Sentence
@@ -249,7 +249,8 @@ class Terms:
         name = self.by_key[name_key].name
         for joint in () if candidate.is_known or candidate.is_paired else _JOINT.finditer(name):
             first, second = (self.by_key.get(key(part)) for part in (name[: joint.start()], name[joint.end() :]))
-            if first and second and Form.OPENING in second.forms:
+            is_its_team = self._lexicon.regex(TEAM).fullmatch(name, joint.start())
+            if first and (is_its_team or (second and Form.OPENING in second.forms)):
                 return True
         return False
 

@@ -1,5 +1,6 @@
 """What a sentence leaves to its headings: "the canteen", under "Leeds", is the one in Leeds."""
 
+import re
 from collections.abc import Container, Iterable
 
 from wiki_pipeline.link.concepts.corpus import Corpus
@@ -7,6 +8,8 @@ from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight
 from wiki_pipeline.link.names import key
 
+# With an article or as a label. Chinese has no articles to tell by.
+_POINTS_TO_ITS_DOCUMENT = re.compile(r"(?i)\b(?:the|this|its?)\b|:|[^\0-ÿ]")
 #: In words of any kind, and in those that are not said of many things.
 _TOPIC_OF_ITS_OWN, _TELLING = 3, 2
 
@@ -47,9 +50,9 @@ class Headings:
 
     def _has_a_topic_of_its_own(self, remark: Remark) -> bool:
         """ "The meal allowance" and "Timesheets" are the same anywhere. "The deadline" is its document's."""
-        wording, first = self._wording, remark.words[0]
+        wording = self._wording
         telling = remark.stems.difference(wording.weak, wording.general, *wording.optional)
-        is_generic = not first.start and remark.sentence.words[first.end - 1] == "s" and first.stem in telling
+        is_generic = not _POINTS_TO_ITS_DOCUMENT.search(remark.frame[0])
         return (
             sum(map(weight, remark.stems)) >= _TOPIC_OF_ITS_OWN
             or sum(map(weight, telling)) + bool(remark.value.per) + is_generic >= _TELLING
