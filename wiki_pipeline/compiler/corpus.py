@@ -11,9 +11,11 @@ from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
+from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import write_recipes
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.models import ModelUsage
 from wiki_pipeline.store.tables.pages import Image, Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
@@ -24,6 +26,7 @@ def cluster_entities(build: Build) -> None:
     home = build.home
     manifest = Manifest(inputs=corpus_inputs(home, build.listing))
     tables = gather(build).with_rows({Decision: link.decisions.load(home)})
+    build.record(Work(notices=_unknown_names(home.settings.concepts, tables)))
     embed = partial(index.embed_cached, home, purpose="names")
     judging = link.Judging(home, build.models.compile, index.embedder(home), embed)
     tables = link.cluster(tables, _source_of_ids(build), home.vocabulary, judging)
@@ -31,6 +34,14 @@ def cluster_entities(build: Build) -> None:
         build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
         manifest = _unfinished(build, manifest)
     draft.save(build, "entity_clusters", manifest, tables)
+
+
+def _unknown_names(concepts: ConceptSettings, tables: Tables) -> list[str]:
+    return [
+        f"wiki.toml hides or renames the concept “{name}”, which no document names."
+        for name in (*concepts.hide, *concepts.rename)
+        if not any(name.casefold() in document.text.casefold() for document in tables.rows(Document))
+    ]
 
 
 def relate_entities(build: Build) -> None:

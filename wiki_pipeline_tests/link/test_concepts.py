@@ -426,8 +426,9 @@ def test_concepts_are_added_hidden_and_renamed_in_review(build_wiki):
 def test_and_in_settings(build_wiki):
     project = build_wiki(HANDBOOK, '[concepts]\nadd = ["laptop"]\nrename = { Tallyho = "Spend Desk" }\n')
     assert concepts(project) == {"laptop", "Spend Desk"}
-    project.configure('[concepts]\nhide = ["Tallyho"]\n')
-    project.build()
+    project.configure('[concepts]\nhide = ["Tallyho", "Talyho"]\n')
+    (notice,) = project.build().notices
+    assert "“Talyho”, which no document names" in notice
     assert concepts(project) == set()
     assert "Tallyho.md" not in project.wiki().page("Claim your expenses").markdown
 
