@@ -111,32 +111,33 @@ def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:
 
 def _facts(name: str, claims: Sequence[Claim], quota: dict[str, int], lexicon: Lexicon) -> Iterator[Fact]:
     opening = next((claim for claim in claims if claim.kind == Kind.PASSAGE), None)
-    ranked = sorted(claims, key=precedence)
+    ranked, naming = sorted(claims, key=precedence), re.compile(any_of([name]), re.I)
     for kind, most in quota.items():
         said = (
             (text, claim)
             for claim in ranked
             if claim.kind == kind
-            for text in _telling(name, claim, claim is opening or kind == Kind.DEFINITION, lexicon)
+            for text in _telling(naming, claim, claim is opening or kind == Kind.DEFINITION, lexicon)
         )
         yield from islice(said, most)
 
 
-def _telling(name: str, claim: Claim, introduces: bool, lexicon: Lexicon) -> Iterator[str]:
+def _telling(naming: re.Pattern[str], claim: Claim, introduces: bool, lexicon: Lexicon) -> Iterator[str]:
     """Its sentences that say how the topic always is. Any other may be about anything, once away from its place."""
-    texts, naming, is_on_topic = _sentences(claim), re.compile(any_of([name]), re.I), False
+    texts = _sentences(claim)
     if claim.kind not in _RUNNING_TEXT:
         # "Ledger - all that is needed" may describe a folder or a column of that name.
         yield from (text for text in texts if _is_general(text, lexicon) and not _AN_ENTRY.match(text))
-    for number, text in enumerate(texts if claim.kind in _RUNNING_TEXT else ()):
+        return
+    is_on_topic = claim.kind == Kind.DEFINITION
+    if is_on_topic and texts:
+        yield texts.pop(0)
+    for text in texts:
         named = naming.search(text)
         is_subject = bool(named and lexicon.regex(_BEFORE_A_SUBJECT).fullmatch(text, 0, named.start()))
         goes_on = is_on_topic and lexicon.opens("synthesis.check.pronouns", text)
         is_on_topic = is_subject or goes_on or (bool(named) and (introduces or claim.kind == Kind.GUIDE))
-        if claim.kind == Kind.DEFINITION and not number:
-            is_on_topic = True
-            yield text
-        elif is_on_topic and _is_general(text, lexicon) and (introduces or not lexicon.occurs(_PARTICULAR, text)):
+        if is_on_topic and _is_general(text, lexicon) and (introduces or not lexicon.occurs(_PARTICULAR, text)):
             yield text
 
 

@@ -208,10 +208,14 @@ def left_of(claim: Claim, line: Claim) -> Claim | None:
     return claim if claim.kind == Kind.ALIAS and mark_of(line) == OUTDATED else None
 
 
+def pattern_of(quote: str) -> str:
+    """Finds its words whatever margin their later lines have, as in a list or a block quote."""
+    return r"[\s>]+".join(re.escape(word) for word in quote.split() if word != ">")
+
+
 def _reworded(claim: Claim, quote: str, instead: str) -> Claim | None:
-    """With the reviewer's sentence in place of the quote, whatever margin its later lines have."""
-    words = r"[\s>]+".join(re.escape(word) for word in quote.split() if word != ">")
-    value = re.sub(words, lambda _: instead, claim.value, count=1)
+    """With the reviewer's sentence in place of the quote."""
+    value = re.sub(pattern_of(quote), lambda _: instead, claim.value, count=1)
     return None if value == claim.value or value in claim.quote else replace(claim, value=value, extractor="decision")
 
 
@@ -219,8 +223,8 @@ def _before(claim: Claim, line: Claim) -> Claim | None:
     """A definition's first sentence holds without those that follow it."""
     quote = claim.quote[: line.char_start - claim.char_start].rstrip()
     value = claim.value.partition(line.quote)[0].rstrip()
-    if claim.value not in claim.quote and line.quote not in claim.value and claim.extractor == "decision":
-        return claim  # a reviewer's words
+    if claim.is_reworded and line.quote not in claim.value:
+        return claim
     if not value or value not in quote:
         return None
     return replace(claim, value=value, quote=quote, char_end=claim.char_start + len(quote), extractor="decision")

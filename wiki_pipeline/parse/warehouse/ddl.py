@@ -190,12 +190,9 @@ class _Script:
 
     def _describe(self, arguments: list[str]) -> None:
         text, names = "".join(arguments[1:2]), arguments[3::2]
-        if len(names) == 2:
-            self._comment(exp.Comment(this=exp.table_(names[1], names[0]), expression=exp.Literal.string(text)))
-        elif len(names) == 3 and arguments[6].upper() == "COLUMN":
-            self._comment(
-                exp.Comment(this=exp.column(names[2], names[1], names[0]), expression=exp.Literal.string(text))
-            )
+        if len(names) == 2 or (len(names) == 3 and arguments[6].upper() == "COLUMN"):
+            target = exp.column(names[2], names[1], names[0]) if names[2:] else exp.table_(names[1], names[0])
+            self._comment(exp.Comment(this=target, expression=exp.Literal.string(text)))
 
     def _comment(self, comment: exp.Comment) -> None:
         *owner, name = [part.name for part in comment.this.parts]

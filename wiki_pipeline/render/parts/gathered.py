@@ -30,15 +30,23 @@ _Guide = tuple[Source, Claim, Sentence | None]
 
 def guides(draft: Draft) -> Part:
     """The documents and sections whose titles name it."""
-    return _pointers(draft, "guides", [guide for guide in _guides(draft) if not _is_a_line(guide[1])])
+    kinds = (Kind.STATEMENT, Kind.DEFINITION)
+    said = [markup.plain(claim.value) for claim in draft.claims if claim.gathered and claim.kind in kinds]
+    titles = (guide for guide in _guides(draft) if not _is_a_line(guide[1]))
+    found = ((source, claim, _opening(draft, source, claim, said)) for source, claim in titles)
+    return _pointers(draft, "guides", found)
 
 
 def mentions(draft: Draft) -> Part:
     """The documents that only name it in passing, each with the line that does, unless the page quotes that."""
     evidence = {(claim.doc_id, claim.char_start) for edge in draft.inputs.edges for claim in edge.claims[:1]}
     evidence |= {(claim.doc_id, claim.char_start) for claim in draft.claims if claim.kind == Kind.DEFINITION}
-    lines = (guide for guide in _guides(draft) if _is_a_line(guide[1]))
-    return _pointers(draft, "comes_up", [one for one in lines if (one[1].doc_id, one[1].char_start) not in evidence])
+    lines = (
+        (source, claim, _sentence_at(draft, claim))
+        for source, claim in _guides(draft)
+        if _is_a_line(claim) and (claim.doc_id, claim.char_start) not in evidence
+    )
+    return _pointers(draft, "comes_up", lines)
 
 
 def _pointers(draft: Draft, label: str, found: Iterable[_Guide]) -> Part:
@@ -66,9 +74,9 @@ def _with_code(words: str) -> str:
     return _PIECE.sub(written, _BRACKETED.sub(lambda found: found[1] or found[0], words.strip("*:：")))
 
 
-def _guides(draft: Draft) -> list[_Guide]:
+def _guides(draft: Draft) -> list[tuple[Source, Claim]]:
     found = [
-        (source, claim, _opening(draft, source, claim))
+        (source, claim)
         for source in draft.inputs.sources
         for claim in source.claims
         if claim.kind == Kind.GUIDE and draft.is_native(claim) and not source.own
@@ -85,11 +93,14 @@ def _is_a_line(guide: Claim) -> bool:
     return guide.qualifiers.get("of") == "line"
 
 
-def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
-    """The line, or the first sentence under a title or heading, unless that is a stub, overruled or said already."""
+def _sentence_at(draft: Draft, line: Claim) -> Sentence | None:
+    sentences = draft.tables.where(Sentence, doc_id=line.doc_id)
+    return next((row for row in sentences if row.char_start == line.char_start), None)
+
+
+def _opening(draft: Draft, source: Source, guide: Claim, said: list[str]) -> Sentence | None:
+    """The first sentence under a title or heading, unless that is a stub, overruled or `said` already."""
     sentences = draft.tables.where(Sentence, doc_id=guide.doc_id)
-    if _is_a_line(guide):
-        return next((row for row in sentences if row.char_start == guide.char_start), None)
     if _place(guide):
         sentences = [row for row in sentences if row.section_id == guide.section_id]
     sentences = [row for row in sentences if row.place != "heading"][:_OPENING_SENTENCES]
@@ -99,8 +110,7 @@ def _opening(draft: Draft, source: Source, guide: Claim) -> Sentence | None:
     if not first or first.words[-1] in ":：" or len(first.words.encode()) not in _OPENING_BYTES:
         return None
     is_overruled = any(overlap(row, first) for row in source.withdrawn)
-    said = (claim for claim in draft.claims if claim.gathered and claim.kind in (Kind.STATEMENT, Kind.DEFINITION))
-    return None if is_overruled or any(is_like(first.words, markup.plain(claim.value)) for claim in said) else first
+    return None if is_overruled or any(is_like(first.words, words) for words in said) else first
 
 
 def topics(draft: Draft, claims: Iterable[Claim]) -> list[Part]:

@@ -127,7 +127,7 @@ def quoted(draft: Draft, claim: Claim, mark: str = "") -> str:
 
 def quoted_blocks(draft: Draft, claim: Claim) -> list[Block]:
     """Of its quote, or of its value if a person has given it other words."""
-    if claim.extractor == "decision" and claim.value not in claim.quote:
+    if claim.is_reworded:
         return [Block("paragraph", 0, 0, claim.value)]
     document = draft.document(claim)
     line_start = document.text.rfind("\n", max(0, claim.char_start - 80), claim.char_start) + 1

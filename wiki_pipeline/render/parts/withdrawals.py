@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from wiki_pipeline.link.review.lines import WRONG, mark_of
+from wiki_pipeline.link.review.lines import WRONG, mark_of, pattern_of
 from wiki_pipeline.markup import Block, walk
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs.catalogue import NAMING_KINDS
@@ -123,6 +123,4 @@ def _reworded(block: Block, old: str, new: str) -> Block:
 
 
 def _replaced(text: str, old: str, new: str) -> str:
-    # A paragraph's text lacks the margin that its later lines have in a list or a quote.
-    words = r"[\s>]+".join(re.escape(word) for word in old.split() if word != ">")
-    return re.sub(words + ("" if new else r"\s*"), lambda _: new, text, count=1)
+    return re.sub(pattern_of(old) + ("" if new else r"\s*"), lambda _: new, text, count=1)

@@ -123,3 +123,8 @@ class Claim(Row, frozen=True):
     def is_extracted(self) -> bool:
         """Whether its document alone gives it."""
         return self.extractor != "decision" and not self.gathered
+
+    @property
+    def is_reworded(self) -> bool:
+        """Whether its value is in a reviewer's words."""
+        return self.extractor == "decision" and self.value not in self.quote

@@ -87,6 +87,6 @@ def _statements(reply: Reply, entity: Entity) -> bool:
 
 
 def _quote(reply: Reply, claim: Claim) -> str:
-    if claim.extractor == "decision" and claim.value not in claim.quote:
+    if claim.is_reworded:
         return claim.value
     return with_inline_links(document_of(reply.tables, claim.doc_id).text, claim.char_start, claim.char_end)
