@@ -1,6 +1,7 @@
 """What must hold before a draft is published. Dagster shows each as a blocking asset check.
 
-Documents that failed are shown as checks too, and block nothing.
+The last build passed them, so they look only at what differs from it. Documents that failed are shown as checks too,
+and block nothing.
 """
 
 from collections.abc import Callable
@@ -13,46 +14,63 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database
 from wiki_pipeline.sql.models import load_models
-from wiki_pipeline.store import versions
+from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import repeated_keys
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import BuiltFile
-from wiki_pipeline.store.tableset import Tables
 
 
 class Check(NamedTuple):
     asset: str
-    find_problems: Callable[[Build, Manifest, Tables], list[str]]
+    find_problems: Callable[[Build, Manifest | None, Manifest], list[str]]
 
 
-def exact_spans(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
+def exact_spans(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
     """Each claim's quote is exactly its span of its document."""
-    texts = {document.doc_id: document.text for document in tables.rows(Document)}
-    return [
-        f"{claim.claim_id} does not quote {claim.doc_id} at {claim.char_start}:{claim.char_end}"
-        for claim in tables.rows(Claim)
-        if not claim.quote or texts.get(claim.doc_id, "")[claim.char_start : claim.char_end] != claim.quote
-    ]
+    old_texts, new_texts, texts = differences.sources(build.store, Document, passed, manifest)
+    old_claims, new_claims, claims = differences.sources(build.store, Claim, passed, manifest)
+    span = "doc_id, claim_id, char_start, char_end, quote"
+    # Python cuts the spans, since DuckDB counts a text's characters from its start for each one.
+    query = f"""
+        WITH due AS MATERIALIZED (
+            SELECT doc_id FROM (SELECT {span} FROM {new_claims} EXCEPT SELECT {span} FROM {old_claims})
+            UNION SELECT doc_id FROM (SELECT doc_id, text FROM {old_texts} EXCEPT SELECT doc_id, text FROM {new_texts})
+        )
+        SELECT coalesce(text, ''), spans
+        FROM (SELECT doc_id, list(row({span})) AS spans FROM {claims} SEMI JOIN due USING (doc_id) GROUP BY doc_id)
+        LEFT JOIN (SELECT doc_id, text FROM {texts} SEMI JOIN due USING (doc_id)) USING (doc_id)
+    """
+    return sorted(
+        f"{claim_id} does not quote {doc_id} at {start}:{end}"
+        for text, spans in differences.select(Claim, query)
+        for doc_id, claim_id, start, end, quote in spans
+        if not quote or text[start:end] != quote
+    )
 
 
-def unique_keys(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
+def unique_keys(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
     """No two rows of a stored table share its key."""
-    passed = (versions.last_build(build.store) or Manifest()).tables
-    return [
-        f"{name} has {count} rows with the key {key}"
-        for name, stored in manifest.tables.items()
-        if stored.rows > 1 and stored != passed.get(name)
-        for *key, count in repeated_keys(build.store, all_tables()[name], stored)
-    ]
+    problems = []
+    for name in differences.unshared(manifest, passed).tables.keys() & all_tables().keys():
+        table = all_tables()[name]
+        went, came, now = differences.sources(build.store, table, passed, manifest)
+        key = ", ".join(f'"{column}"' for column in table.key)
+        query = f"""
+            SELECT {key}, count(*) FROM {now}
+            WHERE hash({key}) IN (SELECT hash({key}) FROM {came} EXCEPT ALL SELECT hash({key}) FROM {went})
+            GROUP BY ALL HAVING count(*) > 1
+        """
+        problems += [f"{name} has {count} rows with the key {row}" for *row, count in differences.select(table, query)]
+    return sorted(problems)
 
 
-def links(build: Build, manifest: Manifest, tables: Tables) -> list[str]:
+def links(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
     """Links between pages and ids in tables resolve, and the user's own SQL checks find no row."""
     problems = []
     models = [model for model in load_models(build.home.path) if model.layer == "checks"]
-    with database.connect(build.home, manifest, [model.text for model in models]) as connection:
+    since = passed if passed and passed.inputs.get("sql") == manifest.inputs.get("sql") else Manifest()
+    with database.connect(build.home, manifest, [model.text for model in models], since=since) as connection:
         for model in models:
             count, first = database.check_failures(connection, model)
             if count:
@@ -68,10 +86,10 @@ CHECKS = {
 
 
 def problems(build: Build, name: str) -> list[str]:
-    manifest, tables = draft.load(build, after=CHECKS[name].asset)
+    manifest, _ = draft.load(build, after=CHECKS[name].asset)
     key = name, fingerprint(manifest)
     if key not in build.in_memory:
-        build.in_memory[key] = CHECKS[name].find_problems(build, manifest, tables)
+        build.in_memory[key] = CHECKS[name].find_problems(build, versions.last_build(build.store), manifest)
     found: list[str] = build.in_memory[key]
     return found
 
@@ -97,8 +115,9 @@ def unreadable(build: Build) -> list[tuple[str, str]]:
 
 
 def partly_extracted(build: Build) -> list[tuple[str, str]]:
-    built = draft.load(build, after="entity_clusters")[1].rows(BuiltFile)
-    return [(file.path, file.failure) for file in built if file.failure and file.parsed == file.parse_key]
+    *_, built = differences.sources(build.store, BuiltFile, None, draft.load(build, after="entity_clusters")[0])
+    query = f"SELECT path, failure FROM {built} WHERE failure <> '' AND parsed = parse_key ORDER BY source, path"
+    return list(differences.select(BuiltFile, query))
 
 
 def describe(name: str, found: list[str]) -> str:

@@ -7,10 +7,9 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
 from wiki_pipeline.query.versions.changes import DECISION, Comparison
-from wiki_pipeline.store import versions
+from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.knowledge import Entity
-from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.text.decoding import json_lines
 
 if TYPE_CHECKING:
@@ -27,14 +26,15 @@ def new_models(home: Home, candidate: Manifest) -> list[str]:
     return ["`[models]` has changed, and `gate.new_models` asks to compare first"]
 
 
-def lost_entities(home: Home, current: Tables, candidate: Tables) -> list[str]:
-    settings = home.settings.gate
+def lost_entities(home: Home, current: Manifest | None, candidate: Manifest) -> list[str]:
+    if not current or not (entities := current.tables.get(Entity.table)):
+        return []
+    settings, total = home.settings.gate, entities.rows
     lost = [
         difference.summary
-        for difference in Comparison(current, candidate).entities()
+        for difference in Comparison(*differences.sides(home.store, current, candidate)).entities()
         if difference.change in ("removed", "merged") and difference.cause != DECISION
     ]
-    total = len(current.rows(Entity))
     if len(lost) <= settings.max_lost or len(lost) <= settings.max_lost_share * total:
         return []
     return [f"it loses or merges {len(lost)} of {total} entities, such as {', '.join(lost[:3])}"]

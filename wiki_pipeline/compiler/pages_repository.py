@@ -1,12 +1,16 @@
 """`pages/`: the current version's Markdown, in a Git repository with a commit and a tag for each version."""
 
+import hashlib
+import os
 import shutil
 import stat
-from collections.abc import Mapping, Sequence
+import struct
+from binascii import unhexlify
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from dulwich.index import Index, IndexEntry, commit_tree
+from dulwich.index import commit_tree
 from dulwich.object_store import iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.refs import HEADREF, Ref
@@ -14,7 +18,6 @@ from dulwich.repo import Repo
 
 from wiki_pipeline.store.files import write_whole
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.tables.pages import Page
 
 _AUTHOR = b"wiki-pipeline <wiki-pipeline@localhost>"
 _FILE_MODE = stat.S_IFREG | 0o644
@@ -27,28 +30,59 @@ class Checkout(NamedTuple):
     notices: list[str]
 
 
-def check_out(home: Path, manifest: Manifest, pages: Sequence[Page], images: Mapping[str, bytes]) -> Checkout:
+class Since(NamedTuple):
+    """What became of the files of `last_tree`."""
+
+    #: Those that are gone, unless they are given again. All others stay.
+    gone: Collection[str]
+    #: When they were checked out, in nanoseconds. One that stays, and was not touched since, is not read.
+    time: int
+
+
+def last_tree(home: Path) -> str | None:
+    """Of the last version in the history of what is checked out."""
+    with _open(home / "pages") as repo:
+        tree = _tree(repo, ours=True)
+        return tree.decode() if tree else None
+
+
+def check_out(home: Path, manifest: Manifest, files: Mapping[str, bytes], since: Since | None = None) -> Checkout:
     """Safe to repeat, and to interrupt at any point. The caller holds the home's lock."""
     folder = home / "pages"
-    blobs = {page.path: Blob.from_string(page.markdown.encode()) for page in pages}
-    blobs |= {path: Blob.from_string(data) for path, data in images.items()}
+    blobs = {path: Blob.from_string(data) for path, data in files.items()}
     with _open(folder) as repo:
         ours, checked_out = _tree(repo, ours=True), _tree(repo, ours=False)
         before = _files(repo, ours)
-        checkout = _write_files(folder, home / "hand-edits" / f"before-v{manifest.version}", before, blobs)
-        new = [(blob, None) for path, blob in blobs.items() if before.get(path) != blob.id]
+        kept = {path: before[path] for path in before.keys() - since.gone - blobs.keys()} if since else {}
+        for path in _touched(folder, kept, since.time) if since else ():
+            blobs[path] = Blob.from_string(repo[kept.pop(path)].as_raw_string())
+        now = kept | {path: blob.id for path, blob in blobs.items()}
+        replaced = {path: before[path] for path in before.keys() - kept.keys()}
+        checkout = _write_files(folder, home / "hand-edits" / f"before-v{manifest.version}", replaced, blobs)
+        new = [blob for path, blob in blobs.items() if before.get(path) != blob.id]
         if len(new) >= _OBJECTS_WORTH_A_PACK:
-            repo.object_store.add_objects(list({blob.id: (blob, None) for blob, _ in new}.values()))
+            repo.object_store.add_objects(list({blob.id: (blob, None) for blob in new}.values()))
         else:
-            for blob, _ in new:
+            for blob in new:
                 repo.object_store.add_object(blob)
         others = {} if checked_out == ours else _files(repo, checked_out)
         checkout.notices.extend(
             f"pages/{path} is no page of the wiki. It stays in the folder, and this version's commit leaves it out."
-            for path in sorted(others.keys() - before.keys() - blobs.keys())
+            for path in sorted(others.keys() - before.keys() - now.keys())
         )
-        _commit(repo, manifest, blobs)
+        _commit(repo, manifest, now)
     return checkout
+
+
+def _touched(folder: Path, paths: Collection[str], since: int) -> list[str]:
+    def is_touched(path: str) -> bool:
+        try:
+            found = os.stat(f"{folder}/{path}")  # noqa: PTH116 - a Path for each page would take three times as long
+        except OSError:
+            return True
+        return max(found.st_mtime_ns, found.st_ctime_ns) >= since
+
+    return sorted(filter(is_touched, paths))
 
 
 def _open(folder: Path) -> Repo:
@@ -109,11 +143,12 @@ def _remove(file: Path, folder: Path) -> None:
         parent.rmdir()
 
 
-def _commit(repo: Repo, manifest: Manifest, blobs: dict[str, Blob]) -> None:
+def _commit(repo: Repo, manifest: Manifest, files: dict[str, ObjectID]) -> None:
     if len(repo.refs.follow(HEADREF)[0]) == 1:  # someone checked out an old version to look at it
         repo.refs.set_symbolic_ref(HEADREF, _MAIN)
     tag = Ref(f"refs/tags/v{manifest.version}".encode())
-    tree = commit_tree(repo.object_store, [(path.encode(), blob.id, _FILE_MODE) for path, blob in blobs.items()])
+    entries = sorted((path.encode(), blob, _FILE_MODE) for path, blob in files.items())
+    tree = commit_tree(repo.object_store, entries)
     commit = repo[tag] if tag in repo.refs else None
     if not isinstance(commit, Commit) or commit.tree != tree:
         assert manifest.created_at
@@ -128,8 +163,16 @@ def _commit(repo: Repo, manifest: Manifest, blobs: dict[str, Blob]) -> None:
         repo.object_store.add_object(commit)
         repo.refs[tag] = commit.id
     repo.refs[HEADREF] = commit.id
-    index = Index(repo.index_path(), read=False)
-    for path, blob in blobs.items():
-        # With no times recorded, Git compares the contents, and so shows a page that was edited by hand.
-        index[path.encode()] = IndexEntry(0, 0, 0, 0, _FILE_MODE, 0, 0, len(blob.data), blob.id)
-    index.write()
+    write_whole(Path(repo.index_path()), _index(entries))
+
+
+def _index(entries: list[tuple[bytes, ObjectID, int]]) -> bytes:
+    """Git's index, in format 2. Dulwich takes ten times as long to write one.
+
+    With no times or sizes recorded, Git compares the contents, and so shows a page that was edited by hand.
+    """
+    data = struct.pack(">4sII", b"DIRC", 2, len(entries)) + b"".join(
+        struct.pack(">24xI12x20sH", mode, unhexlify(blob), len(path)) + path + bytes(8 - (len(path) + 62) % 8)
+        for path, blob, mode in entries
+    )
+    return data + hashlib.sha1(data, usedforsecurity=False).digest()

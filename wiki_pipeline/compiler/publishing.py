@@ -6,18 +6,15 @@ from msgspec.structs import replace
 
 from wiki_pipeline import index, render
 from wiki_pipeline.access.restrict import Policy, audience_of_pages
-from wiki_pipeline.compiler import checks, copies, draft, gate
+from wiki_pipeline.compiler import checks, compile_log, copies, draft, gate
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.pages_repository import Checkout
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
-from wiki_pipeline.query.versions.changes import Comparison
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.tables.ledger import Change
 from wiki_pipeline.store.tables.pages import Page
-from wiki_pipeline.store.tableset import Tables
 
 
 class Outcome(NamedTuple):
@@ -45,11 +42,11 @@ def index_and_publish(build: Build) -> Outcome:
         manifest = replace(manifest, index=update.state)
         held = gate.new_models(home, manifest) + gate.failed_questions(View(home, manifest, tables))
         if not build.allows_removal:
-            held += gate.lost_entities(home, versions.tables_of(store, current), tables)
+            held += gate.lost_entities(home, current, manifest)
         if held:
             versions.set_aside(store, manifest, held)
         else:
-            _publish(home, manifest, tables, "build")
+            _publish(home, manifest, "build")
     if not build.defers_copies:
         work.pages_written, work.notices = copies.update_after_publishing(home)
     store.delete([draft.DRAFT])
@@ -68,28 +65,12 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     stored = versions.tables_of(home.store, manifest)
     tables = Policy(home, latest).labelled(stored)
     pages = render.pages(audience_of_pages(tables, home, latest), stored, home)
-    manifest, tables = versions.with_tables(home.store, manifest, tables.changes() | {Page: pages})
-    _publish(home, manifest, tables, cause, is_rollback=not is_last_build)
+    manifest, _ = versions.with_tables(home.store, manifest, tables.changes() | {Page: pages})
+    _publish(home, manifest, cause, is_rollback=not is_last_build)
     return copies.update_after_publishing(home)
 
 
-def _publish(home: Home, manifest: Manifest, tables: Tables, cause: str, *, is_rollback: bool = False) -> None:
-    manifest, _ = versions.with_tables(home.store, manifest, {Change: _compile_log(home, tables, is_rollback)})
+def _publish(home: Home, manifest: Manifest, cause: str, *, is_rollback: bool = False) -> None:
+    manifest = compile_log.extended(home.store, manifest, is_rollback=is_rollback)
     database.try_own_models(home, manifest)
     versions.publish(home.store, versions.as_next_version(home.store, manifest, cause), is_last_build=not is_rollback)
-
-
-def _compile_log(home: Home, tables: Tables, is_rollback: bool) -> list[Change]:
-    version = versions.next_number(home.store)
-    current = versions.tables_of(home.store, versions.current(home.store))
-    comparison = Comparison(current, tables)
-    made = {
-        ("entity", "entity_clusters"): comparison.entities(),
-        ("relation", "relations"): comparison.relations(),
-    }
-    log = list(current.rows(Change))
-    for (kind, stage), differences in made.items():
-        for one in differences:
-            cause = "rollback" if is_rollback else one.cause
-            log.append(Change(version, kind, one.change, one.id, one.summary, cause, stage, one.paths))
-    return log

@@ -18,6 +18,8 @@ from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, ListedPicture
 from wiki_pipeline.store.tables.pages import Image
 
+_VERSIONS_BETWEEN_SWEEPS = 10
+
 
 class Collected(Struct, frozen=True):
     versions_removed: list[int]
@@ -25,8 +27,9 @@ class Collected(Struct, frozen=True):
 
 
 def apply(home: Home) -> None:
-    """After a build: frees what is quick to free, if there are more versions than the settings keep."""
-    if len(versions.kept(home.store)) > home.settings.retention.versions:
+    """After a build. Finding the unused files means listing them all, so it waits until some versions have gone."""
+    every = min(home.settings.retention.versions, _VERSIONS_BETWEEN_SWEEPS)
+    if any(version % every == 0 for version in _forget_old_versions(home)):
         collect_garbage(home, thorough=False)
 
 

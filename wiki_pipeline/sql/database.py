@@ -1,6 +1,7 @@
 """A version as a DuckDB database: views over its Parquet for queries, or tables in a file."""
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.sql.contents import Contents
 from wiki_pipeline.sql.models import Model
+from wiki_pipeline.store import differences
 from wiki_pipeline.store.columns import columns
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import reading, sql_text, table_source, to_arrow
@@ -21,16 +23,28 @@ Given = Mapping[type[Any], Sequence[Any]]
 FILE = "wiki.duckdb"
 _UNFINISHED = ".next.duckdb"
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
+# DuckDB writes a group of rows again when one of them changes.
+_ROW_GROUP = 16_384
 
 
-def connect(home: Home, manifest: Manifest, only_for: Sequence[str] = (), given: Given | None = None) -> Connection:
+def connect(
+    home: Home,
+    manifest: Manifest,
+    only_for: Sequence[str] = (),
+    given: Given | None = None,
+    since: Manifest | None = None,
+) -> Connection:
     """In memory, with a view for each published table, or for those that some queries need.
 
-    Rows that are `given` stand in for their stored table.
+    Rows that are `given` stand in for their stored table. With `since`, the schemas `added` and `removed` hold
+    the shards that came and went after that version.
     """
     contents = Contents.of(home).needed_by(only_for) if only_for else Contents.of(home)
     connection = duckdb.connect(config=_CONFIG)
     _define(connection, home, manifest, "VIEW", contents, given)
+    if since:
+        _attach(connection, "added", home, differences.unshared(manifest, since), contents.stored)
+        _attach(connection, "removed", home, differences.unshared(since, manifest), contents.stored)
     return connection
 
 
@@ -43,12 +57,20 @@ def try_own_models(home: Home, manifest: Manifest) -> None:
             _define(connection, home, manifest, "TABLE", contents.needed_by(own))
 
 
-def write_file(home: Home, manifest: Manifest) -> None:
+def write_file(home: Home, manifest: Manifest, held: Manifest | None = None) -> None:
+    """If the file is known to hold the version `held`, a copy of it gets only the rows that differ."""
     remove_unfinished(home)
+    if held:
+        shutil.copyfile(home.path / FILE, home.path / _UNFINISHED)
     try:
-        with duckdb.connect(home.path / _UNFINISHED, config=_CONFIG) as connection:
-            _define(connection, home, manifest, "TABLE", Contents.of(home))
-            connection.execute("CHECKPOINT")
+        with duckdb.connect(config=_CONFIG) as connection:
+            path = sql_text(str(home.path / _UNFINISHED))
+            connection.execute(f"ATTACH {path} AS wiki (ROW_GROUP_SIZE {_ROW_GROUP}); USE wiki")
+            if held:
+                _update(connection, home, held, manifest)
+            else:
+                _define(connection, home, manifest, "TABLE", Contents.of(home))
+            connection.execute("CHECKPOINT wiki")
     except duckdb.Error as error:
         raise WikiError(f"{FILE} cannot be written: {error}") from None
     # A client that has the old file open keeps reading it. Its log must not be replayed onto the new one.
@@ -103,26 +125,73 @@ def _distinct(names: Sequence[str]) -> list[str]:
 def _define(
     connection: Connection, home: Home, manifest: Manifest, kind: str, contents: Contents, given: Given | None = None
 ) -> None:
-    connection.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS store")
-    for name in contents.stored:
-        table = all_tables()[name]
-        if given and table in given:
-            connection.register(f"given_{name}", to_arrow(table, given[table]))
-            typed = ", ".join(f'"{column.name}"::{column.type} AS "{column.name}"' for column in columns(table))
-            connection.execute(f'CREATE TABLE store."{name}" AS SELECT {typed} FROM "given_{name}"')
-            continue
-        source = table_source(home.store, table, manifest.tables.get(name))
-        with reading(name):
-            connection.execute(f'CREATE VIEW store."{name}" AS FROM {source}')
+    _attach(connection, "store", home, manifest, contents.stored, given)
     connection.begin()
     for name in contents.copied:
         connection.execute(f'CREATE {kind} "{name}" AS FROM store."{name}"')
     for model in contents.models:
-        name = '"' + model.name.replace('"', '""') + '"'
-        made = "VIEW" if model.is_view else kind
-        try:
-            connection.execute(f"CREATE {made} {name} AS {model.select}")
-        except duckdb.Error as error:
-            raise WikiError(f"The SQL model {model.path} failed: {error}") from None
-        connection.execute(f"COMMENT ON {made} {name} IS {sql_text(model.purpose)}")
+        _create(connection, model, "VIEW" if model.is_view else kind)
     connection.commit()
+
+
+def _update(connection: Connection, home: Home, held: Manifest, manifest: Manifest) -> None:
+    contents = Contents.of(home)
+    models = [model for model in contents.models if not model.is_view]
+    went, came = differences.unshared(held, manifest), differences.unshared(manifest, held)
+    changed = {*went.tables, *came.tables}
+    read = contents.needed_by([model.text for model in models]).stored
+    _attach(connection, "store", home, manifest, read)
+    _attach(connection, "removed", home, went, changed & (read | contents.copied))
+    _attach(connection, "added", home, came, changed & (read | contents.copied))
+    connection.begin()
+    for name in changed & contents.copied:
+        gone, new = _only(name)
+        same = " AND ".join(f'kept."{key}" IS NOT DISTINCT FROM gone."{key}"' for key in all_tables()[name].key)
+        connection.execute(f'DELETE FROM "{name}" AS kept USING {gone} AS gone WHERE {same}')
+        connection.execute(f'INSERT INTO "{name}" FROM {new}')
+    for model in models:
+        if not (column := model.incremental_by):
+            connection.execute(f"DROP TABLE {_quoted(model.name)}")
+            _create(connection, model, "TABLE")
+        elif tables := changed.intersection(model.stored_tables):
+            sides = [side for name in tables for side in _only(name)]
+            due = " UNION ".join(f'SELECT "{column}" FROM {side}' for side in sides)
+            connection.execute(f"CREATE OR REPLACE TEMP TABLE _due AS {due}")
+            where = f'WHERE "{column}" IN (FROM _due)'
+            connection.execute(f"DELETE FROM {_quoted(model.name)} {where}")
+            connection.execute(f"INSERT INTO {_quoted(model.name)} FROM ({model.select}\n) {where}")
+    connection.commit()
+
+
+def _only(table: str) -> tuple[str, str]:
+    """The rows that went, and those that came, without their neighbours."""
+    went, came = f'FROM removed."{table}"', f'FROM added."{table}"'
+    return f"({went} EXCEPT {came})", f"({came} EXCEPT {went})"
+
+
+def _attach(
+    connection: Connection, schema: str, home: Home, manifest: Manifest, names: set[str], given: Given | None = None
+) -> None:
+    connection.execute(f"SET enable_progress_bar = false; ATTACH ':memory:' AS {schema}")
+    for name in names:
+        table = all_tables()[name]
+        if given and table in given:
+            connection.register(f"given_{name}", to_arrow(table, given[table]))
+            typed = ", ".join(f'"{column.name}"::{column.type} AS "{column.name}"' for column in columns(table))
+            connection.execute(f'CREATE TABLE {schema}."{name}" AS SELECT {typed} FROM "given_{name}"')
+            continue
+        source = table_source(home.store, table, manifest.tables.get(name))
+        with reading(name):
+            connection.execute(f'CREATE VIEW {schema}."{name}" AS FROM {source}')
+
+
+def _create(connection: Connection, model: Model, kind: str) -> None:
+    try:
+        connection.execute(f"CREATE {kind} {_quoted(model.name)} AS {model.select}")
+    except duckdb.Error as error:
+        raise WikiError(f"The SQL model {model.path} failed: {error}") from None
+    connection.execute(f"COMMENT ON {kind} {_quoted(model.name)} IS {sql_text(model.purpose)}")
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

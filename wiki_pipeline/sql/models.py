@@ -11,6 +11,7 @@ from wiki_pipeline.errors import WikiError
 LAYERS = ("staging", "marts", "checks")
 _REF = re.compile(r"""\{\{\s*ref\(\s*["'](\w+)["']\s*\)\s*\}\}""")
 _AS_VIEW = re.compile(r"""\{\{\s*config\(\s*materialized\s*=\s*["']view["']\s*\)\s*\}\}""")
+_BY_KEY = re.compile(r"""\{\{\s*config\(\s*incremental_by\s*=\s*["'](\w+)["']\s*\)\s*\}\}""")
 _STORED_TABLE = re.compile(r"""\b(?:from|join)\s+"?store"?\."?(\w*)""", re.IGNORECASE)
 
 
@@ -40,8 +41,14 @@ class Model(NamedTuple):
         return bool(_AS_VIEW.search(self.text))
 
     @property
+    def incremental_by(self) -> str | None:
+        """A column of the model and of each stored table that it reads. Rows with one value depend on no others."""
+        found = _BY_KEY.search(self.text)
+        return found[1] if found and not self.refs else None
+
+    @property
     def select(self) -> str:
-        return _REF.sub(r'"\1"', _AS_VIEW.sub("", self.text)).strip().removesuffix(";")
+        return _REF.sub(r'"\1"', _BY_KEY.sub("", _AS_VIEW.sub("", self.text))).strip().removesuffix(";")
 
 
 def load_models(home: Path | None = None) -> list[Model]:

@@ -50,8 +50,8 @@ def assert_equals_a_clean_build(project, tmp_path, settings=""):
     clean.build()
     assert corpora.content(project) == corpora.content(clean)
     with duckdb.connect(project.home / "wiki.duckdb", read_only=True) as connection:
-        texts = [text for (text,) in connection.sql("SELECT text FROM documents").fetchall()]
-    assert texts == clean.column("SELECT text FROM documents")
+        texts = [text for (text,) in connection.sql("SELECT text FROM documents ORDER BY path").fetchall()]
+    assert texts == clean.column("SELECT text FROM documents ORDER BY path")
     git = ["git", "-C", project.home / "pages"]
     assert subprocess.check_output([*git, "status", "--porcelain"]) == b""
     tags = subprocess.check_output([*git, "tag"], text=True).split()

@@ -1,7 +1,7 @@
 """What differs between two versions, in entities, claims and relations, and what caused it."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from wiki_pipeline.link.review.lines import mark_of
 from wiki_pipeline.query.versions.changed_words import Span, around, changed_words
 from wiki_pipeline.query.versions.history import is_rollback
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.differences import Side
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Relation
 from wiki_pipeline.store.tables.review import Decision, Verdict, WithdrawnClaim
@@ -60,7 +61,7 @@ def diff(old: View, new: View) -> Diff:
 def _compared(old: View, new: View) -> Diff:
     ids_follow = not (old.hidden or new.hidden or 0 < new.version < old.version)
     tables, own_ids = (new.tables, {}) if ids_follow else _with_ids_from(old, new)
-    comparison = Comparison(old.tables, tables)
+    comparison = Comparison(Side(old.tables), Side(tables))
     entities = [replace(row, id=own_ids.get(row.id, row.id)) for row in comparison.entities()]
     return Diff(old.version, new.version, entities, comparison.claims(), comparison.relations())
 
@@ -83,7 +84,7 @@ def _with_ids_from(old: View, new: View) -> tuple[Tables, dict[str, str]]:
 class Comparison:
     """Give it two views of one reader, and it tells that reader nothing hidden."""
 
-    def __init__(self, old: Tables, new: Tables) -> None:
+    def __init__(self, old: Side, new: Side) -> None:
         self._old, self._new = old, new
 
     def entities(self) -> list[Difference]:
@@ -91,7 +92,7 @@ class Comparison:
 
     def claims(self) -> list[Difference]:
         """A claim that was reworded or corrected is removed as it was, and added as it is."""
-        old, new = map(_claims, (self._old, self._new))
+        old, new = map(_claims, (self._old.tables, self._new.tables))
         gone, come = ([row for at, row in one.items() if at not in other] for one, other in ((old, new), (new, old)))
         shown = {}
         for was, now in _counterparts(gone, come):
@@ -109,23 +110,29 @@ class Comparison:
         ]
 
     def relations(self) -> list[Difference]:
-        old, new = _edges(self._old), _edges(self._new)
-        sides = (("removed", self._old, old, new), ("added", self._new, new, old))
-        return [
-            self._relation(change, tables, relation)
-            for change, tables, these, others in sides
-            for edge, relation in these.items()
-            if edge not in others
-        ]
+        return [*self._relations("removed", self._old, self._new), *self._relations("added", self._new, self._old)]
+
+    def _relations(self, change: str, side: Side, other: Side) -> Iterator[Difference]:
+        """The edges that only `side` has."""
+        edges, others = _edges(side.differing(Relation)), _edges(other.differing(Relation))
+        # Another claim, in a shard that both have, may state the same edge.
+        others |= _edges(other.among(Relation, "subject_id", {edge[0] for edge in edges if edge not in others}))
+        found = [relation for edge, relation in edges.items() if edge not in others]
+        premises = side.among(Relation, "relation_id", {premise for row in found for premise in row.follows_from})
+        ends = side.among(Entity, "entity_id", {end for row in found for end in (row.subject_id, row.object_id)})
+        claims = side.among(Claim, "claim_id", {row.claim_id for row in (*found, *premises) if row.claim_id})
+        tables = Tables({Relation: premises, Entity: ends, Claim: claims})
+        return (self._relation(change, tables, relation) for relation in found)
 
     def _entities(self) -> Iterator[Difference]:
-        old, new = ({entity.entity_id: entity for entity in side.rows(Entity)} for side in (self._old, self._new))
-        merged = {redirect.old_id: redirect.entity_id for redirect in self._new.rows(Redirect)}
+        old, new = ({row.entity_id: row for row in side.differing(Entity)} for side in (self._old, self._new))
+        merged = {row.old_id: row.entity_id for row in self._new.among(Redirect, "old_id", old.keys() - new.keys())}
+        heirs = {row.entity_id: row for row in self._new.among(Entity, "entity_id", set(merged.values()))}
         for entity_id, was in old.items():
             if now := new.get(entity_id):
                 if summary := _alterations(was, now):
                     yield self._entity("changed", summary, was, now)
-            elif now := new.get(merged.get(entity_id, "")):
+            elif now := heirs.get(merged.get(entity_id, "")):
                 yield self._entity("merged", f"{was.name} into {now.name}", was)
             else:
                 yield self._entity("removed", was.name, was)
@@ -175,39 +182,42 @@ class Comparison:
         return SOURCE_EDIT if self._edited and change != "removed" else self._indirect_cause
 
     def _paths(self, doc_ids: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted({self._documents[doc_id].path for doc_id in doc_ids}))
+        return tuple(sorted({self._edited.get(doc_id) or self._all_paths[doc_id] for doc_id in doc_ids}))
 
     @cached_property
     def _indirect_cause(self) -> str:
         """Where only the decisions differ, whatever else changed follows from them."""
-        old, new = ({row.decision_id for row in side.rows(Decision)} for side in (self._old, self._new))
+        old, new = ({row.decision_id for row in side.differing(Decision)} for side in (self._old, self._new))
         return DECISION if old != new and not self._edited else RULES
 
     @cached_property
-    def _documents(self) -> dict[str, Document]:
-        return {document.doc_id: document for side in (self._old, self._new) for document in side.rows(Document)}
+    def _all_paths(self) -> dict[str, str]:
+        return dict(self._old.columns(Document, "doc_id", "path")) | dict(self._new.columns(Document, "doc_id", "path"))
 
     @cached_property
-    def _edited(self) -> set[str]:
-        old, new = ({(d.doc_id, d.path, d.revision) for d in side.rows(Document)} for side in (self._old, self._new))
-        return {doc_id for doc_id, _, _ in old ^ new}
+    def _edited(self) -> dict[str, str]:
+        """The ids of those documents, each with its latest path."""
+        sides = self._old, self._new
+        old, new = (side.columns(Document, "doc_id", "path", "revision", differing=True) for side in sides)
+        return {doc_id: path for doc_id, path, _ in (*old - new, *new - old)}
 
     @cached_property
     def _withdrawn(self) -> set[str]:
-        old, new = ({claim.claim_id for claim in side.rows(WithdrawnClaim)} for side in (self._old, self._new))
+        old, new = ({claim.claim_id for claim in side.differing(WithdrawnClaim)} for side in (self._old, self._new))
         return old ^ new
 
     @cached_property
     def _read_anew_by_a_model(self) -> set[str]:
         old, new = (
-            {(claim.doc_id, claim.claim_id) for claim in side.rows(Claim) if claim.extractor.startswith(MODEL)}
+            {(doc_id, claim_id) for doc_id, claim_id, extractor in claims if extractor.startswith(MODEL)}
             for side in (self._old, self._new)
+            for claims in [side.columns(Claim, "doc_id", "claim_id", "extractor", differing=True)]
         )
         return {doc_id for doc_id, _ in old ^ new}
 
     @cached_property
     def _judged(self) -> dict[str, set[str]]:
-        sides = self._old, self._new
+        sides = self._old.tables, self._new.tables
         decided = [{(row.decision_id, row.subjects) for row in side.rows(Decision)} for side in sides]
         merged = [
             {(row.left_name, row.right_name) for row in side.rows(Verdict) if row.verdict == "MERGE"} for side in sides
@@ -218,8 +228,8 @@ class Comparison:
         }
 
 
-def _edges(tables: Tables) -> dict[tuple[str, str, str, bool], Relation]:
-    return {(r.subject_id, r.predicate, r.object_id, r.inferred): r for r in tables.rows(Relation)}
+def _edges(relations: Sequence[Relation]) -> dict[tuple[str, str, str, bool], Relation]:
+    return {(r.subject_id, r.predicate, r.object_id, r.inferred): r for r in relations}
 
 
 def _alterations(was: Entity, now: Entity) -> str:

@@ -1,0 +1,30 @@
+"""The table `compile_log`, to which each version adds what it changed."""
+
+from msgspec.structs import replace
+
+from wiki_pipeline.query.versions.changes import ROLLBACK, Comparison
+from wiki_pipeline.store import differences, versions
+from wiki_pipeline.store.columns import layouts_fingerprint
+from wiki_pipeline.store.files import Store
+from wiki_pipeline.store.manifest import Manifest, StoredTable
+from wiki_pipeline.store.tables.ledger import Change
+
+
+def extended(store: Store, manifest: Manifest, *, is_rollback: bool) -> Manifest:
+    """The manifest that is to be the next version, with the current version's log and its own changes."""
+    version, current = versions.next_number(store), versions.current(store) or Manifest()
+    comparison = Comparison(*differences.sides(store, current, manifest))
+    made = {("entity", "entity_clusters"): comparison.entities(), ("relation", "relations"): comparison.relations()}
+    changes = [
+        Change(version, kind, one.change, one.id, one.summary, ROLLBACK if is_rollback else one.cause, stage, one.paths)
+        for (kind, stage), found in made.items()
+        for one in found
+    ]
+    log = current.tables.get(Change.table, StoredTable((), 0))
+    # Only the last shard is written again, unless the others have other columns.
+    closed = log.files[:-1] if current.inputs.get("layouts") == layouts_fingerprint() else ()
+    last = Manifest(tables={Change.table: StoredTable(log.files[len(closed) :], log.rows)})
+    rows = [*versions.tables_of(store, last).rows(Change), *changes]
+    written = versions.with_tables(store, Manifest(), {Change: rows})[0].tables[Change.table]
+    log = StoredTable((*closed, *written.files), log.rows + len(changes))
+    return replace(manifest, tables=manifest.tables | {Change.table: log})
