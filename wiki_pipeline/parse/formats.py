@@ -6,7 +6,7 @@ import json
 import re
 import zlib
 from importlib import import_module
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePath
 from posixpath import splitext
 
 import msgspec
@@ -55,7 +55,7 @@ _BINARY = (*_PACKAGED, ".pdf", ".xls", ".doc", ".ppt", ".rtf", ".msg")
 _UNZIPPED = {*READERS, *MARKDOWN, *_CODE} - set(SCANS)
 _KNOWN = frozenset({*_UNZIPPED, *(f"{suffix}.gz" for suffix in _UNZIPPED - set(YAML))})
 _API = re.compile(rb"""(?:openapi["']?\s*+:\s*+["']?[3-9]|swagger["']?\s*+:\s*+["']?2)""")
-_LITTER = frozenset({"__MACOSX", "node_modules", "__pycache__", "Thumbs.db", "desktop.ini"})
+_LITTER = re.compile(r"/(?:\.(?!/)|~\$|(?:__MACOSX|node_modules|__pycache__|Thumbs\.db|desktop\.ini)/)")
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _TELLING_STREAMS = {
     "WordDocument": ".doc",
@@ -82,8 +82,7 @@ def is_document(path: str | PurePath) -> bool:
 
 def is_litter(path: str | PurePath) -> bool:
     """What tools leave beside documents, and nobody expects to be read."""
-    parts = PurePosixPath(path).parts
-    return str(path) not in CODEOWNERS and any(part.startswith((".", "~$")) or part in _LITTER for part in parts)
+    return bool(_LITTER.search(f"/{path}/")) and str(path) not in CODEOWNERS
 
 
 def tools_for(suffix: str) -> tuple[bool, ...]:

@@ -90,13 +90,13 @@ class _Lister:
 
     def _file(self, source: SourceSettings, path: str, info: storage.Info) -> ListedFile:
         uri, problem = f"{source.url}/{path}", info.get("problem")
-        if (shown := os.fsencode(path).decode(errors="backslashreplace")) != path:
+        if not path.isascii() and (shown := os.fsencode(path).decode(errors="backslashreplace")) != path:
             path, uri, problem = shown, "", "its name is not valid UTF-8; rename it"
         limit = "unpacked_megabytes" if sorting.is_archive(path) else "file_megabytes"
         if info["size"] > (megabytes := getattr(self._home.settings.limits, limit)) << 20:
             problem = f"it is larger than {megabytes} MB; split it, or raise limits.{limit}"
-        # fsspec gives the inode's change time as "created". Unlike mtime, no tool can set it back.
-        local_stamp = f"{info['size']}:{info.get('mtime')}:{info.get('created')}"
+        # Unlike mtime, no tool can set the inode's change time back.
+        local_stamp = f"{info['size']}:{info.get('mtime')}:{info.get('ctime')}"
         revision = stamp = local_stamp if is_local(source.url) else storage.object_revision(info)
         known = None if problem else self._known.get((uri, stamp))
         if known:
@@ -106,11 +106,10 @@ class _Lister:
                 revision = storage.hash_file(uri)
             except OSError as error:
                 problem = f"it cannot be opened: {error.strerror}"
-        place, time = (source.name or "", path, uri), storage.time_of(info)
-        file = ListedFile(*place, info["size"], stamp, revision, time, problem=problem)
-        if known:
-            return replace(file, pictures=known.pictures)
-        return self._if_api(file) if parse.suffix_of(path) in formats.YAML else file
+        time, pictures = storage.time_of(info), known.pictures if known else None
+        place = source.name or "", path, uri
+        file = ListedFile(*place, info["size"], stamp, revision, time, problem=problem, pictures=pictures)
+        return self._if_api(file) if not known and parse.suffix_of(path) in formats.YAML else file
 
     def _if_api(self, file: ListedFile) -> ListedFile:
         with suppress(Unreadable):  # reading it will then say why
@@ -159,12 +158,12 @@ def _sorted_out(
     files: list[ListedFile], read: Callable[[ListedFile], bytes], admits: Callable[[str], bool]
 ) -> Iterator[ListedFile]:
     """A picture that a document names is part of it, and no document: it may be for that one's readers alone."""
-    if any(sorting.is_picture(file.path) for file in files):
+    if has_pictures := any(sorting.is_picture(file.path) for file in files):
         files = [_with_pictures(file, read) for file in files]
     else:
         files = [replace(file, pictures=None) if file.pictures is not None else file for file in files]
     named = sorting.Named(name for file in files for name in file.pictures or ())
-    is_unsure = any(file.pictures is None and sorting.may_show_pictures(file.path) for file in files)
+    is_unsure = has_pictures and any(file.pictures is None and sorting.may_show_pictures(file.path) for file in files)
     for file in files:
         reason = sorting.reason_to_skip(file.path, file.size)
         if sorting.is_picture(file.path) and file.size:
@@ -172,7 +171,7 @@ def _sorted_out(
             if file.path in named or not admits(file.path):
                 continue
             reason = reason or ("a document that may show the picture cannot be opened" if is_unsure else file.problem)
-        elif parse.suffix_of(file.path) in formats.YAML:
+        elif file.problem and parse.suffix_of(file.path) in formats.YAML:
             reason = reason or file.problem  # like a picture, it may well be no document, so it fails no build
         yield _skipped(file, reason) if reason else file
 

@@ -18,7 +18,8 @@ ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".ta
 
 NO_API = "only YAML that describes an API is read"
 _SHOWING_READERS = ("html.web", "plain.restructured", "plain.asciidoc", "plain.templated", "plain.notebook")
-_PICTURE = re.compile("|".join(map(re.escape, {*PICTURE_SUFFIXES, *formats.SCANS})).encode(), re.I)
+_PICTURES = tuple({*PICTURE_SUFFIXES, *formats.SCANS})
+_PICTURE = re.compile("|".join(map(re.escape, _PICTURES)).encode(), re.I)
 _LONGEST_NAME = 400
 
 
@@ -49,17 +50,17 @@ def is_archive(path: str) -> bool:
 
 
 def is_picture(path: str) -> bool:
-    return path.lower().endswith((*PICTURE_SUFFIXES, *formats.SCANS))
+    return path.lower().endswith(_PICTURES)
 
 
 def reason_to_skip(path: str, size: int) -> str | None:
     """By its name and size alone. A picture is one that no document names."""
     if not size:
         return "the file is empty"
-    if parse.suffix_of(path) in formats.SCANS:
-        return None if tools.has_ocr() else f"no document shows the picture, and to read text in it, {tools.ADD_OCR}"
     if is_picture(path):
-        return "no document shows the picture"
+        if parse.suffix_of(path) not in formats.SCANS:
+            return "no document shows the picture"
+        return None if tools.has_ocr() else f"no document shows the picture, and to read text in it, {tools.ADD_OCR}"
     if is_archive(path):
         return "an archive inside an archive is not read; unpack the outer one"
     return None if parse.is_document(path) else "this kind of file is not read"

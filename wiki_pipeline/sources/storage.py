@@ -1,7 +1,9 @@
 """Folders and buckets, through fsspec."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -37,9 +39,8 @@ def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
                 raise WikiError(f"The source {source.url} is not a folder. Nothing was changed.")
             if Path(root) == home.path:
                 raise WikiError(f"The source {source.url} is the home itself. Give `--home` a folder of its own.")
-            found = _walk(filesystem, root, Path(root), home.path)
-        else:
-            found = iter(filesystem.find(root, detail=True).values())
+            return dict(_walk(Path(root), "", home.path))
+        found = filesystem.find(root, detail=True).values()
         return {info["name"].removeprefix(root).lstrip("/"): info for info in found}
     except WikiError:
         raise
@@ -47,29 +48,37 @@ def entries(home: Home, source: SourceSettings) -> dict[str, Info]:
         raise WikiError(f"The source {source.url} cannot be listed: {error}. Nothing was changed.") from error
 
 
-def _walk(filesystem: fsspec.AbstractFileSystem, folder: str, root: Path, home: Path) -> Iterator[Info]:
-    for info in filesystem.ls(folder, detail=True):
-        path = Path(info["name"])
-        if path.name.startswith(".") and path.parent == root and info["type"] == "directory" and not info["islink"]:
-            for file in (root / name for name in CODEOWNERS if name.startswith(f"{path.name}/")):
-                if filesystem.isfile(file) and not file.is_symlink():
-                    yield filesystem.info(file)
-        if path.name.startswith(".") or path.name in _NEVER_ENTERED or path == home:
+def _walk(root: Path, folder: str, home: Path) -> Iterator[tuple[str, Info]]:
+    """`folder` is empty, or ends with a slash. Not through fsspec, which takes four times as long."""
+    with os.scandir(root / folder) as found:
+        listed = list(found)
+    for entry in listed:
+        path = folder + entry.name
+        if entry.name.startswith(".") or entry.name in _NEVER_ENTERED:
+            for name in CODEOWNERS if entry.is_dir(follow_symlinks=False) else ():
+                if name.startswith(f"{path}/") and (root / name).is_file() and not (root / name).is_symlink():
+                    yield name, _info((root / name).stat())
+        elif entry.is_file(follow_symlinks=False):
+            with suppress(FileNotFoundError):  # an editor's scratch file
+                yield path, _info(entry.stat())
+        elif entry.is_dir(follow_symlinks=False):
+            yield from _walk(root, f"{path}/", home) if root / path != home else ()
+        elif not entry.is_symlink():
             continue
-        if not info["islink"]:
-            if info["type"] == "directory":
-                yield from _walk(filesystem, info["name"], root, home)
-            elif info["type"] == "file":
-                yield info
-        elif not path.exists():
-            yield info | {"size": 1, "problem": "it is a link to nothing"}
-        elif not (target := path.resolve()).is_relative_to(root):
+        elif not (root / path).exists():
+            yield path, _info(entry.stat(follow_symlinks=False)) | {"size": 1, "problem": "it is a link to nothing"}
+        elif not (target := (root / path).resolve()).is_relative_to(root):
             kind = "folder" if target.is_dir() else "file"
             problem = f"it is a link to a {kind} outside the source; add a source for that, or exclude the link"
-            yield info | {"size": 1, "problem": problem, "links_to_folder": target.is_dir()}
+            info = _info(entry.stat(follow_symlinks=False))
+            yield path, info | {"size": 1, "problem": problem, "links_to_folder": target.is_dir()}
         elif target.is_file() and target.relative_to(root).parts[0].startswith(".."):  # as Kubernetes mounts them
-            yield filesystem.info(target) | {"name": info["name"]}
+            yield path, _info(target.stat())
         # Any other target is read under its own name, where its own access rules apply.
+
+
+def _info(found: os.stat_result) -> Info:
+    return {"size": found.st_size, "mtime": found.st_mtime, "ctime": found.st_ctime}
 
 
 def read_file(home: Home, file: ListedFile, *, any_revision: bool = False) -> bytes:

@@ -1,6 +1,7 @@
 """Turning users' files into text."""
 
 import json
+import re
 from typing import Any
 
 from wiki_pipeline.errors import Unreadable, WikiError
@@ -22,10 +23,25 @@ _ENCODINGS = (
 )
 # chardet scores a right guess above 0.06, and under 0.02 when it has only found a code page that takes any byte.
 _LEAST_CONFIDENCE = 0.02
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
 def decode(data: bytes) -> str:
     """The text of a file in any common encoding, with `\\n` for line ends and no byte order mark."""
+    encoding = "utf-8" if _is_plain_utf8(data) else _guess(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"it is not text, or not valid {encoding} at byte {error.start}; save it as UTF-8") from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_plain_utf8(data: bytes) -> bool:
+    """As most files are. They need not wait for chardet to load its models."""
+    return not _CONTROL.search(data) and data.decode(errors="ignore").encode() == data
+
+
+def _guess(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
@@ -33,11 +49,7 @@ def decode(data: bytes) -> str:
     encoding = found["encoding"] or "utf-8"
     if (found["confidence"] < _LEAST_CONFIDENCE and not data.isascii()) or _is_damaged_utf8(data, encoding):
         raise Unreadable("it has a stray byte or mixes encodings; save it as UTF-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise Unreadable(f"it is not text, or not valid {encoding} at byte {error.start}; save it as UTF-8") from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return encoding
 
 
 def _is_damaged_utf8(data: bytes, guess: str) -> bool:
