@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import sys
 
-from wiki_pipeline.cli import commands
+from wiki_pipeline.cli import commands, imports
 from wiki_pipeline.cli.options import wiki
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.runtime.process import collect_rarely
@@ -15,6 +15,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     collect_rarely()
+    imports.spare()
     try:
         wiki(prog_name="wiki")
     except (WikiError, OSError) as error:

@@ -5,6 +5,8 @@ and block nothing.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 from wiki_pipeline.compiler import draft
@@ -20,10 +22,15 @@ from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
+# A small query spends its time being planned, on one core.
+_QUERIES_AT_ONCE = 3
+
 
 class Check(NamedTuple):
     asset: str
     find_problems: Callable[[Build, Manifest | None, Manifest], list[str]]
+    #: The tables that it reads, if not all.
+    reads: tuple[str, ...] = ()
 
 
 def exact_spans(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
@@ -51,8 +58,8 @@ def exact_spans(build: Build, passed: Manifest | None, manifest: Manifest) -> li
 
 def unique_keys(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
     """No two rows of a stored table share its key."""
-    problems = []
-    for name in differences.unshared(manifest, passed).tables.keys() & all_tables().keys():
+
+    def repeated(name: str) -> list[str]:
         table = all_tables()[name]
         went, came, now = differences.sources(build.store, table, passed, manifest)
         key = ", ".join(f'"{column}"' for column in table.key)
@@ -61,8 +68,11 @@ def unique_keys(build: Build, passed: Manifest | None, manifest: Manifest) -> li
             WHERE hash({key}) IN (SELECT hash({key}) FROM {came} EXCEPT ALL SELECT hash({key}) FROM {went})
             GROUP BY ALL HAVING count(*) > 1
         """
-        problems += [f"{name} has {count} rows with the key {row}" for *row, count in differences.select(table, query)]
-    return sorted(problems)
+        return [f"{name} has {count} rows with the key {row}" for *row, count in differences.select(table, query)]
+
+    changed = differences.unshared(manifest, passed).tables.keys() & all_tables().keys()
+    with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+        return sorted(chain.from_iterable(pool.map(repeated, changed)))
 
 
 def links(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str]:
@@ -79,7 +89,7 @@ def links(build: Build, passed: Manifest | None, manifest: Manifest) -> list[str
 
 
 CHECKS = {
-    "exact_spans": Check("entity_clusters", exact_spans),
+    "exact_spans": Check("entity_clusters", exact_spans, (Claim.table, Document.table)),
     "unique_keys": Check("wiki_pages", unique_keys),
     "links": Check("wiki_pages", links),
 }
@@ -87,7 +97,7 @@ CHECKS = {
 
 def problems(build: Build, name: str) -> list[str]:
     manifest, _ = draft.load(build, after=CHECKS[name].asset)
-    key = name, fingerprint(manifest)
+    key = name, fingerprint([manifest.tables.get(table) for table in CHECKS[name].reads] or manifest)
     if key not in build.in_memory:
         build.in_memory[key] = CHECKS[name].find_problems(build, versions.last_build(build.store), manifest)
     found: list[str] = build.in_memory[key]
