@@ -1,4 +1,5 @@
 -- For each document, how much became typed claims and how much stayed as passages.
+{{ config(incremental_by='doc_id') }}
 SELECT
     doc_id,
     documents.source,

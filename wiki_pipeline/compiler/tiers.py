@@ -1,6 +1,6 @@
 """Which models read which document, and the fingerprint of that."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
 from wiki_pipeline.extract import model as model_extraction
@@ -17,6 +17,7 @@ class Tiers:
         self._home = home
         self._models = Models(home)
         self.access = Rules(home.settings.access)
+        self._of_tier = cache(self._tier_fingerprint)
         self.any_reads = bool(self._models.extract or self.core)
 
     @cached_property
@@ -42,7 +43,9 @@ class Tiers:
     def fingerprint(self, file: ListedFile, *, core: bool) -> str:
         """Of the models that read this file, or empty. Its front matter is part of its parse."""
         conditions = self.access.conditions(file.source, file.path, own_condition({}))
-        confidential = narrowest(conditions).visibility == "confidential"
+        return self._of_tier(narrowest(conditions).visibility == "confidential", core)
+
+    def _tier_fingerprint(self, confidential: bool, core: bool) -> str:
         bulk, strong = (
             _identity(model) if model and model.may_read(confidential) else None
             for model in (self._models.extract, self._models.compile)

@@ -36,6 +36,17 @@ class Contents(NamedTuple):
         models = [model for model in self.models if _words(model.name) <= named]
         return Contents(self.stored & named, self.copied & named, models)
 
+    def keyed_inputs(self, model: Model) -> set[str] | None:
+        """The stored tables behind an incremental model. None unless all models on the way have its column."""
+        if not model.incremental_by:
+            return None
+        found = {*model.stored_tables, *self.copied.intersection(model.refs)}
+        for other in (other for other in self.models if other.name in model.refs):
+            if other.incremental_by != model.incremental_by or (behind := self.keyed_inputs(other)) is None:
+                return None
+            found |= behind
+        return found
+
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower()))

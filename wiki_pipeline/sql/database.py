@@ -150,17 +150,22 @@ def _update(connection: Connection, home: Home, held: Manifest, manifest: Manife
         connection.execute(f'DELETE FROM "{name}" AS kept USING {gone} AS gone WHERE {same}')
         connection.execute(f'INSERT INTO "{name}" FROM {new}')
     for model in models:
-        if not (column := model.incremental_by):
+        column, inputs = model.incremental_by, contents.keyed_inputs(model)
+        if inputs is None:
             connection.execute(f"DROP TABLE {_quoted(model.name)}")
             _create(connection, model, "TABLE")
-        elif tables := changed.intersection(model.stored_tables):
-            sides = [side for name in tables for side in _only(name)]
-            due = " UNION ".join(f'SELECT "{column}" FROM {side}' for side in sides)
-            connection.execute(f"CREATE OR REPLACE TEMP TABLE _due AS {due}")
-            where = f'WHERE "{column}" IN (FROM _due)'
+        elif where := _among_changed(connection, f'"{column}"', changed & inputs):
             connection.execute(f"DELETE FROM {_quoted(model.name)} {where}")
             connection.execute(f"INSERT INTO {_quoted(model.name)} FROM ({model.select}\n) {where}")
     connection.commit()
+
+
+def _among_changed(connection: Connection, column: str, tables: set[str]) -> str:
+    """A WHERE clause, or nothing if no row differs. With a subquery, DuckDB would filter only at the end."""
+    query = " UNION ".join(f"SELECT {column}::VARCHAR FROM {side}" for name in tables for side in _only(name))
+    values = {value for (value,) in connection.execute(query).fetchall()} if tables else set()
+    listed = ", ".join("NULL" if value is None else sql_text(value) for value in values)
+    return listed and f"WHERE {column} IN ({listed})" + f" OR {column} IS NULL" * (None in values)
 
 
 def _only(table: str) -> tuple[str, str]:

@@ -42,9 +42,9 @@ class Model(NamedTuple):
 
     @property
     def incremental_by(self) -> str | None:
-        """A column of the model and of each stored table that it reads. Rows with one value depend on no others."""
+        """A column of the model and of each table that it reads. Rows with one value depend on no others."""
         found = _BY_KEY.search(self.text)
-        return found[1] if found and not self.refs else None
+        return found[1] if found else None
 
     @property
     def select(self) -> str:

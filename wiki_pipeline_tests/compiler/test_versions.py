@@ -197,3 +197,11 @@ def test_people_can_use_git_in_the_pages(project):
     ledger_page(project).write_text(ledger_page(project).read_text().upper())
     assert "notes.md is no page" in project.build({"0.md": None}).notices[1]
     assert [line[:2] for line in git(project, "status", "--porcelain").splitlines()] == [" M", "??"]
+
+
+def test_builds_free_the_files_of_forgotten_versions(build_wiki):
+    project = build_wiki(FIRST, "[retention]\nversions = 2")
+    first = set(project.home.glob("store/tables/documents/*"))
+    for timeout in (1, 2, 3):
+        project.build({"ledger.md": LEDGER.format(what="payments", store="vault", timeout=timeout)})
+    assert first and not any(file.exists() for file in first)
