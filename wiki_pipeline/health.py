@@ -13,8 +13,8 @@ from msgspec import Struct
 from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.home import query_log
 from wiki_pipeline.home.view import View
-from wiki_pipeline.link.graph.dead_links import find_dead_links
-from wiki_pipeline.link.owners.upkeep import find_upkeep, owner_key
+from wiki_pipeline.link.owners.upkeep import owner_key
+from wiki_pipeline.link.relations import relate
 from wiki_pipeline.query.curating import feedback, review
 from wiki_pipeline.render.parts.review_notes import shortened
 from wiki_pipeline.render.writing.citations import line_at
@@ -97,9 +97,14 @@ def report(view: View, kind: str | None = None, owner: str | None = None) -> Hea
     return Health(sorted(chosen, key=lambda finding: order.index(finding.kind)), view.version)
 
 
+def _related(view: View) -> Tables:
+    """A version from an earlier release has no table of owners or of dead links."""
+    return view.tables if Upkeep.table in view.manifest.tables else view.tables.memo(relate, view.home.vocabulary)
+
+
 def _owners(view: View, findings: list[Finding]) -> list[str]:
     """A user's own SQL model may name others than the documents do."""
-    upkeep = view.tables.memo(find_upkeep, view.home.vocabulary)
+    upkeep = _related(view).rows(Upkeep)
     return sorted(
         {owner for row in upkeep for owner in row.owners} | {owner for one in findings for owner in one.owners}
     )
@@ -150,9 +155,8 @@ def _rows_for(view: View, contents: Contents, decided: Container[str | None]) ->
                 rows[table] = tables.rows(table)
     return rows | {
         ReviewItem: [row for row in review.proposals(view) if row.kind == "conflict" and row.item_id not in decided],
-        # Made again, because a version from an earlier release has neither.
-        DeadLink: tables.memo(find_dead_links),
-        Upkeep: tables.memo(find_upkeep, view.home.vocabulary),
+        DeadLink: _related(view).rows(DeadLink),
+        Upkeep: _related(view).rows(Upkeep),
     }
 
 
@@ -203,7 +207,7 @@ def _whole(document: Document) -> Place:
 
 
 def _finding(view: View, kind: str, summary: str, places: list[Place], question: str | None = None) -> Finding:
-    upkeep, doc_ids = view.tables.memo(find_upkeep, view.home.vocabulary), {place.doc_id for place in places}
+    upkeep, doc_ids = _related(view).rows(Upkeep), {place.doc_id for place in places}
     owners = {owner for row in upkeep if row.doc_id in doc_ids for owner in row.owners}
     paths = {place.path for place in places}
     return Finding(kind, summary, tuple(sorted(paths)), tuple(sorted(owners)), tuple(places), question)

@@ -6,9 +6,10 @@ from fastapi.testclient import TestClient
 
 from wiki_pipeline import WikiError
 from wiki_pipeline.home import query_log
-from wiki_pipeline.link.owners.upkeep import find_upkeep
+from wiki_pipeline.link import relate
 from wiki_pipeline.serve.app import create_app
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.health import Upkeep
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline_tests.wikis import Project
@@ -183,5 +184,5 @@ def test_a_users_text_stays_text_on_the_page(tmp_path):
 )
 def test_review_dates_are_read_as_people_write_them(fields, due):
     document = Document("d", "a.md", "A", "A", "en", "", front_matter=fields)
-    rows = find_upkeep(Tables({Document: [document]}), Vocabulary())
+    rows = relate(Tables({Document: [document]}), Vocabulary()).rows(Upkeep)
     assert [f"{row.due_at:%Y-%m-%d}" for row in rows] == ([due] if due else [])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,16 @@ from wiki_pipeline.access.rules import Condition, Rules, narrowest, own_conditio
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.ledger import Reading, Restriction
-from wiki_pipeline.store.tables.pages import QaPair
+from wiki_pipeline.store.tables.knowledge import Conflict, Relation
+from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
 
 if TYPE_CHECKING:
     from wiki_pipeline.access.support import Support
+    from wiki_pipeline.store.keyed import StepCache
+
+_BLANK = Document("", "", "", "", "", "")
 
 
 class Policy:
@@ -96,19 +100,45 @@ class Audience:
             self._tables = self._tables or self._linked()
             return self._tables
 
-    def _linked(self) -> Tables:
-        if not self._hidden:
-            return self._whole
-        from wiki_pipeline import discovery, link, render
+    @cached_property
+    def sees_everything(self) -> bool:
+        """Deleted documents may be hidden, if they left no trace."""
+        if not self._hidden.isdisjoint(
+            doc_id for (doc_id,) in (self._whole.select(Document, "doc_id") if self._hidden else ())
+        ):
+            return False
+        return not self._hidden or self.readable(self._whole.rows(Decision)) == list(self._whole.rows(Decision))
 
-        whole, vocabulary = self._whole, self._home.vocabulary
-        decisions = self.readable(whole.rows(Decision))
-        if decisions == list(whole.rows(Decision)) and len(self._supported.rows(Document)) == len(whole.rows(Document)):
-            return whole
-        linked = link.cluster(Tables(self._supported.given | {Decision: decisions}), whole, vocabulary)
-        related = link.relate(linked, vocabulary, review=False)
-        answered = related.on_demand([QaPair], lambda own: Tables({QaPair: render.qa_pairs(own, vocabulary)}))
-        return discovery.assemble_on_demand(answered, vocabulary)
+    def _linked(self) -> Tables:
+        if self.sees_everything:
+            return self._whole
+        from wiki_pipeline import discovery
+        from wiki_pipeline.link import clusters, relations
+        from wiki_pipeline.render.questions import questions
+
+        with clusters.step_cache(
+            self._home.step_cache, self._home.vocabulary, relations.STEPS, is_scratch=True
+        ) as cache:
+            tables = self.linked_in(cache)
+            eager: list[type[Any]] = [*clusters.MADE, Relation, Conflict]
+            made: dict[type[Any], Sequence[Any]] = {
+                table: _shared(tables.rows(table), self._whole.rows(table)) for table in eager
+            }
+        given = Tables(self._supported.given | made | {Decision: tables.rows(Decision)})
+        later = (relations.dead_links, relations.upkeep, relations.communities, questions)
+        return discovery.assemble_on_demand(given.derive(later, self._home.vocabulary), self._home.vocabulary)
+
+    def linked_in(self, cache: "StepCache") -> Tables:
+        """Its tables, for as long as the cache is open. The hidden documents are the change that the cache works on."""
+        from wiki_pipeline import discovery
+        from wiki_pipeline.link import clusters, relations
+
+        supported = Tables(self._supported.given | {Decision: self.readable(self._whole.rows(Decision))})
+        clusters.feed(cache, supported)
+        clusters.link_entities(cache, self._whole)
+        made = (*clusters.MADE, *relations.MADE)
+        linked = Tables({table: rows for table, rows in supported.given.items() if table not in made}, cache.tables)
+        return discovery.assemble_on_demand(linked, self._home.vocabulary)
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
         return self._support.readable(decisions) if self._hidden else list(decisions)
@@ -116,18 +146,24 @@ class Audience:
     @cached_property
     def _supported(self) -> Tables:
         tables = (table for table in all_tables().values() if table.access == "supported")
-        visible = Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
-        return Tables(visible.given | {Reading: self._whole.rows(Reading)})  # each is found only by its inputs
+        return Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
 
     @cached_property
     def _support(self) -> "Support":
         from wiki_pipeline.access.support import Support
 
-        return Support(self._whole, self._supported, self._hidden, self._latest, self._home.vocabulary)
+        return Support(self._whole, self._supported, self._hidden, self._latest, self._home)
 
 
 def restrict(tables: Tables, hidden: frozenset[str], home: Home, latest: Tables | None = None) -> Tables:
     return Audience(tables, hidden, home, latest or tables).tables
+
+
+def _shared(rows: Sequence[Any], whole: Sequence[Any]) -> list[Any]:
+    """With the operator's own row for each that is the same, so that an audience holds only what differs."""
+    key = attrgetter(*rows[0].key) if rows else id
+    known = {key(row): row for row in whole}
+    return [same if (same := known.get(key(row))) == row else row for row in rows]
 
 
 def _visible(rows: Sequence[Any], hidden: frozenset[str]) -> list[Any]:
@@ -137,10 +173,15 @@ def _visible(rows: Sequence[Any], hidden: frozenset[str]) -> list[Any]:
     return list(filter(is_visible, rows))
 
 
-def audience_of_pages(tables: Tables, home: Home, latest: Tables) -> Tables:
-    """What `pages/` is rendered from."""
-    settings = home.settings.pages
-    if settings.audience == "everything":
-        return tables
-    known = ("",) if settings.audience == "internal" else ()
-    return restrict(tables, Policy(home, latest).hidden(tables, frozenset(settings.principals + known)), home, latest)
+def audience_of_pages(tables: Tables, home: Home, latest: Tables) -> Audience:
+    """Those for whom `pages/` is rendered. The documents' `visibility` must be up to date."""
+    settings, hidden = home.settings.pages, frozenset[str]()
+    known, levels = (("",), ("public", "internal")) if settings.audience == "internal" else ((), ("public",))
+    may_hide = tables.rows(Decision) or any(level not in levels for (level,) in tables.select(Document, "visibility"))
+    if settings.audience != "everything" and may_hide:
+        columns = ("doc_id", "source", "path", "front_matter", "page_id")
+        headers = [replace(_BLANK, **dict(zip(columns, row, strict=True))) for row in tables.select(Document, *columns)]
+        hidden = Policy(home, latest).hidden(
+            tables.with_rows({Document: headers}), frozenset(settings.principals + known)
+        )
+    return Audience(tables, hidden, home, latest)

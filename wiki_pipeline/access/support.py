@@ -9,21 +9,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from wiki_pipeline.extract.rules.lexicon import lexicon_of
-from wiki_pipeline.link import find
-from wiki_pipeline.link.clusters import identify
-from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.conflicts.finder import find_conflicts
-from wiki_pipeline.link.entities.uses import Uses
-from wiki_pipeline.link.relations import stated_relations
+from wiki_pipeline.home import Home
+from wiki_pipeline.link import clusters, find, relations
+from wiki_pipeline.link.entities.uses import TableId, Use, is_used
 from wiki_pipeline.link.review.corrections import cited_claims
 from wiki_pipeline.link.review.settlements import KEPT, is_opposed, kept_value
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.knowledge import Conflict, Subject
 from wiki_pipeline.store.tables.ledger import Restriction
-from wiki_pipeline.store.tables.review import Decision, Proposal, WithdrawnClaim
+from wiki_pipeline.store.tables.review import Decision, Proposal
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.vocabulary import Vocabulary
 
 #: A document or a claim, as a decision names it.
 Cited = dict[str, Any]
@@ -32,11 +28,9 @@ Cited = dict[str, Any]
 class Support:
     """`visible` has the rows of `whole` that rest on no `hidden` document. `latest` knows the deleted ones."""
 
-    def __init__(
-        self, whole: Tables, visible: Tables, hidden: frozenset[str], latest: Tables, vocabulary: Vocabulary
-    ) -> None:
+    def __init__(self, whole: Tables, visible: Tables, hidden: frozenset[str], latest: Tables, home: Home) -> None:
         self._whole, self._visible, self._hidden, self._latest = whole, visible, hidden, latest
-        self._vocabulary = vocabulary
+        self._home, self._vocabulary = home, home.vocabulary
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Those that hold for the reader, less their parts that are about hidden documents."""
@@ -133,7 +127,7 @@ class Support:
         return self._is_used(name) or not self._may_be_secret([name])
 
     def _is_used(self, name: str) -> bool:
-        return self._uses.key(name) in self._uses.by_key
+        return is_used(self._uses, name)
 
     def _may_be_secret(self, names: Iterable[str]) -> bool:
         """For support that is nowhere to be found: whether a hidden document could have given it."""
@@ -149,19 +143,22 @@ class Support:
         return len(self._hidden) > len(self._hidden_documents)
 
     @cached_property
-    def _uses(self) -> Uses:
-        claims = [row for table in (Claim, WithdrawnClaim) for row in self._visible.rows(table) if not row.gathered]
-        added = self._whole.where(Decision, kind="entity")
-        corpus = Corpus(self._visible.with_rows({Claim: claims, Decision: added}), lexicon_of(self._vocabulary))
-        return Uses(self._visible.rows(Document), claims, self._whole.rows(Decision), corpus.named)
+    def _uses(self) -> Tables:
+        named = [row for row in self._whole.rows(Decision) if row.kind in ("entity", "rename")]
+        return self._linked(named, (Use, TableId))
 
     @cached_property
     def _unsettled(self) -> Tables:
-        """The reader's entities and claims, before any conflict was answered."""
+        """The reader's entities, claims and conflicts, before any conflict was answered."""
         decisions = self.readable(row for row in self._whole.rows(Decision) if row.kind != "conflict")
-        return identify(self._visible.with_rows({Decision: decisions}), Tables(), self._vocabulary)
+        return self._linked(decisions, (Document, Claim, Subject, Conflict))
 
     @cached_property
     def _conflicts(self) -> set[str]:
-        stated = list(stated_relations(self._unsettled))
-        return {conflict.conflict_id for conflict in find_conflicts(self._unsettled, stated, self._vocabulary)}
+        return {conflict.conflict_id for conflict in self._unsettled.rows(Conflict)}
+
+    def _linked(self, decisions: list[Decision], wanted: Sequence[type[Any]]) -> Tables:
+        with clusters.step_cache(self._home.step_cache, self._vocabulary, relations.STEPS, is_scratch=True) as cache:
+            clusters.feed(cache, self._visible.with_rows({Decision: decisions}))
+            clusters.link_entities(cache, self._whole)
+            return Tables({table: cache.tables.rows(table) for table in wanted})

@@ -17,12 +17,8 @@ class _Draft(Struct, frozen=True):
     manifest: Manifest
 
 
-def save(build: Build, stage: str, manifest: Manifest, tables: Tables, since: Tables | None = None) -> None:
-    """Stores the tables that a stage made on top of `since`."""
-    manifest, stored = versions.with_tables(build.store, manifest, tables.changes(since))
+def save(build: Build, stage: str, manifest: Manifest) -> None:
     build.store.save(DRAFT, _Draft(stage, manifest), durable=True)
-    build.in_memory[DRAFT] = manifest, (tables if since else stored)
-    build.in_memory[stage] = stored
 
 
 def load(build: Build, after: str) -> tuple[Manifest, Tables]:
@@ -31,5 +27,4 @@ def load(build: Build, after: str) -> tuple[Manifest, Tables]:
     manifest = draft.manifest if draft else versions.last_build(build.store)
     if manifest is None or (draft and STAGES.index(draft.stage) < STAGES.index(after)):
         raise WikiError(f"Materialize `{after}` first.")
-    held = build.in_memory.get(DRAFT)
-    return held if held and held[0] == manifest else (manifest, versions.tables_of(build.store, manifest))
+    return manifest, versions.tables_of(build.store, manifest)

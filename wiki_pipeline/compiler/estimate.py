@@ -3,6 +3,7 @@
 from collections import deque
 
 from wiki_pipeline import discovery, index, link
+from wiki_pipeline.compiler import caches
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
@@ -12,11 +13,13 @@ from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_documents
 from wiki_pipeline.compiler.synthesis import synthesize
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
+from wiki_pipeline.link import clusters
+from wiki_pipeline.link.inputs import Extracted
 from wiki_pipeline.llm import Models, Usage
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.scratch import ScratchStore
-from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
 
 
 def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildReport:
@@ -69,18 +72,23 @@ def _rehearse_corpus(build: Build) -> list[str]:
     from wiki_pipeline.discovery.assets import drift, model_drafts
 
     home, strong = build.home, build.models.compile
-    tables = gather(build).with_rows({Decision: link.decisions.load(home)})
-    if not strong and all(document.kind == "prose" for document in tables.rows(Document)):
-        return []
     embedder = _local_embedder(home) if strong else None
-    judging = link.Judging(home, strong, embedder)
-    tables = discovery.assemble(link.cluster(tables, build.last, home.vocabulary, judging), home.vocabulary)
+    with clusters.step_cache(home.step_cache, home.vocabulary, is_scratch=True) as cache:
+        gather(build, cache)
+        if not strong and all(row.document.kind == "prose" for row in cache.tables.rows(Extracted)):
+            return []
+        cache.put(Decision, link.decisions.load(home))
+        clusters.link_entities(cache, build.last, link.Judging(home, strong, embedder))
+        tables = Tables(
+            {table: cache.tables.rows(table) for table in caches.LINKED} | {Decision: cache.tables.rows(Decision)}
+        )
+    tables = discovery.assemble(tables, home.vocabulary)
     if annotator := strong or build.models.extract:
         model_drafts.reword(drift.detect(tables, build.last), tables, home, annotator)
         model_drafts.annotate(tables, home, annotator)
     if not strong:
         return []
-    synthesize(build, link.relate(tables, home.vocabulary))
+    synthesize(build, tables, lambda given: link.relate(given, home.vocabulary))
     if index.embedder(home) and not embedder:
         return ["Merges that only the embedding model would propose are not counted."]
     return []

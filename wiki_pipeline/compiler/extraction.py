@@ -113,7 +113,7 @@ class Extractors:
             return False
         before = self._last.memo(built_files).get((file.source, file.path))
         if before and before.doc_id and before.parsed == parsed:
-            return self._tiers.is_core(self._last.get(Document, before.doc_id).subject)
+            return self._tiers.is_core(self._last.memo(_subjects)[before.doc_id])
         document = load_parsed(self._home.store, parsed)
         return bool(document and self._tiers.is_core(self.rules.subject(document.title, file.path)))
 
@@ -175,6 +175,10 @@ class Extractors:
         from wiki_pipeline.extract.model.extractor import ModelExtractor
 
         return ModelExtractor(models, self._home.vocabulary)
+
+
+def _subjects(tables: Tables) -> dict[str, str]:
+    return dict(tables.select(Document, "doc_id", "subject"))
 
 
 def built_files(tables: Tables) -> dict[tuple[str, str], BuiltFile]:

@@ -1,15 +1,18 @@
-"""Gathers the per-document outputs into corpus-wide tables. Unchanged documents keep the rows they had."""
+"""Gives the per-document outputs to the step cache. Only those that it does not hold yet are read."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules, doubts, narrowest, own_condition
+from wiki_pipeline.access.views import rules_fingerprint
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, load_extraction
@@ -18,25 +21,43 @@ from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.hashing import make_id
+from wiki_pipeline.hashing import fingerprint, make_id
+from wiki_pipeline.link import inputs
+from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.commits import commit_times
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import is_picture
-from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
+from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
-from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
-from wiki_pipeline.store.tables.review import WithdrawnClaim
-from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.text.path_patterns import as_markdown
 
-#: The tables that are made of one document at a time. Each has a `doc_id`.
-PER_DOCUMENT: tuple[type[Any], ...] = (Section, Chunk, Sentence, Claim, DoubtfulRelation, RejectedClaim)
 _MOST_SKIPPED_KINDS = 10
 _HIDDEN = {"visibility": "confidential"}
 
 
-def gather(build: Build) -> Tables:
+class _Entry(Struct, gc=False):
+    """All that a document's rows are made from, so that its fingerprint is their version."""
+
+    doc_id: str
+    source: str
+    path: str
+    parsed: str
+    extracted: str
+    url: str | None
+    page_id: str | None
+    #: Whether it failed in a way that leaves its readers unknown.
+    is_hidden: bool
+    revision: str
+    modified_at: datetime | None
+    dated_by: str
+    language: str
+    kind: str
+
+
+def gather(build: Build, cache: StepCache) -> dict[type[Any], Sequence[Any]]:
+    """Returns the tables that keep account of the files."""
     gathered = _Gathered(build)
 
     def text_of(file: ListedFile) -> str:
@@ -45,36 +66,26 @@ def gather(build: Build) -> Tables:
 
     for file, before in zip(build.files, predecessors(build.files, build.last, text_of), strict=True):
         gathered.add(file, before)
-    build.record(Work(notices=gathered.notices + _notices(build, gathered.rows[BuiltFile])))
-    build.record(Work(notices=unread_languages(build.home.settings, gathered.rows[Document])))
-    if not gathered.rows[Document]:
-        failures = [
-            f"\n  {file.path}: {why}" for file in gathered.rows[BuiltFile] if (why := file.failure or file.skipped)
-        ]
+    entries = {f"{entry.source}\0{entry.path}": entry for entry in gathered.entries}
+    languages = Counter(entry.language for entry in gathered.entries if entry.kind == "prose")
+    build.record(Work(notices=gathered.notices + _notices(build, gathered.built)))
+    build.record(Work(notices=unread_languages(build.home.settings, languages)))
+    if not entries:
+        failures = [f"\n  {file.path}: {why}" for file in gathered.built if (why := file.failure or file.skipped)]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
-    gathered.rows[Document] = _dated_by_git(build, gathered.rows[Document])
-    restrictions = _restrictions(gathered.rows[Document], build.last.rows(Restriction))
-    return Tables(gathered.rows | build.listing.as_tables() | {Restriction: restrictions})
-
-
-def _dated_by_git(build: Build, documents: Sequence[Document]) -> list[Document]:
-    """Git is asked only about those that still have their file's time: the new, the edited and the uncommitted."""
-    files = {(file.source, file.path): file for file in build.files}
-    undated = defaultdict(list)
-    for document in documents:
-        file = files[document.source, document.path]
-        if document.dated_by == "file" and is_local(file.uri) and not (file.export or file.problem):
-            undated[file.source, file.uri.removesuffix(file.path)].append(file.path)
-    times = {
-        (source, path): time
-        for (source, folder), paths in undated.items()
-        for path, time in commit_times(folder, paths).items()
-    }
-    return [
-        replace(one, modified_at=time, dated_by="git") if (time := times.get((one.source, one.path))) else one
-        for one in documents
-    ]
+    for folder, undated in gathered.undated.items():
+        for path, time in commit_times(folder, undated).items():
+            undated[path].modified_at, undated[path].dated_by = time, "git"
+    rules = rules_fingerprint(build.home)
+    cache.sync(
+        inputs.contents,
+        {place: fingerprint(entry, rules) for place, entry in entries.items()},
+        lambda place: gathered.rows(entries[place]),
+    )
+    absent = [row for row in build.last.rows(Restriction) if row.doc_id not in gathered.restrictions]
+    restrictions = [*absent, *gathered.restrictions.values()]
+    return build.listing.as_tables() | {BuiltFile: gathered.built, Restriction: restrictions}
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
@@ -101,10 +112,15 @@ class _Gathered:
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
-        self._last_documents = {document.doc_id: document for document in self._last.rows(Document)}
-        self._with_withdrawn_claims = {claim.doc_id for claim in self._last.rows(WithdrawnClaim)}
-        self.rows: dict[type[Any], Any] = {BuiltFile: [], Document: []} | {table: [] for table in PER_DOCUMENT}
+        kept = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", "language", "kind")
+        self._earlier = {row[0]: row[1:] for row in kept}
+        self.built: list[BuiltFile] = []
+        self.entries: list[_Entry] = []
+        self.restrictions: dict[str, Restriction] = {}
+        #: By folder and path, those that still have their file's time: the new, the edited and the uncommitted.
+        self.undated: dict[str, dict[str, _Entry]] = defaultdict(dict)
         self.notices: list[str] = []
+        self._restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
 
     def add(self, file: ListedFile, before: BuiltFile | None) -> None:
         key = parse_key(file)
@@ -115,22 +131,21 @@ class _Gathered:
             and (before.source, before.path) == (file.source, file.path)
             and before.parsed == before.parse_key == key
             and before.extracted == self._extractors.key(file, key)
-            and before.doc_id not in self._with_withdrawn_claims
         )
         if before and before.doc_id and is_unchanged:
-            self._keep(file, before, before.doc_id)
+            built = before if before.revision == file.revision else replace(before, revision=file.revision)
+            self._enter(file, built, self._restrictions[before.doc_id], False, *self._earlier[before.doc_id])
         else:
             self._load(file, before, key)
 
-    def _keep(self, file: ListedFile, before: BuiltFile, doc_id: str) -> None:
-        self.rows[BuiltFile].append(replace(before, revision=file.revision))
-        self._add_document(file, self._last_documents[doc_id])
-        for table, rows_of in self._last_rows.items():
-            self.rows[table] += rows_of.get(doc_id, ())
-
-    @cached_property
-    def _last_rows(self) -> dict[type[Any], dict[str, list[Any]]]:
-        return {table: _by_document(self._last, table) for table in PER_DOCUMENT}
+    def _enter(self, file: ListedFile, built: BuiltFile, restriction: Restriction, *rest: Any) -> None:
+        made_from = built.parsed or "", built.extracted or "", file.url, file.page_id
+        entry = _Entry(restriction.doc_id, file.source, file.path, *made_from, *rest)
+        self.built.append(built)
+        self.entries.append(entry)
+        self.restrictions[entry.doc_id] = restriction
+        if entry.dated_by == "file" and is_local(file.uri) and not (file.export or file.problem):
+            self.undated[file.uri.removesuffix(file.path)][file.path] = entry
 
     def _load(self, file: ListedFile, before: BuiltFile | None, key: str) -> None:
         store = self._build.store
@@ -144,14 +159,14 @@ class _Gathered:
         is_ornament = is_picture(file.path) and not (before and before.parsed)
         if failure and (failure.skips or (is_ornament and failure.lasting)):
             tried = BuiltFile(file.source, file.path, file.revision, key, options[0][1] or "")
-            self.rows[BuiltFile].append(replace(tried, skipped=failure.reason))
+            self.built.append(replace(tried, skipped=failure.reason))
             return
         built = BuiltFile(file.source, file.path, file.revision, key, options[:2][-1][1] or "")
         for parsed, extracted in options:
             if (extraction := load_extraction(store, extracted)) and (document := load_parsed(store, parsed)):
                 break
         else:
-            self.rows[BuiltFile].append(
+            self.built.append(
                 replace(built, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
             )
             return
@@ -159,49 +174,65 @@ class _Gathered:
         failure = None if parsed == key else failure
         is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
         doc_id = (before and before.doc_id) or self._new_id(file)
-        self.rows[BuiltFile].append(
-            replace(
-                built,
-                extraction_key=extracted or "",
-                doc_id=doc_id,
-                parsed=parsed,
-                extracted=extracted,
-                failure=failure.reason if failure else extraction.failure,
-                settled=bool(is_current and not extraction.failure and (not failure or failure.lasting)),
-            )
+        built = replace(
+            built,
+            extraction_key=extracted or "",
+            doc_id=doc_id,
+            parsed=parsed,
+            extracted=extracted,
+            failure=failure.reason if failure else extraction.failure,
+            settled=bool(is_current and not extraction.failure and (not failure or failure.lasting)),
         )
-        earlier = self._last_documents.get(doc_id) if before and before.parsed == parsed else None
-        subject = self._extractors.rules.subject(document.title, file.path)
-        name = PurePosixPath(as_markdown(file.path)).name
-        self._add_document(
+        # Touching a file is no edit, so its time moves with its content alone.
+        earlier = self._earlier.get(doc_id) if before and before.parsed == parsed else None
+        revision, *dated = earlier[:3] if earlier else (file.revision, file.modified_at, "file")
+        is_hidden = bool(failure and failure.hides)
+        self._enter(
             file,
-            Document(
-                doc_id=doc_id,
-                path=file.path,
-                title=document.title or name[: len(name) - len(parse.suffix_of(as_markdown(file.path)))] or name,
-                subject=subject,
-                language=document.language,
-                text=document.text,
-                source=file.source,
-                kind=document.kind,
-                author=document.author,
-                # Touching a file is no edit, so its time moves with its content alone.
-                modified_at=rows.stated_time(document) or (earlier or file).modified_at,
-                dated_by="content" if document.modified_at else earlier.dated_by if earlier else "file",
-                tags=rows.tags_of(document.front_matter),
-                front_matter=document.front_matter | (_HIDDEN if failure and failure.hides else {}),
-                revision=earlier.revision if earlier and parsed != key else file.revision,
-            ),
+            built,
+            Restriction(doc_id, file.source, file.path, *own_condition(_front_matter(document, is_hidden))),
+            is_hidden,
+            revision if parsed != key else file.revision,
+            *((rows.stated_time(document), "content") if document.modified_at else dated),
+            document.language,
+            document.kind,
         )
-        for table, made in rows.content_rows(doc_id, subject, document, extraction).items():
-            self.rows[table] += made
         if not earlier:
             self.notices += [f"{file.path}: {notice}" for notice in (*document.notices, *doubts(document.front_matter))]
 
-    def _add_document(self, file: ListedFile, document: Document) -> None:
-        conditions = self._rules.conditions(file.source, file.path, own_condition(document.front_matter))
-        placed = replace(document, url=file.url, page_id=file.page_id, **narrowest(conditions)._asdict())
-        self.rows[Document].append(document if placed == document else placed)  # the same row is not stored again
+    def rows(self, entry: _Entry) -> Iterable[Struct]:
+        parsed, extraction = (
+            load_parsed(self._build.store, entry.parsed),
+            load_extraction(self._build.store, entry.extracted),
+        )
+        if parsed is None or extraction is None:  # they are only caches, and the last build has their rows
+            last = self._last.get(Document, entry.doc_id)
+            return inputs.contents.make(self._last.with_rows({Document: [self._labelled(entry, last)]}), last.place)
+        name, front_matter = PurePosixPath(as_markdown(entry.path)).name, _front_matter(parsed, entry.is_hidden)
+        document = Document(
+            doc_id=entry.doc_id,
+            path=entry.path,
+            title=parsed.title or name[: len(name) - len(parse.suffix_of(as_markdown(entry.path)))] or name,
+            subject=self._extractors.rules.subject(parsed.title, entry.path),
+            language=parsed.language,
+            text=parsed.text,
+            source=entry.source,
+            kind=parsed.kind,
+            author=parsed.author,
+            modified_at=entry.modified_at,
+            dated_by=entry.dated_by,
+            tags=rows.tags_of(parsed.front_matter),
+            front_matter=front_matter,
+            revision=entry.revision,
+        )
+        made = rows.content_rows(entry.doc_id, document.subject, parsed, extraction)
+        return inputs.input_rows(
+            self._labelled(entry, document), made.pop(Claim, []), chain.from_iterable(made.values())
+        )
+
+    def _labelled(self, entry: _Entry, document: Document) -> Document:
+        conditions = self._rules.conditions(entry.source, entry.path, own_condition(document.front_matter))
+        return replace(document, url=entry.url, page_id=entry.page_id, **narrowest(conditions)._asdict())
 
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)
@@ -210,15 +241,5 @@ class _Gathered:
         return doc_id
 
 
-def _by_document(tables: Tables, table: type[Any]) -> dict[str, list[Any]]:
-    found = defaultdict(list)
-    for row in tables.rows(table):
-        if table is not Claim or row.is_extracted:  # linking adds the others again
-            found[row.doc_id].append(row)
-    return found
-
-
-def _restrictions(documents: Sequence[Document], earlier: Sequence[Restriction]) -> list[Restriction]:
-    now = [Restriction(d.doc_id, d.source, d.path, *own_condition(d.front_matter)) for d in documents]
-    present = {row.doc_id for row in now}
-    return [row for row in earlier if row.doc_id not in present] + now
+def _front_matter(document: ParsedDocument, is_hidden: bool) -> dict[str, Any]:
+    return document.front_matter | (_HIDDEN if is_hidden else {})

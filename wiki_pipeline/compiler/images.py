@@ -9,9 +9,11 @@ from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.home import Home
+from wiki_pipeline.link.inputs import Extracted, per_document, without_text
 from wiki_pipeline.render.inputs.catalogue import source_path
 from wiki_pipeline.sources.sorting import PICTURE_SUFFIXES, may_show_pictures
 from wiki_pipeline.sources.storage import read_file
+from wiki_pipeline.store.steps import Interim
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import ListedPicture
 from wiki_pipeline.store.tables.pages import Image
@@ -25,14 +27,25 @@ _TARGET = re.compile(
 )
 
 
+class _Shown(Interim):
+    document: Document
+    targets: list[str]
+
+
+@per_document(_Shown)
+def shown(tables: Tables, doc_id: str) -> list[_Shown]:
+    document = tables.get(Extracted, doc_id).document
+    may_show = document.kind == "prose" and ("![" in document.text or "src=" in document.text)
+    return [_Shown(without_text(document), targets)] if may_show and (targets := _TARGET.findall(document.text)) else []
+
+
 def collect(build: Build, tables: Tables) -> list[Image]:
     pictures, images = _Pictures(build.home, build.listing.pictures), {}
-    for document in tables.rows(Document):
-        if document.kind == "prose" and ("![" in document.text or "src=" in document.text):
-            for target in _TARGET.findall(document.text):
-                if file := pictures.copy_for(document, target):
-                    path = source_path(document, target)
-                    images[document.doc_id, path] = Image(document.doc_id, path, file)
+    for row in tables.rows(_Shown):
+        for target in row.targets:
+            if file := pictures.copy_for(row.document, target):
+                path = source_path(row.document, target)
+                images[row.document.doc_id, path] = Image(row.document.doc_id, path, file)
     return list(images.values())
 
 

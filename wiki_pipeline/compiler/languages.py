@@ -1,10 +1,8 @@
 """Telling a user that much of their text is in a language that the configured models do not read."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from wiki_pipeline.settings import Settings
-from wiki_pipeline.store.tables.corpus import Document
 
 _MUCH = 0.15
 _MULTILINGUAL = {
@@ -13,8 +11,7 @@ _MULTILINGUAL = {
 }
 
 
-def unread_languages(settings: Settings, documents: Sequence[Document]) -> list[str]:
-    languages = Counter(document.language for document in documents if document.kind == "prose")
+def unread_languages(settings: Settings, languages: Counter[str]) -> list[str]:
     others = [language for language, _ in languages.most_common() if language != "en"]
     count = languages.total() - languages["en"]
     changes = [

@@ -6,15 +6,18 @@ from msgspec.structs import replace
 
 from wiki_pipeline import index, render
 from wiki_pipeline.access.restrict import Policy, audience_of_pages
-from wiki_pipeline.compiler import checks, compile_log, copies, draft, gate
+from wiki_pipeline.compiler import caches, checks, compile_log, copies, draft, gate, overviews
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.pages_repository import Checkout
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
+from wiki_pipeline.index.passages import Indexing, with_keys
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.ledger import IndexedKey
 from wiki_pipeline.store.tables.pages import Page
+from wiki_pipeline.store.tables.summaries import Summary
 
 
 class Outcome(NamedTuple):
@@ -33,13 +36,23 @@ def index_and_publish(build: Build) -> Outcome:
     if not build.defers_copies:
         copies.update(home)  # so that a version whose build died after publishing still gets its commit
     held: list[str] = []
+    if caches.defers(build):
+        is_same = current and versions.same_content(manifest, current) and not overviews.is_pending(current)
+        manifest = overviews.completed(build, manifest) if is_same else overviews.pending(manifest)
     is_new = current is None or not versions.same_content(manifest, current)
     if current and not is_new:
-        versions.set_aside(store, replace(manifest, index=current.index))
+        versions.set_aside(store, _with_index_of(current, manifest))
     else:
-        update = index.update(home, tables, last.index if last else {})
+        with caches.holding(build, manifest) as cache:
+            model = index.embedder(home)
+            cache.use(Indexing(model), index.fingerprint(home))
+            cache.put(Summary, tables.rows(Summary))
+            manifest = caches.saved(build, cache, manifest, [IndexedKey])
+            update = index.update(home, manifest, last, lambda keys: with_keys(cache.tables, keys, model))
         work.chunks_embedded += update.embedded
         manifest = replace(manifest, index=update.state)
+        if not overviews.is_pending(manifest):
+            manifest = replace(manifest, index=index.tidied(home, manifest))
         held = gate.new_models(home, manifest) + gate.failed_questions(View(home, manifest, tables))
         if not build.allows_removal:
             held += gate.lost_entities(home, current, manifest)
@@ -48,10 +61,16 @@ def index_and_publish(build: Build) -> Outcome:
         else:
             _publish(home, manifest, "build")
     if not build.defers_copies:
+        overviews.complete_the_last_build(build)
         work.pages_written, work.notices = copies.update_after_publishing(home)
     store.delete([draft.DRAFT])
     build.record(work)
     return Outcome(versions.state(store).version, is_new and not held, held)
+
+
+def _with_index_of(other: Manifest, manifest: Manifest) -> Manifest:
+    keys = {name: stored for name, stored in other.tables.items() if name == IndexedKey.table}
+    return replace(manifest, index=other.index, tables=manifest.tables | keys)
 
 
 def publish_again(home: Home, at: int | str) -> Checkout:
@@ -61,11 +80,17 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     cause = "promoted candidate" if is_last_build else f"rollback to {manifest.version}"
     copies.update(home)
     # Today's rules decide what pages/ may hold, whatever they were when the version was built.
-    latest = versions.tables_of(home.store, versions.last_build(home.store))
+    last = versions.last_build(home.store) or manifest
+    latest = versions.tables_of(home.store, last)
     stored = versions.tables_of(home.store, manifest)
     tables = Policy(home, latest).labelled(stored)
-    pages = render.pages(audience_of_pages(tables, home, latest), stored, home)
-    manifest, _ = versions.with_tables(home.store, manifest, tables.changes() | {Page: pages})
+    audience, changes = audience_of_pages(tables, home, latest), tables.changes()
+    has_its_pages = audience.sees_everything and all(
+        manifest.inputs.get(one) == last.inputs.get(one) for one in ("rules", "access")
+    )
+    if changes or not has_its_pages:
+        changes[Page] = render.pages(audience.tables, home)
+    manifest, _ = versions.with_tables(home.store, manifest, changes)
     _publish(home, manifest, cause, is_rollback=not is_last_build)
     return copies.update_after_publishing(home)
 
@@ -73,4 +98,5 @@ def publish_again(home: Home, at: int | str) -> Checkout:
 def _publish(home: Home, manifest: Manifest, cause: str, *, is_rollback: bool = False) -> None:
     manifest = compile_log.extended(home.store, manifest, is_rollback=is_rollback)
     database.try_own_models(home, manifest)
-    versions.publish(home.store, versions.as_next_version(home.store, manifest, cause), is_last_build=not is_rollback)
+    manifest = versions.as_next_version(home.store, manifest, cause)
+    versions.publish(home.store, manifest, None if is_rollback else manifest)

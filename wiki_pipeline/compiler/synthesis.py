@@ -1,8 +1,9 @@
 """The stronger model's share of the `relations` asset, and the account of what the build cost."""
 
+from collections.abc import Callable
+
 from msgspec.structs import astuple
 
-from wiki_pipeline import link
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.llm.ledger import open_ledger
 from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation, RejectedClaim
@@ -12,11 +13,11 @@ from wiki_pipeline.store.tableset import Tables
 _FAILURES_SHOWN = 5
 
 
-def synthesize(build: Build, tables: Tables) -> tuple[Tables, bool]:
-    """The tables with false alarms, inferred edges and summaries, and whether every call for them was answered."""
+def synthesize(build: Build, tables: Tables, relate: Callable[[Tables], Tables]) -> tuple[Tables, bool]:
+    """The related tables with false alarms, inferred edges and summaries, and whether every call for them was answered."""
     model, wanted = build.models.compile, build.home.settings.models
     rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
-    tables = tables.with_rows({Summary: [], FalseAlarm: [], RejectedClaim: rejected})
+    tables = relate(tables.with_rows({Summary: [], FalseAlarm: [], ProposedRelation: [], RejectedClaim: rejected}))
     if model is None:
         return tables, True
     from wiki_pipeline.synthesis import disputes, edges, summaries, topics
@@ -25,7 +26,7 @@ def synthesize(build: Build, tables: Tables) -> tuple[Tables, bool]:
     proposed, unasked = edges.propose(tables, model) if wanted.infer_relations else ([], [])
     failures += unasked
     if alarms or proposed:
-        tables = link.relate(tables.with_rows({FalseAlarm: alarms, ProposedRelation: proposed}), build.home.vocabulary)
+        tables = relate(tables.with_rows({FalseAlarm: alarms, ProposedRelation: proposed}))
     if wanted.summaries:
         writer = summaries.Summariser(tables, model)
         writer.write(list(topics.topics(tables, model, build.home.vocabulary)))

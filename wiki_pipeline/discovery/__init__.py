@@ -60,4 +60,4 @@ def discover(
 
 
 def _has_warehouse(tables: Tables) -> bool:
-    return any(document.kind != "prose" for document in tables.rows(Document))
+    return any(kind != "prose" for (kind,) in tables.select(Document, "kind"))

@@ -27,7 +27,7 @@ def _for_publishing(view: View) -> View:
     if view.principals is not None:
         return view
     latest = versions.tables_of(view.home.store, versions.last_build(view.home.store))
-    return replace(view, tables=audience_of_pages(view.tables, view.home, latest))
+    return replace(view, tables=audience_of_pages(view.tables, view.home, latest).tables)
 
 
 def _files(view: View) -> Iterator[tuple[str, bytes]]:

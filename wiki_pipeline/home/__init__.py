@@ -21,6 +21,11 @@ class Home:
     def settings(self) -> Settings:
         return load_settings(self.path / "wiki.toml")
 
+    @property
+    def step_cache(self) -> Path:
+        """What each keyed step read and made. A build makes it again if it is gone."""
+        return self.path / "cache" / "steps.sqlite"
+
     @cached_property
     def store(self) -> Store:
         return Store(self.path / "store", self.settings.store.url, self.settings.store.options)

@@ -11,7 +11,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
-    from wiki_pipeline.index.build import IndexUpdate, update
+    from wiki_pipeline.index.build import IndexUpdate, tidied, update
     from wiki_pipeline.index.embedding import Embedder, embedder
     from wiki_pipeline.index.garbage import collect_garbage
     from wiki_pipeline.index.head_start import HeadStart
@@ -26,6 +26,7 @@ __all__ = [
     "embed_cached",
     "embedder",
     "fingerprint",
+    "tidied",
     "update",
 ]
 
@@ -45,6 +46,7 @@ __getattr__ = lazy.exports(
     collect_garbage="garbage",
     embed_cached="vectors",
     embedder="embedding",
+    tidied="build",
     update="build",
 )
 

@@ -1,6 +1,6 @@
 """Bringing the index up to date with a version's tables. A first build is an update from nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,16 @@ from wiki_pipeline.index.passages import IndexEntry, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
 from wiki_pipeline.runtime import progress
 from wiki_pipeline.settings.search import EmbeddingSettings
+from wiki_pipeline.store import differences
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.ledger import IndexedKey
 from wiki_pipeline.store.tableset import Tables
 
 # Lance scans the rows that were added after indexing, so past these the table is written afresh.
 _MOST_CHANGES, _MOST_ROWS, _MOST_SHARE = 32, 1000, 0.01
+_ROWS_AT_ONCE = 50_000
+
+Entries = Callable[[Sequence[IndexedKey]], Iterable[IndexEntry]]
 
 
 class IndexState(msgspec.Struct, frozen=True):
@@ -56,10 +62,10 @@ def writing(home: Home) -> FileLock:
     return FileLock(lance_folder(home) / ".lock")
 
 
-def update(home: Home, tables: Tables, previous: Mapping[str, Any]) -> IndexUpdate:
-    model = embedder(home)
-    wanted = {passage.key: passage for passage in passages(tables, model)}
-    digest = hashing.fingerprint(VERSION, _identity(model), sorted(wanted))
+def update(home: Home, manifest: Manifest, earlier: Manifest | None, entries: Entries) -> IndexUpdate:
+    """From the index of `earlier`, by the keys that only one of the two has."""
+    model, previous, keys = embedder(home), earlier.index if earlier else {}, manifest.tables[IndexedKey.table]
+    digest = hashing.fingerprint(VERSION, _identity(model), keys)
     state = IndexState(table_name(digest), digest, home.settings.embedding)
     last = msgspec.convert(previous, IndexState) if previous.get("format") == VERSION else state
     folder = lance_folder(home)
@@ -69,20 +75,45 @@ def update(home: Home, tables: Tables, previous: Mapping[str, Any]) -> IndexUpda
 
     same_model = _identity(embedder_for(last.embedding, home.path)) == _identity(model)
     base = PassageTable.open(folder, last.table, last.digest) if same_model else None
-    held = base.keys if base else set()
-    fresh = [passage for key, passage in wanted.items() if key not in held]
-    removed = sorted(held - wanted.keys())
-    embedded = _embed(home, model, fresh)
-    added = _rows(home, model, fresh)
-    changed_rows = last.changed_rows + len(fresh) + len(removed)
-    is_small = last.changes < _MOST_CHANGES and changed_rows <= max(_MOST_ROWS, _MOST_SHARE * len(wanted))
+    since = earlier if base and earlier and IndexedKey.table in earlier.tables else None
+    old, new = (side.differing(IndexedKey) for side in differences.sides(home.store, since, manifest))
+    held = base.keys if base and not since else {row.entry_key for row in old}
+    fresh, removed = [row for row in new if row.entry_key not in held], sorted(held - {row.entry_key for row in new})
+    embedded, parts = 0, []
+    for start in range(0, len(fresh) or 1, _ROWS_AT_ONCE):
+        part = list(entries(fresh[start : start + _ROWS_AT_ONCE]))
+        embedded += _embed(home, model, part)
+        parts.append(_rows(home, model, part))
+    added = pa.concat_tables(parts, promote_options="default")
+
+    changed_rows = len(fresh) + len(removed)
     with writing(home):
-        if base and is_small and (base.has_vectors or "vector" not in added.column_names):
+        if base and not _is_many(changed_rows, keys.rows) and (base.has_vectors or "vector" not in added.column_names):
             base.change(digest, removed, added)
-            state = replace(state, table=base.name, changes=last.changes + 1, changed_rows=changed_rows)
+            state = replace(
+                state, table=base.name, changes=last.changes + 1, changed_rows=last.changed_rows + changed_rows
+            )
         else:
             PassageTable.create(folder, digest, _merged(base, removed, added) if base else added)
     return IndexUpdate(msgspec.to_builtins(state), embedded)
+
+
+def tidied(home: Home, manifest: Manifest) -> dict[str, Any]:
+    """Its index, with the table written afresh if many changes have piled up."""
+    state, rows = manifest.index, manifest.tables[IndexedKey.table].rows
+    now = msgspec.convert(state, IndexState)
+    is_due = now.changes > _MOST_CHANGES or _is_many(now.changed_rows, rows)
+    table = PassageTable.open(lance_folder(home), now.table, now.digest) if is_due else None
+    if table is None or table.name == table_name(now.digest):  # as when changes have led back to what it began as
+        return state
+    with writing(home):
+        table = PassageTable.create(lance_folder(home), now.digest, _merged(table, []))
+    tidy: dict[str, Any] = msgspec.to_builtins(replace(now, table=table.name, changes=0, changed_rows=0))
+    return tidy
+
+
+def _is_many(changed_rows: int, rows: int) -> bool:
+    return changed_rows > max(_MOST_ROWS, _MOST_SHARE * rows)
 
 
 def rebuild(home: Home, state: IndexState, tables: Callable[[], Tables]) -> PassageTable:
@@ -99,9 +130,9 @@ def _identity(model: Embedder | None) -> tuple[str, bool] | None:
     return (model.key, model.multilingual) if model else None
 
 
-def _merged(base: PassageTable, removed: Sequence[str], added: pa.Table) -> pa.Table:
+def _merged(base: PassageTable, removed: Sequence[str], *added: pa.Table) -> pa.Table:
     kept = base.read().drop_columns("_rowid").filter(~pc.field("key").isin(pa.array(removed, pa.string())))
-    rows = pa.concat_tables([kept, added], promote_options="default")
+    rows = pa.concat_tables([kept, *added], promote_options="default")
     is_empty = "vector" in rows.column_names and rows["vector"].null_count == len(rows)
     return rows.drop_columns("vector") if is_empty else rows
 

@@ -65,7 +65,8 @@ class PassageTable:
                     table.checkout(digest)
                     opened = cls(table)
                     if checked:
-                        opened.matching(list(opened.keys)[:1] or ["none"], 1, None)
+                        opened.matching(["none"], 1, None)
+                        table.search().limit(1).to_arrow()
                     return opened
         return None
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -12,14 +12,22 @@ from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.index.embedding import Embedder
 from wiki_pipeline.index.terms import terms
 from wiki_pipeline.records import Kind, ParsedDocument
+from wiki_pipeline.store.steps import step
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
+from wiki_pipeline.store.tables.ledger import IndexedKey
 from wiki_pipeline.store.tables.summaries import Summary
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 # A command says something to an embedding model. A listing costs much and says little.
 _LONGEST_EMBEDDED_CODE = 200
 _BASE64 = r"(?<![\w+/])(?=[a-z\d+/]*+[A-Z])(?=[A-Z\d+/]*+[a-z])[A-Za-z\d+/]{60,}"
 _NOISE = re.compile(_BASE64 + r"|(?<=\])\([^()\s]*\)|^#{1,6} .*|^ *(?:```|~~~).*|[-=:| ]{4,}|<br ?/?>|[*`|\[\]]", re.M)
+
+
+class Indexing(NamedTuple):
+    """What the entries depend on besides the tables."""
+
+    model: Embedder | None
 
 
 class IndexEntry(Struct, frozen=True, gc=False):
@@ -50,46 +58,61 @@ class IndexEntry(Struct, frozen=True, gc=False):
 
 
 def passages(tables: Tables, model: Embedder | None) -> Iterator[IndexEntry]:
-    documents = {document.doc_id: document for document in tables.rows(Document)}
-    embeddable = {
-        doc_id
-        for doc_id, document in documents.items()
-        if model and document.kind == "prose" and model.may_read(document.visibility == "confidential")
-    }
-    headings = {
-        section.section_id: _headings(documents[section.doc_id].front_matter, section.heading_path)
-        for section in tables.rows(Section)
-    }
-    for chunk in tables.rows(Chunk):
-        document = documents[chunk.doc_id]
+    for document in tables.rows(Document):
+        yield from of_a_document(tables, document, model)
+    yield from of_summaries(tables, model)
+
+
+def of_a_document(tables: Tables, document: Document, model: Embedder | None) -> Iterator[IndexEntry]:
+    doc_id, is_embeddable = document.doc_id, _is_embeddable(document, model)
+    sections, chunks = tables.where(Section, doc_id=doc_id), tables.where(Chunk, doc_id=doc_id)
+    headings = {section.section_id: _headings(document.front_matter, section.heading_path) for section in sections}
+    for chunk in chunks:
         text = document.text[chunk.char_start : chunk.char_end]
         if chunk.header_start is not None:
             text = f"{document.text[chunk.header_start : chunk.header_end]}\n{text}"
-        worthwhile = chunk.doc_id in embeddable and _is_worth_embedding(chunk.modality, text)
-        yield IndexEntry(
-            "chunk",
-            chunk.chunk_id,
-            chunk.doc_id,
-            text,
-            headings[chunk.section_id],
-            document.title,
-            worthwhile,
-        )
-    defined = set()
-    for claim in tables.where(Claim, kind=Kind.DEFINITION) if embeddable else ():
-        subject = claim.doc_id, claim.subject
-        if claim.doc_id in embeddable and subject not in defined:
-            defined.add(subject)
-            if holder := chunk_holding(tables, claim):
-                yield IndexEntry("entity", holder.chunk_id, claim.doc_id, claim.value)
+        worthwhile = is_embeddable and _is_worth_embedding(chunk.modality, text)
+        yield IndexEntry("chunk", chunk.chunk_id, doc_id, text, headings[chunk.section_id], document.title, worthwhile)
+    claims = tables.where(Claim, doc_id=doc_id) if is_embeddable else ()
+    for claim in {claim.subject: claim for claim in reversed(claims) if claim.kind == Kind.DEFINITION}.values():
+        if holder := _holding([chunk for chunk in chunks if chunk.section_id == claim.section_id], claim):
+            yield IndexEntry("entity", holder.chunk_id, doc_id, claim.value)
+
+
+def of_summaries(tables: Tables, model: Embedder | None) -> Iterator[IndexEntry]:
     for summary_id, sentences in tables.memo(summaries).items():
         text = " ".join(row.sentence for row in sentences)
-        allowed = all(embeddable.issuperset(row.doc_ids) for row in sentences)
+        allowed = all(_is_embeddable(tables.get(Document, one), model) for row in sentences for one in row.doc_ids)
         yield IndexEntry("summary", summary_id, "", text, embeddable=allowed)
 
 
+def _is_embeddable(document: Document, model: Embedder | None) -> bool:
+    return bool(model and document.kind == "prose" and model.may_read(document.visibility == "confidential"))
+
+
+@step((Document, "doc_id"), IndexedKey)
+def document_keys(tables: Tables, doc_id: str) -> list[IndexedKey]:
+    entries = of_a_document(tables, tables.get(Document, doc_id), tables.setting(Indexing).model)
+    return [IndexedKey(key, doc_id) for key in dict.fromkeys(entry.key for entry in entries)]
+
+
+@step(None, IndexedKey)
+def summary_keys(tables: Tables, _: str) -> list[IndexedKey]:
+    return [IndexedKey(entry.key, "") for entry in of_summaries(tables, tables.setting(Indexing).model)]
+
+
+def with_keys(tables: Tables, keys: Sequence[IndexedKey], model: Embedder | None) -> Iterator[IndexEntry]:
+    for doc_id, rows in grouped(keys, "doc_id").items():
+        entries = of_a_document(tables, tables.get(Document, doc_id), model) if doc_id else of_summaries(tables, model)
+        by_key = {entry.key: entry for entry in entries}
+        yield from (by_key[row.entry_key] for row in rows)
+
+
 def chunk_holding(tables: Tables, claim: Claim) -> Chunk | None:
-    chunks = tables.where(Chunk, section_id=claim.section_id)
+    return _holding(tables.where(Chunk, section_id=claim.section_id), claim)
+
+
+def _holding(chunks: Sequence[Chunk], claim: Claim) -> Chunk | None:
     place = bisect_right(chunks, claim.char_start, key=lambda chunk: chunk.char_end)
     return chunks[place] if place < len(chunks) else None
 

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from wiki_pipeline.link.review import decisions
 
 __all__ = ["Judging", "cluster", "decisions", "find", "names", "relate"]
-
-
 __getattr__ = lazy.exports(
     __name__, Judging="merges.verdicts", cluster="clusters", decisions="review.decisions", relate="relations"
 )

@@ -51,7 +51,7 @@ def _published(view: View, entity_id: str) -> list[Page]:
 
 
 def _rendered(view: View, entity_id: str) -> list[Page]:
-    from wiki_pipeline.link.relations import hidden_concepts
+    from wiki_pipeline.link.graph.edges import hidden_concepts
     from wiki_pipeline.render.inputs.catalogue import Catalogue
 
     languages: list[str | None] = [*view.tables.memo(Catalogue).pages.get(entity_id, ())]

@@ -10,17 +10,6 @@ from wiki_pipeline.runtime import lazy
 if TYPE_CHECKING:
     from wiki_pipeline.render.entity_page import page_model
     from wiki_pipeline.render.files import page, pages, style_fingerprint
-    from wiki_pipeline.render.questions import qa_pairs, qa_recipes
 
-__all__ = ["page", "page_model", "pages", "qa_pairs", "qa_recipes", "style_fingerprint"]
-
-
-__getattr__ = lazy.exports(
-    __name__,
-    page="files",
-    pages="files",
-    style_fingerprint="files",
-    page_model="entity_page",
-    qa_pairs="questions",
-    qa_recipes="questions",
-)
+__all__ = ["page", "page_model", "pages", "style_fingerprint"]
+__getattr__ = lazy.exports(__name__, page="files", pages="files", style_fingerprint="files", page_model="entity_page")

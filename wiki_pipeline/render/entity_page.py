@@ -6,10 +6,11 @@ from wiki_pipeline import markup
 from wiki_pipeline.encoders.reader import Reader
 from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.inputs.catalogue import HOME, PageRef
+from wiki_pipeline.render.inputs.catalogue import HOME
 from wiki_pipeline.render.inputs.facts import comparable, fold
 from wiki_pipeline.render.inputs.outline import PlacedSection, outline
-from wiki_pipeline.render.inputs.page_inputs import PageInputs, gather
+from wiki_pipeline.render.inputs.page_inputs import gather
+from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.model import PageModel, Part
 from wiki_pipeline.render.parts import asset, callouts, declared, relations
 from wiki_pipeline.render.parts.parameter_tables import ParameterTables
@@ -35,14 +36,11 @@ def page_model(
     *,
     exact_marks: bool = False,
 ) -> PageModel:
-    """In `language` if the entity has a page in it, or else in its main language."""
-    return compose(tables, gather(tables, entity_id, language), vocabulary, reader, exact_marks)
+    """In `language` if the entity has a page in it, or else in its main language.
 
-
-def compose(
-    tables: Tables, inputs: PageInputs, vocabulary: Vocabulary, reader: Reader | None, exact_marks: bool = False
-) -> PageModel:
-    """Written from top to bottom, so that citations are numbered in reading order."""
+    It is written from top to bottom, so that citations are numbered in reading order.
+    """
+    inputs = gather(tables, entity_id, language)
     page, around = inputs.page, inputs.surroundings
     draft = Draft(tables, inputs, vocabulary, exact_marks)
     model = PageModel(

@@ -1,89 +1,108 @@
-"""The files of `pages/`. A page is rendered again only if what it was rendered from has changed."""
+"""The files of `pages/`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from wiki_pipeline.encoders.reader import reader
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
-from wiki_pipeline.link.graph.links import site_roots
-from wiki_pipeline.render.entity_page import compose
-from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.page_inputs import PageInputs, gather, inputs_stamp, summary_stamp
-from wiki_pipeline.render.listings import Listing, write_listing
-from wiki_pipeline.render.navigation import Navigation
-from wiki_pipeline.render.parts import asset
+from wiki_pipeline.render.entity_page import page_model
+from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
+from wiki_pipeline.render.inputs.paths import Listed
+from wiki_pipeline.render.listings import Listing, entry_links, entry_text, write_listing
+from wiki_pipeline.render.navigation import HomePage, Navigation
 from wiki_pipeline.render.templating import Templates
-from wiki_pipeline.render.writing.citations import has_several_sources
+from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.labels import Labels
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary.kinds import declared
 
 
-def pages(tables: Tables, previous: Tables, home: Home) -> list[Page]:
-    """Every file of `pages/`, in order of path."""
-    renderer = _Renderer(tables, home, previous.rows(Page))
-    navigation = Navigation(tables, home.vocabulary)
-    written = [navigation.home(home.settings.title, renderer.templates)]
-    written += [renderer.listing(listing, navigation.labels) for listing in navigation.listings()]
-    for entity_id, languages in tables.memo(Catalogue).pages.items():
-        written += [renderer.entity(gather(tables, entity_id, language)) for language in languages]
-    return sorted(written, key=lambda page: page.path)
+class Style:
+    """All that pages depend on besides the tables."""
 
-
-def page(tables: Tables, entity_id: str, home: Home, language: str | None = None) -> Page:
-    """One entity's page, in `language` if it has one in it, or else in its main language."""
-    return _Renderer(tables, home, ()).entity(gather(tables, entity_id, language))
+    def __init__(self, home: Home) -> None:
+        self.templates, self.vocabulary, self.reader = Templates(home), home.vocabulary, reader(home)
+        self.title = home.settings.title
 
 
 def style_fingerprint(home: Home) -> str:
-    """Of all that pages depend on besides the tables."""
     words = home.vocabulary.fingerprint("pages"), declared(home.vocabulary)
     code = code_version("wiki_pipeline.render")
     return fingerprint(code, Templates(home).fingerprint, words, home.settings.title, home.settings.reader.name)
 
 
-class _Renderer:
-    def __init__(self, tables: Tables, home: Home, previous: Iterable[Page]) -> None:
-        self.templates = Templates(home)
-        self._tables = tables
-        self._vocabulary, self._reader = home.vocabulary, reader(home)
-        self._previous = {row.path: row for row in previous}
-        self._style = style_fingerprint(home), tables.memo(has_several_sources), tables.memo(site_roots)
+class _EntityFile(Interim):
+    path: str
+    entity_id: str
+    language: str
 
-    def entity(self, inputs: PageInputs) -> Page:
-        stamp = inputs_stamp(self._tables, inputs)
-        if inputs.is_asset:
-            stamp = fingerprint(stamp, asset.stamp(self._tables, inputs))
-        old = self._previous.get(inputs.page.path)
-        if old and old.fingerprint == self._fingerprint(stamp, old.references):
-            entity_id = inputs.entity.entity_id
-            return old if old.entity_id == entity_id else replace(old, entity_id=entity_id)
-        model = compose(self._tables, inputs, self._vocabulary, self._reader)
-        markdown = self.templates.render(model.layout, page=model, label=Labels(self._vocabulary, model.language))
-        return Page(
-            model.path,
-            model.entity_id,
-            model.language,
-            inputs.page.title,
-            markdown,
-            tuple(model.links),
-            tuple(model.references),
-            self._fingerprint(stamp, model.references),
-            tuple(model.images),
+
+class _ListingFile(Interim):
+    path: str
+    language: str
+    listing: Listing | None = None
+    home: HomePage | None = None
+
+
+@step((Listed, "entity_id"), _EntityFile)
+def entity_files(tables: Tables, entity_id: str) -> list[_EntityFile]:
+    return [_EntityFile(one.path, entity_id, one.language) for one in tables.get(Listed, entity_id).pages.values()]
+
+
+@step((_EntityFile, "path"), Page)
+def entity_pages(tables: Tables, path: str) -> list[Page]:
+    file = tables.get(_EntityFile, path)
+    return [_entity_page(tables, file.entity_id, tables.setting(Style), file.language)]
+
+
+@step(None, _ListingFile)
+def listing_files(tables: Tables, _: str) -> Iterator[_ListingFile]:
+    navigation = Navigation(tables, tables.setting(Style).vocabulary)
+    yield _ListingFile(HOME, navigation.labels.code, home=navigation.home())
+    yield from (_ListingFile(one.path, navigation.labels.code, one) for one in navigation.listings())
+
+
+@step((_ListingFile, "path"), Page)
+def listing_pages(tables: Tables, path: str) -> Iterator[Page]:
+    file, style = tables.get(_ListingFile, path), tables.setting(Style)
+    labels = Labels(style.vocabulary, file.language)
+    if file.listing:
+        yield _stamped(write_listing(file.listing, tables, style.templates, labels))
+    if home := file.home:
+        markdown = style.templates.render(
+            "home",
+            title=literal(style.title),
+            label=labels,
+            pages=home.pages,
+            documents=home.documents,
+            indexes=[entry_text(entry, HOME) for entry in home.indexes],
+            groups=[(labels(key), [entry_text(entry, HOME) for entry in group]) for key, group in home.groups.items()],
         )
+        links = entry_links(home.indexes + [entry for group in home.groups.values() for entry in group])
+        yield _stamped(Page(HOME, None, labels.code, style.title, markdown, links))
 
-    def listing(self, listing: Listing, labels: Labels) -> Page:
-        sentences = summary_stamp(self._tables, listing.summary)
-        stamp = fingerprint(self._style, labels.code, listing.title, listing.entries, listing.parent, sentences)
-        old = self._previous.get(listing.path)
-        if old and old.fingerprint == stamp:
-            return old
-        return replace(write_listing(listing, self._tables, self.templates, labels), fingerprint=stamp)
 
-    def _fingerprint(self, stamp: str, references: Iterable[str]) -> str:
-        """Only rendering finds the sources' links, so the last rendering's list is checked again."""
-        resolve = self._tables.memo(Catalogue).resolve
-        return fingerprint(self._style, stamp, [resolve(address) for address in references])
+def pages(tables: Tables, home: Home) -> list[Page]:
+    """Every file of `pages/`, for tables that no cache holds."""
+    return list(tables.derive([entity_pages, listing_pages], Style(home), home.vocabulary).rows(Page))
+
+
+def page(tables: Tables, entity_id: str, home: Home, language: str | None = None) -> Page:
+    """One entity's page, in `language` if it has one in it, or else in its main language."""
+    return _entity_page(tables, entity_id, Style(home), language)
+
+
+def _entity_page(tables: Tables, entity_id: str, style: Style, language: str | None) -> Page:
+    model = page_model(tables, entity_id, style.vocabulary, language, style.reader)
+    markdown = style.templates.render(model.layout, page=model, label=Labels(style.vocabulary, model.language))
+    title = Catalogue(tables).name(entity_id, model.language)
+    links, references, images = map(tuple, (model.links, model.references, model.images))
+    return _stamped(Page(model.path, entity_id, model.language, title, markdown, links, references, images=images))
+
+
+def _stamped(page: Page) -> Page:
+    return replace(page, fingerprint=fingerprint(page.markdown))

@@ -1,21 +1,22 @@
 """Cited question-answer pairs: the sources' own, and those that typed claims answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from wiki_pipeline.hashing import code_version, fingerprint, make_id
+from wiki_pipeline.hashing import make_id
+from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.catalogue import Catalogue
 from wiki_pipeline.render.inputs.facts import Fact, disputes, fold, fold_parameters, group_steps, stated, unescaped
 from wiki_pipeline.render.inputs.neighbours import SEE_ALSO
+from wiki_pipeline.render.inputs.paths import Stating
 from wiki_pipeline.render.inputs.standing import age
 from wiki_pipeline.render.writing.labels import Labels
-from wiki_pipeline.store.cutting import LazyShard, runs
+from wiki_pipeline.store.steps import step
 from wiki_pipeline.store.tables.corpus import Claim
-from wiki_pipeline.store.tables.knowledge import Relation
+from wiki_pipeline.store.tables.knowledge import Entity, Relation
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -23,8 +24,6 @@ from wiki_pipeline.vocabulary.kinds import Declaration, declared
 
 #: A question, its answer, and the ids of the claims that the answer rests on.
 Pair = tuple[str, str, Sequence[str]]
-
-_PAGES_IN_A_PART = 128
 
 
 class _Edges(Struct):
@@ -37,7 +36,7 @@ class _Edges(Struct):
 
 
 class _Topic(Struct):
-    """Everything that one page's pairs are made from, and so everything that their fingerprint covers."""
+    """Everything that one page's pairs are made from."""
 
     entity_id: str
     language: str
@@ -45,51 +44,36 @@ class _Topic(Struct):
     #: Those in the page's language.
     claims: list[Claim]
     foreign_parameters: list[Claim]
-    disputed: dict[str, str]
+    disputed: Container[str]
     edges: list[_Edges]
 
 
-def qa_pairs(tables: Tables, vocabulary: Vocabulary) -> list[QaPair]:
+@step((Entity, "order"), QaPair)
+def questions(tables: Tables, order: str) -> Iterator[QaPair]:
     """In the language of each page. Answers are the sources' own words: prose as Markdown, a value as typed."""
-    return [pair for recipe in qa_recipes(tables, vocabulary) for pair in recipe.make()]
+    vocabulary = tables.setting(Vocabulary)
+    for entity in tables.where(Entity, order=order):
+        for topic in _topics(tables, entity.entity_id):
+            yield from _Asker(topic, Labels(vocabulary, topic.language), list(declared(vocabulary).values())).rows()
 
 
-def qa_recipes(tables: Tables, vocabulary: Vocabulary) -> Iterator[LazyShard[QaPair]]:
-    """`qa_pairs` in parts, so that a build need neither make nor read those whose pages are as they were."""
-    labels_of = cache(partial(Labels, vocabulary))
-    kinds = list(declared(vocabulary).values())
-    style = code_version(__name__), vocabulary.fingerprint("pages"), kinds
+def _topics(tables: Tables, entity_id: str) -> Iterator[_Topic]:
+    catalogue, claims = Catalogue(tables), tables.where(Claim, entity_id=entity_id)
+    documents = {claim.doc_id: about(tables, claim.doc_id) for claim in claims}
+    claims = _newest(claims, {doc_id: age(document) for doc_id, document in documents.items()})
 
-    def make(topics: Sequence[_Topic]) -> list[QaPair]:
-        return [pair for topic in topics for pair in _Asker(topic, labels_of(topic.language), kinds).rows()]
+    def name(other: str, language: str) -> str:
+        page = catalogue.page(other, language)
+        return page.title if page else catalogue.entities[other].name
 
-    for topics in runs(list(_topics(tables)), ("entity_id", "language"), _PAGES_IN_A_PART):
-        yield LazyShard(fingerprint(style, topics), partial(make, topics))
-
-
-def _topics(tables: Tables) -> Iterator[_Topic]:
-    catalogue, disputed, stated = tables.memo(Catalogue), tables.memo(disputes), _stated_edges(tables)
-    ages = {doc_id: age(document) for doc_id, document in catalogue.documents.items()}
-
-    def name(entity_id: str, language: str) -> str:
-        page = catalogue.page(entity_id, language)
-        return page.title if page else catalogue.entities[entity_id].name
-
-    for entity_id, pages in catalogue.pages.items():
-        claims = _newest(tables.where(Claim, entity_id=entity_id), ages)
-        its_disputes = {claim.claim_id: disputed[claim.claim_id] for claim in claims if claim.claim_id in disputed}
-        for language, page in pages.items():
-            native, foreign = [], []
-            for claim in claims:
-                if catalogue.documents[claim.doc_id].language == language:
-                    native.append(claim)
-                elif claim.kind == Kind.PARAMETER:
-                    foreign.append(claim)
-            edges = [
-                _Edges(predicate, direction, [name(other, language) for other in ends.values()], list(ends))
-                for (predicate, direction), ends in sorted(stated.get(entity_id, {}).items())
-            ]
-            yield _Topic(entity_id, language, page.title, native, foreign, its_disputes, edges)
+    for language, page in catalogue.pages.get(entity_id, {}).items():
+        native = [claim for claim in claims if documents[claim.doc_id].language == language]
+        foreign = [one for one in claims if one.kind == Kind.PARAMETER and documents[one.doc_id].language != language]
+        edges = [
+            _Edges(predicate, direction, [name(other, language) for other in ends.values()], list(ends))
+            for (predicate, direction), ends in sorted(_stated_edges(tables, entity_id).items())
+        ]
+        yield _Topic(entity_id, language, page.title, native, foreign, disputes(tables), edges)
 
 
 def _newest(claims: Sequence[Claim], ages: Mapping[str, tuple[float, ...]]) -> list[Claim]:
@@ -100,15 +84,15 @@ def _newest(claims: Sequence[Claim], ages: Mapping[str, tuple[float, ...]]) -> l
     return [claim for claim in claims if ages[claim.doc_id] == least[claim.kind]]
 
 
-def _stated_edges(tables: Tables) -> dict[str, dict[tuple[str, str], dict[str, str]]]:
-    """For each entity, by predicate and direction: the other end that each current claim states."""
-    edges: dict[str, dict[tuple[str, str], dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    catalogue = tables.memo(Catalogue)
-    stating = catalogue.relation_claims.keys() - catalogue.retired_relations
-    for relation in tables.rows(Relation):
-        if relation.claim_id and relation.claim_id in stating and relation.predicate != SEE_ALSO:
-            edges[relation.subject_id][relation.predicate, "out"][relation.claim_id] = relation.object_id
-            edges[relation.object_id][relation.predicate, "in"][relation.claim_id] = relation.subject_id
+def _stated_edges(tables: Tables, entity_id: str) -> dict[tuple[str, str], dict[str, str]]:
+    """By predicate and direction: the other end that each current claim states."""
+    edges: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for direction, own, other in (("out", "subject_id", "object_id"), ("in", "object_id", "subject_id")):
+        for relation in tables.where(Relation, **{own: entity_id}):
+            is_typed = relation.claim_id and relation.predicate != SEE_ALSO
+            for row in tables.where(Stating, claim_id=relation.claim_id) if is_typed else ():
+                if not row.is_retired:
+                    edges[relation.predicate, direction][row.claim_id] = getattr(relation, other)
     return edges
 
 

@@ -9,7 +9,7 @@ from wiki_pipeline.sql.models import Model, load_models
 from wiki_pipeline.store.tables import all_tables
 
 # Tables that serve the build alone stay in the store and out of wiki.duckdb.
-_UNPUBLISHED = {"listed_files", "listed_pictures", "readings", "restrictions"}
+_UNPUBLISHED = {"indexed_keys", "listed_files", "listed_pictures", "restrictions"}
 _LISTS_TABLES = re.compile(r"\bshow\b|information_schema|duckdb_|pg_|sqlite_|^\s*describe\W*$", re.IGNORECASE)
 
 

@@ -1,14 +1,14 @@
 """Tables as Parquet shards, each named by its content and written once."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import attrgetter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -17,7 +17,6 @@ import msgspec
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.store.columns import columns, layout
-from wiki_pipeline.store.cutting import LazyShard, Shard, cut
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.tables.row import Row
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Row)
 
+_SHARD_BYTES = 1024 * 1024
 # Hashing, compressing and waiting for the disk or the bucket all let other threads run.
 _WRITERS = 4
 # NumPy hands rows over a third faster, but its import would be felt in a cold query.
@@ -51,61 +51,33 @@ class _Rows(list[Any]):
 _in_memory: WeakValueDictionary[tuple[str, ...], _Rows] = WeakValueDictionary()
 
 
-def write_table(
-    store: Store, table: type[R], rows: Sequence[R], earlier: StoredTable | None = None
-) -> tuple[StoredTable, Sequence[R]]:
-    """Stores the shards that are new. While the rows returned are held, reading them back is free.
+def ends_a_shard(key: str, size: int) -> bool:
+    """Whether one ends with the rows of this key, of so many bytes. No other row has a say, so versions share shards."""
+    return zlib.crc32(key.encode()) % _SHARD_BYTES < size
 
-    Rows that were read from `earlier` and passed on as they are cost next to nothing.
-    """
-    existing = set(store.names(f"tables/{table.table}"))
 
-    def write(shard: Shard) -> str:
-        name = shard.name or _name(table, shard.rows)
-        if name not in existing:
-            store.write(name, _to_parquet(table, shard.rows), durable=True)
+class ShardWriter:
+    def __init__(self, store: Store, table: type[Row]) -> None:
+        self._store, self._table = store, table
+        self.existing = set(store.names(f"tables/{table.table}"))
+
+    def write(self, rows: Sequence[Row]) -> str:
+        """Gives the shard's name, and stores it if it is new."""
+        table = self._table
+        name = f"tables/{table.table}/{fingerprint(table.table, layout(table), rows)}.parquet"
+        if name not in self.existing:
+            self._store.write(name, _to_parquet(table, rows), durable=True)
         return name
 
-    held = _held_shards(store, table, earlier) if earlier and existing.issuperset(earlier.files) else []
+
+def write_table(store: Store, table: type[R], rows: Sequence[R]) -> tuple[StoredTable, Sequence[R]]:
+    """Stores the shards that are new. While the rows returned are held, reading them back is free."""
+    key, encode = attrgetter(*table.key), msgspec.msgpack.Encoder().encode
+    ends = [end for end, row in enumerate(rows, 1) if ends_a_shard(str(key(row)), len(encode(row)))]
+    shards = (rows[start:end] for start, end in pairwise([0, *ends, len(rows)]) if start < end)
     with ThreadPoolExecutor(_WRITERS) as pool:
-        names = tuple(pool.map(write, cut(table, rows, held)))
+        names = tuple(pool.map(ShardWriter(store, table).write, shards))
     return StoredTable(names, len(rows)), _in_memory.setdefault(names, _Rows(rows))
-
-
-def write_recipes(store: Store, table: type[R], recipes: Iterable[LazyShard[R]]) -> StoredTable:
-    """Makes and stores the shards whose inputs are new. Each is named by its inputs, which decide its content."""
-    existing = set(store.names(f"tables/{table.table}"))
-    names = []
-    for recipe in recipes:
-        names.append(name := _name(table, recipe.inputs))
-        if name not in existing:
-            store.write(name, _to_parquet(table, recipe.make()), durable=True)
-    with reading(table.table, ". Delete that file, and the next build makes it again."):
-        return StoredTable(tuple(names), sum(_sizes(store, names)))
-
-
-def _name(table: type[Row], content: object) -> str:
-    return f"tables/{table.table}/{fingerprint(table.table, layout(table), content)}.parquet"
-
-
-def _held_shards(store: Store, table: type[Row], stored: StoredTable) -> list[Shard]:
-    """Its shards, if its rows are in memory and it was written with today's columns."""
-    if len(stored.files) < 2 or (rows := _in_memory.get(stored.files)) is None:
-        return []
-    with reading(table.table):
-        ends = accumulate(_sizes(store, stored.files), initial=0)
-    shards = [Shard(rows[start:end], name) for (start, end), name in zip(pairwise(ends), stored.files, strict=True)]
-    return shards if _name(table, shards[0].rows) == shards[0].name else []
-
-
-def _sizes(store: Store, names: Sequence[str]) -> list[int]:
-    """How many rows each file has."""
-    if not names:
-        return []
-    with _database().cursor() as cursor:
-        cursor.execute(f"SELECT file_name, num_rows FROM parquet_file_metadata({_paths(store, names)})")
-        size_of = {Path(path).name: size for path, size in cursor.fetchall()}
-    return [size_of[Path(name).name] for name in names]
 
 
 def _to_parquet(table: type[Row], rows: Sequence[Row]) -> bytes:
@@ -202,14 +174,6 @@ def reading(table: str, advice: str = "") -> Iterator[None]:
         raise WikiError(f"The stored table `{table}` cannot be read: {cause}{advice}") from None
 
 
-def repeated_keys(store: Store, table: type[Row], stored: StoredTable) -> list[tuple[Any, ...]]:
-    """Each key that several rows have, followed by how many."""
-    key = ", ".join(f'"{column}"' for column in table.key)
-    query = f"SELECT {key}, count(*) FROM {table_source(store, table, stored)} GROUP BY ALL HAVING count(*) > 1"
-    with reading(table.table), _database().cursor() as cursor:
-        return cursor.execute(query).fetchall()
-
-
 class ShardReader:
     """Reads a manifest's tables. DuckDB does it, because it is the quickest reader to import."""
 
@@ -233,6 +197,15 @@ class ShardReader:
         if stored and stored.rows and stored.files not in _in_memory and _is_plain_text(value):
             return self._select(table, stored, f'WHERE "{column}" = {sql_text(value)}')
         return [row for row in self.rows(table) if getattr(row, column) == value]
+
+    def select(self, table: type[Row], *names: str) -> Sequence[tuple[Any, ...]]:
+        source, types = (
+            table_source(self._store, table, self._stored.get(table.table)),
+            {column.name: column.type for column in columns(table)},
+        )
+        with reading(table.table), _database().cursor() as cursor:
+            found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
+        return list(zip(*(_convert(found.get(name, ()), _FROM_STORED.get(types[name])) for name in names), strict=True))
 
     def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
         with reading(table.table), _database().cursor() as cursor:

@@ -1,14 +1,17 @@
 """A set of tables as typed rows: what every corpus-wide stage and every query reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from threading import RLock
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
-from wiki_pipeline.store.tables.row import Row
+from msgspec import Struct
 
-R = TypeVar("R", bound=Row)
+from wiki_pipeline.store.phrases import Phrases
+from wiki_pipeline.store.steps import MAKERS, Step, Value, by_table
+
+R = TypeVar("R", bound=Struct)
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
@@ -19,17 +22,21 @@ _LOOKUPS_BEFORE_LOADING = 8
 class Backing(Protocol):
     """Where the tables that were not given come from."""
 
-    def rows(self, table: type[R]) -> Sequence[R]: ...
+    def rows(self, table: type[Any]) -> Sequence[Any]: ...
 
-    def where(self, table: type[R], **equal: Any) -> Sequence[R]: ...
+    def where(self, table: type[Any], **equal: Any) -> Sequence[Any]: ...
+
+    def select(self, table: type[Any], *columns: str) -> Sequence[tuple[Any, ...]]: ...
 
 
 class Tables:
-    """Immutable, lazy and safe to share between threads. A table that nobody gave is empty."""
+    """Immutable, lazy and safe to share between threads. A table that nobody gave and no step makes is empty."""
 
     def __init__(self, given: Mapping[type[Any], Sequence[Any]] | None = None, backing: Backing | None = None) -> None:
         self.given = dict(given or {})
         self.backing = backing
+        self._steps: Sequence[Step] = ()
+        self._settings: Sequence[object] = ()
         self._memo: dict[Hashable, Any] = {}
         self._lookups: dict[type, int] = defaultdict(int)
         self._lock = RLock()
@@ -37,38 +44,79 @@ class Tables:
     def rows(self, table: type[R]) -> Sequence[R]:
         if table in self.given:
             return self.given[table]
+        if self._makers(table):
+            return self.memo(_made, table)
         self._lookups[table] = _LOOKUPS_BEFORE_LOADING
         return self.backing.rows(table) if self.backing else ()
 
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
         """The rows whose one named column has this value, in table order. Indexed after first use."""
         ((column, value),) = equal.items()
-        holder = self
-        while table not in holder.given and isinstance(holder.backing, Tables):
-            holder = holder.backing
-        if table not in holder.given and holder.backing:
-            holder._lookups[table] += 1
-            if holder._lookups[table] <= _LOOKUPS_BEFORE_LOADING:
-                return holder.backing.where(table, **equal)
-        return holder.memo(_index, table, column).get(value, ())
+        if (index := self._memo.get((_index, (table, column)))) is not None:
+            found: Sequence[R] = index.get(value, ())
+            return found
+        if self.backing and not self._holds(table):
+            self._lookups[table] += 1
+            if isinstance(self.backing, Tables) or self._lookups[table] <= _LOOKUPS_BEFORE_LOADING:
+                return self.backing.where(table, **equal)
+        return self.memo(_index, table, column).get(value, ())
 
     def one(self, table: type[R], **equal: Any) -> R | None:
         return next(iter(self.where(table, **equal)), None)
 
     def get(self, table: type[R], key: str) -> R:
-        """The row with this key, which must exist."""
-        row = self.one(table, **{table.key[0]: key})
+        """The row that has this key in its first column. It must exist."""
+        row = self.one(table, **{table.__struct_fields__[0]: key})
         if row is None:
-            raise KeyError(f"{table.table} has no row {key}")
+            raise KeyError(f"There is no {table.__name__} {key}")
         return row
+
+    def has(self, table: type[R], **equal: Any) -> bool:
+        return bool(self.where(table, **equal))
+
+    def select(self, table: type[R], *columns: str) -> Sequence[tuple[Any, ...]]:
+        """These columns of every row. The others need not be read."""
+        if self.backing and not self._holds(table):
+            return self.backing.select(table, *columns)
+        return [tuple(getattr(row, column) for column in columns) for row in self.rows(table)]
+
+    def keys(self, table: type[R], column: str) -> Sequence[str]:
+        """The distinct values of a column, in order."""
+        return sorted(set(map(attrgetter(column), self.rows(table))))
+
+    def occurring(self, table: type[R], text: str) -> list[R]:
+        """The rows whose `phrase` is somewhere in the text."""
+        return [row for phrase in self.memo(_phrases, table).within(text) for row in self.where(table, phrase=phrase)]
+
+    def value(self, step: Value[T], key: str) -> T:
+        return self.memo(step.make, key)
+
+    def setting(self, kind: type[T]) -> T:
+        """What `derive` was given of this type."""
+        found = next((one for one in self._settings if isinstance(one, kind)), None)
+        if found is None and isinstance(self.backing, Tables):
+            return self.backing.setting(kind)
+        assert found is not None, f"A step needs a {kind.__name__}"
+        return found
 
     def with_rows(self, changes: Mapping[type[Any], Sequence[Any]]) -> "Tables":
         """These tables, with some replaced."""
         return Tables(changes, self)
 
+    def derive(self, steps: Sequence[Step], *settings: object) -> "Tables":
+        """These tables, with those that the steps make. A step runs when one of its tables is first read."""
+        derived = Tables(backing=self)
+        derived._steps, derived._settings = steps, settings
+        return derived
+
     def on_demand(self, made: Collection[type[Any]], stage: Callable[["Tables"], "Tables"]) -> "Tables":
         """`stage(self)`, put off until one of the tables that it makes is read."""
-        return Tables(backing=_OnDemand(self, made, stage))
+
+        def make(tables: Tables, key: str) -> Iterator[Struct]:
+            staged = stage(self)
+            return (row for table in made for row in staged.rows(table))
+
+        return self.derive([Step(make, None, tuple(made))])
 
     def changes(self, since: "Tables | None" = None) -> dict[type[Any], Sequence[Any]]:
         """The tables that were given on top of `since`, or all that were given."""
@@ -84,26 +132,63 @@ class Tables:
             with self._lock:
                 if key not in self._memo:
                     self._memo[key] = make(self, *args)
-        return self._memo[key]
+        found: T = self._memo[key]
+        return found
+
+    def _makers(self, table: type[Any]) -> Sequence[Step]:
+        return MAKERS.get(table) or [step for step in self._steps if table in step.makes]
+
+    def _holds(self, table: type[Any]) -> bool:
+        return table in self.given or bool(self._makers(table))
 
 
-class _OnDemand:
-    def __init__(self, tables: Tables, made: Collection[type[Any]], stage: Callable[[Tables], Tables]) -> None:
-        self._tables, self._made, self._stage = tables, made, stage
+class Lookup(Mapping[str, T]):
+    """A table as a mapping from its first column, so that a step depends only on the keys that it asks for.
 
-    def _holder(self, table: type[R]) -> Tables:
-        return self._tables.memo(self._stage) if table in self._made else self._tables
+    `value` takes a key's rows, and may give None to leave the key out.
+    """
 
-    def rows(self, table: type[R]) -> Sequence[R]:
-        return self._holder(table).rows(table)
+    def __init__(self, tables: Tables, table: type[R], value: Callable[[Sequence[R]], T | None]) -> None:
+        self._tables, self._table, self._value = tables, table, value
+        self._column = table.__struct_fields__[0]
 
-    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
-        return self._holder(table).where(table, **equal)
+    def __getitem__(self, key: str) -> T:
+        rows = self._tables.where(self._table, **{self._column: key})
+        if not rows or (found := self._value(rows)) is None:
+            raise KeyError(key)
+        return found
+
+    def __iter__(self) -> Iterator[str]:
+        index = self._tables.memo(_index, self._table, self._column)
+        return (key for key, rows in index.items() if self._value(rows) is not None)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def keys_of(tables: Tables, step: Step) -> Sequence[str]:
+    return tables.keys(*step.over) if step.over else [""]
+
+
+def _made(tables: Tables, table: type[R]) -> list[R]:
+    return [row for step in tables._makers(table) for row in tables.memo(_run, step).get(table, ())]
+
+
+def _run(tables: Tables, step: Step) -> dict[type[Any], list[Any]]:
+    return by_table(row for key in keys_of(tables, step) for row in step.make(tables, key))
+
+
+def _phrases(tables: Tables, table: type[R]) -> Phrases:
+    return Phrases(tables.keys(table, "phrase"))
 
 
 def _index(tables: Tables, table: type[R], column: str) -> dict[Any, list[R]]:
+    return grouped(tables.rows(table), column)
+
+
+def grouped(rows: Iterable[R], column: str) -> dict[Any, list[R]]:
     index = defaultdict(list)
     value_of = attrgetter(column)
-    for row in tables.rows(table):
+    for row in rows:
         index[value_of(row)].append(row)
     return dict(index)

@@ -107,9 +107,8 @@ def tables_of(store: Store, manifest: Manifest | None) -> Tables:
 def with_tables(store: Store, manifest: Manifest, tables: Mapping[type[Any], Sequence[Any]]) -> tuple[Manifest, Tables]:
     """Writes tables, and gives a manifest that names them with all of its tables."""
     stored, rows = dict(manifest.tables), {}
-    earlier = (last_build(store) or Manifest()).tables
     for table, given in tables.items():
-        stored[table.table], rows[table] = write_table(store, table, given, earlier.get(table.table))
+        stored[table.table], rows[table] = write_table(store, table, given)
     manifest = msgspec.structs.replace(manifest, tables=stored)
     return manifest, tables_of(store, manifest).with_rows(rows)
 
@@ -138,12 +137,14 @@ def as_next_version(store: Store, manifest: Manifest, cause: str) -> Manifest:
     return msgspec.structs.replace(manifest, version=version, parent=version - 1 or None, created_at=now, cause=cause)
 
 
-def publish(store: Store, manifest: Manifest, *, is_last_build: bool = True) -> None:
-    """Makes a manifest from `as_next_version` the current version. The caller holds the home's lock."""
-    name = version_file(manifest.version)
-    store.save(name, manifest, durable=True)
-    built = _save_build(store, manifest) if is_last_build else state(store).last_build
-    store.save(STATE, State(version=manifest.version, last_build=built, rolled_back=not is_last_build), durable=True)
+def publish(store: Store, manifest: Manifest, built: Manifest | None) -> None:
+    """Makes a manifest from `as_next_version` the current version. The caller holds the home's lock.
+
+    `built` becomes the last build. A rollback has none.
+    """
+    store.save(version_file(manifest.version), manifest, durable=True)
+    last = _save_build(store, built) if built else state(store).last_build
+    store.save(STATE, State(version=manifest.version, last_build=last, rolled_back=not built), durable=True)
 
 
 def set_aside(store: Store, manifest: Manifest, held: Sequence[str] = ()) -> None:

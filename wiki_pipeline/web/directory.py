@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from heapq import nlargest, nsmallest
 
-from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef
-from wiki_pipeline.render.inputs.categories import Categories
-from wiki_pipeline.render.inputs.neighbours import Neighbours
-from wiki_pipeline.render.inputs.surroundings import Concepts
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.categories import category_members
+from wiki_pipeline.render.inputs.neighbours import Referred
+from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.surroundings import Reach, most_named
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.navigation import Navigation
 from wiki_pipeline.render.writing.citations import has_several_sources
@@ -58,8 +59,8 @@ class Directory:
         self.root = Folder("Spaces", "sources.md")
         #: The folder of each document by its id, and of each folder's listing by its path.
         self.folder_of = {self.root.path: self.root}
-        self._plant_tree(tables.memo(has_several_sources))
-        members = tables.memo(Categories).members
+        self._plant_tree(has_several_sources(tables))
+        members = category_members(tables)
         self.categories = sorted(((page, len(ids)) for page, ids in members.items()), key=lambda one: -one[1])
         documents = catalogue.documents.values()
         self.languages = sorted({document.language for document in documents})
@@ -69,11 +70,11 @@ class Directory:
         self.has_assets = any(document.kind != "prose" for document in documents)
         dated = (row for row in documents if row.modified_at and row.kind == "prose")
         self.recent = nlargest(_FEATURED, dated, key=lambda row: str(row.modified_at))
-        self.referrers = referrers = tables.memo(Neighbours).referrers
-        self.concepts = tables.memo(Concepts).most_named(_CONCEPTS)
+        self.referrers = referrers = {row.entity_id: row.referrers for row in tables.rows(Referred)}
+        self.concepts = most_named(tables.rows(Reach), _CONCEPTS)
         #: The other entities, those that most pages refer to first.
         others = (key for key in catalogue.pages if key not in self.concepts)
-        self.central = nsmallest(_FEATURED, others, key=lambda key: (-len(referrers.get(key, ())), self.page(key).path))
+        self.central = nsmallest(_FEATURED, others, key=lambda key: (-referrers.get(key, 0), self.page(key).path))
         self.examples = self._examples(tables)
 
     def page(self, entity_id: str) -> PageRef:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.graph import Edge, edges, strongest_first
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.categories import Categories
+from wiki_pipeline.render.inputs.categories import categories_of
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.web.tables import width_of
@@ -93,7 +93,7 @@ def draw(
         relations = [relation(edge, edge.object_id == other) for edge in ties]
         return Box(other, catalogue.name(other, labels.code), relations, column, all(edge.inferred for edge in ties))
 
-    categories = [page.title for page in tables.memo(Categories).of(entity_id, labels.code)]
+    categories = [page.title for page in categories_of(tables, entity_id, labels.code)]
     centre = Box(entity_id, catalogue.name(entity_id, labels.code), categories[:1], 0)
     boxes, columns, passed_over = {entity_id: centre}, {0: [centre]}, set()
     for hop in range(1, depth + 1):

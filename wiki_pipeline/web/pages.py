@@ -163,5 +163,5 @@ def _article(
 
 
 def _own_document(catalogue: Catalogue, entity_id: str, language: str) -> Document | None:
-    own = catalogue.own_documents.get(entity_id, [])
+    own = [catalogue.documents[one.doc_id] for one in catalogue.own_documents(entity_id)]
     return min(own, key=lambda document: document.language != language, default=None)

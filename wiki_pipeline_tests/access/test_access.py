@@ -6,7 +6,8 @@ from threading import Event
 import msgspec
 import pytest
 
-from wiki_pipeline import NotFound, WikiError, link
+from wiki_pipeline import NotFound, WikiError
+from wiki_pipeline.link import clusters
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import Decision
@@ -58,16 +59,16 @@ def test_front_matter_can_narrow_what_a_path_allows_and_never_widen_it(build_wik
 
 def test_while_one_audience_is_linked_others_read_and_its_own_readers_share_the_work(build_wiki, monkeypatch):
     project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY}, RULES)
-    cluster, begun, may_end, linked = link.cluster, Event(), Event(), []
+    feed, begun, may_end, linked = clusters.feed, Event(), Event(), []
 
-    def slow_for_strangers(tables, *others):
+    def slow_for_strangers(cache, tables):
         linked.append(len(tables.rows(Document)))
         if linked[-1] == 1:
             begun.set()
             assert may_end.wait(120)
-        return cluster(tables, *others)
+        return feed(cache, tables)
 
-    monkeypatch.setattr(link, "cluster", slow_for_strangers)
+    monkeypatch.setattr(clusters, "feed", slow_for_strangers)
     with ThreadPoolExecutor() as pool:
         strangers = [pool.submit(readable, project)]
         assert begun.wait(120)

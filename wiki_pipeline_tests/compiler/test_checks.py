@@ -6,6 +6,7 @@ from wiki_pipeline.compiler import draft, publishing
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.plan import last_listing
 from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Page
@@ -25,7 +26,7 @@ def test_a_draft_that_breaks_a_check_is_not_published(build_wiki, table, spoil, 
     home = Home(project.home)
     build = Build.start(home, last_listing(home))
     manifest, tables = draft.load(build, after="wiki_pages")
-    draft.save(build, "wiki_pages", manifest, tables.with_rows({table: spoil(tables.rows(table))}), since=tables)
+    draft.save(build, "wiki_pages", versions.with_tables(home.store, manifest, {table: spoil(tables.rows(table))})[0])
     with pytest.raises(WikiError, match=message):
         publishing.index_and_publish(build)
     assert project.wiki().view().version == 1

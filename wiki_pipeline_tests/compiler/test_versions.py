@@ -159,14 +159,12 @@ def test_the_databases_that_a_killed_build_left_are_removed(project, command):
     assert [path.name for path in project.home.glob("*.duckdb*")] == ["wiki.duckdb"]
 
 
-def test_a_damaged_shard_is_named_and_one_of_questions_can_be_made_again(project):
+def test_a_damaged_shard_is_named_and_is_made_again_once_it_is_deleted(project):
     for shard in project.home.glob("store/tables/qa_pairs/*"):
         shard.write_bytes(shard.read_bytes()[:100])
     with pytest.raises(WikiError, match="The stored table `qa_pairs` cannot be read"):
         project.wiki().sql("FROM qa_pairs")
     project.configure('title = "Renamed"')
-    with pytest.raises(WikiError, match=r"qa_pairs/\w+\.parquet.*Delete that file"):
-        project.build()
     shutil.rmtree(project.home / "store/tables/qa_pairs")
     assert project.build().published and project.wiki().sql("FROM qa_pairs")
 

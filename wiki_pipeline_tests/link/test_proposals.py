@@ -4,10 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from wiki_pipeline import link
-from wiki_pipeline.link.review.queue import review_items
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity
-from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tables.review import Decision, ReviewItem
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -24,7 +23,7 @@ def queue(*names, texts=None, calls=(), aliases=(), decisions=(), kind=CONCEPT, 
     claims += [Claim(a + b, "", a, "alias", b, a, "s", 0, 1, b, {}) for a, b in aliases]
     tables = link.cluster(Tables({Document: documents, Claim: claims, Decision: decisions}), Tables(), VOCABULARY)
     tables = tables.with_rows({Entity: [replace(row, kind=kind) for row in tables.rows(Entity)]})
-    return [pair(item.subjects) for item in review_items(link.relate(tables, VOCABULARY), VOCABULARY)]
+    return [pair(item.subjects) for item in link.relate(tables, VOCABULARY).rows(ReviewItem)]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from wiki_pipeline.compiler.rows import stated_time
-from wiki_pipeline.link.standing import with_standing
+from wiki_pipeline.link import cluster
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
@@ -17,7 +17,10 @@ def standing(files):
         documents.append(
             Document(path, path, title, title, read.language, text, front_matter=read.front_matter, **time)
         )
-    return with_standing(Tables({Document: documents}), Vocabulary()).rows(Document)
+    return sorted(
+        cluster(Tables({Document: documents}), Tables(), Vocabulary()).rows(Document),
+        key=lambda row: [one.path for one in documents].index(row.path),
+    )
 
 
 def retired(files):

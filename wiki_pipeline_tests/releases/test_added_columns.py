@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 #: The stages that fill the new column. Each would rather take its rows from the last build.
 FILLING = {
     "compiler/rows.py": ("chunk_id=ids.next(", 'later="filled", chunk_id=ids.next('),
-    "render/files.py": ("tuple(model.images),", 'tuple(model.images), later="filled",'),
+    "render/files.py": ("images=images", 'images=images, later="filled"'),
 }
 NEW_TABLE = """
 from wiki_pipeline.store.tables.row import Row

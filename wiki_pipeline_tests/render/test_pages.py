@@ -2,7 +2,6 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from msgspec.structs import replace
 
 from wiki_pipeline import render
 from wiki_pipeline.errors import NotFound, WikiError
@@ -10,10 +9,8 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.writing.escaping import mermaid_label
 from wiki_pipeline.render.writing.filenames import FileNames
-from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.pages import Page
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.summaries import Summary
-from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline_tests.wikis import Project
 
 TABLE = "| Name | Type | Default | Description |\n|---|---|---|---|\n"
@@ -155,19 +152,6 @@ def test_a_models_summary_is_labelled_and_cited(project):
     row = Summary(claim.entity_id, "en", 1, "It holds files.", (claim.claim_id,), (claim.doc_id,), "tiny")
     page = render.page(view.tables.with_rows({Summary: [row]}), claim.entity_id, view.home).markdown
     assert "written by the model tiny" in page and "It holds files.[^1]" in page
-
-
-def test_an_edit_renders_only_the_pages_that_it_touches(project):
-    view = project.wiki().view()
-    first = render.pages(view.tables, Tables(), view.home)
-    marked = Tables({Page: [replace(page, markdown="kept") for page in first]})
-    documents = [replace(row, text=row.text.replace("<token>", "<badge>")) for row in view.tables.rows(Document)]
-    second = render.pages(view.tables.with_rows({Document: documents}), marked, view.home)
-    rendered = {page.path for page in second if page.markdown != "kept"}
-    assert "en/job-queue.md" in rendered
-    assert not rendered & {"sources.md", "index.md"}
-    unchanged = render.pages(view.tables, marked, view.home)
-    assert [page.path for page in unchanged if page.markdown != "kept"] == ["README.md"]
 
 
 def test_a_home_can_override_a_template_and_hears_of_its_mistakes(project, tmp_path):

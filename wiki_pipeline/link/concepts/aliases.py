@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.forms import Pair, abbreviations
+from wiki_pipeline.link.concepts.makers import WithMaker
+from wiki_pipeline.link.concepts.weighing import candidate_spots
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
-    """One for each document that joins two forms."""
-    found: dict[tuple[str, str, str], Claim] = {}
-    for pair in corpus.terms.pairs:
-        for claim in corpus.claim(Kind.ALIAS, pair.name, pair.other, pair.sentence):
-            found.setdefault((claim.doc_id, pair.name, pair.other), claim)
+    """One for each two forms that the document joins."""
+    tables, doc_id, pairs = corpus.tables, corpus.doc_id, []
+    for row in tables.where(WithMaker, doc_id=doc_id):
+        spots = [
+            spot for spot in candidate_spots(tables, doc_id) if (spot.key, spot.written) == (row.long_key, row.long)
+        ]
+        pairs += [Pair(row.short, row.long, spot.sentence) for spot in spots[: row.places]]
+    found: dict[tuple[str, str], Claim] = {}
+    for pair in (*pairs, *abbreviations(tables, doc_id)):
+        if corpus.terms.are_joined(pair.name, pair.other):
+            for claim in corpus.claim(Kind.ALIAS, pair.name, pair.other, pair.sentence):
+                found.setdefault((pair.name, pair.other), claim)
     return iter(found.values())

@@ -1,70 +1,100 @@
 """What the finders of gathered claims read, and how they make a claim."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.extract.rules.reading import WORDED
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.link.concepts.spots import Spot
+from wiki_pipeline.link.concepts.spots import Spot, find_spots
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import is_dated
+from wiki_pipeline.link.concepts.weighing import spellings_in
+from wiki_pipeline.link.concepts.words import lexicon_in
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key
-from wiki_pipeline.link.readings import Readings
+from wiki_pipeline.link.review.outcomes import before_gathering
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.steps import value
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section, Sentence
+from wiki_pipeline.store.tableset import Tables, grouped
+
+
+@value(EACH_DOCUMENT)
+def term_spellings(tables: Tables, doc_id: str) -> dict[str, str]:
+    terms = Terms(tables).by_key
+    return {written: name_key for written, name_key in spellings_in(tables, doc_id).items() if name_key in terms}
+
+
+@value(EACH_DOCUMENT)
+def meant_spots(tables: Tables, doc_id: str) -> list[Spot]:
+    """Where it names concepts, in reading order."""
+    corpus = Corpus(tables, doc_id)
+    return [
+        one for one in corpus.scan(corpus.sentences) if corpus.terms.by_key[one.key].is_meant(one.written, one.form)
+    ]
 
 
 class Corpus:
-    """`tables` has the documents, their sentences, the extracted claims that stand, decisions and readings."""
+    """The corpus as seen from one document: that document's own rows, and the terms of them all."""
 
-    def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
-        self.tables, self.lexicon = tables, lexicon
-        self.readings = Readings(tables, lexicon)
-        self.terms = Terms(tables, self.readings)
-        self.documents = {document.doc_id: document for document in tables.rows(Document)}
+    def __init__(self, tables: Tables, doc_id: str) -> None:
+        self.tables, self.doc_id = tables, doc_id
+        self.lexicon, self.terms = lexicon_in(tables), Terms(tables)
 
     @cached_property
-    def named(self) -> dict[str, dict[str, None]]:
-        """The concepts that each document names, in their usual spelling."""
-        found: dict[str, dict[str, None]] = defaultdict(dict)
-        for spot in self.terms.spots:
-            found[spot.sentence.doc_id][self.terms.by_key[spot.key].name] = None
-        return found
+    def document(self) -> Document:
+        return self.tables.get(Document, self.doc_id)
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        return {section.section_id: section for section in self.tables.where(Section, doc_id=self.doc_id)}
+
+    @cached_property
+    def sentences(self) -> Sequence[Sentence]:
+        return self.tables.where(Sentence, doc_id=self.doc_id)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """Those that were extracted and stand."""
+        return before_gathering(self.tables, self.doc_id)[0]
+
+    @cached_property
+    def by_section(self) -> dict[str, list[Claim]]:
+        return grouped(self.claims, "section_id")
 
     @cached_property
     def by_concept(self) -> dict[str, list[Spot]]:
         """Where each is named in any of its forms, in reading order."""
         found = defaultdict(list)
-        for spot in self.terms.spots:
+        for spot in meant_spots(self.tables, self.doc_id):
             found[self.terms.concept(spot.key)].append(spot)
-        return found
+        return dict(found)
 
     @cached_property
     def by_sentence(self) -> dict[Sentence, list[Spot]]:
-        found = defaultdict(list)
-        for spot in self.terms.spots:
-            found[spot.sentence].append(spot)
-        return found
+        return grouped(meant_spots(self.tables, self.doc_id), "sentence")
 
     @cached_property
-    def occasions(self) -> set[str]:
-        """The documents that tell of one day, such as an incident or a meeting."""
-        return {doc_id for doc_id, document in self.documents.items() if is_dated(document.title, self.lexicon)}
+    def is_occasion(self) -> bool:
+        """Whether it tells of one day, such as an incident or a meeting."""
+        return is_dated(self.document.title, self.lexicon)
+
+    def scan(self, sentences: Iterable[Sentence]) -> Iterator[Spot]:
+        """Where these hold a term's words, in whatever sense."""
+        return find_spots(sentences, term_spellings(self.tables, self.doc_id), self.lexicon)
 
     def subject_of(self, sentence: Sentence) -> str:
         """The name of what its section is about."""
-        return self._section_subjects.get(sentence.section_id) or self.documents[sentence.doc_id].subject
+        return self._section_subjects.get(sentence.section_id) or self.document.subject
 
     def is_at_home(self, spot: Spot) -> bool:
         """Whether its document or section is about the concept, and so stands whole on the concept's page."""
-        subjects = self.documents[spot.sentence.doc_id].subject, self.subject_of(spot.sentence)
+        subjects = self.document.subject, self.subject_of(spot.sentence)
         return self.terms.concept(spot.key) in (self.terms.concept(key(name)) for name in subjects)
 
     def quote(self, sentence: Sentence) -> str:
-        return self.documents[sentence.doc_id].text[sentence.char_start : sentence.char_end]
+        return self.document.text[sentence.char_start : sentence.char_end]
 
     def claim(
         self, kind: str, subject: str, value: str, sentence: Sentence, qualifiers: Mapping[str, str] | None = None
@@ -90,4 +120,4 @@ class Corpus:
 
     @cached_property
     def _section_subjects(self) -> dict[str, str]:
-        return {claim.section_id: claim.subject for claim in self.tables.where(Claim, kind=Kind.PASSAGE)}
+        return {claim.section_id: claim.subject for claim in self.claims if claim.kind == Kind.PASSAGE}

@@ -1,12 +1,9 @@
 """Whether a sentence says what a concept is."""
 
-from collections.abc import Sequence
-
 from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import ASIDE, ENTRY_MARK
 from wiki_pipeline.link.concepts.spots import Spot
-from wiki_pipeline.store.tables.corpus import Sentence
 
 _OPENS = r"(?:@{concepts.definitions.articles} ?)?"
 _COPULA = (
@@ -39,13 +36,13 @@ _OURS_IS = rf"(?:Our|[A-Z]\w+['’]s) {_NOUN}{_A_CLASS} is ", rf"{ASIDE}[.,;]"
 _NAMED_AFTER = rf"(?:The|Our) (?=\S+ ){_NOUN}{_A_CLASS}, ", rf"{ASIDE}, (?:is|has|[a-z]+s) "
 
 
-def among(spots: Sequence[Spot], corpus: Corpus) -> dict[Sentence, Spot]:
-    """Of one concept. One that says so in passing counts if no current sentence says so outright."""
-    spots = [spot for spot in spots if spot.sentence.doc_id not in corpus.occasions]
-    found = {spot.sentence: spot for spot in spots if _defines(spot, corpus) and _can_be_quoted(spot, corpus)}
-    if all(corpus.documents[one.doc_id].is_retired for one in found) and not any(map(corpus.is_at_home, spots)):
-        found |= {spot.sentence: spot for spot in spots if _describes(spot, corpus) and _can_be_quoted(spot, corpus)}
-    return found
+def defines(spot: Spot, corpus: Corpus) -> bool:
+    return _defines(spot, corpus) and _can_be_quoted(spot, corpus)
+
+
+def describes(spot: Spot, corpus: Corpus) -> bool:
+    """Whether it says so in passing."""
+    return _describes(spot, corpus) and _can_be_quoted(spot, corpus)
 
 
 def _can_be_quoted(spot: Spot, corpus: Corpus) -> bool:

@@ -1,23 +1,23 @@
-"""Long and short forms of one name, as the text joins them."""
+"""Long and short forms of one name, as brackets join them."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules import names
-from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.concepts.spots import Form, Spot, Term
-from wiki_pipeline.link.names import is_acronym, key, singular
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
+from wiki_pipeline.link.names import key, singular
+from wiki_pipeline.store.steps import Interim, value
 from wiki_pipeline.store.tables.corpus import Sentence
+from wiki_pipeline.store.tableset import Tables
 
 _BRACKETS = re.compile(r"[(（](?:or |the )?[\"“]?([A-Za-z][\w &/'’-]{1,60})[\"”]?[)）]", re.ASCII)
 _LAST_WORDS = re.compile(r"(?:[A-Za-z&][\w'’-]* ){0,8}[A-Za-z][\w&-]*(?= ?\Z)", re.ASCII)
 _SHORT = re.compile(r"(?=.*[A-Z].*[A-Z])[A-Za-z0-9&/]{2,10}")
 # "Acme Message Queue (Acme MQ)"
 _SHORT_AFTER_MAKER = re.compile(r" [A-Z][A-Z0-9]{1,5}")
-_WITNESSES = 3
 _MINOR = ("of", "and", "the", "for", "to", "&")
 
 
@@ -29,17 +29,35 @@ class Pair(Struct):
     sentence: Sentence
 
 
-def abbreviations(sentences: Iterable[Sentence]) -> list[Pair]:
+class _Spelt(Interim):
+    #: The short form, and the beginnings of the long form's words.
+    stems: str
+    long: str
+
+
+@value(EACH_DOCUMENT)
+def bracketed(tables: Tables, doc_id: str) -> list[Pair]:
+    found = _bracketed(tables.where(Sentence, doc_id=doc_id))
+    return [Pair(pair.name, singular(pair.other), pair.sentence) for pair in found]
+
+
+@per_document(_Spelt)
+def spelt_out(tables: Tables, doc_id: str) -> list[_Spelt]:
+    return [_Spelt(_stems(pair), pair.name) for pair in bracketed(tables, doc_id)]
+
+
+@value((_Spelt, "stems"))
+def usual_long_form(tables: Tables, stems: str) -> str:
+    return key(Counter(row.long for row in tables.where(_Spelt, stems=stems)).most_common(1)[0][0])
+
+
+def abbreviations(tables: Tables, doc_id: str) -> list[Pair]:
     """Of long forms that differ by a slip, such as a plural, the usual one. Two would make the short form ambiguous."""
-    pairs = [Pair(pair.name, singular(pair.other), pair.sentence) for pair in _bracketed(sentences)]
-    usual: dict[tuple[str, ...], str] = {}
-    for (long, short), _ in Counter((pair.name, pair.other) for pair in pairs).most_common():
-        usual.setdefault(_stems(long, short), key(long))
-    return [pair for pair in pairs if usual[_stems(pair.name, pair.other)] == key(pair.name)]
+    return [pair for pair in bracketed(tables, doc_id) if usual_long_form(tables, _stems(pair)) == key(pair.name)]
 
 
-def _stems(long: str, short: str) -> tuple[str, ...]:
-    return short, *(word[:3] for word in re.split("[ -]", long.lower()) if word not in _MINOR)
+def _stems(pair: Pair) -> str:
+    return " ".join([pair.other, *(word[:3] for word in re.split("[ -]", pair.name.lower()) if word not in _MINOR)])
 
 
 def _bracketed(sentences: Iterable[Sentence]) -> Iterator[Pair]:
@@ -73,37 +91,3 @@ def _contracts(short: str, long: str) -> bool:
         for word in long.split()
     )
     return bool(re.fullmatch(f"{pattern}s?", short, re.IGNORECASE))
-
-
-def with_makers(
-    terms: Mapping[str, Term], spots: Mapping[str, Sequence[Spot]], common: Container[str], lexicon: Lexicon
-) -> list[Pair]:
-    """ "Apache Kafka" is Kafka.
-
-    The last word must be a name in its own right, and the documents that write both must bear it out. A first
-    word that is `common` in lower case is no maker.
-    """
-    longer = defaultdict(list)
-    for name_key, term in terms.items():
-        maker, _, rest = term.name.partition(" ")
-        short = terms.get(key(rest))
-        is_of_another_maker = lexicon.lists("linking.makers", rest.partition(" ")[0])
-        if short and not is_of_another_maker and Form.OPENING in short.forms and names.kind_of(rest, lexicon) != rest:
-            longer[key(rest)].append((name_key, maker))
-    pairs = []
-    for short_key, found in longer.items():
-        short, brands = terms[short_key], lexicon.entry("linking.brands")
-        makers = {brands.get(one.lower(), one.lower()) for _, one in found if lexicon.lists("linking.makers", one)}
-        if len(makers) > 1:  # each makes its own
-            continue
-        alone = {spot.sentence.doc_id for spot in spots[short_key] if spot.form in (Form.NAME, Form.OPENING)}
-        for long_key, maker in found:
-            written = [spot.sentence for spot in spots[long_key] if spot.written == terms[long_key].name]
-            in_both = [sentence for sentence in written if sentence.doc_id in alone]
-            # Two kinds of one thing, such as "Sales CRM" and "Support CRM", are not it.
-            is_sole = len(found) == 1 and not is_acronym(maker) and key(maker) not in terms and not short.is_ordinary
-            is_sole = is_sole and maker.lower() not in common
-            is_borne_out = 2 * len({one.doc_id for one in in_both}) > len({one.doc_id for one in written})
-            if written and (lexicon.lists("linking.makers", maker) or (is_sole and is_borne_out)):
-                pairs += [Pair(short.name, terms[long_key].name, one) for one in (in_both or written)[:_WITNESSES]]
-    return pairs

@@ -2,26 +2,43 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import names, parties
-from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import ownership
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
 from wiki_pipeline.link.names import is_identifier, key
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
+from wiki_pipeline.store.steps import Interim, value
+from wiki_pipeline.store.tables.corpus import Claim, Sentence
+from wiki_pipeline.store.tableset import Tables
 
 _ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
-def find(corpus: Corpus) -> Iterator[Claim]:
+class _Described(Interim):
+    key: str
+
+
+@per_document(_Described)
+def described(tables: Tables, doc_id: str) -> list[_Described]:
+    corpus = Corpus(tables, doc_id)
+    found = {one.subject for one in corpus.claims} | {one.value for one in corpus.claims if one.kind == Kind.RELATION}
+    return [_Described(key(name)) for name in sorted(found) if names.is_name(name, corpus.lexicon)]
+
+
+@value(EACH_DOCUMENT)
+def stated_owners(tables: Tables, doc_id: str) -> list[Claim]:
+    return list(_stated(Corpus(tables, doc_id)))
+
+
+def _stated(corpus: Corpus) -> Iterator[Claim]:
     things = _Things(corpus)
     yield from _in_sentences(corpus, things)
-    for passage in corpus.tables.where(Claim, kind=Kind.PASSAGE):
-        if passage.qualifiers.get("modality") == "table":
+    for passage in corpus.claims:
+        if passage.kind == Kind.PASSAGE and passage.qualifiers.get("modality") == "table":
             header = passage.quote.partition("\n")[0].split("|")
             if any(parties.kind_of(cell.strip(), corpus.lexicon) for cell in header):
                 for table in markup.blocks(passage.quote):
@@ -34,24 +51,21 @@ class _Things:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._lexicon = corpus, corpus.lexicon
 
-    @cached_property
-    def _described(self) -> set[str]:
-        claims = self._corpus.tables.rows(Claim)
-        found = {claim.subject for claim in claims} | {claim.value for claim in claims if claim.kind == Kind.RELATION}
-        return {key(name) for name in found if names.is_name(name, self._lexicon)}
+    def _is_described(self, name: str) -> bool:
+        return self._corpus.tables.has(_Described, key=key(name))
 
     def in_cell(self, words: str) -> str | None:
         name = _ASIDE.sub("", words)
-        return name if key(name) in self._described or key(name) in self._corpus.terms.by_key else None
+        return name if self._is_described(name) or key(name) in self._corpus.terms.by_key else None
 
     def in_sentence(self, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
         corpus, lexicon = self._corpus, self._lexicon
-        path = corpus.tables.get(Section, sentence.section_id).heading_path
+        path = corpus.sections[sentence.section_id].heading_path
         if lexicon.lists("owners.sentences.itself", words):
             # Further down a page, "this tool" is whichever was named last.
             subject = corpus.subject_of(sentence)
             lists = ("headings", "help_headings", "labels.owner")
-            is_at_top = not path or key(path[-1]) in (key(subject), key(corpus.documents[sentence.doc_id].title))
+            is_at_top = not path or key(path[-1]) in (key(subject), key(corpus.document.title))
             return subject if is_at_top or any(parties.has_label(one, path[-1], lexicon) for one in lists) else None
         if not words:
             is_for_page = path and len(path) <= 2 and lexicon.lists("owners.help_headings", path[-1])
@@ -68,21 +82,16 @@ class _Things:
             for spot in corpus.by_sentence.get(sentence, ()):
                 if key(name) in (spot.key, f"{spot.key}s"):
                     return spot.written
-            if key(name) in self._described and (is_identifier(name) or "`" in words or not name.islower()):
+            if self._is_described(name) and (is_identifier(name) or "`" in words or not name.islower()):
                 return name
         return None
 
 
 def _in_sentences(corpus: Corpus, things: _Things) -> Iterator[Claim]:
-    rows = corpus.tables.rows(Sentence)
-    for at, (sentence, ways) in enumerate(zip(rows, corpus.readings.each(_ways, zip(rows)), strict=True)):
-        for said in ways:
-            if subject := things.in_sentence(said.thing, sentence, rows[at - 1] if at else None):
+    for before, sentence in zip([None, *corpus.sentences], corpus.sentences, strict=False):
+        for said in ownership.read(sentence.words, corpus.lexicon) if sentence.place in ("paragraph", "item") else ():
+            if subject := things.in_sentence(said.thing, sentence, before):
                 yield from _claims(corpus, said.kind, subject, said.parties, sentence)
-
-
-def _ways(lexicon: Lexicon, sentence: Sentence) -> list[ownership.Said]:
-    return list(ownership.read(sentence.words, lexicon)) if sentence.place in ("paragraph", "item") else []
 
 
 def _in_rows(corpus: Corpus, things: _Things, passage: Claim, table: Block) -> Iterator[Claim]:
@@ -106,6 +115,6 @@ def _claims(corpus: Corpus, kind: Kind, subject: str, named: list[str], sentence
     for party in named:
         # A link often holds a team's name without its last word.
         shorter = corpus.lexicon.regex(r" @{owners.parties.bodies}\Z").sub("", party)
-        value = parties.as_written(party, quote) or parties.as_written(shorter, quote)
-        if value and key(value) != key(subject):
-            yield from corpus.claim(kind, subject, value, sentence)
+        written = parties.as_written(party, quote) or parties.as_written(shorter, quote)
+        if written and key(written) != key(subject):
+            yield from corpus.claim(kind, subject, written, sentence)

@@ -3,15 +3,13 @@
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
-from enum import Enum, auto
-from functools import cache
+from enum import IntEnum, auto
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.names import is_acronym, is_cjk, singular
-from wiki_pipeline.link.readings import Readings
 from wiki_pipeline.store.tables.corpus import Sentence
 from wiki_pipeline.text.scripts import ASCII_LOWER, HAN
 
@@ -28,7 +26,7 @@ TEAM = r"(?: (?=[a-z])@{concepts.names.teams})"
 _NEAR = 24
 
 
-class Form(Enum):
+class Form(IntEnum):
     """How the words are written where they stand."""
 
     NAME = auto()  # with capitals in mid-sentence, or in a script that has none
@@ -58,7 +56,7 @@ class Term(Struct):
     #: As it is most often written.
     name: str
     #: The forms in which its words mean it.
-    forms: frozenset[Form]
+    forms: tuple[Form, ...]
     #: Whether its words are also used in their ordinary sense.
     is_ordinary: bool
 
@@ -66,23 +64,27 @@ class Term(Struct):
         """An acronym needs its capitals: "To" is not TO."""
         return is_acronym(written) or not (self.name.isupper() and is_acronym(self.name))
 
+    def is_meant(self, written: str, form: Form) -> bool:
+        return form in self.forms and self.may_be_spelt(written)
 
-def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], readings: Readings) -> Iterator[Spot]:
+
+def searchable(sentences: Iterable[Sentence]) -> str:
+    """Their words as spellings are looked for in them."""
+    return "\n".join(sentence.words for sentence in sentences).translate(ASCII_LOWER)
+
+
+def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexicon: Lexicon) -> Iterator[Spot]:
     """`spellings` has the key of each. Where two overlap, the longer one counts."""
     keys = {spelling.translate(ASCII_LOWER): name_key for spelling, name_key in sorted(spellings.items())}
-    find, listed = AhoCorasick(list(keys), MatchKind.LeftmostLongest).find_matches_as_indexes, list(keys.values())
-    matched = [(one, found) for one in sentences if keys and (found := find(one.words.translate(ASCII_LOWER)))]
-    key_of = cache(lambda written, number: keys.get(written.translate(ASCII_LOWER), listed[number]))
-    calls = ((sentence, [match[1:] for match in found]) for sentence, found in matched)
-    for (sentence, found), usages in zip(matched, readings.each(_usages, calls), strict=True):
-        for (number, _, _), usage in zip(found, usages, strict=True):
-            if usage:
+    finder = AhoCorasick(list(keys), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA)
+    listed = list(keys.values())
+    for sentence in sentences if keys else ():
+        for number, *span in finder.find_matches_as_indexes(sentence.words.translate(ASCII_LOWER)):
+            if usage := _usage(lexicon, sentence, *span):
                 start, end, written, form = usage
-                yield Spot(sentence, start, end, key_of(written, number), written, form)
-
-
-def _usages(lexicon: Lexicon, sentence: Sentence, spans: list[tuple[int, int]]) -> list[_Usage | None]:
-    return [_usage(lexicon, sentence, start, end) for start, end in spans]
+                yield Spot(
+                    sentence, start, end, keys.get(written.translate(ASCII_LOWER), listed[number]), written, form
+                )
 
 
 def _usage(lexicon: Lexicon, sentence: Sentence, start: int, end: int) -> _Usage | None:

@@ -5,13 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import definitions, grammar
 from wiki_pipeline.link.concepts.copies import is_like, near_copies
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.spots import Form, Spot
+from wiki_pipeline.link.concepts.words import lexicon_in
+from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.records import Kind
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
+from wiki_pipeline.store.tableset import Tables
 
 #: A page takes sentences in which the name plays this part until it has so many lines.
 _LINES = {Part.PURPOSE: 12, Part.SUBJECT: 12, Part.TOOL: 10, Part.PLACE: 8}
@@ -25,33 +30,92 @@ _PLAIN_LENGTH, _CROWD = 110, 3
 _LONGEST = {Part.TOOL: 170, Part.PLACE: 120}
 
 
+class _Place(NamedTuple):
+    """Of a spot, by its numbers among those of its concept in its document, which most edits leave as they are."""
+
+    doc_id: str
+    sentence: int
+    spot: int
+
+
 class _Said(NamedTuple):
-    spot: Spot
+    place: _Place
     part: Part
+    words: str
+    merit: tuple[bool, bool, int, int]
+
+
+class Saying(Interim):
+    """What one document could give to a concept's page."""
+
+    concept: str
+    doc_id: str
+    language: str
+    is_retired: bool
+    is_at_home: bool
+    defining: list[_Place]
+    describing: list[_Place]
+    said: list[_Said]
+
+
+class _Chosen(Interim):
+    doc_id: str
+    concept: str
+    spot: int
+    kind: str
+    labels: dict[str, str]
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
-    for spots in corpus.by_concept.values():
-        defining = definitions.among(spots, corpus)
-        for sentence, spot in defining.items():
-            yield from corpus.claim(Kind.DEFINITION, spot.written, corpus.quote(sentence), sentence)
-        by_standing: dict[tuple[str, bool], dict[Sentence, _Said]] = defaultdict(dict)
-        for spot in spots:
-            if spot.sentence not in defining and (part := part_if_said(spot, corpus)) is not None:
-                document = corpus.documents[spot.sentence.doc_id]
-                by_standing[document.language, document.is_retired].setdefault(spot.sentence, _Said(spot, part))
-        for (_, is_retired), found in by_standing.items():
-            for line in _chosen(list(found.values()), corpus)[: _RETIRED_LINES if is_retired else None]:
-                topic = _topic(line[0], corpus)
-                for spot, part in line:
-                    quote, labels = corpus.quote(spot.sentence), {"topic": topic, "part": part.name.lower()}
-                    yield from corpus.claim(Kind.STATEMENT, spot.written, quote, spot.sentence, labels)
+    for row in corpus.tables.where(_Chosen, doc_id=corpus.doc_id):
+        spot = corpus.by_concept[row.concept][row.spot]
+        yield from corpus.claim(row.kind, spot.written, corpus.quote(spot.sentence), spot.sentence, row.labels)
 
 
-def part_if_said(spot: Spot, corpus: Corpus) -> Part | None:
-    """The name's part in a sentence that can stand on its page. A report of one day tells nothing lasting."""
+@per_document(Saying)
+def sayings(tables: Tables, doc_id: str) -> Iterator[Saying]:
+    """A report of one day tells nothing lasting."""
+    corpus = Corpus(tables, doc_id)
+    for concept, spots in () if corpus.is_occasion else corpus.by_concept.items():
+        first: dict[Sentence, int] = {}
+        placed = {_Place(doc_id, first.setdefault(one.sentence, at), at): one for at, one in enumerate(spots)}
+        parts = {place: part for place, one in placed.items() if (part := _part_if_said(one, corpus)) is not None}
+        found = (
+            any(map(corpus.is_at_home, spots)),
+            [place for place, spot in placed.items() if definitions.defines(spot, corpus)],
+            [place for place, spot in placed.items() if definitions.describes(spot, corpus)],
+            [_Said(at, part, placed[at].sentence.words, _merit(placed[at], corpus)) for at, part in parts.items()],
+        )
+        if any(found):
+            yield Saying(concept, doc_id, corpus.document.language, corpus.document.is_retired, *found)
+
+
+@step((Saying, "concept"), _Chosen)
+def chosen(tables: Tables, concept: str) -> Iterator[_Chosen]:
+    """A sentence that defines it in passing counts if no current sentence does so outright."""
+    rows = tables.where(Saying, concept=concept)
+    places = [place for row in rows for place in row.defining]
+    if not any(row.is_at_home or (row.defining and not row.is_retired) for row in rows):
+        places += [place for row in rows for place in row.describing]
+    defining = {place[:2]: place for place in places}
+    yield from (_Chosen(place.doc_id, concept, place.spot, Kind.DEFINITION, {}) for place in defining.values())
+    by_standing: dict[tuple[str, bool], dict[object, _Said]] = defaultdict(dict)
+    for row in rows:
+        for said in (said for said in row.said if said.place[:2] not in defining):
+            by_standing[row.language, row.is_retired].setdefault(said.place[:2], said)
+    for (_, is_retired), found in by_standing.items():
+        for line in _lines(list(found.values()))[: _RETIRED_LINES if is_retired else None]:
+            topic = _topic(line[0], lexicon_in(tables))
+            for place, part, *_ in line:
+                yield _Chosen(
+                    place.doc_id, concept, place.spot, Kind.STATEMENT, {"topic": topic, "part": part.name.lower()}
+                )
+
+
+def _part_if_said(spot: Spot, corpus: Corpus) -> Part | None:
+    """The name's part in a sentence that can stand on its page."""
     sentence, lexicon = spot.sentence, corpus.lexicon
-    if sentence.doc_id in corpus.occasions or corpus.is_at_home(spot):
+    if corpus.is_at_home(spot):
         return None
     if grammar.heads_an_entry(spot, corpus.quote(sentence), lexicon):
         return Part.SUBJECT
@@ -85,39 +149,37 @@ def precedence(claim: Claim) -> tuple[bool, Part]:
     return bool(_YEAR.search(claim.value)), part
 
 
-def _chosen(found: list[_Said], corpus: Corpus) -> list[list[_Said]]:
+def _merit(spot: Spot, corpus: Corpus) -> tuple[bool, bool, int, int]:
+    sentence = spot.sentence
+    others = len({other.key for other in corpus.by_sentence[sentence]}) - 1
+    before = corpus.document.text[max(0, sentence.char_start - 4) : sentence.char_start]
+    is_particular = corpus.lexicon.occurs("concepts.statements.particular", sentence.words)
+    return (
+        is_particular,
+        bool(_AFTER_A_SENTENCE.search(before)),
+        min(others, 3),
+        abs(len(sentence.words) - _PLAIN_LENGTH),
+    )
+
+
+def _lines(found: list[_Said]) -> list[list[_Said]]:
     """Each line is a sentence and its near copies. Every document has one turn before any has a second."""
-
-    def merit(said: _Said) -> tuple[Part, bool, bool, int, int]:
-        sentence = said.spot.sentence
-        others = len({spot.key for spot in corpus.by_sentence[sentence]}) - 1
-        before = corpus.documents[sentence.doc_id].text[max(0, sentence.char_start - 4) : sentence.char_start]
-        is_particular = corpus.lexicon.occurs("concepts.statements.particular", sentence.words)
-        return (
-            said.part,
-            is_particular,
-            bool(_AFTER_A_SENTENCE.search(before)),
-            min(others, 3),
-            abs(len(sentence.words) - _PLAIN_LENGTH),
-        )
-
-    groups = near_copies(sorted(found, key=merit)[:_CONSIDERED], lambda said: said.spot.sentence.words)
+    groups = near_copies(sorted(found, key=lambda said: (said.part, said.merit))[:_CONSIDERED], lambda said: said.words)
     lines: dict[int, list[_Said]] = {}
     taken: Counter[str] = Counter()
     for turn in range(_LINES_OF_A_DOCUMENT):
         for number, group in enumerate(groups):
             best = group[0]
-            if number in lines or taken[best.spot.sentence.doc_id] != turn or len(lines) >= _LINES[best.part]:
+            if number in lines or taken[best.place.doc_id] != turn or len(lines) >= _LINES[best.part]:
                 continue
-            if not any(is_like(best.spot.sentence.words, line[0].spot.sentence.words) for line in lines.values()):
-                by_document = {said.spot.sentence.doc_id: said for said in reversed(group)}
+            if not any(is_like(best.words, line[0].words) for line in lines.values()):
+                by_document = {said.place.doc_id: said for said in reversed(group)}
                 lines[number] = [said for said in group if said in by_document.values()][:_COPIES]
-                taken[best.spot.sentence.doc_id] += 1
+                taken[best.place.doc_id] += 1
     return [lines[number] for number in sorted(lines)]
 
 
-def _topic(said: _Said, corpus: Corpus) -> str:
+def _topic(said: _Said, lexicon: Lexicon) -> str:
     """What a thing is for goes first, whatever its words."""
-    words = said.spot.sentence.words
-    topics = () if said.part is Part.PURPOSE else corpus.lexicon.entry("concepts.topics")
-    return next((topic for topic in topics if corpus.lexicon.occurs(f"concepts.topics.{topic}", words)), "general")
+    topics = () if said.part is Part.PURPOSE else lexicon.entry("concepts.topics")
+    return next((topic for topic in topics if lexicon.occurs(f"concepts.topics.{topic}", said.words)), "general")

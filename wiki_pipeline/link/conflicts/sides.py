@@ -8,11 +8,18 @@ from wiki_pipeline.link.conflicts.parameters import same_parameter
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.knowledge import Conflict
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.vocabulary.kinds import Declaration
 
 #: The claims that give each value, by its first wording.
 Sides = dict[str, list[Claim]]
+
+
+def claims_in(tables: Tables, conflict: Conflict) -> list[Claim]:
+    about = {row.claim_id: row for one in conflict.entity_ids for row in tables.where(Claim, entity_id=one)}
+    return [about[claim_id] for claim_id in conflict.claim_ids]
 
 
 def same_matter(kind: Declaration, claims: Sequence[Claim]) -> list[list[Claim]]:

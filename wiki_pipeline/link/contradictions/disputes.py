@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, permutations
 
-from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.words import lexicon_in
 from wiki_pipeline.link.contradictions.headings import Headings
 from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.sameness import Sameness
 from wiki_pipeline.link.contradictions.sentences import Remarks
 from wiki_pipeline.link.contradictions.values import agree
 from wiki_pipeline.link.contradictions.wording import weight, wording_of
+from wiki_pipeline.link.inputs import Placed, per_document
+from wiki_pipeline.store.steps import Interim, connected, step
+from wiki_pipeline.store.tableset import Tables
 
 #: A word that stands beside more values of one sort than this pairs none of them, which keeps the work linear.
 _COMMON = 40
@@ -18,47 +21,86 @@ _COMMON = 40
 _MOST_SIDES, _MOST_REMARKS = 3, 8
 
 
-def disputes(corpus: Corpus) -> Iterator[list[list[Remark]]]:
-    """The sides of each, in reading order."""
-    wording = wording_of(corpus.lexicon)
-    reader = Remarks(corpus, wording)
-    by_document = {doc_id: list(reader.of(document)) for doc_id, document in corpus.documents.items()}
-    remarks = [remark for found in by_document.values() for remark in found]
-    sameness = Sameness(wording, Headings(corpus, wording, reader.ordinary))
-    alike: dict[int, list[int]] = defaultdict(list)
-    for one, other in _candidates(remarks):
-        if sameness.holds(remarks[one], remarks[other]):
-            alike[one].append(other)
-            alike[other].append(one)
-    taken: set[int] = set()
-    for number in sorted(alike):
-        group = sorted({number, *alike[number]} - taken)
-        if number in taken or not remarks[number].is_firm or len(group) > _MOST_REMARKS:
+class _Blocked(Interim):
+    """The remarks of a document with a value of one sort, and one word or two Chinese characters beside it."""
+
+    block: str
+    doc_id: str
+    numbers: list[int]
+
+
+class _Block(Interim):
+    """One that few remarks share."""
+
+    block: str
+    members: list[tuple[str, int]]
+
+
+class Alike(Interim):
+    """Two remarks on one thing, each named so that they sort in reading order."""
+
+    remark: str
+    other: str
+
+
+@per_document(_Blocked)
+def blocked(tables: Tables, doc_id: str) -> list[_Blocked]:
+    numbers = defaultdict(list)
+    for number, remark in enumerate(_remarks(tables, doc_id)):
+        for block in _blocks(remark):
+            numbers[block].append(number)
+    return [_Blocked(block, doc_id, found) for block, found in numbers.items()]
+
+
+@step((_Blocked, "block"), _Block)
+def small_blocks(tables: Tables, block: str) -> list[_Block]:
+    members = [(row.doc_id, number) for row in tables.where(_Blocked, block=block) for number in row.numbers]
+    return [_Block(block, members)] if 1 < len(members) <= _COMMON else []
+
+
+@per_document(Alike)
+def alike_remarks(tables: Tables, doc_id: str) -> Iterator[Alike]:
+    """Each remark is compared with those that follow it in its blocks."""
+    wording = wording_of(lexicon_in(tables))
+    sameness = Sameness(wording, Headings(tables, wording))
+    for number, remark in enumerate(_remarks(tables, doc_id)):
+        blocks = (row.members for block in _blocks(remark) for row in tables.where(_Block, block=block))
+        for other in sorted({one for members in blocks for one in members[members.index((doc_id, number)) + 1 :]}):
+            if sameness.holds(remark, _remarks(tables, other[0])[other[1]]):
+                names = [f"{tables.get(Placed, one).place}\0{at:09}\0{one}" for one, at in ((doc_id, number), other)]
+                yield from (Alike(*pair) for pair in permutations(names))
+
+
+def disputes(tables: Tables, first: str) -> Iterator[list[list[Remark]]]:
+    """The sides of each, among the remarks that are alike with this one or with each other, if it is their first."""
+
+    def others(name: str) -> list[str]:
+        return [row.other for row in tables.where(Alike, remark=name)]
+
+    alike = {name: others(name) for name in connected(first, others)}
+    remarks = {name: _remarks(tables, name.split("\0")[-1])[int(name.split("\0")[-2])] for name in alike}
+    taken: set[str] = set()
+    for name in sorted(alike):
+        group = sorted({name, *alike[name]} - taken)
+        if name in taken or not remarks[name].is_firm or len(group) > _MOST_REMARKS:
             continue
         sides = _sides(remarks[one] for one in group if remarks[one].is_firm)
         if len(sides) < 2 or len(_sides(remarks[near] for one in group for near in alike[one])) > _MOST_SIDES:
             continue
         opposed = ((remark, other[0]) for side, other in permutations(sides, 2) for remark in side)
-        if not any(_concedes(by_document[remark.sentence.doc_id], remark, other) for remark, other in opposed):
+        if not any(_concedes(_remarks(tables, remark.sentence.doc_id), remark, other) for remark, other in opposed):
             taken.update(group)
             yield sides
 
 
-def _candidates(remarks: Sequence[Remark]) -> Iterator[tuple[int, int]]:
-    """The pairs with a value of one sort, and a word or two Chinese characters that few others have."""
-    blocks: dict[tuple[str, str], list[int]] = defaultdict(list)
-    keys = [[(remark.value.sort, word) for word in _block_words(remark)] for remark in remarks]
-    for number, own in enumerate(keys):
-        for block in own:
-            blocks[block].append(number)
-    for number, own in enumerate(keys):
-        near = {other for block in own if len(blocks[block]) <= _COMMON for other in blocks[block] if other > number}
-        yield from ((number, other) for other in sorted(near))
+def _remarks(tables: Tables, doc_id: str) -> list[Remark]:
+    return row.remarks if (row := tables.one(Remarks, doc_id=doc_id)) else []
 
 
-def _block_words(remark: Remark) -> set[str]:
+def _blocks(remark: Remark) -> list[str]:
     stems = [word.stem for word in remark.words if word.stem in remark.stems]
-    return {stem for stem in stems if weight(stem) == 1} | {f"{one} {other}" for one, other in pairwise(stems)}
+    words = {stem for stem in stems if weight(stem) == 1} | {f"{one} {other}" for one, other in pairwise(stems)}
+    return [f"{remark.value.sort}:{word}" for word in sorted(words)]
 
 
 def _sides(remarks: Iterable[Remark]) -> list[list[Remark]]:

@@ -1,12 +1,17 @@
 """What a sentence leaves to its headings: "the canteen", under "Leeds", is the one in Leeds."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container
 
-from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.terms import Sense, Terms
+from wiki_pipeline.link.concepts.words import CommonWord, lexicon_in
 from wiki_pipeline.link.contradictions.remarks import Remark
-from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight
+from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight, wording_of
+from wiki_pipeline.link.inputs import header
 from wiki_pipeline.link.names import key
+from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tableset import Tables
 
 # With an article or as a label. Chinese has no articles to tell by.
 _POINTS_TO_ITS_DOCUMENT = re.compile(r"(?i)\b(?:the|this|its?)\b|:|[^\0-ÿ]")
@@ -14,11 +19,28 @@ _POINTS_TO_ITS_DOCUMENT = re.compile(r"(?i)\b(?:the|this|its?)\b|:|[^\0-ÿ]")
 _TOPIC_OF_ITS_OWN, _TELLING = 3, 2
 
 
+class _CommonStem(Interim):
+    stem: str
+
+
+class _TermStem(Interim):
+    stem: str
+
+
+@step((CommonWord, "word"), _CommonStem)
+def common_stems(tables: Tables, word: str) -> list[_CommonStem]:
+    return [_CommonStem(stem_of(word))]
+
+
+@step((Sense, "key"), _TermStem)
+def term_stems(tables: Tables, name_key: str) -> list[_TermStem]:
+    term = tables.get(Sense, name_key).term
+    return list(map(_TermStem, sorted(wording_of(lexicon_in(tables)).stems(term.name)))) if term else []
+
+
 class Headings:
-    def __init__(self, corpus: Corpus, wording: Wording, ordinary: Iterable[str]) -> None:
-        self._documents, self._terms, self._wording = corpus.documents, corpus.terms, wording
-        self._ordinary = {stem_of(word) for word in ordinary} | wording.listed
-        self._concepts = {stem for term in corpus.terms.by_key.values() for stem in wording.stems(term.name)}
+    def __init__(self, tables: Tables, wording: Wording) -> None:
+        self._tables, self._wording = tables, wording
 
     def names(self, one: Remark, other: Remark, shared: Container[str]) -> set[str]:
         """The shared words that either clause writes as a name."""
@@ -59,11 +81,12 @@ class Headings:
         )
 
     def _is_rare(self, stem: str) -> bool:
-        return stem.isascii() and stem.isalpha() and stem not in self._ordinary
+        is_a_word = stem.isascii() and stem.isalpha()
+        return is_a_word and stem not in self._wording.listed and not self._tables.has(_CommonStem, stem=stem)
 
     def _are_of_a_series(self, one: Remark, other: Remark) -> bool:
         """As "Leeds office" and "Cork office" are, or "Plan 2023" and "Plan 2024"."""
-        titles = [list(self._wording.words(self._documents[side.sentence.doc_id].title)) for side in (one, other)]
+        titles = [list(self._wording.words(header(self._tables, side.sentence.doc_id).title)) for side in (one, other)]
         endings = {title[-1].stem for title in titles if title}
         if not all(titles) or not endings.isdisjoint(self._wording.of_headings):
             return False
@@ -71,12 +94,13 @@ class Headings:
 
     def _is_apart(self, remark: Remark, other: Remark) -> bool:
         """Whether its document is about a concept of which the other remark's document never speaks."""
-        subject = self._documents[remark.sentence.doc_id].subject
-        text = self._documents[other.sentence.doc_id].text
-        return self._terms.is_concept(key(subject)) and subject.lower() not in text.lower()
+        subject = header(self._tables, remark.sentence.doc_id).subject
+        return Terms(self._tables).sense(key(subject)).is_concept and subject.lower() not in self._text(other)
 
     def _is_unknown_to(self, headings: frozenset[str], other: Remark) -> bool:
         """Whether the headings name a concept of which the other remark's document never speaks."""
-        names = [stem for stem in headings if stem in self._concepts and self._is_rare(stem)]
-        text = self._documents[other.sentence.doc_id].text.lower() if names else ""
-        return any(name not in text for name in names)
+        names = (stem for stem in sorted(headings) if self._tables.has(_TermStem, stem=stem) and self._is_rare(stem))
+        return any(name not in self._text(other) for name in names)
+
+    def _text(self, remark: Remark) -> str:
+        return self._tables.get(Document, remark.sentence.doc_id).text.lower()

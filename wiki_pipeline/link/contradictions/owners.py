@@ -1,54 +1,72 @@
 """Two current documents that give one concept to different teams."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
 from wiki_pipeline.extract.rules import parties
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.link.concepts import owners
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.owners import stated_owners
+from wiki_pipeline.link.concepts.terms import Terms
+from wiki_pipeline.link.concepts.words import lexicon_in
+from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.link.names import is_cjk, key, words
 from wiki_pipeline.records import Kind
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
+from wiki_pipeline.store.tableset import Tables, grouped
 
 
-def find(corpus: Corpus) -> Iterator[Claim]:
+class _Owning(Interim):
+    #: The concept, and the language.
+    page: str
+    claim: Claim
+
+
+class _Side(Interim):
+    doc_id: str
+    claim: Claim
+
+
+def find(corpus: Corpus) -> list[Claim]:
     """The owners that sentences and tables give, then the sides of each dispute among those and front matter's."""
-    gathered = list(owners.find(corpus))
-    yield from gathered
-    by_concept: dict[tuple[str, str], dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
-    for claim in (*corpus.tables.where(Claim, kind=Kind.OWNER), *gathered):
-        document, name_key = corpus.documents[claim.doc_id], key(claim.subject)
+    sides = corpus.tables.where(_Side, doc_id=corpus.doc_id)
+    return [*stated_owners(corpus.tables, corpus.doc_id), *(row.claim for row in sides)]
+
+
+@per_document(_Owning)
+def owning_teams(tables: Tables, doc_id: str) -> Iterator[_Owning]:
+    corpus = Corpus(tables, doc_id)
+    for claim in () if corpus.document.is_retired else (*corpus.claims, *stated_owners(tables, doc_id)):
         # A person, a channel or a handle may well belong to the team that another document names.
         is_team = claim.kind == Kind.OWNER and corpus.lexicon.closes("owners.parties.bodies", claim.value)
-        if (
-            is_team
-            and not parties.is_address(claim.value)
-            and not document.is_retired
-            and name_key in corpus.terms.by_key
-        ):
-            by_concept[corpus.terms.concept(name_key), document.language][claim.doc_id].append(claim)
-    for by_document in by_concept.values():
-        signs = [{sign for claim in claims for sign in _signs(claim.value, corpus)} for claims in by_document.values()]
-        if any(one.isdisjoint(other) for one, other in combinations(signs, 2)):
-            yield from _sides([claim for claims in by_document.values() for claim in claims], corpus)
+        if is_team and not parties.is_address(claim.value) and key(claim.subject) in corpus.terms.by_key:
+            yield _Owning(f"{corpus.terms.concept(key(claim.subject))}\0{corpus.document.language}", claim)
 
 
-def _signs(team: str, corpus: Corpus) -> set[str]:
+@step((_Owning, "page"), _Side)
+def disputed(tables: Tables, page: str) -> Iterator[_Side]:
+    claims = sorted((row.claim for row in tables.where(_Owning, page=page)), key=lambda claim: claim.gathered)
+    by_document = grouped(claims, "doc_id").values()
+    signs = {frozenset(sign for claim in own for sign in _signs(claim.value, tables)) for own in by_document}
+    if any(one.isdisjoint(other) for one, other in combinations(signs, 2)):
+        yield from (_Side(side.doc_id, side) for side in _sides([one for own in by_document for one in own], tables))
+
+
+def _signs(team: str, tables: Tables) -> set[str]:
     """Two names with any of these in common may be one team's: a word, initials, or a form that the text joins."""
-    name = corpus.lexicon.regex(r" ?@{owners.parties.bodies}\Z").sub("", team)
+    name = lexicon_in(tables).regex(r" ?@{owners.parties.bodies}\Z").sub("", team)
     parts = list(name) if is_cjk(name) else words(name)
-    return {*parts, "".join(part[0] for part in parts), corpus.terms.concept(key(name))}
+    return {*parts, "".join(part[0] for part in parts), Terms(tables).concept(key(name))}
 
 
-def _sides(claims: list[Claim], corpus: Corpus) -> Iterator[Claim]:
+def _sides(claims: list[Claim], tables: Tables) -> Iterator[Claim]:
     dispute = make_id("d", Kind.OWNER, sorted({key(claim.subject) for claim in claims}))
     spellings = {key(claim.value): " ".join(claim.value.split()) for claim in reversed(claims)}
-    matter = corpus.lexicon.entry("contradictions.owners.matter")["zh" if is_cjk(claims[0].value) else "en"]
+    matter = lexicon_in(tables).entry("contradictions.owners.matter")["zh" if is_cjk(claims[0].value) else "en"]
     for claim in claims:
         place = Sentence(claim.doc_id, claim.section_id, "", claim.char_start, claim.char_end, "")
         labels = {"dispute": dispute, "matter": matter.replace("{entity}", claims[0].subject)}
-        yield from corpus.claim(
+        yield from Corpus(tables, claim.doc_id).claim(
             Kind.DISPUTED, claim.subject, claim.value, place, labels | {"side": spellings[key(claim.value)]}
         )

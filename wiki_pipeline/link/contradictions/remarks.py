@@ -1,7 +1,7 @@
 """Each value that a sentence gives, with the clause that says what it is of, and the words around that."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -47,8 +47,10 @@ class Remark(Struct, gc=False):
         return words[start : self.value.start], words[self.value.end : end]
 
 
-def remarks_in(lexicon: Lexicon, sentence: Sentence, lead: str, headings: str, ordinary: set[str]) -> list[Remark]:
-    """`ordinary` has those of its words that the corpus shows to be no person's name."""
+def remarks_in(
+    lexicon: Lexicon, sentence: Sentence, lead: str, headings: str, ordinary: Container[str]
+) -> list[Remark]:
+    """`ordinary` has the words that the corpus shows to be no person's name."""
     return list(_reader(lexicon).read(sentence, lead, headings, ordinary))
 
 
@@ -66,7 +68,7 @@ class _Reader:
             for name in ("breaks", "joints")
         )
 
-    def read(self, sentence: Sentence, lead: str, headings: str, ordinary: set[str]) -> Iterator[Remark]:
+    def read(self, sentence: Sentence, lead: str, headings: str, ordinary: Container[str]) -> Iterator[Remark]:
         text, lexicon = sentence.words, self._lexicon
         values = self._values.read(text, ordinary) if len(text) <= _LONGEST else []
         if all(value.sort == "name" for value in values):

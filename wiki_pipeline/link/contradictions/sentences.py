@@ -2,68 +2,106 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.terms import Sense
+from wiki_pipeline.link.concepts.words import is_common
 from wiki_pipeline.link.contradictions.remarks import Remark, remarks_in
-from wiki_pipeline.link.contradictions.wording import Wording
+from wiki_pipeline.link.contradictions.wording import Wording, wording_of
+from wiki_pipeline.link.inputs import per_document
+from wiki_pipeline.link.review.outcomes import InForce
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document, Section, Sentence
-from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.tables.corpus import Document, Section, Sentence
+from wiki_pipeline.store.tableset import Tables, grouped
 
-_LOWER_WORD = re.compile(r"(?<![\w./@#-])[a-z]{2,}\b(?![.@][a-z])")
 _DATED = re.compile(r"(?:19|20)\d\d[-/年][01]?\d")
-_CAPITALISED = re.compile("[A-ZÀ-Þ][A-Za-zÀ-ÿ]+")
 _LONGEST_LABEL = 80
 
 
-class Remarks:
-    def __init__(self, corpus: Corpus, wording: Wording) -> None:
-        self._corpus, self._lexicon = corpus, corpus.lexicon
-        text = " ".join(sentence.words for sentence in corpus.tables.rows(Sentence))
-        #: The words that the corpus writes in lower case.
-        self.ordinary = set(_LOWER_WORD.findall(text))
-        named = {
-            word for term in corpus.terms.by_key.values() if " " not in term.name for word in term.name.lower().split()
-        }
-        self._no_people = self.ordinary | named | wording.light
-        kinds = (*corpus.lexicon.entry("kinds").items(), *corpus.lexicon.entry("extraction.schemas").items())
-        self._compared_kinds = {name for name, kind in kinds if kind and kind.get("conflict")} - {Kind.DISPUTED}
-        self._withdrawn: dict[str, list[str]] = {}
-        for cited in (cited for row in corpus.tables.rows(Decision) for cited in row.data.get("withdraw", ())):
-            if cited["kind"] in self._compared_kinds:
-                self._withdrawn.setdefault(cited["path"], []).append(cited["quote"])
+class Remarks(Interim):
+    """A document's. In place of its span each sentence has its number in `Spans`, which most edits leave as it is."""
 
-    def of(self, document: Document) -> Iterator[Remark]:
-        return chain.from_iterable(self._corpus.readings.each(remarks_in, self._sentences(document)))
+    has_sets = True
 
-    def _sentences(self, document: Document) -> Iterator[tuple[Sentence, str, str, set[str]]]:
-        if document.is_retired or _DATED.search(f"{document.path} {document.title}"):
-            return
-        tables = self._corpus.tables
-        by_section: dict[str, list[Sentence]] = {}
-        for sentence in tables.where(Sentence, doc_id=document.doc_id):
-            by_section.setdefault(sentence.section_id, []).append(sentence)
-        for section_id, sentences in by_section.items():
-            section = tables.get(Section, section_id)
-            headings = " | ".join([document.title, *section.heading_path])
-            if _DATED.search(headings) or self._lexicon.occurs("contradictions.clauses.occasions", headings):
-                continue
-            taken = self._compared(section_id, document)
-            has_table = any(one.place == "cell" and not _overlaps(one, taken) for one in sentences)
-            rows = _cells(document, section) if has_table else ()
-            for sentence, lead in (*_with_leads(sentences), *rows):
-                if not _overlaps(sentence, taken):
-                    capitalised = map(str.lower, _CAPITALISED.findall(sentence.words))
-                    yield sentence, lead, headings, self._no_people.intersection(capitalised)
+    doc_id: str
+    remarks: list[Remark]
 
-    def _compared(self, section_id: str, document: Document) -> list[tuple[int, int]]:
-        """The spans of claims whose kind has a comparison of its own, also of those that lost it."""
-        claims = self._corpus.tables.where(Claim, section_id=section_id)
-        spans = [(claim.char_start, claim.char_end) for claim in claims if claim.kind in self._compared_kinds]
-        found = ((document.text.find(quote), quote) for quote in self._withdrawn.get(document.path, ()))
-        return spans + [(start, start + len(quote)) for start, quote in found if start >= 0]
+
+class Spans(Interim):
+    doc_id: str
+    spans: list[tuple[int, int]]
+
+
+class _Overruled(Interim):
+    path: str
+    kind: str
+    quote: str
+
+
+class _OneWordTerm(Interim):
+    word: str
+
+
+@step(None, _Overruled)
+def overruled(tables: Tables, _: str) -> list[_Overruled]:
+    withdrawn = (cited for row in tables.rows(InForce) for cited in row.decision.data.get("withdraw", ()))
+    return [_Overruled(cited["path"], cited["kind"], cited["quote"]) for cited in withdrawn]
+
+
+@step((Sense, "key"), _OneWordTerm)
+def one_word_terms(tables: Tables, name_key: str) -> list[_OneWordTerm]:
+    term = tables.get(Sense, name_key).term
+    return [_OneWordTerm(term.name.lower())] if term and " " not in term.name else []
+
+
+@per_document(Remarks, Spans)
+def remarks(tables: Tables, doc_id: str) -> list[Interim]:
+    corpus = Corpus(tables, doc_id)
+    no_people, spans, found = _NoPeople(tables, wording_of(corpus.lexicon)), dict[tuple[int, int], int](), []
+    for sentence, lead, headings in _sentences(corpus):
+        for remark in remarks_in(corpus.lexicon, sentence, lead, headings, no_people):
+            number = spans.setdefault((sentence.char_start, sentence.char_end), len(spans))
+            found.append(replace(remark, sentence=replace(sentence, char_start=number, char_end=number)))
+    return [Remarks(doc_id, found), Spans(doc_id, list(spans))] if found else []
+
+
+class _NoPeople(Struct):
+    """The words that the corpus shows to be no person's name."""
+
+    tables: Tables
+    wording: Wording
+
+    def __contains__(self, word: object) -> bool:
+        return (
+            word in self.wording.light or is_common(self.tables, str(word)) or self.tables.has(_OneWordTerm, word=word)
+        )
+
+
+def _sentences(corpus: Corpus) -> Iterator[tuple[Sentence, str, str]]:
+    document, lexicon = corpus.document, corpus.lexicon
+    if document.is_retired or _DATED.search(f"{document.path} {document.title}"):
+        return
+    # Kinds that have a comparison of their own. So do the claims that lost it.
+    kinds = (*lexicon.entry("kinds").items(), *lexicon.entry("extraction.schemas").items())
+    compared = {name for name, kind in kinds if kind and kind.get("conflict")} - {Kind.DISPUTED}
+    quotes = (row.quote for row in corpus.tables.where(_Overruled, path=document.path) if row.kind in compared)
+    lost = [(start, start + len(quote)) for quote in quotes if (start := document.text.find(quote)) >= 0]
+    for section_id, sentences in grouped(corpus.sentences, "section_id").items():
+        section = corpus.sections[section_id]
+        headings = " | ".join([document.title, *section.heading_path])
+        if _DATED.search(headings) or lexicon.occurs("contradictions.clauses.occasions", headings):
+            continue
+        claims = corpus.by_section.get(section_id, ())
+        taken = [(claim.char_start, claim.char_end) for claim in claims if claim.kind in compared] + lost
+        has_table = any(one.place == "cell" and not _overlaps(one, taken) for one in sentences)
+        for sentence, lead in (*_with_leads(sentences), *(_cells(document, section) if has_table else ())):
+            if not _overlaps(sentence, taken):
+                yield sentence, lead, headings
 
 
 def _overlaps(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> bool:

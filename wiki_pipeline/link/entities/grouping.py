@@ -6,41 +6,44 @@ from itertools import takewhile
 
 from wiki_pipeline.link import names
 from wiki_pipeline.link.entities.partition import Partition
-from wiki_pipeline.link.entities.scopes import Scopes
-from wiki_pipeline.link.entities.translations import translations
-from wiki_pipeline.link.entities.uses import NO_DOCUMENT, Role, Uses
+from wiki_pipeline.link.entities.scopes import scopes_in
+from wiki_pipeline.link.entities.ties import Decided, Judged, Translated, beginnings, may_be_plural, without_its_noun
+from wiki_pipeline.link.entities.uses import Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision, Verdict
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
-#: The judge of a verdict that only proposes a pair for review, and so changes no group.
-BY_VECTORS = "vectors"
 _FAR_MORE = 3
 
 
 class Grouping:
-    def __init__(
-        self, uses: Uses, documents: Sequence[Document], decisions: Sequence[Decision], vocabulary: Vocabulary
-    ) -> None:
-        self.uses = uses
+    """Of the uses of keys that are tied to each other."""
+
+    def __init__(self, tables: Tables, keys: Sequence[str]) -> None:
+        self.uses = Uses(tables, keys)
         self.partition = Partition(len(self.uses.all))
-        self.scopes = Scopes(decisions, vocabulary)
+        self.scopes = scopes_in(tables)
         #: The uses whose name a person chose to keep, each with the age of that decision.
         self._chosen: dict[int, int] = {}
         #: Keys of the names that a model merged into another.
         self._merged_away: set[str] = set()
-        self._words = vocabulary.load("linking")
-        for age, decision in enumerate(reversed(decisions)):  # the newest wins
-            if decision.kind in ("merge", "split"):
-                self._obey(decision, age)
-            elif decision.kind == "rename":
+        self._vocabulary = tables.setting(Vocabulary)
+        decided = {row.number: row.decision for one in keys for row in tables.where(Decided, key=one)}
+        for age, (_, decision) in enumerate(sorted(decided.items(), reverse=True)):  # the newest wins
+            if decision.kind == "rename":
                 self._rename(decision.subjects[0], decision.subjects[1], age)
+            else:
+                self._obey(decision, age)
         self._join_within_documents()
-        for page in translations(documents, vocabulary):
-            self._join_in_scope(self.uses.page_of(document) for document in page)
+        translated = (row.pages for one in keys for row in tables.where(Translated, key=one))
+        for numbers in sorted([self.uses.number[page] for page in pages] for pages in translated):
+            self._join_in_scope(numbers)
         self._join_across_documents()
         self._join_described_objects()
         self._join_plurals()
+        judged = sorted((row.number, row.verdict) for one in keys for row in tables.where(Judged, key=one))
+        self._accept([verdict for _, verdict in judged])
 
     def groups(self) -> list[list[int]]:
         """The groups that make entities, in reading order, each with its best name first."""
@@ -50,10 +53,9 @@ class Grouping:
         ranked = (self._ranked(group) if len(group) > 1 else group for group in found.values())
         return [group for group in ranked if any(self.uses.all[n].role < Role.ALIAS for n in group)]
 
-    def accept(self, verdicts: Sequence[Verdict]) -> None:
+    def _accept(self, verdicts: Sequence[Verdict]) -> None:
         """Applies a model's verdicts. MERGE comes last, so that no chain joins what it denied or doubted."""
-        by_model = (verdict for verdict in verdicts if verdict.judge != BY_VECTORS)
-        for verdict in sorted(by_model, key=lambda verdict: verdict.verdict == "MERGE"):
+        for verdict in sorted(verdicts, key=lambda verdict: verdict.verdict == "MERGE"):
             left = self.uses.number.get((verdict.left_doc_id, verdict.left_name))
             right = self.uses.number.get((verdict.right_doc_id, verdict.right_name))
             if left is None or right is None:
@@ -100,7 +102,7 @@ class Grouping:
                     self.partition.place(number, decision.decision_id, side)
 
     def _rename(self, old: str, new: str, age: int) -> None:
-        bearers, given = self.uses.by_key.get(self.uses.key(old)), self.uses.number.get((NO_DOCUMENT.doc_id, new))
+        bearers, given = self.uses.by_key.get(self.uses.key(old)), self.uses.number.get(("", new))
         if bearers and given is not None:
             self.partition.join(min(bearers, key=lambda number: self.uses.all[number].role), given)
             self._chosen.setdefault(given, age)
@@ -109,7 +111,7 @@ class Grouping:
         uses = self.uses.all
         first: dict[tuple[str, str], int] = {}
         for number, use in enumerate(uses):
-            self.partition.join(first.setdefault((use.document.doc_id, use.key), number), number)
+            self.partition.join(first.setdefault((use.doc_id, use.key), number), number)
         claimants = defaultdict(list)
         for subject, alias in self.uses.aliases:
             claimants[self.partition.root(alias)].append(subject)
@@ -160,9 +162,8 @@ class Grouping:
         stated = [(s, a) for s, a in self.uses.aliases if names.is_identifier(uses[s].name)]
         owners = defaultdict(set)
         for subject, alias in stated:
-            words = names.words(uses[alias].name)
-            for length in range(1, len(words) + 1):
-                owners["".join(words[:length])].add(self.partition.root(subject))
+            for beginning in beginnings(uses[alias].name):
+                owners[beginning].add(self.partition.root(subject))
         return {uses[alias].key for _, alias in stated if len(owners[uses[alias].key]) > 1}
 
     def _join_namesakes(self, numbers: list[int]) -> None:
@@ -179,13 +180,13 @@ class Grouping:
         """Joins these as far as scopes and splits allow. Of several, a use takes the one nearest by path."""
         heads: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number in sorted(numbers, key=lambda number: not self.partition.is_placed(number)):
-            found = heads[self.scopes.of(self.uses.all[number].document)]
+            found = heads[self.scopes.of(self.uses.all[number])]
             nearest = sorted(found, key=lambda head: -self._nearness(head, number)) if found[1:] else found
             if not any(self.partition.join(head, number) for head in nearest):
                 found.append(number)
 
     def _nearness(self, left: int, right: int) -> int:
-        documents = (self.uses.all[number].document for number in (left, right))
+        documents = (self.uses.all[number] for number in (left, right))
         steps = zip(*([document.source, *document.path.split("/")] for document in documents), strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
 
@@ -194,23 +195,18 @@ class Grouping:
         uses = self.uses.all
         for name_key, numbers in self.uses.by_key.items():
             name, singular = uses[numbers[0]].name, self.uses.by_key.get(name_key[:-1], [])
-            is_plural = all(uses[number].name.endswith("s") for number in numbers) and (
-                " " in name or names.is_acronym(name)
-            )
+            is_plural = may_be_plural(name) and all(uses[number].name.endswith("s") for number in numbers)
             if is_plural and any(uses[number].role >= Role.OBJECT for number in singular):
                 self._join_in_scope([singular[0], numbers[0]])
 
     def _join_described_objects(self) -> None:
         """A relation to "the `x-y` plugin" leads to `x-y`."""
         uses = self.uses.all
-        kinds = [names.key(kind) for kind in self._words["kinds"]]
         for name_key, numbers in self.uses.by_key.items():
             if any(uses[number].role not in (Role.SUBJECT, Role.OBJECT) for number in numbers):
                 continue
             is_object = all(uses[number].role == Role.OBJECT for number in numbers)
-            first, _, rest = uses[numbers[0]].name.partition(" ")
-            bare = names.key(rest) if rest and first.lower() in self._words["articles"] else name_key
-            stems = [bare.removesuffix(kind) for kind in kinds if bare.endswith(kind)]
+            bare, stems = without_its_noun(uses[numbers[0]].name, name_key, self._vocabulary)
             targets = list(self.uses.by_key.get(bare, ())) if bare != name_key and is_object else []
             for stem in stems:
                 targets += [n for n in self.uses.by_key.get(stem, ()) if names.is_identifier(uses[n].name)]
@@ -245,21 +241,19 @@ def sides(uses: Uses, decision: Decision) -> tuple[list[int], list[int]]:
 
 
 def _in_cited_document(uses: Uses, numbers: list[int], cited: dict[str, str]) -> list[int]:
-    at_path = [number for number in numbers if _is_at(uses.all[number].document, cited)]
-    quote = cited.get("quote")
-    return at_path or [number for number in numbers if quote and quote in uses.all[number].document.text]
+    at_path = [number for number in numbers if _is_at(uses.all[number], cited)]
+    quote = cited.get("quote", "")
+    texts = ((n, uses.tables.get(Document, uses.all[n].doc_id).text) for n in numbers if quote and uses.all[n].doc_id)
+    return at_path or [number for number, text in texts if quote in text]
 
 
 def _retitled(uses: Uses, evidence: Iterable[dict[str, str]]) -> list[int]:
     """A name that is gone is followed to the page that it was the title of."""
     pages = [cited for cited in evidence if cited.get("as") == "title"]
     return [
-        number
-        for cited in pages
-        for number, use in enumerate(uses.all)
-        if use.role == Role.PAGE and _is_at(use.document, cited)
+        number for cited in pages for number, use in enumerate(uses.all) if use.role == Role.PAGE and _is_at(use, cited)
     ]
 
 
-def _is_at(document: Document, cited: dict[str, str]) -> bool:
-    return document.path == cited.get("path") and document.source == cited.get("source", document.source)
+def _is_at(use: Use, cited: dict[str, str]) -> bool:
+    return use.path == cited.get("path") and use.source == cited.get("source", use.source)

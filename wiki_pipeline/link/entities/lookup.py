@@ -18,3 +18,8 @@ def find(tables: Tables, name: str) -> list[Entity]:
         return [entity]
     redirect = tables.one(Redirect, old_id=name)
     return [tables.get(Entity, redirect.entity_id)] if redirect else []
+
+
+def is_ordinary(tables: Tables, name: str) -> bool:
+    """Whether the documents mostly use the words of this name in their ordinary sense."""
+    return any(row.ordinary and row.name == name for row in tables.where(Name, name_key=key(name)))

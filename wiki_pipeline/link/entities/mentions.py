@@ -2,18 +2,21 @@
 
 import re
 import string
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from wiki_pipeline.link import names
-from wiki_pipeline.link.entities.scopes import Scopes
+from wiki_pipeline.link.entities.assembly import Bearer
+from wiki_pipeline.link.entities.lookup import is_ordinary
+from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
-from wiki_pipeline.store.tables.corpus import Chunk, Document
-from wiki_pipeline.store.tables.knowledge import Entity, Mention, Name, Subject
-from wiki_pipeline.store.tables.review import Decision
-from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline.link.inputs import Extracted, per_document
+from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.tables.corpus import Chunk
+from wiki_pipeline.store.tables.knowledge import Mention, Subject
+from wiki_pipeline.store.tableset import Tables, grouped
 
 _BREAKS = "".join(sorted(set(string.punctuation + string.whitespace) - set("-_+#"))).encode()
 _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
@@ -23,66 +26,65 @@ _ADDRESS = re.compile(r"(?:https?://|mailto:)[!#-'*-;=?-~]+")
 _LONGEST_NAME = 120
 
 
-def find_mentions(tables: Tables, vocabulary: Vocabulary) -> list[Mention]:
-    documents = {document.doc_id: document for document in tables.rows(Document) if document.kind not in GENERATED}
-    scanner = _Scanner(tables, vocabulary)
-    mentions: list[Mention] = []
-    for chunk in tables.rows(Chunk):
-        if document := documents.get(chunk.doc_id):
-            text = _ADDRESS.sub(" ", document.text[chunk.char_start : chunk.char_end])
-            mentions += [Mention(chunk.chunk_id, entity_id) for entity_id in scanner.named(document, text)]
-    return mentions
+class _Pattern(Interim):
+    phrase: str
+    entity_id: str
+    name: str
+    is_ordinary: bool
+    scopes: list[tuple[str, str]]
 
 
-class _Scanner:
-    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
-        from ahocorasick_rs import BytesAhoCorasick, MatchKind
-
-        scopes = Scopes(tables.rows(Decision), vocabulary)
-        bearers: dict[bytes, dict[str, str]] = defaultdict(dict)
-        for entity in tables.rows(Entity):
-            for name in (entity.name, *entity.aliases):
-                if names.key(name) not in scopes.generic:
-                    for pattern in _patterns(name):
-                        bearers[pattern].setdefault(entity.entity_id, name)
-        self._automaton = BytesAhoCorasick(list(bearers), matchkind=MatchKind.LeftmostLongest)
-        self._bearers = list(bearers.values())
-        self._exactly = cache(_exactly)
-        self._ordinary = {row.name for row in tables.rows(Name) if row.ordinary}
-        self._scope_of = {document.doc_id: scopes.of(document) for document in tables.rows(Document)}
-        self._used = {(row.doc_id, row.entity_id) for row in tables.rows(Subject)}
-        self._in_scope = {(self._scope_of[row.doc_id], row.entity_id) for row in tables.rows(Subject)}
-
-    def named(self, document: Document, text: str) -> Iterable[str]:
-        """The entities that this part of the document names."""
-        found: dict[str, None] = {}
-        for number in dict.fromkeys(match[0] for match in self._automaton.find_matches_as_indexes(_spaced(text))):
-            bearers = self._bearers[number]
-            meant = list(bearers)
-            if len(meant) > 1:  # a name that several things have means the one that this document knows
-                own = [one for one in meant if (document.doc_id, one) in self._used]
-                meant = own or [one for one in meant if (self._scope_of[document.doc_id], one) in self._in_scope]
-            if len(meant) == 1 and self._is_meant(bearers[meant[0]], (document.doc_id, meant[0]) in self._used, text):
-                found[meant[0]] = None
-        return found
-
-    def _is_meant(self, name: str, is_used: bool, text: str) -> bool:
-        if name in self._ordinary:
-            return is_used and name in text
-        if len(name) > 3 and name.istitle() and name.isalpha() and name.isascii() and not is_used:
-            return name in text  # "some slack"
-        return (exact := self._exactly(name)) is None or bool(exact.search(text))
+@step((Bearer, "entity_id"), _Pattern)
+def patterns(tables: Tables, entity_id: str) -> Iterator[_Pattern]:
+    bearer, generic = tables.get(Bearer, entity_id), scopes_in(tables).generic
+    written = {
+        one: name for name in reversed(bearer.names) if names.key(name) not in generic for one in _patterns(name)
+    }
+    for phrase, name in written.items():
+        yield _Pattern(phrase, entity_id, name, is_ordinary(tables, name), bearer.scopes)
 
 
-def _spaced(text: str) -> bytes:
+@per_document(Mention)
+def mentions(tables: Tables, doc_id: str) -> Iterator[Mention]:
+    document = tables.get(Extracted, doc_id).document
+    chunks = tables.where(Chunk, doc_id=doc_id) if document.kind not in GENERATED else ()
+    texts = [_ADDRESS.sub(" ", document.text[chunk.char_start : chunk.char_end]) for chunk in chunks]
+    spaced = list(map(_spaced, texts))
+    if not (bearers := grouped(tables.occurring(_Pattern, "\n".join(spaced)), "phrase")):
+        return
+    used, scope = {row.entity_id for row in tables.where(Subject, doc_id=doc_id)}, scopes_in(tables).of(document)
+    # A name that several things have means the one that this document knows.
+    meant = [
+        (rows if len(rows) == 1 else [])
+        or [row for row in rows if row.entity_id in used]
+        or [row for row in rows if scope in row.scopes]
+        for rows in bearers.values()
+    ]
+    finder = AhoCorasick(list(bearers), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA)
+    for chunk, text, words in zip(chunks, texts, spaced, strict=True):
+        found = (meant[number] for number in dict.fromkeys(one[0] for one in finder.find_matches_as_indexes(words)))
+        named = (row.entity_id for row, *rivals in filter(None, found) if not rivals and _is_meant(row, used, text))
+        yield from (Mention(chunk.chunk_id, entity_id) for entity_id in dict.fromkeys(named))
+
+
+def _is_meant(pattern: _Pattern, used: set[str], text: str) -> bool:
+    name, is_used = pattern.name, pattern.entity_id in used
+    if pattern.is_ordinary:
+        return is_used and name in text
+    if len(name) > 3 and name.istitle() and name.isalpha() and name.isascii() and not is_used:
+        return name in text  # "some slack"
+    return (exact := _exactly(name)) is None or bool(exact.search(text))
+
+
+def _spaced(text: str) -> str:
     """Text in which each word has a space of its own on both sides, so that only whole words match."""
     if not text.isascii():
         text = _UNSPACED.sub(lambda run: f" {run[0]} " if run[0].isalpha() else " ", text)
-        return b" " + b"  ".join(text.lower().encode(errors="replace").translate(_TO_SPACES).split()) + b" "
-    return b" " + text.lower().encode().translate(_TO_SPACES).replace(b" ", b"  ") + b" "
+        return f" {b'  '.join(text.lower().encode(errors='replace').translate(_TO_SPACES).split()).decode()} "
+    return f" {text.lower().encode().translate(_TO_SPACES).replace(b' ', b'  ').decode()} "
 
 
-def _patterns(name: str) -> Iterator[bytes]:
+def _patterns(name: str) -> Iterator[str]:
     if len(name) > _LONGEST_NAME or not any(map(str.isalpha, name)):
         return
     if names.is_cjk(name):
@@ -99,6 +101,7 @@ def _patterns(name: str) -> Iterator[bytes]:
                 yield _spaced(variant)
 
 
+@lru_cache(maxsize=4096)
 def _exactly(name: str) -> re.Pattern[str] | None:
     """Names that are ordinary words in another case (IT, Go, .NET) count only as they are written."""
     if name.isascii() and (len(name) <= 3 or names.is_acronym(name) or not name[0].isalnum()):

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Any
 
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.vocabulary import Vocabulary
@@ -14,18 +14,24 @@ _REGION = r"(?:[-_](?:hans|hant|[a-z]{2}))?"
 
 def translations(documents: Sequence[Document], vocabulary: Vocabulary) -> list[list[Document]]:
     """Sets of documents whose paths differ only in a language's marker, or that share a `translationKey`."""
-    markers = _Markers(vocabulary.load("linking")["languages"])
-    pages: dict[tuple[str, ...], list[tuple[str, Document]]] = defaultdict(list)
+    pages: dict[str, list[tuple[str, Document]]] = defaultdict(list)
     for document in documents:
-        page, marker = markers.strip(document)
-        if stated := document.front_matter.get("translationKey"):
-            page, marker = ("", document.source, str(stated)), marker or document.language
+        page, marker = page_and_marker(document, vocabulary)
         pages[page].append((marker, document))
     return [[document for _, document in page] for page in pages.values() if len(dict(page)) > 1]
 
 
+def page_and_marker(document: Document, vocabulary: Vocabulary) -> tuple[str, str]:
+    page, marker = _Markers(vocabulary).strip(document)
+    if stated := document.front_matter.get("translationKey"):
+        page, marker = ("", document.source, str(stated)), marker or document.language
+    return "\0".join(page), marker
+
+
+@lru_cache(maxsize=8)
 class _Markers:
-    def __init__(self, words: dict[str, Any]) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        words = vocabulary.load("linking")["languages"]
         self._doubtful: dict[str, str] = words["doubtful"]
         self._scaffolding = set(words["scaffolding"])
         codes = "|".join(map(re.escape, [*words["certain"], *self._doubtful]))

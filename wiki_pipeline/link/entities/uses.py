@@ -1,18 +1,21 @@
 """Every name that each document uses: the things that linking puts into groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from enum import IntEnum
+from itertools import count
 
-from msgspec import Struct
-
+from wiki_pipeline.link.concepts.corpus import meant_spots
+from wiki_pipeline.link.concepts.terms import Terms
+from wiki_pipeline.link.gathering import standing_claims
+from wiki_pipeline.link.inputs import header, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
 
-#: Stands in for the document of an entity that a person added.
-NO_DOCUMENT = Document(doc_id="", path="", title="", subject="", language="", text="")
 #: Kinds of document whose subjects are the ids of a warehouse's tables.
 CATALOGUES = ("schema", "dbt")
 #: Kinds of document whose text a reader generated, by the megabyte.
@@ -28,81 +31,118 @@ class Role(IntEnum):
     ALIAS = 3
 
 
-class Use(Struct, gc=False):
-    document: Document
-    name: str
+class Use(Interim):
     key: str
+    name: str
     role: Role
+    #: Empty, as are the next two, for a name that a person added.
+    doc_id: str
+    source: str
+    path: str
+    is_prose: bool
+    #: Among its document's.
+    number: int
+    #: What its document states for it, each with its number among that document's.
+    aliases: list[tuple[int, str]] = []
+    categories: list[tuple[int, str]] = []
+    #: If it is only a new name, the keys of the old ones. It counts while one of them is in use.
+    renames: list[str] = []
+
+    @property
+    def place(self) -> tuple[bool, str, str]:
+        return not self.doc_id, self.source, self.path
+
+
+class TableId(Interim):
+    name: str
+
+
+def use_key(tables: Tables, name: str) -> str:
+    """A table's id has no variants: `sales.order_items` is not `sales_order.items`."""
+    return f"table:{name.casefold()}" if tables.has(TableId, name=name.casefold()) else key(name)
+
+
+def is_used(tables: Tables, name: str) -> bool:
+    return any(_counts(tables, use) for use in tables.where(Use, key=use_key(tables, name)))
+
+
+def _counts(tables: Tables, use: Use) -> bool:
+    return not use.renames or any(tables.has(Use, key=old) for old in use.renames)
+
+
+@per_document(TableId)
+def table_ids(tables: Tables, doc_id: str) -> list[TableId]:
+    document = header(tables, doc_id)
+    claims = standing_claims(tables, doc_id)[0] if document.kind in CATALOGUES else []
+    names = {claim.subject for claim in claims} | {claim.value for claim in claims if claim.kind == Kind.RELATION}
+    return [TableId(name.casefold()) for name in sorted(names - {document.subject})]
+
+
+@per_document(Use)
+def uses_in_a_document(tables: Tables, doc_id: str) -> Iterable[Use]:
+    document, terms = header(tables, doc_id), Terms(tables).by_key
+    found, stated = _Found(tables, document), count()
+    found.add(document.subject, Role.PAGE)
+    for claim in standing_claims(tables, doc_id)[0]:
+        subject = found.add(claim.subject, Role.OBJECT if claim.gathered else Role.SUBJECT)
+        if claim.kind == Kind.RELATION:
+            found.add(claim.value, Role.OBJECT)
+        elif claim.kind == Kind.ALIAS:
+            subject.aliases.append((next(stated), found.add(claim.value, Role.ALIAS).name))
+        elif claim.kind == Kind.CATEGORY:
+            subject.categories.append((next(stated), claim.value))
+    for spot in meant_spots(tables, doc_id):
+        found.add(terms[spot.key].name, Role.OBJECT)
+    return found.by_name.values()
+
+
+@step(None, Use)
+def uses_by_people(tables: Tables, _: str) -> Iterable[Use]:
+    found, stated = _Found(tables, Document("", "", "", "", "", "")), count()
+    for decision in tables.where(Decision, kind="entity"):
+        subject = found.add(decision.subjects[0], Role.SUBJECT)
+        subject.aliases += [(next(stated), found.add(alias, Role.ALIAS).name) for alias in decision.subjects[1:]]
+        if category := decision.data.get("category"):
+            subject.categories.append((next(stated), category))
+    added = set(found.by_name)
+    for old, new in (decision.subjects for decision in tables.where(Decision, kind="rename")):
+        if new not in added:
+            found.add(new, Role.ALIAS).renames.append(use_key(tables, old))
+    return found.by_name.values()
+
+
+class _Found:
+    def __init__(self, tables: Tables, document: Document) -> None:
+        self._tables = tables
+        self._where = document.doc_id, document.source, document.path, document.kind == "prose"
+        self.by_name: dict[str, Use] = {}
+
+    def add(self, name: str, role: Role) -> Use:
+        if name not in self.by_name:
+            self.by_name[name] = Use(use_key(self._tables, name), name, role, *self._where, len(self.by_name))
+        use = self.by_name[name]
+        use.role = min(use.role, role)
+        return use
 
 
 class Uses:
-    """The uses, numbered in reading order, with the ways to look them up."""
+    """Those of some keys, numbered in reading order, with the ways to look them up."""
 
-    def __init__(
-        self,
-        documents: Sequence[Document],
-        claims: Sequence[Claim],
-        decisions: Sequence[Decision],
-        concepts: Mapping[str, Iterable[str]],
-    ) -> None:
-        """`concepts` has those that each document names."""
-        self.all: list[Use] = []
-        self.number: dict[tuple[str, str], int] = {}
+    def __init__(self, tables: Tables, keys: Iterable[str]) -> None:
+        self.tables = tables
+        found = (use for name_key in keys for use in tables.where(Use, key=name_key) if _counts(tables, use))
+        self.all = sorted(found, key=lambda use: (use.place, use.number))
+        self.number = {(use.doc_id, use.name): number for number, use in enumerate(self.all)}
         self.by_key: dict[str, list[int]] = defaultdict(list)
+        for number, use in enumerate(self.all):
+            self.by_key[use.key].append(number)
         #: Pairs of a subject and the alias that its document states for it.
-        self.aliases: list[tuple[int, int]] = []
-        self.categories: list[tuple[int, str]] = []
-        claims_of = defaultdict(list)
-        for claim in claims:
-            claims_of[claim.doc_id].append(claim)
-        self.table_ids = {
-            name.casefold()
-            for document in documents
-            if document.kind in CATALOGUES
-            for claim in claims_of[document.doc_id]
-            for name in (claim.subject, claim.value if claim.kind == Kind.RELATION else claim.subject)
-            if name != document.subject
-        }
-        for document in documents:
-            self._read(document, claims_of[document.doc_id])
-            for name in concepts.get(document.doc_id, ()):
-                self._add(document, name, Role.OBJECT)
-        for decision in decisions:
-            if decision.kind == "entity":
-                self._add_entity(decision)
-            elif decision.kind == "rename" and self.key(decision.subjects[0]) in self.by_key:
-                self._add(NO_DOCUMENT, decision.subjects[1], Role.ALIAS)
+        self.aliases = [(at, self.number[self.all[at].doc_id, alias]) for at, alias in self._in_order("aliases")]
+        self.categories = self._in_order("categories")
 
-    def _read(self, document: Document, claims: list[Claim]) -> None:
-        self._add(document, document.subject, Role.PAGE)
-        for claim in claims:
-            subject = self._add(document, claim.subject, Role.OBJECT if claim.gathered else Role.SUBJECT)
-            if claim.kind == Kind.RELATION:
-                self._add(document, claim.value, Role.OBJECT)
-            elif claim.kind == Kind.ALIAS:
-                self.aliases.append((subject, self._add(document, claim.value, Role.ALIAS)))
-            elif claim.kind == Kind.CATEGORY:
-                self.categories.append((subject, claim.value))
-
-    def _add_entity(self, decision: Decision) -> None:
-        subject = self._add(NO_DOCUMENT, decision.subjects[0], Role.SUBJECT)
-        for alias in decision.subjects[1:]:
-            self.aliases.append((subject, self._add(NO_DOCUMENT, alias, Role.ALIAS)))
-        if category := decision.data.get("category"):
-            self.categories.append((subject, category))
-
-    def _add(self, document: Document, name: str, role: Role) -> int:
-        number = self.number.setdefault((document.doc_id, name), len(self.all))
-        if number == len(self.all):
-            self.all.append(Use(document, name, self.key(name), role))
-            self.by_key[self.all[number].key].append(number)
-        elif role < self.all[number].role:
-            self.all[number].role = role
-        return number
+    def _in_order(self, field: str) -> list[tuple[int, str]]:
+        stated = ((use.place, turn, at, name) for at, use in enumerate(self.all) for turn, name in getattr(use, field))
+        return [(at, name) for *_, at, name in sorted(stated)]
 
     def key(self, name: str) -> str:
-        """A table's id has no variants: `sales.order_items` is not `sales_order.items`."""
-        return f"table:{name.casefold()}" if name.casefold() in self.table_ids else key(name)
-
-    def page_of(self, document: Document) -> int:
-        return self.number[document.doc_id, document.subject]
+        return use_key(self.tables, name)

@@ -1,26 +1,61 @@
 """Sets of entities that are more related to each other than to the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from graspologic_native import leiden
+from msgspec.structs import replace
 
 from wiki_pipeline.hashing import make_id
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.knowledge import Community, Entity, Relation
+from wiki_pipeline.store.tableset import Tables
 
 _SEED = 1
 _SMALLEST = 3
 _NAMED_AFTER = 3
 
 
-def find_communities(entities: Sequence[Entity], relations: Sequence[Relation]) -> list[Community]:
-    """Leiden over the stated edges, largest community first. A typed edge counts for more than a link."""
+class _Node(Interim):
+    entity_id: str
+    name: str
+
+
+class _Weighted(Interim):
+    ends: tuple[str, str]
+    weight: int
+
+
+@step((Entity, "order"), _Node, _Weighted)
+def nodes_and_edges(tables: Tables, order: str) -> Iterator[Interim]:
+    """A typed edge counts for more than a link."""
+    for entity in tables.where(Entity, order=order):
+        leaving = [edge for edge in tables.where(Relation, subject_id=entity.entity_id) if not edge.follows_from]
+        weights = {(edge.object_id, 1 if edge.predicate == "see_also" else 3) for edge in leaving}
+        if leaving or tables.has(Relation, object_id=entity.entity_id):
+            yield _Node(entity.entity_id, entity.name)
+            yield from (_Weighted((entity.entity_id, other), weight) for other, weight in sorted(weights))
+
+
+@step(None, Community)
+def communities(tables: Tables, _: str) -> Iterator[Community]:
+    """The partition may be deferred, and so hold entities that are gone."""
+    present = {node.entity_id for node in tables.rows(_Node)}
+    for community in partition(tables):
+        if len(members := tuple(filter(present.__contains__, community.entity_ids))) >= _SMALLEST:
+            yield replace(community, entity_ids=members)
+
+
+@value(None)
+def partition(tables: Tables, _: str) -> list[Community]:
+    """Leiden over the stated edges, largest community first."""
+    entities = tables.rows(_Node)
     # Nodes are places in name order, so that ids decide nothing.
     place = {entity.entity_id: number for number, entity in enumerate(entities)}
     weights: Counter[tuple[int, ...]] = Counter()
-    for edge in relations:
-        ends = tuple(sorted((place[edge.subject_id], place[edge.object_id])))
-        weights[ends] = max(weights[ends], 1 if edge.predicate == "see_also" else 3)
+    for edge in tables.rows(_Weighted):
+        ends = tuple(sorted(place[end] for end in edge.ends))
+        weights[ends] = max(weights[ends], edge.weight)
     edges = [(str(one), str(other), float(weight)) for (one, other), weight in sorted(weights.items())]
     found, degree = defaultdict(list), Counter[int]()
     for node, label in leiden(edges, seed=_SEED)[1].items() if edges else ():

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
+from wiki_pipeline.link.inputs import header, per_document
 from wiki_pipeline.link.names import key
+from wiki_pipeline.store.steps import Interim, value
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -23,19 +25,21 @@ _WEB = re.compile(r"^(?:https?:)?//", re.IGNORECASE)
 # The front matter with which Jekyll, Eleventy, Hugo and Docusaurus place a page, and keep its old addresses.
 _OWN_ADDRESS = ("permalink", "url", "slug")
 _FORMER_ADDRESSES = ("redirect_from", "aliases")
+# A page's path outranks the address that it states, and that outranks another's redirect.
+_SERVED = ("page", "own", "former")
 _MOST_NAMESAKES = 64
 _MOST_REDIRECTS = 4
 
 
 def resolve(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
-    """The document that a link leads to and its anchor (or ""), or None if it leaves the wiki.
+    """The document that a link leads to and its anchor (or ""), or None if it leaves the wiki. It lacks its text.
 
     `target` is as written: relative, from the site's root or with its address, with or without a suffix, a Hugo
     `ref`, or a `[[wiki link]]`.
     """
     found = _follow(tables, document, target)
     for _ in range(_MOST_REDIRECTS):
-        onward = found and found[0] is not document and found[0].front_matter.get("redirect_to")
+        onward = found and found[0].doc_id != document.doc_id and found[0].front_matter.get("redirect_to")
         if not (found and isinstance(onward, str) and (further := _follow(tables, found[0], onward))):
             break
         found = further[0], further[1] or found[1]
@@ -52,21 +56,23 @@ def missing_page(tables: Tables, document: Document, target: str) -> str | None:
     # Pictures and downloads are often kept apart from the pages, and no table lists every file.
     if posixpath.splitext(wanted.lower())[1] not in _PAGE_SUFFIXES:
         return None
-    places = tables.memo(_Places)
-    if places.at_url(target) or places.candidates(document, path) or places.is_folder(wanted):
+    # A site or a repository may list a folder, though it has no index.
+    is_folder = tables.has(_Address, address=_address("folder", wanted.strip("/").lower()))
+    if is_folder or _at_url(tables, target) or _candidates(tables, document, path):
         return None
     return wanted
 
 
-def site_roots(tables: Tables) -> list[str]:
+@value(None)
+def site_roots(tables: Tables, _: str) -> list[str]:
     """The addresses of `linking.site_urls` without their schemes, longest first."""
-    urls = (url for row in tables.rows(Decision) if row.kind == "site" for url in row.data.get("urls", ()))
+    urls = (url for row in tables.where(Decision, kind="site") for url in row.data.get("urls", ()))
     return sorted((_WEB.sub("", url).rstrip("/").lower() for url in urls), key=len, reverse=True)
 
 
 def on_site(tables: Tables, url: str) -> str | None:
     """The same link from the site's root, if it is to the site's own address."""
-    if (roots := tables.memo(site_roots)) and (scheme := _WEB.match(url)):
+    if (scheme := _WEB.match(url)) and (roots := site_roots(tables)):
         address = url[scheme.end() :]
         for root in roots:
             rest = address[len(root) :]
@@ -87,13 +93,12 @@ def _parts(tables: Tables, target: str) -> tuple[str, str] | None:
 
 
 def _follow(tables: Tables, document: Document, target: str) -> tuple[Document, str] | None:
-    places = tables.memo(_Places)
-    if original := places.at_url(target.strip().strip("<>")):
+    if original := _at_url(tables, target.strip().strip("<>")):
         return original
     if not (parts := _parts(tables, target)):
         return None
     path, anchor = parts
-    found = _nearest(document, places.candidates(document, path)) if path else document
+    found = _nearest(tables, document, _candidates(tables, document, path)) if path else document
     return (found, anchor) if found else None
 
 
@@ -118,77 +123,77 @@ def _page(path: str) -> str:
     return folder if name in _FOLDER_PAGES else posixpath.join(folder, name)
 
 
-class _Places:
-    def __init__(self, tables: Tables) -> None:
-        documents = tables.rows(Document)
-        self._exact = {(row.source, row.path): row for row in documents}
-        self._stated = {
-            (row.source, page): row
-            for fields in (_FORMER_ADDRESSES, _OWN_ADDRESS)  # a page's own address outranks another's redirect
-            for row in reversed(documents)
-            if row.front_matter
-            for page in _stated(row, fields)
-        }
-        self._pages = self._stated | {(row.source, _page(row.path)): row for row in reversed(documents)}
-        self._urls = {row.url: row for row in documents if row.url}
-        self._endings: dict[str, list[Document]] = defaultdict(list)
-        self._titles: dict[str, list[Document]] = defaultdict(list)
-        for row in documents:
-            parts = _page(row.path).split("/")
-            for start in range(len(parts)):
-                self._endings["/".join(parts[start:])].append(row)
-            for name in dict.fromkeys(map(key, (row.title, row.subject, parts[-1]))):
-                self._titles[name].append(row)
+class _Address(Interim):
+    """One way in which a link may name a document."""
 
-    def at_url(self, url: str) -> tuple[Document, str] | None:
-        address, _, anchor = url.partition("#")
-        return (self._urls[address], unquote(anchor)) if address in self._urls else None
-
-    def is_folder(self, path: str) -> bool:
-        """Whether some folder ends so. A site or a repository may list it, though it has no index."""
-        return path.strip("/").lower() in self._folders
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        folders = {tuple(path.lower().split("/")[:-1]) for _, path in self._exact}
-        return {"/".join(one[start:end]) for one in folders for end in range(len(one) + 1) for start in range(end)}
-
-    def candidates(self, origin: Document, path: str) -> list[Document]:
-        """What a path may mean: one document if it names it exactly, or else all that it ends like."""
-        # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
-        bases = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]]
-        for served in _stated(origin, _OWN_ADDRESS):
-            bases += [served, posixpath.dirname(served)]
-        for base in [""] if path.startswith("/") else bases:
-            joined = posixpath.normpath(posixpath.join(base, path.lstrip("/")))
-            page = "" if joined == "." else _page(joined)
-            if found := self._exact.get((origin.source, joined)) or self._pages.get((origin.source, page)):
-                return [found]
-        if path.startswith("."):
-            return []
-        parts = _page(path.strip("/")).split("/")
-        # A site's root may lie above the source, or below it.
-        starts = range(max(1, len(parts) - 1)) if path.startswith("/") else range(1)
-        for start in starts:
-            ending = "/".join(parts[start:])
-            if found := self._stated.get((origin.source, ending)):
-                return [found]
-            if endings := self._endings.get(ending):
-                return endings
-        if path.startswith("/") and len(parts) > 1:
-            return [found] if (found := self._pages.get((origin.source, parts[-1]))) else []
-        return self._titles.get(key(parts[0]), []) if len(parts) == 1 else []
+    address: str
+    doc_id: str
 
 
-def _nearest(origin: Document, candidates: list[Document]) -> Document | None:
+def _address(*parts: str) -> str:
+    return "\0".join(parts)
+
+
+@per_document(_Address)
+def addresses(tables: Tables, doc_id: str) -> Iterator[_Address]:
+    row = header(tables, doc_id)
+    parts, folders = _page(row.path).split("/"), row.path.lower().split("/")[:-1]
+    found = [
+        ("file", row.source, row.path),
+        ("page", row.source, _page(row.path)),
+        *(("own", row.source, page) for page in _stated(row, _OWN_ADDRESS)),
+        *(("former", row.source, page) for page in _stated(row, _FORMER_ADDRESSES)),
+        *([("url", row.url)] if row.url else []),
+        *(("ending", "/".join(parts[start:])) for start in range(len(parts))),
+        *(("title", key(name)) for name in (row.title, row.subject, parts[-1])),
+        *(("folder", "/".join(folders[start:end])) for end in range(len(folders) + 1) for start in range(end)),
+    ]
+    return (_Address(_address(*one), doc_id) for one in dict.fromkeys(found))
+
+
+def _first(tables: Tables, kinds: Sequence[str], source: str, path: str) -> Sequence[_Address]:
+    found = (tables.where(_Address, address=_address(kind, source, path)) for kind in kinds)
+    return next(filter(None, found), ())[:1]
+
+
+def _at_url(tables: Tables, url: str) -> tuple[Document, str] | None:
+    address, _, anchor = url.partition("#")
+    found = tables.where(_Address, address=_address("url", address))
+    return (header(tables, found[-1].doc_id), unquote(anchor)) if found else None
+
+
+def _candidates(tables: Tables, origin: Document, path: str) -> Sequence[_Address]:
+    """What a path may mean: one document if it names it exactly, or else all that it ends like."""
+    # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
+    bases, source = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]], origin.source
+    for served in _stated(origin, _OWN_ADDRESS):
+        bases += [served, posixpath.dirname(served)]
+    for base in [""] if path.startswith("/") else bases:
+        joined = posixpath.normpath(posixpath.join(base, path.lstrip("/")))
+        page = "" if joined == "." else _page(joined)
+        if found := _first(tables, ["file"], source, joined) or _first(tables, _SERVED, source, page):
+            return found
+    if path.startswith("."):
+        return []
+    parts = _page(path.strip("/")).split("/")
+    # A site's root may lie above the source, or below it.
+    for start in range(max(1, len(parts) - 1)) if path.startswith("/") else range(1):
+        ending = "/".join(parts[start:])
+        stated = _first(tables, _SERVED[1:], source, ending)
+        if found := stated or tables.where(_Address, address=_address("ending", ending)):
+            return found
+    if len(parts) > 1:
+        return _first(tables, _SERVED, source, parts[-1]) if path.startswith("/") else []
+    return tables.where(_Address, address=_address("title", key(parts[0])))
+
+
+def _nearest(tables: Tables, origin: Document, candidates: Sequence[_Address]) -> Document | None:
     """The one that is clearly closest to the linking document. A tie is no answer."""
-    if len(candidates) == 1:
-        return candidates[0]
-    if len(candidates) > _MOST_NAMESAKES:
+    if not 0 < len(candidates) <= _MOST_NAMESAKES:
         return None
     by_nearness = defaultdict(list)
-    for row in candidates:
+    for row in (header(tables, candidate.doc_id) for candidate in candidates):
         shared = posixpath.commonpath([f"/{origin.path}", f"/{row.path}"]).rstrip("/").count("/")
         by_nearness[row.source == origin.source, shared, row.language == origin.language].append(row)
-    best = by_nearness[max(by_nearness)] if candidates else []
+    best = by_nearness[max(by_nearness)]
     return best[0] if len(best) == 1 else None

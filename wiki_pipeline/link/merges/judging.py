@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from wiki_pipeline.link.inputs import header
 from wiki_pipeline.link.merges.blocking import Pair
 from wiki_pipeline.link.merges.profiles import Profile, Profiles
 from wiki_pipeline.llm import Model, ModelFailed
 from wiki_pipeline.llm.batches import Batches, BatchItem
 
-_LONGEST_EXCERPT = 400
 _PAIRS_IN_A_CALL = 20
 _OPEN = ("public", "internal")
 _NO_VERDICT = ["UNCERTAIN", "the model gave no verdict"]
@@ -62,7 +62,7 @@ class Judge:
         asked = []
         for pair in pairs:
             sides = (pair.keep, pair.other)
-            documents = [self._profiles.use(side)[0] for side in sides]
+            documents = [header(self._profiles.tables, side.use[0]) for side in sides]
             confidential = any(document.visibility == "confidential" for document in documents)
             if self._model.may_read(confidential):
                 # In order of name, so that the answer is still cached when the other name becomes the one to keep.
@@ -74,8 +74,7 @@ class Judge:
 
     def _describe(self, profile: Profile) -> str:
         """From one document alone, so that the verdict rests on just two."""
-        excerpt = " ".join(profile.evidence.quote.split())[:_LONGEST_EXCERPT] if profile.evidence else "(none)"
-        return f"Name: {self._profiles.use(profile)[1]}\nExcerpt: {excerpt}"
+        return f"Name: {profile.use[1]}\nExcerpt: {profile.evidence.opening if profile.evidence else '(none)'}"
 
 
 def _divide(reply: Judgements, questions: Sequence[BatchItem]) -> list[list[str]]:

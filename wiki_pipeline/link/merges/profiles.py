@@ -1,18 +1,18 @@
 """What is known of each entity that bears on merging it with another."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import islice
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline.link.entities.lookup import find
-from wiki_pipeline.link.entities.scopes import Scopes
+from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
+from wiki_pipeline.link.inputs import Placed, header, per_document
 from wiki_pipeline.link.names import is_acronym, key, words
 from wiki_pipeline.records import Kind
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import GUIDE, Entity, Subject
 from wiki_pipeline.store.tables.review import Decision, Verdict
@@ -23,20 +23,37 @@ _STUB, _AT_LENGTH = 100, 600  # characters of claims
 _TELLING = 5  # words
 _WIDELY_NAMED = 3  # documents
 _BEST_EVIDENCE: dict[str, int] = {Kind.DEFINITION: 0, Kind.PASSAGE: 1, Kind.ALIAS: 2}
-_LONGEST_CITATION = 300
+_LONGEST_CITATION, _LONGEST_EXCERPT = 300, 400
 _MOST_DOCUMENTS_READ = 10
 
 
-class Profile(Struct, eq=False, gc=False):
+class Evidence(NamedTuple):
+    """Of the claim that best shows what an entity is or, if nothing describes it, how it is used."""
+
+    doc_id: str
+    #: The entity's name there.
+    name: str
+    is_about_it: bool
+    opening: str
+    #: The words of a definition after the name and "is a". Empty if they are too few to tell things apart.
+    meaning: str
+
+
+class Profile(Interim, eq=False):
     entity: Entity
-    place: int  # in order of name
-    claims: int = 0
-    characters: int = 0
-    #: The claim that best shows what it is or, if nothing describes it, how it is used.
-    evidence: Claim | None = None
-    described_in: set[str] = set()
+    claims: int
+    #: Of its claims, rounded down to what makes a difference.
+    characters: int
+    evidence: Evidence | None
+    described_in: frozenset[str]
     #: The ids of the entities that a relation joins it to.
-    neighbours: set[str] = set()
+    neighbours: frozenset[str]
+    #: Empty for the tables of a warehouse and for generic titles, which are never proposed for a merge.
+    scopes: frozenset[tuple[str, str]]
+    is_confidential: bool
+    place: int = 0  # in order of name
+
+    has_sets = True
 
     @property
     def at_length(self) -> bool:
@@ -62,67 +79,96 @@ class Profile(Struct, eq=False, gc=False):
 
     @property
     def meaning(self) -> str:
-        """The words of its definition after the name and "is a". Empty if they are too few to tell things apart."""
-        claim = self.evidence
-        if claim is None or claim.kind != Kind.DEFINITION:
-            return ""
-        said = words(claim.value.partition(claim.subject)[2])[2:]
-        return " ".join(said) if len(said) >= _TELLING else ""
+        return self.evidence.meaning if self.evidence else ""
+
+    @property
+    def use(self) -> tuple[str, str]:
+        """A document that names it, and its name there: that of its evidence, if it has any."""
+        return self.evidence[:2] if self.evidence else (self.entity.doc_ids[0], self.entity.name)
 
     def is_called(self, name: str) -> bool:
         """Whether its description opens with this name and not its own."""
-        if self.evidence is None or self.evidence.entity_id != self.entity.entity_id:
+        if self.evidence is None or not self.evidence.is_about_it:
             return False
-        opening, own, other = (" ".join(words(text)) + " " for text in (self.evidence.quote, self.entity.name, name))
+        opening, own, other = (" ".join(words(text)) + " " for text in (self.evidence.opening, self.entity.name, name))
         return opening.startswith(other) and not opening.startswith(own)
+
+
+class _Related(Interim):
+    """One end of a relation that a claim states."""
+
+    entity_id: str
+    other_id: str
+    claim: Claim
+
+
+@per_document(_Related)
+def related(tables: Tables, doc_id: str) -> Iterator[_Related]:
+    meant = {row.name: row.entity_id for row in tables.where(Subject, doc_id=doc_id)}
+    for claim in (claim for claim in tables.where(Claim, doc_id=doc_id) if claim.kind == Kind.RELATION):
+        yield _Related(claim.entity_id, meant[claim.value], claim)
+        yield _Related(meant[claim.value], claim.entity_id, claim)
+
+
+def _evidence(tables: Tables, entity_id: str) -> Claim | None:
+    own = min(tables.where(Claim, entity_id=entity_id), key=lambda one: _BEST_EVIDENCE.get(one.kind, 3), default=None)
+    related = None if own and own.kind in _BEST_EVIDENCE else tables.one(_Related, entity_id=entity_id)
+    found = filter(None, (own, related.claim if related else None))
+    return min(found, key=lambda one: (tables.get(Placed, one.doc_id).place, one.char_start), default=None)
+
+
+@value((Entity, "entity_id"))
+def evidence_id(tables: Tables, entity_id: str) -> str | None:
+    return claim.claim_id if (claim := _evidence(tables, entity_id)) else None
+
+
+@step((Entity, "order"), Profile)
+def profiles(tables: Tables, order: str) -> Iterator[Profile]:
+    scopes = scopes_in(tables)
+    for entity in tables.where(Entity, order=order):
+        claims, evidence = tables.where(Claim, entity_id=entity.entity_id), None
+        if claim := _evidence(tables, entity.entity_id):
+            is_about_it = claim.entity_id == entity.entity_id
+            said = words(claim.value.partition(claim.subject)[2])[2:] if claim.kind == Kind.DEFINITION else []
+            opening, meaning = (
+                " ".join(claim.quote.split())[:_LONGEST_EXCERPT],
+                " ".join(said) * (len(said) >= _TELLING),
+            )
+            evidence = Evidence(
+                claim.doc_id, claim.subject if is_about_it else claim.value, is_about_it, opening, meaning
+            )
+        documents = [header(tables, doc_id) for doc_id in entity.doc_ids]
+        is_candidate = key(entity.name) not in scopes.generic and any(one.kind not in GENERATED for one in documents)
+        characters = sum(len(one.quote) for one in claims)
+        yield Profile(
+            entity,
+            len(claims),
+            max(size for size in (0, _STUB, _AT_LENGTH) if size <= characters),
+            evidence,
+            frozenset(one.doc_id for one in claims),
+            frozenset(row.other_id for row in tables.where(_Related, entity_id=entity.entity_id)),
+            frozenset(map(scopes.of, documents if is_candidate else ())),
+            any(one.visibility == "confidential" for one in documents),
+        )
 
 
 class Profiles:
     def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self._documents = {row.doc_id: row for row in tables.rows(Document)}
-        self._scopes = Scopes(tables.rows(Decision), vocabulary)
-        self._meant = {(row.doc_id, row.name): row.entity_id for row in tables.rows(Subject)}
+        self.tables, self.vocabulary = tables, vocabulary
+        self.by_id = {row.entity.entity_id: replace(row, place=at) for at, row in enumerate(tables.rows(Profile))}
+        self.candidates = [profile for profile in self.by_id.values() if profile.scopes]
         self._apart: set[frozenset[str | None]] = set()
-        self.by_id = {row.entity_id: Profile(row, place) for place, row in enumerate(tables.rows(Entity))}
-        self._read(tables.rows(Claim))
-        for verdict in tables.rows(Verdict):
-            if verdict.verdict == "SEPARATE":
-                self._apart.add(frozenset(side.entity.entity_id for side in self.judged(verdict)))
+        for verdict in tables.where(Verdict, verdict="SEPARATE"):  # only a model gives it
+            self._apart.add(frozenset(side.entity.entity_id for side in self.judged(verdict)))
         for decision in tables.where(Decision, kind="split"):
             left, right = (find(tables, name) for name in decision.subjects)
             self._apart |= {frozenset((one.entity_id, other.entity_id)) for one in left for other in right}
-        #: Tables of a warehouse and documents with generic titles are never proposed for a merge.
-        self.candidates = [
-            profile
-            for profile in self.by_id.values()
-            if key(profile.entity.name) not in self._scopes.generic
-            and any(self._documents[doc_id].kind not in GENERATED for doc_id in profile.entity.doc_ids)
-        ]
-        self._scopes_of: dict[int, set[tuple[str, str]]] = defaultdict(set)
-        scope_of = {doc_id: self._scopes.of(row) for doc_id, row in self._documents.items()}
-        for profile in self.candidates:
-            self._scopes_of[profile.place] = {scope_of[doc_id] for doc_id in profile.entity.doc_ids}
-
-    def _read(self, claims: Iterable[Claim]) -> None:
-        by_id, rank, relation = self.by_id, _BEST_EVIDENCE.get, Kind.RELATION.value
-        for claim in claims:
-            profile = by_id[claim.entity_id]
-            profile.claims += 1
-            profile.characters += len(claim.quote)
-            profile.described_in.add(claim.doc_id)
-            if (held := profile.evidence) is None or rank(claim.kind, 3) < rank(held.kind, 3):
-                profile.evidence = claim
-            if claim.kind == relation:
-                target = by_id[self._meant[claim.doc_id, claim.value]]
-                profile.neighbours.add(target.entity.entity_id)
-                target.neighbours.add(claim.entity_id)
-                target.evidence = target.evidence or claim
 
     def judged(self, verdict: Verdict) -> list[Profile]:
         """The two entities of a verdict, or fewer if a name is no longer used."""
         sides = ((verdict.left_doc_id, verdict.left_name), (verdict.right_doc_id, verdict.right_name))
-        return [self.by_id[self._meant[side]] for side in sides if side in self._meant]
+        meant = (row for doc_id, name in sides for row in self.tables.where(Subject, doc_id=doc_id) if row.name == name)
+        return [self.by_id[row.entity_id] for row in meant]
 
     def known_apart(self, one: Profile, other: Profile) -> bool:
         """Whether a person, a model, a setting or a relation between them says that they are two."""
@@ -130,7 +176,7 @@ class Profiles:
             frozenset((one.entity.entity_id, other.entity.entity_id)) in self._apart
             or other.entity.entity_id in one.neighbours
             or (key(one.entity.name) == key(other.entity.name) and one.entity.defined == other.entity.defined)
-            or self._scopes_of[one.place].isdisjoint(self._scopes_of[other.place])
+            or one.scopes.isdisjoint(other.scopes)
         )
 
     def share_a_context(self, acronym: Profile, long: Profile) -> bool:
@@ -143,7 +189,7 @@ class Profiles:
         used, name = re.compile(rf"\b{re.escape(acronym.entity.name)}\b"), long.entity.name.casefold()
         return any(
             used.search(line) and (row.subject.casefold() == name or name in line.casefold())
-            for row in islice(self.documents(long), _MOST_DOCUMENTS_READ)
+            for row in (self.tables.get(Document, doc_id) for doc_id in long.entity.doc_ids[:_MOST_DOCUMENTS_READ])
             for line in row.text.split("\n")
         )
 
@@ -154,16 +200,6 @@ class Profiles:
             or not one.described_in.isdisjoint(other.described_in)
             or bool(one.acronyms and other.acronyms and one.acronyms.isdisjoint(other.acronyms))
         )
-
-    def documents(self, profile: Profile) -> Iterable[Document]:
-        return (self._documents[doc_id] for doc_id in profile.entity.doc_ids)
-
-    def use(self, profile: Profile) -> tuple[Document, str]:
-        """A document that names the entity, and its name there: that of its evidence, if it has any."""
-        if claim := profile.evidence:
-            named = claim.subject if claim.entity_id == profile.entity.entity_id else claim.value
-            return self._documents[claim.doc_id], named
-        return self._documents[profile.entity.doc_ids[0]], profile.entity.name
 
 
 def cite_document(document: Document, name: str) -> dict[str, Any]:

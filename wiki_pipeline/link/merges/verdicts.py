@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
-from wiki_pipeline.link.entities.grouping import BY_VECTORS
 from wiki_pipeline.link.entities.partition import Partition
+from wiki_pipeline.link.entities.ties import BY_VECTORS
+from wiki_pipeline.link.inputs import Placed
 from wiki_pipeline.link.merges.blocking import Pair, likely_pairs
 from wiki_pipeline.link.merges.profiles import Profile, Profiles
+from wiki_pipeline.store.steps import value
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.store.tableset import Tables
 
@@ -34,16 +37,28 @@ class Judging:
         #: A line for each pair whose call failed.
         self.failures: list[str] = []
 
+    @property
+    def version(self) -> str:
+        """Of what `near_names` depends on."""
+        return fingerprint(self._home.settings.embedding, self._embedder is None)
+
     def __call__(self, grouped: Tables) -> list[Verdict]:
-        if self._model is None and self._embedder is None:
-            return []
+        near = [row for row in near_names(grouped) if all(grouped.has(Placed, doc_id=one) for one in row.doc_ids)]
+        if self._model is None:
+            return near
         profiles = Profiles(grouped, self._home.vocabulary)
-        near = _near_pairs(profiles, self._embedder, self._embed or self._embedder.embed) if self._embedder else []
-        verdicts = {_ends(pair): _verdict(profiles, pair, "UNCERTAIN", pair.reason, BY_VECTORS) for pair in near}
-        if self._model:
-            for pair, verdict, reason in self._ask(self._model, profiles, near):
-                verdicts[_ends(pair)] = _verdict(profiles, pair, verdict, reason, f"model:{self._model.name}")
+        pairs = [Pair(keep, other, row.score, row.reason) for row in near for keep, other in [profiles.judged(row)]]
+        verdicts = dict(zip(map(_ends, pairs), near, strict=True))
+        for pair, verdict, reason in self._ask(self._model, profiles, pairs):
+            verdicts[_ends(pair)] = _verdict(pair, verdict, reason, f"model:{self._model.name}")
         return sorted(verdicts.values(), key=lambda verdict: -verdict.score)
+
+    def by_vectors(self, grouped: Tables) -> list[Pair]:
+        if self._embedder is None:
+            return []
+        return _near_pairs(
+            Profiles(grouped, self._home.vocabulary), self._embedder, self._embed or self._embedder.embed
+        )
 
     def _ask(self, model: "Model", profiles: Profiles, near: Sequence[Pair]) -> list[tuple[Pair, str, str]]:
         from wiki_pipeline.link.merges.judging import Judge
@@ -60,6 +75,13 @@ class Judging:
         self.failures = judge.failures
         # Where no answer comes, a chain waits as it would for an UNCERTAIN.
         return [(pair, "UNCERTAIN", pair.reason) for pair in across] + judged
+
+
+@value(None)
+def near_names(tables: Tables, _: str) -> list[Verdict]:
+    """It may be deferred, and so cite documents that are gone."""
+    pairs = sorted(tables.setting(Judging).by_vectors(tables), key=lambda pair: -pair.score)
+    return [_verdict(pair, "UNCERTAIN", pair.reason, BY_VECTORS) for pair in pairs]
 
 
 def _across_chains(profiles: Profiles, merged: Sequence[Pair]) -> Iterator[Pair]:
@@ -84,7 +106,7 @@ def _near_pairs(profiles: Profiles, embedder: "Embedder", embed: "Embed") -> lis
         if not profile.is_guide  # titles on one topic are near in meaning, and still two guides
         and not any(map(str.isdigit, profile.entity.name))  # vectors cannot tell `node-1` from `node-2`
         and embedder.understands(profile.entity.name)
-        and embedder.may_read(any(row.visibility == "confidential" for row in profiles.documents(profile)))
+        and embedder.may_read(profile.is_confidential)
     ]
     readable.sort(key=lambda profile: -profile.claims)
     return list(near_pairs(profiles, readable[:_MOST_EMBEDDED], embed))
@@ -94,7 +116,7 @@ def _ends(pair: Pair) -> frozenset[int]:
     return frozenset((pair.keep.place, pair.other.place))
 
 
-def _verdict(profiles: Profiles, pair: Pair, verdict: str, reason: str, by: str) -> Verdict:
-    (left, left_name), (right, right_name) = profiles.use(pair.keep), profiles.use(pair.other)
-    doc_ids = tuple(dict.fromkeys((left.doc_id, right.doc_id)))
-    return Verdict(left.doc_id, left_name, right.doc_id, right_name, verdict, reason, by, pair.score, doc_ids)
+def _verdict(pair: Pair, verdict: str, reason: str, by: str) -> Verdict:
+    (left, left_name), (right, right_name) = pair.keep.use, pair.other.use
+    doc_ids = tuple(dict.fromkeys((left, right)))
+    return Verdict(left, left_name, right, right_name, verdict, reason, by, pair.score, doc_ids)

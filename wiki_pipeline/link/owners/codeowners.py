@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.extract.rules.parties import is_address
 from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.entities.scopes import Scopes
+from wiki_pipeline.link.entities.scopes import scopes_in
+from wiki_pipeline.link.inputs import Placed, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document, Section, Sentence
-from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.steps import Interim
+from wiki_pipeline.store.tables.corpus import Claim, Document, Sentence
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.text.path_patterns import CODEOWNERS, matcher
 
 #: The qualifier that names the document which a rule was applied to.
@@ -28,31 +32,46 @@ class _Rule(NamedTuple):
     line: Sentence
 
 
+class _Owned(Interim):
+    """A document that its source's CODEOWNERS file may speak for."""
+
+    source: str
+    path: str
+    subject: str
+
+
 def find(corpus: Corpus) -> Iterator[Claim]:
-    """A page that names its own owner keeps it."""
-    found = [one for one in corpus.documents.values() if one.path in CODEOWNERS]
-    files = {one.source: one for one in sorted(found, key=lambda one: -CODEOWNERS.index(one.path))}
-    if not files:
+    file, tables = corpus.document, corpus.tables
+    if file.path not in CODEOWNERS:
         return
-    rules = {source: _sections(corpus, file) for source, file in files.items()}
-    stated = {(claim.doc_id, claim.subject) for claim in corpus.tables.where(Claim, kind=Kind.OWNER)}
-    scopes = Scopes(corpus.tables.rows(Decision), corpus.lexicon.vocabulary)
-    for document in corpus.documents.values():
-        file, subject = files.get(document.source), document.subject
-        if not file or document.path in CODEOWNERS or document.kind != "prose" or (document.doc_id, subject) in stated:
-            continue
+    if any(
+        tables.has(Placed, place=replace(file, path=path).place) for path in CODEOWNERS[: CODEOWNERS.index(file.path)]
+    ):
+        return
+    scopes, sections = scopes_in(tables), _sections(corpus, file)
+    for owned in tables.where(_Owned, source=file.source):
         # Said in another file, such a name would mean another thing.
-        if scopes.of(document) != scopes.of(file) or key(subject) in scopes.generic or key(subject) in scopes.separate:
+        if scopes.of(owned) != scopes.of(file) or key(owned.subject) in scopes.generic | scopes.separate:
             continue
-        for section in rules[document.source]:
-            if rule := next((rule for rule in reversed(section) if rule.matches(document.path)), None):
-                for owner in rule.owners if not document.is_retired else ():
-                    yield from corpus.claim(Kind.OWNER, subject, owner, rule.line, {PATH: document.path})
+        for section in sections:
+            if rule := next((rule for rule in reversed(section) if rule.matches(owned.path)), None):
+                for owner in rule.owners:
+                    yield from corpus.claim(Kind.OWNER, owned.subject, owner, rule.line, {PATH: owned.path})
+
+
+@per_document(_Owned)
+def without_an_owner(tables: Tables, doc_id: str) -> Iterator[_Owned]:
+    """A page that names its own owner keeps it."""
+    corpus = Corpus(tables, doc_id)
+    document = corpus.document
+    has_owner = any((claim.kind, claim.subject) == (Kind.OWNER, document.subject) for claim in corpus.claims)
+    if document.kind == "prose" and not (has_owner or document.is_retired or document.path in CODEOWNERS):
+        yield _Owned(document.source, document.path, document.subject)
 
 
 def _sections(corpus: Corpus, file: Document) -> list[list[_Rule]]:
     """In each section, the last rule that matches a path decides."""
-    section_id = corpus.tables.where(Section, doc_id=file.doc_id)[0].section_id
+    section_id = next(iter(corpus.sections))
     sections: list[list[_Rule]] = [[]]
     default = None
     for found in _LINE.finditer(file.text):

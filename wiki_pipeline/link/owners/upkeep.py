@@ -2,16 +2,22 @@
 
 import calendar
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
+from wiki_pipeline.link.inputs import Placed, header, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.owners import codeowners
+from wiki_pipeline.link.standing import about
 from wiki_pipeline.parse.front_matter import leaves
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.steps import Interim, value
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.health import Upkeep
 from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tableset import Tables
@@ -23,21 +29,56 @@ _INTERVAL = re.compile(r"(\d{0,4})\s*(\D+)")
 _SEPARATORS = re.compile(r"[\s_-]+")
 
 
-def find_upkeep(tables: Tables, vocabulary: Vocabulary) -> list[Upkeep]:
-    words = vocabulary.load("health")
-    roles = {_folded(name): role for role, names in words["fields"].items() for name in names}
-    found, claims = [], _owner_claims(tables)
-    usual = _usual_spellings(claim.value for claim in tables.where(Claim, kind=Kind.OWNER))
-    for document in tables.rows(Document):
-        stated: dict[str, list[str]] = {}
-        for field, value in document.front_matter.items():
-            if role := roles.get(_folded(field)):
-                stated.setdefault(role, []).extend(_texts(value))
-        owners = [usual[claim.value] for claim in claims.get(document.doc_id, ())]
-        due = _due(stated, words) if stated else None
-        if owners or due:
-            found.append(Upkeep(document.doc_id, tuple(dict.fromkeys(owners)), due))
-    return found
+class _Owner(Interim):
+    #: A document's id or, where a page on another subject names the owner, an entity's.
+    of: str
+    name: str
+
+
+@per_document(Upkeep)
+def upkeep(tables: Tables, doc_id: str) -> Iterator[Upkeep]:
+    """What it or CODEOWNERS says of its owner, or else what pages on other subjects say of its own."""
+    words = tables.setting(Vocabulary).load("health")
+    stated: dict[str, list[str]] = {}
+    for field, given in header(tables, doc_id).front_matter.items():
+        if role := _roles(tables.setting(Vocabulary)).get(_folded(field)):
+            stated.setdefault(role, []).extend(_texts(given))
+    named = tables.where(_Owner, of=doc_id) or tables.where(_Owner, of=_subject(tables, doc_id))
+    owners = [usual_spellings(tables, owner_key(row.name))[row.name] for row in named]
+    due = _due(stated, words) if stated else None
+    if owners or due:
+        yield Upkeep(doc_id, tuple(dict.fromkeys(owners)), due)
+
+
+@lru_cache(maxsize=8)
+def _roles(vocabulary: Vocabulary) -> dict[str, str]:
+    return {_folded(name): role for role, names in vocabulary.load("health")["fields"].items() for name in names}
+
+
+def _subject(tables: Tables, doc_id: str) -> str:
+    name = header(tables, doc_id).subject
+    return next((row.entity_id for row in tables.where(Subject, doc_id=doc_id) if row.name == name), "")
+
+
+class _Spelt(Interim):
+    key: str
+    name: str
+
+
+@per_document(_Owner, _Spelt)
+def owners(tables: Tables, doc_id: str) -> Iterator[Interim]:
+    document = about(tables, doc_id)
+    for claim in (claim for claim in tables.where(Claim, doc_id=doc_id) if claim.kind == Kind.OWNER):
+        yield _Spelt(owner_key(claim.value), claim.value)
+        if path := claim.qualifiers.get(codeowners.PATH):
+            yield from (
+                _Owner(row.doc_id, claim.value)
+                for row in tables.where(Placed, place=replace(document, path=path).place)
+            )
+        elif claim.entity_id == _subject(tables, doc_id):
+            yield _Owner(doc_id, claim.value)
+        elif not document.is_retired:
+            yield _Owner(claim.entity_id, claim.value)
 
 
 def owner_key(owner: str) -> str:
@@ -45,32 +86,13 @@ def owner_key(owner: str) -> str:
     return key(owner.rpartition("/")[2].strip().lstrip("@#")).removesuffix("team")
 
 
-def _usual_spellings(owners: Iterable[str]) -> dict[str, str]:
+@value((_Spelt, "key"))
+def usual_spellings(tables: Tables, name_key: str) -> dict[str, str]:
     """Each owner as most often written. Teams of one name in two organisations stay two."""
-    alike = defaultdict(list)
-    for owner, _ in sorted(Counter(owners).items(), key=lambda item: (item[0].startswith("#"), -item[1], item[0])):
-        alike[owner_key(owner)].append(owner)
-    usual: dict[str, str] = {}
-    for spellings in alike.values():
-        is_one = len({owner.casefold() for owner in spellings if "/" in owner}) < 2
-        usual |= {owner: " ".join((spellings[0] if is_one else owner).split()) for owner in spellings}
-    return usual
-
-
-def _owner_claims(tables: Tables) -> dict[str, list[Claim]]:
-    """By document: what it or CODEOWNERS says of its owner, or else what pages on other subjects say of its own."""
-    documents = {document.doc_id: document for document in tables.rows(Document)}
-    at_path = {(document.source, document.path): doc_id for doc_id, document in documents.items()}
-    about = {row.doc_id: row.entity_id for row in tables.rows(Subject) if row.name == documents[row.doc_id].subject}
-    own, elsewhere = defaultdict(list), defaultdict(list)
-    for claim in tables.where(Claim, kind=Kind.OWNER):
-        if path := claim.qualifiers.get(codeowners.PATH):
-            own[at_path.get((documents[claim.doc_id].source, path))].append(claim)
-        elif about.get(claim.doc_id) == claim.entity_id:
-            own[claim.doc_id].append(claim)
-        elif not documents[claim.doc_id].is_retired:
-            elsewhere[claim.entity_id].append(claim)
-    return {doc_id: own[doc_id] or elsewhere[entity_id] for doc_id, entity_id in about.items()}
+    counts = Counter(row.name for row in tables.where(_Spelt, key=name_key))
+    spellings = sorted(counts, key=lambda owner: (owner.startswith("#"), -counts[owner], owner))
+    is_one = len({owner.casefold() for owner in spellings if "/" in owner}) < 2
+    return {owner: " ".join((spellings[0] if is_one else owner).split()) for owner in sorted(spellings)}
 
 
 def _folded(field: str) -> str:

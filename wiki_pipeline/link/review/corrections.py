@@ -1,9 +1,9 @@
 """Claims that people reject, correct or add."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.names import key
@@ -16,6 +16,13 @@ from wiki_pipeline.vocabulary.kinds import BUILT_IN
 
 #: What a claim asserts besides its value. When a source changes one, a decision on the old claim lapses.
 _ASSERTED = tuple(field for kind in BUILT_IN.values() for field in kind.asserts)
+
+
+class Rulings(NamedTuple):
+    #: What becomes of each claim that a decision names, by its id.
+    outcomes: dict[str, Claim | None]
+    added: list[Claim]
+    marked: list[WithdrawnClaim]
 
 
 def cite(tables: Tables, claim: Claim, also: Collection[str] = ()) -> dict[str, Any]:
@@ -32,15 +39,8 @@ def cite(tables: Tables, claim: Claim, also: Collection[str] = ()) -> dict[str, 
     }
 
 
-def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[list[Claim], list[WithdrawnClaim]]:
-    """Of the extracted claims and these, those that stand, in reading order, and those that were withdrawn."""
-    decisions = tables.rows(Decision)
-    claims = [claim for claim in tables.rows(Claim) if claim.is_extracted]
-    restored = [*(Claim(*astuple(claim)) for claim in tables.rows(WithdrawnClaim) if claim.is_extracted), *gathered]
-    if not decisions and not restored:
-        return claims, []
-    claims += restored
-    extracted = tables.with_rows({Claim: claims})
+def rulings(extracted: Tables, decisions: Sequence[Decision]) -> Rulings:
+    """`extracted` has the documents that the decisions may mean, with their claims as they were found."""
     outcomes: dict[str, Claim | None] = {}
     added: dict[str, Claim] = {}
     marked: dict[str, WithdrawnClaim] = {}
@@ -57,15 +57,8 @@ def apply_decisions(tables: Tables, gathered: Sequence[Claim] = ()) -> tuple[lis
                 outcomes[claim.claim_id] = _corrected(standing, changes) if standing and changes else None
                 outcomes |= dict.fromkeys(row.claim_id for row in _gathered_repeats(extracted, claim))
         if decision.approved and "claim" in decision.data:
-            added |= {claim.claim_id: claim for claim in written_claims(tables, decision.data["claim"])}
-    outcomes |= dict.fromkeys(_denied_aliases(claims, decisions))
-    withdrawn = [WithdrawnClaim(*astuple(claim)) for claim in claims if claim.claim_id in outcomes]
-    withdrawn += marked.values()
-    kept = [outcome for claim in claims if (outcome := outcomes.get(claim.claim_id, claim))]
-    if restored or added:
-        place = {document.doc_id: number for number, document in enumerate(tables.rows(Document))}
-        kept = sorted([*kept, *added.values()], key=lambda claim: (place[claim.doc_id], claim.char_start))
-    return kept, withdrawn
+            added |= {claim.claim_id: claim for claim in written_claims(extracted, decision.data["claim"])}
+    return Rulings(outcomes, list(added.values()), list(marked.values()))
 
 
 def withdrawn_by(tables: Tables) -> dict[str, list[Claim]]:
@@ -157,13 +150,3 @@ def _corrected(claim: Claim, changes: dict[str, str]) -> Claim:
     own = {name: text for name, text in changes.items() if name in ("subject", "value")}
     qualifiers = {name: text for name, text in (claim.qualifiers | changes).items() if text and name not in own}
     return replace(claim, **own, qualifiers=qualifiers, extractor="decision", confidence=1.0)
-
-
-def _denied_aliases(claims: Sequence[Claim], decisions: Sequence[Decision]) -> list[str]:
-    """A page must not say "also known as" of two names that a person has split."""
-    last = {frozenset(map(key, row.subjects)): row.kind for row in decisions if row.kind in ("merge", "split")}
-    return [
-        claim.claim_id
-        for claim in claims
-        if claim.kind == Kind.ALIAS and last.get(frozenset((key(claim.subject), key(claim.value)))) == "split"
-    ]

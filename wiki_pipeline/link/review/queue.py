@@ -5,13 +5,16 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.link.conflicts.sides import sides
+from wiki_pipeline.link.conflicts.sides import claims_in, sides
 from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.link.merges.blocking import Pair, likely_pairs
-from wiki_pipeline.link.merges.profiles import Profiles
+from wiki_pipeline.link.merges.profiles import Profiles, evidence_id
 from wiki_pipeline.link.names import key
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.steps import step, value
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
 from wiki_pipeline.store.tables.models import DoubtfulRelation
 from wiki_pipeline.store.tables.review import Decision, ReviewItem, Verdict
@@ -24,10 +27,11 @@ _MOST_VALUES_NAMED = 4
 _SHORT_QUEUE, _PAIRS_FOR_AN_ENTITY = 50, 0.315
 
 
-def review_items(tables: Tables, vocabulary: Vocabulary) -> list[ReviewItem]:
+@step(None, ReviewItem)
+def review_items(tables: Tables, _: str) -> list[ReviewItem]:
     decided = {decision.item_id for decision in tables.rows(Decision)}
     found: dict[str, ReviewItem] = {}
-    for item in (*_conflicts(tables, vocabulary), *_merges(tables, vocabulary), *_doubtful_relations(tables)):
+    for item in (*_conflicts(tables, tables.setting(Vocabulary)), *merges(tables), *_doubtful_relations(tables)):
         found.setdefault(item.item_id, item)
     return sorted((item for item in found.values() if item.item_id not in decided), key=lambda item: -item.score)
 
@@ -36,8 +40,17 @@ def merge_item_id(one: str, other: str) -> str:
     return make_id("q", "merge", sorted((key(one), key(other))))
 
 
-def _merges(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
-    profiles = Profiles(tables, vocabulary)
+def merges(tables: Tables) -> Iterator[ReviewItem]:
+    """The search for them may be deferred, and so name entities that are gone."""
+    for item in likely_merges(tables):
+        if all(tables.has(Entity, entity_id=entity_id) for entity_id in item.entity_ids):
+            evidence = filter(None, (evidence_id(tables, entity_id) for entity_id in item.entity_ids))
+            yield replace(item, claim_ids=tuple(dict.fromkeys(evidence)))
+
+
+@value(None)
+def likely_merges(tables: Tables, _: str) -> list[ReviewItem]:
+    profiles = Profiles(tables, tables.setting(Vocabulary))
     judged = []
     for verdict in tables.where(Verdict, verdict="UNCERTAIN"):
         sides = profiles.judged(verdict)
@@ -56,26 +69,27 @@ def _merges(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
         return round(pair.score * (0.2 + 0.7 * reach), 3)
 
     room = max(_SHORT_QUEUE, int(len(profiles.candidates) * _PAIRS_FOR_AN_ENTITY))
-    for pair in (*judged, *heapq.nlargest(room, likely, key=worth)):
-        keep, other = pair.keep.entity, pair.other.entity
-        evidence = [side.evidence for side in (pair.keep, pair.other) if side.evidence]
-        yield ReviewItem(
-            item_id=merge_item_id(keep.name, other.name),
-            kind="merge",
-            summary=f'Is "{other.name}" the same as "{keep.name}"?',
-            reason=pair.reason,
-            score=worth(pair),
-            subjects=(keep.name, other.name),
-            entity_ids=(keep.entity_id, other.entity_id),
-            claim_ids=tuple(dict.fromkeys(claim.claim_id for claim in evidence)),
-            doc_ids=tuple(dict.fromkeys(profiles.use(side)[0].doc_id for side in (pair.keep, pair.other))),
-        )
+    return [_merge_item(pair, worth(pair)) for pair in (*judged, *heapq.nlargest(room, likely, key=worth))]
+
+
+def _merge_item(pair: Pair, score: float) -> ReviewItem:
+    keep, other = pair.keep.entity, pair.other.entity
+    return ReviewItem(
+        item_id=merge_item_id(keep.name, other.name),
+        kind="merge",
+        summary=f'Is "{other.name}" the same as "{keep.name}"?',
+        reason=pair.reason,
+        score=score,
+        subjects=(keep.name, other.name),
+        entity_ids=(keep.entity_id, other.entity_id),
+        doc_ids=tuple(dict.fromkeys(side.use[0] for side in (pair.keep, pair.other))),
+    )
 
 
 def _conflicts(tables: Tables, vocabulary: Vocabulary) -> Iterator[ReviewItem]:
     for conflict in tables.rows(Conflict):
         named = [tables.get(Entity, entity_id).name for entity_id in conflict.entity_ids]
-        claims = [tables.get(Claim, claim_id) for claim_id in conflict.claim_ids]
+        claims = claims_in(tables, conflict)
         if conflict.kind == "cycle":
             summary, reason = (
                 f"{named[0]} and {named[1]} depend on each other",

@@ -1,6 +1,6 @@
 """The side that a settled conflict kept."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,8 +9,9 @@ from wiki_pipeline.link.conflicts.literals import agree
 from wiki_pipeline.link.conflicts.sides import position, same_matter
 from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.link.review.corrections import cited_claims
+from wiki_pipeline.link.review.outcomes import cited_documents
 from wiki_pipeline.records import Kind, overlap
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
@@ -35,22 +36,27 @@ def is_opposed(tables: Tables, withdrawn: dict[str, Any], kept: str, vocabulary:
     return any(any(_opposing(tables, claim, kept, vocabulary)) for claim in claims)
 
 
-def in_force(linked: Tables) -> list[Decision]:
+def in_force(linked: Tables, decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions, less what a settlement withdrew for a claim that is now about another entity."""
-    withdrawn = linked.with_rows({Claim: linked.rows(WithdrawnClaim)})
+    doc_ids = cited_documents(linked) if any("kept" in decision.data for decision in decisions) else []
+    documents = [linked.get(Document, doc_id) for doc_id in doc_ids]
+    standing, withdrawn = (
+        Tables({Document: documents, Claim: [row for doc_id in doc_ids for row in linked.where(table, doc_id=doc_id)]})
+        for table in (Claim, WithdrawnClaim)
+    )
 
     def about(cited: dict[str, Any], tables: Tables) -> set[frozenset[str]]:
         claims = cited_claims(tables, cited) if cited["kind"] != Kind.DISPUTED else ()
         return {named for claim in claims if "" not in (named := _entities_of(linked, claim))}
 
     def left_of(decision: Decision) -> Decision:
-        kept = {one for cited in decision.data.get("kept", ()) for one in about(cited, linked)}
+        kept = {one for cited in decision.data.get("kept", ()) for one in about(cited, standing)}
         if not kept:  # a settlement outlasts the claim that it kept
             return decision
         left = [cited for cited in decision.data["withdraw"] if about(cited, withdrawn) <= kept]
         return replace(decision, data=decision.data | {"withdraw": left})
 
-    return [left_of(decision) if "withdraw" in decision.data else decision for decision in linked.rows(Decision)]
+    return [left_of(decision) if "withdraw" in decision.data else decision for decision in decisions]
 
 
 def _entities_of(linked: Tables, claim: Claim) -> frozenset[str]:

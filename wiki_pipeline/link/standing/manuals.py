@@ -3,10 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
+from wiki_pipeline.link.inputs import Placed, header, per_document
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 #: A bare whole number is more often a year or a chapter.
 _NUMBERED = re.compile(
@@ -20,7 +24,19 @@ _UNNUMBERED = "current"
 _Pages = dict[str, Document]
 
 
-class Placed(NamedTuple):
+class _Numbered(Interim):
+    """A page in a version's folder."""
+
+    #: Its source, the folder above and the words before the number.
+    family: str
+    version: str
+    #: Below that folder.
+    path: str
+    doc_id: str
+
+
+class InManual(Interim):
+    doc_id: str
     manual: str | None = None
     version: str | None = None
     is_past: bool = False
@@ -32,32 +48,32 @@ def version_order(version: str) -> tuple[float, ...]:
     return tuple(int(part) if part.isdigit() else float("inf") for part in version.split("."))
 
 
-def place_in_manuals(documents: Sequence[Document], words: dict[str, Any]) -> dict[str, Placed]:
-    """Folders are versions of one manual only if they share a page: the same path and the same title."""
-    series = set(words["series"])
-    numbered: dict[tuple[str, str, str], dict[str, _Pages]] = defaultdict(lambda: defaultdict(dict))
-    unnumbered = []
-    for document in documents:
-        *folders, name = document.path.split("/")
-        at, found = next(((at, hit) for at, hit in enumerate(map(_NUMBERED.fullmatch, folders)) if hit), (0, None))
-        if not found:
-            unnumbered.append(document)
-        elif document.kind == "prose":
-            family = document.source, "/".join(folders[:at]), found["stem"] or ""
-            version = (found["marked"] or found["bare"]).lower()
-            numbered[family][version]["/".join([*folders[at + 1 :], name])] = document
+@per_document(_Numbered)
+def numbered(tables: Tables, doc_id: str) -> Iterator[_Numbered]:
+    document = header(tables, doc_id)
+    *folders, name = document.path.split("/")
+    at, found = next(((at, hit) for at, hit in enumerate(map(_NUMBERED.fullmatch, folders)) if hit), (0, None))
+    if found and document.kind == "prose":
+        family = "\0".join((document.source, "/".join(folders[:at]), found["stem"] or ""))
+        yield _Numbered(
+            family, (found["marked"] or found["bare"]).lower(), "/".join([*folders[at + 1 :], name]), doc_id
+        )
 
-    placed: dict[str, Placed] = {}
-    for (source, parent, stem), versions in numbered.items():
-        manual, newest = posixpath.join(source, parent, stem).rstrip("/"), max(versions, key=version_order)
-        folders = list(_current_folders(parent, stem, newest, words))
-        options = [*((_UNNUMBERED, _under(unnumbered, source, one)) for one in folders), (newest, versions[newest])]
-        for label, current in options:
-            past = {version: pages for version, pages in versions.items() if pages is not current}
-            if found_past := dict(_past(manual, past, current, series)):
-                placed |= {page.doc_id: Placed(manual, label) for page in current.values()} | found_past
-                break
-    return placed
+
+@step((_Numbered, "family"), InManual)
+def manuals(tables: Tables, family: str) -> list[InManual]:
+    """Folders are versions of one manual only if they share a page: the same path and the same title."""
+    words, (source, parent, stem) = tables.setting(Vocabulary).load("standing")["manuals"], family.split("\0")
+    versions: dict[str, _Pages] = defaultdict(dict)
+    for row in tables.where(_Numbered, family=family):
+        versions[row.version][row.path] = header(tables, row.doc_id)
+    manual, newest = posixpath.join(source, parent, stem).rstrip("/"), max(versions, key=version_order)
+    unnumbered = ((_UNNUMBERED, _under(tables, source, one)) for one in _current_folders(parent, stem, newest, words))
+    for label, current in (*unnumbered, (newest, versions[newest])):
+        past = {version: pages for version, pages in versions.items() if pages is not current}
+        if found := list(_past(manual, past, current, set(words["series"]))):
+            return [*(InManual(page.doc_id, manual, label) for page in current.values()), *found]
+    return []
 
 
 def _current_folders(parent: str, stem: str, newest: str, words: dict[str, Any]) -> Iterator[str]:
@@ -70,19 +86,23 @@ def _current_folders(parent: str, stem: str, newest: str, words: dict[str, Any])
         yield parent
 
 
-def _under(documents: Sequence[Document], source: str, folder: str) -> _Pages:
+def _under(tables: Tables, source: str, folder: str) -> _Pages:
     prefix = posixpath.join(folder, "")
-    return {d.path.removeprefix(prefix): d for d in documents if d.source == source and d.path.startswith(prefix)}
+    return {
+        row.path.removeprefix(prefix): header(tables, row.doc_id)
+        for row in tables.where(Placed, source=source)
+        if row.path.startswith(prefix) and not any(map(_NUMBERED.fullmatch, row.path.split("/")[:-1]))
+    }
 
 
-def _past(manual: str, versions: dict[str, _Pages], current: _Pages, series: set[str]) -> Iterator[tuple[str, Placed]]:
+def _past(manual: str, versions: dict[str, _Pages], current: _Pages, series: set[str]) -> Iterator[InManual]:
     for version, pages in versions.items():
         shared = {path for path, page in pages.items() if path in current and _is_same(page, current[path], series)}
         # Where the new folder repeats few pages it adds to the old one, whose other pages still hold.
         is_whole = len(shared) * 2 >= len(pages)
         for path, page in pages.items() if shared else ():
             counterpart = current[path].doc_id if path in shared else None
-            yield page.doc_id, Placed(manual, version, is_whole or path in shared, counterpart)
+            yield InManual(page.doc_id, manual, version, is_whole or path in shared, counterpart)
 
 
 def _is_same(old: Document, new: Document, series: set[str]) -> bool:

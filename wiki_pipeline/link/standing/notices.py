@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from wiki_pipeline import markup
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, Extracted
+from wiki_pipeline.store.steps import value
 from wiki_pipeline.store.tables.corpus import RETIRED, Document
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 #: Further down, "replaced" is about what the page describes.
 _OPENING = 3000
@@ -29,8 +34,15 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True))) or '(?!)'})(?![a-z])"
 
 
-class Notices:
-    def __init__(self, words: dict[str, Any]) -> None:
+@value(EACH_DOCUMENT)
+def notice(tables: Tables, doc_id: str) -> Notice:
+    return _Notices(tables.setting(Vocabulary)).of(tables.get(Extracted, doc_id).document)
+
+
+@lru_cache(maxsize=8)
+class _Notices:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        words = vocabulary.load("standing")
         self._words = said = words["notices"]
         self._folders = {name: status for status, names in words["folders"].items() for name in names}
         self._statuses = {word: status for status, listed in words["statuses"].items() for word in listed}

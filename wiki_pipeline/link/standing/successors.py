@@ -2,16 +2,17 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterator
 from typing import Any
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.graph.links import resolve
-from wiki_pipeline.link.standing.notices import Notice, any_of
+from wiki_pipeline.link.inputs import Extracted, header, per_document
+from wiki_pipeline.link.standing.notices import any_of, notice
+from wiki_pipeline.store.steps import Interim
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 _LINK = r"\[[^\[\]]*\]\(([^()\s]+)[^()]*\)|(\[\[[^\[\]]+\]\])|`?([\w./-]+\.[a-z]{2,4})\b`?"
 _YEAR = r"(?:19|20)\d\d"
@@ -19,22 +20,50 @@ _DATE = rf"{_YEAR}(?:[-/.]\d\d?){{0,2}}"
 _OPENING = 600
 
 
-def find_successors(tables: Tables, said: Mapping[str, Notice], words: dict[str, Any]) -> dict[str, str]:
-    """The id of the document that replaces each replaced one."""
-    finder = _Finder(tables, words)
-    successors = {}
-    for document in tables.rows(Document):
-        notice = said[document.doc_id]
-        for phrase in notice.replaces:
-            for old in finder.named(document, phrase) or finder.earlier_editions(document, phrase):
-                successors[old.doc_id] = document.doc_id
-        for phrase in notice.may_replace:
-            successors |= {old.doc_id: document.doc_id for old in finder.earlier_editions(document, phrase)}
-        for phrase in notice.replaced_by:
-            for new in finder.named(document, phrase)[:1]:
-                successors[document.doc_id] = new.doc_id
-    # Two that each claim to replace the other both stand.
-    return {old: new for old, new in successors.items() if successors.get(new) != old}
+class _Succession(Interim):
+    old: str
+    new: str
+
+
+class _Filed(Interim):
+    """A document under its folder, or under a name by which another may cite it."""
+
+    under: str
+    doc_id: str
+
+
+def successor_of(tables: Tables, doc_id: str) -> str | None:
+    """Two that each claim to replace the other both stand."""
+
+    def stated(old: str) -> str | None:
+        return next((row.new for row in reversed(tables.where(_Succession, old=old))), None)
+
+    return new if (new := stated(doc_id)) and stated(new) != doc_id else None
+
+
+@per_document(_Succession)
+def successions(tables: Tables, doc_id: str) -> Iterator[_Succession]:
+    said, document = notice(tables, doc_id), header(tables, doc_id)
+    if not (said.replaces or said.may_replace or said.replaced_by):
+        return
+    finder = _Finder(tables, tables.setting(Vocabulary).load("standing")["notices"])
+    for phrase in said.replaces:
+        for old in finder.named(document, phrase) or finder.earlier_editions(document, phrase):
+            yield _Succession(old.doc_id, doc_id)
+    for phrase in said.may_replace:
+        yield from (_Succession(old.doc_id, doc_id) for old in finder.earlier_editions(document, phrase))
+    for phrase in said.replaced_by:
+        yield from (_Succession(doc_id, new.doc_id) for new in finder.named(document, phrase)[:1])
+
+
+@per_document(_Filed)
+def filed(tables: Tables, doc_id: str) -> Iterator[_Filed]:
+    document = header(tables, doc_id)
+    names = [_words(document.title), _words(_stem(document))]
+    if number := re.match(r"(?:([a-z]{2,4})[-_ ]?)?(\d{1,5})[-_ ]", _stem(document), re.I):
+        names.append(((number[1] or "adr").lower(), number[2].lstrip("0")))  # as decision records cite others
+    for under in (_folder(document), *((document.source, document.language, name) for name in dict.fromkeys(names))):
+        yield _Filed(str(under), doc_id)
 
 
 class _Finder:
@@ -62,9 +91,7 @@ class _Finder:
             return [other for other, anchor in linked if not anchor and other.doc_id != document.doc_id]
         for end in self._end.finditer(phrase):
             name = _words(self._article.sub("", phrase[: end.start()]))
-            found = [
-                one for one in self._by_name.get((document.source, document.language, name), ()) if one is not document
-            ]
+            found = self._others(document, (document.source, document.language, name))
             # A lone word, as in "replaced by Jenkins", is a thing's name and not a document's.
             if len(found) == 1 and len(name) > 1 and _is_near(found[0], document):
                 return found
@@ -81,7 +108,7 @@ class _Finder:
         rest = self._unmarked(re.sub(rf"(?:\d\d? )?(?:\w+ )?(?:\d\d?, )?{_YEAR}\b", "", name[1]))
         if any(word not in "".join(title) and not self._general.fullmatch(word) for word in rest):
             return []
-        kin = [other for other in self._by_folder[_folder(document)] if other is not document]
+        kin = self._others(document, _folder(document))
         same_file = [other for other in kin if self._file(other) == self._file(document)]
         same_title = [other for other in kin if self._unmarked(other.title) == title]
         found = same_file or same_title
@@ -97,6 +124,7 @@ class _Finder:
 
     def _age(self, document: Document) -> tuple[Any, ...]:
         """What orders editions, surest first. A file's time says only when it was copied."""
+        document = self._tables.get(Extracted, document.doc_id).document
         name = f"{document.title} {document.path}"
         number = self._number.search(f"{name} v{document.front_matter.get('version', '')} {document.text[:_OPENING]}")
         return (
@@ -111,23 +139,9 @@ class _Finder:
     def _file(self, document: Document) -> tuple[str, ...]:
         return self._unmarked(_stem(document))
 
-    @cached_property
-    def _by_folder(self) -> dict[tuple[str, str, str], list[Document]]:
-        found = defaultdict(list)
-        for document in self._tables.rows(Document):
-            found[_folder(document)].append(document)
-        return found
-
-    @cached_property
-    def _by_name(self) -> dict[tuple[str, str, tuple[str, ...]], list[Document]]:
-        found = defaultdict(list)
-        for document in self._tables.rows(Document):
-            names = {_words(document.title), _words(_stem(document))}
-            if number := re.match(r"(?:([a-z]{2,4})[-_ ]?)?(\d{1,5})[-_ ]", _stem(document), re.I):
-                names.add(((number[1] or "adr").lower(), number[2].lstrip("0")))  # as decision records cite others
-            for name in names:
-                found[document.source, document.language, name].append(document)
-        return found
+    def _others(self, document: Document, under: object) -> list[Document]:
+        rows = self._tables.where(_Filed, under=str(under))
+        return [header(self._tables, row.doc_id) for row in rows if row.doc_id != document.doc_id]
 
 
 def _is_near(one: Document, other: Document) -> bool:

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from wiki_pipeline.home.view import View
 from wiki_pipeline.link import find
+from wiki_pipeline.link.relations import relate
 from wiki_pipeline.link.review import decisions
 from wiki_pipeline.link.review.corrections import withdrawn_by, written_claims
 from wiki_pipeline.link.review.lines import Line, cited_line
-from wiki_pipeline.link.review.queue import review_items
 from wiki_pipeline.query.curating.feedback import flagged
 from wiki_pipeline.records import overlap
 from wiki_pipeline.store.tables import all_tables
@@ -93,7 +93,7 @@ def proposals(view: View) -> list[Proposal]:
     found: list[Proposal] = [*flagged(view)]
     for table in all_tables().values():
         if table is ReviewItem and view.hidden:  # the stored items may name what this reader cannot see
-            found += view.tables.memo(review_items, view.home.vocabulary)
+            found += view.tables.memo(relate, view.home.vocabulary).rows(ReviewItem)
         elif issubclass(table, Proposal):
             found += view.tables.rows(table)
     return sorted(found, key=lambda row: -row.score)

@@ -1,7 +1,7 @@
 """An entity's claims as a reader wants them: agreeing ones folded, disagreeing ones side by side."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,10 +10,11 @@ from wiki_pipeline.link.conflicts.literals import agree
 from wiki_pipeline.link.conflicts.parameters import by_default, same_parameter
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.standing import age
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tables.review import WithdrawnClaim
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Lookup, Tables
 from wiki_pipeline.vocabulary.kinds import Declaration, shown_as
 
 WARNING_KINDS = shown_as("callout")
@@ -129,11 +130,11 @@ def comparable(text: str) -> str:
 def group_steps(steps: Iterable[Claim]) -> list[Procedure]:
     """A procedure ends where its document or name does, or where the numbering starts again."""
     runs: list[list[Claim]] = []
-    for step in steps:
-        if runs and _follows(runs[-1][-1], step):
-            runs[-1].append(step)
+    for claim in steps:
+        if runs and _follows(runs[-1][-1], claim):
+            runs[-1].append(claim)
         else:
-            runs.append([step])
+            runs.append([claim])
     distinct: dict[Hashable, Procedure] = {}
     for run in runs:
         name = run[0].qualifiers.get("procedure", "")
@@ -141,13 +142,22 @@ def group_steps(steps: Iterable[Claim]) -> list[Procedure]:
     return list(distinct.values())
 
 
-def disputes(tables: Tables) -> dict[str, str]:
-    """The conflict that each claim with a disputed default is part of."""
-    conflicts = (conflict for conflict in tables.rows(Conflict) if conflict.kind == "default")
-    return {claim_id: conflict.conflict_id for conflict in conflicts for claim_id in conflict.claim_ids}
+class InConflict(Interim):
+    claim_id: str
+    kind: str
 
 
-def fold_parameters(claims: Sequence[Claim], disputed: dict[str, str]) -> list[Parameter]:
+@step(None, InConflict)
+def in_conflict(tables: Tables, _: str) -> list[InConflict]:
+    return [InConflict(claim_id, row.kind) for row in tables.rows(Conflict) for claim_id in row.claim_ids]
+
+
+def disputes(tables: Tables, kind: str = "default") -> Collection[str]:
+    """The ids of the claims that are part of a conflict of this kind."""
+    return Lookup(tables, InConflict, lambda rows: any(row.kind == kind for row in rows) or None)
+
+
+def fold_parameters(claims: Sequence[Claim], disputed: Container[str]) -> list[Parameter]:
     """Groups the claims that describe one parameter. Whether defaults conflict is linking's verdict."""
     return [_parameter(group, disputed) for group in same_parameter(claims)]
 
@@ -160,7 +170,7 @@ def by_era(tables: Tables, claims: Iterable[Claim]) -> list[list[Claim]]:
     return list(groups.values())
 
 
-def _parameter(claims: list[Claim], disputed: dict[str, str]) -> Parameter:
+def _parameter(claims: list[Claim], disputed: Container[str]) -> Parameter:
     defaults = [Fact(group[0].qualifiers["default"], tuple(group)) for group in by_default(claims)]
     if not any(claim.claim_id in disputed for claim in claims):
         defaults = defaults[:1]

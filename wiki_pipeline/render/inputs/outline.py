@@ -9,9 +9,9 @@ from msgspec import Struct
 from wiki_pipeline import markup
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.inputs.catalogue import NAMING_KINDS
 from wiki_pipeline.render.inputs.facts import comparable
 from wiki_pipeline.render.inputs.page_inputs import Source
+from wiki_pipeline.render.inputs.paths import NAMING_KINDS
 from wiki_pipeline.render.inputs.standing import age, standing
 from wiki_pipeline.render.writing.draft import Draft
 from wiki_pipeline.render.writing.escaping import literal

@@ -2,14 +2,18 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from msgspec import Struct
 
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS
-from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef
-from wiki_pipeline.render.inputs.neighbours import Neighbours
+from wiki_pipeline.link.inputs import header, per_document
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.neighbours import Naming, Neighbours
+from wiki_pipeline.render.inputs.paths import Listed, PageRef
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.knowledge import CONCEPT
 from wiki_pipeline.store.tableset import Tables
 
@@ -27,56 +31,97 @@ class Surroundings(Struct):
     longer_names: list[PageRef] = []
 
 
-class Concepts:
-    """Get it with `tables.memo(Concepts)`."""
+class _Named(Interim):
+    """A document that names a concept, with the others that its passages name beside that."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._catalogue, self._neighbours = tables.memo(Catalogue), tables.memo(Neighbours)
-        self._ids = {key for key in self._catalogue.pages if self._catalogue.entities[key].kind == CONCEPT}
-        self._naming: dict[str, set[str]] = defaultdict(set)
-        for doc_id, entity_ids in self._neighbours.named_in.items():
-            document, named = self._catalogue.documents[doc_id], entity_ids & self._ids
-            for entity_id in named if document.kind == "prose" else ():
-                self._naming[entity_id].add(doc_id)
-        self._longer_names: dict[str, list[str]] = defaultdict(list)
-        for entity_id in self.most_named(len(self._ids)):
-            name = self._catalogue.entities[entity_id].name
-            for space in re.finditer(" ", name):
-                self._longer_names[name[: space.start()]].append(entity_id)
-        self._passages: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
-        for doc_id, entity_ids in self._neighbours.passages.values():
-            named, page = entity_ids & self._ids, self._catalogue.subject_of.get(doc_id, doc_id)
-            for entity_id in named if len(named) <= _CROWDED else ():
-                self._passages[entity_id].append((page, named))
+    entity_id: str
+    is_prose: bool
+    page: str
+    beside: list[str]
 
-    def named_in(self, entity_id: str) -> int:
-        """How many documents name it. 0 for a guide."""
-        return len(self._naming.get(entity_id, ()))
 
-    def most_named(self, limit: int) -> list[str]:
-        shared = (key for key in self._catalogue.pages if self.named_in(key) >= DOCUMENTS)
-        return nsmallest(limit, shared, key=lambda key: (-self.named_in(key), self._catalogue.entities[key].name))
+class Reach(Interim):
+    """How many documents name a concept."""
 
-    def around(self, entity_id: str, language: str) -> Surroundings:
-        if entity_id not in self._ids:
-            return Surroundings()
-        longer = self._longer_names.get(self._catalogue.entities[entity_id].name, [])[:_MOST_LONGER_NAMES]
+    entity_id: str
+    name: str
+    documents: int
 
-        def pages(entity_ids: list[str]) -> list[PageRef]:
-            return [page for other in entity_ids if (page := self._catalogue.link_to(other, language))]
 
-        return Surroundings(self.named_in(entity_id), pages(self._companions(entity_id, longer)), pages(longer))
+class _Magnitude(Interim):
+    """The same, rounded down to a power of two. It seldom changes, and rules out most companions."""
 
-    def _companions(self, entity_id: str, listed: list[str]) -> list[str]:
-        """By cosine, so that what every document names does not head every list."""
-        together: dict[str, set[str]] = defaultdict(set)
-        for page, named in self._passages.get(entity_id, ()):
-            for other in named:
-                together[other].add(page)
-        stated = self._neighbours.related(entity_id) | {entity_id, *listed}
-        scored = [
-            (-len(pages) / math.sqrt(self.named_in(other) or 1), self._catalogue.entities[other].name, other)
-            for other, pages in together.items()
-            if len(pages) >= _TOGETHER and other not in stated and len(pages) >= _LEAST_SHARE * self.named_in(other)
-        ]
-        return [other for *_, other in sorted(scored)[:_MOST_COMPANIONS]]
+    entity_id: str
+    documents: int
+
+
+class _Begins(Interim):
+    words: str
+    reach: Reach
+
+
+class _Together(Interim):
+    entity_id: str
+    #: On how many pages each other concept is named beside it.
+    pages: dict[str, int]
+
+
+def _is_concept(tables: Tables, entity_id: str) -> bool:
+    row = tables.get(Listed, entity_id)
+    return bool(row.pages) and row.entity.kind == CONCEPT
+
+
+@per_document(_Named)
+def named(tables: Tables, doc_id: str) -> list[_Named]:
+    naming, page = tables.get(Naming, doc_id), Catalogue(tables).subject_of.get(doc_id, doc_id)
+    beside: dict[str, set[str]] = {one: set() for one in naming.entity_ids if _is_concept(tables, one)}
+    for concepts in (beside.keys() & passage for passage in naming.passages):
+        for entity_id in concepts if len(concepts) <= _CROWDED else ():
+            beside[entity_id] |= concepts
+    is_prose = header(tables, doc_id).kind == "prose"
+    return [_Named(one, is_prose, page, sorted(others)) for one, others in beside.items() if is_prose or others]
+
+
+@step((_Named, "entity_id"), Reach, _Magnitude, _Begins, _Together)
+def reaches(tables: Tables, entity_id: str) -> Iterator[Interim]:
+    rows, name = tables.where(_Named, entity_id=entity_id), tables.get(Listed, entity_id).entity.name
+    if documents := sum(row.is_prose for row in rows):
+        yield (reach := Reach(entity_id, name, documents))
+        yield _Magnitude(entity_id, 1 << documents.bit_length() - 1)
+        yield from (_Begins(name[: space.start()], reach) for space in re.finditer(" ", name) if documents >= DOCUMENTS)
+    pages = Counter(other for other, _ in {(other, row.page) for row in rows for other in row.beside})
+    if together := {
+        other: count for other, count in sorted(pages.items()) if count >= _TOGETHER and other != entity_id
+    }:
+        yield _Together(entity_id, together)
+
+
+def most_named(reaches: Iterable[Reach], limit: int) -> list[str]:
+    shared = (row for row in reaches if row.documents >= DOCUMENTS)
+    return [row.entity_id for row in nsmallest(limit, shared, key=lambda row: (-row.documents, row.name))]
+
+
+def _documents(tables: Tables, table: type[Reach | _Magnitude], entity_id: str) -> int:
+    return row.documents if (row := tables.one(table, entity_id=entity_id)) else 0
+
+
+@value((Listed, "entity_id"))
+def surroundings(tables: Tables, entity_id: str) -> tuple[int, list[str], list[str]]:
+    """Companions go by cosine, so that what every document names does not head every list."""
+    if not _is_concept(tables, entity_id):
+        return 0, [], []
+    name, scored = tables.get(Listed, entity_id).entity.name, []
+    longer = most_named((row.reach for row in tables.where(_Begins, words=name)), _MOST_LONGER_NAMES)
+    for row in tables.where(_Together, entity_id=entity_id):
+        stated = Neighbours(tables).related(entity_id).union(longer)
+        for other, pages in row.pages.items():
+            is_possible = other not in stated and pages >= _LEAST_SHARE * _documents(tables, _Magnitude, other)
+            if is_possible and pages >= _LEAST_SHARE * (documents := _documents(tables, Reach, other)):
+                scored.append((-pages / math.sqrt(documents or 1), tables.get(Listed, other).entity.name, other))
+    return _documents(tables, Reach, entity_id), [other for *_, other in sorted(scored)[:_MOST_COMPANIONS]], longer
+
+
+def around(tables: Tables, entity_id: str, language: str) -> Surroundings:
+    catalogue, (documents, *others) = Catalogue(tables), surroundings(tables, entity_id)
+    pages = ([page for other in entity_ids if (page := catalogue.link_to(other, language))] for entity_ids in others)
+    return Surroundings(documents, *pages)

@@ -5,14 +5,15 @@ from itertools import groupby
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from wiki_pipeline.markup import fence, prefixed, table
-from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef
-from wiki_pipeline.render.inputs.page_inputs import PageInputs, cited_stamp
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.page_inputs import PageInputs
+from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.writing.draft import Draft
 from wiki_pipeline.render.writing.escaping import code, literal
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.warehouse import PARTS, Annotation, Asset, PastQuery
 from wiki_pipeline.store.tableset import Tables
@@ -26,25 +27,18 @@ _SECTIONS["bi"] += PARTS["lineage"]
 
 
 class _Line(Struct):
-    note: Annotation  # without its claims' ids
+    note: Annotation
     claims: list[Claim]
     other: PageRef | None
 
 
 class _Content(Struct):
-    asset: Asset | None  # without ids
+    asset: Asset | None
     claims: list[Claim] = []
     lines: list[_Line] = []
     left_out: dict[str, int] = {}
     #: For a file of many assets: the heading's key, then names with their pages.
     lists: dict[str, list[tuple[str, PageRef | None]]] = {}
-
-
-def stamp(tables: Tables, inputs: PageInputs) -> object:
-    """What the page shows beyond its entity's own claims."""
-    content = _gather(tables, inputs)
-    lines = [(line.note, line.other, cited_stamp(tables, line.claims)) for line in content.lines]
-    return content.asset, cited_stamp(tables, content.claims), lines, content.left_out, content.lists
 
 
 def parts(draft: Draft) -> list[Part]:
@@ -71,7 +65,7 @@ def parts(draft: Draft) -> list[Part]:
 
 def _gather(tables: Tables, inputs: PageInputs) -> _Content:
     written = (source.document for source in inputs.sources if source.document.kind == "asset")
-    asset = next((each for document in written for each in _declared(tables).get(document.doc_id, ())), None)
+    asset = next((tables.get(Asset, each) for one in written for each in _declared(tables, one.doc_id)), None)
     if asset := asset or _by_entity(tables, inputs):
         return _asset_content(tables, asset)
     return _file_content(tables, inputs)
@@ -83,16 +77,18 @@ def _by_entity(tables: Tables, inputs: PageInputs) -> Asset | None:
     return found[0] if len(found) == 1 else None
 
 
-def _declared(tables: Tables) -> dict[str, list[Asset]]:
-    return tables.memo(_assets_by_document)
+class _Declared(Interim):
+    doc_id: str
+    asset_id: str
 
 
-def _assets_by_document(tables: Tables) -> dict[str, list[Asset]]:
-    found: dict[str, list[Asset]] = {}
-    for asset in tables.rows(Asset):
-        for doc_id in asset.doc_ids:
-            found.setdefault(doc_id, []).append(asset)
-    return found
+@step(None, _Declared)
+def declarations(tables: Tables, _: str) -> list[_Declared]:
+    return [_Declared(doc_id, asset.asset_id) for asset in tables.rows(Asset) for doc_id in asset.doc_ids]
+
+
+def _declared(tables: Tables, doc_id: str) -> list[str]:
+    return [row.asset_id for row in tables.where(_Declared, doc_id=doc_id)]
 
 
 def _page(tables: Tables, asset_id: str) -> PageRef | None:
@@ -101,7 +97,7 @@ def _page(tables: Tables, asset_id: str) -> PageRef | None:
 
 def _asset_content(tables: Tables, asset: Asset) -> _Content:
     claim_ids = list(asset.claim_ids)
-    content = _Content(replace(asset, entity_id="", claim_ids=(), doc_ids=(), community=""))
+    content = _Content(asset)
     shown: Counter[str] = Counter()
     for note in tables.where(Annotation, asset_id=asset.asset_id):
         if note.kind == "column":  # it stands in the table of columns
@@ -112,7 +108,7 @@ def _asset_content(tables: Tables, asset: Asset) -> _Content:
             content.left_out[note.kind] = content.left_out.get(note.kind, 0) + 1
         else:
             claims = [tables.get(Claim, claim_id) for claim_id in note.claim_ids[:_MOST_CITED]]
-            content.lines.append(_Line(replace(note, claim_ids=()), claims, _page(tables, note.other_id)))
+            content.lines.append(_Line(note, claims, _page(tables, note.other_id)))
     content.claims = [tables.get(Claim, claim_id) for claim_id in dict.fromkeys(claim_ids)]
     return content
 
@@ -122,7 +118,7 @@ def _file_content(tables: Tables, inputs: PageInputs) -> _Content:
     queries = [query for doc_id in doc_ids for query in tables.where(PastQuery, doc_id=doc_id)]
     uses = Counter(asset_id for query in queries for asset_id in query.asset_ids)
     unknown = Counter(name for query in queries for name in query.unknown_tables)
-    declared = [asset.asset_id for doc_id in doc_ids for asset in _declared(tables).get(doc_id, ())]
+    declared = [asset_id for doc_id in doc_ids for asset_id in _declared(tables, doc_id)]
     lists: dict[str, list[tuple[str, PageRef | None]]] = {
         "most_used": [(name, _page(tables, name)) for name, _ in uses.most_common(_MOST_LISTED)],
         "assets": [(name, _page(tables, name)) for name in declared],

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from wiki_pipeline import markup
-from wiki_pipeline.link.relations import OWNED_BY
+from wiki_pipeline.link.graph.edges import OWNED_BY
 from wiki_pipeline.render.inputs.neighbours import SEE_ALSO, Edge
 from wiki_pipeline.render.inputs.standing import standing
 from wiki_pipeline.render.model import RelationGroup

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from wiki_pipeline.link.review.lines import WRONG, mark_of, pattern_of
 from wiki_pipeline.markup import Block, walk
 from wiki_pipeline.records import Kind, overlap
-from wiki_pipeline.render.inputs.catalogue import NAMING_KINDS
 from wiki_pipeline.render.inputs.outline import PlacedSection
+from wiki_pipeline.render.inputs.paths import NAMING_KINDS
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim

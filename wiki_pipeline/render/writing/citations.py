@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from wiki_pipeline.link.inputs import Placed
 from wiki_pipeline.render.inputs.standing import known_date, standing
 from wiki_pipeline.render.model import Citation
 from wiki_pipeline.render.writing.escaping import code, literal
 from wiki_pipeline.render.writing.filenames import link_target
 from wiki_pipeline.render.writing.labels import Labels
+from wiki_pipeline.store.steps import value
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tableset import Tables
 
@@ -65,7 +67,7 @@ class Citations:
         return mark
 
     def listed(self) -> list[Citation]:
-        several_sources = self._tables.memo(has_several_sources)
+        several_sources = has_several_sources(self._tables)
         for section_id, citation in self._by_section.items():
             document = self._tables.get(Document, citation.doc_id)
             place = code(f"{document.source}/{document.path}" if several_sources else document.path)
@@ -96,8 +98,9 @@ def line_at(tables: Tables, document: Document, offset: int) -> int | None:
     return bisect_left(tables.memo(_line_ends, document.doc_id), offset) + 1
 
 
-def has_several_sources(tables: Tables) -> bool:
-    return len({document.source for document in tables.rows(Document)}) > 1
+@value(None)
+def has_several_sources(tables: Tables, _: str) -> bool:
+    return len(tables.keys(Placed, "source")) > 1
 
 
 def _line_ends(tables: Tables, doc_id: str) -> list[int]:

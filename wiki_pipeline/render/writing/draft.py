@@ -7,8 +7,9 @@ from urllib.parse import unquote, urljoin
 from wiki_pipeline.link.graph.links import on_site
 from wiki_pipeline.markup import Link
 from wiki_pipeline.markup.tree import parse
-from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef, address_of, source_path
+from wiki_pipeline.render.inputs.catalogue import Catalogue, address_of, source_path
 from wiki_pipeline.render.inputs.page_inputs import PageInputs
+from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.writing import inline
 from wiki_pipeline.render.writing.citations import Citations
 from wiki_pipeline.render.writing.escaping import code, literal

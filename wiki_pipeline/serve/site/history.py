@@ -1,5 +1,6 @@
 """Versions, what differs between two of them, and rolling back."""
 
+from collections.abc import Mapping
 from difflib import unified_diff
 from itertools import groupby, islice
 from typing import Annotated, NamedTuple
@@ -60,7 +61,7 @@ def changes(request: Request, wiki: CallersWiki, old: str, new: str) -> str:
     )
 
 
-def _edits(old: dict[str, Document], new: dict[str, Document]) -> list[Edit]:
+def _edits(old: Mapping[str, Document], new: Mapping[str, Document]) -> list[Edit]:
     edits: list[Edit] = []
     for doc_id, now in new.items():
         if (was := old.get(doc_id)) and was.text != now.text:

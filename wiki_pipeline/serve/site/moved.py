@@ -2,7 +2,8 @@
 
 import re
 
-from wiki_pipeline.render.inputs.catalogue import Catalogue, PageRef
+from wiki_pipeline.render.inputs.catalogue import Catalogue
+from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.writing.filenames import file_stem
 from wiki_pipeline.store.tables.knowledge import Name
 from wiki_pipeline.store.tableset import Tables

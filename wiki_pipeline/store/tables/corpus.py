@@ -43,6 +43,11 @@ class Document(Row, frozen=True):
     manual_version: Annotated[str | None, col("Its version of that manual: a number, or `current`.")] = None
 
     @property
+    def place(self) -> str:
+        """Sorts as the rows do."""
+        return f"{self.source}\0{self.path}"
+
+    @property
     def is_retired(self) -> bool:
         return self.status in RETIRED
 

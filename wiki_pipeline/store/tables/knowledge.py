@@ -24,6 +24,11 @@ class Entity(Row, frozen=True):
         CONCEPT
     )
 
+    @property
+    def order(self) -> str:
+        """Sorts as the rows do. Namesakes share it."""
+        return f"{self.name.casefold()}\0{self.name}"
+
 
 class Name(Row, frozen=True):
     """A name or alias under its look-up key. The rows of one key are best first."""

@@ -71,13 +71,13 @@ class Restriction(Row, frozen=True):
     principals: Annotated[tuple[str, ...], col("From the front matter.")]
 
 
-class Reading(Row, frozen=True):
-    """What one function of linking made of one document's sentences. Whoever holds its inputs could make it again."""
+class IndexedKey(Row, frozen=True):
+    """A row of the search index. Two versions' indexes differ as these do."""
 
-    table, key, bookkeeping = "readings", ("inputs",), True
+    table, key, bookkeeping = "indexed_keys", ("entry_key",), True
 
-    inputs: Annotated[str, col("A fingerprint of the code, the vocabulary and the arguments.")]
-    results: Annotated[bytes, col("As MessagePack.")]
+    entry_key: Annotated[str, col("A fingerprint of all that it holds.")]
+    doc_id: Annotated[str, col("Its document. Empty for a summary.")]
 
 
 class Change(Row, frozen=True):

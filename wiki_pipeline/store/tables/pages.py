@@ -17,7 +17,7 @@ class Page(Row, frozen=True):
     markdown: Annotated[str, col("Its content.")]
     links: Annotated[tuple[str, ...], col("The pages that it links to, relative to `pages/`.")] = ()
     references: Annotated[tuple[str, ...], col("Its sources' own links, each after its document.")] = ()
-    fingerprint: Annotated[str, col("Of all that it was rendered from.")] = ""
+    fingerprint: Annotated[str, col("Of its content.")] = ""
     images: Annotated[tuple[str, ...], col("The pictures that it shows, relative to `pages/`.")] = ()
 
 

@@ -1,5 +1,7 @@
 """Languages other than English and Chinese."""
 
+from collections import Counter
+
 import pytest
 
 from wiki_pipeline.compiler.languages import unread_languages
@@ -42,7 +44,7 @@ def test_a_word_is_found_under_another_ending(project, words, path):
 
 
 def test_a_build_names_the_settings_that_would_read_its_languages(project):
-    documents = project.wiki().view().tables.rows(Document)
+    documents = Counter(row.language for row in project.wiki().view().tables.rows(Document))
     (notice,) = unread_languages(Settings(), documents)
     assert "`embedding.name`" in notice and "`reader.name`" in notice
     assert not unread_languages(

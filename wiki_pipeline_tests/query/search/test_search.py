@@ -7,9 +7,12 @@ import pytest
 
 from wiki_pipeline import index
 from wiki_pipeline.errors import NotFound, WikiError
+from wiki_pipeline.index import passages
 from wiki_pipeline.query.search import Filters, search
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.ledger import IndexedKey
 from wiki_pipeline.store.tables.summaries import Summary
 from wiki_pipeline_tests.index.fake_embeddings import FakeEmbeddings
 from wiki_pipeline_tests.wikis import Project
@@ -155,7 +158,9 @@ def test_a_summary_leads_to_what_it_cites_for_those_who_may_read_it(project):
     claim = next(claim for claim in view.tables.rows(Claim) if "Oslo" in claim.quote)
     summary = Summary(claim.entity_id, "en", 1, "A Nordic site.", (claim.claim_id,), (claim.doc_id,), "model")
     tables = view.tables.with_rows({Summary: [summary]})
-    manifest = Manifest(index=index.update(view.home, tables, {}).state)
+    keys = tables.derive([passages.document_keys, passages.summary_keys], passages.Indexing(None)).rows(IndexedKey)
+    manifest, _ = versions.with_tables(view.home.store, Manifest(), {IndexedKey: keys})
+    manifest = Manifest(index=index.update(view.home, manifest, None, lambda _: passages.passages(tables, None)).state)
     assert search(replace(view, manifest=manifest, tables=tables), "nordic").results[0].title == "Heron"
     without = tables.with_rows({Summary: []})
     assert search(replace(view, manifest=manifest, tables=without), "nordic").results == []

@@ -5,11 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots
+from wiki_pipeline.link.concepts.corpus import Corpus, term_spellings
+from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots, searchable
+from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import NO_NAMES
+from wiki_pipeline.link.concepts.words import is_common, lexicon_in
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
 from wiki_pipeline.link.names import key
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Sentence
+from wiki_pipeline.store.tableset import Tables
 
 #: Characters of Unicode's private use area stand for the names.
 NAME = "[\ue000-\ue0ff]"
@@ -57,12 +62,15 @@ def masked(sentence: Sentence, spots: Iterable[Spot]) -> Masked:
 
 def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence, list[Spot]]:
     """Where these sentences have a proper name that is too rare to be a concept. A concept may be tied to one."""
-    spellings = {name: key(name) for name in _plausible(_proper_names(corpus), corpus)}
+    spellings = {row.name: key(row.name) for row in corpus.tables.occurring(_Proper, searchable(sentences))}
     in_lower_case = {key(name) for name in spellings if name.islower()}
-    ordinary = {term.name: name_key for name_key, term in corpus.terms.by_key.items() if term.is_ordinary}
+    terms = {
+        name_key: corpus.terms.by_key[name_key] for name_key in term_spellings(corpus.tables, corpus.doc_id).values()
+    }
+    ordinary = {term.name: name_key for name_key, term in terms.items() if term.is_ordinary}
     kind = corpus.lexicon.regex(" ?@{subjects.kinds}")
     found = defaultdict(list)
-    for spot in find_spots(sentences, spellings | ordinary, corpus.readings):
+    for spot in find_spots(sentences, spellings | ordinary, corpus.lexicon):
         if spot.key in corpus.terms.by_key:
             # An ordinary word means its concept as the subject of a relation, or as in "the `relay` plugin".
             opens = not spot.start and spot.sentence.words[: spot.end] in ordinary
@@ -76,42 +84,98 @@ def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence,
     return found
 
 
-def _proper_names(corpus: Corpus) -> Iterator[str]:
-    """Words with capitals that never go without, commands that also have a capital, and identifiers used as words."""
-    text = "\n".join(row.words for row in corpus.tables.rows(Sentence) if row.place != "heading")
-    words, commands = set(_WORD.findall(_CODE.sub("", text))), set(_COMMAND.findall(text))
-    for name, count in Counter(_CAPITALS.findall(text)).items():
-        if name.lower() in commands and count >= _DOCUMENTS and f"{name.lower()}s" not in words:
-            yield name.lower()
-        elif name.lower() not in words and name.lower().removesuffix("s") not in words:
-            yield name
-    in_code = set(_WORD.findall(" ".join(_CODE.findall(text))))
-    yield from sorted(word for word in words if "-" in word and (word in in_code or word.count("-") > 2))
+class _SetOff(Interim):
+    """Capitals in mid-sentence, or words joined by hyphens."""
+
+    name: str
+    times: int
 
 
-def _plausible(names: Iterable[str], corpus: Corpus) -> Iterator[str]:
-    no_names, no_first_words = (
-        {word for one in lists for word in corpus.lexicon.entry(one)} for lists in (_NO_NAMES, _NO_FIRST_WORDS)
+class _InCode(Interim):
+    """A command, or words joined by hyphens."""
+
+    word: str
+
+
+class _Proper(Interim):
+    phrase: str
+    name: str
+
+
+@per_document(_SetOff, _InCode)
+def set_off(tables: Tables, doc_id: str) -> Iterator[Interim]:
+    text = "\n".join(row.words for row in tables.where(Sentence, doc_id=doc_id) if row.place != "heading")
+    hyphenated, in_code = (
+        [word for word in _WORD.findall(part) if "-" in word]
+        for part in (_CODE.sub("", text), " ".join(_CODE.findall(text)))
     )
-    for name in names:
-        lower = name.lower()
-        is_ordinary = lower.partition(" ")[0] in no_first_words or {lower, lower.removesuffix("s")} & no_names
-        # "Acme Data Platform" is the concept Data Platform.
-        rest = name.partition(" ")[2]
-        is_known = key(name) in corpus.terms.by_key or (" " in rest and key(rest) in corpus.terms.by_key)
-        if not (is_ordinary or is_known or corpus.terms.is_hidden(key(name))):
-            yield name
+    yield from (_SetOff(*counted) for counted in Counter([*_CAPITALS.findall(text), *hyphenated]).items())
+    yield from map(_InCode, sorted({*_COMMAND.findall(text), *in_code}))
 
 
-def speaker(corpus: Corpus) -> Spot | None:
-    """Who "we" are: the concept that most documents name of those that they call a team, if it is named widely."""
+@step((_SetOff, "name"), _Proper)
+def proper_names(tables: Tables, name: str) -> Iterator[_Proper]:
+    """Words with capitals that never go without, commands that also have a capital, and identifiers used as words."""
+    lower = name.lower()
+    is_code = tables.has(_InCode, word=lower)
+    if name.islower():
+        is_proper = is_code or name.count("-") > 2
+    elif (
+        is_code
+        and sum(row.times for row in tables.where(_SetOff, name=name)) >= _DOCUMENTS
+        and not is_common(tables, f"{lower}s")
+    ):
+        is_proper, name = True, lower
+    else:
+        is_proper = not (is_common(tables, lower) or is_common(tables, lower.removesuffix("s")))
+    if is_proper and _is_plausible(name, tables):
+        yield _Proper(lower, name)
+
+
+def _is_plausible(name: str, tables: Tables) -> bool:
+    lexicon, terms, lower = lexicon_in(tables), Terms(tables), name.lower()
+    if any(lower.partition(" ")[0] in lexicon.entry(one) for one in _NO_FIRST_WORDS):
+        return False
+    if any(form in lexicon.entry(one) for one in _NO_NAMES for form in (lower, lower.removesuffix("s"))):
+        return False
+    # "Acme Data Platform" is the concept Data Platform.
+    rest = name.partition(" ")[2]
+    is_known = key(name) in terms.by_key or (" " in rest and key(rest) in terms.by_key)
+    return not (is_known or terms.sense(key(name)).is_hidden)
+
+
+class _Named(Interim):
+    concept: str
+    #: Its key and spelling where the document first calls it a team.
+    as_team: tuple[str, str] | None
+
+
+class _Widely(Interim):
+    documents: int
+    as_team: int
+    first: tuple[str, str] | None
+
+
+@per_document(_Named)
+def named(tables: Tables, doc_id: str) -> Iterator[_Named]:
+    corpus = Corpus(tables, doc_id)
     people = corpus.lexicon.regex(" ?@{relations.prose.people}")
+    for concept, spots in corpus.by_concept.items():
+        as_team = (spot for spot in spots if people.match(spot.sentence.words, spot.end))
+        yield _Named(concept, next(((spot.key, spot.written) for spot in as_team), None))
 
-    def reach(spots: Iterable[Spot]) -> int:
-        return len({spot.sentence.doc_id for spot in spots})
 
-    for spots in sorted(corpus.by_concept.values(), key=reach, reverse=True)[:2]:
-        as_team = [spot for spot in spots if people.match(spot.sentence.words, spot.end)]
-        if reach(as_team) >= max(_DOCUMENTS, len(corpus.documents) // 20):
-            return as_team[0]
+@step((_Named, "concept"), _Widely)
+def widely_named(tables: Tables, concept: str) -> list[_Widely]:
+    rows = tables.where(_Named, concept=concept)
+    as_team = [row.as_team for row in rows if row.as_team]
+    return [_Widely(len(rows), len(as_team), next(iter(as_team), None))] if len(rows) >= _DOCUMENTS else []
+
+
+@value(None)
+def speaker(tables: Tables, _: str) -> Spot | None:
+    """Who "we" are: the concept that most documents name of those that they call a team, if it is named widely."""
+    for row in sorted(tables.rows(_Widely), key=lambda row: -row.documents)[:2]:
+        if row.first and row.as_team >= max(_DOCUMENTS, len(tables.keys(*EACH_DOCUMENT)) // 20):
+            return Spot(Sentence("", "", "", 0, 0, ""), 0, 0, *row.first, Form.NAME)
     return None

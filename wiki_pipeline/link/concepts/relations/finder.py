@@ -2,66 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import compress
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.relations import ends
 from wiki_pipeline.link.concepts.relations.clauses import IT, WE
-from wiki_pipeline.link.concepts.relations.reading import Reader, Triple
+from wiki_pipeline.link.concepts.relations.reading import Reader
 from wiki_pipeline.link.concepts.spots import Spot
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Section, Sentence
+from wiki_pipeline.store.tables.corpus import Claim, Sentence
 
 _LONGEST = 400
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
-    speaker, rows = ends.speaker(corpus), corpus.tables.rows(Sentence)
-    stating = compress(range(len(rows)), corpus.readings.each(_may_state, zip(rows)))
-    previous = {rows[number]: rows[number - 1] if number else None for number in stating}
-    others = ends.other_names(corpus, list(previous))
-    calls = [
-        (sentence, spots, _is_settled(sentence, corpus))
-        for sentence in previous
-        if (spots := [*corpus.by_sentence.get(sentence, ()), *others.get(sentence, ())])
-    ]
-    for (sentence, spots, _), triples in zip(calls, corpus.readings.each(_triples, calls), strict=True):
-        if triples:
-            yield from _claims(sentence, spots, triples, previous[sentence], speaker, corpus)
-
-
-def _may_state(lexicon: Lexicon, sentence: Sentence) -> bool:
-    words = sentence.words
-    return sentence.place != "heading" and len(words) <= _LONGEST and _reader(lexicon).may_state(words)
+    reader, rows = _reader(corpus.lexicon), corpus.sentences
+    previous = {
+        sentence: before
+        for before, sentence in zip([None, *rows], rows, strict=False)
+        if sentence.place != "heading" and len(sentence.words) <= _LONGEST and reader.may_state(sentence.words)
+    }
+    others = ends.other_names(corpus, list(previous)) if previous else {}
+    for sentence, before in previous.items():
+        spots = [*corpus.by_sentence.get(sentence, ()), *others.get(sentence, ())]
+        if len(spots) > 1 or (spots and reader.has_pronoun(sentence.words)):
+            yield from _claims(sentence, spots, before, corpus)
 
 
 def _is_settled(sentence: Sentence, corpus: Corpus) -> bool:
     """Whether it records a decision that stands."""
-    headings = corpus.tables.get(Section, sentence.section_id).heading_path
+    headings = corpus.sections[sentence.section_id].heading_path
     is_decision = bool(headings) and corpus.lexicon.lists("relations.prose.decisions", headings[-1])
-    return is_decision and not corpus.documents[sentence.doc_id].is_retired
+    return is_decision and not corpus.document.is_retired
 
 
-def _triples(lexicon: Lexicon, sentence: Sentence, spots: list[Spot], is_settled: bool) -> list[Triple]:
-    reader = _reader(lexicon)
-    if len(spots) == 1 and not reader.has_pronoun(sentence.words):
-        return []
-    return list(dict.fromkeys(reader.read(ends.masked(sentence, spots).text, is_settled)))
-
-
-def _claims(
-    sentence: Sentence,
-    spots: list[Spot],
-    triples: list[Triple],
-    before: Sentence | None,
-    speaker: Spot | None,
-    corpus: Corpus,
-) -> Iterator[Claim]:
-    lexicon, headings = corpus.lexicon, corpus.tables.get(Section, sentence.section_id).heading_path
+def _claims(sentence: Sentence, spots: list[Spot], before: Sentence | None, corpus: Corpus) -> Iterator[Claim]:
+    lexicon, headings = corpus.lexicon, corpus.sections[sentence.section_id].heading_path
     masked = ends.masked(sentence, spots)
-    for name, predicate, other in triples:
-        subject = speaker if name == WE else _antecedent(sentence, before, corpus) if name == IT else masked.spot(name)
+    for name, predicate, other in dict.fromkeys(_reader(lexicon).read(masked.text, _is_settled(sentence, corpus))):
+        if name == WE:
+            subject = ends.speaker(corpus.tables)
+        else:
+            subject = _antecedent(sentence, before, corpus) if name == IT else masked.spot(name)
         object_ = masked.spot(other)
         if subject and _are_two_things(subject, object_, corpus) and not _is_supposed(headings, lexicon):
             written = corpus.terms.by_key[subject.key].name if name == WE else subject.written

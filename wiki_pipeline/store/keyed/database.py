@@ -1,0 +1,87 @@
+"""The SQLite file that holds what each key of each step read and made.
+
+Steps look up single keys by the million, which takes SQLite microseconds and a scan of Parquet milliseconds.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from wiki_pipeline.errors import WikiError
+
+_SCHEMA = """
+CREATE TABLE note (name TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID;
+-- Steps, tables and look-ups go by these numbers.
+CREATE TABLE name (id INTEGER PRIMARY KEY, text TEXT UNIQUE);
+-- The steps that have run, with the look-up that gives their keys, and all that they have read.
+CREATE TABLE step (id INTEGER PRIMARY KEY, lookup INT);
+CREATE TABLE upstream (step INT, output TEXT, PRIMARY KEY (step, output)) WITHOUT ROWID;
+-- One key of one step. `basis` lists the slots that it read or, for an input, is its version.
+CREATE TABLE work (id INTEGER PRIMARY KEY, step INT, key TEXT, basis BLOB, UNIQUE (step, key));
+CREATE TABLE output (work INT, output INT, data BLOB, UNIQUE (output, work));
+-- A slot is the checksum of a question. Two that share one cause only needless work.
+CREATE TABLE read (slot INT, work INT, PRIMARY KEY (slot, work)) WITHOUT ROWID;
+CREATE TABLE searched (work INT, lookup INT, text TEXT, UNIQUE (lookup, work));
+CREATE INDEX searched_by ON searched (work);
+CREATE TABLE dirty (step INT, key TEXT, PRIMARY KEY (step, key)) WITHOUT ROWID;
+-- An index on a column. An entry holds its rows, or else they are among its work's output.
+CREATE TABLE lookup (id INTEGER PRIMARY KEY, output INT, name TEXT);
+CREATE TABLE entry (lookup INT, value TEXT, work INT, data BLOB, PRIMARY KEY (lookup, value, work)) WITHOUT ROWID;
+-- The Parquet files of published tables, each with its last key, and the keys that have changed since.
+CREATE TABLE shard (output INT, step INT, last TEXT, file TEXT, rows INT, PRIMARY KEY (output, step, last));
+CREATE TABLE unsaved (output INT, step INT, key TEXT, PRIMARY KEY (output, step, key)) WITHOUT ROWID;
+"""
+_CACHED_KILOBYTES = 48_000
+
+
+@contextmanager
+def opened(path: Path, version: str) -> Iterator[sqlite3.Connection]:
+    """Empty if the file is damaged or of another version. The caller holds the home's lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            is_good = _is_of(connection, version)
+        if not is_good:
+            remove(path)
+        with closing(sqlite3.connect(path)) as connection:
+            if not is_good:
+                _create(connection, version)
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA cache_size = -{_CACHED_KILOBYTES}")
+            connection.execute(f"PRAGMA wal_autocheckpoint = {_CACHED_KILOBYTES}")
+            yield connection
+    except sqlite3.DatabaseError as error:
+        remove(path)
+        raise WikiError(f"{path} could not be used ({error}). It is only a cache, and is gone. Build again.") from error
+
+
+def scratch(original: Path | None, version: str) -> sqlite3.Connection:
+    """A copy that nobody else sees, and that is gone once it is closed. Empty if there is nothing to copy."""
+    connection = sqlite3.connect("")
+    if original and original.exists():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(original)) as source:
+            if _is_of(source, version):
+                source.backup(connection)
+    if not _is_of(connection, version):
+        _create(connection, version)
+    connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHED_KILOBYTES}")
+    return connection
+
+
+def remove(path: Path) -> None:
+    for ending in ("", "-wal", "-shm", "-journal"):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def _is_of(connection: sqlite3.Connection, version: str) -> bool:
+    try:
+        return bool(connection.execute("SELECT text FROM note WHERE name = 'version'").fetchone() == (version,))
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _create(connection: sqlite3.Connection, version: str) -> None:
+    connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {_SCHEMA}")
+    connection.execute("INSERT INTO note VALUES ('version', ?)", [version])
+    connection.commit()

@@ -1,0 +1,182 @@
+"""What steps have made: scanned by key, and replaced by key. A replacement makes dirty whatever read the difference."""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import repeat
+from typing import Any
+
+from wiki_pipeline.store.keyed.encoding import Output, decode, encoder, name_of, packed
+from wiki_pipeline.store.phrases import Phrases
+from wiki_pipeline.store.steps import Interim, Step
+from wiki_pipeline.store.tables.row import Row
+from wiki_pipeline.store.tableset import grouped
+
+#: Before a value, it asks only whether any row has it. Alone, it asks which values there are.
+ANY = "\1"
+_LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL = 20_000, 256, 300
+
+
+def slot(name: int, value: str = "") -> int:
+    return zlib.crc32(value.encode(), name * 0x9E3779B1 & 0xFFFFFFFF)
+
+
+class Outputs:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.db = connection
+        self.id: Callable[[Any], int] = cache(self._id)
+        self._columns: dict[int, dict[str, int]] = defaultdict(dict)
+        for lookup, output, column in connection.execute("SELECT * FROM lookup"):
+            self._columns[output][column] = lookup
+        #: Since the last commit: the slots that changed, and whether each value that was added or removed was there.
+        self.touched: set[int] = set()
+        self._existed: dict[tuple[int, str], bool] = {}
+        self._read: list[tuple[int, int]] = []
+        self.forget()
+
+    def forget(self) -> None:
+        """Drops what was read. Nothing is read before it is current, so only a new input calls for this."""
+        self._entries: Callable[..., tuple[list[Any], list[Any]]] = lru_cache(_LOOKUPS_KEPT)(self._read_entries)
+        self._grouped: Callable[..., dict[Any, Any]] = lru_cache(_OUTPUTS_KEPT)(
+            lambda work, table, column: grouped(self.made(work, table), column)
+        )
+        self.exists = lru_cache(_LOOKUPS_KEPT)(self._exists)
+        self.phrases = cache(lambda lookup: Phrases(self.values(lookup)))
+
+    def _id(self, named: Output | Step | str) -> int:
+        text = named if isinstance(named, str) else name_of(named)
+        found = self.db.execute("SELECT id FROM name WHERE text = ?", [text]).fetchone()
+        return int(found[0] if found else self.db.execute("INSERT INTO name VALUES (NULL, ?)", [text]).lastrowid or 0)
+
+    def made(self, work: int, output: Output) -> Any:
+        data = self._stored(work, output)
+        return decode(output, data) if data else []
+
+    def scan(self, output: Output, step: int, first: str = "", last: str | None = None) -> Iterator[tuple[str, bytes]]:
+        """Each key of a step between these two, with what it made."""
+        query = "SELECT key, data FROM work JOIN output ON work = id AND output = ? WHERE step = ? AND key >= ?"
+        query += " AND key <= ? ORDER BY key" if last is not None else " ORDER BY key"
+        return self.db.execute(query, [self.id(output), step, first, *([] if last is None else [last])])
+
+    def lookup(self, table: type[Any], column: str) -> int:
+        """The index on a column, which is made when it is first asked for and is kept current from then on."""
+        output = self.id(table)
+        if column not in self._columns[output]:
+            lookup = self._columns[output][column] = self.id(f"{name_of(table)}.{column}")
+            self.db.execute("INSERT INTO lookup VALUES (?, ?, ?)", [lookup, output, column])
+            outputs = self.db.execute("SELECT work, data FROM output WHERE output = ?", [output])
+            self.db.execute("CREATE TEMP TABLE unsorted (value, work, data)")
+            entries = (
+                (str(value), work, _entry(table, rows, len(groups)))
+                for work, stored in outputs
+                for groups in [grouped(decode(table, stored), column)]
+                for value, rows in groups.items()
+            )
+            self.db.executemany("INSERT INTO unsorted VALUES (?, ?, ?)", entries)
+            self.db.execute("INSERT INTO entry SELECT ?, * FROM unsorted ORDER BY value, work", [lookup])
+            self.db.execute("DROP TABLE unsorted")
+        return self._columns[output][column]
+
+    def where(self, table: type[Any], column: str, lookup: int, value: Any, steps: tuple[int, ...]) -> Sequence[Any]:
+        """In order of `steps`, and then of their keys."""
+        rows, parts = self._entries(table, lookup, str(value), steps)
+        if parts:
+            return [
+                row
+                for part in parts
+                for row in (self._grouped(part, table, column)[value] if isinstance(part, int) else part)
+            ]
+        return rows
+
+    def _read_entries(
+        self, table: type[Any], lookup: int, value: str, steps: tuple[int, ...]
+    ) -> tuple[list[Any], list[Any]]:
+        """The rows, if the entries hold them all. Or else each entry's rows or work."""
+        query = "SELECT step, key, work, data FROM entry JOIN work ON work = id WHERE lookup = ? AND value = ?"
+        found = self.db.execute(query, [lookup, value]).fetchall()
+        found.sort(key=lambda entry: (steps.index(entry[0]), entry[1]))
+        parts = [decode(table, data) if data else work for _, _, work, data in found]
+        return ([row for part in parts for row in part], []) if all(entry[3] for entry in found) else ([], parts)
+
+    def _exists(self, lookup: int, value: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM entry WHERE lookup = ? AND value = ?", [lookup, value]).fetchone())
+
+    def values(self, lookup: int) -> list[str]:
+        return [one for (one,) in self.db.execute("SELECT DISTINCT value FROM entry WHERE lookup = ?", [lookup])]
+
+    def _stored(self, work: int, output: Output) -> bytes | None:
+        query = "SELECT data FROM output WHERE work = ? AND output = ?"
+        found = self.db.execute(query, [work, self.id(output)]).fetchone()
+        return found[0] if found else None
+
+    def replace(
+        self, step: int, key: str, work: int, output: Output, made: Any, *, is_new: bool, is_gone: bool
+    ) -> None:
+        old = None if is_new else self._stored(work, output)
+        new = None if is_gone else packed(encoder(output)(made))
+        if old == new:
+            return
+        name = self.id(output)
+        if new is None:
+            self.db.execute("DELETE FROM output WHERE work = ? AND output = ?", [work, name])
+        else:
+            self.db.execute("INSERT OR REPLACE INTO output VALUES (?, ?, ?)", [work, name, new])
+        if not isinstance(output, type):
+            self.touched.add(slot(name, key))
+            return
+        self.touched.add(slot(name))
+        if issubclass(output, Row):
+            self.db.execute("INSERT OR IGNORE INTO unsaved VALUES (?, ?, ?)", [name, step, key])
+        before = decode(output, old) if old and self._columns[name] else ()
+        for column, lookup in self._columns[name].items():
+            self._index(lookup, work, output, grouped(before, column), grouped(made, column))
+
+    def _index(self, lookup: int, work: int, table: type[Any], was: dict[Any, Any], now: dict[Any, Any]) -> None:
+        encode = encoder(table)
+        for value in was.keys() | now.keys():
+            # As bytes, since 1 and True are equal and are stored differently.
+            if value in was and value in now and encode(was[value]) == encode(now[value]):
+                continue
+            text = str(value)
+            self.touched.add(slot(lookup, text))
+            if (value in was) != (value in now) and (lookup, text) not in self._existed:
+                self._existed[lookup, text] = value in was or self._exists(lookup, text)
+            if value in now:
+                data = _entry(table, now[value], len(now))
+                self.db.execute("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", [lookup, text, work, data])
+            else:
+                self.db.execute("DELETE FROM entry WHERE (lookup, value, work) = (?, ?, ?)", [lookup, text, work])
+
+    def reread(self, work: int, dropped: set[int], added: set[int]) -> None:
+        if dropped:
+            self.db.executemany("DELETE FROM read WHERE slot = ? AND work = ?", zip(dropped, repeat(work)))
+        self._read += zip(added, repeat(work))
+
+    def commit(self) -> None:
+        """Outputs and the dirty keys that follow from them are stored together, so a build may die at any point."""
+        mark, arrived = "INSERT OR IGNORE INTO dirty", defaultdict[int, list[str]](list)
+        for (lookup, value), existed in self._existed.items():
+            if existed != self._exists(lookup, value):
+                self.touched |= {slot(lookup, ANY + value), slot(lookup, ANY)}
+                self.db.execute(f"{mark} SELECT id, ? FROM step WHERE lookup = ?", [value, lookup])
+                arrived[lookup] += [] if existed else [value]
+        for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
+            within = Phrases(arrived[lookup]).within
+            texts = self.db.execute("SELECT work, text FROM searched WHERE lookup = ?", [lookup])
+            holding = [(work,) for work, text in texts if within(text)] if arrived[lookup] else []
+            self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
+        self.db.executemany("INSERT INTO read VALUES (?, ?)", sorted(self._read))
+        readers = f"{mark} SELECT step, key FROM read JOIN work ON work = id WHERE slot = ?"
+        self.db.executemany(readers, zip(sorted(self.touched)))
+        self.touched, self._existed, self._read = set(), {}, []
+        self.db.commit()
+
+
+def _entry(table: type[Any], rows: list[Any], values: int) -> bytes | None:
+    """Interim rows are held if they are small, or if their work made others that a look-up should not have to read."""
+    if not issubclass(table, Interim):
+        return None
+    data = encoder(table)(rows)
+    return packed(data) if values > 1 or len(data) < _SMALL else None

@@ -1,0 +1,71 @@
+"""The tables as one key of a step reads them, which notes each question that it asks."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wiki_pipeline.store.keyed.encoding import decode
+from wiki_pipeline.store.keyed.outputs import ANY, slot
+from wiki_pipeline.store.steps import Value
+from wiki_pipeline.store.tableset import R, Tables
+
+if TYPE_CHECKING:
+    from wiki_pipeline.store.keyed.cache import StepCache
+
+T = TypeVar("T")
+#: Makes an output current. Gives its id or that of the look-up on a column, and the ids of the steps that make it.
+Current = Callable[[Any, str | None], tuple[int, tuple[int, ...]]]
+
+
+class Reads(Tables):
+    def __init__(self, cache: "StepCache", current: Current) -> None:
+        super().__init__()
+        self._cache, self._outputs, self._current = cache, cache.outputs, current
+        self.slots: set[int] = set()
+        #: The texts in which it looked for each table's phrases. A new phrase that one of them holds makes it dirty.
+        self.searched: dict[int, str] = {}
+
+    def rows(self, table: type[R]) -> Sequence[R]:
+        return self._memo[table] if table in self._memo else self._memo.setdefault(table, self._scan(table))
+
+    def _scan(self, table: type[R]) -> list[R]:
+        name, steps = self._current(table, None)
+        self.slots.add(slot(name))
+        return [row for step in steps for _, data in self._outputs.scan(table, step) for row in decode(table, data)]
+
+    def where(self, table: type[R], **equal: Any) -> Sequence[R]:
+        ((column, value),) = equal.items()
+        lookup, steps = self._current(table, column)
+        self.slots.add(slot(lookup, str(value)))
+        return self._outputs.where(table, column, lookup, value, steps)
+
+    def has(self, table: type[R], **equal: Any) -> bool:
+        ((column, value),) = equal.items()
+        lookup, _ = self._current(table, column)
+        self.slots.add(slot(lookup, ANY + value))
+        return self._outputs.exists(lookup, value)
+
+    def keys(self, table: type[R], column: str) -> Sequence[str]:
+        lookup, _ = self._current(table, column)
+        self.slots.add(slot(lookup, ANY))
+        return self._outputs.values(lookup)
+
+    def occurring(self, table: type[R], text: str) -> list[R]:
+        lookup, _ = self._current(table, "phrase")
+        self.searched[lookup] = self.searched.get(lookup, "") + text
+        return [
+            row for phrase in self._outputs.phrases(lookup).within(text) for row in self.where(table, phrase=phrase)
+        ]
+
+    def value(self, step: Value[T], key: str) -> T:
+        if (step, key) not in self._memo:
+            name, _ = self._current(step, None)
+            self.slots.add(slot(name, key))
+            stored = list(self._outputs.scan(step, name, key, key))
+            self._memo[step, key] = decode(step, stored[0][1]) if stored else step.make(self, key)
+        found: T = self._memo[step, key]
+        return found
+
+    def setting(self, kind: type[T]) -> T:
+        self.slots.add(slot(self._outputs.id(kind)))
+        found: T = self._cache.settings[kind]
+        return found

@@ -1,0 +1,126 @@
+"""What a change costs, counted in the keys that run."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+from wiki_pipeline.link.gathering import gathered_claims
+from wiki_pipeline.render.files import entity_pages
+from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline_tests import corpora
+from wiki_pipeline_tests.wikis import Project
+
+FILES = {
+    "one.md": "# Sending mail\n\nWe send all mail through Postbox. The meal allowance is $60 a day.\n",
+    "two.md": "# Getting paid\n\nYour payslip comes from Postbox each month.\n",
+    "three.md": "# Taking leave\n\nAsk your lead before you book a trip.\n",
+    "hr/four.md": "# Pilots\n\nWe pay our pilots $900 a day through Zeppelin. Ask Zeppelin for a raise.\n",
+}
+ACCESS = '[[access]]\npaths = "hr/**"\nvisibility = "confidential"\nprincipals = ["group:hr"]\n'
+CHANGES = {
+    "a reworded sentence": {"three.md": FILES["three.md"].replace("a trip", "any trip")},
+    "a new heading": {"two.md": FILES["two.md"] + "\n## Going back\n\nUndo each step.\n"},
+    "a name that becomes a concept": {"five.md": "# Newsletters\n\nWrite yours in Postbox. See [leave](three.md).\n"},
+    "a rename": {"one.md": None, "mail.md": FILES["one.md"]},
+    "a deletion": {"two.md": None},
+}
+
+
+@pytest.fixture
+def ran(monkeypatch):
+    """How many keys of each step have run, in any cache."""
+    counts, run = Counter(), StepCache._run
+
+    def counting(cache, step):
+        before = cache.ran.get(step, 0)
+        run(cache, step)
+        counts[step] += cache.ran[step] - before
+
+    monkeypatch.setattr(StepCache, "_run", counting)
+    return counts
+
+
+def others(count):
+    text = "# Feeding fish {0}\n\nFeed fish {0} at noon, and then wash its bowl.\n"
+    return {f"fish/{number}.md": text.format(number) for number in range(count)} | {"all.md": "[Leave](three.md#who)"}
+
+
+def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran):
+    def cost(size):
+        project, found = Project(tmp_path / str(size), FILES | others(size)), {}
+        project.build()
+        for name, change in CHANGES.items():
+            ran.clear()
+            project.build(change)
+            found[name] = +ran
+        return found
+
+    small, large = cost(25), cost(75)
+    assert not any(large[name] - small[name] for name in CHANGES)
+    assert [small["a reworded sentence"][step] for step in (gathered_claims, entity_pages)] == [1, 1]
+
+
+def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):
+    project = build_wiki(FILES | others(10), ACCESS)
+    ran.clear()
+    assert len(project.wiki(principals=["user:1"]).view().tables.rows(Document)) == 14
+    assert ran[gathered_claims] == 1  # the hidden one, which is gone
+
+
+def test_new_words_make_every_key_dirty(build_wiki, ran):
+    project = build_wiki(FILES)
+    (project.home / "vocabulary").mkdir()
+    (project.home / "vocabulary" / "owners.toml").write_text('[sentences]\nowns = ["stewards"]\n')
+    ran.clear()
+    project.build()
+    assert ran[gathered_claims] == len(FILES)
+
+
+@pytest.mark.parametrize("lost", [["cache"], ["cache", "store/parsed", "store/extracted"]])
+def test_without_its_cache_a_wiki_keeps_its_content_and_its_ids(build_wiki, lost):
+    project = build_wiki(FILES)
+    project.build(CHANGES["a rename"])
+    before = corpora.content(project), project.wiki().sql("SELECT entity_id, name FROM entities")
+    for folder in lost:
+        shutil.rmtree(project.home / folder)
+    project.build({"new.md": "# New\n\nSomething new.\n"})
+    project.build({"new.md": None})
+    assert (corpora.content(project), project.wiki().sql("SELECT entity_id, name FROM entities")) == before
+
+
+SERVICES = {
+    f"{name}.md": f"# {name}\n\n{name} is a service that depends on {other}.\n"
+    for name, other in [
+        ("auth-api", "user-db"),
+        ("user-db", "disk-pool"),
+        ("web-app", "auth-api"),
+        ("auth-apis", "x-y"),
+    ]
+}
+
+
+def test_a_large_wiki_publishes_before_its_overviews_and_then_completes_that_version(tmp_path, monkeypatch):
+    monkeypatch.setattr("wiki_pipeline.compiler.caches._DOCUMENTS_WORTH_DEFERRING", 1)
+    project = Project(tmp_path / "edited", SERVICES)
+    project.build()
+    merges = "SELECT summary FROM review_items WHERE kind = 'merge'"
+    assert project.column(merges) == ['Is "auth-apis" the same as "auth-api"?']
+
+    change = {"auth-apis.md": None, "web-app.md": None, "user-dbs.md": "# user-dbs\n\nuser-dbs calls auth-api.\n"}
+    assert project.build(change, defer_copies=True).version == 2
+    assert project.column(merges) == []
+    assert project.column("SELECT len(entity_ids) FROM communities") in ([], [3])
+    assert project.wiki().page("user-dbs").version == 2
+
+    def is_as_a_first_build(name):
+        clean = Project(tmp_path / name, source=project.source)
+        clean.build()
+        return corpora.content(project) == corpora.content(clean)
+
+    report = project.build()
+    assert (report.version, report.published) == (2, False)
+    assert is_as_a_first_build("clean")
+    assert project.build(SERVICES).version == 3
+    assert is_as_a_first_build("again") and project.build().version == 3
