@@ -181,7 +181,7 @@ def _unanswered(view: View) -> list[Finding]:
 def _flagged(view: View) -> Iterator[Finding]:
     for item in review.queue(view, "flag"):
         (at,) = item.evidence
-        line = line_at(view.tables, view.tables.get(Document, at.doc_id), at.char_start)
+        line = line_at(view.tables.get(Document, at.doc_id), at.char_start)
         place = Place(at.source, at.path, line, at.doc_id, at.char_start, at.char_end)
         yield _finding(view, "flagged", f"“{shortened(at.quote)}” was {item.reason}", [place])
 

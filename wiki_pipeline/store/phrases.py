@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-# Building the automaton costs about as much as looking for each phrase in so many texts.
-_TEXTS_BEFORE_BUILDING = 4
+# Building the automaton costs about as much as looking for each phrase in so many characters.
+_CHARACTERS_BEFORE_BUILDING = 50_000
 
 
 class Phrases:
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases = list(filter(None, phrases))
-        self._texts = 0
+        self._searched = 0
 
     def within(self, text: str) -> list[str]:
-        self._texts += 1
-        if self._texts <= _TEXTS_BEFORE_BUILDING or not self._phrases:
+        self._searched += len(text) + 1
+        if self._searched <= _CHARACTERS_BEFORE_BUILDING or not self._phrases:
             return [phrase for phrase in self._phrases if phrase in text]
         return [self._phrases[number] for number in sorted({match[0] for match in self._find(text, True)})]
 

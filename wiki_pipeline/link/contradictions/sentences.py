@@ -1,7 +1,9 @@
 """The sentences and cells of current documents that may give a value, each with what it leans on."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -97,15 +99,17 @@ def _sentences(corpus: Corpus) -> Iterator[tuple[Sentence, str, str]]:
         if _DATED.search(headings) or lexicon.occurs("contradictions.clauses.occasions", headings):
             continue
         claims = corpus.by_section.get(section_id, ())
-        taken = [(claim.char_start, claim.char_end) for claim in claims if claim.kind in compared] + lost
-        has_table = any(one.place == "cell" and not _overlaps(one, taken) for one in sentences)
+        spans = sorted([(claim.char_start, claim.char_end) for claim in claims if claim.kind in compared] + lost)
+        taken = [start for start, _ in spans], list(accumulate((end for _, end in spans), max, initial=0))
+        has_table = any(one.place == "cell" and not _overlaps(one, *taken) for one in sentences)
         for sentence, lead in (*_with_leads(sentences), *(_cells(document, section) if has_table else ())):
-            if not _overlaps(sentence, taken):
+            if not _overlaps(sentence, *taken):
                 yield sentence, lead, headings
 
 
-def _overlaps(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> bool:
-    return any(start < sentence.char_end and sentence.char_start < end for start, end in spans)
+def _overlaps(sentence: Sentence, starts: list[int], furthest: list[int]) -> bool:
+    """`furthest` has the last end among the spans before each start."""
+    return furthest[bisect_left(starts, sentence.char_end)] > sentence.char_start
 
 
 def _with_leads(sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, str]]:

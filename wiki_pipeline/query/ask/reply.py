@@ -113,7 +113,7 @@ class Reply:
                     title=document.title,
                     heading_path=section.heading_path,
                     page=section.page,
-                    line=line_at(self.tables, document, start),
+                    line=line_at(document, start),
                     author=document.author,
                     modified_at=document.modified_at,
                     status=document.status,

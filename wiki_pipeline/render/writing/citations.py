@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 
 from wiki_pipeline.link.inputs import Placed
 from wiki_pipeline.render.inputs.standing import known_date, standing
@@ -86,16 +87,16 @@ class Citations:
     def _position(self, document: Document, section_id: str, citation: Citation) -> str:
         if page := self._tables.get(Section, section_id).page:
             return self._labels("page", page=page)
-        first = line_at(self._tables, document, citation.char_start)
-        last = line_at(self._tables, document, citation.char_end - 1)
+        first = line_at(document, citation.char_start)
+        last = line_at(document, citation.char_end - 1)
         return self._labels("lines" if last != first else "line", first=first, last=last) if first else ""
 
 
-def line_at(tables: Tables, document: Document, offset: int) -> int | None:
+def line_at(document: Document, offset: int) -> int | None:
     """The line of the file, from 1, if the document's text is the file's own."""
     if document.kind != "prose" or not document.path.lower().endswith(_LINED_SUFFIXES):
         return None
-    return bisect_left(tables.memo(_line_ends, document.doc_id), offset) + 1
+    return bisect_left(_line_ends(document.text), offset) + 1
 
 
 @value(None)
@@ -103,5 +104,6 @@ def has_several_sources(tables: Tables, _: str) -> bool:
     return len(tables.keys(Placed, "source")) > 1
 
 
-def _line_ends(tables: Tables, doc_id: str) -> list[int]:
-    return [found.start() for found in re.finditer("\n", tables.memo(Tables.get, Document, doc_id).text)]
+@lru_cache(maxsize=64)
+def _line_ends(text: str) -> list[int]:
+    return [found.start() for found in re.finditer("\n", text)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from urllib.parse import unquote, urljoin
 
 from wiki_pipeline.link.graph.links import on_site
@@ -63,7 +64,7 @@ class Draft:
 
     def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
         """Inline Markdown of this document, made fit for the page."""
-        references = self.tables.memo(_link_definitions, document.doc_id) if "]" in text else {}
+        references = _link_definitions(document.text) if "]" in text else {}
         return inline.rewrite(text, references, lambda label, link: self.source_link(label, link, document), write_text)
 
     def source_link(self, label: str, link: Link, document: Document) -> str:
@@ -116,6 +117,6 @@ class Draft:
         return f"*{caption}* ({code(source_path(document, target))})"
 
 
-def _link_definitions(tables: Tables, doc_id: str) -> Mapping[str, str]:
-    text = tables.memo(Catalogue).documents[doc_id].text
+@lru_cache(maxsize=64)
+def _link_definitions(text: str) -> Mapping[str, str]:
     return parse(text).references if re.search(r"^ *\[[^\]\n]+\]:", text, re.MULTILINE) else {}
