@@ -94,6 +94,10 @@ def disputes(tables: Tables, first: str) -> Iterator[list[list[Remark]]]:
 
 
 def _remarks(tables: Tables, doc_id: str) -> list[Remark]:
+    return tables.memo(_read, doc_id)
+
+
+def _read(tables: Tables, doc_id: str) -> list[Remark]:
     return row.remarks if (row := tables.one(Remarks, doc_id=doc_id)) else []
 
 

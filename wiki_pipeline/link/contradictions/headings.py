@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import cache, partial
 
 from wiki_pipeline.link.concepts.terms import Sense, Terms
 from wiki_pipeline.link.concepts.words import CommonWord, lexicon_in
@@ -38,9 +39,15 @@ def term_stems(tables: Tables, name_key: str) -> list[_TermStem]:
     return list(map(_TermStem, sorted(wording_of(lexicon_in(tables)).stems(term.name)))) if term else []
 
 
+def _is_rare(tables: Tables, wording: Wording, stem: str) -> bool:
+    return stem.isascii() and stem.isalpha() and stem not in wording.listed and not tables.has(_CommonStem, stem=stem)
+
+
 class Headings:
     def __init__(self, tables: Tables, wording: Wording) -> None:
         self._tables, self._wording = tables, wording
+        self._is_rare = cache(partial(_is_rare, tables, wording))
+        self._names_a_concept = cache(lambda stem: tables.has(_TermStem, stem=stem) and _is_rare(tables, wording, stem))
 
     def names(self, one: Remark, other: Remark, shared: Container[str]) -> set[str]:
         """The shared words that either clause writes as a name."""
@@ -80,10 +87,6 @@ class Headings:
             or sum(map(weight, telling)) + bool(remark.value.per) + is_generic >= _TELLING
         )
 
-    def _is_rare(self, stem: str) -> bool:
-        is_a_word = stem.isascii() and stem.isalpha()
-        return is_a_word and stem not in self._wording.listed and not self._tables.has(_CommonStem, stem=stem)
-
     def _are_of_a_series(self, one: Remark, other: Remark) -> bool:
         """As "Leeds office" and "Cork office" are, or "Plan 2023" and "Plan 2024"."""
         titles = [list(self._wording.words(header(self._tables, side.sentence.doc_id).title)) for side in (one, other)]
@@ -99,8 +102,11 @@ class Headings:
 
     def _is_unknown_to(self, headings: frozenset[str], other: Remark) -> bool:
         """Whether the headings name a concept of which the other remark's document never speaks."""
-        names = (stem for stem in sorted(headings) if self._tables.has(_TermStem, stem=stem) and self._is_rare(stem))
-        return any(name not in self._text(other) for name in names)
+        return any(name not in self._text(other) for name in filter(self._names_a_concept, sorted(headings)))
 
     def _text(self, remark: Remark) -> str:
-        return self._tables.get(Document, remark.sentence.doc_id).text.lower()
+        return self._tables.memo(_in_lower_case, remark.sentence.doc_id)
+
+
+def _in_lower_case(tables: Tables, doc_id: str) -> str:
+    return tables.get(Document, doc_id).text.lower()
