@@ -7,7 +7,9 @@ SMALL and LARGE are numbers of documents: the runbooks, copied with other names 
 
 import compileall
 import json
+import random
 import re
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +18,7 @@ from itertools import count, islice, product
 from pathlib import Path
 
 from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, wiki
+from wiki_pipeline import Wiki
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
 
@@ -64,21 +67,54 @@ def timed(change: Callable[[], Run], home: Path) -> tuple[float, Run]:
         return time.perf_counter() - started, running.result()
 
 
-def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, Run]]:
+def new_audience(source: Path, home: Path) -> tuple[float, float]:
+    """Seconds to the first page of a reader who may not see 1% of the documents, and how much that slows others."""
+    paths = sorted(path.relative_to(source).as_posix() for path in source.rglob("*.md"))
+    hidden = [f"/{path}" for path in random.Random(0).sample(paths, len(paths) // 100)]
+    with (home / "wiki.toml").open("a") as settings:
+        settings.write(f'[[access]]\npaths = {json.dumps(hidden)}\nvisibility = "restricted"\nprincipals = ["staff"]\n')
+    staff, newcomer = Wiki(home, principals=["staff"]), Wiki(home, principals=["guest"])
+
+    def latency() -> float:
+        time.sleep(0.1)
+        started = time.perf_counter()
+        staff.search("rotate the cluster's credentials")
+        return time.perf_counter() - started
+
+    usual, started, meanwhile = statistics.median(latency() for _ in range(20)), time.perf_counter(), []
+    with ThreadPoolExecutor(1) as aside:
+        page = aside.submit(newcomer.page, "Kubernetes")
+        while not page.done():
+            meanwhile.append(latency())
+        page.result()
+    return time.perf_counter() - started, statistics.median(meanwhile) / usual
+
+
+def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, ...]]:
     source, home = fresh(f"changes-source-{size}"), fresh(f"changes-{size}", settings)
     for path, text in islice(copies(data), size):
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         (source / path).write_text(text)
     work = {"a first build": lambda: wiki(home, "build", source), "no change": lambda: wiki(home, "build")}
-    return {name: timed(change, home) for name, change in (work | changes(source, home)).items()}
+    found = {}
+    for name, change in (work | changes(source, home)).items():
+        published, run = timed(change, home)
+        answer = wiki(home, "search", "undo each step")
+        found[name] = published, published + answer.seconds, run.seconds, run.peak_megabytes
+    seconds, slowing = new_audience(source, home)
+    share = seconds / found["a first build"][2]
+    print(
+        f"A new audience among {size:,}: {seconds:.1f} s, {share:.3f} of a first build. Others take {slowing:.1f} times."
+    )
+    return found
 
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)
     settings = NO_VECTORS + NO_READER if "--no-models" in sys.argv else ""
     small, large = (measure(Path(sys.argv[1]), int(size), settings) for size in sys.argv[2:4])
-    rows = []
-    for name in small:
-        figures = [(answer, run.seconds, run.peak_megabytes) for answer, run in (small[name], large[name])]
-        rows.append([name, *(f"{one:.1f}, {two:.1f}: {two / one:.1f}" for one, two in zip(*figures, strict=True))])
-    print_table(["Change", "Seconds to its answer", "Seconds of the command", "Peak MB"], rows)
+    rows = [
+        [name, *(f"{one:.1f}, {two:.1f}: {two / one:.1f}" for one, two in zip(small[name], large[name], strict=True))]
+        for name in small
+    ]
+    print_table(["Change", "Seconds until published", "With a cold search", "Of the command", "Peak MB"], rows)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from wiki_pipeline import index
-from wiki_pipeline.compiler import copies, publishing, retention
+from wiki_pipeline.compiler import copies, retention
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.plan import Plan, last_listing, make_plan, scan
 from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents
@@ -71,6 +71,8 @@ def run_build(
 
 
 def republish(home: Home, at: int | str) -> BuildReport:
+    from wiki_pipeline.compiler import publishing  # which a build with nothing to do has no use for
+
     versions.manifest_at(home.store, at)  # a wrong version or home is refused before the lock makes a folder
     with lock.writing(home.path):
         checkout = publishing.publish_again(home, at)
