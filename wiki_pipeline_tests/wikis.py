@@ -15,6 +15,8 @@ from wiki_pipeline.home import Home
 SAMPLE = Path(__file__).parents[1] / "data" / "sources"
 NO_VECTORS = '[embedding]\nname = "none"\n'
 NO_READER = '[reader]\nname = "none"\n'
+#: Limits of `store.keyed.sharing` under which even a tiny wiki gives work to others.
+SHARE_EVERY_STEP = {"_TRIED": 2, "_SECONDS_WORTH_SHARING": 0, "_SLOW_KEY_SECONDS": 0}
 
 
 def call_the_assets_functions(build, plan):

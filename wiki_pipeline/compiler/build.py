@@ -1,7 +1,7 @@
 """One build, as each of its steps sees it. Steps may run in different processes, on different machines."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,8 @@ class Build:
         self.defers_copies = False
         #: The user has said that losing many documents is meant, so the gate does not ask again.
         self.allows_removal = False
+        #: Set where there are workers, which then share the dirty keys of a large change.
+        self.dispatch: Callable[[list[str]], Iterable[str]] | None = None
         #: What steps in this process have already read or worked out.
         self.in_memory: dict[object, Any] = {}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wiki_pipeline import index
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
@@ -19,7 +20,7 @@ from wiki_pipeline.link.review.queue import likely_merges
 from wiki_pipeline.render import files, questions
 from wiki_pipeline.sql.models import load_models
 from wiki_pipeline.store import keyed, versions
-from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.models import RejectedClaim
@@ -56,10 +57,18 @@ def defers(build: Build) -> bool:
 
 
 @contextmanager
-def opened(build: Build) -> Iterator[StepCache]:
-    with clusters.step_cache(build.home.step_cache, build.home.vocabulary, LATER) as cache:
-        cache.deferred = (near_names, likely_merges, partition) if defers(build) else ()
+def opened(build: Build, *, for_pages: bool = False) -> Iterator[StepCache]:
+    home = build.home
+    with clusters.step_cache(of_pages(home) if for_pages else home.step_cache, home.vocabulary, LATER) as cache:
+        cache.deferred = (near_names, likely_merges, partition) if defers(build) and not for_pages else ()
+        cache.sharing = sharing.Sharing(build.store, build.folder, build.dispatch) if build.dispatch else None
         yield cache
+
+
+def work_for_a_build(home: Home, task: str) -> None:
+    """On a worker, with the build's own settings."""
+    settings = home.vocabulary, files.Style(home), passages.Indexing(index.embedder(home))
+    sharing.work(home.store, task, clusters.cache_version(), {type(one): one for one in settings})
 
 
 @contextmanager

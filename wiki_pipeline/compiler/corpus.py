@@ -88,7 +88,7 @@ def render_pages(build: Build) -> None:
             database.remove(caches.of_pages(home))
             manifest = caches.saved(build, cache, manifest, [Page])
         else:
-            with clusters.step_cache(caches.of_pages(home), home.vocabulary, caches.LATER) as own:
+            with caches.opened(build, for_pages=True) as own:
                 _put_shown(own, audience.linked_in(own), home)
                 manifest = caches.saved(build, own, manifest, [Page])
     draft.save(build, "wiki_pages", manifest)

@@ -1,25 +1,32 @@
-"""The per-document work on Celery workers. Dagster's executor hands out the steps."""
+"""Work on Celery workers. Dagster's executor hands out the per-document steps, and a stage its own dirty keys."""
 
 import multiprocessing
 import os
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import dagster as dg
+from celery.exceptions import TimeoutError as CeleryTimeout
 from dagster_celery import celery_executor
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
+from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.caches import work_for_a_build
 from wiki_pipeline.compiler.extraction import EXTRACTING
-from wiki_pipeline.compiler.workers import WORKER_HOME
+from wiki_pipeline.compiler.workers import WORKER_HOME, home_for
 from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, asset_definitions
 from wiki_pipeline.defs.partitions import Batch
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
 from wiki_pipeline.runtime import progress
+
+_KEYS_TASK = "wiki_dirty_keys"
 
 
 def executor(home: Home) -> dg.ExecutorDefinition:
@@ -90,10 +97,32 @@ def _failure(result: dg.JobExecutionResult) -> WikiError:
     return WikiError(f"Run {result.run_id} failed outside its steps. `wiki dev` shows its log.")
 
 
+def run_keys_on_workers(home: Home, build_id: str, tasks: list[str]) -> Iterator[str]:
+    """A run for each would take longer to record than its keys take to do. They are all within one asset's step."""
+    assert home.settings.execution.cluster
+    with _app(home) as app:
+        sent = {task: app.send_task(_KEYS_TASK, [build_id, task]) for task in tasks}
+        deadline = time.monotonic() + home.settings.execution.cluster.redeliver_seconds
+        for task, result in sent.items():
+            with suppress(CeleryTimeout):
+                result.get(max(0.1, deadline - time.monotonic()), propagate=False)
+                deadline = time.monotonic() + home.settings.execution.cluster.redeliver_seconds
+            result.forget()
+            yield task
+
+
+def _run_keys(build_id: str, task: str) -> None:
+    work_for_a_build(home_for(Build(Home(os.environ[WORKER_HOME]), build_id)), task)
+
+
+def _app(home: Home) -> Any:
+    return make_app(_celery_config(home))
+
+
 def work(home: Home, processes: int) -> None:
     """Takes steps from the queue until it is stopped."""
     os.environ.update({WORKER_HOME: str(home.path), "WIKI_HOME": str(home.path)})
-    config = _celery_config(home)
-    app = make_app({"broker": config["broker"], "backend": config["backend"], "config_source": config["config_source"]})
+    app = _app(home)
     create_task(app)
+    app.task(name=_KEYS_TASK)(_run_keys)
     app.worker_main(["worker", f"--concurrency={processes}", f"--hostname=wiki-{os.getpid()}@%h", "--loglevel=INFO"])

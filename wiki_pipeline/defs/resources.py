@@ -1,5 +1,7 @@
 """What the assets work with. Each run gets its own, since wiki.toml may have changed since the code was loaded."""
 
+from functools import partial
+
 import dagster as dg
 
 from wiki_pipeline.compiler.build import Build
@@ -30,12 +32,16 @@ def resources(location: Home, at_hand: Build | None = None) -> dict[str, dg.Reso
     def build(context: dg.InitResourceContext) -> Build:
         """The build that a run belongs to, with its listing of the sources."""
         found = at_hand or Build(context.resources.home, _build_id(context))
-        if found.is_started:
-            return found
-        listing = scan(found.home)  # for a run that was launched from the UI
-        make_plan(found.home, listing)  # which is refused, like any other, if most documents are gone
-        remember(found.home, sources_of(found.home))
-        return Build.start(found.home, listing, found.id)
+        if not found.is_started:
+            listing = scan(found.home)  # for a run that was launched from the UI
+            make_plan(found.home, listing)  # which is refused, like any other, if most documents are gone
+            remember(found.home, sources_of(found.home))
+            found = Build.start(found.home, listing, found.id)
+        if found.home.settings.execution.cluster:
+            from wiki_pipeline.defs.cluster import run_keys_on_workers
+
+            found.dispatch = partial(run_keys_on_workers, found.home, found.id)
+        return found
 
     return {"home": home, "settings": settings, "store": store, "build": build, "models": models}
 

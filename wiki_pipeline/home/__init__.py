@@ -36,6 +36,6 @@ class Home:
 
 
 def configuration(home: Path) -> dict[str, bytes]:
-    """The settings and vocabulary files of a home, by their paths in it."""
-    paths = [home / "wiki.toml", *(home / "vocabulary").glob("*.toml")]
+    """The settings, vocabulary and templates of a home, by their paths in it."""
+    paths = [home / "wiki.toml", *(home / "vocabulary").glob("*.toml"), *(home / "templates").glob("*.j2")]
     return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths if path.exists()}

@@ -31,12 +31,17 @@ STEPS = (with_standing, assembly.entities, assembly.names, assembly.linked_claim
 MADE: tuple[type[Any], ...] = (*(table for step in STEPS for table in step.makes), Redirect, Verdict)
 
 
+def cache_version() -> str:
+    """Of all the code that any step runs."""
+    return code_version("wiki_pipeline.compiler")
+
+
 @contextmanager
 def step_cache(
     path: Path | None, vocabulary: Vocabulary, later: Sequence[Step] = (), *, is_scratch: bool = False
 ) -> Iterator[StepCache]:
     """For this stage's steps and `later` ones. What a scratch one does is lost, and needs no lock."""
-    version = code_version("wiki_pipeline.compiler")
+    version = cache_version()
     with database.opened(path, version) if path and not is_scratch else closing(database.scratch(path, version)) as db:
         cache = StepCache(db, (*STEPS, *later), (inputs.contents, identities))
         cache.use(vocabulary, vocabulary.version)

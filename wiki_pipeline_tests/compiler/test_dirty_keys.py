@@ -2,15 +2,20 @@
 
 import shutil
 from collections import Counter
+from itertools import count
 
 import pytest
+from msgspec import msgpack
 
+from wiki_pipeline.compiler import caches
+from wiki_pipeline.compiler.driver import run_build
+from wiki_pipeline.home import Home
 from wiki_pipeline.link.gathering import gathered_claims
 from wiki_pipeline.render.files import entity_pages
-from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline_tests import corpora
-from wiki_pipeline_tests.wikis import Project
+from wiki_pipeline_tests.wikis import SHARE_EVERY_STEP, Project, call_the_assets_functions
 
 FILES = {
     "one.md": "# Sending mail\n\nWe send all mail through Postbox. The meal allowance is $60 a day.\n",
@@ -42,9 +47,9 @@ def ran(monkeypatch):
     return counts
 
 
-def others(count):
+def others(size):
     text = "# Feeding fish {0}\n\nFeed fish {0} at noon, and then wash its bowl.\n"
-    return {f"fish/{number}.md": text.format(number) for number in range(count)} | {"all.md": "[Leave](three.md#who)"}
+    return {f"fish/{number}.md": text.format(number) for number in range(size)} | {"all.md": "[Leave](three.md#who)"}
 
 
 def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran):
@@ -124,3 +129,28 @@ def test_a_large_wiki_publishes_before_its_overviews_and_then_completes_that_ver
     assert is_as_a_first_build("clean")
     assert project.build(SERVICES).version == 3
     assert is_as_a_first_build("again") and project.build().version == 3
+
+
+def test_keys_that_workers_run_give_the_same_wiki_and_are_dirty_when_they_should_be(tmp_path, monkeypatch):
+    for name, value in SHARE_EVERY_STEP.items():
+        monkeypatch.setattr(sharing, name, value)
+    project, turns, finished = Project(tmp_path / "shared", FILES | SERVICES), count(), []
+
+    def dispatch(tasks):
+        for task in tasks:
+            if next(turns) % 5:  # or else its worker dies
+                caches.work_for_a_build(Home(project.home), task)
+                finished.extend(msgpack.decode(Home(project.home).store.read(f"{task}.done")))
+            yield task
+
+    def with_workers(build, plan):
+        build.dispatch = dispatch
+        call_the_assets_functions(build, plan)
+
+    run_build(Home(project.home), with_workers, str(project.source))
+    assert len(finished) > 300
+    for number, change in enumerate([{}, {name: text for one in CHANGES.values() for name, text in one.items()}]):
+        project.build(change)
+        clean = Project(tmp_path / str(number), source=project.source)
+        clean.build()
+        assert corpora.content(project) == corpora.content(clean)

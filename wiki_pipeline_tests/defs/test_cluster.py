@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -16,10 +17,11 @@ import pytest
 
 from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.home import Home
+from wiki_pipeline.store.keyed import sharing
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 from wiki_pipeline_tests.services import free_port, kill, running, s3_server, wait_until
-from wiki_pipeline_tests.wikis import Project
+from wiki_pipeline_tests.wikis import SHARE_EVERY_STEP, Project
 
 pytestmark = pytest.mark.cluster
 
@@ -90,6 +92,9 @@ redeliver_seconds = 40
         ledger = f'[budget]\nledger = "redis://127.0.0.1:{port}/1"\n'
         cluster = Project(tmp_path / "cluster", settings=shared + ledger + model.toml(concurrency=8))
         threading.Thread(target=kill_a_busy_worker, daemon=True).start()
+        for name, value in SHARE_EVERY_STEP.items():
+            monkeypatch.setattr(sharing, name, value)
+        monkeypatch.setattr(sharing, "_SLOW_KEY_SECONDS", 0.0005)
         report = cluster.wiki().build("s3://wiki/docs")
         assert (report.exit_status, report.documents.added) == (0, 12)
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
@@ -98,6 +103,8 @@ redeliver_seconds = 40
             events = [entry.dagster_event for run in instance.get_runs() for entry in instance.all_logs(run.run_id)]
         steps = [event for event in events if event and "in celery worker" in (event.message or "")]
         assert len(steps) > 6  # two for each of three batches, and the one that was done again
+        logs = "".join((tmp_path / f"{name}.log").read_text() for name in ("one", "two"))
+        assert re.search(r"wiki_dirty_keys\S+ succeeded", logs) and "raised unexpected" not in logs
 
         alone = Project(tmp_path / "alone", files, model.toml())
         alone.build()

@@ -1,7 +1,6 @@
 """Runs the dirty keys of steps. A first build is the case in which every key is dirty."""
 
 import sqlite3
-from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pkgutil import resolve_name
@@ -9,10 +8,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from wiki_pipeline.store.keyed.encoding import Output, name_of
-from wiki_pipeline.store.keyed.outputs import Outputs, slot
+from wiki_pipeline.store.keyed.encoding import Output, encoded, name_of, outputs_of, rows_of
+from wiki_pipeline.store.keyed.outputs import Done, Outputs, slot
 from wiki_pipeline.store.keyed.reads import Current, Reads
-from wiki_pipeline.store.steps import MAKERS, Step, Value, by_table
+from wiki_pipeline.store.keyed.sharing import Asked, Sharing
+from wiki_pipeline.store.steps import MAKERS, Step, Value
 from wiki_pipeline.store.tableset import Tables, keys_of
 
 _KEYS_IN_A_COMMIT = 2_000
@@ -30,6 +30,7 @@ class StepCache:
         self.settings: dict[type[Any], Any] = {}
         #: Steps whose dirty keys wait, once they have run at all. What they made stays as it was.
         self.deferred: Collection[Step | Value[Any]] = ()
+        self.sharing: Sharing | None = None
         #: How many keys of each step have run.
         self.ran: dict[Step | Value[Any], int] = {}
         self._fresh: set[Step | Value[Any]] = set()
@@ -38,7 +39,7 @@ class StepCache:
     @property
     def tables(self) -> Tables:
         """Good until the next input is given."""
-        return Reads(self, self._current_for(None))
+        return Reads(self.outputs, self._current_for(None, {}), self.settings)
 
     def note(self, name: str) -> str | None:
         found = self._db.execute("SELECT text FROM note WHERE name = ?", [name]).fetchone()
@@ -58,13 +59,13 @@ class StepCache:
 
     def put(self, table: type[Any], rows: Sequence[Struct]) -> None:
         """Replaces the whole of a table that no step makes."""
-        self._keep(self.outputs.id(table), "", b"", {table: rows})
+        self.outputs.keep(self.outputs.id(table), [table], Done("", [encoded(table, rows) if rows else None], ""))
         self._is_given = True
 
     def give(self, step: Step, key: str, rows: Iterable[Struct], version: str = "") -> None:
         """Replaces what an input has under a key."""
-        made = by_table(rows)
-        self._keep(self.outputs.id(step), key, version if made else None, {one: made[one] for one in step.makes})
+        made = rows_of(step, rows)
+        self.outputs.keep(self.outputs.id(step), step.makes, Done(key, made, version if any(made) else None))
         self._is_given = True
 
     def sync(self, step: Step, versions: Mapping[str, str], load: Callable[[str], Iterable[Struct]]) -> None:
@@ -119,67 +120,28 @@ class StepCache:
     def _makers(self, table: type[Any]) -> Sequence[Step]:
         return [step for step in self._steps if table in step.makes] or MAKERS.get(table, [])
 
-    def _current_for(self, reader: Step | Value[Any] | None) -> Current:
+    def _current_for(self, reader: Step | Value[Any] | None, asked: Asked) -> Current:
         @cache
-        def current(output: Output, column: str | None) -> tuple[int, tuple[int, ...]]:
+        def current(output: Any, column: str | None) -> tuple[int, tuple[int, ...]]:
             steps = self.refresh(output)
             if reader:
-                self._db.execute(
-                    "INSERT OR IGNORE INTO upstream VALUES (?, ?)", [self.outputs.id(reader), name_of(output)]
-                )
-            return self.outputs.lookup(output, column) if column and isinstance(output, type) else self.outputs.id(
-                output
-            ), steps
+                row = self.outputs.id(reader), name_of(output)
+                self._db.execute("INSERT OR IGNORE INTO upstream VALUES (?, ?)", row)
+            name = self.outputs.lookup(output, column) if column else self.outputs.id(output)
+            return asked.setdefault((name_of(output), column), (name, steps))
 
         return current
 
     def _run(self, step: Step | Value[Any]) -> None:
-        name, keys, current = self.outputs.id(step), self.dirty(step), self._current_for(step)
-        lookup = self.outputs.lookup(*step.over) if step.over else None
-        outputs: Sequence[Output] = [step] if isinstance(step, Value) else step.makes
-        for number, key in enumerate(keys, 1):
-            reads = Reads(self, current)
-            made: Mapping[Any, Any]
-            if is_gone := bool(lookup and not self.outputs.exists(lookup, key)):
-                made = dict.fromkeys(outputs, ())
-            elif isinstance(step, Value):
-                made = {step: step.make(reads, key)}
-            else:
-                made = dict.fromkeys(outputs, ()) | by_table(step.make(reads, key))
-            self._keep(name, key, None if is_gone else array("I", sorted(reads.slots)).tobytes(), made, reads.searched)
-            self._db.execute("DELETE FROM dirty WHERE step = ? AND key = ?", [name, key])
+        name, keys, outputs, asked = self.outputs.id(step), self.dirty(step), outputs_of(step), Asked()
+        current = self._current_for(step, asked)
+
+        def run(key: str) -> Done:
+            return Reads(self.outputs, current, self.settings).run(step, key)
+
+        results = self.sharing.run(self.outputs, step, keys, run, asked) if self.sharing else map(run, keys)
+        for number, done in enumerate(results, 1):
+            self.outputs.keep(name, outputs, done)
             if number % _KEYS_IN_A_COMMIT == 0 or number == len(keys):
                 self.outputs.commit()
         self.ran[step] = self.ran.get(step, 0) + len(keys)
-
-    def _keep(
-        self,
-        step: int,
-        key: str,
-        basis: bytes | str | None,
-        made: Mapping[Any, Any],
-        searched: Mapping[int, str] | None = None,
-    ) -> None:
-        """With no `basis`, the key is gone."""
-        db = self._db
-        found = db.execute("SELECT id, basis FROM work WHERE step = ? AND key = ?", [step, key]).fetchone()
-        work: int = (
-            found[0]
-            if found
-            else db.execute("INSERT INTO work VALUES (NULL, ?, ?, ?)", [step, key, basis]).lastrowid or 0
-        )
-        before = found[1] if found else None
-        for output, rows in made.items():
-            is_gone = basis is None or (isinstance(output, type) and not rows)
-            self.outputs.replace(step, key, work, output, rows, is_new=not found, is_gone=is_gone)
-        if basis != before:
-            was, now = (set(array("I", one)) if isinstance(one, bytes) else set[int]() for one in (before, basis))
-            self.outputs.reread(work, was - now, now - was)
-        if before is not None:
-            db.execute("DELETE FROM searched WHERE work = ?", [work])
-        for lookup, text in (searched or {}).items():
-            db.execute("INSERT INTO searched VALUES (?, ?, ?)", [work, lookup, text])
-        if basis is None:
-            db.execute("DELETE FROM work WHERE id = ?", [work])
-        elif before not in (None, basis):
-            db.execute("UPDATE work SET basis = ? WHERE id = ?", [basis, work])

@@ -4,7 +4,7 @@ Steps look up single keys by the million, which takes SQLite microseconds and a 
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def opened(path: Path, version: str) -> Iterator[sqlite3.Connection]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path)) as connection:
-            is_good = _is_of(connection, version)
+            is_good = is_of(connection, version)
         if not is_good:
             remove(path)
         with closing(sqlite3.connect(path)) as connection:
@@ -61,12 +61,29 @@ def scratch(original: Path | None, version: str) -> sqlite3.Connection:
     connection = sqlite3.connect("")
     if original and original.exists():
         with suppress(sqlite3.Error), closing(sqlite3.connect(original)) as source:
-            if _is_of(source, version):
+            if is_of(source, version):
                 source.backup(connection)
-    if not _is_of(connection, version):
+    if not is_of(connection, version):
         _create(connection, version)
     connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHED_KILOBYTES}")
     return connection
+
+
+def copy_part(connection: sqlite3.Connection, path: Path, outputs: Collection[int], lookups: Collection[int]) -> None:
+    """Writes a file from which just these can be read."""
+    with closing(sqlite3.connect(path)) as part:
+        part.executescript(_SCHEMA)
+    made, entered = (", ".join(map(str, names)) for names in (outputs, lookups))
+    connection.execute("ATTACH ? AS part", [str(path)])
+    connection.executescript(f"""
+        PRAGMA part.journal_mode = OFF; PRAGMA part.synchronous = OFF;
+        INSERT INTO part.note SELECT * FROM note;
+        INSERT INTO part.name SELECT * FROM name;
+        INSERT INTO part.output SELECT * FROM output WHERE output IN ({made});
+        INSERT INTO part.entry SELECT * FROM entry WHERE lookup IN ({entered});
+        INSERT INTO part.work SELECT id, step, key, NULL FROM work WHERE id IN (SELECT work FROM part.output);
+        DETACH part;
+    """)
 
 
 def remove(path: Path) -> None:
@@ -74,7 +91,7 @@ def remove(path: Path) -> None:
         Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def _is_of(connection: sqlite3.Connection, version: str) -> bool:
+def is_of(connection: sqlite3.Connection, version: str) -> bool:
     try:
         return bool(connection.execute("SELECT text FROM note WHERE name = 'version'").fetchone() == (version,))
     except sqlite3.DatabaseError:

@@ -1,14 +1,14 @@
 """Rows and values as bytes, and the names under which they are kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from types import GenericAlias
 from typing import Any, get_type_hints
 
 import pyarrow as pa
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
-from wiki_pipeline.store.steps import Step, Value
+from wiki_pipeline.store.steps import Step, Value, by_table
 
 #: A table, or a step that gives values.
 Output = type[Any] | Value[Any]
@@ -33,6 +33,20 @@ def packed(data: bytes) -> bytes:
     if len(data) < _WORTH_COMPRESSING:
         return data
     return b"".join((_COMPRESSED, len(data).to_bytes(4), _CODEC.compress(data, asbytes=True)))
+
+
+def encoded(output: Output, made: object) -> bytes:
+    return packed(encoder(output)(made))
+
+
+def outputs_of(step: Step | Value[Any]) -> Sequence[Output]:
+    return [step] if isinstance(step, Value) else step.makes
+
+
+def rows_of(step: Step, rows: Iterable[Struct]) -> list[bytes | None]:
+    made = by_table(rows)
+    assert made.keys() <= set(step.makes), f"{name_of(step)} makes a table that it does not declare"
+    return [encoded(table, made[table]) if table in made else None for table in step.makes]
 
 
 def decode(output: Any, data: bytes) -> Any:

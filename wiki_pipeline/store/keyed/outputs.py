@@ -2,11 +2,14 @@
 
 import sqlite3
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import Any
+
+from msgspec import Struct
 
 from wiki_pipeline.store.keyed.encoding import Output, decode, encoder, name_of, packed
 from wiki_pipeline.store.phrases import Phrases
@@ -21,6 +24,17 @@ _LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL = 20_000, 256, 300
 
 def slot(name: int, value: str = "") -> int:
     return zlib.crc32(value.encode(), name * 0x9E3779B1 & 0xFFFFFFFF)
+
+
+class Done(Struct, array_like=True):
+    """What one key made and read. With no `basis`, the key is gone."""
+
+    key: str
+    #: For each of its step's outputs. None for no rows.
+    made: list[bytes | None]
+    #: The slots that it read or, for an input, its version.
+    basis: Any = None
+    searched: dict[int, str] = {}
 
 
 class Outputs:
@@ -111,11 +125,29 @@ class Outputs:
         found = self.db.execute(query, [work, self.id(output)]).fetchone()
         return found[0] if found else None
 
-    def replace(
-        self, step: int, key: str, work: int, output: Output, made: Any, *, is_new: bool, is_gone: bool
-    ) -> None:
-        old = None if is_new else self._stored(work, output)
-        new = None if is_gone else packed(encoder(output)(made))
+    def keep(self, step: int, outputs: Sequence[Output], done: Done) -> None:
+        """Replaces all that a key made and read."""
+        db, key, basis = self.db, done.key, done.basis
+        found = db.execute("SELECT id, basis FROM work WHERE step = ? AND key = ?", [step, key]).fetchone()
+        new = "INSERT INTO work VALUES (NULL, ?, ?, ?)"
+        work, before = found or (db.execute(new, [step, key, basis]).lastrowid or 0, None)
+        for output, data in zip(outputs, done.made, strict=True):
+            self._replace(step, key, work, output, self._stored(work, output) if found else None, data)
+        if basis != before:
+            was, now = (set(array("I", one)) if isinstance(one, bytes) else set[int]() for one in (before, basis))
+            self._read += zip(now - was, repeat(work))
+            if found:
+                db.executemany("DELETE FROM read WHERE slot = ? AND work = ?", zip(was - now, repeat(work)))
+                db.execute("UPDATE work SET basis = ? WHERE id = ?", [basis, work])
+        if found:
+            db.execute("DELETE FROM searched WHERE work = ?", [work])
+        for lookup, text in done.searched.items():
+            db.execute("INSERT INTO searched VALUES (?, ?, ?)", [work, lookup, text])
+        if basis is None:
+            db.execute("DELETE FROM work WHERE id = ?", [work])
+        db.execute("DELETE FROM dirty WHERE step = ? AND key = ?", [step, key])
+
+    def _replace(self, step: int, key: str, work: int, output: Output, old: bytes | None, new: bytes | None) -> None:
         if old == new:
             return
         name = self.id(output)
@@ -129,9 +161,9 @@ class Outputs:
         self.touched.add(slot(name))
         if issubclass(output, Row):
             self.db.execute("INSERT OR IGNORE INTO unsaved VALUES (?, ?, ?)", [name, step, key])
-        before = decode(output, old) if old and self._columns[name] else ()
+        sides = [decode(output, data) if data and self._columns[name] else () for data in (old, new)]
         for column, lookup in self._columns[name].items():
-            self._index(lookup, work, output, grouped(before, column), grouped(made, column))
+            self._index(lookup, work, output, *(grouped(rows, column) for rows in sides))
 
     def _index(self, lookup: int, work: int, table: type[Any], was: dict[Any, Any], now: dict[Any, Any]) -> None:
         encode = encoder(table)
@@ -148,11 +180,6 @@ class Outputs:
                 self.db.execute("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", [lookup, text, work, data])
             else:
                 self.db.execute("DELETE FROM entry WHERE (lookup, value, work) = (?, ?, ?)", [lookup, text, work])
-
-    def reread(self, work: int, dropped: set[int], added: set[int]) -> None:
-        if dropped:
-            self.db.executemany("DELETE FROM read WHERE slot = ? AND work = ?", zip(dropped, repeat(work)))
-        self._read += zip(added, repeat(work))
 
     def commit(self) -> None:
         """Outputs and the dirty keys that follow from them are stored together, so a build may die at any point."""

@@ -1,15 +1,13 @@
 """The tables as one key of a step reads them, which notes each question that it asks."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from array import array
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from wiki_pipeline.store.keyed.encoding import decode
-from wiki_pipeline.store.keyed.outputs import ANY, slot
-from wiki_pipeline.store.steps import Value
+from wiki_pipeline.store.keyed.encoding import decode, encoded, outputs_of, rows_of
+from wiki_pipeline.store.keyed.outputs import ANY, Done, Outputs, slot
+from wiki_pipeline.store.steps import Step, Value
 from wiki_pipeline.store.tableset import R, Tables
-
-if TYPE_CHECKING:
-    from wiki_pipeline.store.keyed.cache import StepCache
 
 T = TypeVar("T")
 #: Makes an output current. Gives its id or that of the look-up on a column, and the ids of the steps that make it.
@@ -17,12 +15,20 @@ Current = Callable[[Any, str | None], tuple[int, tuple[int, ...]]]
 
 
 class Reads(Tables):
-    def __init__(self, cache: "StepCache", current: Current) -> None:
+    def __init__(self, outputs: Outputs, current: Current, settings: Mapping[type[Any], Any]) -> None:
         super().__init__()
-        self._cache, self._outputs, self._current = cache, cache.outputs, current
+        self._outputs, self._current, self._by_kind = outputs, current, settings
         self.slots: set[int] = set()
         #: The texts in which it looked for each table's phrases. A new phrase that one of them holds makes it dirty.
         self.searched: dict[int, str] = {}
+
+    def run(self, step: Step | Value[Any], key: str) -> Done:
+        if step.over and not self._outputs.exists(self._current(*step.over)[0], key):
+            return Done(key, [None for _ in outputs_of(step)])
+        made: list[bytes | None] = (
+            [encoded(step, step.make(self, key))] if isinstance(step, Value) else rows_of(step, step.make(self, key))
+        )
+        return Done(key, made, array("I", sorted(self.slots)).tobytes(), self.searched)
 
     def rows(self, table: type[R]) -> Sequence[R]:
         return self._memo[table] if table in self._memo else self._memo.setdefault(table, self._scan(table))
@@ -67,5 +73,5 @@ class Reads(Tables):
 
     def setting(self, kind: type[T]) -> T:
         self.slots.add(slot(self._outputs.id(kind)))
-        found: T = self._cache.settings[kind]
+        found: T = self._by_kind[kind]
         return found
