@@ -20,6 +20,7 @@ from wiki_pipeline.store.columns import columns, layout
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.tables.row import Row
+from wiki_pipeline.store.tableset import grouped
 
 if TYPE_CHECKING:
     import duckdb
@@ -31,6 +32,8 @@ _SHARD_BYTES = 1024 * 1024
 _WRITERS = 4
 # NumPy hands rows over a third faster, but its import would be felt in a cold query.
 _ROWS_WORTH_NUMPY = 5_000
+# Past so many look-ups by a column, it is cheaper to load the shards that they lead to. A key leads to only one.
+_SCANS, _SCANS_BY_KEY = 8, 1
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),
@@ -122,13 +125,16 @@ def table_source(store: Store, table: type[Row], stored: StoredTable | None) -> 
     """The SQL that reads a table with today's columns, whichever release wrote it, or if none did."""
     source, written = "range(0)", []
     if stored and stored.rows:
-        source = _read_parquet(store, stored.files)
-        # A shard is reused only under a name that holds its layout, so the first one speaks for all.
-        with reading(table.table), _database().cursor() as cursor:
-            written = cursor.sql(f"FROM {_read_parquet(store, stored.files[:1])}").columns
+        source, written = _read_parquet(store, stored.files), _written(store, table, stored)
     values = _defaults(table) | {name: f'"{name}"' for name in written}
     selected = ", ".join(f'{values[c.name]}::{c.type} AS "{c.name}"' for c in columns(table))
     return f"(SELECT {selected} FROM {source})"
+
+
+def _written(store: Store, table: type[Row], stored: StoredTable) -> list[str]:
+    """Its columns. A shard is reused only under a name that holds its layout, so the first one speaks for all."""
+    with reading(table.table), _database().cursor() as cursor:
+        return cursor.sql(f"FROM {_read_parquet(store, stored.files[:1])}").columns
 
 
 @cache
@@ -181,22 +187,37 @@ class ShardReader:
         self._store = store
         self._stored = stored
         self._loaded: dict[type, Sequence[Any]] = {}
+        self._shards: dict[type, dict[str, tuple[Sequence[Any], dict[str, dict[Any, list[Any]]]]]] = {}
+        self._indexes: dict[tuple[type, str], dict[Any, list[Any]]] = {}
+        self._holding: dict[tuple[type, str], dict[str, tuple[str, ...]]] = {}
+        self._scanned: dict[tuple[type, str], dict[str, Sequence[Any]]] = {}
 
     def rows(self, table: type[R]) -> Sequence[R]:
         if table not in self._loaded:
             stored = self._stored.get(table.table)
-            if not stored or not stored.rows:
-                return ()
-            rows = _in_memory.get(stored.files) or _Rows(self._select(table, stored, ""))
-            self._loaded[table] = _in_memory.setdefault(stored.files, rows)
+            self._loaded[table] = self._load(table, stored) if stored and stored.rows else ()
+            self._shards.pop(table, None)
         return self._loaded[table]
 
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
+        """The first few look-ups scan the shards. Later ones load those that hold their value, and keep them."""
         ((column, value),) = equal.items()
-        stored = self._stored.get(table.table)
-        if stored and stored.rows and stored.files not in _in_memory and _is_plain_text(value):
-            return self._select(table, stored, f'WHERE "{column}" = {sql_text(value)}')
-        return [row for row in self.rows(table) if getattr(row, column) == value]
+        by, stored = (table, column), self._stored.get(table.table)
+        is_on_disk = table not in self._loaded and stored and stored.rows and stored.files not in _in_memory
+        if stored and is_on_disk and _is_plain_text(value):
+            scanned = self._scanned.setdefault(by, {})
+            if value not in scanned and len(scanned) < (_SCANS_BY_KEY if column in (*table.key, "doc_id") else _SCANS):
+                scanned[value] = self._select(table, stored, f'WHERE "{column}" = {sql_text(value)}')
+            if value in scanned:
+                return scanned[value]
+            if by not in self._holding and len(stored.files) > 1 and column in _written(self._store, table, stored):
+                self._holding[by] = self._find_shards(table, stored, column)
+            if by in self._holding:
+                names = self._holding[by].get(value, ())
+                return [row for name in names for row in self._in_shard(table, name, column)[value]]
+        if by not in self._indexes:
+            self._indexes[by] = grouped(self.rows(table), column)
+        return self._indexes[by].get(value, [])
 
     def select(self, table: type[Row], *names: str) -> Sequence[tuple[Any, ...]]:
         source, types = (
@@ -206,6 +227,31 @@ class ShardReader:
         with reading(table.table), _database().cursor() as cursor:
             found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
         return list(zip(*(_convert(found.get(name, ()), _FROM_STORED.get(types[name])) for name in names), strict=True))
+
+    def arrow(self, table: type[Row], *names: str) -> Any:
+        source = table_source(self._store, table, self._stored.get(table.table))
+        with reading(table.table), _database().cursor() as cursor:
+            return cursor.sql(f"SELECT {', '.join(names)} FROM {source}").to_arrow_table()
+
+    def _load(self, table: type[R], stored: StoredTable) -> Sequence[R]:
+        rows = _in_memory.get(stored.files) or _Rows(self._select(table, stored, ""))
+        return _in_memory.setdefault(stored.files, rows)
+
+    def _in_shard(self, table: type[R], name: str, column: str) -> dict[Any, list[R]]:
+        shards = self._shards.setdefault(table, {})
+        rows, by_column = shards.get(name) or shards.setdefault(name, (self._load(table, StoredTable((name,), 1)), {}))
+        return by_column.get(column) or by_column.setdefault(column, grouped(rows, column))
+
+    def _find_shards(self, table: type[Row], stored: StoredTable, column: str) -> dict[str, tuple[str, ...]]:
+        """For each value of the column, the shards that hold it."""
+        query = f'SELECT file_index, list(DISTINCT "{column}") FROM {_read_parquet(self._store, stored.files)}'
+        found: dict[str, tuple[str, ...]] = {}
+        with reading(table.table), _database().cursor() as cursor:
+            for number, values in cursor.execute(f"{query} GROUP BY 1 ORDER BY 1").fetchall():
+                shard = (stored.files[number],)
+                for value in values:
+                    found[value] = found.get(value, ()) + shard
+        return found
 
     def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
         with reading(table.table), _database().cursor() as cursor:

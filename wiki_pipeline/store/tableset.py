@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from threading import RLock
-from typing import Any, Protocol, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
 from wiki_pipeline.store.phrases import Phrases
 from wiki_pipeline.store.steps import MAKERS, Step, Value, by_table
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 R = TypeVar("R", bound=Struct)
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
-
-# Past this many look-ups in a table that is not loaded, loading it is the cheaper way.
-_LOOKUPS_BEFORE_LOADING = 8
 
 
 class Backing(Protocol):
@@ -28,6 +28,8 @@ class Backing(Protocol):
 
     def select(self, table: type[Any], *columns: str) -> Sequence[tuple[Any, ...]]: ...
 
+    def arrow(self, table: type[Any], *columns: str) -> "pa.Table": ...
+
 
 class Tables:
     """Immutable, lazy and safe to share between threads. A table that nobody gave and no step makes is empty."""
@@ -38,7 +40,6 @@ class Tables:
         self._steps: Sequence[Step] = ()
         self._settings: Sequence[object] = ()
         self._memo: dict[Hashable, Any] = {}
-        self._lookups: dict[type, int] = defaultdict(int)
         self._lock = RLock()
 
     def rows(self, table: type[R]) -> Sequence[R]:
@@ -46,7 +47,6 @@ class Tables:
             return self.given[table]
         if self._makers(table):
             return self.memo(_made, table)
-        self._lookups[table] = _LOOKUPS_BEFORE_LOADING
         return self.backing.rows(table) if self.backing else ()
 
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
@@ -56,9 +56,7 @@ class Tables:
             found: Sequence[R] = index.get(value, ())
             return found
         if self.backing and not self._holds(table):
-            self._lookups[table] += 1
-            if isinstance(self.backing, Tables) or self._lookups[table] <= _LOOKUPS_BEFORE_LOADING:
-                return self.backing.where(table, **equal)
+            return self.backing.where(table, **equal)
         return self.memo(_index, table, column).get(value, ())
 
     def one(self, table: type[R], **equal: Any) -> R | None:
@@ -79,6 +77,14 @@ class Tables:
         if self.backing and not self._holds(table):
             return self.backing.select(table, *columns)
         return [tuple(getattr(row, column) for column in columns) for row in self.rows(table)]
+
+    def arrow(self, table: type[Any], *columns: str) -> "pa.Table":
+        """As `select`, with no Python object for each row."""
+        from wiki_pipeline.store.shards import to_arrow
+
+        if self.backing and not self._holds(table):
+            return self.backing.arrow(table, *columns)
+        return to_arrow(table, self.rows(table)).select(columns)
 
     def keys(self, table: type[R], column: str) -> Sequence[str]:
         """The distinct values of a column, in order."""

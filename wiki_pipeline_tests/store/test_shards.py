@@ -50,6 +50,19 @@ def test_a_large_table_comes_back_with_the_same_types(tmp_path):
     assert list(map(repr, [*read.rows(Document), *read.rows(Chunk)])) == list(map(repr, [*rows, *chunks]))
 
 
+def test_look_ups_agree_with_the_rows_and_leave_other_shards_unread(tmp_path):
+    store = Store(tmp_path)
+    rows = [msgspec.structs.replace(row, subject=f"s{n % 20}") for n, row in enumerate(documents(1000))]
+    manifest = write(store, rows)
+    by_subject, by_key = versions.tables_of(store, manifest), versions.tables_of(store, manifest)
+    assert [by_key.get(Document, f"doc{n}") for n in range(3)] == rows[:3]
+    for n in range(20):
+        assert by_subject.where(Document, subject=f"s{n}") == rows[n::20]
+    assert not by_subject.where(Document, subject="none")
+    store.local(manifest.tables["documents"].files[-1]).unlink()
+    assert [by_key.get(Document, f"doc{n}") for n in range(500)] == rows[:500]
+
+
 def test_a_version_costs_about_its_difference(tmp_path):
     store, rows = Store(tmp_path), documents(1000)
     before = write(store, rows).tables["documents"].files

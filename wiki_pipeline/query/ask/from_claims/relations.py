@@ -223,7 +223,7 @@ def _claims(reply: Reply, edge: graph.Edge) -> Iterable[Claim]:
 
 
 def _relation_claim(tables: Tables, claim_id: str) -> Claim:
-    """Read together: looking each up would load every claim, once a fresh process needed nine."""
+    """Read together: looking each up would load a shard of claims for it."""
     return tables.memo(_relation_claims).get(claim_id) or tables.get(Claim, claim_id)
 
 
