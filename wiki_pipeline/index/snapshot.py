@@ -1,11 +1,13 @@
 """One version of the index, opened for reading and shared by all of its readers."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from weakref import WeakValueDictionary
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from lancedb.expr import Expr
 from numpy.typing import NDArray
@@ -35,24 +37,35 @@ class Snapshot:
     def __init__(self, table: PassageTable, model: Embedder | None) -> None:
         self._table = table
         self.model = model if table.has_vectors else None
-        rows = table.read(["kind", "item_id", "doc_id", "terms"]).sort_by("_rowid").combine_chunks()
+        rows = table.read(["kind", "item_id", "doc_id", "terms"])
+        if not (np.diff(rows["_rowid"].to_numpy().astype(np.int64)) > 0).all():
+            rows = rows.sort_by("_rowid")
         self._row_ids = rows["_rowid"].to_numpy()
         self.size = len(rows)
-        self.kinds: list[str] = rows["kind"].to_pylist()
-        self.item_ids: list[str] = rows["item_id"].to_pylist()
-        self.doc_ids: list[str] = rows["doc_id"].to_pylist()
+        self.item_ids, self.doc_ids = rows["item_id"].combine_chunks(), rows["doc_id"].combine_chunks()
+        self.is_chunk, self.is_summary = (pc.equal(rows["kind"], kind).to_numpy() for kind in ("chunk", "summary"))
 
-        split = pc.ascii_split_whitespace(rows["terms"].combine_chunks())
-        encoded = split.flatten().dictionary_encode()
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            lengths, batches = zip(
+                *pool.map(_encoded, rows["terms"].chunks or [pa.array([], pa.string())]), strict=True
+            )
+        self.lengths, encoded = np.concatenate(lengths), pa.chunked_array(batches).combine_chunks()
+        del rows, batches
+        pa.default_memory_pool().release_unused()  # NumPy could not use what Arrow keeps
         self.terms: list[str] = encoded.dictionary.to_pylist()
         self.term_ids = {term: number for number, term in enumerate(self.terms)}
-        self.lengths = np.diff(split.offsets.to_numpy())
+        starts = np.concatenate([[0], self.lengths]).cumsum(dtype=np.int32)
         ones = np.ones(len(encoded), np.float32)
-        shape = self.size, len(self.terms)
         #: How often each row holds each term.
-        self.counts = sparse.csr_array((ones, encoded.indices.to_numpy(), split.offsets.to_numpy()), shape).tocsc()
+        self.counts = sparse.csr_array((ones, encoded.indices.to_numpy(), starts), (self.size, len(self.terms))).tocsc()
         self.counts.sum_duplicates()
         self._vectors: dict[int, Vectors] = {}
+
+    def frequency(self, rows: Rows) -> NDArray[np.int32]:
+        """For each term, how many of these rows hold it."""
+        chosen = np.zeros(self.size, bool)
+        chosen[rows] = True
+        return np.add.reduceat(chosen[self.counts.indices], self.counts.indptr[:-1], dtype=np.int32)
 
     def cosines(self, rows: Rows, vector: Vectors) -> Vectors:
         """0 for a row that has no vector."""
@@ -68,6 +81,12 @@ class Snapshot:
 
     def nearest(self, vector: Vectors, limit: int, where: Expr | None) -> Rows:
         return np.searchsorted(self._row_ids, self._table.nearest(vector, limit, where))
+
+
+def _encoded(texts: pa.Array) -> tuple[NDArray[np.int32], pa.DictionaryArray]:
+    """How many terms each text has, and all of them as numbers. As strings, a whole corpus's would take much memory."""
+    split = pc.ascii_split_whitespace(texts)
+    return split.value_lengths().to_numpy(), split.flatten().dictionary_encode()
 
 
 _open: WeakValueDictionary[tuple[object, ...], Snapshot] = WeakValueDictionary()

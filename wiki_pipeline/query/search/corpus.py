@@ -1,16 +1,20 @@
 """The index as one reader sees it. Every statistic counts only what that reader may read."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wiki_pipeline.index.passages import chunk_holding, summaries
 from wiki_pipeline.index.snapshot import Rows, Snapshot
 from wiki_pipeline.index.terms import is_unspaced, words
 from wiki_pipeline.query.search.endings import Endings
-from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
+from wiki_pipeline.store.tables.corpus import RETIRED, Chunk, Claim, Document
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -26,35 +30,52 @@ _CHUNKS_READ_FOR_A_PHRASE = 12
 _UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 
 
+class Header(NamedTuple):
+    """The columns of a document that names and filters need."""
+
+    doc_id: str
+    path: str
+    title: str
+    subject: str
+    language: str
+    status: str
+    source: str
+    tags: tuple[str, ...]
+    modified_at: datetime | None
+    manual: str | None
+    replaced_by: str | None
+
+
 class Corpus:
-    """A chunk is known here by its place in `chunks`, which is reading order, so ties never fall to ids."""
+    """A chunk is known here by its place in reading order, so ties never fall to ids.
+
+    Only arrays are held of all chunks. The rows and the text are looked up for those that a question leads to.
+    """
 
     def __init__(self, tables: Tables, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
         self.tables, self.snapshot = tables, snapshot
-        self.documents = tables.rows(Document)
-        self.chunks = tables.rows(Chunk)
-        self.document_numbers = {document.doc_id: n for n, document in enumerate(self.documents)}
-        self.chunk_numbers = {chunk.chunk_id: n for n, chunk in enumerate(self.chunks)}
-        self.document_of = np.array([self.document_numbers[c.doc_id] for c in self.chunks], np.intp)
+        self.documents = list(map(Header._make, tables.select(Document, *Header._fields)))
+        chunks = tables.arrow(Chunk, "chunk_id", "section_id", "doc_id", "modality", "char_start", "char_end")
+        self.size = len(chunks)
+        self._chunk_ids, self.section_ids, self.doc_ids, self.modalities = chunks.columns[:4]
+        self.document_of = places(self.doc_ids, [document.doc_id for document in self.documents])
+        self._by_document = np.argsort(self.document_of, kind="stable")
+        self._starts = np.searchsorted(self.document_of[self._by_document], np.arange(len(self.documents) + 1))
+        self.section_of = places(self.section_ids, self.section_ids.unique())
         unspaced = [document.language in _UNSPACED_LANGUAGES for document in self.documents]
         self.is_unspaced = np.array(unspaced, bool)[self.document_of]
-        sections: dict[str, int] = {}
-        self.section_of = np.array([sections.setdefault(c.section_id, len(sections)) for c in self.chunks], np.intp)
-        self.traits = self._find_traits()
-        self.archived = np.array([d.is_retired for d in self.documents], bool)[self.document_of]
+        self.traits = self._find_traits(chunks["char_end"].to_numpy() - chunks["char_start"].to_numpy())
+        self.archived = np.array([d.status in RETIRED for d in self.documents], bool)[self.document_of]
 
         #: For each row of the index, its chunk; -1 for a summary and for what this reader may not read.
-        self.chunk_at = np.array([self.chunk_numbers.get(item, -1) for item in snapshot.item_ids], np.intp)
-        kinds = np.array(snapshot.kinds, object)
-        own_rows = np.flatnonzero((kinds == "chunk") & (self.chunk_at >= 0))
-        self.row_of = np.zeros(len(self.chunks), np.intp)
+        self.chunk_at = places(snapshot.item_ids, self._chunk_ids)
+        self._chunk_of_own_row = np.where(snapshot.is_chunk, self.chunk_at, -1)
+        own_rows = np.flatnonzero(self._chunk_of_own_row >= 0)
+        self.row_of = np.zeros(self.size, np.intp)
         self.row_of[self.chunk_at[own_rows]] = own_rows
-        self.cited_by_summaries = self._find_cited(np.flatnonzero(kinds == "summary"))
-        self._chunk_of_own_row = np.where(kinds == "chunk", self.chunk_at, -1)
+        self.cited_by_summaries = self._find_cited(np.flatnonzero(snapshot.is_summary))
 
-        readable = self._chunk_of_own_row >= 0
-        readable[list(self.cited_by_summaries)] = True
-        self.frequency = (snapshot.counts > 0).T @ readable.astype(np.int32)
+        self.frequency = snapshot.frequency(np.concatenate([own_rows, np.fromiter(self.cited_by_summaries, np.intp)]))
         languages = np.array([document.language for document in self.documents], object)[self.document_of]
         self.endings = Endings(snapshot, self.row_of, languages, vocabulary.load("search")["stemmers"])
         self.idf = self._idf(self.frequency)
@@ -80,10 +101,10 @@ class Corpus:
         counts = self.snapshot.counts
         starts = counts.indptr[term_ids]
         sizes = counts.indptr[term_ids + 1] - starts
-        places = np.repeat(np.arange(len(term_ids)), sizes)
-        entries = np.arange(len(places)) + (starts - (np.cumsum(sizes) - sizes))[places]
+        terms = np.repeat(np.arange(len(term_ids)), sizes)
+        entries = np.arange(len(terms)) + (starts - (np.cumsum(sizes) - sizes))[terms]
         chunks = self._chunk_of_own_row[counts.indices[entries]]
-        return chunks[chunks >= 0], places[chunks >= 0]
+        return chunks[chunks >= 0], terms[chunks >= 0]
 
     def may_hold_phrase(self, phrase: Sequence[str]) -> bool:
         """False if no chunk has these words in a row. It is taken on trust where many hold them all."""
@@ -108,19 +129,31 @@ class Corpus:
         for column, term_id in enumerate(term_ids):
             for form in self.forms_of(term_id):
                 start, last = counts.indptr[form], counts.indptr[form + 1] - 1
-                places = start + counts.indices[start:last].searchsorted(needles)
-                found[column] += counts.data[places] * (counts.indices[places] == needles)
+                at = start + counts.indices[start:last].searchsorted(needles)
+                found[column] += counts.data[at] * (counts.indices[at] == needles)
         return (found / (found + self._damping[rows])).T
 
+    def chunks_of(self, document: int) -> Rows:
+        return self._by_document[self._starts[document] : self._starts[document + 1]]
+
+    def chunk(self, number: int) -> Chunk:
+        document = self.document_of[number]
+        rows = self.tables.where(Chunk, doc_id=self.documents[document].doc_id)
+        return rows[int(self.chunks_of(document).searchsorted(number))]
+
     def text(self, chunk: int) -> str:
-        row = self.chunks[chunk]
-        return self.documents[self.document_of[chunk]].text[row.char_start : row.char_end]
+        row = self.chunk(chunk)
+        return self.tables.get(Document, row.doc_id).text[row.char_start : row.char_end]
+
+    @cached_property
+    def chunk_numbers(self) -> dict[str, int]:
+        return dict(zip(self._chunk_ids.to_pylist(), range(self.size), strict=True))
 
     def _find_cited(self, summary_rows: Rows) -> dict[int, list[int]]:
         """For the row of each summary that this reader may read, the chunks that it cites."""
         cited = {}
         for row in summary_rows.tolist():
-            sentences = self.tables.memo(summaries).get(self.snapshot.item_ids[row], ())
+            sentences = self.tables.memo(summaries).get(self.snapshot.item_ids[row].as_py(), ())
             claims = [self.tables.one(Claim, claim_id=c) for sentence in sentences for c in sentence.claim_ids]
             chunks = [chunk for claim in claims if claim and (chunk := chunk_holding(self.tables, claim))]
             if chunks:
@@ -138,12 +171,12 @@ class Corpus:
                 groups.setdefault(character, []).append(term)
         return groups
 
-    def _find_traits(self) -> dict[str, Scores]:
+    def _find_traits(self, lengths: NDArray[np.int64]) -> dict[str, Scores]:
         """What makes a chunk a likelier answer to any question."""
-        sizes = np.array([chunk.char_end - chunk.char_start for chunk in self.chunks]) * (1 + 2 * self.is_unspaced)
+        sizes = lengths * (1 + 2 * self.is_unspaced)
         has_company = np.bincount(self.section_of)[self.section_of] > 1
         traits = {
-            "code": [chunk.modality in ("code", "image") for chunk in self.chunks],
+            "code": places(self.modalities, ["code", "image"]) >= 0,
             "fragment": (np.exp(-sizes / _CHARACTERS_OF_A_FRAGMENT) + (sizes < _CHARACTERS_OF_A_LABEL)) * has_company,
             "opens_section": _opens(self.section_of),
             "opens_document": _opens(self.document_of),
@@ -151,7 +184,14 @@ class Corpus:
         return {name: np.array(values, np.float32) for name, values in traits.items()}
 
     def _idf(self, frequency: NDArray[np.number]) -> Scores:
-        return np.log1p((np.maximum(len(self.chunks) - frequency, 0) + 0.5) / (frequency + 0.5)).astype(np.float32)
+        return np.log1p((np.maximum(self.size - frequency, 0) + 0.5) / (frequency + 0.5)).astype(np.float32)
+
+
+def places(texts: Any, among: Any) -> Rows:
+    """The place of each of an Arrow column's texts among some others, or -1."""
+    among = pa.array(among, pa.string()) if isinstance(among, list) else among
+    found: Rows = pc.index_in(texts, among).fill_null(-1).to_numpy().astype(np.intp)
+    return found
 
 
 def _opens(groups: Rows) -> Mask:

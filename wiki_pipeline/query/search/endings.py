@@ -32,9 +32,7 @@ class Endings:
         self.forms = lru_cache(maxsize=4096)(self._forms)
 
         def held(among: Rows) -> list[int]:
-            chosen = np.zeros(snapshot.size, np.float32)
-            chosen[among] = 1
-            return np.flatnonzero(snapshot.counts.T @ chosen).tolist()
+            return np.flatnonzero(snapshot.frequency(among)).tolist()
 
         for algorithm in self._algorithms:
             codes = [code for code, named in stemmers.items() if named == algorithm]

@@ -77,7 +77,7 @@ class Hops:
     def _links(self, chunk: int, said: list[str], context: Scores) -> tuple[Signals, list[Rows]]:
         """To what the chunk names, and to what a relation joins its subject with."""
         matches, corpus = self._matches, self._matches.corpus
-        linked, in_context, related = np.zeros((3, len(corpus.chunks)), np.float32)
+        linked, in_context, related = np.zeros((3, corpus.size), np.float32)
         asked = set(matches.question.words)
         found: dict[tuple[str, ...], tuple[float, Rows]] = {}
         for naming in matches.names.said_in(said):
@@ -104,7 +104,7 @@ class Hops:
         chunks, places = corpus.chunks_with(term_ids)
         idf = corpus.idf[term_ids][places] / corpus.highest_idf
 
-        best, total, in_context = np.zeros((3, len(corpus.chunks)), np.float32)
+        best, total, in_context = np.zeros((3, corpus.size), np.float32)
         np.maximum.at(best, chunks, idf)
         np.maximum.at(in_context, chunks, idf * nearness[places])
         np.add.at(total, chunks, idf**2)

@@ -13,7 +13,7 @@ from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResu
 from wiki_pipeline.query.search.searcher import match
 from wiki_pipeline.render.parts.review_notes import review_notes
 from wiki_pipeline.render.writing.labels import Labels
-from wiki_pipeline.store.tables.corpus import Section
+from wiki_pipeline.store.tables.corpus import Document, Section
 
 #: Only these change places. A reader sees no answer in the second hop of a question, and would push it out.
 _REREAD, _WINDOWS_READ = 5, 8
@@ -59,7 +59,8 @@ def _reordered(corpus: Corpus, ranked: list[Ranked], best: Mapping[int, Scored])
 def _result(
     view: View, corpus: Corpus, item: Ranked, best: Scored | None, coverage: float, nearness: float
 ) -> SearchResult:
-    chunk, document = corpus.chunks[item.chunk], corpus.documents[corpus.document_of[item.chunk]]
+    chunk = corpus.chunk(item.chunk)
+    document = corpus.tables.get(Document, chunk.doc_id)
     start, end = best.window.span if best else (chunk.char_start, chunk.char_end)
     labels = Labels(view.home.vocabulary, document.language)
     return SearchResult(

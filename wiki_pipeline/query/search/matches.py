@@ -26,7 +26,7 @@ class Matches:
 
     def __init__(self, corpus: Corpus, names: Names, question: SearchQuery, scope: Scope, k: int) -> None:
         self.corpus, self.names, self.question, self.allowed = corpus, names, question, scope.allowed
-        size, snapshot = len(corpus.chunks), corpus.snapshot
+        size, snapshot = corpus.size, corpus.snapshot
         #: Chunks by the question's terms.
         self.strengths = np.zeros((size, len(question.term_ids)), np.float32)
         #: The cosine with the question; 0 where either has no vector.
@@ -142,7 +142,7 @@ class Matches:
         if naming.entity_id is None:
             return [self.best_of(naming.chunks)]
         mentioning = self.names.mentioning(naming.entity_id)
-        mentions = np.zeros(len(self.corpus.chunks), bool)
+        mentions = np.zeros(self.corpus.size, bool)
         mentions[mentioning] = True
         terms = {part for word in name for part in question.stand_ins.get(word, [word])}
         self._aliases.append((mentions, np.array([term in terms for term in question.terms], bool)))

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import PurePosixPath
+from functools import cache, lru_cache
+from itertools import chain
+from posixpath import splitext
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ import numpy as np
 from wiki_pipeline.index.snapshot import Rows
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.query.search.corpus import Corpus, Scores
-from wiki_pipeline.store.tables.corpus import Section
-from wiki_pipeline.store.tables.knowledge import Entity, Mention, Relation, Subject
+from wiki_pipeline.query.search.subjects import Subjects
+from wiki_pipeline.store.tables.knowledge import Entity, Mention, Relation
 
 # "Mercury (planet)" and "Portland, Oregon" are mostly called by their first part.
 _QUALIFIER = re.compile(r"\s*[(（].*|, .*")
@@ -21,6 +22,8 @@ _LONGEST_NAME = 16
 _TITLE_TERMS = 10
 _MOST_RELATED = 24
 _CACHED_ENTITIES = 1024
+
+Name = tuple[str, ...]
 
 
 class Naming(NamedTuple):
@@ -37,104 +40,98 @@ class Naming(NamedTuple):
 
 
 class Names:
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
-        of_document: dict[str, list[int]] = defaultdict(list)
-        for number, chunk in enumerate(corpus.chunks):
-            of_document[chunk.doc_id].append(number)
-        #: For each entity, the chunks that are about it.
-        self.about: dict[str, list[int]] = defaultdict(list)
-        self._subject_of = self._find_subjects(of_document)
+    """Every name is listed at once. Where it leads is worked out when it is first said."""
 
-        targets: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._subjects = corpus, Subjects(corpus)
+        self._documents: dict[Name, list[int]] = defaultdict(list)
+        self._files: dict[Name, int] = {}
+        has_chunks = np.bincount(corpus.document_of, minlength=len(corpus.documents)).tolist()
+        for number, document in enumerate(corpus.documents):
+            files = _file_names(corpus, document.path)
+            for name in files:
+                self._files.setdefault(name, number)
+            titles = {document.title, _QUALIFIER.sub("", document.title)}
+            for name in (*files, *(tuple(words(title)) for title in titles)) if has_chunks[number] else ():
+                self._documents[name].append(number)
+        self._entities: dict[Name, list[str]] = defaultdict(list)
+        self._aliased: dict[Name, str] = {}
+        for entity_id, main, aliases in corpus.tables.select(Entity, "entity_id", "name", "aliases"):
+            for written in (main, *aliases) if aliases or entity_id in self._subjects else ():
+                self._entities[name := tuple(words(written))].append(entity_id)
+                if aliases:
+                    self._aliased.setdefault(name, entity_id)
+        #: For each word, the lengths of the names that begin with it.
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for name in chain(self._documents, self._entities):
+            if 0 < len(name) <= _LONGEST_NAME:
+                self._lengths[name[0]].add(len(name))
         #: The terms of each document's title, and the share of the title's rarity that each has.
         self._title_terms = np.full((len(corpus.documents), _TITLE_TERMS), -1, np.intp)
         self._title_shares = np.zeros(self._title_terms.shape, np.float32)
-        self._files: dict[tuple[str, ...], int] = {}
-        for number, document in enumerate(corpus.documents):
-            for name in _file_names(corpus, document.path):
-                targets[name].update(of_document[document.doc_id])
-                self._files.setdefault(name, number)
-            short = words(_QUALIFIER.sub("", document.title))
-            for title in (words(document.title), short):
-                targets[tuple(title)].update(of_document[document.doc_id])
-            if ids := corpus.term_ids(short)[:_TITLE_TERMS]:
-                self._title_terms[number, : len(ids)] = ids
-                self._title_shares[number, : len(ids)] = corpus.idf[ids] / corpus.idf[ids].sum()
-        self._aliased: dict[tuple[str, ...], str] = {}
-        for entity in corpus.tables.rows(Entity):
-            for written in (entity.name, *entity.aliases):
-                name = tuple(words(written))
-                targets[name].update(self.about.get(entity.entity_id, ()))
-                if entity.aliases:
-                    self._aliased.setdefault(name, entity.entity_id)
-        self._targets = {
-            name: np.array(sorted(chunks), np.intp)
-            for name, chunks in targets.items()
-            if (chunks or name in self._aliased) and 0 < len(name) <= _LONGEST_NAME
-        }
+        self._is_weighed = np.zeros(len(corpus.documents), bool)
+        self._targets = cache(self._find_targets)
         self.mentioning = lru_cache(_CACHED_ENTITIES)(self._mentioning)
-        self._beginnings = {name[:end] for name in self._targets for end in range(1, len(name) + 1)}
 
     def said_in(self, text: Sequence[str]) -> list[Naming]:
         """The names in a text's words, less those that lie inside a longer one."""
         found: list[Naming] = []
-        for start in [place for place, word in enumerate(text) if (word,) in self._beginnings]:
-            end, longest = start + 1, None
-            while end <= len(text) and (phrase := tuple(text[start:end])) in self._beginnings:
-                if phrase in self._targets:
-                    longest = Naming(
-                        start, end, self._targets[phrase], self._aliased.get(phrase), self._files.get(phrase)
-                    )
-                end += 1
-            if longest and (not found or longest.end > found[-1].end):
-                found.append(longest)
+        for start in [place for place, word in enumerate(text) if word in self._lengths]:
+            for length in sorted(self._lengths[text[start]], reverse=True):
+                name = tuple(text[start : (end := start + length)])
+                if end <= len(text) and (name in self._documents or name in self._entities):
+                    if not found or end > found[-1].end:
+                        targets = self._targets(name)
+                        found.append(Naming(start, end, targets, self._aliased.get(name), self._files.get(name)))
+                    break
         return found
+
+    def _find_targets(self, name: Name) -> Rows:
+        of_documents = map(self._corpus.chunks_of, self._documents.get(name, ()))
+        return np.unique(np.concatenate([*of_documents, *map(self._subjects.about, self._entities.get(name, ()))]))
 
     def _mentioning(self, entity_id: str) -> Rows:
         """The chunks that are about an entity, or say any of its names."""
-        numbers = self._corpus.chunk_numbers
-        mentions = [numbers[row.chunk_id] for row in self._corpus.tables.where(Mention, entity_id=entity_id)]
-        return np.array(sorted({*mentions, *self.about.get(entity_id, ())}), np.intp)
+        corpus = self._corpus
+        mentions = [corpus.chunk_numbers[row.chunk_id] for row in corpus.tables.where(Mention, entity_id=entity_id)]
+        return np.union1d(np.array(mentions, np.intp), self._subjects.about(entity_id))
 
     def title_share(self, chunks: Rows, term_ids: Sequence[int]) -> Scores:
         """How much of each chunk's title these terms make up."""
-        documents = self._corpus.document_of[chunks]
+        documents = self._weighed(chunks)
         given = np.zeros(len(self._corpus.idf) + 1, bool)
         given[list(term_ids)] = True
         return (given[self._title_terms[documents]] * self._title_shares[documents]).sum(axis=1)
 
     def title_terms(self, chunk: int) -> list[int]:
-        return [term_id for term_id in self._title_terms[self._corpus.document_of[chunk]].tolist() if term_id >= 0]
+        (terms,) = self._title_terms[self._weighed(np.array([chunk]))].tolist()
+        return [term_id for term_id in terms if term_id >= 0]
+
+    def _weighed(self, chunks: Rows) -> Rows:
+        """The documents of these chunks, once their titles' terms are filled in."""
+        corpus = self._corpus
+        documents = corpus.document_of[chunks]
+        for number in set(documents[~self._is_weighed[documents]].tolist()):
+            if ids := corpus.term_ids(words(_QUALIFIER.sub("", corpus.documents[number].title)))[:_TITLE_TERMS]:
+                self._title_terms[number, : len(ids)] = ids
+                self._title_shares[number, : len(ids)] = corpus.idf[ids] / corpus.idf[ids].sum()
+            self._is_weighed[number] = True
+        return documents
 
     def related(self, chunk: int) -> list[Rows]:
         """The chunks about each entity that a stated relation joins to this chunk's subject."""
-        entity_id = self._subject_of.get(chunk)
+        entity_id = self._subjects.innermost(chunk)
         if entity_id is None:
             return []
         tables = self._corpus.tables
         others = [row.object_id for row in tables.where(Relation, subject_id=entity_id)[:_MOST_RELATED]]
         others += [row.subject_id for row in tables.where(Relation, object_id=entity_id)[:_MOST_RELATED]]
-        return [np.array(self.about[other], np.intp) for other in dict.fromkeys(others) if other in self.about]
-
-    def _find_subjects(self, of_document: dict[str, list[int]]) -> dict[int, str]:
-        """A chunk is about its document's subject, and about any subject that a heading above it names."""
-        corpus = self._corpus
-        entity_of = {(row.doc_id, row.name): row.entity_id for row in corpus.tables.rows(Subject)}
-        headings = {section.section_id: section.heading_path for section in corpus.tables.rows(Section)}
-        innermost = {}
-        for document in corpus.documents:
-            for number in of_document[document.doc_id]:
-                for name in dict.fromkeys((document.subject, *headings[corpus.chunks[number].section_id])):
-                    if entity_id := entity_of.get((document.doc_id, name)):
-                        self.about[entity_id].append(number)
-                        innermost[number] = entity_id
-        return innermost
+        return [self._subjects.about(other) for other in dict.fromkeys(others) if other in self._subjects]
 
 
-def _file_names(corpus: Corpus, path: str) -> list[tuple[str, ...]]:
+def _file_names(corpus: Corpus, path: str) -> list[Name]:
     """Its path and name, and its name without the suffix where no text has those words."""
-    file = PurePosixPath(path)
-    stem = words(file.stem)
+    folder, _, file = path.rpartition("/")
+    name, stem = words(file), words(splitext(file)[0])
     is_distinct = len(stem) > 1 and any(corpus.term_id(word) is None for word in stem)
-    return [tuple(name) for name in (words(path), words(file.name), stem * is_distinct) if len(name) > 1]
+    return [tuple(one) for one in (words(folder) + name, name, stem * is_distinct) if len(one) > 1]

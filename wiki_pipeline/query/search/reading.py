@@ -54,7 +54,7 @@ class Reading:
         """Unread, the most promising first."""
         corpus, found = self.matches.corpus, []
         for chunk, base in zip(chunks.tolist(), self._of_chunks(chunks).tolist(), strict=True):
-            own = (self._promising(window, chunk, base) for window in windows(corpus.tables, corpus.chunks[chunk]))
+            own = (self._promising(window, chunk, base) for window in windows(corpus.tables, corpus.chunk(chunk)))
             found += heapq.nlargest(_MOST_OF_A_CHUNK, own, key=lambda one: one.promise)
         return sorted(found, key=lambda one: -one.promise)
 

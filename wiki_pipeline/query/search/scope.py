@@ -8,11 +8,11 @@ from lancedb.expr import Expr, col
 
 from wiki_pipeline import link
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.query.search.corpus import Corpus, Mask
+from wiki_pipeline.query.search.corpus import Corpus, Header, Mask, places
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.records import MODALITIES
-from wiki_pipeline.store.tables.corpus import Document, Section
+from wiki_pipeline.store.tables.corpus import Section
 from wiki_pipeline.text.path_patterns import from_shell, matcher
 
 
@@ -23,7 +23,7 @@ class Scope:
             wanted = _folded(filters.modalities)
             if unknown := wanted.difference(MODALITIES):
                 raise WikiError(f'There is no modality "{min(unknown)}". Give one of: {", ".join(MODALITIES)}.')
-            self.allowed &= np.array([chunk.modality in wanted for chunk in corpus.chunks], bool)
+            self.allowed &= places(corpus.modalities, list(wanted)) >= 0
         if filters.sections:
             self.allowed &= _under_headings(corpus, filters.sections)
         if filters.entities:
@@ -32,14 +32,14 @@ class Scope:
         self.where = _expression(corpus, self.allowed) if self.allowed.any() else None
 
 
-def _documents_passing(documents: Sequence[Document], filters: Filters) -> Mask:
+def _documents_passing(documents: Sequence[Header], filters: Filters) -> Mask:
     patterns = list(map(from_shell, filters.paths))
     matches = matcher(patterns, "The path filter")
     tags, sources = _folded(filters.tags), _folded(filters.sources)
     languages = {code.replace("_", "-").partition("-")[0] for code in _folded(filters.languages)}
     since, until = _in_utc(filters.since), _in_utc(filters.until)
 
-    def passes(document: Document) -> bool:
+    def passes(document: Header) -> bool:
         modified = _in_utc(document.modified_at)
         return (
             (not patterns or document.path in patterns or matches(document.path))
@@ -64,16 +64,16 @@ def _under_headings(corpus: Corpus, wanted: Sequence[str]) -> Mask:
         remaining = iter(heading_path)
         return all(any(part in heading.casefold() for heading in remaining) for part in trail)
 
-    sections = {
-        section.section_id
-        for section in corpus.tables.rows(Section)
-        if any(follows(trail, section.heading_path) for trail in trails)
-    }
-    return np.array([chunk.section_id in sections for chunk in corpus.chunks], bool)
+    sections = [
+        section_id
+        for section_id, heading_path in corpus.tables.select(Section, "section_id", "heading_path")
+        if any(follows(trail, heading_path) for trail in trails)
+    ]
+    return places(corpus.section_ids, sections) >= 0
 
 
 def _naming(corpus: Corpus, names: Names, wanted: Sequence[str]) -> Mask:
-    found = np.zeros(len(corpus.chunks), bool)
+    found = np.zeros(corpus.size, bool)
     for name in wanted:
         entities = link.find(corpus.tables, name)
         if not entities:
@@ -91,10 +91,9 @@ def _expression(corpus: Corpus, allowed: Mask) -> Expr | None:
         return None
     excluding = passes.mean() > 0.5
     listed = ~passes if excluding else passes
-    split = {snapshot.doc_ids[row] for row in np.flatnonzero(~listed)}
-    rows = np.flatnonzero(listed)
-    documents = {snapshot.doc_ids[row] for row in rows} - split
-    items = {snapshot.item_ids[row] for row in rows if snapshot.doc_ids[row] in split}
+    is_split = places(snapshot.doc_ids, snapshot.doc_ids.filter(~listed)) >= 0
+    documents = snapshot.doc_ids.filter(listed & ~is_split).unique().to_pylist()
+    items = snapshot.item_ids.filter(listed & is_split).unique().to_pylist()
     expression = col("doc_id").isin(documents) | col("item_id").isin(items)
     return ~expression if excluding else expression
 

@@ -26,7 +26,7 @@ _EXPRESSIONS = {"count": "count(*)", "list": "count(*)", "distinct": "count(DIST
 def answer(question: Question, reply: Reply, evidence: Evidence) -> None:
     if not table_queries.may_be_one(question):
         return
-    chunks = (evidence.reading.matches.corpus.chunks[number] for number in evidence.chunks.tolist())
+    chunks = (evidence.reading.matches.corpus.chunk(number) for number in evidence.chunks.tolist())
     near = [chunk for chunk in chunks if chunk.modality == "table"]
     # A page may divide its rows among several tables, and other files may have more.
     near += [
