@@ -122,9 +122,10 @@ def folder_or_tag(question: Question, reply: Reply) -> None:
     if not asked or "list" not in question.meanings() or not question.meanings().isdisjoint(("how", "why")):
         return
     spoken = question.text[asked[0].start : asked[-1].end]
-    for (kind, name), documents in reply.tables.memo(_collections).items():
+    for (kind, name), doc_ids in reply.tables.memo(_collections).items():
         if words(name) in (words(spoken), words(normalise(spoken, reply.vocabulary))):
             first_claims: dict[str, Claim] = {}
+            documents = (reply.tables.get(Document, doc_id) for doc_id in doc_ids)
             for document in sorted(documents, key=lambda document: document.language != reply.language):
                 claims = reply.tables.where(Claim, doc_id=document.doc_id)
                 if own := next((claim for claim in claims if claim.subject == document.subject), None):
@@ -133,13 +134,13 @@ def folder_or_tag(question: Question, reply: Reply) -> None:
             return
 
 
-def _collections(tables: Tables) -> Mapping[tuple[str, str], list[Document]]:
+def _collections(tables: Tables) -> Mapping[tuple[str, str], list[str]]:
     found = defaultdict(list)
-    for document in tables.rows(Document):
-        for folder in dict.fromkeys(document.path.split("/")[:-1]):
-            found["folder", folder].append(document)
-        for tag in document.tags:
-            found["tag", tag].append(document)
+    for doc_id, path, tags in tables.select(Document, "doc_id", "path", "tags"):
+        for folder in dict.fromkeys(path.split("/")[:-1]):
+            found["folder", folder].append(doc_id)
+        for tag in tags:
+            found["tag", tag].append(doc_id)
     return dict(sorted(found.items()))
 
 

@@ -47,20 +47,21 @@ def _named(question: Question) -> tuple[str, Document] | None:
     if not _SIGN_OF_A_FILE.search(question.text):
         return None
     folded = question.text.lower()
-    for name, document in question.tables.memo(_by_name).items():
+    for name, doc_id in question.tables.memo(_by_name).items():
         if name in folded and (
             typed := re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w-]|\.\w)", question.text, re.I | re.A)
         ):
-            return typed[0], document
+            return typed[0], question.tables.get(Document, doc_id)
     return None
 
 
-def _by_name(tables: Tables) -> Mapping[str, Document]:
-    """Longest first. Of files that share a name, the one nearest the top."""
-    found: dict[str, Document] = {}
-    for document in sorted(tables.rows(Document), key=lambda document: document.path.count("/")):
-        file = PurePosixPath(document.path.lower())
+def _by_name(tables: Tables) -> Mapping[str, str]:
+    """Their ids, longest name first. Of files that share a name, the one nearest the top."""
+    found: dict[str, str] = {}
+    documents = tables.select(Document, "path", "subject", "doc_id")
+    for path, subject, doc_id in sorted(documents, key=lambda row: row[0].count("/")):
+        file = PurePosixPath(path.lower())
         for name in (str(file), file.name, file.stem):
-            if _SIGN_OF_A_FILE.search(name) and name != document.subject.lower():
-                found.setdefault(name, document)
+            if _SIGN_OF_A_FILE.search(name) and name != subject.lower():
+                found.setdefault(name, doc_id)
     return dict(sorted(found.items(), key=lambda item: -len(item[0])))

@@ -38,7 +38,7 @@ def at_named_version(view: View, question: Question) -> AtVersion | None:
         if not (found["label"] or found["after"] or "x" in number or ("." in number and is_placed)):
             continue
         if chosen := _versions_meant(view.tables, number):
-            documents = [one for one in view.tables.rows(Document) if one.manual in chosen]
+            documents = [one for manual in chosen for one in view.tables.where(Document, manual=manual)]
             own = frozenset(one.doc_id for one in documents if chosen[one.manual] == one.manual_version)
             others = frozenset(one.doc_id for one in documents) - own
             tables = view.tables.memo(_without, others, view.home)
@@ -54,9 +54,12 @@ def _versions_meant(tables: Tables, number: str) -> dict[str | None, str]:
         pairs = zip(number.split("."), version.split("."), strict=False)
         return all(asked == part or "x" in (asked, part) for asked, part in pairs)
 
-    known = {(one.manual, one.manual_version) for one in tables.rows(Document)}
-    fitting = [(manual, version) for manual, version in known if version and fits(version)]
+    fitting = [(manual, version) for manual, version in tables.memo(_versions) if version and fits(version)]
     return dict(sorted(fitting, key=lambda pair: (pair[1] == number, version_order(pair[1]))))
+
+
+def _versions(tables: Tables) -> set[tuple[str | None, ...]]:
+    return set(tables.select(Document, "manual", "manual_version"))
 
 
 def _without(tables: Tables, doc_ids: frozenset[str], home: Home) -> Tables:
