@@ -12,6 +12,7 @@ from typing import Any
 import dagster as dg
 from celery.exceptions import TimeoutError as CeleryTimeout
 from dagster_celery import celery_executor
+from dagster_celery.defaults import task_default_queue
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
@@ -101,7 +102,7 @@ def run_keys_on_workers(home: Home, build_id: str, tasks: list[str]) -> Iterator
     """A run for each would take longer to record than its keys take to do. They are all within one asset's step."""
     assert home.settings.execution.cluster
     with _app(home) as app:
-        sent = {task: app.send_task(_KEYS_TASK, [build_id, task]) for task in tasks}
+        sent = {task: app.send_task(_KEYS_TASK, [build_id, task], queue=task_default_queue) for task in tasks}
         deadline = time.monotonic() + home.settings.execution.cluster.redeliver_seconds
         for task, result in sent.items():
             with suppress(CeleryTimeout):

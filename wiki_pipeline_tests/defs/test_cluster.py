@@ -94,7 +94,7 @@ redeliver_seconds = 40
         threading.Thread(target=kill_a_busy_worker, daemon=True).start()
         for name, value in SHARE_EVERY_STEP.items():
             monkeypatch.setattr(sharing, name, value)
-        monkeypatch.setattr(sharing, "_SLOW_KEY_SECONDS", 0.0005)
+        monkeypatch.setattr(sharing, "_SLOW_KEY_SECONDS", 0.001)
         report = cluster.wiki().build("s3://wiki/docs")
         assert (report.exit_status, report.documents.added) == (0, 12)
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
