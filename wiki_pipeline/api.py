@@ -179,7 +179,7 @@ class Wiki:
     ) -> BuildReport:
         """Materializes what is due, and publishes. `documents=False` leaves the sources unread, and a rollback be.
 
-        `defer_copies` leaves `pages/` and `wiki.duckdb` to a later build.
+        `defer_copies` leaves `pages/`, `wiki.duckdb` and a large wiki's overviews to a later build.
         """
         from wiki_pipeline.compiler.driver import run_build
         from wiki_pipeline.compiler.estimate import estimate

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline.access.rules import Condition, Rules, narrowest, own_condition
 from wiki_pipeline.home import Home
+from wiki_pipeline.store.steps import Step
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Relation
@@ -100,14 +101,13 @@ class Audience:
             self._tables = self._tables or self._linked()
             return self._tables
 
-    @cached_property
+    @property
     def sees_everything(self) -> bool:
         """Deleted documents may be hidden, if they left no trace."""
-        if not self._hidden.isdisjoint(
-            doc_id for (doc_id,) in (self._whole.select(Document, "doc_id") if self._hidden else ())
-        ):
-            return False
-        return not self._hidden or self.readable(self._whole.rows(Decision)) == list(self._whole.rows(Decision))
+        if not self._hidden:
+            return True
+        decisions, present = list(self._whole.rows(Decision)), self._whole.select(Document, "doc_id")
+        return self._hidden.isdisjoint(doc_id for (doc_id,) in present) and self.readable(decisions) == decisions
 
     def _linked(self) -> Tables:
         if self.sees_everything:
@@ -116,28 +116,25 @@ class Audience:
         from wiki_pipeline.link import clusters, relations
         from wiki_pipeline.render.questions import questions
 
-        with clusters.step_cache(
-            self._home.step_cache, self._home.vocabulary, relations.STEPS, is_scratch=True
-        ) as cache:
-            tables = self.linked_in(cache)
-            eager: list[type[Any]] = [*clusters.MADE, Relation, Conflict]
-            made: dict[type[Any], Sequence[Any]] = {
-                table: _shared(tables.rows(table), self._whole.rows(table)) for table in eager
-            }
-        given = Tables(self._supported.given | made | {Decision: tables.rows(Decision)})
+        vocabulary = self._home.vocabulary
+        at_once: list[type[Any]] = [*clusters.MADE, Relation, Conflict, Decision]
+        with clusters.step_cache(self._home.step_cache, vocabulary, relations.STEPS, is_scratch=True) as cache:
+            self.linked_in(cache)
+            made = {table: _shared(cache.tables.rows(table), self._whole.rows(table)) for table in at_once}
         later = (relations.dead_links, relations.upkeep, relations.communities, questions)
-        return discovery.assemble_on_demand(given.derive(later, self._home.vocabulary), self._home.vocabulary)
+        return discovery.assemble_on_demand(self._supported.with_rows(made).derive(later, vocabulary), vocabulary)
 
-    def linked_in(self, cache: "StepCache") -> Tables:
-        """Its tables, for as long as the cache is open. The hidden documents are the change that the cache works on."""
+    def linked_in(self, cache: "StepCache", whole: "StepCache | None" = None) -> Tables:
+        """Has a cache take the hidden documents as a change. Gives the tables that pages need besides that cache's."""
         from wiki_pipeline import discovery
-        from wiki_pipeline.link import clusters, relations
+        from wiki_pipeline.link import clusters
 
-        supported = Tables(self._supported.given | {Decision: self.readable(self._whole.rows(Decision))})
-        clusters.feed(cache, supported)
+        supported = self._supported.with_rows({Decision: self.readable(self._whole.rows(Decision))})
+        clusters.feed(cache, supported, whole, self._hidden)
         clusters.link_entities(cache, self._whole)
-        made = (*clusters.MADE, *relations.MADE)
-        linked = Tables({table: rows for table, rows in supported.given.items() if table not in made}, cache.tables)
+        if not discovery.has_warehouse(self._whole):
+            return supported
+        linked = supported.on_demand((*clusters.MADE, Relation), lambda _: cache.tables)
         return discovery.assemble_on_demand(linked, self._home.vocabulary)
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
@@ -145,8 +142,10 @@ class Audience:
 
     @cached_property
     def _supported(self) -> Tables:
-        tables = (table for table in all_tables().values() if table.access == "supported")
-        return Tables({table: _visible(self._whole.rows(table), self._hidden) for table in tables})
+        def visible(table: type[Any]) -> Step:
+            return Step(lambda *_: _visible(self._whole.rows(table), self._hidden), None, (table,))
+
+        return Tables().derive([visible(table) for table in all_tables().values() if table.access == "supported"])
 
     @cached_property
     def _support(self) -> "Support":

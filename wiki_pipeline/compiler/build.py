@@ -41,7 +41,7 @@ class Build:
         self.folder = f"running/{build_id}"
         #: Set where all steps share a process, which can then embed while the others run.
         self.head_start: HeadStart | None = None
-        #: The user has said that `pages/` and `wiki.duckdb` may wait for a later build.
+        #: The user has said that `pages/`, `wiki.duckdb` and the overviews may wait for a later build.
         self.defers_copies = False
         #: The user has said that losing many documents is meant, so the gate does not ask again.
         self.allows_removal = False

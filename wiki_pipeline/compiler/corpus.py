@@ -88,8 +88,10 @@ def render_pages(build: Build) -> None:
             database.remove(caches.of_pages(home))
             manifest = caches.saved(build, cache, manifest, [Page])
         else:
+            if not database.is_current(caches.of_pages(home), clusters.cache_version()):
+                database.copy(cache.outputs.db, caches.of_pages(home))
             with caches.opened(build, for_pages=True) as own:
-                _put_shown(own, audience.linked_in(own), home)
+                _put_shown(own, audience.linked_in(own, cache), home)
                 manifest = caches.saved(build, own, manifest, [Page])
     draft.save(build, "wiki_pages", manifest)
 

@@ -14,7 +14,7 @@ _FAILURES_SHOWN = 5
 
 
 def synthesize(build: Build, tables: Tables, relate: Callable[[Tables], Tables]) -> tuple[Tables, bool]:
-    """The related tables with false alarms, inferred edges and summaries, and whether every call for them was answered."""
+    """The related tables with false alarms, inferred edges and summaries, and whether every call was answered."""
     model, wanted = build.models.compile, build.home.settings.models
     rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
     tables = relate(tables.with_rows({Summary: [], FalseAlarm: [], ProposedRelation: [], RejectedClaim: rejected}))

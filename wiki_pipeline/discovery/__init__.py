@@ -15,7 +15,7 @@ from wiki_pipeline.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from wiki_pipeline.llm import Models
 
-__all__ = ["Discovery", "assemble", "assemble_on_demand", "discover", "enrich"]
+__all__ = ["Discovery", "assemble", "assemble_on_demand", "discover", "enrich", "has_warehouse"]
 
 
 _ASSEMBLED = (warehouse.Asset, warehouse.Annotation, warehouse.PastQuery, warehouse.AssetEdge)
@@ -29,7 +29,7 @@ _ENRICHED = (
 
 def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     """Assets, their annotations and their graph, from linked claims. Pure, so it can run for each reader."""
-    if not _has_warehouse(tables):
+    if not has_warehouse(tables):
         return tables.with_rows(dict.fromkeys(_ASSEMBLED, ()))
     from wiki_pipeline.discovery.assets import assembly
 
@@ -43,7 +43,7 @@ def assemble_on_demand(tables: Tables, vocabulary: Vocabulary) -> Tables:
 
 def enrich(tables: Tables, previous: Tables, home: Home, models: "Models | None" = None) -> Tables:
     """What only a build adds to assembled tables: vectors, a model's drafts, weights and review items."""
-    if not _has_warehouse(tables):
+    if not has_warehouse(tables):
         return tables.with_rows(dict.fromkeys(_ENRICHED, ()))
     from wiki_pipeline.discovery import enrichment
 
@@ -59,5 +59,5 @@ def discover(
     return answering.discover(view, question, k, domain, among)
 
 
-def _has_warehouse(tables: Tables) -> bool:
+def has_warehouse(tables: Tables) -> bool:
     return any(kind != "prose" for (kind,) in tables.select(Document, "kind"))

@@ -1,6 +1,6 @@
 """The `entity_clusters` stage: entities, their names and ids, and the chunks that mention them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,8 @@ def step_cache(
 ) -> Iterator[StepCache]:
     """For this stage's steps and `later` ones. What a scratch one does is lost, and needs no lock."""
     version = cache_version()
-    with database.opened(path, version) if path and not is_scratch else closing(database.scratch(path, version)) as db:
+    opening = database.opened(path, version) if path and not is_scratch else closing(database.scratch(path, version))
+    with opening as db:
         cache = StepCache(db, (*STEPS, *later), (inputs.contents, identities))
         cache.use(vocabulary, vocabulary.version)
         yield cache
@@ -57,9 +58,16 @@ def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary, judge: Jud
         return tables.with_rows({table: cache.tables.rows(table) for table in MADE})
 
 
-def feed(cache: StepCache, tables: Tables) -> None:
-    """Makes the cache's inputs those of these tables, which may be linked already."""
-    cache.copy(inputs.contents, tables)
+def feed(cache: StepCache, tables: Tables, whole: StepCache | None = None, hidden: Iterable[str] = ()) -> None:
+    """Makes the cache's inputs those of these tables, which may be linked already.
+
+    If they are what `whole` holds less the `hidden` documents, only the documents that differ are read.
+    """
+    if whole:
+        places = {row.place for doc_id in hidden for row in whole.tables.where(inputs.Placed, doc_id=doc_id)}
+        cache.mirror(inputs.contents, whole, places)
+    else:
+        cache.copy(inputs.contents, tables)
     for table in (Decision, Verdict, FalseAlarm, ProposedRelation):
         cache.put(table, tables.rows(table))
 

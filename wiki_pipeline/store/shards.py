@@ -55,7 +55,7 @@ _in_memory: WeakValueDictionary[tuple[str, ...], _Rows] = WeakValueDictionary()
 
 
 def ends_a_shard(key: str, size: int) -> bool:
-    """Whether one ends with the rows of this key, of so many bytes. No other row has a say, so versions share shards."""
+    """Whether one ends with this key's rows, of so many bytes. No other row has a say, so versions share shards."""
     return zlib.crc32(key.encode()) % _SHARD_BYTES < size
 
 

@@ -61,12 +61,12 @@ def test_while_one_audience_is_linked_others_read_and_its_own_readers_share_the_
     project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY}, RULES)
     feed, begun, may_end, linked = clusters.feed, Event(), Event(), []
 
-    def slow_for_strangers(cache, tables):
+    def slow_for_strangers(cache, tables, *others):
         linked.append(len(tables.rows(Document)))
         if linked[-1] == 1:
             begun.set()
             assert may_end.wait(120)
-        return feed(cache, tables)
+        return feed(cache, tables, *others)
 
     monkeypatch.setattr(clusters, "feed", slow_for_strangers)
     with ThreadPoolExecutor() as pool:

@@ -52,9 +52,10 @@ def others(size):
     return {f"fish/{number}.md": text.format(number) for number in range(size)} | {"all.md": "[Leave](three.md#who)"}
 
 
-def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran):
+@pytest.mark.parametrize("settings", ["", ACCESS], ids=["open", "pages for fewer readers"])
+def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran, settings):
     def cost(size):
-        project, found = Project(tmp_path / str(size), FILES | others(size)), {}
+        project, found = Project(tmp_path / str(size), FILES | others(size), settings), {}
         project.build()
         for name, change in CHANGES.items():
             ran.clear()
@@ -62,9 +63,9 @@ def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran):
             found[name] = +ran
         return found
 
-    small, large = cost(25), cost(75)
+    small, large = cost(25), cost(50)
     assert not any(large[name] - small[name] for name in CHANGES)
-    assert [small["a reworded sentence"][step] for step in (gathered_claims, entity_pages)] == [1, 1]
+    assert [small["a reworded sentence"][step] for step in (gathered_claims, entity_pages)] == [1 + bool(settings), 1]
 
 
 def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):

@@ -1,14 +1,14 @@
 """Runs the dirty keys of steps. A first build is the case in which every key is dirty."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
 from msgspec import Struct
 
-from wiki_pipeline.store.keyed.encoding import Output, encoded, name_of, outputs_of, rows_of
+from wiki_pipeline.store.keyed.encoding import Output, decode, encoded, name_of, outputs_of, rows_of
 from wiki_pipeline.store.keyed.outputs import Done, Outputs, slot
 from wiki_pipeline.store.keyed.reads import Current, Reads
 from wiki_pipeline.store.keyed.sharing import Asked, Sharing
@@ -82,6 +82,16 @@ class StepCache:
     def copy(self, step: Step, tables: Tables) -> None:
         """Makes an input hold what it makes of these tables."""
         self.sync(step, dict.fromkeys(keys_of(tables, step), ""), lambda key: step.make(tables, key))
+
+    def mirror(self, step: Step, other: "StepCache", without: Container[str]) -> None:
+        """Makes an input hold what it does in another cache, but for some keys."""
+
+        def load(key: str) -> Iterator[Struct]:
+            for table in step.makes:
+                for _, data in other.outputs.scan(table, other.outputs.id(step), key, key):
+                    yield from decode(table, data)
+
+        self.sync(step, {key: version for key, version in other.versions(step).items() if key not in without}, load)
 
     def versions(self, step: Step) -> dict[str, str]:
         return dict(self._db.execute("SELECT key, basis FROM work WHERE step = ?", [self.outputs.id(step)]))

@@ -40,9 +40,7 @@ def opened(path: Path, version: str) -> Iterator[sqlite3.Connection]:
     """Empty if the file is damaged or of another version. The caller holds the home's lock."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path)) as connection:
-            is_good = is_of(connection, version)
-        if not is_good:
+        if not (is_good := is_current(path, version)):
             remove(path)
         with closing(sqlite3.connect(path)) as connection:
             if not is_good:
@@ -69,6 +67,13 @@ def scratch(original: Path | None, version: str) -> sqlite3.Connection:
     return connection
 
 
+def copy(connection: sqlite3.Connection, path: Path) -> None:
+    connection.commit()
+    remove(path)
+    with closing(sqlite3.connect(path)) as other:
+        connection.backup(other)
+
+
 def copy_part(connection: sqlite3.Connection, path: Path, outputs: Collection[int], lookups: Collection[int]) -> None:
     """Writes a file from which just these can be read."""
     with closing(sqlite3.connect(path)) as part:
@@ -89,6 +94,11 @@ def copy_part(connection: sqlite3.Connection, path: Path, outputs: Collection[in
 def remove(path: Path) -> None:
     for ending in ("", "-wal", "-shm", "-journal"):
         Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def is_current(path: Path, version: str) -> bool:
+    with closing(sqlite3.connect(path)) as connection:
+        return is_of(connection, version)
 
 
 def is_of(connection: sqlite3.Connection, version: str) -> bool:

@@ -6,7 +6,7 @@ from wiki_pipeline.store.tables.row import Row, col
 
 
 class Page(Row, frozen=True):
-    """A file under `pages/`."""
+    """A file under `pages/`. Rows are in order of path, with the listings last."""
 
     table, key = "pages", ("path",)
 
