@@ -103,9 +103,7 @@ def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, ...]
         found[name] = published, published + answer.seconds, run.seconds, run.peak_megabytes
     seconds, slowing = new_audience(source, home)
     share = seconds / found["a first build"][2]
-    print(
-        f"A new audience among {size:,}: {seconds:.1f} s, {share:.3f} of a first build. Others: {slowing:.1f} times."
-    )
+    print(f"A new audience among {size:,}: {seconds:.1f} s, {share:.3f} of a first build. Others: {slowing:.1f} times.")
     return found
 
 

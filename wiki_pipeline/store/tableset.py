@@ -124,12 +124,9 @@ class Tables:
 
         return self.derive([Step(make, None, tuple(made))])
 
-    def changes(self, since: "Tables | None" = None) -> dict[type[Any], Sequence[Any]]:
-        """The tables that were given on top of `since`, or all that were given."""
-        if self is since:
-            return {}
-        below = self.backing.changes(since) if isinstance(self.backing, Tables) else {}
-        return below | self.given
+    def changes(self) -> dict[type[Any], Sequence[Any]]:
+        """The tables that were given, here or below."""
+        return (self.backing.changes() if isinstance(self.backing, Tables) else {}) | self.given
 
     def memo(self, make: Callable[["Tables", *Args], T], *args: *Args) -> T:
         """`make(self, *args)`, computed once: for look-up structures that are built from the rows."""

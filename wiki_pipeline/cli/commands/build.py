@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.argument("source", required=False)
 @click.option("--dry-run", is_flag=True, help="Say what would be done and what it would cost; change nothing.")
 @click.option("--allow-removal", is_flag=True, help="Go on although most of the documents are gone.")
-@click.option("--defer-copies", is_flag=True, help="Leave pages/, wiki.duckdb and a large wiki's overviews to a later build.")
+@click.option("--defer-copies", is_flag=True, help="Leave pages/, wiki.duckdb and the overviews to a later build.")
 @with_home
 def build(
     source: str | None, dry_run: bool, allow_removal: bool, defer_copies: bool, home: str | None, as_json: bool
