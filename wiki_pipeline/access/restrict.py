@@ -118,9 +118,12 @@ class Audience:
 
         vocabulary = self._home.vocabulary
         at_once: list[type[Any]] = [*clusters.MADE, Relation, Conflict, Decision]
-        with clusters.step_cache(self._home.step_cache, vocabulary, relations.STEPS, is_scratch=True) as cache:
+
+        def link(cache: "StepCache") -> dict[type[Any], Sequence[Any]]:
             self.linked_in(cache)
-            made = {table: _shared(cache.tables.rows(table), self._whole.rows(table)) for table in at_once}
+            return {table: _shared(cache.tables.rows(table), self._whole.rows(table)) for table in at_once}
+
+        made = clusters.on_a_copy(self._home, relations.STEPS, link)
         later = (relations.dead_links, relations.upkeep, relations.communities, questions)
         return discovery.assemble_on_demand(self._supported.with_rows(made).derive(later, vocabulary), vocabulary)
 

@@ -14,6 +14,7 @@ from wiki_pipeline.link import clusters, find, relations
 from wiki_pipeline.link.entities.uses import TableId, Use, is_used
 from wiki_pipeline.link.review.corrections import cited_claims
 from wiki_pipeline.link.review.settlements import KEPT, is_opposed, kept_value
+from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Subject
@@ -108,11 +109,14 @@ class Support:
 
     def _may_read(self, cited: Cited) -> bool:
         """Linking follows a citation to any document with its quote, so it must be placed among all of them."""
+        quote = cited.get("quote", "")
         for tables, table in ((self._whole, Document), (self._latest, Restriction)):
             rows: Sequence[Any] = tables.where(table, path=cited.get("path"))
-            if at_path := {row.doc_id for row in rows if cited.get("source", row.source) == row.source}:
-                return self._hidden.isdisjoint(at_path)
-        quote = cited.get("quote", "")
+            if at_path := [row for row in rows if cited.get("source", row.source) == row.source]:
+                # Another file may have taken the path of one that moved.
+                is_there = table is Document and any(quote in row.text for row in at_path)
+                has_moved = not is_there and any(quote in document.text for document in self._hidden_documents)
+                return not has_moved and self._hidden.isdisjoint(row.doc_id for row in at_path)
         if any(quote in document.text for document in self._hidden_documents):
             return False
         return not self._hides_deleted or any(quote in document.text for document in self._visible.rows(Document))
@@ -158,7 +162,9 @@ class Support:
         return {conflict.conflict_id for conflict in self._unsettled.rows(Conflict)}
 
     def _linked(self, decisions: list[Decision], wanted: Sequence[type[Any]]) -> Tables:
-        with clusters.step_cache(self._home.step_cache, self._vocabulary, relations.STEPS, is_scratch=True) as cache:
+        def link(cache: StepCache) -> Tables:
             clusters.feed(cache, self._visible.with_rows({Decision: decisions}))
             clusters.link_entities(cache, self._whole)
             return Tables({table: cache.tables.rows(table) for table in wanted})
+
+        return clusters.on_a_copy(self._home, relations.STEPS, link)

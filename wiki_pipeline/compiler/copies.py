@@ -43,7 +43,7 @@ def update(home: Home) -> Checkout:
     held = home.store.load(versions.version_file(last.version), Manifest) if last.version else None
     if (fingerprint(held), layouts_fingerprint()) != (last.manifest, last.layouts):
         held = None
-    copies = (home.path / database.FILE, home.path / "pages" / ".git")
+    copies = (home.path / database.FILE, home.path / "pages" / ".git", home.path / "pages" / "README.md")
     if manifest is None or (held == manifest and all(path.exists() for path in copies)):
         return Checkout(0, [])
     time = marker.stat().st_mtime_ns if held else 0

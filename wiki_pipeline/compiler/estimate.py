@@ -17,6 +17,7 @@ from wiki_pipeline.link import clusters
 from wiki_pipeline.link.inputs import Extracted
 from wiki_pipeline.llm import Models, Usage
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.scratch import ScratchStore
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -73,15 +74,17 @@ def _rehearse_corpus(build: Build) -> list[str]:
 
     home, strong = build.home, build.models.compile
     embedder = _local_embedder(home) if strong else None
-    with clusters.step_cache(home.step_cache, home.vocabulary, is_scratch=True) as cache:
+
+    def linked(cache: StepCache) -> Tables | None:
         gather(build, cache)
         if not strong and all(row.document.kind == "prose" for row in cache.tables.rows(Extracted)):
-            return []
-        cache.put(Decision, link.decisions.load(home))
+            return None
+        cache.put(Decision, decisions := link.decisions.load(home))
         clusters.link_entities(cache, build.last, link.Judging(home, strong, embedder))
-        tables = Tables(
-            {table: cache.tables.rows(table) for table in caches.LINKED} | {Decision: cache.tables.rows(Decision)}
-        )
+        return Tables({table: cache.tables.rows(table) for table in caches.LINKED} | {Decision: decisions})
+
+    if (tables := clusters.on_a_copy(home, (), linked)) is None:
+        return []
     tables = discovery.assemble(tables, home.vocabulary)
     if annotator := strong or build.models.extract:
         model_drafts.reword(drift.detect(tables, build.last), tables, home, annotator)

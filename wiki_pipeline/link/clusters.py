@@ -1,13 +1,15 @@
 """The `entity_clusters` stage: entities, their names and ids, and the chunks that mention them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from wiki_pipeline.hashing import code_version
+from wiki_pipeline.home import Home
 from wiki_pipeline.link import inputs
 from wiki_pipeline.link.entities import assembly
 from wiki_pipeline.link.entities.lasting_ids import Identity, assign_ids, identities
@@ -25,6 +27,8 @@ from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.store.tables.summaries import FalseAlarm
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+
+T = TypeVar("T")
 
 STEPS = (with_standing, assembly.entities, assembly.names, assembly.linked_claims, mentions)
 #: The tables that this stage makes.
@@ -48,6 +52,14 @@ def step_cache(
         cache.use(vocabulary, vocabulary.version)
         yield cache
         cache.outputs.commit()
+
+
+def on_a_copy(home: Home, later: Sequence[Step], work: Callable[[StepCache], T]) -> T:
+    """Of the home's cache, or on an empty one if that turns out to be damaged."""
+    with suppress(sqlite3.DatabaseError), step_cache(home.step_cache, home.vocabulary, later, is_scratch=True) as cache:
+        return work(cache)
+    with step_cache(None, home.vocabulary, later) as cache:
+        return work(cache)
 
 
 def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary, judge: Judging | None = None) -> Tables:

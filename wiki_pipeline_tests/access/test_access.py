@@ -235,3 +235,17 @@ def test_the_pages_folder_holds_what_its_audience_may_read(build_wiki, audience,
     files = {"oven.md": "# Oven\n\nIt bakes.\n", "pay.md": "---\nprincipals: [group:hr]\n---\n# Pay\n\nIt rises.\n"}
     pages = build_wiki(files, f'[pages]\naudience = "{audience}"').home / "pages"
     assert sorted(path.stem for path in pages.rglob("*.md") if path.stem in ("Oven", "Pay")) == shown
+
+
+def test_a_decision_stays_hidden_when_an_open_file_takes_its_documents_path(build_wiki):
+    secret = (
+        "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n# Cuts\n\nCuts is a plan that ends forty jobs.\n"
+    )
+    project = build_wiki({"a.md": PAY, "b.md": secret})
+    claim = next(
+        row for row in project.wiki().view().tables.rows(Claim) if row.kind == "definition" and "forty" in row.quote
+    )
+    project.wiki().decide("Ada").reject_claim(claim.claim_id)
+    project.build({"a.md": secret, "b.md": PAY})
+    seen = [project.wiki(principals=[who]).view().tables.rows(Decision) for who in ("user:1", "group:hr")]
+    assert list(map(len, seen)) == [0, 1]

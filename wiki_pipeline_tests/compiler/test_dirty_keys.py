@@ -155,3 +155,20 @@ def test_keys_that_workers_run_give_the_same_wiki_and_are_dirty_when_they_should
         clean = Project(tmp_path / str(number), source=project.source)
         clean.build()
         assert corpora.content(project) == corpora.content(clean)
+
+
+def test_a_reader_does_without_a_damaged_cache(build_wiki):
+    project = build_wiki(FILES, ACCESS)
+    file = Home(project.home).step_cache
+    data = file.read_bytes()
+    file.write_bytes(data[: len(data) // 3].ljust(len(data), b"\0"))
+    assert "Postbox" in project.wiki(principals=["user:1"]).page("Sending mail").markdown
+
+
+def test_pages_that_were_deleted_come_back_although_nothing_changed(build_wiki):
+    project = build_wiki(FILES)
+    before = corpora.content(project)
+    for path in (project.home / "pages").rglob("*.md"):
+        path.unlink()
+    assert not project.build().published
+    assert corpora.content(project) == before

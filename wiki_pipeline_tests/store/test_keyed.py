@@ -32,7 +32,9 @@ def test_any_changes_give_the_rows_and_the_shards_that_running_every_key_gives(t
     monkeypatch.setattr("wiki_pipeline.store.keyed.cache._KEYS_IN_A_COMMIT", 3)
     chance, store, given = random.Random(seed), Store(tmp_path / "store"), {}
     for turn in range(25):
-        for name in (f"n{chance.randrange(20)}" for _ in range(chance.choice([1, 1, 2, 12]))):
+        for name in (
+            chance.choice("n\U0010ffff") + str(chance.randrange(10)) for _ in range(chance.choice([1, 1, 2, 12]))
+        ):
             given[name] = " ".join("".join(chance.choices("abcdefghz", k=chance.randint(1, 2))) for _ in range(3))
             if chance.random() < 0.3:
                 del given[name]

@@ -1,12 +1,13 @@
 """Rows and values as bytes, and the names under which they are kept."""
 
+import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from types import GenericAlias
 from typing import Any, get_type_hints
 
 import pyarrow as pa
-from msgspec import Struct, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
 from wiki_pipeline.store.steps import Step, Value, by_table
 
@@ -50,9 +51,12 @@ def rows_of(step: Step, rows: Iterable[Struct]) -> list[bytes | None]:
 
 
 def decode(output: Any, data: bytes) -> Any:
-    if data[:1] == _COMPRESSED:
-        data = _CODEC.decompress(data[5:], int.from_bytes(data[1:5]), asbytes=True)
-    return _decoder(output)(data)
+    try:
+        if data[:1] == _COMPRESSED:
+            data = _CODEC.decompress(data[5:], int.from_bytes(data[1:5]), asbytes=True)
+        return _decoder(output)(data)
+    except (OSError, DecodeError) as error:  # SQLite checks its own pages, and not what they hold
+        raise sqlite3.DatabaseError(f"{name_of(output)}: {error}") from error
 
 
 @cache

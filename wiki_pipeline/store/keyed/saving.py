@@ -12,13 +12,14 @@ from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.shards import ShardWriter, ends_a_shard
 from wiki_pipeline.store.tables.row import Row
 
-_END = "\U0010ffff"
+# SQLite sorts bytes after any text.
+_END = b""
 #: About how many times the size of its compressed bytes a key's rows are.
 _COMPRESSION = 2
 
 
 class _Shard(NamedTuple):
-    last: str
+    last: Any
     file: str | None
     rows: int
 
@@ -30,7 +31,7 @@ def save(cache: StepCache, store: Store, table: type[Row]) -> StoredTable:
         query = "SELECT last, file, rows FROM shard WHERE output = ? AND step = ? ORDER BY last"
         old = [_Shard(*row) for row in outputs.db.execute(query, place)] or [_Shard(_END, None, 0)]
         unsaved = outputs.db.execute("SELECT key FROM unsaved WHERE output = ? AND step = ?", place).fetchall()
-        stale = {bisect_left(old, key, key=lambda shard: shard.last) for (key,) in unsaved}
+        stale = {bisect_left(old, key, hi=len(old) - 1, key=lambda shard: shard.last) for (key,) in unsaved}
         stale |= {number for number, shard in enumerate(old) if shard.file and shard.file not in writer.existing}
         new = list(_shards(outputs, table, step, old, stale, writer))
         if stale:
