@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, product
 from pathlib import Path
 
-from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, wiki
+from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, wiki, work_folder
 from wiki_pipeline import Wiki
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
@@ -45,6 +45,7 @@ def changes(source: Path, home: Path) -> dict[str, Callable[[], Run]]:
 
         return run
 
+    (merge,) = wiki(home, "sql", "SELECT item_id FROM review_items WHERE kind = 'merge' LIMIT 1").json()
     links = "".join(f"See [this]({path.relative_to(source)}).\n" for path in (one, other))
     return {
         "a reworded sentence": building(lambda: one.write_text(one.read_text().replace(" the ", " this ", 1))),
@@ -52,7 +53,8 @@ def changes(source: Path, home: Path) -> dict[str, Callable[[], Run]]:
         "a new document": building(lambda: (source / "first-week.md").write_text(f"# Your first week\n\n{links}")),
         "a rename": building(lambda: other.rename(other.with_stem("moved"))),
         "a deletion": building(third.unlink),
-        "a decision": lambda: wiki(home, "concept", "add", "Kubernetes"),
+        "a rejected merge": lambda: wiki(home, "review", "reject", merge["item_id"]),
+        "a new concept": lambda: wiki(home, "concept", "add", "Kubernetes"),
     }
 
 
@@ -95,15 +97,17 @@ def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, ...]
     for path, text in islice(copies(data), size):
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         (source / path).write_text(text)
-    work = {"a first build": lambda: wiki(home, "build", source), "no change": lambda: wiki(home, "build")}
+
+    def work() -> Iterator[tuple[str, Callable[[], Run]]]:
+        yield "a first build", lambda: wiki(home, "build", source)
+        yield "no change", lambda: wiki(home, "build")
+        yield from changes(source, home).items()
+
     found = {}
-    for name, change in (work | changes(source, home)).items():
+    for name, change in work():
         published, run = timed(change, home)
         answer = wiki(home, "search", "undo each step")
         found[name] = published, published + answer.seconds, run.seconds, run.peak_megabytes
-    seconds, slowing = new_audience(source, home)
-    share = seconds / found["a first build"][2]
-    print(f"A new audience among {size:,}: {seconds:.1f} s, {share:.3f} of a first build. Others: {slowing:.1f} times.")
     return found
 
 
@@ -116,3 +120,8 @@ if __name__ == "__main__":
         for name in small
     ]
     print_table(["Change", "Seconds until published", "With a cold search", "Of the command", "Peak MB"], rows)
+    # Last, since a command inherits this process's peak of memory.
+    for size, found in zip(sys.argv[2:4], (small, large), strict=True):
+        seconds, slowing = new_audience(work_folder(f"changes-source-{size}"), work_folder(f"changes-{size}"))
+        share = seconds / found["a first build"][2]
+        print(f"A new audience among {size}: {seconds:.1f} s, {share:.3f} of a first build. Others: {slowing:.1f}.")
