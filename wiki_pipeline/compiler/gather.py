@@ -78,9 +78,11 @@ def gather(build: Build, cache: StepCache) -> dict[type[Any], Sequence[Any]]:
         for path, time in commit_times(folder, undated).items():
             undated[path].modified_at, undated[path].dated_by = time, "git"
     rules = rules_fingerprint(build.home)
+    # An extraction that failed in part is made again under the same key, so it has no version.
+    partial = {file.doc_id for file in gathered.built if not file.settled}
     cache.sync(
         inputs.contents,
-        {place: fingerprint(entry, rules) for place, entry in entries.items()},
+        {place: "" if entry.doc_id in partial else fingerprint(entry, rules) for place, entry in entries.items()},
         lambda place: gathered.rows(entries[place]),
     )
     absent = [row for row in build.last.rows(Restriction) if row.doc_id not in gathered.restrictions]

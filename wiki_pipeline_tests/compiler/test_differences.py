@@ -99,7 +99,8 @@ def test_copies_that_are_brought_up_to_date_equal_new_ones(built, monkeypatch):
         log = versions.tables_of(home.store, versions.current(home.store)).rows(Change)
         manifest = compile_log.extended(home.store, manifest, is_rollback=False)
         assert set(log) <= set(versions.tables_of(home.store, manifest).rows(Change))
-        versions.publish(home.store, versions.as_next_version(home.store, manifest, "build"))
+        manifest = versions.as_next_version(home.store, manifest, "build")
+        versions.publish(home.store, manifest, manifest)
         with monkeypatch.context() as patch:
             patch.setattr(database, "_define", None)  # with which the file would be made anew
             next((home.path / "pages" / "en").glob("*.md")).unlink()
