@@ -3,35 +3,39 @@
 Support is worked out from the names, paths and quotes in a decision, so it follows edits and new rules.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
-from wiki_pipeline.home import Home
-from wiki_pipeline.link import clusters, find, relations
+from wiki_pipeline.access.visible import Visible
+from wiki_pipeline.link import find
 from wiki_pipeline.link.entities.uses import TableId, Use, is_used
 from wiki_pipeline.link.review.corrections import cited_claims
 from wiki_pipeline.link.review.settlements import KEPT, is_opposed, kept_value
-from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Subject
 from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline.store.tables.review import Decision, Proposal
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.vocabulary import Vocabulary
 
 #: A document or a claim, as a decision names it.
 Cited = dict[str, Any]
+#: Makes some tables of the visible documents and some decisions.
+Link = Callable[[Sequence[Decision], Sequence[type[Any]]], Mapping[type[Any], Sequence[Any]]]
 
 
 class Support:
-    """`visible` has the rows of `whole` that rest on no `hidden` document. `latest` knows the deleted ones."""
+    """`latest` knows the deleted documents."""
 
-    def __init__(self, whole: Tables, visible: Tables, hidden: frozenset[str], latest: Tables, home: Home) -> None:
-        self._whole, self._visible, self._hidden, self._latest = whole, visible, hidden, latest
-        self._home, self._vocabulary = home, home.vocabulary
+    def __init__(self, visible: Visible, latest: Tables, vocabulary: Vocabulary, link: Link) -> None:
+        self._whole, self._visible, self._hidden, self._latest = visible.whole, visible, visible.hidden, latest
+        self._vocabulary, self._link = vocabulary, link
+        # Not `cached_property`, whose lock all audiences would share before Python 3.12.
+        self._uses, self._unsettled = cache(self._link_uses), cache(self._link_unsettled)
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Those that hold for the reader, less their parts that are about hidden documents."""
@@ -57,7 +61,8 @@ class Support:
             case "rename":
                 return self._is_used(decision.subjects[0])
             case "conflict":
-                return decision.item_id in self._conflicts or not self._may_be_secret(decision.subjects)
+                is_shown = self._unsettled().has(Conflict, conflict_id=decision.item_id)
+                return is_shown or not self._may_be_secret(decision.subjects)
             case "synonym" | "hide":  # neither word is in the tables as a name
                 word = decision.data.get("word", "".join(decision.subjects[:1])).lower()
                 return any(word in document.text.lower() for document in self._visible.rows(Document))
@@ -77,11 +82,11 @@ class Support:
         return replace(decision, summary=summary, data=decision.data | {"withdraw": withdrawn})
 
     def _sees_what_was_kept(self, decision: Decision, withdrawn: Cited, kept: str) -> bool:
-        if is_opposed(self._unsettled, withdrawn, kept, self._vocabulary):
+        if is_opposed(self._unsettled(), withdrawn, kept, self._vocabulary):
             return True
         # A settlement outlasts the claim that it kept, for those who could read that claim.
         sources = decision.data.get("kept", ())
-        if any(self._may_read(cited) and not cited_claims(self._unsettled, cited) for cited in sources):
+        if any(self._may_read(cited) and not cited_claims(self._unsettled(), cited) for cited in sources):
             return True
         return all(map(self._may_read, sources)) and not self._may_be_secret(decision.subjects)
 
@@ -131,7 +136,7 @@ class Support:
         return self._is_used(name) or not self._may_be_secret([name])
 
     def _is_used(self, name: str) -> bool:
-        return is_used(self._uses, name)
+        return is_used(self._uses(), name)
 
     def _may_be_secret(self, names: Iterable[str]) -> bool:
         """For support that is nowhere to be found: whether a hidden document could have given it."""
@@ -146,25 +151,11 @@ class Support:
     def _hides_deleted(self) -> bool:
         return len(self._hidden) > len(self._hidden_documents)
 
-    @cached_property
-    def _uses(self) -> Tables:
+    def _link_uses(self) -> Tables:
         named = [row for row in self._whole.rows(Decision) if row.kind in ("entity", "rename")]
-        return self._linked(named, (Use, TableId))
+        return Tables(self._link(named, (Use, TableId)))
 
-    @cached_property
-    def _unsettled(self) -> Tables:
+    def _link_unsettled(self) -> Tables:
         """The reader's entities, claims and conflicts, before any conflict was answered."""
         decisions = self.readable(row for row in self._whole.rows(Decision) if row.kind != "conflict")
-        return self._linked(decisions, (Document, Claim, Subject, Conflict))
-
-    @cached_property
-    def _conflicts(self) -> set[str]:
-        return {conflict.conflict_id for conflict in self._unsettled.rows(Conflict)}
-
-    def _linked(self, decisions: list[Decision], wanted: Sequence[type[Any]]) -> Tables:
-        def link(cache: StepCache) -> Tables:
-            clusters.feed(cache, self._visible.with_rows({Decision: decisions}))
-            clusters.link_entities(cache, self._whole)
-            return Tables({table: cache.tables.rows(table) for table in wanted})
-
-        return clusters.on_a_copy(self._home, relations.STEPS, link)
+        return Tables(self._link(decisions, (Document, Claim, Subject, Conflict)))

@@ -37,11 +37,12 @@ class _Version:
         self._home, self._manifest = home, manifest
         self._tables = versions.tables_of(home.store, manifest)
         self._latest = versions.tables_of(home.store, latest)
+        policy = Policy(home, self._tables, self._latest)
         built_with = manifest.inputs.get("access"), manifest.tables.get("restrictions")
         if built_with != (rules_fingerprint(home), latest.tables.get("restrictions")):
-            self._tables = Policy(home, self._latest).labelled(self._tables)
+            self._tables = policy.labelled()
         self._choosing = Lock()
-        self._hidden_from = lru_cache(_READERS_OF_A_VERSION)(self._find_hidden)
+        self._hidden_from = lru_cache(_READERS_OF_A_VERSION)(policy.hidden)
         # Readers from whom the same documents are hidden share their tables.
         self._without = lru_cache(_AUDIENCES_OF_A_VERSION)(self._restrict)
 
@@ -55,8 +56,5 @@ class _Version:
             hidden = frozenset()
         return View(self._home, self._manifest, audience.tables, hidden, principals, audience.readable)
 
-    def _find_hidden(self, principals: frozenset[str]) -> frozenset[str]:
-        return Policy(self._home, self._latest).hidden(self._tables, principals)
-
     def _restrict(self, hidden: frozenset[str]) -> Audience:
-        return Audience(self._tables, hidden, self._home, self._latest)
+        return Audience(self._tables, hidden, self._home, self._latest, self._manifest)

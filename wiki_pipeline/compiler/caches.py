@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from wiki_pipeline import index
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import passages
-from wiki_pipeline.link import clusters, inputs, relations
+from wiki_pipeline.link import clusters, relations
+from wiki_pipeline.link.clusters import LINKED, holds, now_holds
 from wiki_pipeline.link.graph.communities import partition
 from wiki_pipeline.link.merges.verdicts import near_names
 from wiki_pipeline.link.review.queue import likely_merges
@@ -23,11 +23,7 @@ from wiki_pipeline.store import keyed, versions
 from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.models import RejectedClaim
-from wiki_pipeline.store.tables.review import Verdict
 
-#: What `entity_clusters` publishes from the cache.
-LINKED = (*inputs.AS_EXTRACTED, *clusters.MADE)
 LATER = (
     *relations.STEPS,
     questions.questions,
@@ -36,7 +32,6 @@ LATER = (
     passages.document_keys,
     passages.summary_keys,
 )
-_HOLDS = "holds"
 # Below this, the overviews take less time than publishing twice.
 _DOCUMENTS_WORTH_DEFERRING = 1_000
 
@@ -84,19 +79,6 @@ def holding(build: Build, manifest: Manifest) -> Iterator[StepCache]:
             if not holds(cache, manifest):
                 raise WikiError("These entities were linked under other rules. Materialize `entity_clusters` first.")
         yield cache
-
-
-def holds(cache: StepCache, manifest: Manifest | None) -> bool:
-    return manifest is not None and cache.note(_HOLDS) == _linked(manifest)
-
-
-def now_holds(cache: StepCache, manifest: Manifest | None) -> None:
-    cache.set_note(_HOLDS, _linked(manifest) if manifest else None)
-
-
-def _linked(manifest: Manifest) -> str:
-    """Later stages add to the two that are left out."""
-    return fingerprint([manifest.tables.get(table.table) for table in LINKED if table not in (RejectedClaim, Verdict)])
 
 
 def saved(build: Build, cache: StepCache, manifest: Manifest, tables: Iterable[type[Any]]) -> Manifest:

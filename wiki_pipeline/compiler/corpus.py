@@ -32,13 +32,13 @@ def cluster_entities(build: Build) -> None:
     judging = overviews.judging(build)
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody
     with caches.opened(build) as cache:
-        has_its_ids = caches.holds(cache, accepted)
-        caches.now_holds(cache, None)
+        has_its_ids = clusters.holds(cache, accepted)
+        clusters.now_holds(cache, None)
         manifest, _ = versions.with_tables(build.store, manifest, gather(build, cache) | {Decision: decisions})
         cache.put(Decision, decisions)
         clusters.link_entities(cache, versions.tables_of(build.store, accepted), judging, has_its_ids=has_its_ids)
-        manifest = caches.saved(build, cache, manifest, caches.LINKED)
-        caches.now_holds(cache, manifest)
+        manifest = caches.saved(build, cache, manifest, clusters.LINKED)
+        clusters.now_holds(cache, manifest)
         build.record(Work(notices=_unknown_names(home.settings.concepts, cache.tables)))
     if failures := judging.failures:
         build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))

@@ -3,7 +3,6 @@
 from collections import deque
 
 from wiki_pipeline import discovery, index, link
-from wiki_pipeline.compiler import caches
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
@@ -81,7 +80,7 @@ def _rehearse_corpus(build: Build) -> list[str]:
             return None
         cache.put(Decision, decisions := link.decisions.load(home))
         clusters.link_entities(cache, build.last, link.Judging(home, strong, embedder))
-        return Tables({table: cache.tables.rows(table) for table in caches.LINKED} | {Decision: decisions})
+        return Tables({table: cache.tables.rows(table) for table in clusters.LINKED} | {Decision: decisions})
 
     if (tables := clusters.on_a_copy(home, (), linked)) is None:
         return []

@@ -83,7 +83,7 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     last = versions.last_build(home.store) or manifest
     latest = versions.tables_of(home.store, last)
     stored = versions.tables_of(home.store, manifest)
-    tables = Policy(home, latest).labelled(stored)
+    tables = Policy(home, stored, latest).labelled()
     audience, changes = audience_of_pages(tables, home, latest), tables.changes()
     has_its_pages = audience.sees_everything and all(
         manifest.inputs.get(one) == last.inputs.get(one) for one in ("rules", "access")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from wiki_pipeline.hashing import code_version
+from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import inputs
 from wiki_pipeline.link.entities import assembly
@@ -20,9 +20,10 @@ from wiki_pipeline.link.review.outcomes import InForce
 from wiki_pipeline.link.review.settlements import in_force
 from wiki_pipeline.link.standing import with_standing
 from wiki_pipeline.store.keyed import StepCache, database
+from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.steps import Step
 from wiki_pipeline.store.tables.knowledge import Redirect
-from wiki_pipeline.store.tables.models import ProposedRelation
+from wiki_pipeline.store.tables.models import ProposedRelation, RejectedClaim
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.store.tables.summaries import FalseAlarm
 from wiki_pipeline.store.tableset import Tables
@@ -33,6 +34,9 @@ T = TypeVar("T")
 STEPS = (with_standing, assembly.entities, assembly.names, assembly.linked_claims, mentions)
 #: The tables that this stage makes.
 MADE: tuple[type[Any], ...] = (*(table for step in STEPS for table in step.makes), Redirect, Verdict)
+#: All that it publishes from the cache.
+LINKED = (*inputs.AS_EXTRACTED, *MADE)
+_HOLDS = "holds"
 
 
 def cache_version() -> str:
@@ -52,6 +56,19 @@ def step_cache(
         cache.use(vocabulary, vocabulary.version)
         yield cache
         cache.outputs.commit()
+
+
+def holds(cache: StepCache, manifest: Manifest | None) -> bool:
+    return manifest is not None and cache.note(_HOLDS) == _linked(manifest)
+
+
+def now_holds(cache: StepCache, manifest: Manifest | None) -> None:
+    cache.set_note(_HOLDS, _linked(manifest) if manifest else None)
+
+
+def _linked(manifest: Manifest) -> str:
+    """Later stages add to the two that are left out."""
+    return fingerprint([manifest.tables.get(table.table) for table in LINKED if table not in (RejectedClaim, Verdict)])
 
 
 def on_a_copy(home: Home, later: Sequence[Step], work: Callable[[StepCache], T]) -> T:

@@ -80,6 +80,20 @@ def test_while_one_audience_is_linked_others_read_and_its_own_readers_share_the_
     assert linked == [1, 2]
 
 
+def test_audiences_share_the_rows_that_come_out_the_same(build_wiki):
+    project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY}, RULES)
+    stranger, colleague = (project.wiki(principals=names).view().tables for names in ([], ["user:1"]))
+    assert stranger is not colleague
+    assert stranger.rows(Document)[0] is colleague.one(Document, path="open/a.md")
+
+
+def test_a_reader_sees_the_visibility_that_a_new_rule_gives(build_wiki):
+    project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY})
+    project.configure(RULES)
+    documents = project.wiki(principals=["user:1"]).view().tables.select(Document, "path", "visibility")
+    assert documents == [("open/a.md", "public"), ("plain.md", "internal")]
+
+
 def test_a_merge_that_only_hidden_text_supports_does_not_exist_for_a_reader(build_wiki):
     files = {
         "books.md": "# bookkeeper\n\nThe bookkeeper is a service that closes each month.\n",

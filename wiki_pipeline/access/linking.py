@@ -1,0 +1,63 @@
+"""Linking what one audience may read. Its hidden documents are a change to a copy of the step cache."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from itertools import chain
+from typing import Any
+from weakref import WeakValueDictionary
+
+from wiki_pipeline.access.visible import Visible
+from wiki_pipeline.home import Home
+from wiki_pipeline.link import clusters, inputs, relations
+from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.keyed.encoding import decode
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.review import Decision
+
+
+class _Rows(list[Any]):
+    """A list that can be referred to weakly, and that keeps its parts alive."""
+
+    __slots__ = ("__weakref__", "parts")
+    parts: list["_Rows"]
+
+
+# What each key made, by its content: audiences share the rows that come out the same.
+_decoded: WeakValueDictionary[tuple[type[Any], bytes], _Rows] = WeakValueDictionary()
+
+
+def linked(
+    visible: Visible, decisions: Sequence[Decision], wanted: Iterable[type[Any]], home: Home, manifest: Manifest | None
+) -> dict[type[Any], Sequence[Any]]:
+    """The `wanted` tables. Linking is quick if the home's cache holds `manifest`, from which the tables were read."""
+    tables = visible.with_rows({Decision: decisions})
+
+    def link(cache: StepCache) -> dict[type[Any], Sequence[Any]]:
+        is_held = clusters.holds(cache, manifest)
+        relabelled = _relabelled(cache, visible) if is_held else []
+        clusters.feed(cache, tables, cache if is_held else None, visible.hidden)
+        for place in relabelled:
+            cache.give(inputs.contents, place, inputs.contents.make(tables, place))
+        clusters.link_entities(cache, visible.whole, has_its_ids=is_held)
+        return {table: _shared(cache, table) for table in wanted}
+
+    return clusters.on_a_copy(home, relations.STEPS, link)
+
+
+def _relabelled(cache: StepCache, visible: Visible) -> list[str]:
+    """The places of the documents whose readers a rule has changed since the build."""
+    now = {row[0]: row[1:] for row in visible.whole.select(Document, "doc_id", "visibility", "principals")}
+    built = (row for row in cache.tables.rows(Document) if row.doc_id not in visible.hidden)
+    return [row.place for row in built if (row.visibility, row.principals) != now[row.doc_id]]
+
+
+def _shared(cache: StepCache, table: type[Any]) -> Sequence[Any]:
+    def part(data: bytes) -> _Rows:
+        key = table, blake2b(data, digest_size=16).digest()
+        return _decoded.get(key) or _decoded.setdefault(key, _Rows(decode(table, data)))
+
+    parts = [part(data) for step in cache.refresh(table) for _, data in cache.outputs.scan(table, step)]
+    rows = _Rows(chain.from_iterable(parts))
+    rows.parts = parts
+    return rows
