@@ -35,7 +35,7 @@ def _open(home: Home, state: versions.State, at: str | None) -> "_Version":
 class _Version:
     def __init__(self, home: Home, manifest: Manifest, latest: Manifest) -> None:
         self._home, self._manifest = home, manifest
-        self._tables = versions.tables_of(home.store, manifest)
+        self._tables = versions.tables_of(home.store, manifest).derive((), home.vocabulary)
         self._latest = versions.tables_of(home.store, latest)
         policy = Policy(home, self._tables, self._latest)
         built_with = manifest.inputs.get("access"), manifest.tables.get("restrictions")

@@ -8,9 +8,11 @@ from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.catalogue import HOME
 from wiki_pipeline.render.inputs.facts import comparable, fold
+from wiki_pipeline.render.inputs.groups import categories_of, folder_of
+from wiki_pipeline.render.inputs.neighbours import Backlinks, backlinks_of
 from wiki_pipeline.render.inputs.outline import PlacedSection, outline
-from wiki_pipeline.render.inputs.page_inputs import gather
 from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.surroundings import Surroundings
 from wiki_pipeline.render.model import PageModel, Part
 from wiki_pipeline.render.parts import asset, callouts, declared, relations
 from wiki_pipeline.render.parts.parameter_tables import ParameterTables
@@ -40,21 +42,23 @@ def page_model(
 
     It is written from top to bottom, so that citations are numbered in reading order.
     """
-    inputs = gather(tables, entity_id, language)
-    page, around = inputs.page, inputs.surroundings
-    draft = Draft(tables, inputs, vocabulary, exact_marks)
+    draft = Draft(tables, entity_id, language, vocabulary, exact_marks)
+    page, is_asset = draft.page, any(source.document.kind != "prose" for source in draft.sources)
+    around = tables.one(Surroundings, entity_id=entity_id) or Surroundings(entity_id)
+    folder = folder_of(tables, entity_id, page.language)
+    translations = [one for one in draft.listed.pages.values() if one != page]
     model = PageModel(
-        entity_id=inputs.entity.entity_id,
+        entity_id=entity_id,
         language=page.language,
         path=page.path,
         title=literal(page.title),
         home=f"[{draft.labels('home')}]({draft.href(HOME)})",
-        folder=draft.link(inputs.folder.title, inputs.folder) if inputs.folder else "",
+        folder=draft.link(folder.title, folder) if folder else "",
         reach=draft.labels("named_in", count=around.named_in) if around.named_in > 1 else "",
-        categories=[draft.link(category.title, category) for category in inputs.categories],
-        translations=[draft.link(Labels(vocabulary, other.language).language, other) for other in inputs.translations],
+        categories=[draft.link(one.title, one) for one in categories_of(tables, entity_id, page.language)],
+        translations=[draft.link(Labels(vocabulary, other.language).language, other) for other in translations],
     )
-    placed_sections = [] if inputs.is_asset else outline(draft)
+    placed_sections = [] if is_asset else outline(draft)
     model.aliases, model.byline = _aliases(draft), _byline(placed_sections)
     model.facts = declared.fact_lines(draft)
     warnings = callouts.Warnings(draft, placed_sections)
@@ -64,40 +68,40 @@ def page_model(
         *warnings.callouts(),
         *callouts.disagreements(draft, parameters),
     ]
-    model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in inputs.summary)
-    model.summary_model = literal(inputs.summary[0].model) if inputs.summary else ""
+    model.summary = " ".join(literal(line.text) + draft.cite(*line.claims) for line in draft.summary)
+    model.summary_model = literal(draft.summary[0].model) if draft.summary else ""
     prose = Prose(draft, placed_sections, warnings, parameters)
-    if inputs.is_asset:
+    if is_asset:
         model.layout, model.parts = "asset", asset.parts(draft)
     else:
         model.definition, model.parts = prose.definition(reader), prose.parts()
     model.contents = _contents(placed_sections)
     model.graph = relations.mermaid(draft)
-    model.relations = relations.relation_groups(draft, lambda claim: not inputs.is_asset and prose.shows(claim))
-    if inputs.is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
-        model.backlinks = _backlinks(draft, inputs.backlinks)
+    model.relations = relations.relation_groups(draft, around, lambda claim: not is_asset and prose.shows(claim))
+    backlinks = backlinks_of(tables, entity_id, page.language)
+    if is_asset or not any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims):
+        model.backlinks = _links(draft, backlinks.pages, backlinks.more)
     else:
-        model.folds = [_further_mentions(draft)]
-    model.folds = [part for part in (*model.folds, *([] if inputs.is_asset else [prose.archived()])) if part.markdown]
+        model.folds = [_further_mentions(draft, backlinks)]
+    model.folds = [part for part in (*model.folds, *([] if is_asset else [prose.archived()])) if part.markdown]
     model.citations = draft.citations.listed()
     model.links, model.references = sorted(draft.links), sorted(draft.references)
     model.images = sorted(draft.images)
     return model
 
 
-def _backlinks(draft: Draft, pages: list[PageRef]) -> list[str]:
-    more = draft.inputs.more_backlinks
+def _links(draft: Draft, pages: list[PageRef], more: int) -> list[str]:
     return [draft.link(page.title, page) for page in pages] + [draft.labels("more", count=more)] * bool(more)
 
 
-def _further_mentions(draft: Draft) -> Part:
-    pages = [page for page in draft.inputs.backlinks if page.path not in draft.links]
-    heading = draft.labels("further_mentions", count=len(pages) + draft.inputs.more_backlinks)
-    return Part(heading, markdown=" · ".join(_backlinks(draft, pages)))
+def _further_mentions(draft: Draft, backlinks: Backlinks) -> Part:
+    pages = [page for page in backlinks.pages if page.path not in draft.links]
+    heading = draft.labels("further_mentions", count=len(pages) + backlinks.more)
+    return Part(heading, markdown=" · ".join(_links(draft, pages, backlinks.more)))
 
 
 def _aliases(draft: Draft) -> list[str]:
-    entity, title = draft.inputs.entity, draft.inputs.page.title
+    entity, title = draft.entity, draft.page.title
     stating = {comparable(fact.text): fact.claims for fact in fold(c for c in draft.claims if c.kind == Kind.ALIAS)}
     names = {comparable(name): name for name in reversed((entity.name, *entity.aliases))}
     names.pop(comparable(title), None)

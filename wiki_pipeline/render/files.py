@@ -9,13 +9,13 @@ from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.render.entity_page import page_model
 from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
-from wiki_pipeline.render.inputs.paths import Listed
-from wiki_pipeline.render.listings import Listing, entry_links, entry_text, write_listing
-from wiki_pipeline.render.navigation import HomePage, Navigation
+from wiki_pipeline.render.inputs.paths import Given
+from wiki_pipeline.render.listings import entry_links, entry_text, write_listing
+from wiki_pipeline.render.navigation import ListingFile, main_labels
 from wiki_pipeline.render.templating import Templates
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.labels import Labels
-from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.steps import step
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary.kinds import declared
@@ -35,41 +35,15 @@ def style_fingerprint(home: Home) -> str:
     return fingerprint(code, Templates(home).fingerprint, words, home.settings.title, home.settings.reader.name)
 
 
-class _EntityFile(Interim):
-    path: str
-    entity_id: str
-    language: str
-
-
-class _ListingFile(Interim):
-    path: str
-    language: str
-    listing: Listing | None = None
-    home: HomePage | None = None
-
-
-@step((Listed, "entity_id"), _EntityFile)
-def entity_files(tables: Tables, entity_id: str) -> list[_EntityFile]:
-    return [_EntityFile(one.path, entity_id, one.language) for one in tables.get(Listed, entity_id).pages.values()]
-
-
-@step((_EntityFile, "path"), Page)
+@step((Given, "path"), Page)
 def entity_pages(tables: Tables, path: str) -> list[Page]:
-    file = tables.get(_EntityFile, path)
-    return [_entity_page(tables, file.entity_id, tables.setting(Style), file.language)]
+    given = tables.get(Given, path)
+    return [_entity_page(tables, given.entity_id, tables.setting(Style), given.page.language)]
 
 
-@step(None, _ListingFile)
-def listing_files(tables: Tables, _: str) -> Iterator[_ListingFile]:
-    navigation = Navigation(tables, tables.setting(Style).vocabulary)
-    yield _ListingFile(HOME, navigation.labels.code, home=navigation.home())
-    yield from (_ListingFile(one.path, navigation.labels.code, one) for one in navigation.listings())
-
-
-@step((_ListingFile, "path"), Page)
+@step((ListingFile, "path"), Page)
 def listing_pages(tables: Tables, path: str) -> Iterator[Page]:
-    file, style = tables.get(_ListingFile, path), tables.setting(Style)
-    labels = Labels(style.vocabulary, file.language)
+    file, style, labels = tables.get(ListingFile, path), tables.setting(Style), main_labels(tables)
     if file.listing:
         yield _stamped(write_listing(file.listing, tables, style.templates, labels))
     if home := file.home:

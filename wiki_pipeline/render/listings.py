@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from wiki_pipeline import markup
 from wiki_pipeline.render.inputs.catalogue import HOME
-from wiki_pipeline.render.inputs.page_inputs import Sentence
 from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.summaries import Sentence
 from wiki_pipeline.render.templating import Templates
 from wiki_pipeline.render.writing.citations import Citations
 from wiki_pipeline.render.writing.escaping import literal

@@ -41,14 +41,9 @@ class Callout(Struct):
     markdown: str
 
 
-class FactLine(Struct):
-    """A line of the page's head, such as its owners. Each item is cited."""
+class Labelled(Struct):
+    """A line of the page's head, such as its owners, or its relations of one type."""
 
-    label: str
-    items: list[str]
-
-
-class RelationGroup(Struct):
     label: str
     items: list[str]
 
@@ -70,7 +65,7 @@ class PageModel(Struct, kw_only=True):
     aliases: list[str] = []
     categories: list[str] = []
     translations: list[str] = []
-    facts: list[FactLine] = []
+    facts: list[Labelled] = []
     warnings: list[Callout] = []
     summary: str = ""
     summary_model: str = ""
@@ -80,7 +75,7 @@ class PageModel(Struct, kw_only=True):
     parts: list[Part] = []
     #: Mermaid source.
     graph: str = ""
-    relations: list[RelationGroup] = []
+    relations: list[Labelled] = []
     backlinks: list[str] = []
     #: Closed until a reader opens them: a concept's further mentions, and what archived documents say of it.
     folds: list[Part] = []

@@ -1,34 +1,41 @@
-"""The ways into the wiki: the home page, the index, categories, communities and the tree of sources."""
+"""The ways into the wiki: the home page, the index, categories, folders, communities and the tree of sources.
 
-from collections import Counter
-from collections.abc import Iterable
+Each entry is worded by a key of its own, so a change costs a listing only the sorting of its entries.
+"""
+
+from collections.abc import Iterable, Iterator
 from functools import partial
-from heapq import nsmallest
+from itertools import groupby, islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from wiki_pipeline.link.inputs import header, per_document
 from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
-from wiki_pipeline.render.inputs.categories import category_members
+from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
 from wiki_pipeline.render.inputs.definitions import rank
-from wiki_pipeline.render.inputs.folders import FolderPage, InFolder
+from wiki_pipeline.render.inputs.groups import CATEGORIES, FOLDERS, GroupPage, Member
 from wiki_pipeline.render.inputs.neighbours import Referred
-from wiki_pipeline.render.inputs.page_inputs import summary
 from wiki_pipeline.render.inputs.paths import Listed, PageRef, Subjected
 from wiki_pipeline.render.inputs.standing import standing
+from wiki_pipeline.render.inputs.summaries import Sentence, summary
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.render.writing.labels import Labels
-from wiki_pipeline.store.steps import Interim, step
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.steps import Interim, step, value
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Community
-from wiki_pipeline.store.tableset import Tables, grouped
+from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 _ON_HOME_PAGE = 20
 _SMALLEST_COMMUNITY = 3
+_INDEX, _COMMUNITIES = "index", "communities"
+#: The listings that the home page leads to, each with the key of its title.
+_TOP = {_INDEX: "all_pages", CATEGORIES: "categories", _COMMUNITIES: "communities", FOLDERS: "source_tree"}
 
 
 class HomePage(Struct):
@@ -39,132 +46,176 @@ class HomePage(Struct):
     groups: dict[str, list[Entry]]
 
 
-class _Note(Interim):
-    """What a listing says of a page."""
+class ListingFile(Interim):
+    path: str
+    listing: Listing | None = None
+    home: HomePage | None = None
 
+
+class Counted(Interim):
+    """The listing of a category, a folder or a community."""
+
+    kind: str
+    page: PageRef
+    entries: int
+
+
+class _Total(Interim):
+    of: str
+    count: int
+
+
+class _Indexed(Interim):
     entity_id: str
-    language: str
-    #: Its source, if that is retired.
-    retired: Document | None
-    words: str
+    entry: Entry
 
 
-@step((Listed, "entity_id"), _Note)
-def notes(tables: Tables, entity_id: str) -> Iterable[_Note]:
-    """Its best definition, or else its document's description."""
+class _InGroup(Interim):
+    group: str
+    entry: Entry
+
+
+class _InTree(Interim):
+    entry: Entry
+
+
+class _Unnamed(Interim):
+    listing: Listing
+
+
+@value(None)
+def main_language(tables: Tables, _: str) -> str:
+    """That of most documents. The listings are written in it."""
+    codes = tables.keys(Subjected, "language")
+    if len(codes) > 1:
+        return min(codes, key=lambda code: (-len(tables.where(Subjected, language=code)), code))
+    return next(iter(codes), "en")
+
+
+def main_labels(tables: Tables) -> Labels:
+    return Labels(tables.setting(Vocabulary), main_language(tables))
+
+
+@step((Listed, "entity_id"), _Indexed, _InGroup)
+def entries(tables: Tables, entity_id: str) -> Iterator[Interim]:
+    listed, vocabulary = tables.get(Listed, entity_id), tables.setting(Vocabulary)
+    if main := listed.page(main_language(tables)):
+        notes = _notes(tables, entity_id)
+        alone = {code: Entry(page.title, page.path, notes.get(code, "")) for code, page in listed.pages.items()}
+        others = ((Labels(vocabulary, code).language, page.path) for code, page in listed.pages.items() if page != main)
+        entry = replace(alone[main.language], translations=tuple(others))
+        yield _Indexed(entity_id, entry)
+        for member in tables.where(Member, entity_id=entity_id):
+            in_folder = alone.get(member.languages[0]) or next(iter(alone.values()))
+            yield _InGroup(member.group, in_folder if member.kind == FOLDERS else entry)
+
+
+def _notes(tables: Tables, entity_id: str) -> dict[str, str]:
+    """For each language its best definition, or else its document's description."""
     definitions = (claim for claim in tables.where(Claim, entity_id=entity_id) if claim.kind == Kind.DEFINITION)
     said = [(about(tables, one.doc_id), one.value) for one in sorted(definitions, key=partial(rank, tables))]
-    own = (row.document for row in tables.where(Subjected, entity_id=entity_id))
+    own = (about(tables, row.doc_id) for row in tables.where(Subjected, entity_id=entity_id))
     said += [(one, words) for one in own if isinstance(words := one.front_matter.get("description"), str)]
-    first = {one.language: (one if one.is_retired else None, words) for one, words in reversed(said)}
-    return (_Note(entity_id, language, *note) for language, note in first.items())
+    # The mark comes first, since a long note is cut short.
+    return {
+        one.language: f"({standing(one, main_labels(tables))}) {words}" if one.is_retired else words
+        for one, words in reversed(said)
+    }
 
 
-class Navigation:
-    """It is written in the language of most documents."""
-
-    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
-        self._tables = tables
-        self._documents = {row.doc_id: row for row in tables.rows(Subjected)}
-        self._pages = {row.entity_id: row.pages for row in tables.rows(Listed) if row.pages}
-        languages = Counter(row.document.language for row in self._documents.values())
-        self.labels = Labels(vocabulary, min(languages, key=lambda code: (-languages[code], code), default="en"))
-        names = {code: Labels(vocabulary, code).language for code in languages}
-        # The mark comes first, since a long note is cut short.
-        self._notes = {
-            (row.entity_id, row.language): f"({standing(row.retired, self.labels)}) {row.words}"
-            if row.retired
-            else row.words
-            for row in tables.rows(_Note)
-        }
-        self._entries = {}
-        for entity_id, pages in self._pages.items():
-            main = pages.get(self.labels.code) or next(iter(pages.values()))
-            others = tuple((names[page.language], page.path) for page in pages.values() if page is not main)
-            note = self._notes.get((entity_id, main.language), "")
-            self._entries[entity_id] = Entry(main.title, main.path, note, translations=others)
-        self._groups = {"categories": self._categories(), "communities": self._communities()}
-        members = grouped(tables.rows(InFolder), "folder")
-        self._folders = [self._folder(row.page, members[row.folder]) for row in tables.rows(FolderPage)]
-        self._indexes = [
-            Listing(self.labels("all_pages"), "index.md", _by_name(list(self._entries.values()))),
-            *(
-                Listing(self.labels(key), f"{key}.md", list(map(_counted, group)))
-                for key, group in self._groups.items()
-                if group
-            ),
-            self._source_tree(),
-        ]
-
-    def listings(self) -> list[Listing]:
-        whole = [*self._indexes, *self._folders, *(listing for group in self._groups.values() for listing in group)]
-        return [part for listing in whole for part in in_parts(listing)]
-
-    def home(self) -> HomePage:
-        referrers = {row.entity_id: row.referrers for row in self._tables.rows(Referred)}
-        concepts = most_named(self._tables.rows(Reach), _ON_HOME_PAGE)
-        others = (key for key in self._entries if referrers.get(key) and key not in concepts)
-        linked = nsmallest(_ON_HOME_PAGE, others, key=lambda key: (-referrers[key], self._entries[key].path))
-        groups = {"concepts": [self._entries[key] for key in concepts]}
-        if len(self._entries) <= _ON_HOME_PAGE:
-            groups["all_pages"] = self._indexes[0].entries
-        else:
-            groups["most_linked"] = [self._entries[key] for key in linked]
-        largest = sorted(self._folders, key=lambda listing: -len(listing.entries))[:_ON_HOME_PAGE]
-        groups["folders"] = _by_name(list(map(_counted, largest)))
-        for key, listings in self._groups.items():
-            largest = sorted(listings, key=lambda listing: -len(listing.entries))[:_ON_HOME_PAGE]
-            groups[key] = list(map(_counted, largest))
-        indexes = [Entry(listing.title, listing.path) for listing in self._indexes]
-        return HomePage(sum(map(len, self._pages.values())), len(self._documents), indexes, groups)
-
-    def _categories(self) -> list[Listing]:
-        parent = PageRef(self.labels("categories"), "categories.md", "")
-        return [
-            Listing(page.title, page.path, _by_name([self._entries[key] for key in members]), parent)
-            for page, members in category_members(self._tables).items()
-        ]
-
-    def _communities(self) -> list[Listing]:
-        parent = PageRef(self.labels("communities"), "communities.md", "")
-        found = []
-        for community in self._tables.rows(Community):
-            entries = [self._entries[key] for key in community.entity_ids if key in self._entries]
-            if len(entries) >= _SMALLEST_COMMUNITY:
-                sentences = summary(self._tables, community.community_id, self.labels.code)
-                found.append(Listing(community.name, "", entries, parent, sentences))
-        found.sort(key=lambda listing: (listing.title.casefold(), listing.entries[0].path))
-        names = FileNames()
-        for listing in found:
-            listing.path = names.claim("communities", listing.title)
-        return found
-
-    def _page(self, row: Subjected) -> PageRef | None:
-        pages = self._pages.get(row.entity_id, {})
-        return pages.get(row.document.language) or next(iter(pages.values()), None)
-
-    def _folder(self, folder: PageRef, members: list[InFolder]) -> Listing:
-        entries = {}
-        for row in (self._documents[member.doc_id] for member in members):
-            if page := self._page(row):
-                entries[page] = Entry(page.title, page.path, self._notes.get((row.entity_id, page.language), ""))
-        parent = PageRef(self.labels("source_tree"), "sources.md", "")
-        return Listing(folder.title, folder.path, _by_name(list(entries.values())), parent)
-
-    def _source_tree(self) -> Listing:
-        entries = []
-        for row in self._documents.values():
-            document, page = row.document, self._page(row)
-            *folders, name = document.path.split("/")
-            branch = tuple(filter(None, (document.source, *folders)))
-            entries.append(Entry(name, page.path if page else None, literal(document.title), branch))
-        entries.sort(key=lambda entry: (entry.folders, entry.name.casefold(), entry.name))
-        return Listing(self.labels("source_tree"), "sources.md", entries)
+@step(None, ListingFile, _Total)
+def index(tables: Tables, _: str) -> Iterator[Interim]:
+    found = _by_name(row.entry for row in tables.rows(_Indexed))
+    yield _Total("entities", len(found))
+    yield _Total("pages", sum(1 + len(entry.translations) for entry in found))
+    yield from _files(_top(tables, _INDEX), found)
 
 
-def _by_name(entries: list[Entry]) -> list[Entry]:
+@per_document(_InTree)
+def in_tree(tables: Tables, doc_id: str) -> Iterator[_InTree]:
+    page = Catalogue(tables).document_page(document := header(tables, doc_id))
+    *folders, name = document.path.split("/")
+    branch = tuple(filter(None, (document.source, *folders)))
+    yield _InTree(Entry(name, page.path if page else None, literal(document.title), branch))
+
+
+@step(None, ListingFile, _Total)
+def source_tree(tables: Tables, _: str) -> Iterator[Interim]:
+    found = sorted((row.entry for row in tables.rows(_InTree)), key=lambda e: (e.folders, e.name.casefold(), e.name))
+    yield _Total("documents", len(found))
+    yield from _files(_top(tables, FOLDERS), found)
+
+
+@step((GroupPage, "group"), ListingFile, Counted)
+def group_listings(tables: Tables, group: str) -> Iterator[Interim]:
+    page, kind = tables.get(GroupPage, group).page, group.partition("/")[0]
+    found = _by_name({row.entry for row in tables.where(_InGroup, group=group)})
+    yield Counted(kind, page, len(found))
+    yield from _files(page, found, _top(tables, kind))
+
+
+@step((Community, "community_id"), _Unnamed)
+def community_entries(tables: Tables, community_id: str) -> Iterator[_Unnamed]:
+    community = tables.get(Community, community_id)
+    if len(found := _entries_of(tables, community.entity_ids)) >= _SMALLEST_COMMUNITY:
+        yield _Unnamed(Listing(community.name, "", found, None, summary(tables, community_id, main_language(tables))))
+
+
+@step(None, ListingFile, Counted)
+def community_listings(tables: Tables, _: str) -> Iterator[Interim]:
+    names, listings = FileNames(), (row.listing for row in tables.rows(_Unnamed))
+    for listing in sorted(listings, key=lambda listing: (listing.title.casefold(), listing.entries[0].path)):
+        page = PageRef(listing.title, names.claim(_COMMUNITIES, listing.title), "")
+        yield Counted(_COMMUNITIES, page, len(listing.entries))
+        yield from _files(page, listing.entries, _top(tables, _COMMUNITIES), listing.summary)
+
+
+@step(None, ListingFile)
+def home(tables: Tables, _: str) -> Iterator[ListingFile]:
+    """With the lists of all categories and of all communities."""
+    total, concepts = {row.of: row.count for row in tables.rows(_Total)}, most_named(tables.rows(Reach), _ON_HOME_PAGE)
+    groups, indexes = {"concepts": _entries_of(tables, concepts)}, [_top(tables, _INDEX)]
+    if total["entities"] <= _ON_HOME_PAGE:
+        groups["all_pages"] = _by_name(row.entry for row in tables.rows(_Indexed))
+    else:
+        groups["most_linked"] = list(islice(_most_linked(tables, concepts), _ON_HOME_PAGE))
+    groups["folders"] = _by_name(_largest(tables.where(Counted, kind=FOLDERS)))
+    for kind in (CATEGORIES, _COMMUNITIES):
+        groups[kind] = _largest(listings := tables.where(Counted, kind=kind))
+        if listings:
+            indexes.append(_top(tables, kind))
+            yield from _files(indexes[-1], list(map(_counted, listings)))
+    links = [Entry(page.title, page.path) for page in (*indexes, _top(tables, FOLDERS))]
+    yield ListingFile(HOME, home=HomePage(total["pages"], total["documents"], links, groups))
+
+
+def _most_linked(tables: Tables, but: list[str]) -> Iterator[Entry]:
+    ranked = sorted((row for row in tables.rows(Referred) if row.entity_id not in but), key=lambda row: -row.referrers)
+    for _, tied in groupby(ranked, lambda row: row.referrers):
+        yield from sorted(_entries_of(tables, (row.entity_id for row in tied)), key=lambda entry: entry.path or "")
+
+
+def _top(tables: Tables, kind: str) -> PageRef:
+    return PageRef(main_labels(tables)(_TOP[kind]), f"{kind}.md", "")
+
+
+def _files(
+    page: PageRef, entries: list[Entry], parent: PageRef | None = None, summary: Iterable[Sentence] = ()
+) -> Iterator[ListingFile]:
+    return (ListingFile(one.path, one) for one in in_parts(Listing(page.title, page.path, entries, parent, [*summary])))
+
+
+def _entries_of(tables: Tables, entity_ids: Iterable[str]) -> list[Entry]:
+    return [row.entry for entity_id in entity_ids for row in tables.where(_Indexed, entity_id=entity_id)]
+
+
+def _by_name(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: (entry.name.casefold(), entry.path))
 
 
-def _counted(listing: Listing) -> Entry:
-    return Entry(f"{listing.title} ({len(listing.entries)})", listing.path)
+def _largest(listings: Iterable[Counted]) -> list[Entry]:
+    return list(map(_counted, sorted(listings, key=lambda row: -row.entries)[:_ON_HOME_PAGE]))
+
+
+def _counted(row: Counted) -> Entry:
+    return Entry(f"{row.page.title} ({row.entries})", row.page.path)

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from heapq import nlargest, nsmallest
 
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.categories import category_members
+from wiki_pipeline.render.inputs.groups import CATEGORIES
 from wiki_pipeline.render.inputs.neighbours import Referred
 from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
 from wiki_pipeline.render.listings import Entry, Listing, in_parts
-from wiki_pipeline.render.navigation import Navigation
+from wiki_pipeline.render.navigation import Counted, ListingFile, main_language
 from wiki_pipeline.render.writing.citations import has_several_sources
 from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.vocabulary import Vocabulary
 
 _FEATURED, _CONCEPTS = 8, 12
 _EXAMPLES = 3
@@ -41,9 +40,9 @@ class Folder:
 
 
 class Directory:
-    """Get it with `tables.memo(Directory, vocabulary)`."""
+    """Get it with `tables.memo(Directory)`."""
 
-    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+    def __init__(self, tables: Tables) -> None:
         self.catalogue = catalogue = tables.memo(Catalogue)
         #: The entity and language of each page, by its path.
         self.pages = {
@@ -51,17 +50,17 @@ class Directory:
             for entity_id, pages in catalogue.pages.items()
             for language, page in pages.items()
         }
-        navigation = Navigation(tables, vocabulary)
-        self.language = navigation.labels.code
+        self.language = main_language(tables)
         # The folders' own listings take the place of the tree of sources.
-        self.listings = {one.path: one for one in navigation.listings() if not one.path.startswith("sources")}
+        files = (one for one in tables.rows(ListingFile) if not one.path.startswith("sources"))
+        self.listings = {one.path: one.listing for one in files if one.listing}
         self._notes = {entry.path: entry.note for one in self.listings.values() for entry in one.entries}
         self.root = Folder("Spaces", "sources.md")
         #: The folder of each document by its id, and of each folder's listing by its path.
         self.folder_of = {self.root.path: self.root}
         self._plant_tree(has_several_sources(tables))
-        members = category_members(tables)
-        self.categories = sorted(((page, len(ids)) for page, ids in members.items()), key=lambda one: -one[1])
+        categories = ((one.page, one.entries) for one in tables.where(Counted, kind=CATEGORIES))
+        self.categories = sorted(categories, key=lambda one: -one[1])
         documents = catalogue.documents.values()
         self.languages = sorted({document.language for document in documents})
         self.sources = sorted({document.source for document in documents})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wiki_pipeline.query.graph import Edge, edges, strongest_first
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.categories import categories_of
+from wiki_pipeline.render.inputs.groups import categories_of
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.web.tables import width_of

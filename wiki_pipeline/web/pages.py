@@ -46,7 +46,7 @@ class Pages:
 
     def __init__(self, view: View, url: Addresses, **surroundings: object) -> None:
         self.view, self.url = view, url
-        self.directory = view.tables.memo(Directory, view.home.vocabulary)
+        self.directory = view.tables.memo(Directory)
         self._surroundings = surroundings
 
     def render(self, template: str, **context: object) -> str:

@@ -147,9 +147,10 @@ class InConflict(Interim):
     kind: str
 
 
-@step(None, InConflict)
-def in_conflict(tables: Tables, _: str) -> list[InConflict]:
-    return [InConflict(claim_id, row.kind) for row in tables.rows(Conflict) for claim_id in row.claim_ids]
+@step((Conflict, "conflict_id"), InConflict)
+def in_conflict(tables: Tables, conflict_id: str) -> list[InConflict]:
+    conflict = tables.get(Conflict, conflict_id)
+    return [InConflict(claim_id, conflict.kind) for claim_id in conflict.claim_ids]
 
 
 def disputes(tables: Tables, kind: str = "default") -> Collection[str]:

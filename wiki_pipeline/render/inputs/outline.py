@@ -10,8 +10,8 @@ from wiki_pipeline import markup
 from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.facts import comparable
-from wiki_pipeline.render.inputs.page_inputs import Source
 from wiki_pipeline.render.inputs.paths import NAMING_KINDS
+from wiki_pipeline.render.inputs.sources import Source
 from wiki_pipeline.render.inputs.standing import age, standing
 from wiki_pipeline.render.writing.draft import Draft
 from wiki_pipeline.render.writing.escaping import literal
@@ -43,13 +43,13 @@ class PlacedSection(Struct):
 
 def outline(draft: Draft) -> list[PlacedSection]:
     """A document about the entity is shown whole. Of any other, the sections about it are."""
-    language = draft.inputs.page.language
-    sources = [source for source in draft.inputs.sources if source.document.language == language]
-    draft.headings.claim(draft.inputs.page.title)
+    language = draft.language
+    sources = [source for source in draft.sources if source.document.language == language]
+    draft.headings.claim(draft.page.title)
     placed_sections: list[PlacedSection] = []
     seen: dict[str, PlacedSection] = {}
     is_gathered = any(claim.kind in (Kind.STATEMENT, Kind.GUIDE) for claim in draft.claims)
-    for source in sorted(sources, key=partial(_precedence, draft.inputs.entity.name)):
+    for source in sorted(sources, key=partial(_precedence, draft.entity.name)):
         found = _without_copies(_placed_sections(draft, source), seen)
         if not any(placed.blocks for placed in found):
             continue
@@ -132,8 +132,8 @@ def _introduce(draft: Draft, placed: PlacedSection) -> None:
 
 def _set_headings(draft: Draft, placed_sections: list[PlacedSection], top: int) -> None:
     source = placed_sections[0].source
-    titles = {comparable(draft.inputs.page.title), comparable(source.document.title) if source.own else ""}
-    titles |= set(map(comparable, draft.inputs.entity.aliases))
+    titles = {comparable(draft.page.title), comparable(source.document.title) if source.own else ""}
+    titles |= set(map(comparable, draft.entity.aliases))
     above: list[tuple[str, ...]] = []
     has_content = False
     for placed in placed_sections:
@@ -141,7 +141,7 @@ def _set_headings(draft: Draft, placed_sections: list[PlacedSection], top: int) 
         placed.anchor = ""
         if heading and not has_content and not above and comparable(heading) in titles:
             placed.heading = ""
-            if " " not in heading and " " in draft.inputs.page.title and heading not in draft.title_spellings:
+            if " " not in heading and " " in draft.page.title and heading not in draft.title_spellings:
                 draft.title_spellings.append(heading)
         elif heading:
             above = [outer for outer in above if len(outer) < len(path) and path[: len(outer)] == outer]

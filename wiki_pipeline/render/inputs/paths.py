@@ -14,7 +14,7 @@ from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.writing.filenames import FileNames, file_stem
 from wiki_pipeline.store.steps import Interim, step
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import CONCEPT, Entity, Relation, Subject
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary.kinds import shown_as
@@ -33,11 +33,11 @@ class PageRef(Struct, frozen=True, gc=False):
 
 
 class Subjected(Interim):
-    """A document without its text, and the entity that it as a whole is about."""
+    """The entity that a document as a whole is about."""
 
     doc_id: str
     entity_id: str
-    document: Document
+    language: str
 
 
 class Stating(Interim):
@@ -71,7 +71,8 @@ class _Wanted(Interim):
     entity_id: str
 
 
-class _Given(Interim):
+class Given(Interim):
+    path: str
     entity_id: str
     order: tuple[bool, str, int, str, str]
     page: PageRef
@@ -84,23 +85,32 @@ class Listed(Interim):
     entity: Entity
     pages: dict[str, PageRef]
 
+    def page(self, language: str | None) -> PageRef | None:
+        """The one in this language, or else its main page."""
+        return self.pages.get(language or "") or next(iter(self.pages.values()), None)
+
+    def name(self, language: str) -> str:
+        """What a page in this language calls it."""
+        page = self.page(language)
+        return _readable(page.title if page else self.entity.name, self.entity, language)
+
+    def link(self, language: str) -> PageRef | None:
+        """As `page`, under that name."""
+        page = self.page(language)
+        return replace(page, title=self.name(language)) if page and page.language != language else page
+
 
 @per_document(Subjected)
 def subjects(tables: Tables, doc_id: str) -> list[Subjected]:
-    document = about(tables, doc_id)
-    rows = tables.where(Subject, doc_id=doc_id)
-    return [Subjected(doc_id, row.entity_id, document) for row in rows if row.name == document.subject]
+    document, rows = header(tables, doc_id), tables.where(Subject, doc_id=doc_id)
+    return [Subjected(doc_id, row.entity_id, document.language) for row in rows if row.name == document.subject]
 
 
 @per_document(Stating, _Voice)
 def voices(tables: Tables, doc_id: str) -> Iterator[Interim]:
-    document, own, claims = (
-        about(tables, doc_id),
-        tables.one(Subjected, doc_id=doc_id),
-        tables.where(Claim, doc_id=doc_id),
-    )
+    document, own = about(tables, doc_id), tables.one(Subjected, doc_id=doc_id)
     first: dict[tuple[str, _Weight], tuple[int, str]] = {}
-    for claim in claims:
+    for claim in tables.where(Claim, doc_id=doc_id):
         if claim.kind not in NAMING_KINDS:
             if own:
                 first.setdefault((own.entity_id, _Weight.WRITTEN), (claim.char_start, document.subject))
@@ -123,7 +133,7 @@ def wanted(tables: Tables, order: str) -> Iterator[_Wanted]:
         for language, one in found.items():
             # The best name may be in the other page's language.
             translated = one.name.isascii() != entity.name.isascii() and len(local_names) > 1
-            title = readable(one.name if translated else entity.name, entity, language)
+            title = _readable(one.name if translated else entity.name, entity, language)
             stem = _NUMBERS.sub("", f"{file_stem(language)}/{file_stem(title)}".casefold())
             yield _Wanted(stem, (not is_own, *one.place, title, language), entity.entity_id)
 
@@ -146,22 +156,23 @@ def _voices(tables: Tables, entity: Entity, is_own: bool) -> list[_Voice]:
     return [_Voice(entity.entity_id, _Weight.STRAY, first.language, (first.place, 0), entity.name)] if is_named else []
 
 
-@step((_Wanted, "stem"), _Given)
-def paths(tables: Tables, stem: str) -> Iterator[_Given]:
+@step((_Wanted, "stem"), Given)
+def paths(tables: Tables, stem: str) -> Iterator[Given]:
     names = FileNames()
     for row in sorted(tables.where(_Wanted, stem=stem), key=lambda row: row.order):
         *_, title, language = row.order
-        yield _Given(row.entity_id, row.order, PageRef(title, names.claim(file_stem(language), title), language))
+        page = PageRef(title, names.claim(file_stem(language), title), language)
+        yield Given(page.path, row.entity_id, row.order, page)
 
 
 @step((Entity, "order"), Listed)
 def listed(tables: Tables, order: str) -> Iterator[Listed]:
     for entity in tables.where(Entity, order=order):
-        given = sorted(tables.where(_Given, entity_id=entity.entity_id), key=lambda row: row.order)
+        given = sorted(tables.where(Given, entity_id=entity.entity_id), key=lambda row: row.order)
         yield Listed(entity.entity_id, replace(entity, doc_ids=()), {row.page.language: row.page for row in given})
 
 
-def readable(name: str, entity: Entity, language: str) -> str:
+def _readable(name: str, entity: Entity, language: str) -> str:
     """Another of its names, if it has one, in place of one whose script the language's readers cannot read."""
     if language in _CJK_LANGUAGES or not is_cjk(name):
         return name

@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
-from msgspec import Struct
-
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS
 from wiki_pipeline.link.inputs import header, per_document
-from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.neighbours import Naming, Neighbours
-from wiki_pipeline.render.inputs.paths import Listed, PageRef
-from wiki_pipeline.store.steps import Interim, step, value
+from wiki_pipeline.render.inputs.edges import SEE_ALSO, relations_of
+from wiki_pipeline.render.inputs.neighbours import Naming
+from wiki_pipeline.render.inputs.paths import Listed, Subjected
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.knowledge import CONCEPT
 from wiki_pipeline.store.tableset import Tables
 
@@ -24,11 +22,12 @@ _TOGETHER, _LEAST_SHARE = 3, 0.15
 _CROWDED = 12
 
 
-class Surroundings(Struct):
+class Surroundings(Interim):
+    entity_id: str
     named_in: int = 0
-    companions: list[PageRef] = []
+    companions: list[str] = []
     #: The concepts whose names begin with its own: "Acme Mail" and "Acme Drive", for Acme.
-    longer_names: list[PageRef] = []
+    longer_names: list[str] = []
 
 
 class _Named(Interim):
@@ -73,12 +72,12 @@ def _is_concept(tables: Tables, entity_id: str) -> bool:
 
 @per_document(_Named)
 def named(tables: Tables, doc_id: str) -> list[_Named]:
-    naming, page = tables.get(Naming, doc_id), Catalogue(tables).subject_of.get(doc_id, doc_id)
+    naming, own = tables.get(Naming, doc_id), tables.one(Subjected, doc_id=doc_id)
     beside: dict[str, set[str]] = {one: set() for one in naming.entity_ids if _is_concept(tables, one)}
     for concepts in (beside.keys() & passage for passage in naming.passages):
         for entity_id in concepts if len(concepts) <= _CROWDED else ():
             beside[entity_id] |= concepts
-    is_prose = header(tables, doc_id).kind == "prose"
+    is_prose, page = header(tables, doc_id).kind == "prose", own.entity_id if own else doc_id
     return [_Named(one, is_prose, page, sorted(others)) for one, others in beside.items() if is_prose or others]
 
 
@@ -90,9 +89,8 @@ def reaches(tables: Tables, entity_id: str) -> Iterator[Interim]:
         yield _Magnitude(entity_id, 1 << documents.bit_length() - 1)
         yield from (_Begins(name[: space.start()], reach) for space in re.finditer(" ", name) if documents >= DOCUMENTS)
     pages = Counter(other for other, _ in {(other, row.page) for row in rows for other in row.beside})
-    if together := {
-        other: count for other, count in sorted(pages.items()) if count >= _TOGETHER and other != entity_id
-    }:
+    del pages[entity_id]
+    if together := {other: count for other, count in sorted(pages.items()) if count >= _TOGETHER}:
         yield _Together(entity_id, together)
 
 
@@ -105,23 +103,20 @@ def _documents(tables: Tables, table: type[Reach | _Magnitude], entity_id: str) 
     return row.documents if (row := tables.one(table, entity_id=entity_id)) else 0
 
 
-@value((Listed, "entity_id"))
-def surroundings(tables: Tables, entity_id: str) -> tuple[int, list[str], list[str]]:
+@step((Listed, "entity_id"), Surroundings)
+def surroundings(tables: Tables, entity_id: str) -> Iterator[Surroundings]:
     """Companions go by cosine, so that what every document names does not head every list."""
     if not _is_concept(tables, entity_id):
-        return 0, [], []
+        return
     name, scored = tables.get(Listed, entity_id).entity.name, []
     longer = most_named((row.reach for row in tables.where(_Begins, words=name)), _MOST_LONGER_NAMES)
     for row in tables.where(_Together, entity_id=entity_id):
-        stated = Neighbours(tables).related(entity_id).union(longer)
+        stated = {other for predicate, _, other in relations_of(tables, entity_id) if predicate != SEE_ALSO}.union(
+            longer
+        )
         for other, pages in row.pages.items():
             is_possible = other not in stated and pages >= _LEAST_SHARE * _documents(tables, _Magnitude, other)
             if is_possible and pages >= _LEAST_SHARE * (documents := _documents(tables, Reach, other)):
                 scored.append((-pages / math.sqrt(documents or 1), tables.get(Listed, other).entity.name, other))
-    return _documents(tables, Reach, entity_id), [other for *_, other in sorted(scored)[:_MOST_COMPANIONS]], longer
-
-
-def around(tables: Tables, entity_id: str, language: str) -> Surroundings:
-    catalogue, (documents, *others) = Catalogue(tables), surroundings(tables, entity_id)
-    pages = ([page for other in entity_ids if (page := catalogue.link_to(other, language))] for entity_ids in others)
-    return Surroundings(documents, *pages)
+    companions = [other for *_, other in sorted(scored)[:_MOST_COMPANIONS]]
+    yield Surroundings(entity_id, _documents(tables, Reach, entity_id), companions, longer)

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from wiki_pipeline import markup
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.markup import Block, prefixed
-from wiki_pipeline.render.inputs.facts import WARNING_KINDS, Fact, fold
+from wiki_pipeline.render.inputs.facts import WARNING_KINDS, Fact, disputes, fold
 from wiki_pipeline.render.inputs.outline import PlacedSection
 from wiki_pipeline.render.model import Callout
-from wiki_pipeline.render.parts.disputes import worded
+from wiki_pipeline.render.parts.disputes import by_entity, worded
 from wiki_pipeline.render.parts.narrative import Narrator, quoted_blocks
 from wiki_pipeline.render.parts.parameter_tables import ParameterTables
 from wiki_pipeline.render.writing.draft import Draft
@@ -143,12 +143,15 @@ def disagreements(draft: Draft, parameters: ParameterTables) -> list[Callout]:
         for parameter in parameters.all
         if len(parameter.defaults) > 1
     ]
-    for edge in draft.inputs.edges:
-        if edge.disputed and edge.outgoing:
-            both = [other for other in draft.inputs.edges if other.disputed and other.name == edge.name]
+    cyclic = disputes(draft.tables, "cycle")
+    disputed = [edge for edge in draft.edges if any(one.claim_id and one.claim_id in cyclic for one in edge.relations)]
+    for edge in disputed:
+        if edge.outgoing:
+            both = [other for other in disputed if other.name == edge.name]
             marks = draft.cite(*(claim for other in both for claim in other.claims))
             lines.append(labels("disputed_cycle", name=draft.link(edge.name, edge.page)) + marks)
-    lines += [worded(dispute, draft.vocabulary, labels, draft.citations.claims) for dispute in draft.inputs.disputes]
+    for dispute in by_entity(draft.tables).get(draft.entity.entity_id, ()):
+        lines.append(worded(dispute, draft.vocabulary, labels, draft.citations.claims))
     listed = "\n".join(f"- {line}" for line in lines)
     return [Callout("disagreement", f"**{labels('disagreement')}**", listed)] if lines else []
 
@@ -161,18 +164,18 @@ def retirement(draft: Draft, placed_sections: list[PlacedSection]) -> list[Callo
 
 def _without_translations(draft: Draft, claims: list[Claim]) -> list[Claim]:
     """Another language's warnings can't be matched to ours by their words, so blocks are counted."""
-    language = draft.inputs.page.language
+    language = draft.language
     own = [claim for claim in claims if draft.is_native(claim)]
     foreign = [claim for claim in claims if not draft.is_native(claim)]
     if own or not foreign:
         return own
     counts: Counter[tuple[bool, str]] = Counter()
-    for source in draft.inputs.sources:
+    for source in draft.sources:
         if source.own:
             is_ours = source.document.language == language
             for block in markup.walk(markup.blocks(source.document.text)):
                 counts[is_ours, "quote" if block.kind == "admonition" else block.kind] += 1
-    translations = {source.document.doc_id for source in draft.inputs.sources if source.own}
+    translations = {source.document.doc_id for source in draft.sources if source.own}
 
     def is_lacking(claim: Claim) -> bool:
         kind = "quote" if claim.quote.startswith((":::", ">", "!!!", "???", "<", "{")) else "paragraph"

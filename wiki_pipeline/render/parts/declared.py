@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from wiki_pipeline import markup
 from wiki_pipeline.render.inputs.facts import Fact, fold_declared
-from wiki_pipeline.render.model import FactLine, Part
+from wiki_pipeline.render.model import Labelled, Part
 from wiki_pipeline.render.writing.draft import Draft
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.vocabulary.kinds import Declaration, Place
 
 
-def fact_lines(draft: Draft) -> list[FactLine]:
+def fact_lines(draft: Draft) -> list[Labelled]:
     def item(kind: Declaration, fact: Fact) -> str:
         value, *others = _cells(draft, kind, fact).values()
         return value + (f" ({draft.labels('separator').join(others)})" if others else "") + draft.cite(*fact.claims)
 
-    return [FactLine(title, [item(kind, fact) for fact in facts]) for kind, title, facts in _found(draft, "fact")]
+    return [Labelled(title, [item(kind, fact) for fact in facts]) for kind, title, facts in _found(draft, "fact")]
 
 
 def tables(draft: Draft) -> list[Part]:
@@ -31,7 +31,7 @@ def tables(draft: Draft) -> list[Part]:
 
 
 def _found(draft: Draft, place: Place) -> Iterator[tuple[Declaration, str, list[Fact]]]:
-    language = draft.inputs.page.language
+    language = draft.language
     for kind in draft.kinds.values():
         if kind.shown == place and (facts := fold_declared(draft.tables, kind, draft.claims, language)):
             yield kind, literal(kind.title_in(language)), facts

@@ -8,7 +8,7 @@ from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.copies import is_like, near_copies
 from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.records import Kind, overlap
-from wiki_pipeline.render.inputs.page_inputs import Source
+from wiki_pipeline.render.inputs.sources import Source
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.parts.narrative import quoted
 from wiki_pipeline.render.writing.draft import Draft
@@ -39,7 +39,7 @@ def guides(draft: Draft) -> Part:
 
 def mentions(draft: Draft) -> Part:
     """The documents that only name it in passing, each with the line that does, unless the page quotes that."""
-    evidence = {(claim.doc_id, claim.char_start) for edge in draft.inputs.edges for claim in edge.claims[:1]}
+    evidence = {(claim.doc_id, claim.char_start) for edge in draft.edges for claim in edge.claims[:1]}
     evidence |= {(claim.doc_id, claim.char_start) for claim in draft.claims if claim.kind == Kind.DEFINITION}
     lines = (
         (source, claim, _sentence_at(draft, claim))
@@ -77,7 +77,7 @@ def _with_code(words: str) -> str:
 def _guides(draft: Draft) -> list[tuple[Source, Claim]]:
     found = [
         (source, claim)
-        for source in draft.inputs.sources
+        for source in draft.sources
         for claim in source.claims
         if claim.kind == Kind.GUIDE and draft.is_native(claim) and not source.own
     ]
@@ -137,11 +137,11 @@ def _lines(claims: Iterable[Claim]) -> list[list[Claim]]:
 
 
 def _listed(draft: Draft, lines: Iterable[list[Claim]]) -> str:
-    pages = {source.document.doc_id: source.page for source in draft.inputs.sources}
+    pages = {source.document.doc_id: source.page for source in draft.sources}
     items = []
     for line in lines:
         text, page = quoted(draft, line[0], draft.cite(*line)), pages[line[0].doc_id]
-        if page and page != draft.inputs.page and "\n\n" not in text:
+        if page and page != draft.page and "\n\n" not in text:
             text += f" — {draft.link(page.title, page)}"
         items.append("- " + text.replace("\n", "\n  "))
     return "\n".join(items)

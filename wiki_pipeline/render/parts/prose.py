@@ -8,6 +8,7 @@ from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs.definitions import best_first
 from wiki_pipeline.render.inputs.facts import comparable, fold
+from wiki_pipeline.render.inputs.neighbours import named_by
 from wiki_pipeline.render.inputs.outline import PlacedSection
 from wiki_pipeline.render.model import Part
 from wiki_pipeline.render.parts import declared, gathered
@@ -35,7 +36,10 @@ class Prose:
         self._shown = {placed.section.section_id for placed in placed_sections}
         self._shown |= {copy.section_id for placed in placed_sections for copy in placed.copies}
         self._names = {
-            source.document.doc_id: NameLinks(draft, source.named) for source in draft.inputs.sources if source.named
+            source.document.doc_id: NameLinks(draft, named)
+            for source in draft.sources
+            if source.own and source.document.language == draft.language
+            if (named := named_by(draft.tables, source.document, draft.entity.entity_id))
         }
         self._lead: list[Claim] = []
 
@@ -51,7 +55,7 @@ class Prose:
         if not candidates:
             return ""
         self._lead = list(best_first(self._draft.tables, candidates, reader)[0].claims)
-        summarised = (claim for line in self._draft.inputs.summary for claim in line.claims)
+        summarised = (claim for line in self._draft.summary for claim in line.claims)
         if self._opens_page(self._lead[0]) or any(claim.gathered and claim in self._lead for claim in summarised):
             return ""
         return quoted(self._draft, self._lead[0], self._draft.cite(*self._lead))
@@ -110,8 +114,9 @@ class Prose:
 
     def _heading(self, placed: PlacedSection) -> str:
         heading = placed.section.heading_path[-1] if placed.section.heading_path else ""
-        if placed.heading and (named := placed.source.named.get(heading)):
-            return self._draft.link(heading, named.page)
+        names = self._names.get(placed.section.doc_id)
+        if placed.heading and names and heading in names.named:
+            return self._draft.link(heading, names.named[heading])
         if placed.heading and placed.marked_heading:
             marked = self._draft.inline(placed.marked_heading, placed.source.document)
             # Other words would give it another anchor.

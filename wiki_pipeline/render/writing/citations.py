@@ -28,19 +28,19 @@ class Citations:
         self._tables = tables
         self._labels = labels
         self._by_section: dict[str, Citation] = {}
-        self._numbered: list[Citation] = []
+        self._numbered: list[tuple[Citation, Section, Document]] = []
 
     def span(self, section_id: str, start: int, end: int) -> str:
         """The mark that cites this part of a section."""
         citation = self._by_section.get(section_id)
         if citation is None:
             section = self._tables.get(Section, section_id)
-            document = self._tables.get(Document, section.doc_id)
+            document = self._tables.memo(Tables.get, Document, section.doc_id)
             number = len(self._by_section) + 1
             citation = self._by_section[section_id] = Citation(
                 number, document.doc_id, document.path, section.heading_path, start, end, document.url
             )
-            self._numbered.append(citation)
+            self._numbered.append((citation, section, document))
         citation.char_start = min(citation.char_start, start)
         citation.char_end = max(citation.char_end, end)
         return self._mark(citation, start, end)
@@ -58,7 +58,7 @@ class Citations:
         first = _EXACT_MARK.match(marks)
         if not first or not int(first[2]) <= start < end <= int(first[3]):
             return marks
-        return self._mark(self._numbered[int(first[1]) - 1], start, end) + marks[first.end() :]
+        return self._mark(self._numbered[int(first[1]) - 1][0], start, end) + marks[first.end() :]
 
     def _mark(self, citation: Citation, start: int, end: int) -> str:
         if not self._exact:
@@ -68,25 +68,21 @@ class Citations:
         return mark
 
     def listed(self) -> list[Citation]:
-        several_sources = has_several_sources(self._tables)
-        for section_id, citation in self._by_section.items():
-            document = self._tables.get(Document, citation.doc_id)
-            place = code(f"{document.source}/{document.path}" if several_sources else document.path)
+        for citation, section, document in self._numbered:
+            place = code(shown_path(self._tables, document))
             if document.url:
                 place = f"[{place}]({link_target(document.url)})"
             details = [
                 " › ".join([place, *(literal(heading) for heading in citation.heading_path)]),
-                self._position(document, section_id, citation),
+                self._labels("page", page=section.page) if section.page else self._lines(document, citation),
                 known_date(document),
                 standing(document, self._labels),
                 self._labels("corrected") if citation.corrected else "",
             ]
             citation.text = ", ".join(filter(None, details))
-        return self._numbered
+        return list(self._by_section.values())
 
-    def _position(self, document: Document, section_id: str, citation: Citation) -> str:
-        if page := self._tables.get(Section, section_id).page:
-            return self._labels("page", page=page)
+    def _lines(self, document: Document, citation: Citation) -> str:
         first = line_at(document, citation.char_start)
         last = line_at(document, citation.char_end - 1)
         return self._labels("lines" if last != first else "line", first=first, last=last) if first else ""
@@ -97,6 +93,10 @@ def line_at(document: Document, offset: int) -> int | None:
     if document.kind != "prose" or not document.path.lower().endswith(_LINED_SUFFIXES):
         return None
     return bisect_left(_line_ends(document.text), offset) + 1
+
+
+def shown_path(tables: Tables, document: Document) -> str:
+    return f"{document.source}/{document.path}" if has_several_sources(tables) else document.path
 
 
 @value(None)

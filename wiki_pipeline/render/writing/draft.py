@@ -8,15 +8,19 @@ from urllib.parse import unquote, urljoin
 from wiki_pipeline.link.graph.links import on_site
 from wiki_pipeline.markup import Link
 from wiki_pipeline.markup.tree import parse
-from wiki_pipeline.render.inputs.catalogue import Catalogue, address_of, source_path
-from wiki_pipeline.render.inputs.page_inputs import PageInputs
-from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.catalogue import Catalogue, source_path
+from wiki_pipeline.render.inputs.edges import MOST_LISTED, edges_of
+from wiki_pipeline.render.inputs.facts import source_of
+from wiki_pipeline.render.inputs.paths import Listed, PageRef
+from wiki_pipeline.render.inputs.sources import sources_of
+from wiki_pipeline.render.inputs.summaries import summary
 from wiki_pipeline.render.writing import inline
 from wiki_pipeline.render.writing.citations import Citations
 from wiki_pipeline.render.writing.escaping import code, literal
 from wiki_pipeline.render.writing.filenames import Anchors, anchor, href, link_target
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.vocabulary.kinds import declared
@@ -26,13 +30,22 @@ _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
 
 
 class Draft:
-    def __init__(self, tables: Tables, inputs: PageInputs, vocabulary: Vocabulary, exact_marks: bool = False) -> None:
-        self.tables = tables
-        self.inputs = inputs
-        self.labels = Labels(vocabulary, inputs.page.language)
-        self.vocabulary = vocabulary
-        self.kinds = declared(vocabulary)
-        self.claims = [claim for source in inputs.sources for claim in source.claims]
+    """In `language` if the entity has a page in it, or else in its main language."""
+
+    def __init__(
+        self, tables: Tables, entity_id: str, language: str | None, vocabulary: Vocabulary, exact_marks: bool
+    ) -> None:
+        self.tables, self.vocabulary, self.kinds = tables, vocabulary, declared(vocabulary)
+        self.listed = tables.get(Listed, entity_id)
+        self.entity = self.listed.entity
+        self.page = self.listed.page(language) or PageRef(self.entity.name, "en/page.md", language or "en")
+        self.language = self.page.language
+        self.labels = Labels(vocabulary, self.language)
+        self.sources = list(sources_of(tables, entity_id))
+        self.claims = [claim for source in self.sources for claim in source.claims]
+        self.edges_by_type = edges_of(tables, entity_id, self.language)
+        self.edges = [edge for edges in self.edges_by_type for edge in edges[:MOST_LISTED]]
+        self.summary = summary(tables, entity_id, self.language)
         self.citations = Citations(tables, self.labels, exact_marks)
         self.links: set[str] = set()
         self.images: set[str] = set()
@@ -42,14 +55,14 @@ class Draft:
         #: Headings that the title stands for, where they spell it otherwise.
         self.title_spellings: list[str] = []
         self.headings = Anchors()
-        self._catalogue = tables.memo(Catalogue)
+        self._catalogue = Catalogue(tables)
 
     def document(self, claim: Claim) -> Document:
-        return self._catalogue.documents[claim.doc_id]
+        return source_of(self.tables, claim)
 
     def is_native(self, claim: Claim) -> bool:
         """Whether its document is in the page's language."""
-        return self.document(claim).language == self.inputs.page.language
+        return self.document(claim).language == self.language
 
     def cite(self, *claims: Claim) -> str:
         return self.citations.claims(claims)
@@ -60,7 +73,7 @@ class Draft:
 
     def href(self, path: str) -> str:
         self.links.add(path)
-        return href(self.inputs.page.path, path)
+        return href(self.page.path, path)
 
     def inline(self, text: str, document: Document, write_text: Callable[[str], str] = str) -> str:
         """Inline Markdown of this document, made fit for the page."""
@@ -80,41 +93,37 @@ class Draft:
             return self._image(label, target, document)
         if _SCHEME.match(target):
             return f"{label} ({code(target)})"
-        if destination := self._destination(target, document):
-            return f"[{label}]({destination})"
-        if target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
+        if inside := self._page_at(target, document):
+            return f"[{label}]({inside})"
+        if target.startswith("#") or self._catalogue.resolve(document, target):
             return label  # it leads to this page
-        return f"{label} ({code(source_path(document, target))})"
-
-    def _destination(self, target: str, document: Document) -> str | None:
-        if page := self._page_at(target, document):
-            return page
-        if not document.url or target.startswith("#") or self._catalogue.resolve(address_of(document, target)):
-            return None
-        return link_target(urljoin(document.url, target))
+        return _to_the_source(label, label, target, document)
 
     def _page_at(self, target: str, document: Document) -> str | None:
         path, _, fragment = target.partition("#")
-        address = address_of(document, target)
-        self.references.add(address)
-        page, _, there = (self._catalogue.resolve(address) or "").partition("#")
+        self.references.add(f"{document.source}\n{document.path}\n{target}")
+        page, _, there = (self._catalogue.resolve(document, target) or "").partition("#")
         fragment = anchor(unquote(fragment))
-        is_here = page == self.inputs.page.path
+        is_here = page == self.page.path
         if (is_here or not path) and (here := self.anchors.get((document.doc_id, fragment))):
             return f"#{here}"
         return self.href(page) + (f"#{there}" if there else "") if page and not is_here else None
 
     def _image(self, label: str, target: str, document: Document) -> str:
         """The wiki's copy, or else where the source keeps it."""
-        if copy := self.inputs.images(document).get(source_path(document, target)):
-            self.images.add(copy)
-            return f"![{label}]({href(self.inputs.page.path, copy)})"
+        for image in self.tables.where(Image, doc_id=document.doc_id):
+            if image.target == source_path(document, target):
+                self.images.add(image.file)
+                return f"![{label}]({href(self.page.path, image.file)})"
         caption = self.labels("image") + (self.labels("colon") + label if label else "")
-        if _SCHEME.match(target):
-            return f"*{caption}*"
-        if document.url:
-            return f"[{caption}]({link_target(urljoin(document.url, target))})"
-        return f"*{caption}* ({code(source_path(document, target))})"
+        return f"*{caption}*" if _SCHEME.match(target) else _to_the_source(caption, f"*{caption}*", target, document)
+
+
+def _to_the_source(label: str, unlinked: str, target: str, document: Document) -> str:
+    """A link to the original if the source has an address, or else the path in it."""
+    if document.url:
+        return f"[{label}]({link_target(urljoin(document.url, target))})"
+    return f"{unlinked} ({code(source_path(document, target))})"
 
 
 @lru_cache(maxsize=64)

@@ -2,13 +2,14 @@
 
 import re
 import string
-from collections.abc import Iterator
+from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from wiki_pipeline.link import names
+from wiki_pipeline.link.entities.lookup import is_ordinary
 from wiki_pipeline.markup.inlines import CODE_SPAN
-from wiki_pipeline.render.inputs.neighbours import Named
+from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.writing.draft import Draft
 
 # Unlike `str.lower`, this never changes a text's length.
@@ -25,14 +26,14 @@ _CAPITALISED_AFTER = re.compile(r" [A-Z][a-z]")
 class NameLinks:
     """`named` has what linking found a document to name."""
 
-    def __init__(self, draft: Draft, named: dict[str, Named]) -> None:
+    def __init__(self, draft: Draft, named: dict[str, PageRef]) -> None:
         self._draft = draft
-        self._related = {edge.page for edge in draft.inputs.edges}
-        self._named = named
-        titles_last = sorted(named, key=lambda name: name == named[name].page.title)
+        self._related = {edge.page for edge in draft.edges}
+        self.named = named
+        titles_last = sorted(named, key=lambda name: name == named[name].title)
         spellings: dict[str, str | None] = {spelling: name for name in titles_last for spelling in _spellings(name)}
         # So that a shorter name inside the page's own is not taken for a mention.
-        spellings |= dict.fromkeys(_spellings(draft.inputs.page.title))
+        spellings |= dict.fromkeys(_spellings(draft.page.title))
         self._names = list(spellings.values())
         self._scanner = AhoCorasick(
             list(spellings), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
@@ -45,7 +46,7 @@ class NameLinks:
         pieces, position = [], 0
         for number, start, end in found:
             name = self._names[number]
-            if name is None or (page := self._named[name].page).path in self._draft.links or start < position:
+            if name is None or (page := self.named[name]).path in self._draft.links or start < position:
                 continue
             if span := self._mention(text, start, end, name, code_spans):
                 pieces += [text[position : span[0]], f"[{text[slice(*span)]}]({self._draft.href(page.path)})"]
@@ -55,12 +56,12 @@ class NameLinks:
     def _mention(
         self, text: str, start: int, end: int, name: str, code_spans: list[tuple[int, int]]
     ) -> tuple[int, int] | None:
-        page = self._named[name].page
-        is_readable = page.language == self._draft.inputs.page.language
+        page = self.named[name]
+        is_readable = page.language == self._draft.language
         is_sure = page in self._related and name == page.title and not (name.istitle() and text[start:end].islower())
         if not is_sure and not (is_readable and _is_unmistakable(text, start, end, name)):
             return None
-        if self._named[name].is_ordinary and not _IN_MID_SENTENCE.search(text, max(0, start - 3), start + 1):
+        if is_ordinary(self._draft.tables, name) and not _IN_MID_SENTENCE.search(text, max(0, start - 3), start + 1):
             return None
         if code := next((span for span in code_spans if span[0] <= start < span[1]), None):
             if code != (start - 1, end + 1):
@@ -73,11 +74,11 @@ class NameLinks:
         return start, after.end()
 
 
-def _spellings(title: str) -> Iterator[str]:
-    yield title.translate(_LOWER) or " "
-    if title.isascii() and len(words := names.humps(title)) > 1:
-        joined = (joint.join(words) for joint in (" ", "-", "_", ""))
-        yield from (spelling for spelling in joined if names.key(spelling) == names.key(title))
+@lru_cache(4096)
+def _spellings(title: str) -> list[str]:
+    words = names.humps(title) if title.isascii() else ()
+    joined = (joint.join(words) for joint in (" ", "-", "_", "") if len(words) > 1)
+    return [title.translate(_LOWER) or " ", *(one for one in joined if names.key(one) == names.key(title))]
 
 
 def _is_unmistakable(text: str, start: int, end: int, title: str) -> bool:

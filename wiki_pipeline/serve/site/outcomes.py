@@ -89,4 +89,4 @@ def published(request: Request, then: str, about: str = "", **told: str) -> Resp
 
 
 def _directory(view: View) -> Directory:
-    return view.tables.memo(Directory, view.home.vocabulary)
+    return view.tables.memo(Directory)
