@@ -40,7 +40,9 @@ def linked(
         for place in relabelled:
             cache.give(inputs.contents, place, inputs.contents.make(tables, place))
         clusters.link_entities(cache, visible.whole, has_its_ids=is_held)
-        return {table: _shared(cache, table) for table in wanted}
+        made = {table: _shared(cache, table) for table in wanted}
+        cache.outputs.forget()  # or what the steps read would wait for the garbage collector
+        return made
 
     return clusters.on_a_copy(home, relations.STEPS, link)
 

@@ -118,12 +118,17 @@ class Audience:
     def _own_tables(self) -> Tables:
         from wiki_pipeline import discovery
         from wiki_pipeline.link import clusters, relations
+        from wiki_pipeline.render.entity_page import LOOKED_UP
         from wiki_pipeline.render.questions import questions
 
-        made = self._linked(self.readable(self._whole.rows(Decision)), (*clusters.MADE, Relation, Conflict, Decision))
+        linked: tuple[type[Any], ...] = (*clusters.MADE, Relation, Conflict, Decision)
+        # A cache that does not hold these tables would be slower to make what pages need than the tables themselves.
+        for_pages = LOOKED_UP if self._manifest else ()
+        made = self._linked(self.readable(self._whole.rows(Decision)), (*linked, *for_pages))
         later = (relations.dead_links, relations.upkeep, relations.communities, questions)
         vocabulary = self._home.vocabulary
-        return discovery.assemble_on_demand(self._visible.with_rows(made).derive(later, vocabulary), vocabulary)
+        tables = self._visible.with_rows({table: made.pop(table) for table in linked}).derive(later, vocabulary)
+        return discovery.assemble_on_demand(tables, vocabulary).with_rows(made)
 
     def _linked(self, decisions: Sequence[Decision], wanted: Sequence[type[Any]]) -> dict[type[Any], Sequence[Any]]:
         from wiki_pipeline.access.linking import linked

@@ -12,6 +12,7 @@ from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters, relations
 from wiki_pipeline.link.concepts.candidates import Candidate
+from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import Style, style_fingerprint
 from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.store import versions
@@ -88,6 +89,8 @@ def render_pages(build: Build) -> None:
             database.remove(caches.of_pages(home))
             manifest = caches.saved(build, cache, manifest, [Page])
         else:
+            for table in LOOKED_UP:  # a reader's view starts from them
+                cache.refresh(table)
             if not database.is_current(caches.of_pages(home), clusters.cache_version()):
                 database.copy(cache.outputs.db, caches.of_pages(home))
             with caches.opened(build, for_pages=True) as own:

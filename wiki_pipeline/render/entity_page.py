@@ -8,10 +8,10 @@ from wiki_pipeline.parse.structure import DATE_FIELDS
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.catalogue import HOME
 from wiki_pipeline.render.inputs.facts import comparable, fold
-from wiki_pipeline.render.inputs.groups import categories_of, folder_of
-from wiki_pipeline.render.inputs.neighbours import Backlinks, backlinks_of
+from wiki_pipeline.render.inputs.groups import GroupPage, Member, categories_of, folder_of
+from wiki_pipeline.render.inputs.neighbours import Backlinks, Naming, backlinks_of
 from wiki_pipeline.render.inputs.outline import PlacedSection, outline
-from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.paths import Listed, PageRef, Stating, Subjected
 from wiki_pipeline.render.inputs.surroundings import Surroundings
 from wiki_pipeline.render.model import PageModel, Part
 from wiki_pipeline.render.parts import asset, callouts, declared, relations
@@ -27,6 +27,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 _HEADINGS_FOR_CONTENTS = 5
 #: Of the documents that give one alias, so many are cited.
 _WITNESSES = 2
+#: What a page looks up among the tables of this package's steps. They follow from documents and decisions alone.
+LOOKED_UP = (Listed, Subjected, Stating, Naming, Backlinks, Surroundings, Member, GroupPage)
 
 
 def page_model(

@@ -11,7 +11,10 @@ from wiki_pipeline.compiler import caches
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.gathering import gathered_claims
+from wiki_pipeline.render import navigation
+from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import entity_pages
+from wiki_pipeline.render.inputs.neighbours import namings
 from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline_tests import corpora
@@ -71,8 +74,18 @@ def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran, settings):
 def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):
     project = build_wiki(FILES | others(10), ACCESS)
     ran.clear()
-    assert len(project.wiki(principals=["user:1"]).view().tables.rows(Document)) == 14
-    assert ran[gathered_claims] == 1  # the hidden one, which is gone
+    tables = project.wiki(principals=["user:1"]).view().tables
+    assert len(tables.rows(Document)) == 14
+    assert ran[gathered_claims] == ran[namings] == 1  # the hidden one, which is gone
+    anew = tables.derive((), Home(project.home).vocabulary)
+    assert [tables.rows(table) for table in LOOKED_UP] == [anew.rows(table) for table in LOOKED_UP]
+
+
+def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
+    project = build_wiki(FILES | others(3))
+    ran.clear()
+    project.build(CHANGES["a rename"])
+    assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
 
 
 def test_new_words_make_every_key_dirty(build_wiki, ran):
