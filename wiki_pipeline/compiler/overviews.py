@@ -46,10 +46,7 @@ def completed(build: Build, manifest: Manifest) -> Manifest:
         pages = [] if caches.of_pages(home).exists() else [Page]
         manifest = caches.saved(build, cache, manifest, [Verdict, Community, ReviewItem, *pages])
     inputs = {name: version for name, version in manifest.inputs.items() if name != _PENDING}
-    return replace(
-        manifest,
-        inputs=inputs,
-    )
+    return replace(manifest, inputs=inputs)
 
 
 def complete_the_last_build(build: Build) -> None:

@@ -88,7 +88,7 @@ def make_plan(home: Home, listing: Listing, *, allow_removal: bool = False) -> P
 
     listed = {(file.source, file.path) for file in listing.files}
     removed = [file for place, file in built.items() if place not in listed]
-    if not allow_removal and len(removed) >= _FEW_REMOVALS:
+    if removed and not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))
     touched: list[ListedFile | BuiltFile] = [*to_parse, *only_extract, *removed]
     due = [(file.source, file.path, file.revision) for file in touched]

@@ -130,11 +130,10 @@ def link_entities(
 
 def _give_ids(cache: StepCache, previous: Tables | None) -> None:
     """To the groups that have changed, or with `previous`, to all."""
-    keys = cache.dirty(assembly.identified)
-    tables = cache.tables
+    keys, tables = cache.dirty(assembly.identified), cache.tables
     if previous:
         keys = sorted({*tables.keys(assembly.Group, "tied"), *cache.versions(identities)})
-    groups = [group.identity for tied in keys for group in cache.tables.where(assembly.Group, tied=tied)]
+    groups = [group.identity for tied in keys for group in tables.where(assembly.Group, tied=tied)]
     if previous:
         ids, redirects = assign_ids(groups, previous.rows(Identity), previous.rows(Redirect))
     else:

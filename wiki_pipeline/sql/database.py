@@ -136,25 +136,24 @@ def _define(
 
 def _update(connection: Connection, home: Home, held: Manifest, manifest: Manifest) -> None:
     contents = Contents.of(home)
-    models = [model for model in contents.models if not model.is_view]
-    went, came = differences.unshared(held, manifest), differences.unshared(manifest, held)
-    changed = {*went.tables, *came.tables}
-    read = contents.needed_by([model.text for model in models]).stored
-    _attach(connection, "store", home, manifest, read)
-    _attach(connection, "removed", home, went, changed & (read | contents.copied))
-    _attach(connection, "added", home, came, changed & (read | contents.copied))
+    models = {model: contents.keyed_inputs(model) for model in contents.models if not model.is_view}
+    changed = differences.changed(held, manifest) & contents.copied.union(*filter(None, models.values()))
+    _attach(connection, "store", home, manifest, contents.needed_by([model.text for model in models]).stored)
+    connection.execute("ATTACH ':memory:' AS changes")
+    for name in changed:
+        connection.execute(
+            f'CREATE TABLE changes."{name}" AS {differences.net(home.store, all_tables()[name], held, manifest)}'
+        )
     connection.begin()
     for name in changed & contents.copied:
-        gone, new = _only(name)
         same = " AND ".join(f'kept."{key}" IS NOT DISTINCT FROM gone."{key}"' for key in all_tables()[name].key)
-        connection.execute(f'DELETE FROM "{name}" AS kept USING {gone} AS gone WHERE {same}')
-        connection.execute(f'INSERT INTO "{name}" FROM {new}')
-    for model in models:
-        column, inputs = model.incremental_by, contents.keyed_inputs(model)
+        connection.execute(f'DELETE FROM "{name}" AS kept USING changes."{name}" AS gone WHERE _net < 0 AND {same}')
+        connection.execute(f'INSERT INTO "{name}" SELECT * EXCLUDE _net FROM changes."{name}" WHERE _net > 0')
+    for model, inputs in models.items():
         if inputs is None:
             connection.execute(f"DROP TABLE {_quoted(model.name)}")
             _create(connection, model, "TABLE")
-        elif where := _among_changed(connection, f'"{column}"', changed & inputs):
+        elif where := _among_changed(connection, f'"{model.incremental_by}"', changed & inputs):
             connection.execute(f"DELETE FROM {_quoted(model.name)} {where}")
             connection.execute(f"INSERT INTO {_quoted(model.name)} FROM ({model.select}\n) {where}")
     connection.commit()
@@ -162,16 +161,10 @@ def _update(connection: Connection, home: Home, held: Manifest, manifest: Manife
 
 def _among_changed(connection: Connection, column: str, tables: set[str]) -> str:
     """A WHERE clause, or nothing if no row differs. With a subquery, DuckDB would filter only at the end."""
-    query = " UNION ".join(f"SELECT {column}::VARCHAR FROM {side}" for name in tables for side in _only(name))
+    query = " UNION ".join(f'SELECT DISTINCT {column}::VARCHAR FROM changes."{name}"' for name in tables)
     values = {value for (value,) in connection.execute(query).fetchall()} if tables else set()
     listed = ", ".join("NULL" if value is None else sql_text(value) for value in values)
     return listed and f"WHERE {column} IN ({listed})" + f" OR {column} IS NULL" * (None in values)
-
-
-def _only(table: str) -> tuple[str, str]:
-    """The rows that went, and those that came, without their neighbours."""
-    went, came = f'FROM removed."{table}"', f'FROM added."{table}"'
-    return f"({went} EXCEPT {came})", f"({came} EXCEPT {went})"
 
 
 def _attach(

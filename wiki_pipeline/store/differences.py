@@ -1,7 +1,6 @@
 """What differs between two versions. Shards are named by content, so those that both have need not be read."""
 
 from collections.abc import Collection, Iterator, Sequence
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -38,6 +37,18 @@ def sources(store: Store, table: type[Row], old: Manifest | None, new: Manifest)
     return went, came, now
 
 
+def changed(old: Manifest | None, new: Manifest) -> set[str]:
+    """The tables in which a shard came or went."""
+    return unshared(old, new).tables.keys() | unshared(new, old).tables.keys()
+
+
+def net(store: Store, table: type[Row], old: Manifest | None, new: Manifest) -> str:
+    """A query for just the rows that differ, with a column `_net`: 1 for a row that came, -1 for one that went."""
+    went, came, _ = sources(store, table, old, new)
+    both = f"SELECT *, -1 AS _side FROM {went} UNION ALL SELECT *, 1 FROM {came}"
+    return f"SELECT * EXCLUDE _side, sum(_side)::INT AS _net FROM ({both}) GROUP BY ALL HAVING _net <> 0"
+
+
 def select(table: type[Row], query: str) -> Iterator[tuple[Any, ...]]:
     """Streams the result of a query over `sources`. An error names `table`."""
     with reading(table.table), _database().cursor() as cursor:
@@ -49,39 +60,31 @@ def select(table: type[Row], query: str) -> Iterator[tuple[Any, ...]]:
 class Side:
     """One of two sets of tables that are compared. This one reads whole tables."""
 
-    def __init__(self, tables: Tables) -> None:
-        self.tables = tables
+    def __init__(self, tables: Tables, differing: Tables | None = None) -> None:
+        self.tables, self._differing = tables, differing or tables
 
     def differing(self, table: type[R]) -> Sequence[R]:
         """At least the rows that the other side lacks. One that is left out is left out on both sides."""
-        return self.tables.rows(table)
+        return self._differing.rows(table)
 
     def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
         return [row for row in self.tables.rows(table) if getattr(row, column) in values]
 
     def columns(self, table: type[Row], *names: str, differing: bool = False) -> set[tuple[Any, ...]]:
-        """Two or more columns of plain values, of all rows or of those that are `differing`."""
-        return set(map(attrgetter(*names), self.tables.rows(table)))
+        return set((self._differing if differing else self.tables).select(table, *names))
 
 
 class _StoredSide(Side):
     def __init__(self, store: Store, own: Manifest | None, other: Manifest | None) -> None:
-        self._store, self._all, self._unshared = store, own.tables if own else {}, unshared(own, other).tables
-        self._reader, self._differing = ShardReader(store, self._all), ShardReader(store, self._unshared)
-        super().__init__(Tables(backing=self._reader))
-
-    def differing(self, table: type[R]) -> Sequence[R]:
-        return self._differing.rows(table)
+        self._all = own.tables if own else {}
+        self._reader = ShardReader(store, self._all)
+        super().__init__(Tables(backing=self._reader), Tables(backing=ShardReader(store, unshared(own, other).tables)))
 
     def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
         if not values or not (stored := self._all.get(table.table)):
             return ()
         listed = sql_text(msgspec.json.encode(list(values)).decode())
         return self._reader._select(table, stored, f'WHERE "{column}" IN (SELECT unnest({listed}::JSON::VARCHAR[]))')
-
-    def columns(self, table: type[Row], *names: str, differing: bool = False) -> set[tuple[Any, ...]]:
-        source = table_source(self._store, table, (self._unshared if differing else self._all).get(table.table))
-        return set(select(table, f"SELECT {', '.join(names)} FROM {source}"))
 
 
 def sides(store: Store, old: Manifest | None, new: Manifest | None) -> tuple[Side, Side]:
