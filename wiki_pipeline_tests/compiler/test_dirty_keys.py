@@ -109,6 +109,14 @@ def test_without_its_cache_a_wiki_keeps_its_content_and_its_ids(build_wiki, lost
     assert (corpora.content(project), project.wiki().sql("SELECT entity_id, name FROM entities")) == before
 
 
+def test_a_cache_that_links_to_a_wiped_disk_is_made_again_there(build_wiki, tmp_path):
+    project = build_wiki(FILES)
+    shutil.rmtree(project.home / "cache")
+    (project.home / "cache").symlink_to(tmp_path / "scratch" / "wiki")
+    assert project.build(CHANGES["a new heading"]).published
+    assert (tmp_path / "scratch" / "wiki" / "steps.sqlite").exists()
+
+
 SERVICES = {
     f"{name}.md": f"# {name}\n\n{name} is a service that depends on {other}.\n"
     for name, other in [

@@ -38,7 +38,7 @@ _CACHED_KILOBYTES = 48_000
 @contextmanager
 def opened(path: Path, version: str) -> Iterator[sqlite3.Connection]:
     """Empty if the file is damaged or of another version. The caller holds the home's lock."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.resolve().mkdir(parents=True, exist_ok=True)  # also behind a link to a scratch disk that was wiped
     try:
         if not (is_good := is_current(path, version)):
             remove(path)
