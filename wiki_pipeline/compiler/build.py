@@ -47,36 +47,36 @@ class Build:
         self.allows_removal = False
         #: Set where there are workers, which then share the dirty keys of a large change.
         self.dispatch: Callable[[list[str]], Iterable[str]] | None = None
+        #: Set where all runs share a process: the only files that they cover.
+        self.due: Sequence[ListedFile] = ()
         #: What steps in this process have already read or worked out.
         self.in_memory: dict[object, Any] = {}
 
     @classmethod
-    def start(
-        cls,
-        home: Home,
-        listing: Listing,
-        build_id: str | None = None,
-        *,
-        allows_removal: bool = False,
-    ) -> "Build":
+    def start(cls, home: Home, listing: Listing, build_id: str | None = None) -> "Build":
         build = cls(home, build_id or uuid.uuid4().hex)
         stored, _ = versions.with_tables(home.store, Manifest(), listing.as_tables())
         home.store.save(f"{build.folder}/listing.json", stored)
         if home.settings.execution.cluster:
             home.store.save(f"{build.folder}/home.json", configuration(home.path))
-        build.listing, build.allows_removal = listing, allows_removal
+        build.listing = listing
         return build
 
     @property
     def is_started(self) -> bool:
         return self.store.exists(f"{self.folder}/listing.json")
 
-    @cached_property
-    def listing(self) -> Listing:
+    @property
+    def listed(self) -> Manifest:
+        """The listing's tables."""
         stored = self.store.load(f"{self.folder}/listing.json", Manifest)
         if stored is None:
             raise WikiError("This run belongs to a build that is over. Start a new one.")
-        return Listing.of(versions.tables_of(self.store, stored))
+        return stored
+
+    @cached_property
+    def listing(self) -> Listing:
+        return Listing.of(versions.tables_of(self.store, self.listed))
 
     @property
     def files(self) -> Sequence[ListedFile]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.parsing import failure_file, load_failure, parse_key, parsed_file
+from wiki_pipeline.compiler.report import not_read
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database
@@ -20,7 +21,6 @@ from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.ledger import BuiltFile
 
 # A small query spends its time being planned, on one core.
 _QUERIES_AT_ONCE = 3
@@ -125,9 +125,8 @@ def unreadable(build: Build) -> list[tuple[str, str]]:
 
 
 def partly_extracted(build: Build) -> list[tuple[str, str]]:
-    *_, built = differences.sources(build.store, BuiltFile, None, draft.load(build, after="entity_clusters")[0])
-    query = f"SELECT path, failure FROM {built} WHERE failure <> '' AND parsed = parse_key ORDER BY source, path"
-    return list(differences.select(BuiltFile, query))
+    files = not_read(build.store, draft.load(build, after="entity_clusters")[0])
+    return [(file.path, file.failure) for file in files if file.failure and file.parsed == file.parse_key]
 
 
 def describe(name: str, found: list[str]) -> str:

@@ -29,7 +29,7 @@ from wiki_pipeline.store.tableset import Tables
 
 def cluster_entities(build: Build) -> None:
     home = build.home
-    manifest, decisions = Manifest(inputs=corpus_inputs(home, build.listing)), link.decisions.load(home)
+    manifest, decisions = replace(build.listed, inputs=corpus_inputs(home, build.listing)), link.decisions.load(home)
     judging = overviews.judging(build)
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody
     with caches.opened(build) as cache:
@@ -58,9 +58,7 @@ def _unknown_names(concepts: ConceptSettings, tables: Tables) -> list[str]:
 
 def relate_entities(build: Build) -> None:
     manifest, clustered = draft.load(build, after="entity_clusters")
-    assembled = discovery.enrich(
-        discovery.assemble(clustered, build.home.vocabulary), build.last, build.home, build.models
-    )
+    assembled = discovery.enrich(clustered, build.last, build.home, build.models)
     with caches.holding(build, manifest) as cache:
 
         def related(tables: Tables) -> Tables:

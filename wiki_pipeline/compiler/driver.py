@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from wiki_pipeline import index
 from wiki_pipeline.compiler import copies, retention
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.plan import Plan, last_listing, make_plan, scan
-from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents
+from wiki_pipeline.compiler.plan import Plan, make_plan
+from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents, not_read
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
@@ -15,7 +15,6 @@ from wiki_pipeline.runtime import progress
 from wiki_pipeline.sources.configured import remember, sources_of
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import lock, versions
-from wiki_pipeline.store.tables.ledger import BuiltFile
 
 #: Materializes the assets that a plan makes due. Dagster does it, and is imported only if there is work.
 Materialize = Callable[[Build, Plan], None]
@@ -37,10 +36,9 @@ def run_build(
     with lock.writing(home.path), ExitStack() as stack:
         stack.callback(database.remove_unfinished, home)
         with progress.step("Listing the sources"):
-            listing = scan(home, source, reread=reread) if documents else last_listing(home)
-        if not listing.files:
+            plan = make_plan(home, source, documents=documents, reread=reread, allow_removal=allow_removal)
+        if not plan.listing.files:
             raise WikiError(f"There is no wiki in {home.path} yet. Run `wiki build` first.")
-        plan = make_plan(home, listing, allow_removal=allow_removal)
         repaired = Work()
         if not defer_copies:
             repaired.pages_written, repaired.notices = copies.update(home)
@@ -49,9 +47,10 @@ def run_build(
             remember(home, sources)
             return _report(home, plan, before, repaired)
 
-        build = Build.start(home, listing, allows_removal=allow_removal)
+        build = Build.start(home, plan.listing)
+        build.last, build.due = plan.last, plan.to_extract
+        build.allows_removal, build.defers_copies = allow_removal, defer_copies
         build.record(repaired)
-        build.defers_copies = defer_copies
         if plan.to_parse:
             build.head_start = stack.enter_context(index.HeadStart(home))
         if before.last_build is None:
@@ -120,8 +119,7 @@ def _report(
     held: list[str] | None = None,
 ) -> BuildReport:
     now = versions.state(home.store)
-    built = versions.tables_of(home.store, versions.last_build(home.store)).rows(BuiltFile)
-    counts, failures = count_documents(plan, list(built))
+    counts, failures = count_documents(plan, not_read(home.store, versions.last_build(home.store)))
     return BuildReport(
         version=now.version,
         published=now.version != before.version,

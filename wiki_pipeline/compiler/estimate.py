@@ -7,7 +7,7 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.parsing import parse_files
-from wiki_pipeline.compiler.plan import Plan, make_plan, scan
+from wiki_pipeline.compiler.plan import Plan, make_plan
 from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_documents
 from wiki_pipeline.compiler.synthesis import synthesize
 from wiki_pipeline.errors import WikiError
@@ -23,7 +23,7 @@ from wiki_pipeline.store.tableset import Tables
 
 
 def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildReport:
-    plan = make_plan(home, scan(home, source), allow_removal=allow_removal)
+    plan = make_plan(home, source, allow_removal=allow_removal)
     counts, _ = count_documents(plan, [])
     calls: list[Usage] = []
     build = _rehearsal(home, plan, calls)

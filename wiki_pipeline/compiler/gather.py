@@ -87,7 +87,7 @@ def gather(build: Build, cache: StepCache) -> dict[type[Any], Sequence[Any]]:
     )
     absent = [row for row in build.last.rows(Restriction) if row.doc_id not in gathered.restrictions]
     restrictions = [*absent, *gathered.restrictions.values()]
-    return build.listing.as_tables() | {BuiltFile: gathered.built, Restriction: restrictions}
+    return {BuiltFile: gathered.built, Restriction: restrictions}
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:

@@ -17,6 +17,7 @@ from wiki_pipeline.sources.configured import sources_of
 from wiki_pipeline.sources.listing import Listing, list_sources
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
+from wiki_pipeline.store.tableset import Tables
 
 # Fewer removals than this never need the flag, however small the wiki is.
 _FEW_REMOVALS = 5
@@ -28,6 +29,8 @@ _LONGEST_KEY = 200
 @dataclass(frozen=True)
 class Plan:
     listing: Listing
+    #: The tables of the last build.
+    last: Tables
     added: list[ListedFile]
     changed: list[ListedFile]
     removed: list[BuiltFile]
@@ -59,14 +62,15 @@ def _in_ascii(text: str) -> str:
     return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
 
 
-def scan(home: Home, source: str | None = None, *, reread: bool = False) -> Listing:
-    """Lists the sources. `reread` hashes every local file, whatever its size and times say."""
-    return list_sources(home, sources_of(home, source), last_listing(home), reread=reread)
-
-
-def make_plan(home: Home, listing: Listing, *, allow_removal: bool = False) -> Plan:
+def make_plan(
+    home: Home, source: str | None = None, *, documents: bool = True, reread: bool = False, allow_removal: bool = False
+) -> Plan:
+    """Lists the sources, if `documents`. `reread` hashes every local file, whatever its size and times say."""
     manifest = versions.last_build(home.store)
     last = versions.tables_of(home.store, manifest)
+    listing = Listing.of(last)
+    if documents:
+        listing = list_sources(home, sources_of(home, source), listing, reread=reread)
     built = last.memo(built_files)
     extractors = Extractors(home, last)
     inputs = corpus_inputs(home, listing)
@@ -94,6 +98,7 @@ def make_plan(home: Home, listing: Listing, *, allow_removal: bool = False) -> P
     due = [(file.source, file.path, file.revision) for file in touched]
     return Plan(
         listing=listing,
+        last=last,
         added=added,
         changed=changed,
         removed=removed,
@@ -102,10 +107,6 @@ def make_plan(home: Home, listing: Listing, *, allow_removal: bool = False) -> P
         inputs_changed=manifest is None or manifest.inputs != inputs,
         fingerprint=fingerprint(due, inputs, home.settings),
     )
-
-
-def last_listing(home: Home) -> Listing:
-    return Listing.of(versions.tables_of(home.store, versions.last_build(home.store)))
 
 
 def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]) -> None:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from wiki_pipeline.compiler.extraction import built_files
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
@@ -37,11 +38,12 @@ def predecessors(
     """
     was = {(file.source, file.path): identity(file) for file in last.rows(ListedFile)}
     now = {(file.source, file.path): identity(file) for file in files}
-    displaced = {content for place, content in was.items() if now.get(place) != content}
+    left = {place: content for place, content in was.items() if now.get(place) != content}
+    displaced = set(left.values())
     moved_away: dict[str, list[Place]] = defaultdict(list)
-    for place, content in was.items():
+    for place, content in left.items():
         # A path that holds new text was edited, even if a copy of its old text turns up elsewhere.
-        if place not in now or (now[place] != content and now[place] in displaced):
+        if place not in now or now[place] in displaced:
             moved_away[content].append(place)
 
     origins: dict[Place, Place] = {}
@@ -51,7 +53,7 @@ def predecessors(
             same_name = (at for at, (_, path) in enumerate(candidates) if PurePosixPath(path).name == name)
             origins[place] = candidates.pop(next(same_name, 0))
     taken = set(origins.values())
-    built = {(file.source, file.path): file for file in last.rows(BuiltFile)}
+    built = last.memo(built_files)
     origins |= {place: place for place in now if place not in origins and place not in taken}
     found = {place: built[origin] for place, origin in origins.items() if origin in built}
 
@@ -60,7 +62,7 @@ def predecessors(
     gone = built.keys() - origins.values() - paged
     new = [file for file in files if gone and (file.source, file.path) not in found and not file.page_id]
     if new:
-        vanished = {(one.source, one.path): one.text for one in last.rows(Document) if (one.source, one.path) in gone}
+        vanished = {place: last.get(Document, doc_id).text for place in gone if (doc_id := built[place].doc_id)}
         for place, origin in _moved_and_edited(vanished, {(file.source, file.path): text_of(file) for file in new}):
             # Its old content must not stand in for it: the new path may have readers that the old text never had.
             found[place] = replace(built[origin], parsed=None, extracted=None)

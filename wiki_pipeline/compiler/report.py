@@ -7,6 +7,9 @@ from msgspec import Struct
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
+from wiki_pipeline.store.files import Store
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.shards import ShardReader
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
 
@@ -55,6 +58,11 @@ class BuildReport(Struct, frozen=True, kw_only=True):
         if self.dry_run:
             return 0
         return 4 if self.held else 3 if self.failures else 0
+
+
+def not_read(store: Store, manifest: Manifest | None) -> list[BuiltFile]:
+    """The files that failed, whole or in part, or turned out to be no documents."""
+    return ShardReader(store, manifest.tables if manifest else {}).matching(BuiltFile, "failure <> '' OR skipped <> ''")
 
 
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from wiki_pipeline.compiler.report import not_read
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.ledger import BuiltFile
@@ -19,5 +20,5 @@ def status(home: Home) -> Status:
 
 @lru_cache(1)
 def _status(home: Home, state: versions.State) -> Status:
-    built = versions.tables_of(home.store, versions.last_build(home.store)).rows(BuiltFile)
+    built = not_read(home.store, versions.last_build(home.store))
     return Status(state.held, [file for file in built if file.failure])

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wiki_pipeline.compiler import retention
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.driver import run_build
-from wiki_pipeline.compiler.plan import Plan, make_plan, scan
+from wiki_pipeline.compiler.plan import Plan, make_plan
 from wiki_pipeline.defs import candidate, partitions, runs
 from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, PUBLISH_JOB
 from wiki_pipeline.defs.resources import BUILD_TAG
@@ -62,7 +62,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
         cursor = _Cursor(plan=cursor.plan, tries=cursor.tries)
 
     try:
-        plan = make_plan(home, scan(home))
+        plan = make_plan(home)
     except WikiError as error:
         move_on(cursor, [])
         raise dg.Failure(str(error)) from None
@@ -97,10 +97,10 @@ def _waits_after_rollback(home: Home, plan: Plan) -> bool:
 
 def reconcile(context: dg.OpExecutionContext, home: Home) -> None:
     """Hashes every file again, retries what failed, publishes any difference and frees the disk."""
-    if versions.state(home.store).rolled_back and not make_plan(home, scan(home, reread=True)).sources_changed:
+    if versions.state(home.store).rolled_back and not make_plan(home, reread=True).sources_changed:
         context.log.info("The wiki was rolled back, and no source has changed since.")
         return
-    if versions.state(home.store).dropped and make_plan(home, scan(home, reread=True)).is_empty:
+    if versions.state(home.store).dropped and make_plan(home, reread=True).is_empty:
         context.log.info("The last build was dropped, and nothing has changed since.")
         return
     report = run_build(home, partial(runs.materialize, instance=context.instance), reread=True)

@@ -7,7 +7,7 @@ import sys
 import warnings
 from typing import NoReturn
 
-from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.defs import partitions, runs
 from wiki_pipeline.defs.instance import instance_folder, open_instance
 from wiki_pipeline.home import Home
@@ -18,7 +18,7 @@ from wiki_pipeline.store import lock
 def prepare(home: Home, source: str | None = None) -> None:
     """Registers the partitions, so that the UI can materialize them before any build."""
     with lock.writing(home.path), open_instance(home) as instance:
-        plan = make_plan(home, scan(home, source), allow_removal=source is None)
+        plan = make_plan(home, source, allow_removal=source is None)
         remember(home, sources_of(home, source))
         for run in runs.unfinished_runs(instance):  # they died with the last daemon, and would stall the sensor
             instance.report_run_failed(run, "Dagster was stopped during this run.")

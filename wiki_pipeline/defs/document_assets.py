@@ -1,7 +1,6 @@
 """The two assets that have a partition for each document."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import Any
 
 import dagster as dg
@@ -12,7 +11,6 @@ from wiki_pipeline.compiler.extraction import EXTRACTING, Extracted, Extractors,
 from wiki_pipeline.compiler.parsing import Failure, Parsed, parse_files
 from wiki_pipeline.compiler.plan import partition_key
 from wiki_pipeline.defs import metadata, partitions
-from wiki_pipeline.defs.event_log import EventLog
 from wiki_pipeline.hashing import code_version
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Models
@@ -60,7 +58,7 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
 
 def _files(context: dg.AssetExecutionContext, build: Build) -> list[ListedFile]:
     if partition_key not in build.in_memory:
-        build.in_memory[partition_key] = {partition_key(file): file for file in build.files}
+        build.in_memory[partition_key] = {partition_key(file): file for file in build.due or build.files}
     listed = build.in_memory[partition_key]
     return [listed[key] for key in context.partition_keys if key in listed]
 
@@ -77,8 +75,7 @@ def _record(context: dg.AssetExecutionContext, task: str, results: Iterable[tupl
         for key, described in done.items():
             context.log_event(dg.AssetMaterialization(context.asset_key, partition=key, metadata=described))
         raise
-    log = context.instance.event_log_storage
-    with log.steady_partitions(partitions.NAME) if isinstance(log, EventLog) else nullcontext():
+    with partitions.steady(context.instance):
         for key, described in done.items():
             context.add_asset_metadata(described, partition_key=key)
 

@@ -56,12 +56,13 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
 
     @contextmanager
     def steady_partitions(self, name: str) -> Iterator[None]:
-        """Dagster lists every partition again for each one that is given metadata. Here it lists them once."""
-        self._steady = {name: dict.fromkeys(super().get_dynamic_partitions(name))}
+        """Dagster lists every partition again for each step, and for each one's metadata. Here it lists them once."""
+        before = self._steady
+        self._steady = before or {name: dict.fromkeys(super().get_dynamic_partitions(name))}
         try:
             yield
         finally:
-            self._steady = {}
+            self._steady = before
 
     def get_dynamic_partitions(self, partitions_def_name: str) -> Sequence[str]:
         keys = self._steady.get(partitions_def_name)

@@ -1,11 +1,13 @@
 """One partition for each document."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import dagster as dg
 
 from wiki_pipeline.compiler.plan import Plan, partition_key
+from wiki_pipeline.defs.event_log import EventLog
 
 NAME = "documents"
 documents = dg.DynamicPartitionsDefinition(name=NAME)
@@ -49,6 +51,12 @@ def register(instance: dg.DagsterInstance, plan: Plan) -> None:
     known = stay.intersection(present).union(due)
     for keys in _in_pieces([key for key in listed if key not in known] + due, _KEYS_IN_ONE_STATEMENT):
         instance.add_dynamic_partitions(NAME, keys)
+
+
+def steady(instance: dg.DagsterInstance) -> AbstractContextManager[None]:
+    """For a time in which nobody registers any."""
+    log = instance.event_log_storage
+    return log.steady_partitions(NAME) if isinstance(log, EventLog) else nullcontext()
 
 
 def batches(plan: Plan, size: int) -> list[Batch]:

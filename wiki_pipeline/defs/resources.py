@@ -5,7 +5,7 @@ from functools import partial
 import dagster as dg
 
 from wiki_pipeline.compiler.build import Build
-from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.compiler.workers import home_for, is_worker
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import Models
@@ -33,8 +33,8 @@ def resources(location: Home, at_hand: Build | None = None) -> dict[str, dg.Reso
         """The build that a run belongs to, with its listing of the sources."""
         found = at_hand or Build(context.resources.home, _build_id(context))
         if not found.is_started:
-            listing = scan(found.home)  # for a run that was launched from the UI
-            make_plan(found.home, listing)  # which is refused, like any other, if most documents are gone
+            # A run that was launched from the UI is refused, like any other, if most documents are gone.
+            listing = make_plan(found.home).listing
             remember(found.home, sources_of(found.home))
             found = Build.start(found.home, listing, found.id)
         if found.home.settings.execution.cluster:

@@ -59,8 +59,9 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
 
         run_on_workers(build.home, instance, batches, of_this_build, _QUIET)
     else:
-        for batch in batches:
-            run(DOCUMENTS_JOB, batch.tags, batch.assets)
+        with partitions.steady(instance):
+            for batch in batches:
+                run(DOCUMENTS_JOB, batch.tags, batch.assets)
     try:
         run(PUBLISH_JOB, {})
     except dg.DagsterError:

@@ -42,9 +42,9 @@ def assemble_on_demand(tables: Tables, vocabulary: Vocabulary) -> Tables:
 
 
 def enrich(tables: Tables, previous: Tables, home: Home, models: "Models | None" = None) -> Tables:
-    """What only a build adds to assembled tables: vectors, a model's drafts, weights and review items."""
+    """Assembles, and adds what only a build does: vectors, a model's drafts, weights and review items."""
     if not has_warehouse(tables):
-        return tables.with_rows(dict.fromkeys(_ENRICHED, ()))
+        return tables.with_rows(dict.fromkeys((*_ASSEMBLED, *_ENRICHED), ()))
     from wiki_pipeline.discovery import enrichment
 
     return enrichment.enrich(tables, previous, home, models)

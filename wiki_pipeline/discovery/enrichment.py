@@ -11,6 +11,7 @@ from wiki_pipeline.store.tableset import Tables
 
 def enrich(tables: Tables, previous: Tables, home: Home, models: Models | None) -> Tables:
     model = models and (models.compile or models.extract)
+    tables = assembly.assemble(tables, home.vocabulary)
     changes = drift.detect(tables, previous)
     drafted = []
     if model:

@@ -76,15 +76,13 @@ class Side:
 
 class _StoredSide(Side):
     def __init__(self, store: Store, own: Manifest | None, other: Manifest | None) -> None:
-        self._all = own.tables if own else {}
-        self._reader = ShardReader(store, self._all)
+        self._reader = ShardReader(store, own.tables if own else {})
         super().__init__(Tables(backing=self._reader), Tables(backing=ShardReader(store, unshared(own, other).tables)))
 
     def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
-        if not values or not (stored := self._all.get(table.table)):
-            return ()
         listed = sql_text(msgspec.json.encode(list(values)).decode())
-        return self._reader._select(table, stored, f'WHERE "{column}" IN (SELECT unnest({listed}::JSON::VARCHAR[]))')
+        is_among = f'"{column}" IN (SELECT unnest({listed}::JSON::VARCHAR[]))'
+        return self._reader.matching(table, is_among) if values else ()
 
 
 def sides(store: Store, old: Manifest | None, new: Manifest | None) -> tuple[Side, Side]:

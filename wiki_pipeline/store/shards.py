@@ -228,6 +228,11 @@ class ShardReader:
             found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
         return list(zip(*(_convert(found.get(name, ()), _FROM_STORED.get(types[name])) for name in names), strict=True))
 
+    def matching(self, table: type[R], condition: str) -> list[R]:
+        """The rows for which this SQL is true."""
+        stored = self._stored.get(table.table)
+        return self._select(table, stored, f"WHERE {condition}") if stored else []
+
     def arrow(self, table: type[Row], *names: str) -> Any:
         source = table_source(self._store, table, self._stored.get(table.table))
         with reading(table.table), _database().cursor() as cursor:

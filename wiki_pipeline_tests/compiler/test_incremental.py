@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.home import Home
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import Project
@@ -184,7 +184,7 @@ def test_a_picture_that_alone_is_added_changed_or_removed_reaches_its_page(build
     for content in (b"first", b"second"):
         assert project.build({"flow.png": content}).published and shown() == [content]
     os.utime(project.source / "flow.png", (1, 1))
-    assert make_plan(Home(project.home), scan(Home(project.home))).is_empty
+    assert make_plan(Home(project.home)).is_empty
     assert project.build({"flow.png": None}).published and shown() == []
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from wiki_pipeline.compiler.estimate import estimate
-from wiki_pipeline.compiler.plan import make_plan, scan
+from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, fill, nothing
@@ -204,7 +204,7 @@ def test_a_new_model_is_due_for_what_it_may_read_and_going_back_is_free(project,
     project.build()
     project.configure(server.toml(name="new") + server.toml("compile") + secret)
     home = Home(project.home)
-    plan = make_plan(home, scan(home))
+    plan = make_plan(home)
     assert not plan.to_parse and "vault.md" not in [file.path for file in plan.to_extract]
     project.build()
     project.configure(server.toml(name="old") + server.toml("compile") + secret)
