@@ -1,18 +1,21 @@
 """What one change costs as a wiki of real prose grows.
 
-python -m benchmarks.changes DATA SMALL LARGE [--no-models]
+python -m benchmarks.changes DATA SIZE SIZE... [--no-models]
 
-SMALL and LARGE are numbers of documents: the runbooks, copied with other names for their concepts in each copy.
+A size is a number of documents: the runbooks, copied with other names for their concepts in each copy. Ratios are of
+the last two.
 """
 
 import compileall
 import json
+import os
 import random
 import re
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, product
 from pathlib import Path
@@ -23,6 +26,9 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
 
 SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprtvz", "aeiou", "lnrx")]
+TURNS = 3
+#: A third of the documents have this name.
+NEW_CONCEPT = "Kubernetes"
 
 
 def copies(data: Path) -> Iterator[tuple[Path, str]]:
@@ -35,8 +41,9 @@ def copies(data: Path) -> Iterator[tuple[Path, str]]:
             yield ending / path.relative_to(corpus / "docs"), named.sub(rf"\g<0>{ending}", path.read_text())
 
 
-def changes(source: Path, home: Path) -> dict[str, Callable[[], Run]]:
-    one, other, third, *_ = sorted(source.rglob("*.md"))[20::20]
+def changes(source: Path, home: Path, turn: int) -> dict[str, Callable[[], Run]]:
+    """Each turn takes other documents."""
+    one, other, third, *_ = sorted(source.rglob("*.md"))[20 + 3 * turn :: 20]
 
     def building(change: Callable[[], object]) -> Callable[[], Run]:
         def run() -> Run:
@@ -48,13 +55,13 @@ def changes(source: Path, home: Path) -> dict[str, Callable[[], Run]]:
     (merge,) = wiki(home, "sql", "SELECT item_id FROM review_items WHERE kind = 'merge' LIMIT 1").json()
     links = "".join(f"See [this]({path.relative_to(source)}).\n" for path in (one, other))
     return {
+        "none": lambda: wiki(home, "build"),
         "a reworded sentence": building(lambda: one.write_text(one.read_text().replace(" the ", " this ", 1))),
         "a new heading": building(lambda: one.write_text(f"{one.read_text()}\n## Going back\n\nUndo each step.\n")),
-        "a new document": building(lambda: (source / "first-week.md").write_text(f"# Your first week\n\n{links}")),
-        "a rename": building(lambda: other.rename(other.with_stem("moved"))),
-        "a deletion": building(third.unlink),
         "a rejected merge": lambda: wiki(home, "review", "reject", merge["item_id"]),
-        "a new concept": lambda: wiki(home, "concept", "add", "Kubernetes"),
+        "a new document": building(lambda: (source / f"week-{turn}.md").write_text(f"# Week {turn}\n\n{links}")),
+        "a rename": building(lambda: other.rename(other.with_stem(f"moved-{turn}"))),
+        "a deletion": building(third.unlink),
     }
 
 
@@ -85,43 +92,64 @@ def new_audience(source: Path, home: Path) -> tuple[float, float]:
 
     usual, started, meanwhile = statistics.median(latency() for _ in range(20)), time.perf_counter(), []
     with ThreadPoolExecutor(1) as aside:
-        page = aside.submit(newcomer.page, "Kubernetes")
+        page = aside.submit(newcomer.page, NEW_CONCEPT)
         while not page.done():
             meanwhile.append(latency())
         page.result()
     return time.perf_counter() - started, statistics.median(meanwhile) / usual
 
 
-def measure(data: Path, size: int, settings: str) -> dict[str, tuple[float, ...]]:
+def first_build(data: Path, size: int, settings: str) -> Run:
     source, home = fresh(f"changes-source-{size}"), fresh(f"changes-{size}", settings)
     for path, text in islice(copies(data), size):
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         (source / path).write_text(text)
+    return wiki(home, "build", source)
 
-    def work() -> Iterator[tuple[str, Callable[[], Run]]]:
-        yield "a first build", lambda: wiki(home, "build", source)
-        yield "no change", lambda: wiki(home, "build")
-        yield from changes(source, home).items()
 
-    found = {}
-    for name, change in work():
-        published, run = timed(change, home)
-        answer = wiki(home, "search", "undo each step")
-        found[name] = published, published + answer.seconds, run.seconds, run.peak_megabytes
-    return found
+def folders(size: int) -> tuple[Path, Path]:
+    return work_folder(f"changes-source-{size}"), work_folder(f"changes-{size}")
+
+
+def measure(sizes: Sequence[int]) -> dict[str, dict[int, list[float]]]:
+    """Medians, by change and size. The sizes take turns, so that a slow minute does not fall on one of them."""
+    found: dict[str, dict[int, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
+    for turn, size in product(range(TURNS), sizes):
+        source, home = folders(size)
+        for name, change in changes(source, home, turn).items():
+            published, run = timed(change, home)
+            answer = wiki(home, "search", "undo each step")
+            found[name][size].append((published, published + answer.seconds, run.seconds, run.peak_megabytes))
+    return {
+        name: {size: [statistics.median(column) for column in zip(*runs, strict=True)] for size, runs in each.items()}
+        for name, each in found.items()
+    }
+
+
+def print_changes(sizes: Sequence[int]) -> None:
+    found = measure(sizes)
+
+    def cell(figures: Sequence[float]) -> str:
+        return ", ".join(f"{one:.1f}" for one in figures) + f": {figures[-1] / figures[-2]:.2f}"
+
+    rows = [[name, *map(cell, zip(*each.values(), strict=True))] for name, each in found.items()]
+    print_table(["Change", "Seconds until published", "With a cold search", "Of the command", "Peak MB"], rows)
+    edit, none = (found[name][sizes[0]][2] for name in ("a reworded sentence", "none"))
+    print(f"Among {sizes[0]}, an edit takes {edit / none:.2f} times a build with no change.")
 
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)
+    os.environ.setdefault("BENCHMARK_WORK", str(work_folder("changes")))
     settings = NO_VECTORS + NO_READER if "--no-models" in sys.argv else ""
-    small, large = (measure(Path(sys.argv[1]), int(size), settings) for size in sys.argv[2:4])
-    rows = [
-        [name, *(f"{one:.1f}, {two:.1f}: {two / one:.1f}" for one, two in zip(small[name], large[name], strict=True))]
-        for name in small
-    ]
-    print_table(["Change", "Seconds until published", "With a cold search", "Of the command", "Peak MB"], rows)
+    first = {int(size): first_build(Path(sys.argv[1]), int(size), settings) for size in sys.argv[2:] if size.isdigit()}
+    print_changes(list(first))
+    for size in first:
+        print(f"A new concept among {size}: {wiki(folders(size)[1], 'concept', 'add', NEW_CONCEPT).seconds:.1f} s.")
     # Last, since a command inherits this process's peak of memory.
-    for size, found in zip(sys.argv[2:4], (small, large), strict=True):
-        seconds, slowing = new_audience(work_folder(f"changes-source-{size}"), work_folder(f"changes-{size}"))
-        share = seconds / found["a first build"][2]
-        print(f"A new audience among {size}: {seconds:.1f} s, {share:.3f} of a first build. Others: {slowing:.1f}.")
+    for size, build in first.items():
+        seconds, slowing = new_audience(*folders(size))
+        print(
+            f"A first build of {size}: {build.seconds:.0f} s, {build.peak_megabytes:.0f} MB. "
+            f"A new audience: {seconds:.1f} s, {seconds / build.seconds:.3f} of that. Others: {slowing:.1f}."
+        )
