@@ -2,6 +2,11 @@
 
 import json
 import re
+from functools import partial
+
+from wiki_pipeline.home import Home
+from wiki_pipeline.sql import database
+from wiki_pipeline.store import versions
 
 SERVICES = ["auth-service", "Auth Service", "billing-api", "ledger", "mailer", "search-index", "鉴权服务"]
 _ID = re.compile(r"\b[a-z]{1,8}_[0-9a-f]{16}\b")
@@ -33,7 +38,14 @@ def document(random, word=None, front_matter=""):
 
 def content(project, without=()):
     """Every published table and every page, with each id replaced by what it stands for."""
-    wiki = project.wiki()
+    home = Home(project.home)
+    with database.connect(home, versions.manifest_at(home.store)) as connection:
+        found = _tables(partial(database.run_query, connection), without)
+    folder = project.home / "pages"
+    return found | {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*.md")}
+
+
+def _tables(sql, without):
     names = {}
     for query in (
         "SELECT doc_id AS id, path AS meaning FROM documents",
@@ -42,12 +54,11 @@ def content(project, without=()):
         "SELECT claim_id AS id, concat(path, char_start, kind, value) AS meaning FROM claims",
         "SELECT entity_id AS id, name AS meaning FROM entities",
     ):
-        names |= {row["id"]: row["meaning"] for row in wiki.sql(query)}
+        names |= {row["id"]: row["meaning"] for row in sql(query)}
     tables = "documents sections chunks entities mentions claims config_params steps relations pages qa_pairs"
     found = {}
     for table in [*tables.split(), "conflicts", "communities", "review_items"]:
-        rows = [row | dict.fromkeys(["modified_at", *without]) for row in wiki.sql(f"SELECT * FROM {table}")]
+        rows = [row | dict.fromkeys(["modified_at", *without]) for row in sql(f"SELECT * FROM {table}")]
         texts = (json.dumps(row, ensure_ascii=False, default=str) for row in rows)
         found[table] = sorted(_ID.sub(lambda match: names.get(match[0], "id"), text) for text in texts)
-    folder = project.home / "pages"
-    return found | {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*.md")}
+    return found
