@@ -9,7 +9,7 @@ from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.render.entity_page import page_model
-    from wiki_pipeline.render.files import page, pages, style_fingerprint
+    from wiki_pipeline.render.files import page, pages
 
-__all__ = ["page", "page_model", "pages", "style_fingerprint"]
-__getattr__ = lazy.exports(__name__, page="files", pages="files", style_fingerprint="files", page_model="entity_page")
+__all__ = ["page", "page_model", "pages"]
+__getattr__ = lazy.exports(__name__, page="files", pages="files", page_model="entity_page")

@@ -5,7 +5,10 @@ import re
 from wiki_pipeline.markup import code_span
 
 # An underscore inside a word is no emphasis. `%%`, `==` and `$` mean something to Obsidian or GitHub.
-_SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(?=%)|=(?==)|(?<!\S)#|^[-+>]")
+_SPECIAL = re.compile(
+    r"(?=[\\`*\[\]~$_&%=#+>-])"  # only makes it quick
+    r"(?:[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(?=%)|=(?==)|(?<!\S)#|^[-+>])"
+)
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 

@@ -1,6 +1,5 @@
 """File names that are safe on every system, and relative links between them."""
 
-import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -48,10 +47,8 @@ def file_stem(name: str) -> str:
 
 def href(origin: str, target: str) -> str:
     """The link from one file under `pages/` to another."""
-    folder = posixpath.dirname(origin)
-    if posixpath.dirname(target) == folder:
-        return link_target(posixpath.basename(target))
-    return link_target("../" * origin.count("/") + target)
+    folder, _, name = target.rpartition("/")
+    return link_target(name if folder == origin.rpartition("/")[0] else "../" * origin.count("/") + target)
 
 
 def link_target(url: str) -> str:

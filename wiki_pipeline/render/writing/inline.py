@@ -12,10 +12,10 @@ from wiki_pipeline.render.writing.escaping import code, literal
 #: Tags that only style text. They are kept, without their attributes.
 _HARMLESS = frozenset({"b", "code", "del", "em", "i", "kbd", "li", "mark", "ol", "strong", "sub", "sup", "ul"})
 # Beside tags: what would make a link, a footnote or a code span that we didn't write, and what would
-# make Obsidian hide or embed text.
+# make Obsidian hide or embed text. The look-ahead only makes it quick.
 _ACTIVE = re.compile(
-    rf"(?P<code>{CODE_SPAN})|\\[^\w\s]|(?P<tag>{TAG_PATTERN})"
-    r"|(?P<escape><|`|\[(?=[\^\[!])|(?<=\])[(:]|%(?=%)|\\$)"
+    rf"(?=[`\\<{{\[(:%])(?:(?P<code>{CODE_SPAN})|\\[^\w\s]|(?P<tag>{TAG_PATTERN})"
+    r"|(?P<escape><|`|\[(?=[\^\[!])|(?<=\])[(:]|%(?=%)|\\$))"
 )
 _CODE = re.compile(CODE_SPAN)
 
