@@ -2,11 +2,12 @@
 
 import io
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -32,8 +33,8 @@ _SHARD_BYTES = 1024 * 1024
 _WRITERS = 4
 # NumPy hands rows over a third faster, but its import would be felt in a cold query.
 _ROWS_WORTH_NUMPY = 5_000
-# Past so many look-ups by a column, it is cheaper to load the shards that they lead to. A key leads to only one.
-_SCANS, _SCANS_BY_KEY = 8, 1
+# Loading a shard costs as much as scanning it so many times.
+_SCANS = 4
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),
@@ -121,16 +122,17 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def table_source(store: Store, table: type[Row], stored: StoredTable | None) -> str:
-    """The SQL that reads a table with today's columns, whichever release wrote it, or if none did."""
+def table_source(store: Store, table: type[Row], stored: StoredTable | None, names: Sequence[str] = ()) -> str:
+    """The SQL that reads a table or some of its shards with today's columns, whichever release wrote it, or none."""
     source, written = "range(0)", []
     if stored and stored.rows:
-        source, written = _read_parquet(store, stored.files), _written(store, table, stored)
+        source, written = _read_parquet(store, names or stored.files), _written(store, table, stored)
     values = _defaults(table) | {name: f'"{name}"' for name in written}
     selected = ", ".join(f'{values[c.name]}::{c.type} AS "{c.name}"' for c in columns(table))
     return f"(SELECT {selected} FROM {source})"
 
 
+@lru_cache(256)
 def _written(store: Store, table: type[Row], stored: StoredTable) -> list[str]:
     """Its columns. A shard is reused only under a name that holds its layout, so the first one speaks for all."""
     with reading(table.table), _database().cursor() as cursor:
@@ -180,6 +182,23 @@ def reading(table: str, advice: str = "") -> Iterator[None]:
         raise WikiError(f"The stored table `{table}` cannot be read: {cause}{advice}") from None
 
 
+class _LookUps:
+    """What look-ups by one column have read."""
+
+    def __init__(self, stored: StoredTable) -> None:
+        self.stored = stored
+        #: The rows by value, and how often each shard was scanned for them.
+        self.scanned: dict[str, Sequence[Any]] = {}
+        self.scans = Counter[str]()
+        #: For each value, the shards that hold it. The first look-up does without.
+        self.shards: dict[str, tuple[str, ...]] | None = None
+        #: For each shard, its rows, which other columns share while they are held, and those by value.
+        self.loaded: dict[str, tuple[Sequence[Any], dict[str, list[Any]]]] = {}
+
+    def holding(self, value: str) -> tuple[str, ...]:
+        return self.stored.files if self.shards is None else self.shards.get(value, ())
+
+
 class ShardReader:
     """Reads a manifest's tables. DuckDB does it, because it is the quickest reader to import."""
 
@@ -187,37 +206,57 @@ class ShardReader:
         self._store = store
         self._stored = stored
         self._loaded: dict[type, Sequence[Any]] = {}
-        self._shards: dict[type, dict[str, tuple[Sequence[Any], dict[str, dict[Any, list[Any]]]]]] = {}
         self._indexes: dict[tuple[type, str], dict[Any, list[Any]]] = {}
-        self._holding: dict[tuple[type, str], dict[str, tuple[str, ...]]] = {}
-        self._scanned: dict[tuple[type, str], dict[str, Sequence[Any]]] = {}
+        self._on_disk: dict[type, dict[str, _LookUps]] = {}
 
     def rows(self, table: type[R]) -> Sequence[R]:
         if table not in self._loaded:
             stored = self._stored.get(table.table)
             self._loaded[table] = self._load(table, stored) if stored and stored.rows else ()
-            self._shards.pop(table, None)
+            self._on_disk.pop(table, None)
         return self._loaded[table]
 
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
-        """The first few look-ups scan the shards. Later ones load those that hold their value, and keep them."""
         ((column, value),) = equal.items()
-        by, stored = (table, column), self._stored.get(table.table)
-        is_on_disk = table not in self._loaded and stored and stored.rows and stored.files not in _in_memory
-        if stored and is_on_disk and _is_plain_text(value):
-            scanned = self._scanned.setdefault(by, {})
-            if value not in scanned and len(scanned) < (_SCANS_BY_KEY if column in (*table.key, "doc_id") else _SCANS):
-                scanned[value] = self._select(table, stored, f'WHERE "{column}" = {sql_text(value)}')
-            if value in scanned:
-                return scanned[value]
-            if by not in self._holding and len(stored.files) > 1 and column in _written(self._store, table, stored):
-                self._holding[by] = self._find_shards(table, stored, column)
-            if by in self._holding:
-                names = self._holding[by].get(value, ())
-                return [row for name in names for row in self._in_shard(table, name, column)[value]]
-        if by not in self._indexes:
-            self._indexes[by] = grouped(self.rows(table), column)
-        return self._indexes[by].get(value, [])
+        known = self._look_ups(table, column) if _is_plain_text(value) else None
+        if known is None:
+            if (table, column) not in self._indexes:
+                self._indexes[table, column] = grouped(self.rows(table), column)
+            return self._indexes[table, column].get(value, [])
+        if value not in known.scanned:
+            self._scan(table, column, known, [value])
+        if value in known.scanned:
+            return known.scanned[value]
+        for name in (names := known.holding(value)):
+            if name not in known.loaded:
+                rows = self._load(table, StoredTable((name,), 1))
+                known.loaded[name] = rows, grouped(rows, column)
+        return [row for name in names for row in known.loaded[name][1].get(value, ())]
+
+    def prefetch(self, table: type[Row], column: str, values: Iterable[str]) -> None:
+        known = self._look_ups(table, column)
+        if known and (new := [one for one in set(values) if one not in known.scanned and _is_plain_text(one)]):
+            self._scan(table, column, known, new)
+
+    def _look_ups(self, table: type[Row], column: str) -> _LookUps | None:
+        """None if the whole table is in memory."""
+        stored = self._stored.get(table.table)
+        if table in self._loaded or not stored or not stored.rows or stored.files in _in_memory:
+            return None
+        by_column = self._on_disk.setdefault(table, {})
+        return by_column.get(column) or by_column.setdefault(column, _LookUps(stored))
+
+    def _scan(self, table: type[Row], column: str, known: _LookUps, values: Sequence[str]) -> None:
+        """The shards that hold these values, unless so many scans of them have been made that loading is cheaper."""
+        stored = known.stored
+        if known.scanned and known.shards is None and column in _written(self._store, table, stored):
+            known.shards = self._find_shards(table, stored, column)
+        names = {name for value in values for name in known.holding(value)}
+        if any(known.scans[name] < _SCANS for name in names):
+            known.scans.update(names)
+            condition = f'WHERE "{column}" IN ({", ".join(map(sql_text, values))})'
+            rows = self._select(table, stored, condition, [name for name in stored.files if name in names])
+            known.scanned.update({value: [] for value in values} | grouped(rows, column))
 
     def select(self, table: type[Row], *names: str) -> Sequence[tuple[Any, ...]]:
         source, types = (
@@ -234,18 +273,21 @@ class ShardReader:
         return self._select(table, stored, f"WHERE {condition}") if stored else []
 
     def arrow(self, table: type[Row], *names: str) -> Any:
-        source = table_source(self._store, table, self._stored.get(table.table))
-        with reading(table.table), _database().cursor() as cursor:
-            return cursor.sql(f"SELECT {', '.join(names)} FROM {source}").to_arrow_table()
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        stored = self._stored.get(table.table)
+        if stored and stored.rows:
+            # Through DuckDB, these columns would take longer and twice the memory.
+            with suppress(OSError, pa.ArrowInvalid, KeyError):
+                files = (pq.ParquetFile(self._store.local(name)) for name in stored.files)
+                return pa.concat_tables(file.read(names, use_threads=False).select(names) for file in files)
+        # This gives a column that was added later its default, and names a table that is damaged.
+        return to_arrow(table, self.rows(table)).select(names)
 
     def _load(self, table: type[R], stored: StoredTable) -> Sequence[R]:
         rows = _in_memory.get(stored.files) or _Rows(self._select(table, stored, ""))
         return _in_memory.setdefault(stored.files, rows)
-
-    def _in_shard(self, table: type[R], name: str, column: str) -> dict[Any, list[R]]:
-        shards = self._shards.setdefault(table, {})
-        rows, by_column = shards.get(name) or shards.setdefault(name, (self._load(table, StoredTable((name,), 1)), {}))
-        return by_column.get(column) or by_column.setdefault(column, grouped(rows, column))
 
     def _find_shards(self, table: type[Row], stored: StoredTable, column: str) -> dict[str, tuple[str, ...]]:
         """For each value of the column, the shards that hold it."""
@@ -258,9 +300,9 @@ class ShardReader:
                     found[value] = found.get(value, ()) + shard
         return found
 
-    def _select(self, table: type[R], stored: StoredTable, condition: str) -> list[R]:
+    def _select(self, table: type[R], stored: StoredTable, condition: str, names: Sequence[str] = ()) -> list[R]:
         with reading(table.table), _database().cursor() as cursor:
-            cursor.execute(f"SELECT * FROM {table_source(self._store, table, stored)} {condition}")
+            cursor.execute(f"SELECT * FROM {table_source(self._store, table, stored, names)} {condition}")
             found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
         return list(map(table, *(_convert(found.get(c.name, ()), _FROM_STORED.get(c.type)) for c in columns(table))))
 

@@ -26,6 +26,8 @@ class Backing(Protocol):
 
     def where(self, table: type[Any], **equal: Any) -> Sequence[Any]: ...
 
+    def prefetch(self, table: type[Any], column: str, values: Iterable[str]) -> None: ...
+
     def select(self, table: type[Any], *columns: str) -> Sequence[tuple[Any, ...]]: ...
 
     def arrow(self, table: type[Any], *columns: str) -> "pa.Table": ...
@@ -58,6 +60,11 @@ class Tables:
         if self.backing and not self._holds(table):
             return self.backing.where(table, **equal)
         return self.memo(_index, table, column).get(value, ())
+
+    def prefetch(self, table: type[R], column: str, values: Iterable[str]) -> None:
+        """Says that `where` will be asked for each of these values, so that one scan can serve them all."""
+        if self.backing and not self._holds(table):
+            self.backing.prefetch(table, column, values)
 
     def one(self, table: type[R], **equal: Any) -> R | None:
         return next(iter(self.where(table, **equal)), None)

@@ -63,6 +63,20 @@ def test_look_ups_agree_with_the_rows_and_leave_other_shards_unread(tmp_path):
     assert [by_key.get(Document, f"doc{n}") for n in range(500)] == rows[:500]
 
 
+def test_look_ups_give_the_same_rows_after_a_prefetch_and_read_nothing_more(tmp_path):
+    store = Store(tmp_path)
+    rows = [msgspec.structs.replace(row, subject=f"it's {n % 20}") for n, row in enumerate(documents(1000))]
+    manifest = write(store, rows)
+    tables = versions.tables_of(store, manifest)
+    tables.prefetch(Document, "subject", ["it's 3", "it's 7", "none", "\0"])
+    store.delete(manifest.tables["documents"].files)
+    assert [tables.where(Document, subject=one) for one in ("it's 3", "it's 7", "none")] == [
+        rows[3::20],
+        rows[7::20],
+        [],
+    ]
+
+
 def test_a_version_costs_about_its_difference(tmp_path):
     store, rows = Store(tmp_path), documents(1000)
     before = write(store, rows).tables["documents"].files
@@ -98,6 +112,7 @@ def test_rows_from_before_a_column_hold_its_default(tmp_path):
     store = Store(tmp_path)
     reader = ShardReader(store, {"notes": write_table(store, Before, [Before("old")])[0]})
     assert reader.where(After, text="it's") == [After("old")]
+    assert reader.arrow(After, "count", "name").to_pylist() == [{"count": 7, "name": "old"}]
     assert repr(reader.rows(After)) == repr([After("old")])
 
 
