@@ -36,7 +36,7 @@ def cases(data: Path, name: str) -> Iterator[Case]:
     view = Wiki(build(write_passages(data, name), name)).view()
     opened = view.tables.memo(Searcher).opened(view)
     corpus = opened.corpus
-    passage_of = np.array([PurePosixPath(row.path).stem for row in corpus.documents])[corpus.document_of]
+    passage_of = np.array([PurePosixPath(str(path)).stem for path in corpus.documents["path"]])[corpus.document_of]
     for row in json_lines(data / name / "questions.jsonl")[::2]:
         yield opened.match(row["question"], 8, Filters()), passage_of, row["gold"]
 

@@ -1,8 +1,9 @@
-"""Spares the command two imports that it has no use for. Each costs a build or a search a fifth of a second.
+"""Spares the command some memory, and two imports that each cost a build or a search a fifth of a second.
 
-They change how libraries behave, so a program that imports `wiki_pipeline` gets neither.
+This changes how libraries behave, so a program that imports `wiki_pipeline` gets none of it.
 """
 
+import os
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -17,6 +18,8 @@ class _NoPandas:
 
 
 def spare() -> None:
+    # Arrow's own allocator keeps what it frees: a quarter of a large wiki's search.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     finder: Any = _NoPandas()
     sys.meta_path.insert(0, finder)
     # Before Python 3.12, LanceDB has this package check its own signatures at each import.

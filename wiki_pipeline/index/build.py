@@ -1,6 +1,7 @@
 """Bringing the index up to date with a version's tables. A first build is an update from nothing."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,14 @@ from msgspec.structs import replace
 
 from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
-from wiki_pipeline.index import VERSION
+from wiki_pipeline.index import VERSION, prepared
 from wiki_pipeline.index.embedding import Embedder, Vectors, embedder, embedder_for
 from wiki_pipeline.index.lance import PassageTable, table_name
 from wiki_pipeline.index.passages import IndexEntry, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
 from wiki_pipeline.runtime import progress
 from wiki_pipeline.settings.search import EmbeddingSettings
-from wiki_pipeline.store import differences
+from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import IndexedKey
 from wiki_pipeline.store.tableset import Tables
@@ -74,16 +75,17 @@ def update(home: Home, manifest: Manifest, earlier: Manifest | None, entries: En
         return IndexUpdate(msgspec.to_builtins(state), 0)
 
     same_model = _identity(embedder_for(last.embedding, home.path)) == _identity(model)
-    base = PassageTable.open(folder, last.table, last.digest) if same_model else None
-    since = earlier if base and earlier and IndexedKey.table in earlier.tables else None
+    has_keys = earlier and IndexedKey.table in earlier.tables
+    base = PassageTable.open(folder, last.table, last.digest) if same_model and has_keys else None
+    since = earlier if base else None
     old, new = (side.differing(IndexedKey) for side in differences.sides(home.store, since, manifest))
-    held = base.keys if base and not since else {row.entry_key for row in old}
+    held = {row.entry_key for row in old}
     fresh, removed = [row for row in new if row.entry_key not in held], sorted(held - {row.entry_key for row in new})
-    embedded, parts = 0, []
+    embedded, parts, files = 0, [], _files(home, model)
     for start in range(0, len(fresh) or 1, _ROWS_AT_ONCE):
         part = list(entries(fresh[start : start + _ROWS_AT_ONCE]))
-        embedded += _embed(home, model, part)
-        parts.append(_rows(home, model, part))
+        embedded += _embed(files, part) if files else 0
+        parts.append(_rows(files, part))
     added = pa.concat_tables(parts, promote_options="default")
 
     changed_rows = len(fresh) + len(removed)
@@ -99,16 +101,16 @@ def update(home: Home, manifest: Manifest, earlier: Manifest | None, entries: En
 
 
 def tidied(home: Home, manifest: Manifest) -> dict[str, Any]:
-    """Its index, with the table written afresh if many changes have piled up."""
-    state, rows = manifest.index, manifest.tables[IndexedKey.table].rows
-    now = msgspec.convert(state, IndexState)
-    is_due = now.changes > _MOST_CHANGES or _is_many(now.changed_rows, rows)
-    table = PassageTable.open(lance_folder(home), now.table, now.digest) if is_due else None
-    if table is None or table.name == table_name(now.digest):  # as when changes have led back to what it began as
-        return state
+    """Its index, prepared for readers, and with the table written afresh if many changes have piled up."""
+    state, rows = msgspec.convert(manifest.index, IndexState), manifest.tables[IndexedKey.table].rows
+    is_due = state.changes > _MOST_CHANGES or _is_many(state.changed_rows, rows)
     with writing(home):
-        table = PassageTable.create(lance_folder(home), now.digest, _merged(table, []))
-    tidy: dict[str, Any] = msgspec.to_builtins(replace(now, table=table.name, changes=0, changed_rows=0))
+        if table := PassageTable.open(lance_folder(home), state.table, state.digest):
+            if is_due and table.name != table_name(state.digest):  # changes can lead back to what it began as
+                table = PassageTable.create(lance_folder(home), state.digest, _merged(table, []))
+                state = replace(state, table=table.name, changes=0, changed_rows=0)
+            prepared.ensure(table, versions.tables_of(home.store, manifest))
+    tidy: dict[str, Any] = msgspec.to_builtins(state)
     return tidy
 
 
@@ -121,9 +123,18 @@ def rebuild(home: Home, state: IndexState, tables: Callable[[], Tables]) -> Pass
     with writing(home):
         if table := PassageTable.open(lance_folder(home), state.table, state.digest):
             return table  # another reader was first
-        model = embedder_for(state.embedding, home.path)
-        rows = _rows(home, model, list(passages(tables(), model)))
-        return PassageTable.create(lance_folder(home), state.digest, rows)
+        model, whole = embedder_for(state.embedding, home.path), tables()
+        table = PassageTable.create(
+            lance_folder(home),
+            state.digest,
+            _rows(_files(home, model), list(passages(whole, model))),
+        )
+        prepared.ensure(table, whole)
+        return table
+
+
+def _files(home: Home, model: Embedder | None) -> VectorFiles | None:
+    return VectorFiles(home.store, model) if model else None
 
 
 def _identity(model: Embedder | None) -> tuple[str, bool] | None:
@@ -137,23 +148,15 @@ def _merged(base: PassageTable, removed: Sequence[str], *added: pa.Table) -> pa.
     return rows.drop_columns("vector") if is_empty else rows
 
 
-def _embed(home: Home, model: Embedder | None, fresh: Sequence[IndexEntry]) -> int:
-    if model is None:
-        return 0
-    texts, of_chunks = {}, set()
-    for passage in fresh:
-        if text := passage.embedded_text(model):
-            texts[key := text_key(text)] = text
-            if passage.kind == "chunk":
-                of_chunks.add(key)
-    made = VectorFiles(home.store, model.key).fill(
-        model.embed, texts, lambda done, total: progress.report("Embedding", done, total)
-    )
-    return len(of_chunks.intersection(made))
+def _embed(files: VectorFiles, fresh: Sequence[IndexEntry]) -> int:
+    texts = [entry.embedded_text(files.model) for entry in fresh]
+    with files:
+        made = files.fill(filter(None, texts), partial(progress.report, "Embedding"))
+    return len({text for text, entry in zip(texts, fresh, strict=True) if entry.kind == "chunk"}.intersection(made))
 
 
-def _rows(home: Home, model: Embedder | None, items: Sequence[IndexEntry]) -> pa.Table:
-    texts = [passage.embedded_text(model) if model else None for passage in items]
+def _rows(files: VectorFiles | None, items: Sequence[IndexEntry]) -> pa.Table:
+    texts = [passage.embedded_text(files.model) if files else None for passage in items]
     vector_keys = [text_key(text) if text else "" for text in texts]
     columns = {
         "key": [passage.key for passage in items],
@@ -164,7 +167,7 @@ def _rows(home: Home, model: Embedder | None, items: Sequence[IndexEntry]) -> pa
         "vector_key": vector_keys,
     }
     rows = pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
-    vectors = VectorFiles(home.store, model.key).read(set(vector_keys)) if model and any(texts) else {}
+    vectors = files.read(set(vector_keys)) if files and any(texts) else {}
     return rows.append_column("vector", _vector_column(vector_keys, vectors)) if vectors else rows
 
 

@@ -1,10 +1,9 @@
 """The configured embedding model: what it can read, and its vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +16,7 @@ from wiki_pipeline.text.scripts import is_mostly_latin
 from wiki_pipeline.vocabulary import Vocabulary
 
 Vectors = NDArray[np.float32]
-
-
-class _Model(Protocol):
-    def run(self, texts: Sequence[str]) -> Vectors: ...
+_Model = Callable[[Sequence[str]], Vectors]
 
 
 class Embedder:
@@ -61,7 +57,7 @@ class Embedder:
         if not texts:
             return np.zeros((0, 0), np.float32)
         # Tokenizers and JSON refuse the lone surrogates that a command line can hold.
-        vectors = self._loaded().run([text.encode(errors="replace").decode() for text in texts])
+        vectors = self._loaded()([text.encode(errors="replace").decode() for text in texts])
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
     def _loaded(self) -> _Model:
@@ -73,10 +69,19 @@ class Embedder:
         if self.settings.base_url:
             from wiki_pipeline.index.endpoint import Endpoint
 
-            return Endpoint(self.settings, Vocabulary(self._home / "vocabulary"))
-        from wiki_pipeline.index.onnx import OnnxModel
+            return Endpoint(self.settings, Vocabulary(self._home / "vocabulary")).run
+        from wiki_pipeline.encoders.encoder import Encoder
+        from wiki_pipeline.encoders.files import CHECKPOINT, FLOAT, INT8, ModelFiles
 
-        return OnnxModel(self.settings, self._home)
+        # A checkpoint comes last, so that a model that also has an ONNX file keeps giving its stored vectors.
+        weights = [self.settings.file] if self.settings.file else [*INT8, *FLOAT, CHECKPOINT]
+        encoder = Encoder(ModelFiles("embedding", self.settings.name, self._home), weights, self.settings.max_tokens)
+        return lambda texts: encoder.run([(text,) for text in texts], self._pooled)
+
+    def _pooled(self, output: Vectors) -> Vectors:
+        if output.ndim == 1:
+            return output
+        return output.mean(axis=0) if self.settings.pooling == "mean" else output[0]
 
 
 def embedder(home: Home) -> Embedder | None:

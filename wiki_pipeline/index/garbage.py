@@ -34,9 +34,10 @@ def collect_garbage(home: Home, kept_states: Iterable[Mapping[str, Any]], *, vec
     by_model = defaultdict(list)
     for digest, state in states.items():
         if model := embedder_for(state.embedding, home.path):
-            by_model[model.key].append(tables[digest])
-    for model_key, kept in by_model.items():
+            by_model[model.key].append((model, tables[digest]))
+    for pairs in by_model.values():
+        models, kept = zip(*pairs, strict=True)
         # A version whose table is missing will be rebuilt from these vectors, and which it needs is unknown.
         if all(kept):
             keys = {key for table in kept if table for key in table.read(["vector_key"])[0].to_pylist()}
-            VectorFiles(home.store, model_key).keep_only(keys)
+            VectorFiles(home.store, models[0]).keep_only(keys)

@@ -9,7 +9,6 @@ import shutil
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
 import lancedb
@@ -46,9 +45,10 @@ def table_name(digest: str) -> str:
 class PassageTable:
     """One version of a table. Reading is safe from many threads."""
 
-    def __init__(self, table: lancedb.table.Table) -> None:
-        self._table = table
-        self.name: str = table.name
+    def __init__(self, folder: Path, name: str, digest: str) -> None:
+        self._table = table = lancedb.connect(folder).open_table(name)
+        table.checkout(digest)
+        self.name, self.path = name, folder / f"{name}.lance"
         self.version: int = table.version
         self.has_vectors = "vector" in table.schema.names
 
@@ -61,12 +61,10 @@ class PassageTable:
         for candidate in (name, table_name(digest)):
             if (folder / f"{candidate}.lance").is_dir():
                 with suppress(*_LANCE_ERRORS, TableLost):
-                    table = lancedb.connect(folder).open_table(candidate)
-                    table.checkout(digest)
-                    opened = cls(table)
+                    opened = cls(folder, candidate, digest)
                     if checked:
                         opened.matching(["none"], 1, None)
-                        table.search().limit(1).to_arrow()
+                        opened._table.search().limit(1).to_arrow()
                     return opened
         return None
 
@@ -85,9 +83,10 @@ class PassageTable:
             (scratch / f"{name}.lance").rename(folder / f"{name}.lance")
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-        created = lancedb.connect(folder).open_table(name)
-        created.checkout(digest)
-        return cls(created)
+        return cls(folder, name, digest)
+
+    def as_created(self) -> "PassageTable":
+        return PassageTable(self.path.parent, self.name, self.name.removeprefix(table_name("")))
 
     def change(self, digest: str, removed: Collection[str], added: pa.Table) -> None:
         """Writes the next version. This object is spent."""
@@ -101,19 +100,18 @@ class PassageTable:
             table.add(added, on_bad_vectors="null")
         table.tags.create(digest, table.version)
 
-    @cached_property
-    def keys(self) -> set[str]:
-        return set(self.read(["key"])["key"].to_pylist())
-
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        """Every row, with its `_rowid`."""
+        """Every row, with its `_rowid` and in order of it."""
         query = self._table.search().select(list(columns or self._table.schema.names))
-        return query.with_row_id(True).limit(None).to_arrow()
+        return _in_order(query.with_row_id(True).limit(None).to_arrow())
+
+    def take(self, row_ids: Collection[int], column: str) -> pa.Table:
+        with _reading():
+            return _in_order(self._table.take_row_ids(sorted(row_ids)).select([column]).with_row_id().to_arrow())
 
     def vectors(self, row_ids: Collection[int]) -> dict[int, NDArray[np.float32]]:
         """Zeros for a row that has none."""
-        with _reading():
-            taken = self._table.take_row_ids(sorted(row_ids)).select(["vector"]).with_row_id().to_arrow()
+        taken = self.take(row_ids, "vector")
         column = taken["vector"].combine_chunks()
         present, width = column.is_valid().to_numpy(zero_copy_only=False), column.type.list_size
         matrix = np.zeros((len(column), width), np.float32)
@@ -137,6 +135,11 @@ def _reading() -> Iterator[None]:
         yield
     except _LANCE_ERRORS as error:
         raise TableLost(f"The search index cannot be read. Delete lance/ to have it made again. ({error})") from None
+
+
+def _in_order(rows: pa.Table) -> pa.Table:
+    row_ids = rows["_rowid"].to_numpy()
+    return rows if (row_ids[1:] > row_ids[:-1]).all() else rows.sort_by("_rowid")
 
 
 def _row_ids(query: LanceQueryBuilder, limit: int, where: Expr | None) -> NDArray[np.uint64]:

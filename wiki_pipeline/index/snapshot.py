@@ -1,24 +1,23 @@
 """One version of the index, opened for reading and shared by all of its readers."""
 
+from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from weakref import WeakValueDictionary
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from lancedb.expr import Expr
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.index import VERSION
+from wiki_pipeline.index import VERSION, prepared
 from wiki_pipeline.index.build import IndexState, lance_folder, rebuild
 from wiki_pipeline.index.embedding import Embedder, Vectors, embedder_for
 from wiki_pipeline.index.lance import PassageTable
+from wiki_pipeline.index.postings import Numbers, Postings, count_terms
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tableset import Tables
 
@@ -29,43 +28,45 @@ _MOST_VECTORS_KEPT = 16_384
 
 
 class Snapshot:
-    """Lance finds candidates and holds their vectors. Term counts are held here, to score them.
+    """Lance finds candidates and holds their vectors. They are scored by our own term counts.
 
-    Lance's own scores would not do: its statistics count deleted rows, and rows that a reader may not see.
+    Lance's scores would not do: its statistics count deleted rows, and rows that a reader may not see.
     """
 
     def __init__(self, table: PassageTable, model: Embedder | None) -> None:
         self._table = table
         self.model = model if table.has_vectors else None
-        rows = table.read(["kind", "item_id", "doc_id", "terms"])
-        if not (np.diff(rows["_rowid"].to_numpy().astype(np.int64)) > 0).all():
-            rows = rows.sort_by("_rowid")
+        rows = table.read(["kind", "item_id", "doc_id"])
         self._row_ids = rows["_rowid"].to_numpy()
         self.size = len(rows)
-        self.item_ids, self.doc_ids = rows["item_id"].combine_chunks(), rows["doc_id"].combine_chunks()
-        self.is_chunk, self.is_summary = (pc.equal(rows["kind"], kind).to_numpy() for kind in ("chunk", "summary"))
+        self.item_ids, self.doc_ids = rows["item_id"], rows["doc_id"]
+        self.is_chunk = pc.equal(rows["kind"], "chunk").to_numpy()
 
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            lengths, batches = zip(
-                *pool.map(_encoded, rows["terms"].chunks or [pa.array([], pa.string())]), strict=True
-            )
-        self.lengths, encoded = np.concatenate(lengths), pa.chunked_array(batches).combine_chunks()
-        del rows, batches
-        pa.default_memory_pool().release_unused()  # NumPy could not use what Arrow keeps
-        self.terms: list[str] = encoded.dictionary.to_pylist()
-        self.term_ids = {term: number for number, term in enumerate(self.terms)}
-        starts = np.concatenate([[0], self.lengths]).cumsum(dtype=np.int32)
-        ones = np.ones(len(encoded), np.float32)
-        #: How often each row holds each term.
-        self.counts = sparse.csr_array((ones, encoded.indices.to_numpy(), starts), (self.size, len(self.terms))).tocsc()
-        self.counts.sum_duplicates()
+        self.prepared = prepared.load(table)
+        parts = [Postings(self.prepared or count_terms(table.read(["terms"])))]
+        if added := self._row_ids[~np.isin(self._row_ids, parts[0].row_ids)].tolist():
+            parts.append(Postings(count_terms(table.take(added, "terms"))))
+        #: Each with the places of its rows in this version, or -1 for those that have been deleted.
+        self._postings = [(part, self._places(part.row_ids)) for part in parts]
+        self.lengths = np.concatenate([part.lengths[places >= 0] for part, places in self._postings])
         self._vectors: dict[int, Vectors] = {}
 
-    def frequency(self, rows: Rows) -> NDArray[np.int32]:
-        """For each term, how many of these rows hold it."""
-        chosen = np.zeros(self.size, bool)
-        chosen[rows] = True
-        return np.add.reduceat(chosen[self.counts.indices], self.counts.indptr[:-1], dtype=np.int32)
+    def holding(self, term: str) -> tuple[Numbers, Numbers]:
+        """The rows that hold it, in order, and how often each does."""
+        found = [(places, *part.holding(term)) for part, places in self._postings]
+        rows = np.concatenate([places[own] for places, own, _ in found])
+        return rows[rows >= 0], np.concatenate([counts for *_, counts in found])[rows >= 0]
+
+    def frequency(self, chosen: NDArray[np.bool_], term: str) -> int:
+        """How many of the chosen rows hold it."""
+        return int(np.count_nonzero(chosen[self.holding(term)[0]]))
+
+    def frequencies(self, chosen: NDArray[np.bool_], prefix: str = "") -> Counter[str]:
+        """The same for each term that begins so."""
+        found = Counter[str]()
+        for part, places in self._postings:
+            found.update(part.frequencies(np.append(chosen, False)[places], prefix))
+        return found
 
     def cosines(self, rows: Rows, vector: Vectors) -> Vectors:
         """0 for a row that has no vector."""
@@ -82,11 +83,9 @@ class Snapshot:
     def nearest(self, vector: Vectors, limit: int, where: Expr | None) -> Rows:
         return np.searchsorted(self._row_ids, self._table.nearest(vector, limit, where))
 
-
-def _encoded(texts: pa.Array) -> tuple[NDArray[np.int32], pa.DictionaryArray]:
-    """How many terms each text has, and all of them as numbers. As strings, a whole corpus's would take much memory."""
-    split = pc.ascii_split_whitespace(texts)
-    return split.value_lengths().to_numpy(), split.flatten().dictionary_encode()
+    def _places(self, row_ids: NDArray[np.uint64]) -> Numbers:
+        places = self._row_ids.searchsorted(row_ids).astype(np.int32)
+        return np.where(places < self._row_ids.searchsorted(row_ids, "right"), places, -1)
 
 
 _open: WeakValueDictionary[tuple[object, ...], Snapshot] = WeakValueDictionary()

@@ -3,18 +3,22 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint, hash_bytes
 from wiki_pipeline.home import Home
-from wiki_pipeline.index.embedding import Vectors, embedder
+from wiki_pipeline.index.embedding import Embedder, Vectors, embedder
 from wiki_pipeline.store.files import Store
 
-_TEXTS_PER_STEP = 64
+Report = Callable[[int, int], None]
+
+TEXTS_PER_STEP = 64
 # What a killed build can lose. It grows in a long build, since every later one lists each file.
 _SECONDS_BETWEEN_SAVES, _MOST_SECONDS_BETWEEN_SAVES = 5, 60
 _VECTORS_PER_MERGED_FILE = 20_000
@@ -27,50 +31,44 @@ def text_key(text: str) -> str:
 class VectorFiles:
     """One folder of write-once Parquet files. Vectors are kept as float16, which ranks the same."""
 
-    def __init__(self, store: Store, model_key: str, purpose: str = "passages") -> None:
-        self._store = store
-        self._folder = f"vectors/{model_key}/{purpose}"
-        self._keys_by_file: dict[str, list[str]] = {}
+    def __init__(self, store: Store, model: Embedder, purpose: str = "passages") -> None:
+        self._store, self.model = store, model
+        self._folder = f"vectors/{model.key}/{purpose}"
         self._unsaved: dict[str, Vectors] = {}
         self._saved_at = time.monotonic()
         self._interval = _SECONDS_BETWEEN_SAVES
 
-    def keys(self) -> set[str]:
-        return {key for keys in self._listing().values() for key in keys} | set(self._unsaved)
+    def __enter__(self) -> "VectorFiles":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.save()
 
     def read(self, wanted: Collection[str]) -> dict[str, Vectors]:
         """Those of the wanted vectors that have been saved."""
         found: dict[str, Vectors] = {}
-        for name, keys in self._listing().items():
-            if rows := [row for row, key in enumerate(keys) if key in wanted]:
-                column = pq.ParquetFile(self._store.local(name)).read(["vector"])["vector"].combine_chunks()
-                matrix = column.flatten().to_numpy().reshape(len(keys), -1)[rows].astype(np.float32)
-                found.update(zip((keys[row] for row in rows), matrix, strict=True))
+        among = pa.array(wanted, pa.string())
+        for name, keys in self._keys.items():
+            if (is_wanted := pc.is_in(keys, among)).true_count:
+                column = pq.ParquetFile(self._store.local(name)).read(["vector"])["vector"].filter(is_wanted)
+                matrix = pc.list_flatten(column).to_numpy().reshape(len(column), -1).astype(np.float32)
+                found.update(zip(keys.filter(is_wanted).to_pylist(), matrix, strict=True))
         return found
 
-    def fill(
-        self,
-        embed: Callable[[Sequence[str]], Vectors],
-        texts: Mapping[str, str],
-        on_progress: Callable[[int, int], None] = lambda done, total: None,
-    ) -> list[str]:
-        """Embeds and saves those of the texts, given by key, that have no vector yet. Returns their keys."""
-        known = self.keys() if texts else set()
-        missing = [key for key in texts if key not in known]
-        try:
-            for at in range(0, len(missing), _TEXTS_PER_STEP):
-                step = missing[at : at + _TEXTS_PER_STEP]
-                self.add(step, embed([texts[key] for key in step]))
-                on_progress(at + len(step), len(missing))
-        finally:
-            self.save()
-        return missing
-
-    def add(self, keys: Iterable[str], vectors: Vectors) -> None:
-        self._unsaved.update(zip(keys, vectors, strict=True))
-        if time.monotonic() - self._saved_at > self._interval:
-            self._interval = min(self._interval + 1, _MOST_SECONDS_BETWEEN_SAVES)
-            self.save()
+    def fill(self, texts: Iterable[str], report: Report = lambda done, total: None) -> list[str]:
+        """Embeds those of the texts that have no vector yet, and returns them. The last wait for `save`."""
+        by_key = {key: text for text in texts if (key := text_key(text)) not in self._unsaved}
+        saved = pa.chunked_array(list(self._keys.values()) if by_key else [], pa.string())
+        known = set(saved.filter(pc.is_in(saved, pa.array(by_key, pa.string()))).to_pylist())
+        missing = [key for key in by_key if key not in known]
+        for at in range(0, len(missing), TEXTS_PER_STEP):
+            step = missing[at : at + TEXTS_PER_STEP]
+            self._unsaved.update(zip(step, self.model.embed([by_key[key] for key in step]), strict=True))
+            report(at + len(step), len(missing))
+            if time.monotonic() - self._saved_at > self._interval:
+                self._interval = min(self._interval + 1, _MOST_SECONDS_BETWEEN_SAVES)
+                self.save()
+        return [by_key[key] for key in missing]
 
     def save(self) -> None:
         if self._unsaved:
@@ -79,7 +77,7 @@ class VectorFiles:
 
     def keep_only(self, wanted: Collection[str]) -> None:
         """Drops every other vector, and merges the many small files that builds leave."""
-        old = set(self._listing())
+        old = set(self._keys)
         kept = sorted(self.read(wanted).items())
         size = _VECTORS_PER_MERGED_FILE
         new = {self._write(dict(kept[at : at + size])) for at in range(0, len(kept), size)}
@@ -88,23 +86,22 @@ class VectorFiles:
     def _write(self, vectors: Mapping[str, Vectors]) -> str:
         matrix = np.stack(list(vectors.values())).astype(np.float16)
         column = pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
-        sink = pa.BufferOutputStream()
-        pq.write_table(pa.table({"key": list(vectors), "vector": column}), sink, use_dictionary=False)
+        keys, sink = pa.array(list(vectors)), pa.BufferOutputStream()
+        pq.write_table(pa.table({"key": keys, "vector": column}), sink, use_dictionary=False)
         name = f"{self._folder}/{fingerprint(list(vectors))}.parquet"
         self._store.write(name, sink.getvalue().to_pybytes(), durable=True)
+        self._keys[name] = keys
         return name
 
-    def _listing(self) -> dict[str, list[str]]:
-        listing = {}
+    @cached_property
+    def _keys(self) -> dict[str, pa.Array]:
+        """By file."""
+        keys = {}
         for name in self._store.names(self._folder):
             # The vectors of a file that is damaged, or was just merged away, count as never made.
             with suppress(pa.ArrowInvalid, FileNotFoundError):
-                listing[name] = (
-                    self._keys_by_file.get(name)
-                    or pq.ParquetFile(self._store.local(name)).read(["key"])["key"].to_pylist()
-                )
-        self._keys_by_file = listing
-        return listing
+                keys[name] = pq.ParquetFile(self._store.local(name)).read(["key"])["key"].combine_chunks()
+        return keys
 
 
 def embed_cached(home: Home, texts: Sequence[str], purpose: str = "texts") -> Vectors:
@@ -117,8 +114,8 @@ def embed_cached(home: Home, texts: Sequence[str], purpose: str = "texts") -> Ve
         raise WikiError('Vectors are needed, but `embedding.name` is "none".')
     if not texts:
         return np.zeros((0, 0), np.float32)
-    keys = [text_key(text) for text in texts]
-    files = VectorFiles(home.store, model.key, purpose)
-    files.fill(model.embed, dict(zip(keys, texts, strict=True)))
+    with VectorFiles(home.store, model, purpose) as files:
+        files.fill(texts)
+    keys = list(map(text_key, texts))
     found = files.read(set(keys))
     return np.stack([found[key] for key in keys])

@@ -74,7 +74,7 @@ def strongest_first(tables: Tables, found: Iterable[Edge]) -> list[Edge]:
     def order(edge: Edge) -> tuple[object, ...]:
         ends = (edge.subject_id, edge.object_id)
         reach = sum(len(tables.memo(_edges, side, end)) for end in ends for side in ("subject_id", "object_id"))
-        names = [tables.memo(Tables.get, Entity, end).name for end in ends]
+        names = [tables.get(Entity, end).name for end in ends]
         return edge.predicate == "see_also", edge.is_derived, -len(edge.claim_ids), -reach, names, edge.predicate
 
     return sorted(found, key=order)

@@ -5,6 +5,7 @@ import pytest
 
 from wiki_pipeline import Wiki, index
 from wiki_pipeline.home import Home
+from wiki_pipeline.index import names, snapshot
 from wiki_pipeline.parse.structure import from_markdown
 
 GARAGE = "# Garage\n\n## Cars\n\nWe mend every car.\n\n## Bikes\n\nBikes wait outside.\n"
@@ -99,6 +100,31 @@ def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, se
     expected = found(project.wiki(), "car")
     shutil.rmtree(project.home / "lance")
     assert found(project.wiki(), "car") == expected
+
+
+def test_a_reader_works_out_only_the_terms_and_names_that_came_after_the_table(build_wiki, monkeypatch):
+    project = build_wiki(FILES)
+    project.build({"untitled.md": None, "zoo.md": "Alpacas graze.\n"})
+    counted, named, count_terms, words = [], [], snapshot.count_terms, names.words
+    monkeypatch.setattr(snapshot, "count_terms", lambda rows: counted.append(len(rows)) or count_terms(rows))
+    monkeypatch.setattr(names, "words", lambda name: named.append(name) or words(name))
+    assert {path for path, *_ in found(project.wiki(), "alpacas soup bikes")} == {"garage.md", "zoo.md"}
+    assert counted == [1]
+    assert {name.lower() for name in named} == {"zoo", "zoo.md"}
+
+
+@pytest.mark.parametrize("kept_bytes", [None, 0, 500])
+def test_search_is_the_same_without_the_prepared_file_and_a_build_makes_it_again(build_wiki, tmp_path, kept_bytes):
+    project = build_wiki(FILES)
+    project.build({"garage.md": GARAGE.replace("every car", "every soup van")})
+    copy = shutil.copytree(project.home, tmp_path / "copy")
+    (path,) = copy.glob("lance/*/prepared.arrow")
+    path.unlink() if kept_bytes is None else path.write_bytes(path.read_bytes()[:kept_bytes])
+    for text in ("soup", "car bikes", "garage.md"):
+        assert found(Wiki(copy), text) == found(project.wiki(), text) != []
+    (project.source / "zoo.md").write_text("Alpacas graze.\n")
+    Wiki(copy).build()
+    assert path.stat().st_size > 500
 
 
 def test_results_do_not_depend_on_which_vectors_are_kept_in_memory(build_wiki, server, monkeypatch):

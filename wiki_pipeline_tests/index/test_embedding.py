@@ -7,7 +7,6 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from wiki_pipeline import index
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
-from wiki_pipeline.index.vectors import VectorFiles
 
 
 def home_with(folder, settings):
@@ -80,8 +79,7 @@ def test_a_damaged_vector_file_costs_only_its_vectors(tmp_path, server):
     index.embed_cached(home, ["car"])
     (path,) = (tmp_path / "store").rglob("*.parquet")
     path.write_bytes(b"")
-    index.embed_cached(home, ["car"])
-    assert len(VectorFiles(home.store, index.embedder(home).key, "texts").keys()) == 1
+    assert (index.embed_cached(home, ["car"]) == index.embed_cached(home, ["car"])).all()
     assert server.take() == ["car", "car"]
 
 

@@ -9,6 +9,7 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.link.names import is_cjk
 from wiki_pipeline.query.ask.results import Citation, Route
 from wiki_pipeline.query.ask.understanding.question import Question
+from wiki_pipeline.query.reading.windows import section_of
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs import facts
 from wiki_pipeline.render.inputs.standing import standing
@@ -87,18 +88,19 @@ class Reply:
         """Says so if none is current, or if a person has changed one, since its quote then states something else."""
         cited = list(claims)
         documents = [document_of(self.tables, claim.doc_id) for claim in cited]
-        marks = "".join(dict.fromkeys(self._mark(c.section_id, c.char_start, c.char_end, c.claim_id) for c in cited))
+        marks = "".join(
+            dict.fromkeys(self._mark(section_of(self.tables, c), c.char_start, c.char_end, c.claim_id) for c in cited)
+        )
         if documents and all(document.is_retired for document in documents):
             marks += f" ({standing(documents[0], self.labels)})"
         return marks + f" ({self.labels('corrected')})" * any(is_corrected(self.tables, claim) for claim in cited)
 
-    def cite_span(self, section_id: str, start: int, end: int) -> str:
+    def cite_span(self, section: Section, start: int, end: int) -> str:
         """For a source's text as it is, to which `decided.tell` adds what people have decided about it."""
-        self.verbatim.add(mark := self._mark(section_id, start, end, None))
+        self.verbatim.add(mark := self._mark(section, start, end, None))
         return mark
 
-    def _mark(self, section_id: str, start: int, end: int, claim_id: str | None) -> str:
-        section = self.tables.memo(Tables.get, Section, section_id)
+    def _mark(self, section: Section, start: int, end: int, claim_id: str | None) -> str:
         document = document_of(self.tables, section.doc_id)
         number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)
         if number > len(self.citations):
@@ -173,8 +175,7 @@ class Reply:
 
 
 def document_of(tables: Tables, doc_id: str) -> Document:
-    """Looked up once each: a ninth look-up in a fresh process would load every document's text."""
-    return tables.memo(Tables.get, Document, doc_id)
+    return tables.get(Document, doc_id)
 
 
 def is_retired(tables: Tables, doc_id: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wiki_pipeline.query.reading.pieces import Piece, around
-from wiki_pipeline.store.tables.corpus import Chunk, Document, Section
+from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section
 from wiki_pipeline.store.tableset import Tables
 
 #: In words. A window takes in a further paragraph only while it is short.
@@ -68,8 +68,13 @@ class Window(NamedTuple):
         return [self._replace(first=at, stop=at + 1) for at in range(self.first, self.stop)]
 
 
+def section_of(tables: Tables, row: Chunk | Claim) -> Section:
+    """By way of its document, since a look-up first lists a column's values and documents are far fewer."""
+    return next(one for one in tables.where(Section, doc_id=row.doc_id) if one.section_id == row.section_id)
+
+
 def windows(tables: Tables, chunk: Chunk) -> Iterator[Window]:
-    document, section = tables.get(Document, chunk.doc_id), tables.get(Section, chunk.section_id)
+    document, section = tables.get(Document, chunk.doc_id), section_of(tables, chunk)
     pieces = around(document.text, section, chunk)
     inside = [at for at, piece in enumerate(pieces) if chunk.char_start < piece.end <= chunk.char_end]
     first, words = None, 0

@@ -6,61 +6,48 @@ The index has English stems alone. Grouping its terms here serves every version,
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 
-import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 
 from wiki_pipeline.errors import WikiError
-from wiki_pipeline.index.snapshot import Rows, Snapshot
 
 _SHORTEST_STEM = 3
 
 
 class Endings:
     def __init__(
-        self, snapshot: Snapshot, rows: Rows, languages: NDArray[np.object_], stemmers: Mapping[str, str]
+        self, languages: Sequence[str], terms_in: Callable[[Sequence[str]], Iterable[str]], stemmers: Mapping[str, str]
     ) -> None:
-        """`rows` are those that the reader may read, each in one of `languages`."""
+        """`terms_in` gives the terms that the reader may read in some of the `languages`."""
         if unknown := set(stemmers.values()).difference(Stemmer.algorithms()):
             raise WikiError(f"vocabulary/search.toml: there is no stemmer “{min(unknown)}”.")
-        self._terms, self._stemmers = snapshot.terms, stemmers
-        self._algorithms = sorted({stemmers[code] for code in set(languages) if code in stemmers})
-        self._groups: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._languages, self._terms_in, self._stemmers = languages, terms_in, stemmers
+        self._algorithms = sorted({stemmers[code] for code in languages if code in stemmers})
+        self._by_stem = cache(self._group)
         self.forms = lru_cache(maxsize=4096)(self._forms)
-
-        def held(among: Rows) -> list[int]:
-            return np.flatnonzero(snapshot.frequency(among)).tolist()
-
-        for algorithm in self._algorithms:
-            codes = [code for code, named in stemmers.items() if named == algorithm]
-            self._add(algorithm, held(rows[np.isin(languages, codes)]))
-        by_script = defaultdict(list)
-        for number in held(rows):
-            if of_script := self._of_script(self._terms[number]):
-                by_script[of_script].append(number)
-        for algorithm, numbers in by_script.items():
-            self._add(algorithm, numbers)
 
     def as_held(self, word: str) -> str:
         """A form of the word that the documents have, or else the word itself."""
-        forms = [self._terms[number] for number in self.forms(word)]
+        forms = self.forms(word)
         return word if word in forms else min(forms, default=word)
 
-    def _forms(self, word: str) -> list[int]:
-        return [number for key in self._keys(word) for number in self._groups.get(key, ())]
-
-    def _keys(self, word: str) -> Iterator[tuple[str, str]]:
+    def _forms(self, word: str) -> list[str]:
         of_script = self._of_script(word)
-        for algorithm in [of_script] if of_script else self._algorithms:
-            yield algorithm, _stems(algorithm, [word])[0]
+        algorithms = [of_script] if of_script else self._algorithms
+        return [form for one in algorithms for form in self._by_stem(one, of_script).get(_stems(one, [word])[0], ())]
 
-    def _add(self, algorithm: str, numbers: list[int]) -> None:
-        for number, stem in zip(numbers, _stems(algorithm, [self._terms[n] for n in numbers]), strict=True):
+    def _group(self, algorithm: str, of_script: str | None) -> dict[str, list[str]]:
+        if of_script:
+            terms = [term for term in self._terms_in(self._languages) if self._of_script(term) == algorithm]
+        else:
+            terms = list(self._terms_in([code for code, named in self._stemmers.items() if named == algorithm]))
+        groups = defaultdict(list)
+        for term, stem in zip(terms, _stems(algorithm, terms), strict=True):
             if len(stem) >= _SHORTEST_STEM:
-                self._groups[algorithm, stem].append(number)
+                groups[stem].append(term)
+        return groups
 
     def _of_script(self, word: str) -> str | None:
         return None if word.isascii() else self._stemmers.get(unicodedata.name(word[0], " ").partition(" ")[0])

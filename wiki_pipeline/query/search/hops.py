@@ -26,7 +26,7 @@ class _Leads(NamedTuple):
 
     signals: Signals  # with a value for every chunk of the corpus
     candidates: Rows
-    term_ids: list[int]
+    words: list[str]
 
 
 class Hops:
@@ -52,7 +52,7 @@ class Hops:
         signals["rest"] = rest / max(rest.max(initial=0), 1e-6)
         for name in leads[0].signals:
             signals[name] = np.maximum.reduce([lead.signals[name][chunks] for lead in leads])
-        said = [*question.term_ids, *(term_id for lead in leads for term_id in lead.term_ids)]
+        said = set(question.terms).union(*(lead.words for lead in leads))
         signals["title_in_chain"] = matches.names.title_share(chunks, said) ** 2
         signals["bridge_and_rest"] = signals["best_bridge"] * signals["rest"]
         signals["title_and_rest"] = signals["title_in_chain"] * signals["rest"]
@@ -62,17 +62,16 @@ class Hops:
         matches, corpus = self._matches, self._matches.corpus
         text = corpus.text(chunk)[:_READ_OF_A_CHUNK]
         said = words(text)
-        own_title = {corpus.snapshot.terms[term_id] for term_id in matches.names.title_terms(chunk)}
-        asked = set(matches.question.terms) - own_title
+        asked = set(matches.question.terms).difference(matches.names.title_terms(corpus.document_of[chunk]))
         cues = [word in asked for word in said]
         #: For each word, how near it stands to words of the question.
         context = np.minimum(np.convolve([*cues, 0], _CONTEXT)[_REACH:], 1)
 
-        title = corpus.documents[corpus.document_of[chunk]].title
-        name_ids = corpus.term_ids(name_terms(f"{title}\n{text}"))
+        title = corpus.titles[corpus.document_of[chunk]]
+        names = corpus.known(name_terms(f"{title}\n{text}"))
         links, linked = self._links(chunk, said, context)
-        bridges, bridged = self._bridges(name_ids, said, context)
-        return _Leads(links | bridges, np.concatenate([bridged, *linked]), corpus.term_ids(said))
+        bridges, bridged = self._bridges(names, said, context)
+        return _Leads(links | bridges, np.concatenate([bridged, *linked]), said)
 
     def _links(self, chunk: int, said: list[str], context: Scores) -> tuple[Signals, list[Rows]]:
         """To what the chunk names, and to what a relation joins its subject with."""
@@ -94,15 +93,14 @@ class Hops:
             candidates.append(targets[:_OF_A_RELATED_ENTITY])
         return {"linked": linked, "linked_in_context": in_context, "related": related}, candidates
 
-    def _bridges(self, name_ids: list[int], said: list[str], context: Scores) -> tuple[Signals, Rows]:
+    def _bridges(self, names: list[str], said: list[str], context: Scores) -> tuple[Signals, Rows]:
         """To the chunks that share a rare name with this one, the question's own names aside."""
         matches, corpus = self._matches, self._matches.corpus
-        term_ids = np.array([n for n in name_ids if n not in matches.question.term_ids], np.intp)
-        term_ids = term_ids[corpus.frequency[term_ids] <= _COMMONEST_BRIDGE]
+        rare = [n for n in names if n not in matches.question.terms and corpus.frequency(n) <= _COMMONEST_BRIDGE]
         near = {said[place]: context[place] for place in np.argsort(context[: len(said)]).tolist()}
-        nearness = np.array([near.get(corpus.snapshot.terms[n], 0) for n in term_ids.tolist()], np.float32)
-        chunks, places = corpus.chunks_with(term_ids)
-        idf = corpus.idf[term_ids][places] / corpus.highest_idf
+        nearness = np.array([near.get(name, 0) for name in rare], np.float32)
+        chunks, places = corpus.chunks_with(rare)
+        idf = corpus.idf(rare)[places] / corpus.highest_idf
 
         best, total, in_context = np.zeros((3, corpus.size), np.float32)
         np.maximum.at(best, chunks, idf)

@@ -6,6 +6,7 @@ import numpy as np
 
 from wiki_pipeline.home.view import View
 from wiki_pipeline.index.terms import words
+from wiki_pipeline.query.reading.windows import section_of
 from wiki_pipeline.query.search.corpus import Corpus
 from wiki_pipeline.query.search.ranking import Ranked, archived_last, rank
 from wiki_pipeline.query.search.reading import Reading, Scored
@@ -13,7 +14,7 @@ from wiki_pipeline.query.search.results import Filters, SearchResult, SearchResu
 from wiki_pipeline.query.search.searcher import match
 from wiki_pipeline.render.parts.review_notes import review_notes
 from wiki_pipeline.render.writing.labels import Labels
-from wiki_pipeline.store.tables.corpus import Document, Section
+from wiki_pipeline.store.tables.corpus import Document
 
 #: Only these change places. A reader sees no answer in the second hop of a question, and would push it out.
 _REREAD, _WINDOWS_READ = 5, 8
@@ -65,14 +66,14 @@ def _result(
     labels = Labels(view.home.vocabulary, document.language)
     return SearchResult(
         path=document.path,
-        heading_path=corpus.tables.get(Section, chunk.section_id).heading_path,
+        heading_path=section_of(corpus.tables, chunk).heading_path,
         char_start=chunk.char_start,
         char_end=chunk.char_end,
         text=corpus.text(item.chunk),
         score=float(f"{item.score:.4g}"),
         coverage=round(coverage, 3),
         nearness=round(max(nearness, 0.0), 3),
-        via=None if item.via is None else corpus.documents[corpus.document_of[item.via]].title,
+        via=None if item.via is None else corpus.titles[corpus.document_of[item.via]],
         chunk_id=chunk.chunk_id,
         doc_id=document.doc_id,
         source=document.source,

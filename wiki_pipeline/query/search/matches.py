@@ -28,7 +28,7 @@ class Matches:
         self.corpus, self.names, self.question, self.allowed = corpus, names, question, scope.allowed
         size, snapshot = corpus.size, corpus.snapshot
         #: Chunks by the question's terms.
-        self.strengths = np.zeros((size, len(question.term_ids)), np.float32)
+        self.strengths = np.zeros((size, len(question.terms)), np.float32)
         #: The cosine with the question; 0 where either has no vector.
         self.similarity = np.zeros(size, np.float32)
         self._measured = np.zeros(size, bool)
@@ -68,7 +68,7 @@ class Matches:
             "coverage": np.maximum(coverage, 0.6 * translated),
             "vector": np.where(has_vector, vector, 1.2 * words - 0.7),
             "named": self._named[chunks],
-            "title": self.names.title_share(chunks, question.term_ids) ** 2,
+            "title": self.names.title_share(chunks, question.terms) ** 2,
             "other_language": foreign.astype(np.float32),
             "document": self._support[corpus.document_of[chunks]],
             **{name: values[chunks] for name, values in corpus.traits.items()},
@@ -104,7 +104,7 @@ class Matches:
 
     def lexical(self, chunks: Rows) -> Scores:
         """BM25, for chunks that need not have been gathered."""
-        strengths = self.corpus.strengths(self.corpus.row_of[chunks], self.question.term_ids)
+        strengths = self.corpus.strengths(self.corpus.row_of[chunks], self.question.terms)
         return strengths @ self.question.weights
 
     def best_of(self, chunks: Rows) -> Rows:
@@ -122,7 +122,7 @@ class Matches:
         new = chunks[~self._measured[chunks]]
         if len(new):
             self._measured[new] = True
-            strengths = corpus.strengths(corpus.row_of[new], question.term_ids)
+            strengths = corpus.strengths(corpus.row_of[new], question.terms)
             for mentioning, of_name in self._aliases:  # any name of an entity matches the one that was asked
                 strengths = np.maximum(strengths, _STRENGTH_OF_AN_ALIAS * np.outer(mentioning[new], of_name))
             self.strengths[new] = strengths
@@ -138,7 +138,7 @@ class Matches:
         """Notes a name that the question says, and gives the chunks that it brings in."""
         question = self.question
         name = question.words[naming.start : naming.end]
-        self._named[naming.chunks] = np.maximum(self._named[naming.chunks], self.corpus.idf_of(name))
+        self._named[naming.chunks] = np.maximum(self._named[naming.chunks], self.corpus.idf_of(tuple(name)))
         if naming.entity_id is None:
             return [self.best_of(naming.chunks)]
         mentioning = self.names.mentioning(naming.entity_id)
@@ -160,21 +160,21 @@ class Matches:
 
     def _holding_rare_words(self) -> Rows:
         """An identifier must find the long table that holds it, which Lance puts behind any short mention."""
-        term_ids = np.array(self.question.term_ids, np.intp)
-        chunks, _ = self.corpus.chunks_with(term_ids[self.corpus.frequency[term_ids] <= _BY_RARE_WORD])
+        rare = [term for term in self.question.terms if self.corpus.frequency(term) <= _BY_RARE_WORD]
+        chunks, _ = self.corpus.chunks_with(rare)
         return self.best_of(np.unique(chunks))
 
     def _credit(self, rows: Rows) -> Rows:
         """The chunks behind rows of the index. A definition or a summary lends its match to its chunks."""
         corpus, question = self.corpus, self.question
         chunks = corpus.chunk_at[rows]
-        cited = [(row, c) for row in rows[chunks < 0].tolist() for c in corpus.cited_by_summaries.get(row, ())]
+        cited = [(row, c) for row in rows[chunks < 0].tolist() for c in corpus.cited_by(row)]
         own = np.stack([rows, chunks], axis=1)[chunks >= 0]
         pairs = np.concatenate([own, np.array(cited, np.intp).reshape(-1, 2)])
         self.gather([pairs[:, 1]])
         lenders, borrowers = pairs[corpus.row_of[pairs[:, 1]] != pairs[:, 0]].T
         if len(lenders):
-            np.maximum.at(self.strengths, borrowers, corpus.strengths(lenders, question.term_ids) / 2)
+            np.maximum.at(self.strengths, borrowers, corpus.strengths(lenders, question.terms) / 2)
             if question.vector is not None:
                 np.maximum.at(self.similarity, borrowers, corpus.snapshot.cosines(lenders, question.vector))
         return pairs[:, 1]

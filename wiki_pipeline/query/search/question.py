@@ -34,13 +34,13 @@ class SearchQuery:
             word: words(corpus.tables.get(Entity, naming.entity_id).name)
             for naming in self.namings
             for word in self.words[naming.start : naming.end]
-            if naming.entity_id and corpus.term_id(word) is None
+            if naming.entity_id and not corpus.frequency(word)
         }
         # Nor is the name of a file, so its title is.
         for naming in self.namings:
             if naming.file is not None:
                 said = self.words[naming.start : naming.end]
-                self.stand_ins |= dict.fromkeys(said, words(corpus.documents[naming.file].title))
+                self.stand_ins |= dict.fromkeys(said, words(corpus.titles[naming.file]))
         self.unknown: list[str] = []
         self.corrected: dict[str, str] = {}
         #: The rarity of the words that nothing holds, had they been there.
@@ -64,12 +64,11 @@ class SearchQuery:
             if whole not in self.words or is_unspaced(whole):
                 weights.setdefault(whole, _WEIGHT_OF_A_WHOLE)
 
-        self.term_ids = corpus.term_ids(weights)[:_MOST_TERMS]
-        self.terms = [corpus.snapshot.terms[number] for number in self.term_ids]
+        self.terms = corpus.known(weights)[:_MOST_TERMS]
         #: Each term with its other endings.
-        self.forms = [[corpus.snapshot.terms[form] for form in corpus.forms_of(number)] for number in self.term_ids]
+        self.forms = list(map(corpus.forms_of, self.terms))
         factors = np.array([weights[term] for term in self.terms], np.float32)
-        self.weights = corpus.idf[self.term_ids] * factors
+        self.weights = corpus.idf(self.terms) * factors
         #: The weights of the words alone: what a full answer would cover.
         self.word_weights = self.weights * (factors == 1)
 
@@ -87,24 +86,24 @@ class SearchQuery:
         corpus = self._corpus
         parts = [part for word in words(token) for part in self.stand_ins.get(word, [word])]
         parts = [corpus.endings.as_held(part) for part in parts]
-        absent = [part for part in parts if corpus.term_id(part) is None]
+        absent = [part for part in parts if not corpus.frequency(part)]
         if not absent:
             # "foo-logger" is unknown although "foo" and "logger" are not.
-            is_new = len(parts) > 1 and not is_unspaced(token) and corpus.term_id(terms(token)[-1]) is None
+            is_new = len(parts) > 1 and not is_unspaced(token) and not corpus.frequency(terms(token)[-1])
             if is_new and parts == words(token) and not corpus.may_hold_phrase(parts):
                 self.unknown.append(token)
                 self.missing_weight += corpus.highest_idf
             return parts
         if is_unspaced(token):
             if len(token) == 1:
-                return corpus.spellings.get(token, [])[:_PAIRS_FOR_A_CHARACTER] if self.words == parts else []
+                return corpus.spellings(token)[:_PAIRS_FOR_A_CHARACTER] if self.words == parts else []
             # A pair that straddles two words is no word, so only characters in no known pair are missing.
             known = "".join(part for part in parts if part not in absent)
             lost = [character for character in token if character not in known]
             self.missing_weight += corpus.highest_idf * len(lost) / 2
             self.unknown += [] if known else [token]
             return parts
-        if corpus.term_id(terms(token)[-1]) is not None:  # "PostgreSQL" where the text has "postgresql"
+        if corpus.frequency(terms(token)[-1]):  # "PostgreSQL" where the text has "postgresql"
             return [*parts, terms(token)[-1]]
         self.unknown.append(token)
         # A misspelt word may have been stemmed unlike the right one.
@@ -116,10 +115,12 @@ class SearchQuery:
         return parts + guesses
 
     def _guess(self, term: str, is_last: bool) -> str | None:
-        alike = self._corpus.spellings.get(term[0], [])
+        spellings = self._corpus.spellings
         may_be_misspelt = term.isalpha() and len(term) >= _SHORTEST_MISSPELLING
-        if may_be_misspelt and (near := process.extractOne(term, alike, scorer=OSA.distance, score_cutoff=1)):
+        if may_be_misspelt and (
+            near := process.extractOne(term, spellings(term[0]), scorer=OSA.distance, score_cutoff=1)
+        ):
             return near[0]
         if is_last and len(term) >= _SHORTEST_BEGINNING:
-            return next((other for other in alike if other.startswith(term)), None)
+            return next(iter(spellings(term)), None)
         return None

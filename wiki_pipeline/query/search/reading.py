@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from wiki_pipeline.index.terms import terms
 from wiki_pipeline.query.reading.windows import Window, windows
 from wiki_pipeline.query.search.matches import Matches
 from wiki_pipeline.query.search.ranking import weighed
+from wiki_pipeline.store.tables.corpus import Document, Section
 
 #: So that one long table leaves room for other places.
 _MOST_OF_A_CHUNK = 6
@@ -41,6 +43,9 @@ class Reading:
     def __init__(self, home: Home, matches: Matches, question: str) -> None:
         self.matches, self.reader, self._question = matches, reader(home), question
         self._tuning = home.vocabulary.load("search")
+        # Windows repeat their headings and lead-ins, and most hold the same few of the question's terms.
+        self._held = cache(partial(_held, matches.question.forms))
+        self._share = cache(lambda held: float(matches.share(np.array(held, bool))))
 
     @property
     def has_model(self) -> bool:
@@ -53,6 +58,8 @@ class Reading:
     def windows(self, chunks: Rows) -> list[Scored]:
         """Unread, the most promising first."""
         corpus, found = self.matches.corpus, []
+        for table in (Document, Section):
+            corpus.tables.prefetch(table, "doc_id", [corpus.chunk(chunk).doc_id for chunk in chunks.tolist()])
         for chunk, base in zip(chunks.tolist(), self._of_chunks(chunks).tolist(), strict=True):
             own = (self._promising(window, chunk, base) for window in windows(corpus.tables, corpus.chunk(chunk)))
             found += heapq.nlargest(_MOST_OF_A_CHUNK, own, key=lambda one: one.promise)
@@ -73,12 +80,12 @@ class Reading:
         logits = dict(zip(texts, self.reader.scores(self._question, list(texts)), strict=True)) if texts else {}
         return [self._with_reading(one, logits.get(one.window.text)) for one in given]
 
-    def coverage(self, text: str) -> float:
-        held, question = set(terms(text)), self.matches.question
-        share = float(self.matches.share(np.array([not held.isdisjoint(forms) for forms in question.forms], bool)))
+    def coverage(self, *texts: str) -> float:
+        """Of these texts together."""
+        share = self._share(tuple(map(any, zip(*map(self._held, texts), strict=True))))
         # Half of a Chinese question's pairs straddle two words, so its characters count too.
-        characters = question.characters
-        return (share + len(characters.intersection(text)) / len(characters)) / 2 if characters else share
+        characters = self.matches.question.characters
+        return (share + len(characters.intersection("".join(texts))) / len(characters)) / 2 if characters else share
 
     def _of_chunks(self, chunks: Rows) -> NDArray[np.float64]:
         signals = self.matches.signals(chunks)
@@ -86,8 +93,9 @@ class Reading:
         return weights["chunk"] * weighed(signals, self._tuning["first"]) + weighed(signals, weights)
 
     def _promising(self, window: Window, chunk: int, base: float) -> Scored:
-        weights, coverage = self._tuning["promise"], self.coverage(window.text)
-        promise = base + weights["window"] * coverage + weights["own_words"] * self.coverage(window.body)
+        weights, body, lead_in = self._tuning["promise"], window.body, window.lead_in
+        coverage = self.coverage(window.place, lead_in.text if lead_in else "", body)
+        promise = base + weights["window"] * coverage + weights["own_words"] * self.coverage(body)
         return Scored(window, chunk, coverage, promise + weights["length"] * math.log1p(window.words))
 
     def _with_reading(self, one: Scored, logit: float | None) -> Scored:
@@ -103,3 +111,9 @@ class Reading:
         traits = [one.window.document.status, *[one.window.own[0].kind] * by_model]
         score = logit + weights["promise"] * one.promise + sum(weights.get(trait, 0) for trait in traits)
         return one._replace(reading=logit, score=score, by_model=by_model)
+
+
+def _held(forms: Sequence[Sequence[str]], text: str) -> list[bool]:
+    """For each term, given as its forms, whether the text has it."""
+    own = set(terms(text))
+    return [not own.isdisjoint(of_term) for of_term in forms]

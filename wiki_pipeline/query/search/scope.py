@@ -1,6 +1,6 @@
 """Filters and access, as the chunks that a search may look at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -8,22 +8,22 @@ from lancedb.expr import Expr, col
 
 from wiki_pipeline import link
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.query.search.corpus import Corpus, Header, Mask, places
+from wiki_pipeline.query.search.corpus import Corpus, Mask, places
 from wiki_pipeline.query.search.names import Names
 from wiki_pipeline.query.search.results import Filters
 from wiki_pipeline.records import MODALITIES
-from wiki_pipeline.store.tables.corpus import Section
+from wiki_pipeline.store.tables.corpus import Document, Section
 from wiki_pipeline.text.path_patterns import from_shell, matcher
 
 
 class Scope:
     def __init__(self, corpus: Corpus, names: Names, filters: Filters) -> None:
-        self.allowed: Mask = _documents_passing(corpus.documents, filters)[corpus.document_of]
+        self.allowed: Mask = _documents_passing(corpus, filters)[corpus.document_of]
         if filters.modalities:
             wanted = _folded(filters.modalities)
             if unknown := wanted.difference(MODALITIES):
                 raise WikiError(f'There is no modality "{min(unknown)}". Give one of: {", ".join(MODALITIES)}.')
-            self.allowed &= places(corpus.modalities, list(wanted)) >= 0
+            self.allowed &= np.isin(MODALITIES, list(wanted))[corpus.modality_of]
         if filters.sections:
             self.allowed &= _under_headings(corpus, filters.sections)
         if filters.entities:
@@ -32,29 +32,31 @@ class Scope:
         self.where = _expression(corpus, self.allowed) if self.allowed.any() else None
 
 
-def _documents_passing(documents: Sequence[Header], filters: Filters) -> Mask:
+def _documents_passing(corpus: Corpus, filters: Filters) -> Mask:
+    """Reads only the columns that the given filters are about."""
     patterns = list(map(from_shell, filters.paths))
     matches = matcher(patterns, "The path filter")
     tags, sources = _folded(filters.tags), _folded(filters.sources)
     languages = {code.replace("_", "-").partition("-")[0] for code in _folded(filters.languages)}
     since, until = _in_utc(filters.since), _in_utc(filters.until)
-
-    def passes(document: Header) -> bool:
-        modified = _in_utc(document.modified_at)
-        return (
-            (not patterns or document.path in patterns or matches(document.path))
-            and (not tags or not tags.isdisjoint(_folded(document.tags)))
-            and (not sources or document.source.casefold() in sources)
-            and (not languages or document.language in languages)
-            and (
-                filters.past_versions
-                or not (document.manual and document.replaced_by and document.status == "archived")
-            )
-            and (since is None or (modified is not None and modified >= since))
-            and (until is None or (modified is not None and modified < until))
-        )
-
-    return np.array([passes(document) for document in documents], bool)
+    tests: list[tuple[object, tuple[str, ...], Callable[..., object]]] = [
+        (patterns, ("path",), lambda path: path in patterns or matches(path)),
+        (tags, ("tags",), lambda own: not tags.isdisjoint(_folded(own))),
+        (sources, ("source",), lambda source: source.casefold() in sources),
+        (languages, ("language",), lambda language: language in languages),
+        (since, ("modified_at",), lambda modified: modified and modified >= since),
+        (until, ("modified_at",), lambda modified: modified and modified < until),
+        (
+            not filters.past_versions and corpus.archived.any(),
+            ("manual", "replaced_by", "status"),
+            lambda manual, successor, status: not (manual and successor and status == "archived"),
+        ),
+    ]
+    passing = np.ones(len(corpus.documents), bool)
+    for is_given, columns, passes in tests:
+        if is_given:
+            passing &= np.array([bool(passes(*row)) for row in corpus.tables.select(Document, *columns)], bool)
+    return passing
 
 
 def _under_headings(corpus: Corpus, wanted: Sequence[str]) -> Mask:
@@ -69,7 +71,7 @@ def _under_headings(corpus: Corpus, wanted: Sequence[str]) -> Mask:
         for section_id, heading_path in corpus.tables.select(Section, "section_id", "heading_path")
         if any(follows(trail, heading_path) for trail in trails)
     ]
-    return places(corpus.section_ids, sections) >= 0
+    return (places(corpus.section_ids, sections) >= 0)[corpus.section_of]
 
 
 def _naming(corpus: Corpus, names: Names, wanted: Sequence[str]) -> Mask:
@@ -86,7 +88,8 @@ def _expression(corpus: Corpus, allowed: Mask) -> Expr | None:
     """Names whichever is shorter, what passes or what does not, and whole documents where it can."""
     snapshot = corpus.snapshot
     passes = (corpus.chunk_at >= 0) & allowed[corpus.chunk_at]
-    passes[[row for row, chunks in corpus.cited_by_summaries.items() if allowed[chunks].any()]] = True
+    rows = corpus.summary_rows
+    passes[rows] = allowed.all() or [allowed[corpus.cited_by(row)].any() for row in rows.tolist()]
     if passes.all():
         return None
     excluding = passes.mean() > 0.5

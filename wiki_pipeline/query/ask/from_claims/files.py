@@ -33,7 +33,7 @@ def answer(question: Question, reply: Reply) -> None:
         for _, beside in groupby(islice(every, _WINDOWS_SHOWN), lambda one: (one.section, one.pieces)):
             first, *others = beside
             whole = first._replace(stop=(others or [first])[-1].stop)
-            reply.quote(excerpts.markdown([whole]), reply.cite_span(first.section.section_id, *excerpts.span(whole)))
+            reply.quote(excerpts.markdown([whole]), reply.cite_span(first.section, *excerpts.span(whole)))
 
 
 def with_titles(question: Question) -> str:

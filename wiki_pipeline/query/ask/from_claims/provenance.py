@@ -6,6 +6,7 @@ from wiki_pipeline.query.ask.from_claims import declared
 from wiki_pipeline.query.ask.reply import LACKING, Reply, document_of
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import FILLER, KIND
+from wiki_pipeline.query.reading.windows import section_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -58,4 +59,4 @@ def _own_pages(reply: Reply, entity: Entity) -> list[tuple[Document, Claim]]:
 def _cite_field(reply: Reply, page: Document, claim: Claim, field: str) -> str:
     """The line of the front matter or, in a format that keeps it out of the text, the page's first claim."""
     line = re.search(rf"^{re.escape(field)}:.*", page.text, re.MULTILINE)
-    return reply.cite_span(claim.section_id, *line.span()) if line else reply.cite([claim])
+    return reply.cite_span(section_of(reply.tables, claim), *line.span()) if line else reply.cite([claim])

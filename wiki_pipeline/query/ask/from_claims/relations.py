@@ -232,9 +232,7 @@ def _relation_claims(tables: Tables) -> dict[str, Claim]:
 
 
 def _sentence(reply: Reply, edge: graph.Edge) -> str:
-    subject, other = (
-        reply.name(reply.tables.memo(Tables.get, Entity, end)) for end in (edge.subject_id, edge.object_id)
-    )
+    subject, other = (reply.name(reply.tables.get(Entity, end)) for end in (edge.subject_id, edge.object_id))
     marks = reply.cite(islice(_claims(reply, edge), _CLAIMS_CITED))
     support = marks or f"({reply.labels('by_hand' if edge.by_hand else 'inferred')})"
     return f"{reply.statement(subject, edge.predicate, other)} {support}"

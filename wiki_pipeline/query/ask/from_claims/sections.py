@@ -86,7 +86,7 @@ def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]
 
 
 def named(reply: Reply, section: Section) -> str:
-    mark = reply.cite_span(section.section_id, section.char_start, section.char_end)
+    mark = reply.cite_span(section, section.char_start, section.char_end)
     return f"{literal(section.heading_path[-1])} {mark}"
 
 
@@ -102,7 +102,7 @@ def quote(reply: Reply, sections: Sequence[Section]) -> None:
                 whole = text[section.char_start : section.char_end].rstrip()
                 body, end = without_heading(whole), section.char_start + len(whole)
                 heading = f"**{literal(section.heading_path[-1])}**" if section.heading_path else ""
-                marks = reply.cite_span(section.section_id, end - len(body), end) if body else ""
+                marks = reply.cite_span(section, end - len(body), end) if body else ""
                 if body and room > 0:
                     reply.say(heading)
                     reply.quote(with_inline_links(text, end - len(body), end), marks)

@@ -1,19 +1,21 @@
 """Answers that a source has already written under a title: its own questions and procedures."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from wiki_pipeline.query.ask.from_claims import sections
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, without_heading
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import Wording, share, terms_of
+from wiki_pipeline.query.reading.windows import section_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs import facts
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 #: The share of the question that a title and its context must hold, and of the title that it must hold.
 _OF_QUESTION, _OF_TITLE = 0.75, 0.5
@@ -42,12 +44,12 @@ def procedure(question: Question, reply: Reply) -> None:
     if not found:
         return
     reply.about(reply.tables.get(Entity, found.claims[0].entity_id))
-    section = reply.tables.get(Section, found.claims[0].section_id)
+    section = section_of(reply.tables, found.claims[0])
     body = without_heading(document_of(reply.tables, section.doc_id).text[section.char_start : section.char_end])
     if "".join(body.split()) == "".join(part for step in found.claims for part in step.quote.split()):
         _steps(reply, found)
     else:  # the claims need not be all that must be done
-        own = (reply.tables.get(Section, step.section_id) for step in found.claims)
+        own = (section_of(reply.tables, step) for step in found.claims)
         sections.quote(reply, [*own, *sections.steps_around(reply.tables, section)])
     reply.warn()
 
@@ -62,49 +64,63 @@ def _steps(reply: Reply, found: _Titled) -> None:
 
 def _best(question: Question, reply: Reply, kind: str, loosely: bool = True) -> _Titled | None:
     tables, asked = question.tables, question.content()
-    index = tables.memo(_by_term, kind, question.wording)
-    found = tables.memo(_titled, kind)
     named = {entity.entity_id for name in question.sure_names for entity in name.entities}
     essential = [token for at, token in enumerate(question.tokens) if question.is_name_like(at)]
     own_terms = terms_of(question.text)
     # With only a name to go by, a title that says anything more is about something else.
     loosely = loosely and bool(question.content(question.in_names))
-    scored = []
-    for position in sorted({at for term in own_terms for at in index.get(term, ())}):
-        titled = found[position]
-        of_title = share(question.wording.content(titled.title), own_terms)
-        if of_title < (_OF_TITLE if loosely else 1):
-            continue
+    index = tables.memo(_Titles, kind, question.wording)
+    shares = {title: share(question.wording.content(title), own_terms) for title in index.with_any(own_terms)}
+    found = index.titled({title for title, of_title in shares.items() if of_title >= (_OF_TITLE if loosely else 1)})
+    tables.prefetch(Entity, "entity_id", [titled.claims[0].entity_id for titled in found])
+    tables.prefetch(Section, "doc_id", [titled.claims[0].doc_id for titled in found])
+    fitting = []
+    for titled in found:
         first = titled.claims[0]
         entity = tables.get(Entity, first.entity_id)
-        headings = tables.get(Section, first.section_id).heading_path
+        headings = section_of(tables, first).heading_path
         context = terms_of(" ".join([titled.title, entity.name, *entity.aliases, *headings]))
         body = context.union(*(terms_of(claim.quote) for claim in titled.claims))
         of_question = (2 * share(asked, context) + share(asked, body)) / 3
         if of_question >= _OF_QUESTION and all(token.occurs_in(body) for token in essential):
-            # Among equals: the named entity's, one in the question's language, one that is not archived.
-            document = tables.get(Document, first.doc_id)
-            rank = (first.entity_id in named, document.language == question.language, -position)
-            scored.append(((not is_retired(tables, first.doc_id), of_question + of_title, *rank), titled))
-    if not scored:
+            fitting.append((of_question + shares[titled.title], titled))
+    if not fitting:
         return None
-    (_, fit, *_), best = max(scored, key=lambda pair: pair[0])
+
+    def rank(pair: tuple[float, _Titled]) -> tuple[float, ...]:
+        """Among equals: the named entity's, one in the question's language, the first."""
+        document = tables.get(Document, (first := pair[1].claims[0]).doc_id)
+        return not document.is_retired, pair[0], first.entity_id in named, document.language == question.language
+
+    tables.prefetch(Document, "doc_id", [titled.claims[0].doc_id for _, titled in fitting])
+    fit, best = max(fitting, key=rank)
     if fit < 2:
         reply.confidence = LOOSE
     return best
 
 
-def _titled(tables: Tables, kind: str) -> list[_Titled]:
-    claims = tables.where(Claim, kind=kind)
-    if kind == Kind.STEP:
-        return [_Titled(found.name, found.steps) for found in facts.group_steps(claims)]
-    return [_Titled(claim.value, [claim]) for claim in claims]
+class _Titles:
+    """The questions, or the procedures. Steps are grouped only in the documents that a question leads to."""
 
+    def __init__(self, tables: Tables, kind: str, wording: Wording) -> None:
+        self._kind, self._claims = kind, grouped(tables.where(Claim, kind=kind), "doc_id")
+        self._documents: dict[str, set[str]] = defaultdict(set)
+        for claim in chain.from_iterable(self._claims.values()):
+            title = claim.qualifiers.get("procedure", "") if kind == Kind.STEP else claim.value
+            self._documents[title].add(claim.doc_id)
+        idle = terms_of(" ".join(word for word in wording.words["filler"] if word.isascii()))
+        self._by_term: dict[str, list[str]] = defaultdict(list)
+        for title in self._documents:
+            for term in terms_of(title) - idle:
+                self._by_term[term].append(title)
 
-def _by_term(tables: Tables, kind: str, wording: Wording) -> Mapping[str, list[int]]:
-    idle = terms_of(" ".join(word for word in wording.words["filler"] if word.isascii()))
-    index = defaultdict(list)
-    for position, titled in enumerate(tables.memo(_titled, kind)):
-        for term in terms_of(titled.title) - idle:
-            index[term].append(position)
-    return dict(index)
+    def with_any(self, terms: Iterable[str]) -> set[str]:
+        return {title for term in terms for title in self._by_term.get(term, ())}
+
+    def titled(self, titles: Collection[str]) -> list[_Titled]:
+        """In reading order."""
+        doc_ids = {doc_id for title in titles for doc_id in self._documents[title]}
+        claims = [claim for doc_id, own in self._claims.items() if doc_id in doc_ids for claim in own]
+        if self._kind == Kind.STEP:
+            return [_Titled(found.name, found.steps) for found in facts.group_steps(claims) if found.name in titles]
+        return [_Titled(claim.value, [claim]) for claim in claims if claim.value in titles]

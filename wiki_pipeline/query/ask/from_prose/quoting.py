@@ -97,7 +97,7 @@ def _copies(question: Question, excerpt: Window, seen: Sequence[Scored]) -> Iter
 
 def _quote(question: Question, reply: Reply, group: Sequence[Window], seen: Sequence[Scored]) -> None:
     sources = [one for excerpt in group for one in [excerpt, *_copies(question, excerpt, seen)][:_MOST_COPIES]]
-    marks = "".join(reply.cite_span(one.section.section_id, *excerpts.span(one)) for one in sources)
+    marks = "".join(reply.cite_span(one.section, *excerpts.span(one)) for one in sources)
     reply.quote(excerpts.markdown(group), marks)
 
 

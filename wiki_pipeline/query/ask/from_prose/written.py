@@ -103,7 +103,7 @@ def _say(question: Question, reply: Reply, checked: Sequence[Checked], lines: Se
                 quoting.alone(question, reply, line)
                 is_running = False
         else:
-            marks = "".join(reply.cite_span(line.section.section_id, *line.span) for line in sources)
+            marks = "".join(reply.cite_span(line.section, *line.span) for line in sources)
             before = reply.paragraphs.pop() + " " if is_running else ""
             reply.say(f"{before}{literal(sentence.text)} {marks}")
             is_running = True

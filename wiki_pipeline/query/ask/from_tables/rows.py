@@ -90,7 +90,7 @@ def _write(reply: Reply, table: Table, query: Query, label: str) -> None:
     reply.say(label)
     where = reply.phrase("and").join(_worded(reply, table, one) for one in query.conditions)
     counts = {"count": str(len(rows)), "total": str(len(table.rows))}
-    mark = reply.cite_span(table.section.section_id, *table.span)
+    mark = reply.cite_span(table.section, *table.span)
     summary = f"{reply.phrase('rows_where' if where else 'rows', where=where, **counts)} {mark}"
     name = reply.phrase(f"table_{query.operation}", column=literal(table.names[query.column or 0]))
     if query.group is not None and rows:

@@ -89,7 +89,8 @@ def _by_short_name(tables: Tables, wording: Wording) -> Mapping[str, str]:
     han = "|".join(re.escape(kind) for kind in wording.kinds if not kind.isascii())
     kind = re.compile(rf"[ _-](?:{latin})$|^(?:{latin}) |(?<=[{CJK}]{{2}})(?:{han})$", re.IGNORECASE)
     meant: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in tables.rows(Name):
+    ends = tuple(map(key, wording.kinds))
+    for row in (row for row in tables.rows(Name) if row.name_key.startswith(ends) or row.name_key.endswith(ends)):
         short = kind.sub("", row.name, count=1)
         if short != row.name:
             meant[key(short)].setdefault(row.entity_id, row.name)
