@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.forms import Pair, abbreviations
 from wiki_pipeline.link.concepts.makers import WithMaker
-from wiki_pipeline.link.concepts.weighing import candidate_spots
+from wiki_pipeline.link.concepts.weighing import Usage, spots_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 
@@ -14,9 +14,8 @@ def find(corpus: Corpus) -> Iterator[Claim]:
     """One for each two forms that the document joins."""
     tables, doc_id, pairs = corpus.tables, corpus.doc_id, []
     for row in tables.where(WithMaker, doc_id=doc_id):
-        spots = [
-            spot for spot in candidate_spots(tables, doc_id) if (spot.key, spot.written) == (row.long_key, row.long)
-        ]
+        usages = [usage for usage in tables.where(Usage, key=row.long_key) if usage.written == row.long]
+        spots = list(spots_of(tables, doc_id, usages))
         pairs += [Pair(row.short, row.long, spot.sentence) for spot in spots[: row.places]]
     found: dict[tuple[str, str], Claim] = {}
     for pair in (*pairs, *abbreviations(tables, doc_id)):

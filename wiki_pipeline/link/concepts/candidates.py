@@ -8,11 +8,11 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import titles
 from wiki_pipeline.link.concepts.offers import How, Offer, family_of
+from wiki_pipeline.link.concepts.spots import searchable
 from wiki_pipeline.link.concepts.words import lexicon_in
 from wiki_pipeline.link.names import is_cjk, key, singular
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.text.scripts import ASCII_LOWER
 
 #: So many documents must name a thing that nothing else vouches for.
 DOCUMENTS = 3
@@ -59,7 +59,7 @@ def candidates(tables: Tables, family: str) -> Iterator[Interim]:
     """A plural is left to its singular."""
     witnesses: dict[tuple[str, How], set[str]] = defaultdict(set)
     for offer in tables.where(Offer, family=family):
-        witnesses[offer.name, offer.how].add(offer.witness)
+        witnesses[offer.name, offer.how].update(offer.witnesses)
     found: dict[str, set[tuple[str, How]]] = defaultdict(set)
     for name, how in _accepted(tables, dict(witnesses)):
         found[key(name)].add((name, how))
@@ -68,7 +68,7 @@ def candidates(tables: Tables, family: str) -> Iterator[Interim]:
         if candidate.is_known or not (name_key.endswith("s") and name_key[:-1] in found):
             yield candidate
             if _is_plausible(candidate, lexicon_in(tables)):
-                yield from (Spelling(one.translate(ASCII_LOWER), one, name_key) for one in candidate.spellings)
+                yield from (Spelling(searchable(one), one, name_key) for one in candidate.spellings)
 
 
 def _accepted(tables: Tables, witnesses: dict[tuple[str, How], set[str]]) -> Iterator[tuple[str, How]]:
@@ -89,7 +89,8 @@ def _accepted(tables: Tables, witnesses: dict[tuple[str, How], set[str]]) -> Ite
 
 def _alone(tables: Tables, word: str) -> int:
     """ "Data" is no name without its "team". "The Ledger team" is a mention of Ledger, if that mostly stands alone."""
-    return sum((offer.name, offer.how) == (word, How.RUN) for offer in tables.where(Offer, family=family_of(word)))
+    offers = tables.where(Offer, family=family_of(word))
+    return sum(len(offer.witnesses) for offer in offers if (offer.name, offer.how) == (word, How.RUN))
 
 
 def _is_plausible(candidate: Candidate, lexicon: Lexicon) -> bool:

@@ -1,15 +1,16 @@
 """What the finders of gathered claims read, and how they make a claim."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from wiki_pipeline.extract.rules.reading import WORDED
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.concepts.spots import Spot, find_spots
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import is_dated
-from wiki_pipeline.link.concepts.weighing import spellings_in
+from wiki_pipeline.link.concepts.weighing import Spellings
 from wiki_pipeline.link.concepts.words import lexicon_in
 from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key
@@ -20,19 +21,19 @@ from wiki_pipeline.store.tables.corpus import Claim, Document, Section, Sentence
 from wiki_pipeline.store.tableset import Tables, grouped
 
 
-@value(EACH_DOCUMENT)
-def term_spellings(tables: Tables, doc_id: str) -> dict[str, str]:
-    terms = Terms(tables).by_key
-    return {written: name_key for written, name_key in spellings_in(tables, doc_id).items() if name_key in terms}
+class Named(NamedTuple):
+    #: The key of each concept's spelling that a document has, in whatever sense.
+    spellings: dict[str, str]
+    #: Where it means them, in reading order.
+    spots: list[Spot]
 
 
 @value(EACH_DOCUMENT)
-def meant_spots(tables: Tables, doc_id: str) -> list[Spot]:
-    """Where it names concepts, in reading order."""
-    corpus = Corpus(tables, doc_id)
-    return [
-        one for one in corpus.scan(corpus.sentences) if corpus.terms.by_key[one.key].is_meant(one.written, one.form)
-    ]
+def named_in(tables: Tables, doc_id: str) -> Named:
+    terms, candidates = Terms(tables), tables.get(Spellings, doc_id).keys
+    spellings = {written: name_key for written, name_key in candidates.items() if name_key in terms}
+    spots = find_spots(tables.where(Sentence, doc_id=doc_id), spellings, lexicon_in(tables))
+    return Named(spellings, [spot for spot in spots if terms[spot.key].is_meant(spot.written, spot.form)])
 
 
 class Corpus:
@@ -64,25 +65,25 @@ class Corpus:
         return grouped(self.claims, "section_id")
 
     @cached_property
+    def named(self) -> Named:
+        return named_in(self.tables, self.doc_id)
+
+    @cached_property
     def by_concept(self) -> dict[str, list[Spot]]:
         """Where each is named in any of its forms, in reading order."""
         found = defaultdict(list)
-        for spot in meant_spots(self.tables, self.doc_id):
+        for spot in self.named.spots:
             found[self.terms.concept(spot.key)].append(spot)
         return dict(found)
 
     @cached_property
     def by_sentence(self) -> dict[Sentence, list[Spot]]:
-        return grouped(meant_spots(self.tables, self.doc_id), "sentence")
+        return grouped(self.named.spots, "sentence")
 
     @cached_property
     def is_occasion(self) -> bool:
         """Whether it tells of one day, such as an incident or a meeting."""
         return is_dated(self.document.title, self.lexicon)
-
-    def scan(self, sentences: Iterable[Sentence]) -> Iterator[Spot]:
-        """Where these hold a term's words, in whatever sense."""
-        return find_spots(sentences, term_spellings(self.tables, self.doc_id), self.lexicon)
 
     def subject_of(self, sentence: Sentence) -> str:
         """The name of what its section is about."""

@@ -7,7 +7,7 @@ from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.grammar import Part
-from wiki_pipeline.link.concepts.spots import Form, Spot
+from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots
 from wiki_pipeline.link.concepts.statements import Saying
 from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.link.names import key
@@ -130,11 +130,12 @@ def _headed(corpus: Corpus) -> dict[str, tuple[Spot, str]]:
     document, terms, titles = corpus.document, corpus.terms, list(_title(corpus))
     headings = (row for row in corpus.sentences if row.place == "heading" and len(row.words) <= _LONGEST_HEADING)
     found: dict[str, tuple[Spot, str]] = {}
-    for spot in corpus.scan([*titles, *(row for row in headings if row.words.replace("`", "") != document.title)]):
-        concept, term = terms.concept(spot.key), terms.by_key[spot.key]
+    lines = [*titles, *(row for row in headings if row.words.replace("`", "") != document.title)]
+    for spot in find_spots(lines, corpus.named.spellings, corpus.lexicon):
+        concept, term = terms.concept(spot.key), terms[spot.key]
         # Capitals in a heading prove nothing, so the running text has to.
         is_meant = (concept in corpus.by_concept or Form.LOWER in term.forms) and term.may_be_spelt(spot.written)
-        is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in terms.by_key)
+        is_own = corpus.is_at_home(spot) or (spot.sentence in titles and key(document.subject) in terms)
         if is_meant and not is_own:
             found.setdefault(concept, (spot, "document" if spot.sentence in titles else "section"))
     return found

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from wiki_pipeline.extract.rules import names
 from wiki_pipeline.link.concepts.spots import Form, Term
-from wiki_pipeline.link.concepts.weighing import Sighting, Weighed
+from wiki_pipeline.link.concepts.weighing import Accepted, Usage
 from wiki_pipeline.link.concepts.words import is_common, lexicon_in
+from wiki_pipeline.link.inputs import Placed
 from wiki_pipeline.link.names import is_acronym, key
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tableset import Tables
@@ -32,11 +33,10 @@ class WithMaker(Interim):
 
 
 def name_of(tables: Tables, name_key: str) -> Term | None:
-    row = tables.one(Weighed, key=name_key)
-    return row.term if row and row.is_name else None
+    return row.term if (row := tables.one(Accepted, key=name_key)) else None
 
 
-@step((Weighed, "key"), _Longer)
+@step((Accepted, "key"), _Longer)
 def longer_names(tables: Tables, name_key: str) -> Iterator[_Longer]:
     term, lexicon = name_of(tables, name_key), lexicon_in(tables)
     if term and (rest := term.name.partition(" ")[2]) and (short := name_of(tables, key(rest))):
@@ -48,23 +48,23 @@ def longer_names(tables: Tables, name_key: str) -> Iterator[_Longer]:
 @step((_Longer, "short_key"), WithMaker)
 def with_makers(tables: Tables, short_key: str) -> Iterator[WithMaker]:
     """A first word that is common in lower case is no maker."""
-    lexicon, short = lexicon_in(tables), tables.get(Weighed, short_key).term
+    lexicon, short = lexicon_in(tables), tables.get(Accepted, short_key).term
     found = [(row, row.name.partition(" ")[0]) for row in tables.where(_Longer, short_key=short_key)]
     brands = lexicon.entry("linking.brands")
     makers = {brands.get(one.lower(), one.lower()) for _, one in found if lexicon.lists("linking.makers", one)}
     if len(makers) > 1:  # each makes its own
         return
-    named = (Form.NAME, Form.OPENING)
-    alone = {
-        row.doc_id for row in tables.where(Sighting, key=short_key) if any(one.form in named for one in row.usages)
-    }
+    named = (row.doc_ids for row in tables.where(Usage, key=short_key) if row.form in (Form.NAME, Form.OPENING))
+    alone = set[str]().union(*named)
     for long, maker in found:
-        sightings = tables.where(Sighting, key=long.long_key)
-        written = [row.doc_id for row in sightings for usage in row.usages if usage.written == long.name]
+        written = [
+            one for row in tables.where(Usage, key=long.long_key) if row.written == long.name for one in row.doc_ids
+        ]
         in_both = [doc_id for doc_id in written if doc_id in alone]
         # Two kinds of one thing, such as "Sales CRM" and "Support CRM", are not it.
         is_sole = len(found) == 1 and not (is_acronym(maker) or name_of(tables, key(maker)) or short.is_ordinary)
         is_borne_out = is_sole and 2 * len(set(in_both)) > len(set(written)) and not is_common(tables, maker.lower())
         if lexicon.lists("linking.makers", maker) or is_borne_out:
-            for doc_id, places in Counter((in_both or written)[:_WITNESSES]).items():
+            in_order = sorted(in_both or written, key=lambda doc_id: tables.get(Placed, doc_id).place)
+            for doc_id, places in Counter(in_order[:_WITNESSES]).items():
                 yield WithMaker(long.long_key, short.name, long.name, doc_id, places)

@@ -1,15 +1,17 @@
 """The names that one document offers as concepts: what its text sets off, and what its title, links and claims give."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts import titles
+from wiki_pipeline.link.concepts.batches import InBatch
 from wiki_pipeline.link.concepts.forms import abbreviations
 from wiki_pipeline.link.concepts.spots import TEAM
 from wiki_pipeline.link.concepts.words import lexicon_in
-from wiki_pipeline.link.inputs import Extracted, header, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, Extracted, header
 from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
 from wiki_pipeline.link.review.outcomes import before_gathering
 from wiki_pipeline.records import Kind
@@ -50,12 +52,17 @@ class How(IntEnum):
     LINKED = auto()
 
 
+class _Offered(InBatch):
+    #: Each name, with its witness.
+    names: list[tuple[str, How, str]]
+
+
 class Offer(Interim):
     family: str
     name: str
     how: How
-    #: The document or, with `AFTER`, the character before the name.
-    witness: str
+    #: The documents or, with `AFTER`, the characters before the name.
+    witnesses: list[str]
 
 
 class _Defined(Interim):
@@ -67,8 +74,8 @@ def family_of(name: str) -> str:
     return key(name).rstrip("s")
 
 
-@per_document(Offer)
-def offers(tables: Tables, doc_id: str) -> Iterator[Offer]:
+@step(EACH_DOCUMENT, _Offered)
+def offered(tables: Tables, doc_id: str) -> list[_Offered]:
     lexicon, document = lexicon_in(tables), tables.get(Extracted, doc_id).document
     sentences, (claims, _) = tables.where(Sentence, doc_id=doc_id), before_gathering(tables, doc_id)
     linked = (singular(claim.qualifiers.get("text", "")) for claim in claims if claim.kind == Kind.LINK)
@@ -82,13 +89,21 @@ def offers(tables: Tables, doc_id: str) -> Iterator[Offer]:
     witnessed = [(name, how, doc_id) for name, how in found]
     if document.language == "zh":
         witnessed += _chinese(tables, document, sentences, lexicon)
-    return (Offer(family_of(one[0]), *one) for one in sorted(set(witnessed)))
+    return [_Offered(doc_id, sorted(set(witnessed)))]
+
+
+@step((_Offered, "batch"), Offer)
+def offers(tables: Tables, batch: str) -> list[Offer]:
+    witnesses = defaultdict(list)
+    for name, how, witness in (one for row in tables.where(_Offered, batch=batch) for one in row.names):
+        witnesses[name, how].append(witness)
+    return [Offer(family_of(name), name, how, found) for (name, how), found in witnesses.items()]
 
 
 @step(None, Offer)
 def added(tables: Tables, _: str) -> list[Offer]:
     names = (name for decision in tables.where(Decision, kind="entity") for name in decision.subjects)
-    return [Offer(family_of(name), name, How.ADDED, "") for name in names]
+    return [Offer(family_of(name), name, How.ADDED, []) for name in names]
 
 
 def _commands(document: Document, lexicon: Lexicon) -> Iterator[str]:
@@ -122,7 +137,7 @@ def _set_off(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[tuple[
             yield from ((part, How.RUN) for part in (run, *joint.split(run), *opened, run.partition(" and ")[0]))
 
 
-@per_document(_Defined)
+@step(EACH_DOCUMENT, _Defined)
 def defined_in_chinese(tables: Tables, doc_id: str) -> Iterator[_Defined]:
     lexicon = lexicon_in(tables)
     for sentence in tables.where(Sentence, doc_id=doc_id) if header(tables, doc_id).language == "zh" else ():

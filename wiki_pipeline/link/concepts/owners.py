@@ -7,11 +7,11 @@ from wiki_pipeline import markup
 from wiki_pipeline.extract.rules import names, parties
 from wiki_pipeline.link.concepts import ownership
 from wiki_pipeline.link.concepts.corpus import Corpus
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import is_identifier, key
 from wiki_pipeline.markup import Block
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.steps import Interim, value
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
 from wiki_pipeline.store.tableset import Tables
 
@@ -22,7 +22,7 @@ class _Described(Interim):
     key: str
 
 
-@per_document(_Described)
+@step(EACH_DOCUMENT, _Described)
 def described(tables: Tables, doc_id: str) -> list[_Described]:
     corpus = Corpus(tables, doc_id)
     found = {one.subject for one in corpus.claims} | {one.value for one in corpus.claims if one.kind == Kind.RELATION}
@@ -56,7 +56,7 @@ class _Things:
 
     def in_cell(self, words: str) -> str | None:
         name = _ASIDE.sub("", words)
-        return name if self._is_described(name) or key(name) in self._corpus.terms.by_key else None
+        return name if self._is_described(name) or key(name) in self._corpus.terms else None
 
     def in_sentence(self, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
         corpus, lexicon = self._corpus, self._lexicon

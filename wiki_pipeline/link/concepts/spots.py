@@ -14,6 +14,7 @@ from wiki_pipeline.store.tables.corpus import Sentence
 from wiki_pipeline.text.scripts import ASCII_LOWER, HAN
 
 _JOINED = frozenset(string.ascii_letters + string.digits + "_/@#.=$<-\\")
+_WORD = re.compile(r"[a-z0-9]+|[^\0-\x7f]")
 _ENDING = re.compile(r"s?(?![A-Za-z0-9À-ÿ_/@=+#]|[-.][A-Za-z0-9])")
 _WORD_BEFORE = re.compile(rf"(?:(?<![A-Za-z])[a-z][a-z'’]* ?[ (]|^(?:The|An?|Our) |[A-Za-z], |[{HAN}，、] ?)[\"“]?\Z")
 _CAPITAL_BEFORE = re.compile(r"[A-Z][\w.]*(?<![.]) \Z")
@@ -68,9 +69,13 @@ class Term(Struct):
         return form in self.forms and self.may_be_spelt(written)
 
 
-def searchable(sentences: Iterable[Sentence]) -> str:
-    """Their words as spellings are looked for in them."""
-    return "\n".join(sentence.words for sentence in sentences).translate(ASCII_LOWER)
+def searchable(*texts: str) -> str:
+    """With a space around each word and no plural's ending, so that a name is in a text only as whole words.
+
+    Else a new name such as "IT" would make every document with those letters dirty.
+    """
+    words = _WORD.findall("\n".join(texts).translate(ASCII_LOWER))
+    return " ".join(["", *(word.rstrip("s") for word in words), ""])
 
 
 def find_spots(sentences: Iterable[Sentence], spellings: Mapping[str, str], lexicon: Lexicon) -> Iterator[Spot]:

@@ -120,7 +120,7 @@ def _part_if_said(spot: Spot, corpus: Corpus) -> Part | None:
     if grammar.heads_an_entry(spot, corpus.quote(sentence), lexicon):
         return Part.SUBJECT
     # People who write of a thing write its name properly.
-    is_sloppy = spot.written.isalpha() and spot.written.islower() and corpus.terms.by_key[spot.key].name.istitle()
+    is_sloppy = spot.written.isalpha() and spot.written.islower() and corpus.terms[spot.key].name.istitle()
     if is_sloppy and spot.start:
         return None
     part = grammar.part_of(spot, lexicon)

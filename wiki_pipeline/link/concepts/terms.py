@@ -8,13 +8,13 @@ from wiki_pipeline.link.concepts.forms import abbreviations
 from wiki_pipeline.link.concepts.makers import WithMaker
 from wiki_pipeline.link.concepts.offers import How
 from wiki_pipeline.link.concepts.spots import TEAM, Form, Term
-from wiki_pipeline.link.concepts.weighing import Reach, Weighed
+from wiki_pipeline.link.concepts.weighing import Accepted, Reach, Weighed
 from wiki_pipeline.link.concepts.words import lexicon_in
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.review import Decision
-from wiki_pipeline.store.tableset import Lookup, Tables
+from wiki_pipeline.store.tableset import Tables
 
 _JOINT = re.compile(" (?:of the |of |for |and |& )?")
 _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
@@ -51,45 +51,67 @@ class _Hidden(Interim):
 
 
 class Sense(Interim):
-    """What the corpus makes of a candidate."""
+    """All that a document needs to know of a name. A widely used one has as many readers, so it holds no more."""
 
     key: str
     #: None unless it is a concept that sentences name.
     term: Term | None
     #: One key for all the forms that the text joins.
     concept: str
-    is_hidden: bool
-    #: Whether only the corpus as a whole gives it.
-    is_found: bool = False
-    #: Whether only capitals in mid-sentence make its words the name.
-    is_mostly_ordinary: bool = False
-    #: True also for what is described under a name that no sentence uses.
-    is_concept: bool = False
 
 
 class Terms:
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self.by_key = Lookup(tables, Sense, lambda rows: rows[0].term)
+    """What the corpus makes of each name's key. As a collection, it holds the concepts that sentences name."""
 
-    def sense(self, name_key: str) -> Sense:
-        found = self._tables.one(Sense, key=name_key)
-        return found or Sense(name_key, None, name_key, self._tables.has(_Hidden, concept=name_key))
+    def __init__(self, tables: Tables) -> None:
+        self._tables, self._senses = tables, dict[str, Sense]()
+
+    def _sense(self, name_key: str) -> Sense:
+        if name_key not in self._senses:
+            self._senses[name_key] = self._tables.one(Sense, key=name_key) or Sense(name_key, None, name_key)
+        return self._senses[name_key]
+
+    def __contains__(self, name_key: str) -> bool:
+        return self._sense(name_key).term is not None
+
+    def __getitem__(self, name_key: str) -> Term:
+        if (term := self._sense(name_key).term) is None:
+            raise KeyError(name_key)
+        return term
 
     def concept(self, name_key: str) -> str:
-        return self.sense(name_key).concept
+        return self._sense(name_key).concept
+
+    def is_hidden(self, name_key: str) -> bool:
+        return self._tables.has(_Hidden, concept=self.concept(name_key))
+
+    def is_found(self, name_key: str) -> bool:
+        """Whether only the corpus as a whole gives it."""
+        return name_key in self and not self._tables.get(Candidate, name_key).is_known
+
+    def is_concept(self, name_key: str) -> bool:
+        """True also for what is described under a name that no sentence uses."""
+        if name_key in self:
+            return True
+        candidate = self._tables.one(Candidate, key=name_key)
+        return bool(candidate and candidate.is_a_thing(lexicon_in(self._tables))) and not self.is_hidden(name_key)
+
+    def is_mostly_ordinary(self, name_key: str) -> bool:
+        """Whether only capitals in mid-sentence make its words the name."""
+        row = self._tables.one(Weighed, key=name_key)
+        return row is not None and Form.OPENING not in row.term.forms
 
     def are_joined(self, name: str, other: str) -> bool:
         joined = self._tables.one(_Joined, pair=f"{name}\0{other}")
-        return joined is not None and not self.sense(joined.name_key).is_hidden
+        return joined is not None and not self.is_hidden(joined.name_key)
 
 
 def _spoken_of(tables: Tables, name_key: str) -> Term | None:
-    row = tables.one(Weighed, key=name_key)
-    return row.term if row and row.is_name and (row.is_spoken_of or tables.has(WithMaker, long_key=name_key)) else None
+    row = tables.one(Accepted, key=name_key)
+    return row.term if row and (row.is_spoken_of or tables.has(WithMaker, long_key=name_key)) else None
 
 
-@step((Weighed, "key"), _Kept, _Found)
+@step((Accepted, "key"), _Kept, _Found)
 def kept(tables: Tables, name_key: str) -> Iterator[Interim]:
     if not (term := _spoken_of(tables, name_key)):
         return
@@ -123,7 +145,7 @@ def _is_kept(tables: Tables, name_key: str) -> bool:
     return tables.has(_Kept, key=name_key) and not tables.has(_Rare, key=name_key)
 
 
-@per_document(_Offered)
+@step(EACH_DOCUMENT, _Offered)
 def offered_pairs(tables: Tables, doc_id: str) -> Iterator[_Offered]:
     yield from (_Offered(f"{row.short}\0{row.long}", False) for row in tables.where(WithMaker, doc_id=doc_id))
     yield from (_Offered(f"{pair.name}\0{pair.other}", True) for pair in abbreviations(tables, doc_id))
@@ -157,23 +179,10 @@ def hidden(tables: Tables, _: str) -> list[_Hidden]:
     ]
 
 
-@step((Candidate, "key"), Sense)
+@step((Weighed, "key"), Sense)
 def senses(tables: Tables, name_key: str) -> Iterator[Sense]:
-    candidate, row, concept = (
-        tables.get(Candidate, name_key),
-        tables.one(Weighed, key=name_key),
-        _concept(tables, name_key),
-    )
-    is_hidden, term = tables.has(_Hidden, concept=concept), None
-    if row and not is_hidden:
-        is_joined = tables.has(_Joined, name_key=name_key) or tables.has(_Joined, other_key=name_key)
-        term = row.term if is_joined or _is_kept(tables, name_key) else None
-    yield Sense(
-        name_key,
-        term,
-        concept,
-        is_hidden,
-        is_found=bool(term) and not candidate.is_known,
-        is_mostly_ordinary=row is not None and Form.OPENING not in row.term.forms,
-        is_concept=bool(term) or (not is_hidden and candidate.is_a_thing(lexicon_in(tables))),
-    )
+    if _is_kept(tables, name_key) or tables.has(_Joined, name_key=name_key) or tables.has(_Joined, other_key=name_key):
+        concept = _concept(tables, name_key)
+        yield Sense(
+            name_key, None if tables.has(_Hidden, concept=concept) else tables.get(Weighed, name_key).term, concept
+        )

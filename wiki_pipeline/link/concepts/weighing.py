@@ -1,103 +1,137 @@
 """How the corpus writes each candidate, and whether that makes it a name."""
 
+import heapq
 import re
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from wiki_pipeline.link.concepts import grammar
+from wiki_pipeline.link.concepts.batches import InBatch
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS, Candidate, Spelling
 from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.offers import How
 from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots, searchable
 from wiki_pipeline.link.concepts.words import is_inflected, lexicon_in
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, header, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, header
 from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier
-from wiki_pipeline.store.steps import Interim, step, value
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Sentence
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.text.scripts import ASCII_LOWER
 
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
 _GOES_ON = re.compile(r"(?: (?:and|of|for|&)|(?<= [A-Z])\.) [A-Z]\w*")
 #: So many documents make even an acronym a concept, whatever they say of it.
 _BEYOND_DOUBT = 6
+_TELL_ITS_SPELLING = (Form.NAME, Form.LOWER, Form.BARE, Form.CODE)
 
 
-class Usage(NamedTuple):
+class Spellings(Interim):
+    """The key of each candidate's spelling that is in a document's title or sentences."""
+
+    doc_id: str
+    keys: dict[str, str]
+
+
+class _Sighted(InBatch):
+    #: The first four fields of a `Usage`, and its sentence.
+    spots: list[tuple[tuple[str, str, Form, str], int]]
+
+
+class Usage(Interim):
+    """One way in which some documents write a candidate."""
+
+    key: str
     written: str
     form: Form
-    #: A checksum of its sentence's words.
-    sentence: int
     #: The words with which a longer name goes on from it.
     goes_on: str
-
-
-class Sighting(Interim):
-    key: str
-    doc_id: str
-    usages: list[Usage]
+    #: For each time, the document and a checksum of the sentence's words.
+    doc_ids: list[str]
+    sentences: list[int]
 
 
 class Weighed(Interim):
     key: str
     term: Term
-    is_name: bool
+
+
+class Accepted(Interim):
+    """A candidate that is a name."""
+
+    key: str
+    term: Term
     #: A name that only ever describes another word, or stands in lists, would make an empty page.
     is_spoken_of: bool
 
 
 class Reach(Interim):
     key: str
-    #: How many documents mean it, and the first few.
+    #: How many documents mean it, and a few of them.
     documents: int
     doc_ids: list[str]
 
 
-@value(EACH_DOCUMENT)
-def spellings_in(tables: Tables, doc_id: str) -> dict[str, str]:
-    """The key of each candidate's spelling whose letters are in its title or its sentences."""
-    text = f"{header(tables, doc_id).title.translate(ASCII_LOWER)}\n{searchable(tables.where(Sentence, doc_id=doc_id))}"
-    return {row.written: row.key for row in tables.occurring(Spelling, text)}
+@step(EACH_DOCUMENT, Spellings, _Sighted)
+def sightings(tables: Tables, doc_id: str) -> list[Interim]:
+    sentences, found = tables.where(Sentence, doc_id=doc_id), []
+    text = searchable(header(tables, doc_id).title, *(sentence.words for sentence in sentences))
+    keys = {row.written: row.key for row in tables.occurring(Spelling, text)}
+    for spot in find_spots(sentences, keys, lexicon_in(tables)):
+        goes_on = longer[0] if (longer := _GOES_ON.match(spot.sentence.words, spot.end)) else ""
+        found.append(((spot.key, spot.written, spot.form, goes_on), _checksum(spot.sentence)))
+    return [Spellings(doc_id, keys), _Sighted(doc_id, found)]
 
 
-@value(EACH_DOCUMENT)
-def candidate_spots(tables: Tables, doc_id: str) -> list[Spot]:
-    return list(find_spots(tables.where(Sentence, doc_id=doc_id), spellings_in(tables, doc_id), lexicon_in(tables)))
+@step((_Sighted, "batch"), Usage)
+def usages(tables: Tables, batch: str) -> Iterable[Usage]:
+    found: dict[object, Usage] = {}
+    for row in tables.where(_Sighted, batch=batch):
+        for way, sentence in row.spots:
+            usage = found.get(way) or found.setdefault(way, Usage(*way, [], []))
+            usage.doc_ids.append(row.doc_id)
+            usage.sentences.append(sentence)
+    return found.values()
 
 
-@per_document(Sighting)
-def sightings(tables: Tables, doc_id: str) -> list[Sighting]:
-    usages = defaultdict(list)
-    for spot in candidate_spots(tables, doc_id):
-        words = spot.sentence.words
-        goes_on = found[0] if (found := _GOES_ON.match(words, spot.end)) else ""
-        usages[spot.key].append(Usage(spot.written, spot.form, zlib.crc32(words.encode()), goes_on))
-    return [Sighting(name_key, doc_id, found) for name_key, found in usages.items()]
+def spots_of(tables: Tables, doc_id: str, usages: Sequence[Usage]) -> Iterator[Spot]:
+    """Where a document has these, in reading order."""
+    checksums, ways = {one for row in usages for one in row.sentences}, {(row.written, row.form) for row in usages}
+    sentences = (row for row in tables.where(Sentence, doc_id=doc_id) if _checksum(row) in checksums)
+    spots = find_spots(sentences, tables.get(Spellings, doc_id).keys, lexicon_in(tables))
+    return (spot for spot in spots if (spot.written, spot.form) in ways)
 
 
-@step((Sighting, "key"), Weighed, Reach)
+def _checksum(sentence: Sentence) -> int:
+    return zlib.crc32(sentence.words.encode())
+
+
+@step((Usage, "key"), Weighed, Accepted, Reach)
 def weighed(tables: Tables, name_key: str) -> Iterator[Interim]:
     evidence = _Evidence(tables, name_key)
-    is_name = evidence.is_name()
-    yield Weighed(name_key, evidence.term, is_name, is_name and evidence.is_spoken_of())
-    yield Reach(name_key, len(evidence.naming), evidence.naming[:DOCUMENTS])
+    yield Weighed(name_key, evidence.term)
+    yield Reach(name_key, len(evidence.naming), heapq.nsmallest(DOCUMENTS, evidence.naming))
+    if evidence.is_name():
+        yield Accepted(name_key, evidence.term, evidence.is_spoken_of())
 
 
 class _Evidence:
     def __init__(self, tables: Tables, name_key: str) -> None:
         self._tables, self._lexicon, self._candidate = tables, lexicon_in(tables), tables.get(Candidate, name_key)
-        self._sightings = tables.where(Sighting, key=name_key)
-        self._usages = [usage for row in self._sightings for usage in row.usages]
-        self._count = Counter(Form.LOWER if usage.form is Form.BARE else usage.form for usage in self._usages)
-        self.term = term = self._term()
+        self._usages = tables.where(Usage, key=name_key)
+        self._count, self._written, self._endings = Counter[Form](), Counter[str](), Counter[str]()
+        for usage in self._usages:
+            times = len(usage.doc_ids)
+            self._count[Form.LOWER if usage.form is Form.BARE else usage.form] += times
+            self._written[usage.written] += times * (usage.form in _TELL_ITS_SPELLING)
+            self._endings[usage.goes_on] += times * bool(usage.goes_on)
+        self.term = self._term()
+        self._meant = [usage for usage in self._usages if self.term.is_meant(usage.written, usage.form)]
         #: The documents that mean it.
-        self.naming = [row.doc_id for row in self._sightings if any(term.is_meant(*one[:2]) for one in row.usages)]
+        self.naming = set[str]().union(*(usage.doc_ids for usage in self._meant))
 
     def _term(self) -> Term:
-        candidate, count, spots = self._candidate, self._count, self._usages
-        written = Counter(spot.written for spot in spots if spot.form in (Form.NAME, Form.LOWER, Form.BARE, Form.CODE))
+        candidate, count, written = self._candidate, self._count, self._written
 
         def is_sloppy(spelling: str) -> bool:
             if not spelling.isupper() and self._lexicon.lists("subjects.function_words", spelling):
@@ -137,8 +171,9 @@ class _Evidence:
     def is_name(self) -> bool:
         def witnesses(*forms: Form) -> int:
             """Documents, of which those that repeat one sentence count once."""
-            said = [(row.doc_id, one.sentence) for row in self._sightings for one in row.usages if one.form in forms]
-            return min(len({doc_id for doc_id, _ in said}), len({sentence for _, sentence in said}))
+            said = [usage for usage in self._usages if usage.form in forms]
+            doc_ids, sentences = (usage.doc_ids for usage in said), (usage.sentences for usage in said)
+            return min(len(set[str]().union(*doc_ids)), len(set[int]().union(*sentences)))
 
         candidate, term, count, reach = self._candidate, self.term, self._count, len(self.naming)
         name, is_linked = term.name, How.LINKED in candidate.hows
@@ -173,11 +208,9 @@ class _Evidence:
         enough = _BEYOND_DOUBT if term.name.isupper() else DOCUMENTS + 1
         if candidate.is_known or {How.PAIRED, How.COMMAND} & set(candidate.hows) or len(self.naming) >= enough:
             return True
-        spots = (spot for doc_id in self.naming for spot in candidate_spots(self._tables, doc_id))
-        meant = (spot for spot in spots if spot.key == candidate.key and term.is_meant(spot.written, spot.form))
-        return any(grammar.part_of(spot, self._lexicon) <= Part.OBJECT for spot in meant)
+        spots = (spot for doc_id in sorted(self.naming) for spot in spots_of(self._tables, doc_id, self._meant))
+        return any(grammar.part_of(spot, self._lexicon) <= Part.OBJECT for spot in spots)
 
     def _is_fragment(self) -> bool:
         """Whether one longer name mostly goes on from it, as from "Identity" in "Identity and Access"."""
-        endings = Counter(usage.goes_on for usage in self._usages if usage.goes_on)
-        return 2 * max(endings.values(), default=0) > len(self._usages)
+        return 2 * max(self._endings.values()) > self._count.total()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon, lexicon_of
-from wiki_pipeline.link.inputs import per_document
-from wiki_pipeline.store.steps import Interim
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
+from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Sentence
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -17,7 +17,7 @@ class CommonWord(Interim):
     word: str
 
 
-@per_document(CommonWord)
+@step(EACH_DOCUMENT, CommonWord)
 def common_words(tables: Tables, doc_id: str) -> Iterator[CommonWord]:
     text = " ".join(sentence.words for sentence in tables.where(Sentence, doc_id=doc_id))
     return map(CommonWord, sorted(set(_WORD.findall(text))))

@@ -98,7 +98,7 @@ class Headings:
     def _is_apart(self, remark: Remark, other: Remark) -> bool:
         """Whether its document is about a concept of which the other remark's document never speaks."""
         subject = header(self._tables, remark.sentence.doc_id).subject
-        return Terms(self._tables).sense(key(subject)).is_concept and subject.lower() not in self._text(other)
+        return Terms(self._tables).is_concept(key(subject)) and subject.lower() not in self._text(other)
 
     def _is_unknown_to(self, headings: frozenset[str], other: Remark) -> bool:
         """Whether the headings name a concept of which the other remark's document never speaks."""

@@ -40,7 +40,7 @@ def owning_teams(tables: Tables, doc_id: str) -> Iterator[_Owning]:
     for claim in () if corpus.document.is_retired else (*corpus.claims, *stated_owners(tables, doc_id)):
         # A person, a channel or a handle may well belong to the team that another document names.
         is_team = claim.kind == Kind.OWNER and corpus.lexicon.closes("owners.parties.bodies", claim.value)
-        if is_team and not parties.is_address(claim.value) and key(claim.subject) in corpus.terms.by_key:
+        if is_team and not parties.is_address(claim.value) and key(claim.subject) in corpus.terms:
             yield _Owning(f"{corpus.terms.concept(key(claim.subject))}\0{corpus.document.language}", claim)
 
 

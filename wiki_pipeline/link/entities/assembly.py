@@ -74,10 +74,10 @@ def groups(tables: Tables, name_key: str) -> Iterator[Group]:
         name, *aliases = dict.fromkeys(
             [_best_name(members[0], terms), *(use.name for use in members), *shared_aliases[root(group[0])]]
         )
-        senses = [terms.sense(one) for one in dict.fromkeys(use.key for use in members)]
+        own_keys = dict.fromkeys(use.key for use in members)
         # Only prose has guides: what a schema or a person names is a thing.
         is_concept = all(use.role >= Role.OBJECT for use in members) or not all(use.is_prose for use in members)
-        is_concept = (is_concept or any(one.is_concept for one in senses)) and not any(one.is_hidden for one in senses)
+        is_concept = (is_concept or any(map(terms.is_concept, own_keys))) and not any(map(terms.is_hidden, own_keys))
         written = [use for use in members if use.doc_id]
         entity = Entity(
             entity_id=make_id("e", members[0].doc_id, members[0].name),
@@ -85,7 +85,7 @@ def groups(tables: Tables, name_key: str) -> Iterator[Group]:
             category=main_category(categories[root(group[0])], tables.setting(Vocabulary)),
             aliases=tuple(aliases),
             doc_ids=tuple(dict.fromkeys(use.doc_id for use in written)),
-            defined=any(use.role <= Role.SUBJECT for use in members) or any(one.is_found for one in senses),
+            defined=any(use.role <= Role.SUBJECT for use in members) or any(map(terms.is_found, own_keys)),
             kind=CONCEPT if is_concept else GUIDE,
         )
         known_by = [(use.doc_id, use.name, use.role == Role.PAGE) for use in written]
@@ -95,8 +95,8 @@ def groups(tables: Tables, name_key: str) -> Iterator[Group]:
 
 def _best_name(best: Use, terms: Terms) -> str:
     """A heading such as "ledger" in a list of images is no reason to spell Ledger so."""
-    usual = terms.by_key.get(best.key) if best.name.islower() and best.role > Role.PAGE and best.doc_id else None
-    return usual.name if usual and usual.name.lower() == best.name else best.name
+    is_sloppy = best.name.islower() and best.role > Role.PAGE and best.doc_id and best.key in terms
+    return terms[best.key].name if is_sloppy and terms[best.key].name.lower() == best.name else best.name
 
 
 @step((Group, "tied"), _Sorted, _Meant, _Called, Bearer)
@@ -116,7 +116,7 @@ def _names(tables: Tables, entity: Entity) -> Iterator[_Called]:
     endings = [".".join(parts[start:]) for start in range(1, len(parts))]
     for name_key, name in {key(one): one for one in reversed((entity.name, *entity.aliases, *endings))}.items():
         rank = name in endings, not entity.defined, name != entity.name, -len(entity.doc_ids), entity.order
-        is_ordinary = not name.islower() and Terms(tables).sense(name_key).is_mostly_ordinary
+        is_ordinary = not name.islower() and Terms(tables).is_mostly_ordinary(name_key)
         yield _Called(name_key, rank, Name(name_key, entity.entity_id, name, is_ordinary))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from itertools import count
 
-from wiki_pipeline.link.concepts.corpus import meant_spots
+from wiki_pipeline.link.concepts.corpus import named_in
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.gathering import standing_claims
 from wiki_pipeline.link.inputs import header, per_document
@@ -80,7 +80,7 @@ def table_ids(tables: Tables, doc_id: str) -> list[TableId]:
 
 @per_document(Use)
 def uses_in_a_document(tables: Tables, doc_id: str) -> Iterable[Use]:
-    document, terms = header(tables, doc_id), Terms(tables).by_key
+    document, terms = header(tables, doc_id), Terms(tables)
     found, stated = _Found(tables, document), count()
     found.add(document.subject, Role.PAGE)
     for claim in standing_claims(tables, doc_id)[0]:
@@ -91,7 +91,7 @@ def uses_in_a_document(tables: Tables, doc_id: str) -> Iterable[Use]:
             subject.aliases.append((next(stated), found.add(claim.value, Role.ALIAS).name))
         elif claim.kind == Kind.CATEGORY:
             subject.categories.append((next(stated), claim.value))
-    for spot in meant_spots(tables, doc_id):
+    for spot in named_in(tables, doc_id).spots:
         found.add(terms[spot.key].name, Role.OBJECT)
     return found.by_name.values()
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from wiki_pipeline.link.concepts.corpus import Corpus, term_spellings
+from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots, searchable
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import NO_NAMES
@@ -62,16 +62,15 @@ def masked(sentence: Sentence, spots: Iterable[Spot]) -> Masked:
 
 def other_names(corpus: Corpus, sentences: Sequence[Sentence]) -> dict[Sentence, list[Spot]]:
     """Where these sentences have a proper name that is too rare to be a concept. A concept may be tied to one."""
-    spellings = {row.name: key(row.name) for row in corpus.tables.occurring(_Proper, searchable(sentences))}
+    text = searchable(*(sentence.words for sentence in sentences))
+    spellings = {row.name: key(row.name) for row in corpus.tables.occurring(_Proper, text)}
     in_lower_case = {key(name) for name in spellings if name.islower()}
-    terms = {
-        name_key: corpus.terms.by_key[name_key] for name_key in term_spellings(corpus.tables, corpus.doc_id).values()
-    }
+    terms = {name_key: corpus.terms[name_key] for name_key in corpus.named.spellings.values()}
     ordinary = {term.name: name_key for name_key, term in terms.items() if term.is_ordinary}
     kind = corpus.lexicon.regex(" ?@{subjects.kinds}")
     found = defaultdict(list)
     for spot in find_spots(sentences, spellings | ordinary, corpus.lexicon):
-        if spot.key in corpus.terms.by_key:
+        if spot.key in corpus.terms:
             # An ordinary word means its concept as the subject of a relation, or as in "the `relay` plugin".
             opens = not spot.start and spot.sentence.words[: spot.end] in ordinary
             if opens or (spot.form is Form.CODE and kind.match(spot.sentence.words, spot.end)):
@@ -102,7 +101,7 @@ class _Proper(Interim):
     name: str
 
 
-@per_document(_SetOff, _InCode)
+@step(EACH_DOCUMENT, _SetOff, _InCode)
 def set_off(tables: Tables, doc_id: str) -> Iterator[Interim]:
     text = "\n".join(row.words for row in tables.where(Sentence, doc_id=doc_id) if row.place != "heading")
     hyphenated, in_code = (
@@ -129,7 +128,7 @@ def proper_names(tables: Tables, name: str) -> Iterator[_Proper]:
     else:
         is_proper = not (is_common(tables, lower) or is_common(tables, lower.removesuffix("s")))
     if is_proper and _is_plausible(name, tables):
-        yield _Proper(lower, name)
+        yield _Proper(searchable(name), name)
 
 
 def _is_plausible(name: str, tables: Tables) -> bool:
@@ -140,8 +139,8 @@ def _is_plausible(name: str, tables: Tables) -> bool:
         return False
     # "Acme Data Platform" is the concept Data Platform.
     rest = name.partition(" ")[2]
-    is_known = key(name) in terms.by_key or (" " in rest and key(rest) in terms.by_key)
-    return not (is_known or terms.sense(key(name)).is_hidden)
+    is_known = key(name) in terms or (" " in rest and key(rest) in terms)
+    return not (is_known or terms.is_hidden(key(name)))
 
 
 class _Named(Interim):

@@ -46,7 +46,7 @@ def _claims(sentence: Sentence, spots: list[Spot], before: Sentence | None, corp
             subject = _antecedent(sentence, before, corpus) if name == IT else masked.spot(name)
         object_ = masked.spot(other)
         if subject and _are_two_things(subject, object_, corpus) and not _is_supposed(headings, lexicon):
-            written = corpus.terms.by_key[subject.key].name if name == WE else subject.written
+            written = corpus.terms[subject.key].name if name == WE else subject.written
             yield from corpus.claim(Kind.RELATION, written, object_.written, sentence, {"predicate": predicate})
 
 
@@ -67,7 +67,7 @@ def _antecedent(sentence: Sentence, previous: Sentence | None, corpus: Corpus) -
 def _are_two_things(subject: Spot, object_: Spot, corpus: Corpus) -> bool:
     """One of them a concept, and neither a mere part of the other's name."""
     terms = corpus.terms
-    if subject.key not in terms.by_key and object_.key not in terms.by_key:
+    if subject.key not in terms and object_.key not in terms:
         return False
     is_same = terms.concept(subject.key) == terms.concept(object_.key)
     first, second = (set(spot.written.casefold().split()) for spot in (subject, object_))
