@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules import names
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
+from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.link.names import key, singular
 from wiki_pipeline.store.steps import Interim, value
 from wiki_pipeline.store.tables.corpus import Sentence
@@ -32,28 +32,26 @@ class Pair(Struct):
 class _Spelt(Interim):
     #: The short form, and the beginnings of the long form's words.
     stems: str
-    long: str
-
-
-@value(EACH_DOCUMENT)
-def bracketed(tables: Tables, doc_id: str) -> list[Pair]:
-    found = _bracketed(tables.where(Sentence, doc_id=doc_id))
-    return [Pair(pair.name, singular(pair.other), pair.sentence) for pair in found]
+    doc_id: str
+    pair: Pair
 
 
 @per_document(_Spelt)
 def spelt_out(tables: Tables, doc_id: str) -> list[_Spelt]:
-    return [_Spelt(_stems(pair), pair.name) for pair in bracketed(tables, doc_id)]
+    found = _bracketed(tables.where(Sentence, doc_id=doc_id))
+    pairs = (Pair(pair.name, singular(pair.other), pair.sentence) for pair in found)
+    return [_Spelt(_stems(pair), doc_id, pair) for pair in pairs]
 
 
 @value((_Spelt, "stems"))
 def usual_long_form(tables: Tables, stems: str) -> str:
-    return key(Counter(row.long for row in tables.where(_Spelt, stems=stems)).most_common(1)[0][0])
+    return key(Counter(row.pair.name for row in tables.where(_Spelt, stems=stems)).most_common(1)[0][0])
 
 
 def abbreviations(tables: Tables, doc_id: str) -> list[Pair]:
     """Of long forms that differ by a slip, such as a plural, the usual one. Two would make the short form ambiguous."""
-    return [pair for pair in bracketed(tables, doc_id) if usual_long_form(tables, _stems(pair)) == key(pair.name)]
+    rows = tables.where(_Spelt, doc_id=doc_id)
+    return [row.pair for row in rows if usual_long_form(tables, row.stems) == key(row.pair.name)]
 
 
 def _stems(pair: Pair) -> str:

@@ -29,6 +29,10 @@ def described(tables: Tables, doc_id: str) -> list[_Described]:
     return [_Described(key(name)) for name in sorted(found) if names.is_name(name, corpus.lexicon)]
 
 
+def find(corpus: Corpus) -> list[Claim]:
+    return stated_owners(corpus.tables, corpus.doc_id)
+
+
 @value(EACH_DOCUMENT)
 def stated_owners(tables: Tables, doc_id: str) -> list[Claim]:
     return list(_stated(Corpus(tables, doc_id)))

@@ -8,7 +8,7 @@ from wiki_pipeline.link.concepts.forms import abbreviations
 from wiki_pipeline.link.concepts.makers import WithMaker
 from wiki_pipeline.link.concepts.offers import How
 from wiki_pipeline.link.concepts.spots import TEAM, Form, Term
-from wiki_pipeline.link.concepts.weighing import Accepted, Reach, Weighed
+from wiki_pipeline.link.concepts.weighing import Accepted, Weighed
 from wiki_pipeline.link.concepts.words import lexicon_in
 from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key
@@ -22,13 +22,8 @@ _MOST_IN_ANY_CORPUS, _MOST_FOR_EACH_DOCUMENT = 20, 0.7
 
 class _Kept(Interim):
     key: str
-
-
-class _Found(Interim):
-    """One that only the corpus as a whole gives."""
-
-    key: str
-    documents: int
+    #: How many documents name it, if only the corpus as a whole gives it.
+    documents: int | None
 
 
 class _Rare(Interim):
@@ -58,6 +53,10 @@ class Sense(Interim):
     term: Term | None
     #: One key for all the forms that the text joins.
     concept: str
+
+    @property
+    def lowered(self) -> str:
+        return self.term.name.lower() if self.term else ""
 
 
 class Terms:
@@ -111,16 +110,14 @@ def _spoken_of(tables: Tables, name_key: str) -> Term | None:
     return row.term if row and (row.is_spoken_of or tables.has(WithMaker, long_key=name_key)) else None
 
 
-@step((Accepted, "key"), _Kept, _Found)
-def kept(tables: Tables, name_key: str) -> Iterator[Interim]:
+@step((Accepted, "key"), _Kept)
+def kept(tables: Tables, name_key: str) -> Iterator[_Kept]:
     if not (term := _spoken_of(tables, name_key)):
         return
     candidate = tables.get(Candidate, name_key)
     is_vouched_for = candidate.is_known or How.PAIRED in candidate.hows or tables.has(WithMaker, long_key=name_key)
     if is_vouched_for or not _is_two_names(tables, term.name):
-        yield _Kept(name_key)
-        if not candidate.is_known:
-            yield _Found(name_key, tables.get(Reach, name_key).documents)
+        yield _Kept(name_key, None if candidate.is_known else tables.get(Weighed, name_key).documents)
 
 
 def _is_two_names(tables: Tables, name: str) -> bool:
@@ -136,9 +133,9 @@ def _is_two_names(tables: Tables, name: str) -> bool:
 @step(None, _Rare)
 def rare(tables: Tables, _: str) -> list[_Rare]:
     """The rarest names of a corpus that is rich in capitals are mostly no concepts."""
-    found = sorted(tables.rows(_Found), key=lambda row: -row.documents)
+    found = sorted((-row.documents, row.key) for row in tables.rows(_Kept) if row.documents is not None)
     most = _MOST_IN_ANY_CORPUS + int(_MOST_FOR_EACH_DOCUMENT * len(tables.keys(*EACH_DOCUMENT)))
-    return [_Rare(row.key) for row in found[most:]]
+    return [_Rare(name_key) for _, name_key in found[most:]]
 
 
 def _is_kept(tables: Tables, name_key: str) -> bool:
@@ -160,7 +157,7 @@ def joined(tables: Tables, pair: str) -> Iterator[_Joined]:
         return
     if any(row.is_abbreviation for row in tables.where(_Offered, pair=pair)):
         holds = any(_is_kept(tables, end) or tables.get(Candidate, end).is_known for end in ends)
-        holds = holds or len({doc_id for end in ends for doc_id in tables.get(Reach, end).doc_ids}) >= DOCUMENTS
+        holds = holds or len({doc_id for end in ends for doc_id in tables.get(Weighed, end).doc_ids}) >= DOCUMENTS
     else:
         holds = all(_is_kept(tables, end) for end in ends)
     yield from [_Joined(pair, *ends)] if holds else []

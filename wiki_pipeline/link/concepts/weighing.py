@@ -54,6 +54,9 @@ class Usage(Interim):
 class Weighed(Interim):
     key: str
     term: Term
+    #: How many documents mean it, and a few of them.
+    documents: int
+    doc_ids: list[str]
 
 
 class Accepted(Interim):
@@ -63,13 +66,6 @@ class Accepted(Interim):
     term: Term
     #: A name that only ever describes another word, or stands in lists, would make an empty page.
     is_spoken_of: bool
-
-
-class Reach(Interim):
-    key: str
-    #: How many documents mean it, and a few of them.
-    documents: int
-    doc_ids: list[str]
 
 
 @step(EACH_DOCUMENT, Spellings, _Sighted)
@@ -106,11 +102,10 @@ def _checksum(sentence: Sentence) -> int:
     return zlib.crc32(sentence.words.encode())
 
 
-@step((Usage, "key"), Weighed, Accepted, Reach)
+@step((Usage, "key"), Weighed, Accepted)
 def weighed(tables: Tables, name_key: str) -> Iterator[Interim]:
     evidence = _Evidence(tables, name_key)
-    yield Weighed(name_key, evidence.term)
-    yield Reach(name_key, len(evidence.naming), heapq.nsmallest(DOCUMENTS, evidence.naming))
+    yield Weighed(name_key, evidence.term, len(evidence.naming), heapq.nsmallest(DOCUMENTS, evidence.naming))
     if evidence.is_name():
         yield Accepted(name_key, evidence.term, evidence.is_spoken_of())
 

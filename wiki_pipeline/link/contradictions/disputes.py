@@ -12,7 +12,7 @@ from wiki_pipeline.link.contradictions.sentences import Remarks
 from wiki_pipeline.link.contradictions.values import agree
 from wiki_pipeline.link.contradictions.wording import weight, wording_of
 from wiki_pipeline.link.inputs import Placed, per_document
-from wiki_pipeline.store.steps import Interim, connected, step
+from wiki_pipeline.store.steps import Interim, connected, value
 from wiki_pipeline.store.tableset import Tables
 
 #: A word that stands beside more values of one sort than this pairs none of them, which keeps the work linear.
@@ -27,13 +27,6 @@ class _Blocked(Interim):
     block: str
     doc_id: str
     numbers: list[int]
-
-
-class _Block(Interim):
-    """One that few remarks share."""
-
-    block: str
-    members: list[tuple[str, int]]
 
 
 class Alike(Interim):
@@ -52,10 +45,11 @@ def blocked(tables: Tables, doc_id: str) -> list[_Blocked]:
     return [_Blocked(block, doc_id, found) for block, found in numbers.items()]
 
 
-@step((_Blocked, "block"), _Block)
-def small_blocks(tables: Tables, block: str) -> list[_Block]:
+@value((_Blocked, "block"))
+def members_of(tables: Tables, block: str) -> list[tuple[str, int]]:
+    """Empty unless few remarks share it."""
     members = [(row.doc_id, number) for row in tables.where(_Blocked, block=block) for number in row.numbers]
-    return [_Block(block, members)] if 1 < len(members) <= _COMMON else []
+    return members if 1 < len(members) <= _COMMON else []
 
 
 @per_document(Alike)
@@ -64,7 +58,7 @@ def alike_remarks(tables: Tables, doc_id: str) -> Iterator[Alike]:
     wording = wording_of(lexicon_in(tables))
     sameness = Sameness(wording, Headings(tables, wording))
     for number, remark in enumerate(_remarks(tables, doc_id)):
-        blocks = (row.members for block in _blocks(remark) for row in tables.where(_Block, block=block))
+        blocks = filter(None, (members_of(tables, block) for block in _blocks(remark)))
         for other in sorted({one for members in blocks for one in members[members.index((doc_id, number)) + 1 :]}):
             if sameness.holds(remark, _remarks(tables, other[0])[other[1]]):
                 names = [f"{tables.get(Placed, one).place}\0{at:09}\0{one}" for one, at in ((doc_id, number), other)]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.contradictions.disputes import Alike, disputes
+from wiki_pipeline.link.contradictions.owners import Owning, rival_owners
 from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.sentences import Spans
 from wiki_pipeline.link.names import key
@@ -28,8 +29,13 @@ def find(corpus: Corpus) -> list[Claim]:
     return [row.claim for row in corpus.tables.where(_Side, doc_id=corpus.doc_id)]
 
 
+@step((Owning, "page"), _Side)
+def of_owners(tables: Tables, page: str) -> list[_Side]:
+    return [_Side(claim.doc_id, claim) for claim in rival_owners(tables, page)]
+
+
 @step((Alike, "remark"), _Side)
-def disputed(tables: Tables, first: str) -> Iterator[_Side]:
+def of_values(tables: Tables, first: str) -> Iterator[_Side]:
     for sides in disputes(tables, first):
         remarks = [_placed(tables, remark) for side in sides for remark in side]
         seen = [(remark, tables.memo(Corpus, remark.sentence.doc_id)) for remark in remarks]

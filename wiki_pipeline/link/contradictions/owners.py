@@ -12,45 +12,33 @@ from wiki_pipeline.link.concepts.words import lexicon_in
 from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.link.names import is_cjk, key, words
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.steps import Interim
 from wiki_pipeline.store.tables.corpus import Claim, Sentence
 from wiki_pipeline.store.tableset import Tables, grouped
 
 
-class _Owning(Interim):
+class Owning(Interim):
     #: The concept, and the language.
     page: str
     claim: Claim
 
 
-class _Side(Interim):
-    doc_id: str
-    claim: Claim
-
-
-def find(corpus: Corpus) -> list[Claim]:
-    """The owners that sentences and tables give, then the sides of each dispute among those and front matter's."""
-    sides = corpus.tables.where(_Side, doc_id=corpus.doc_id)
-    return [*stated_owners(corpus.tables, corpus.doc_id), *(row.claim for row in sides)]
-
-
-@per_document(_Owning)
-def owning_teams(tables: Tables, doc_id: str) -> Iterator[_Owning]:
+@per_document(Owning)
+def owning_teams(tables: Tables, doc_id: str) -> Iterator[Owning]:
     corpus = Corpus(tables, doc_id)
     for claim in () if corpus.document.is_retired else (*corpus.claims, *stated_owners(tables, doc_id)):
         # A person, a channel or a handle may well belong to the team that another document names.
         is_team = claim.kind == Kind.OWNER and corpus.lexicon.closes("owners.parties.bodies", claim.value)
         if is_team and not parties.is_address(claim.value) and key(claim.subject) in corpus.terms:
-            yield _Owning(f"{corpus.terms.concept(key(claim.subject))}\0{corpus.document.language}", claim)
+            yield Owning(f"{corpus.terms.concept(key(claim.subject))}\0{corpus.document.language}", claim)
 
 
-@step((_Owning, "page"), _Side)
-def disputed(tables: Tables, page: str) -> Iterator[_Side]:
-    claims = sorted((row.claim for row in tables.where(_Owning, page=page)), key=lambda claim: claim.gathered)
+def rival_owners(tables: Tables, page: str) -> Iterator[Claim]:
+    claims = sorted((row.claim for row in tables.where(Owning, page=page)), key=lambda claim: claim.gathered)
     by_document = grouped(claims, "doc_id").values()
     signs = {frozenset(sign for claim in own for sign in _signs(claim.value, tables)) for own in by_document}
     if any(one.isdisjoint(other) for one, other in combinations(signs, 2)):
-        yield from (_Side(side.doc_id, side) for side in _sides([one for own in by_document for one in own], tables))
+        yield from _sides([one for own in by_document for one in own], tables)
 
 
 def _signs(team: str, tables: Tables) -> set[str]:

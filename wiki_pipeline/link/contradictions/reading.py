@@ -1,7 +1,7 @@
 """Every value in a sentence: addresses, dates, times of day, people and amounts."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.contradictions.amounts import Amounts
@@ -73,8 +73,8 @@ class ValueReader:
             r"(?=[。，；、（]|$|@{contradictions.people.after})"
         )
 
-    def read(self, words: str, ordinary: Container[str]) -> list[Value]:
-        """In reading order. Each reader sees only what those before it have left. `ordinary` words name no person."""
+    def read(self, words: str, is_ordinary: Callable[[str], bool]) -> list[Value]:
+        """In reading order. Each reader sees only what those before it have left. Ordinary words name no person."""
         values: list[Value] = []
         left, plain = words, set(_WORD.findall(words.lower()))
         has_figure = _FIGURE.search(words)
@@ -94,7 +94,7 @@ class ValueReader:
                 if _BLANK not in left[value.start : value.end]:
                     values.append(value)
                     left = left[: value.start] + _BLANK * (value.end - value.start) + left[value.end :]
-        values += self._people(left, ordinary, is_only_value=all(value.sort == "name" for value in values))
+        values += self._people(left, is_ordinary, is_only_value=all(value.sort == "name" for value in values))
         return _with_spans(sorted(_with_rates(values), key=lambda value: value.start), words)
 
     def _addresses(self, text: str) -> Iterator[Value]:
@@ -135,12 +135,12 @@ class ValueReader:
                 half = [str(hour > 12 or mark in self._afternoon)] if is_known else []
                 yield Value(*found.span(), "clock", parts=(time, *half))
 
-    def _people(self, text: str, ordinary: Container[str], *, is_only_value: bool) -> Iterator[Value]:
+    def _people(self, text: str, is_ordinary: Callable[[str], bool], *, is_only_value: bool) -> Iterator[Value]:
         """Beside another value, unknown words with capitals more likely name the thing that it is of."""
         end = 0
         for found in _FULL_NAME.finditer(text):
             first, last = found[1].lower(), found[2].lower()
-            plain = (first in ordinary) + (last in ordinary)
+            plain = is_ordinary(first) + is_ordinary(last)
             may_be_one = is_only_value and not plain and not self._lexicon.lists("owners.parties.bodies", last)
             has_role = may_be_one and (
                 _ACTS.match(text, found.end(2)) or self._lexicon.occurs("contradictions.people.roles", text)

@@ -1,7 +1,7 @@
 """Each value that a sentence gives, with the clause that says what it is of, and the words around that."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -47,35 +47,27 @@ class Remark(Struct, gc=False):
         return words[start : self.value.start], words[self.value.end : end]
 
 
-def remarks_in(
-    lexicon: Lexicon, sentence: Sentence, lead: str, headings: str, ordinary: Container[str]
-) -> list[Remark]:
-    """`ordinary` has the words that the corpus shows to be no person's name."""
-    return list(_reader(lexicon).read(sentence, lead, headings, ordinary))
-
-
 @lru_cache(maxsize=8)
-def _reader(lexicon: Lexicon) -> "_Reader":
-    return _Reader(lexicon)
-
-
-class _Reader:
+class RemarkReader:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._wording, self._values = lexicon, wording_of(lexicon), ValueReader(lexicon)
-        self._stems = lru_cache(maxsize=1024)(self._wording.stems)
+        self._lexicon, self.wording, self._values = lexicon, wording_of(lexicon), ValueReader(lexicon)
+        self._stems = lru_cache(maxsize=1024)(self.wording.stems)
         self._breaks, self._joints = (
             re.compile("|".join(map(re.escape, lexicon.entry(f"contradictions.clauses.{name}"))) or "(?!)")
             for name in ("breaks", "joints")
         )
 
-    def read(self, sentence: Sentence, lead: str, headings: str, ordinary: Container[str]) -> Iterator[Remark]:
+    def read(
+        self, sentence: Sentence, lead: str, headings: str, is_ordinary: Callable[[str], bool]
+    ) -> Iterator[Remark]:
+        """`is_ordinary` knows the words that the corpus shows to be no person's name."""
         text, lexicon = sentence.words, self._lexicon
-        values = self._values.read(text, ordinary) if len(text) <= _LONGEST else []
+        values = self._values.read(text, is_ordinary) if len(text) <= _LONGEST else []
         if all(value.sort == "name" for value in values):
             return
         masked = _masked(text, values)
         words = self._words(masked, values)
-        above = self._stems(headings) - self._wording.of_headings
+        above = self._stems(headings) - self.wording.of_headings
         is_leaning = sentence.place != "paragraph" or lexicon.occurs("contradictions.clauses.pronouns", masked)
         context = above | {word.stem for word in words} | (self._stems(lead) if is_leaning else set())
         is_stated = not (text.endswith(_OPEN) or lexicon.occurs("contradictions.clauses.illustrations", masked))
@@ -100,14 +92,14 @@ class _Reader:
                 )
 
     def _holds_now(self, clause: str, words: Sequence[Word]) -> bool:
-        is_limit = any(word.stem in self._wording.bounds for word in words)
+        is_limit = any(word.stem in self.wording.bounds for word in words)
         is_denied = not is_limit and self._lexicon.occurs("contradictions.clauses.denials", clause)
         return not (is_denied or self._lexicon.occurs("contradictions.clauses.past", clause))
 
     def _words(self, masked: str, values: Sequence[Value]) -> list[Word]:
         """A value is one word, so two clauses with different ones besides are about different cases."""
         starts = {value.start: value for value in values}
-        words = list(self._wording.words(masked))
+        words = list(self.wording.words(masked))
         for word in words:
             if value := starts.get(word.start):
                 word.stem, word.is_name = value.identity, value.sort == "name"

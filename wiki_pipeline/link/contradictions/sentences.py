@@ -5,16 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.concepts.corpus import Corpus
 from wiki_pipeline.link.concepts.terms import Sense
 from wiki_pipeline.link.concepts.words import is_common
-from wiki_pipeline.link.contradictions.remarks import Remark, remarks_in
-from wiki_pipeline.link.contradictions.wording import Wording, wording_of
-from wiki_pipeline.link.inputs import per_document
+from wiki_pipeline.link.contradictions.remarks import Remark, RemarkReader
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.review.outcomes import InForce
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.steps import Interim, step
@@ -45,43 +43,25 @@ class _Overruled(Interim):
     quote: str
 
 
-class _OneWordTerm(Interim):
-    word: str
-
-
 @step(None, _Overruled)
 def overruled(tables: Tables, _: str) -> list[_Overruled]:
     withdrawn = (cited for row in tables.rows(InForce) for cited in row.decision.data.get("withdraw", ()))
     return [_Overruled(cited["path"], cited["kind"], cited["quote"]) for cited in withdrawn]
 
 
-@step((Sense, "key"), _OneWordTerm)
-def one_word_terms(tables: Tables, name_key: str) -> list[_OneWordTerm]:
-    term = tables.get(Sense, name_key).term
-    return [_OneWordTerm(term.name.lower())] if term and " " not in term.name else []
-
-
-@per_document(Remarks, Spans)
+@step(EACH_DOCUMENT, Remarks, Spans)
 def remarks(tables: Tables, doc_id: str) -> list[Interim]:
     corpus = Corpus(tables, doc_id)
-    no_people, spans, found = _NoPeople(tables, wording_of(corpus.lexicon)), dict[tuple[int, int], int](), []
+    reader, spans, found = RemarkReader(corpus.lexicon), dict[tuple[int, int], int](), []
+
+    def is_ordinary(word: str) -> bool:
+        return word in reader.wording.light or is_common(tables, word) or tables.has(Sense, lowered=word)
+
     for sentence, lead, headings in _sentences(corpus):
-        for remark in remarks_in(corpus.lexicon, sentence, lead, headings, no_people):
+        for remark in reader.read(sentence, lead, headings, is_ordinary):
             number = spans.setdefault((sentence.char_start, sentence.char_end), len(spans))
             found.append(replace(remark, sentence=replace(sentence, char_start=number, char_end=number)))
     return [Remarks(doc_id, found), Spans(doc_id, list(spans))] if found else []
-
-
-class _NoPeople(Struct):
-    """The words that the corpus shows to be no person's name."""
-
-    tables: Tables
-    wording: Wording
-
-    def __contains__(self, word: object) -> bool:
-        return (
-            word in self.wording.light or is_common(self.tables, str(word)) or self.tables.has(_OneWordTerm, word=word)
-        )
 
 
 def _sentences(corpus: Corpus) -> Iterator[tuple[Sentence, str, str]]:

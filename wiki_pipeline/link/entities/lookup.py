@@ -1,7 +1,7 @@
 """Finding an entity by what a person calls it."""
 
 from wiki_pipeline.link.names import key
-from wiki_pipeline.store.tables.knowledge import Entity, Name, Redirect
+from wiki_pipeline.store.tables.knowledge import Entity, Name, Redirect, Subject
 from wiki_pipeline.store.tableset import Tables
 
 
@@ -18,6 +18,11 @@ def find(tables: Tables, name: str) -> list[Entity]:
         return [entity]
     redirect = tables.one(Redirect, old_id=name)
     return [tables.get(Entity, redirect.entity_id)] if redirect else []
+
+
+def meant_in(tables: Tables, doc_id: str) -> dict[str, str]:
+    """The id of the entity that each name means in a document."""
+    return {row.name: row.entity_id for row in tables.where(Subject, doc_id=doc_id)}
 
 
 def is_ordinary(tables: Tables, name: str) -> bool:

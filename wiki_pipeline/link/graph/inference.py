@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.graph.edges import GivenEdge
+from wiki_pipeline.store.steps import step
 from wiki_pipeline.store.tables.knowledge import Relation
 from wiki_pipeline.store.tables.models import ProposedRelation
 from wiki_pipeline.store.tableset import Tables
@@ -17,7 +18,8 @@ _MOST_FOR_EACH_EDGE = 8
 _Step = tuple[Relation, Relation, str, str]  # the two edges, the predicate that follows, and who says so
 
 
-def inferred(tables: Tables) -> list[Relation]:
+@step(None, Relation)
+def inferred(tables: Tables, _: str) -> list[Relation]:
     rules, proposals = tables.setting(Vocabulary).load("linking")["inference"], tables.rows(ProposedRelation)
     predicates = dict.fromkeys(rule[part] for rule in rules for part in ("first", "second", "gives"))
     edges = (

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from wiki_pipeline.link.entities.lookup import find
+from wiki_pipeline.link.entities.lookup import find, meant_in
 from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
 from wiki_pipeline.link.inputs import Placed, header, per_document
@@ -14,7 +14,7 @@ from wiki_pipeline.link.names import is_acronym, key, words
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.knowledge import GUIDE, Entity, Subject
+from wiki_pipeline.store.tables.knowledge import GUIDE, Entity
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -104,7 +104,7 @@ class _Related(Interim):
 
 @per_document(_Related)
 def related(tables: Tables, doc_id: str) -> Iterator[_Related]:
-    meant = {row.name: row.entity_id for row in tables.where(Subject, doc_id=doc_id)}
+    meant = meant_in(tables, doc_id)
     for claim in (claim for claim in tables.where(Claim, doc_id=doc_id) if claim.kind == Kind.RELATION):
         yield _Related(claim.entity_id, meant[claim.value], claim)
         yield _Related(meant[claim.value], claim.entity_id, claim)
@@ -167,8 +167,8 @@ class Profiles:
     def judged(self, verdict: Verdict) -> list[Profile]:
         """The two entities of a verdict, or fewer if a name is no longer used."""
         sides = ((verdict.left_doc_id, verdict.left_name), (verdict.right_doc_id, verdict.right_name))
-        meant = (row for doc_id, name in sides for row in self.tables.where(Subject, doc_id=doc_id) if row.name == name)
-        return [self.by_id[row.entity_id] for row in meant]
+        meant = (meant_in(self.tables, doc_id).get(name) for doc_id, name in sides)
+        return [self.by_id[entity_id] for entity_id in meant if entity_id]
 
     def known_apart(self, one: Profile, other: Profile) -> bool:
         """Whether a person, a model, a setting or a relation between them says that they are two."""

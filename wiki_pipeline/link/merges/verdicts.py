@@ -54,11 +54,21 @@ class Judging:
         return sorted(verdicts.values(), key=lambda verdict: -verdict.score)
 
     def by_vectors(self, grouped: Tables) -> list[Pair]:
-        if self._embedder is None:
+        if (embedder := self._embedder) is None:
             return []
-        return _near_pairs(
-            Profiles(grouped, self._home.vocabulary), self._embedder, self._embed or self._embedder.embed
-        )
+        from wiki_pipeline.link.merges.neighbours import near_pairs
+
+        profiles = Profiles(grouped, self._home.vocabulary)
+        readable = [
+            profile
+            for profile in profiles.candidates
+            if not profile.is_guide  # titles on one topic are near in meaning, and still two guides
+            and not any(map(str.isdigit, profile.entity.name))  # vectors cannot tell `node-1` from `node-2`
+            and embedder.understands(profile.entity.name)
+            and embedder.may_read(profile.is_confidential)
+        ]
+        readable.sort(key=lambda profile: -profile.claims)
+        return list(near_pairs(profiles, readable[:_MOST_EMBEDDED], self._embed or embedder.embed))
 
     def _ask(self, model: "Model", profiles: Profiles, near: Sequence[Pair]) -> list[tuple[Pair, str, str]]:
         from wiki_pipeline.link.merges.judging import Judge
@@ -95,21 +105,6 @@ def _across_chains(profiles: Profiles, merged: Sequence[Pair]) -> Iterator[Pair]
         for other in earlier[-_MOST_CHECKED_IN_A_CHAIN:]:
             yield Pair(other, profile, _CHAINED_SCORE, "other merges would join them")
         earlier.append(profile)
-
-
-def _near_pairs(profiles: Profiles, embedder: "Embedder", embed: "Embed") -> list[Pair]:
-    from wiki_pipeline.link.merges.neighbours import near_pairs
-
-    readable = [
-        profile
-        for profile in profiles.candidates
-        if not profile.is_guide  # titles on one topic are near in meaning, and still two guides
-        and not any(map(str.isdigit, profile.entity.name))  # vectors cannot tell `node-1` from `node-2`
-        and embedder.understands(profile.entity.name)
-        and embedder.may_read(profile.is_confidential)
-    ]
-    readable.sort(key=lambda profile: -profile.claims)
-    return list(near_pairs(profiles, readable[:_MOST_EMBEDDED], embed))
 
 
 def _ends(pair: Pair) -> frozenset[int]:

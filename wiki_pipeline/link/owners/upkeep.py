@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wiki_pipeline.link.entities.lookup import meant_in
 from wiki_pipeline.link.inputs import Placed, header, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.owners import codeowners
@@ -19,7 +20,6 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.store.steps import Interim, value
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.health import Upkeep
-from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -56,20 +56,19 @@ def _roles(vocabulary: Vocabulary) -> dict[str, str]:
 
 
 def _subject(tables: Tables, doc_id: str) -> str:
-    name = header(tables, doc_id).subject
-    return next((row.entity_id for row in tables.where(Subject, doc_id=doc_id) if row.name == name), "")
+    return meant_in(tables, doc_id).get(header(tables, doc_id).subject, "")
 
 
-class _Spelt(Interim):
+class OwnerName(Interim):
     key: str
     name: str
 
 
-@per_document(_Owner, _Spelt)
+@per_document(_Owner, OwnerName)
 def owners(tables: Tables, doc_id: str) -> Iterator[Interim]:
     document = about(tables, doc_id)
     for claim in (claim for claim in tables.where(Claim, doc_id=doc_id) if claim.kind == Kind.OWNER):
-        yield _Spelt(owner_key(claim.value), claim.value)
+        yield OwnerName(owner_key(claim.value), claim.value)
         if path := claim.qualifiers.get(codeowners.PATH):
             yield from (
                 _Owner(row.doc_id, claim.value)
@@ -86,10 +85,10 @@ def owner_key(owner: str) -> str:
     return key(owner.rpartition("/")[2].strip().lstrip("@#")).removesuffix("team")
 
 
-@value((_Spelt, "key"))
+@value((OwnerName, "key"))
 def usual_spellings(tables: Tables, name_key: str) -> dict[str, str]:
     """Each owner as most often written. Teams of one name in two organisations stay two."""
-    counts = Counter(row.name for row in tables.where(_Spelt, key=name_key))
+    counts = Counter(row.name for row in tables.where(OwnerName, key=name_key))
     spellings = sorted(counts, key=lambda owner: (owner.startswith("#"), -counts[owner], owner))
     is_one = len({owner.casefold() for owner in spellings if "/" in owner}) < 2
     return {owner: " ".join((spellings[0] if is_one else owner).split()) for owner in sorted(spellings)}

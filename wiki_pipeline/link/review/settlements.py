@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from wiki_pipeline.link.conflicts.literals import agree
 from wiki_pipeline.link.conflicts.sides import position, same_matter
-from wiki_pipeline.link.entities.lookup import find
+from wiki_pipeline.link.entities.lookup import find, meant_in
 from wiki_pipeline.link.review.corrections import cited_claims
 from wiki_pipeline.link.review.outcomes import cited_documents
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim, Document
-from wiki_pipeline.store.tables.knowledge import Subject
 from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -61,7 +60,7 @@ def in_force(linked: Tables, decisions: Sequence[Decision]) -> list[Decision]:
 
 def _entities_of(linked: Tables, claim: Claim) -> frozenset[str]:
     """A name that only a withdrawn claim used is no longer among its document's subjects. "" if it is nowhere."""
-    meant = {row.name: row.entity_id for row in linked.where(Subject, doc_id=claim.doc_id)}
+    meant = meant_in(linked, claim.doc_id)
     names = [claim.subject, claim.value] if claim.kind == Kind.RELATION else [claim.subject]
     return frozenset(meant.get(name) or next((row.entity_id for row in find(linked, name)), "") for name in names)
 
@@ -97,4 +96,4 @@ def _in_sentence(tables: Tables, claim: Claim, kinds: Container[str]) -> list[Cl
 
 
 def _object_of(tables: Tables, relation: Claim) -> str:
-    return next(row.entity_id for row in tables.where(Subject, doc_id=relation.doc_id) if row.name == relation.value)
+    return meant_in(tables, relation.doc_id)[relation.value]

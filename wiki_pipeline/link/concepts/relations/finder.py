@@ -1,7 +1,6 @@
 """From the clauses of each sentence to claims."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts.corpus import Corpus
@@ -16,7 +15,7 @@ _LONGEST = 400
 
 
 def find(corpus: Corpus) -> Iterator[Claim]:
-    reader, rows = _reader(corpus.lexicon), corpus.sentences
+    reader, rows = Reader(corpus.lexicon), corpus.sentences
     previous = {
         sentence: before
         for before, sentence in zip([None, *rows], rows, strict=False)
@@ -39,7 +38,7 @@ def _is_settled(sentence: Sentence, corpus: Corpus) -> bool:
 def _claims(sentence: Sentence, spots: list[Spot], before: Sentence | None, corpus: Corpus) -> Iterator[Claim]:
     lexicon, headings = corpus.lexicon, corpus.sections[sentence.section_id].heading_path
     masked = ends.masked(sentence, spots)
-    for name, predicate, other in dict.fromkeys(_reader(lexicon).read(masked.text, _is_settled(sentence, corpus))):
+    for name, predicate, other in dict.fromkeys(Reader(lexicon).read(masked.text, _is_settled(sentence, corpus))):
         if name == WE:
             subject = ends.speaker(corpus.tables)
         else:
@@ -50,17 +49,12 @@ def _claims(sentence: Sentence, spots: list[Spot], before: Sentence | None, corp
             yield from corpus.claim(Kind.RELATION, written, object_.written, sentence, {"predicate": predicate})
 
 
-@lru_cache(maxsize=8)
-def _reader(lexicon: Lexicon) -> Reader:
-    return Reader(lexicon)
-
-
 def _antecedent(sentence: Sentence, previous: Sentence | None, corpus: Corpus) -> Spot | None:
     """What "it" means: the subject of the sentence just before, in the same paragraph."""
     if not previous or previous.section_id != sentence.section_id or sentence.char_start - previous.char_end > 1:
         return None
     masked = ends.masked(previous, corpus.by_sentence.get(previous, ()))
-    name = _reader(corpus.lexicon).topic(masked.text)
+    name = Reader(corpus.lexicon).topic(masked.text)
     return masked.spot(name) if name else None
 
 

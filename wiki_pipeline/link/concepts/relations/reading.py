@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.concepts.relations.clauses import IT, WE, Grammar, Noun
@@ -16,6 +17,7 @@ _SETTLED = re.compile(r"\b([Ww]e)(?: will|'ll)(?: continue to)?(?= use )")
 _SERVED = re.compile(r" as (?:an?|the|our) (?:[\w-]+ ){1,3}for(?= )")
 
 
+@lru_cache(maxsize=8)
 class Reader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._verbs, self._grammar = lexicon, Verbs(lexicon), Grammar(lexicon)
