@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.rules import names, parties
 from wiki_pipeline.extract.rules.lexicon import Lexicon
+from wiki_pipeline.link.concepts.spots import searchable
 from wiki_pipeline.records import Kind
+from wiki_pipeline.store.phrases import Phrases
 from wiki_pipeline.text.scripts import HAN
 
 _LONGEST = 400
@@ -28,25 +30,28 @@ _PARTS = {
     "ZH_WHO": rf" ?(?P<who>`?{parties.ADDRESS}`?|[{HAN}A-Za-z0-9 、-]{{2,30}}?) ?",
     "ZH_END": r"(?=[，。；！（(]|\Z)",
 }
-#: Each starts a sentence. With no group `sure`, or an empty one, the party must be a team.
-_OWNED = (
-    r"THING(?:, which)? <is> PASSIVE WHOWHOLE",
-    r"THING <is> (?:an?|the|our) (?:(?!@{subjects.function_words}|of )[\w-]+ ){0,4}?[\w-]+"
-    r"(?:,| (?:that|which) is|, (?:which|and) is| and is)? PASSIVE WHOWHOLE",
-    r"WHO (?:<adverbs> )?(?:(?P<sure><owns>)(?: and [a-z]+)?|<manages>) THING(?:[.;!]|, (?:which|an?|the|our) |\Z)",
-    r"The (?P<sure><owner>) of THING <is> WHOWHOLE",
-    r"THING ?<adverbs>?<zh_by>ZH_WHO<adverbs>?(?:(?P<sure><zh_owned>)|<zh_managed>)的?ZH_END",
-    r"THING ?的(?P<sure><owner>)[是为]ZH_WHOZH_END",
-    r"ZH_WHO<adverbs>?<manages> ?THING ?(?:的(?:日常)?<manages>)?(?:[。；]|\Z)",
-)
-_CONTACTED = (
-    r"NEED(?: <about> THING)?,? ASK WHOWHOLE",
-    r"ASK WHO NEED(?: <about> THING)?[.!]?\Z",
-    r"<questions> <about> THING <go_to> WHOWHOLE",
-    r"(?:如果?|若)?(?:有|对|关于|有关){0,2} ?(?:THING)?? ?(?:相关|方面)?[的有]?(?:任何)?<questions>[，,]?"
-    r"<please>?<contact>ZH_WHOZH_END",
-)
-_CUES = r"(?:<owned>|<managed>)(?: and [a-z]+)? by|<owns>|<manages>|<owner>|<zh_by>|<questions>"
+#: Each starts a sentence, and stands under the lists of which it needs a word.
+#: With no group `sure`, or an empty one, an owner must be a team.
+_PATTERNS = {
+    ("owned", "managed"): (
+        r"THING(?:, which)? <is> PASSIVE WHOWHOLE",
+        r"THING <is> (?:an?|the|our) (?:(?!@{subjects.function_words}|of )[\w-]+ ){0,4}?[\w-]+"
+        r"(?:,| (?:that|which) is|, (?:which|and) is| and is)? PASSIVE WHOWHOLE",
+    ),
+    ("owns", "manages"): (
+        r"WHO (?:<adverbs> )?(?:(?P<sure><owns>)(?: and [a-z]+)?|<manages>) THING(?:[.;!]|, (?:which|an?|the|our) |\Z)",
+    ),
+    ("zh_by",): (r"THING ?<adverbs>?<zh_by>ZH_WHO<adverbs>?(?:(?P<sure><zh_owned>)|<zh_managed>)的?ZH_END",),
+    ("owner",): (r"The (?P<sure><owner>) of THING <is> WHOWHOLE", r"THING ?的(?P<sure><owner>)[是为]ZH_WHOZH_END"),
+    ("manages",): (r"ZH_WHO<adverbs>?<manages> ?THING ?(?:的(?:日常)?<manages>)?(?:[。；]|\Z)",),
+    ("questions",): (
+        r"NEED(?: <about> THING)?,? ASK WHOWHOLE",
+        r"ASK WHO NEED(?: <about> THING)?[.!]?\Z",
+        r"<questions> <about> THING <go_to> WHOWHOLE",
+        r"(?:如果?|若)?(?:有|对|关于|有关){0,2} ?(?:THING)?? ?(?:相关|方面)?[的有]?(?:任何)?<questions>[，,]?"
+        r"<please>?<contact>ZH_WHOZH_END",
+    ),
+}
 _BETWEEN = re.compile(r",? (?:or|at) |, and | and (?=the |[#@`])|、|和|或")
 _TRIMMED = re.compile(r"^(?:[Tt]he|[Oo]ur) |`| \([^()]*\)| (?:[Ss]lack )?channel$")
 
@@ -60,10 +65,13 @@ class Said(NamedTuple):
 
 def read(words: str, lexicon: Lexicon) -> Iterator[Said]:
     """Each way to read the sentence. Whether `thing` is a name is for the corpus to say."""
-    if len(words) > _LONGEST or words.endswith(("?", "？")) or not _regex(_CUES, lexicon).search(words):
+    if len(words) > _LONGEST or words.endswith(("?", "？")):
         return
-    for kind, patterns in ((Kind.OWNER, _OWNED), (Kind.CONTACT, _CONTACTED)):
-        for pattern in patterns:
+    text = searchable(words.lower().replace("’", "'"))
+    for lists, patterns in _PATTERNS.items():
+        kind = Kind.CONTACT if "questions" in lists else Kind.OWNER
+        # The patterns are slow to compile and to run, and most sentences need none.
+        for pattern in patterns if _cues(lists, lexicon).within(text) else ():
             found = _regex(pattern, lexicon).match(words)
             if not found or lexicon.occurs("owners.sentences.doubts", words):
                 continue
@@ -81,6 +89,11 @@ def _fits(party: str, is_sure: bool, lexicon: Lexicon) -> bool:
     # "maintained by the billing job" names a program, and "owned by Data Platform" a team.
     noun = names.kind_of(party, lexicon)
     return parties.is_team(party, lexicon) or (is_sure and (not noun or noun.istitle()))
+
+
+@lru_cache(maxsize=64)
+def _cues(lists: tuple[str, ...], lexicon: Lexicon) -> Phrases:
+    return Phrases(searchable(one.lower()) for name in lists for one in lexicon.entry(f"owners.sentences.{name}"))
 
 
 @lru_cache(maxsize=128)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from wiki_pipeline.link.entities.assembly import Bearer
 from wiki_pipeline.link.entities.lookup import find, meant_in
 from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
@@ -124,7 +125,7 @@ def evidence_id(tables: Tables, entity_id: str) -> str | None:
 
 @step((Entity, "order"), Profile)
 def profiles(tables: Tables, order: str) -> Iterator[Profile]:
-    scopes = scopes_in(tables)
+    generic = scopes_in(tables).generic
     for entity in tables.where(Entity, order=order):
         claims, evidence = tables.where(Claim, entity_id=entity.entity_id), None
         if claim := _evidence(tables, entity.entity_id):
@@ -137,8 +138,8 @@ def profiles(tables: Tables, order: str) -> Iterator[Profile]:
             evidence = Evidence(
                 claim.doc_id, claim.subject if is_about_it else claim.value, is_about_it, opening, meaning
             )
-        documents = [header(tables, doc_id) for doc_id in entity.doc_ids]
-        is_candidate = key(entity.name) not in scopes.generic and any(one.kind not in GENERATED for one in documents)
+        bearer, kinds = tables.get(Bearer, entity.entity_id), (header(tables, one).kind for one in entity.doc_ids)
+        is_candidate = key(entity.name) not in generic and any(kind not in GENERATED for kind in kinds)
         characters = sum(len(one.quote) for one in claims)
         yield Profile(
             entity,
@@ -147,8 +148,8 @@ def profiles(tables: Tables, order: str) -> Iterator[Profile]:
             evidence,
             frozenset(one.doc_id for one in claims),
             frozenset(row.other_id for row in tables.where(_Related, entity_id=entity.entity_id)),
-            frozenset(map(scopes.of, documents if is_candidate else ())),
-            any(one.visibility == "confidential" for one in documents),
+            frozenset(bearer.scopes if is_candidate else ()),
+            bearer.is_confidential,
         )
 
 
