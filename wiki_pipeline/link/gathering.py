@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from wiki_pipeline.link.concepts import aliases, guides, owners, relations, statements
+from wiki_pipeline.link.concepts import aliases, guides, owners, statements
 from wiki_pipeline.link.concepts.corpus import Corpus
+from wiki_pipeline.link.concepts.relations import finder as relations
 from wiki_pipeline.link.contradictions import finder as contradictions
 from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key

@@ -10,7 +10,12 @@ from msgspec import msgpack
 from wiki_pipeline.compiler import caches
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.home import Home
+from wiki_pipeline.link import clusters
+from wiki_pipeline.link.concepts.corpus import named_in
+from wiki_pipeline.link.concepts.weighing import Usage, sightings, weighed
 from wiki_pipeline.link.gathering import gathered_claims
+from wiki_pipeline.link.review import decisions
+from wiki_pipeline.link.standing.manuals import manuals
 from wiki_pipeline.render import navigation
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import entity_pages
@@ -193,3 +198,41 @@ def test_pages_that_were_deleted_come_back_although_nothing_changed(build_wiki):
         path.unlink()
     assert not project.build().published
     assert corpora.content(project) == before
+
+
+def test_a_new_concept_runs_no_document_that_has_its_letters_only_inside_a_word(build_wiki, ran):
+    project = build_wiki(FILES)
+    ran.clear()
+    project.build({"post.md": "# Post\n\nPost is a service that keeps letters.\n"})
+    assert project.column("SELECT kind FROM entities WHERE name = 'Post'") == ["concept"]
+    assert [ran[step] for step in (sightings, gathered_claims)] == [1, 1]
+
+
+def test_adding_a_concept_that_was_found_already_runs_no_document(build_wiki, ran):
+    project = build_wiki(FILES | {"five.md": "# Newsletters\n\nWrite yours in Postbox.\n"})
+    assert project.column("SELECT len(doc_ids) FROM entities WHERE name = 'Postbox'") == [3]
+    decisions.record(Home(project.home), "entity", subjects=("Postbox",))
+    ran.clear()
+    project.build()
+    assert [ran[step] for step in (weighed, named_in, gathered_claims)] == [1, 0, 0]
+
+
+def test_a_name_is_weighed_from_a_row_for_each_batch_of_documents(build_wiki, monkeypatch):
+    monkeypatch.setattr("wiki_pipeline.link.concepts.batches._BATCHES", 2)
+    project = build_wiki(
+        {f"{number}.md": f"# Mail {number}\n\nWe send {number} through Postbox.\n" for number in range(20)}
+    )
+    home = Home(project.home)
+    with clusters.step_cache(home.step_cache, home.vocabulary) as cache:
+        rows = cache.tables.where(Usage, key="postbox")
+    assert (len(rows), sum(len(row.doc_ids) for row in rows)) == (2, 20)
+
+
+def test_a_new_document_elsewhere_leaves_a_versioned_manual_alone(build_wiki, ran):
+    project = build_wiki(
+        FILES | {f"ledger/{folder}/setup.md": "# Setup\n\nInstall it.\n" for folder in ("v1.0", "current")}
+    )
+    assert project.column("SELECT path FROM documents WHERE status = 'archived'") == ["ledger/v1.0/setup.md"]
+    ran.clear()
+    project.build({"new.md": "# New\n\nSomething new.\n"})
+    assert ran[manuals] == 0

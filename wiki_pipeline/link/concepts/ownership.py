@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from wiki_pipeline.extract.rules import names, parties
 from wiki_pipeline.extract.rules.lexicon import Lexicon
-from wiki_pipeline.link.concepts.spots import searchable
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.phrases import Phrases
 from wiki_pipeline.text.scripts import HAN
 
 _LONGEST = 400
+_LISTS = "owners.sentences."
 _CAPITALISED = r"\d*[A-Z][\w&-]*(?:\.\w+)*"
 #: A name in capitals, a team in any case, or an address.
 _PARTY = (
@@ -67,11 +67,12 @@ def read(words: str, lexicon: Lexicon) -> Iterator[Said]:
     """Each way to read the sentence. Whether `thing` is a name is for the corpus to say."""
     if len(words) > _LONGEST or words.endswith(("?", "？")):
         return
-    text = searchable(words.lower().replace("’", "'"))
+    lowered = words.lower().replace("’", "'")
     for lists, patterns in _PATTERNS.items():
         kind = Kind.CONTACT if "questions" in lists else Kind.OWNER
         # The patterns are slow to compile and to run, and most sentences need none.
-        for pattern in patterns if _cues(lists, lexicon).within(text) else ():
+        is_cued = _cues(lists, lexicon).within(lowered) and any(lexicon.occurs(_LISTS + one, words) for one in lists)
+        for pattern in patterns if is_cued else ():
             found = _regex(pattern, lexicon).match(words)
             if not found or lexicon.occurs("owners.sentences.doubts", words):
                 continue
@@ -93,11 +94,11 @@ def _fits(party: str, is_sure: bool, lexicon: Lexicon) -> bool:
 
 @lru_cache(maxsize=64)
 def _cues(lists: tuple[str, ...], lexicon: Lexicon) -> Phrases:
-    return Phrases(searchable(one.lower()) for name in lists for one in lexicon.entry(f"owners.sentences.{name}"))
+    return Phrases(one.strip().lower() for name in lists for one in lexicon.entry(_LISTS + name))
 
 
 @lru_cache(maxsize=128)
 def _regex(pattern: str, lexicon: Lexicon) -> re.Pattern[str]:
     """With its parts filled in. `<name>` is a list under `[sentences]` in vocabulary/owners.toml."""
     whole = re.sub("|".join(sorted(_PARTS, key=len, reverse=True)), lambda part: _PARTS[part[0]], pattern)
-    return lexicon.regex(re.sub(r"(?<!\?P)<(\w+)>", r"@{owners.sentences.\1}", whole))
+    return lexicon.regex(re.sub(r"(?<!\?P)<(\w+)>", rf"@{{{_LISTS}\1}}", whole))

@@ -1,8 +1,6 @@
 """Which documents are one page in several languages."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -12,16 +10,8 @@ from wiki_pipeline.vocabulary import Vocabulary
 _REGION = r"(?:[-_](?:hans|hant|[a-z]{2}))?"
 
 
-def translations(documents: Sequence[Document], vocabulary: Vocabulary) -> list[list[Document]]:
-    """Sets of documents whose paths differ only in a language's marker, or that share a `translationKey`."""
-    pages: dict[str, list[tuple[str, Document]]] = defaultdict(list)
-    for document in documents:
-        page, marker = page_and_marker(document, vocabulary)
-        pages[page].append((marker, document))
-    return [[document for _, document in page] for page in pages.values() if len(dict(page)) > 1]
-
-
 def page_and_marker(document: Document, vocabulary: Vocabulary) -> tuple[str, str]:
+    """Documents are of one page if their paths differ only in a language's marker, or they share a `translationKey`."""
     page, marker = _Markers(vocabulary).strip(document)
     if stated := document.front_matter.get("translationKey"):
         page, marker = ("", document.source, str(stated)), marker or document.language

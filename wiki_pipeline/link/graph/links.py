@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from wiki_pipeline.link.inputs import header, per_document
+from wiki_pipeline.link.inputs import Placed, header, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, value
 from wiki_pipeline.store.tables.corpus import Document
@@ -61,6 +61,13 @@ def missing_page(tables: Tables, document: Document, target: str) -> str | None:
     if is_folder or _at_url(tables, target) or _candidates(tables, document, path):
         return None
     return wanted
+
+
+def below(tables: Tables, source: str, folder: str) -> list[Document]:
+    """The documents in a folder and those within it, without their text."""
+    inner = tables.where(_Address, address=_address("folder", folder.lower())) if folder else None
+    found = (header(tables, row.doc_id) for row in (tables.where(Placed, source=source) if inner is None else inner))
+    return [row for row in found if row.source == source and row.path.startswith(posixpath.join(folder, ""))]
 
 
 @value(None)

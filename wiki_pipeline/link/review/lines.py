@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.hashing import make_id
-from wiki_pipeline.link.entities.translations import translations
+from wiki_pipeline.link.entities.translations import page_and_marker
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
 from wiki_pipeline.store.tables.review import WithdrawnClaim
@@ -76,8 +76,14 @@ def is_sentence(tables: Tables, line: Line | Claim) -> bool:
 def in_translations(tables: Tables, doc_id: str, vocabulary: Vocabulary) -> list[Document]:
     """The same page in other languages, for the same readers: what was decided of one may be a secret."""
     own = tables.get(Document, doc_id)
-    pages = (page for page in translations(tables.rows(Document), vocabulary) if own in page)
-    others = (row for page in pages for row in page if row.doc_id != doc_id)
+    page, _ = page_and_marker(own, vocabulary)
+    editions = [
+        (marker, row)
+        for row in tables.rows(Document)
+        for of, marker in [page_and_marker(row, vocabulary)]
+        if of == page
+    ]
+    others = (row for _, row in editions if row.doc_id != doc_id) if len(dict(editions)) > 1 else ()
     return [row for row in others if (row.visibility, row.principals) == (own.visibility, own.principals)]
 
 

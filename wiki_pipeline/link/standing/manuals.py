@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from wiki_pipeline.link.inputs import Placed, header, per_document
+from wiki_pipeline.link.graph.links import below
+from wiki_pipeline.link.inputs import header, per_document
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
@@ -69,7 +71,7 @@ def manuals(tables: Tables, family: str) -> list[InManual]:
         versions[row.version][row.path] = header(tables, row.doc_id)
     manual, newest = posixpath.join(source, parent, stem).rstrip("/"), max(versions, key=version_order)
     unnumbered = ((_UNNUMBERED, _under(tables, source, one)) for one in _current_folders(parent, stem, newest, words))
-    for label, current in (*unnumbered, (newest, versions[newest])):
+    for label, current in chain(unnumbered, [(newest, versions[newest])]):
         past = {version: pages for version, pages in versions.items() if pages is not current}
         if found := list(_past(manual, past, current, set(words["series"]))):
             return [*(InManual(page.doc_id, manual, label) for page in current.values()), *found]
@@ -87,12 +89,10 @@ def _current_folders(parent: str, stem: str, newest: str, words: dict[str, Any])
 
 
 def _under(tables: Tables, source: str, folder: str) -> _Pages:
-    prefix = posixpath.join(folder, "")
-    return {
-        row.path.removeprefix(prefix): header(tables, row.doc_id)
-        for row in tables.where(Placed, source=source)
-        if row.path.startswith(prefix) and not any(map(_NUMBERED.fullmatch, row.path.split("/")[:-1]))
-    }
+    pages = (
+        row for row in below(tables, source, folder) if not any(map(_NUMBERED.fullmatch, row.path.split("/")[:-1]))
+    )
+    return {row.path.removeprefix(posixpath.join(folder, "")): row for row in pages}
 
 
 def _past(manual: str, versions: dict[str, _Pages], current: _Pages, series: set[str]) -> Iterator[InManual]:
