@@ -24,21 +24,12 @@ from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
 
-class Bearer(Interim):
-    """What mentions and merges need to know of an entity. Unlike its list of documents, it seldom changes."""
-
-    entity_id: str
-    names: tuple[str, ...]
-    scopes: list[tuple[str, str]]
-    is_confidential: bool
-
-
 class Group(Interim):
     tied: str
     #: With the id that it would like if it is new.
     identity: Identity
     entity: Entity
-    bearer: Bearer
+    scopes: list[tuple[str, str]]
 
 
 class _Sorted(Interim):
@@ -56,6 +47,14 @@ class _Called(Interim):
     name_key: str
     rank: tuple[bool, bool, bool, int, str]
     row: Name
+
+
+class Bearer(Interim):
+    """What a mention needs to know of an entity."""
+
+    entity_id: str
+    names: tuple[str, ...]
+    scopes: list[tuple[str, str]]
 
 
 @step((Use, "key"), Group)
@@ -91,8 +90,7 @@ def groups(tables: Tables, name_key: str) -> Iterator[Group]:
         )
         known_by = [(use.doc_id, use.name, use.role == Role.PAGE) for use in written]
         identity = Identity(entity.entity_id, key(name), known_by, name_key)
-        scopes, is_confidential = set(map(grouping.scopes.of, written)), any(use.is_confidential for use in written)
-        yield Group(name_key, identity, entity, Bearer("", (name, *aliases), sorted(scopes), is_confidential))
+        yield Group(name_key, identity, entity, sorted(set(map(grouping.scopes.of, written))))
 
 
 def _best_name(best: Use, terms: Terms) -> str:
@@ -107,7 +105,7 @@ def identified(tables: Tables, tied: str) -> Iterator[Interim]:
     for group, identity in zip(tables.where(Group, tied=tied), tables.where(Identity, tied=tied), strict=True):
         entity = replace(group.entity, entity_id=identity.entity_id)
         yield _Sorted(entity.order, entity)
-        yield replace(group.bearer, entity_id=entity.entity_id)
+        yield Bearer(entity.entity_id, (entity.name, *entity.aliases), group.scopes)
         yield from (_Meant(doc_id, name, entity.entity_id) for doc_id, name, _ in identity.uses)
         yield from _names(tables, entity)
 

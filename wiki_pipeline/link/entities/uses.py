@@ -40,7 +40,6 @@ class Use(Interim):
     source: str
     path: str
     is_prose: bool
-    is_confidential: bool
     #: Among its document's.
     number: int
     #: What its document states for it, each with its number among that document's.
@@ -115,8 +114,7 @@ def uses_by_people(tables: Tables, _: str) -> Iterable[Use]:
 class _Found:
     def __init__(self, tables: Tables, document: Document) -> None:
         self._tables = tables
-        is_prose, is_confidential = document.kind == "prose", document.visibility == "confidential"
-        self._where = document.doc_id, document.source, document.path, is_prose, is_confidential
+        self._where = document.doc_id, document.source, document.path, document.kind == "prose"
         self.by_name: dict[str, Use] = {}
 
     def add(self, name: str, role: Role) -> Use:

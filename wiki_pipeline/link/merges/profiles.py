@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from wiki_pipeline.link.entities.assembly import Bearer
 from wiki_pipeline.link.entities.lookup import find, meant_in
 from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
@@ -103,9 +102,20 @@ class _Related(Interim):
     claim: Claim
 
 
-@per_document(_Related)
-def related(tables: Tables, doc_id: str) -> Iterator[_Related]:
-    meant = meant_in(tables, doc_id)
+class _Using(Interim):
+    """A document that uses one of an entity's names. Thousands of these are read faster than as many documents."""
+
+    entity_id: str
+    scope: tuple[str, str]
+    is_generated: bool
+    is_confidential: bool
+
+
+@per_document(_Related, _Using)
+def related(tables: Tables, doc_id: str) -> Iterator[Interim]:
+    meant, document = meant_in(tables, doc_id), header(tables, doc_id)
+    about = scopes_in(tables).of(document), document.kind in GENERATED, document.visibility == "confidential"
+    yield from (_Using(entity_id, *about) for entity_id in dict.fromkeys(meant.values()))
     for claim in (claim for claim in tables.where(Claim, doc_id=doc_id) if claim.kind == Kind.RELATION):
         yield _Related(claim.entity_id, meant[claim.value], claim)
         yield _Related(meant[claim.value], claim.entity_id, claim)
@@ -138,8 +148,8 @@ def profiles(tables: Tables, order: str) -> Iterator[Profile]:
             evidence = Evidence(
                 claim.doc_id, claim.subject if is_about_it else claim.value, is_about_it, opening, meaning
             )
-        bearer, kinds = tables.get(Bearer, entity.entity_id), (header(tables, one).kind for one in entity.doc_ids)
-        is_candidate = key(entity.name) not in generic and any(kind not in GENERATED for kind in kinds)
+        documents = tables.where(_Using, entity_id=entity.entity_id)
+        is_candidate = key(entity.name) not in generic and not all(one.is_generated for one in documents)
         characters = sum(len(one.quote) for one in claims)
         yield Profile(
             entity,
@@ -148,8 +158,8 @@ def profiles(tables: Tables, order: str) -> Iterator[Profile]:
             evidence,
             frozenset(one.doc_id for one in claims),
             frozenset(row.other_id for row in tables.where(_Related, entity_id=entity.entity_id)),
-            frozenset(bearer.scopes if is_candidate else ()),
-            bearer.is_confidential,
+            frozenset(one.scope for one in documents if is_candidate),
+            any(one.is_confidential for one in documents),
         )
 
 
