@@ -84,6 +84,7 @@ def test_audiences_share_the_rows_that_come_out_the_same(build_wiki):
     project = build_wiki(OPEN | {"plain.md": PAY, "hr/pay.md": PAY}, RULES)
     stranger, colleague = (project.wiki(principals=names).view().tables for names in ([], ["user:1"]))
     assert stranger is not colleague
+    assert project.wiki(principals=["group:hr"]).view().tables is project.wiki().view().tables
     assert stranger.rows(Document)[0] is colleague.one(Document, path="open/a.md")
 
 
@@ -92,6 +93,12 @@ def test_a_reader_sees_the_visibility_that_a_new_rule_gives(build_wiki):
     project.configure(RULES)
     documents = project.wiki(principals=["user:1"]).view().tables.select(Document, "path", "visibility")
     assert documents == [("open/a.md", "public"), ("plain.md", "internal")]
+
+
+def test_a_readers_old_version_takes_nothing_from_the_cache_of_a_newer_one(build_wiki):
+    project = build_wiki(OPEN | {"hr/pay.md": PAY}, RULES)
+    project.build({"open/b.md": PAY})
+    assert readable(project, at=1) == ["open/a.md"]
 
 
 def test_a_merge_that_only_hidden_text_supports_does_not_exist_for_a_reader(build_wiki):

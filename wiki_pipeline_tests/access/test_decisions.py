@@ -135,6 +135,7 @@ def test_a_correction_of_a_hidden_claim_does_not_pass_to_an_open_copy(build_wiki
     project.wiki().decide().correct_claim(claim_id, {"default": "77"})
     project.build(change)
     assert (defaults(reader(project)), "77" in defaults(project.wiki())) == (["30"], True)
+    assert not any("77" in text for text in pages(project).values())
 
 
 def test_decisions_on_open_documents_hold_for_a_reader_although_hidden_ones_name_the_same_things(build_wiki):
