@@ -138,6 +138,14 @@ def test_a_correction_of_a_hidden_claim_does_not_pass_to_an_open_copy(build_wiki
     assert not any("77" in text for text in pages(project).values())
 
 
+def test_a_name_that_only_a_hidden_correction_gives_is_not_known_from_an_open_copy(build_wiki):
+    project = build_wiki({"a.md": service(30), "hr/b.md": service(30, more="It pays.")}, RULES)
+    (claim_id,) = project.column("SELECT claim_id FROM claims WHERE kind = 'parameter' AND path = 'hr/b.md'")
+    project.wiki().decide().correct_claim(claim_id, {"subject": "Zeppelin"})
+    project.build()
+    assert reader(project).view().readable([Decision("d", "rename", ("Zeppelin", "Airship"))]) == []
+
+
 def test_decisions_on_open_documents_hold_for_a_reader_although_hidden_ones_name_the_same_things(build_wiki):
     files = {"a.md": service(30), "b.md": service(45), "c.md": service(9, "Shop"), "d.md": service(9, "Store")}
     project = build_wiki(files | {"hr/e.md": service(45, more="Ledger calls Shop.")}, RULES)

@@ -44,7 +44,8 @@ def view(tmp_path_factory):
 def audiences(view):
     present = {row.doc_id for row in view.tables.rows(Document) if row.path.startswith("hr/")}
     deleted = {view.tables.one(Restriction, path="hr/gone.md").doc_id}
-    tables = view.tables.with_rows({DriftItem: [DriftItem("secret", "drift", "", doc_ids=tuple(present))]})
+    items = [DriftItem("secret", "drift", "", doc_ids=tuple(present)), DriftItem("open", "drift", "")]
+    tables = view.tables.with_rows({DriftItem: items})
     return [Audience(tables, frozenset(one), view.home, tables, view.manifest) for one in (present, present | deleted)]
 
 
@@ -102,7 +103,7 @@ def test_an_answer_holds_for_those_who_see_its_question(view, audiences):
     (conflict,) = view.tables.rows(Conflict)
     assert holds(audiences, "conflict", "Shop", item_id=conflict.conflict_id) == BOTH
     assert holds(audiences, "drift", item_id="secret") == NEITHER
-    assert holds(audiences, "drift", item_id="gone") == BOTH
+    assert holds(audiences, "drift", item_id="gone") == holds(audiences, "drift", item_id="open") == BOTH
     assert holds(audiences, "entity", doc_ids=(view.tables.one(Document, path="hr/vault.md").doc_id,)) == NEITHER
 
 
@@ -110,6 +111,7 @@ def test_a_merge_follows_its_evidence_and_a_link_its_names(audiences):
     seen, unseen = ({"evidence": [{"path": path, "quote": "is a service"}]} for path in ("a.md", "hr/vault.md"))
     assert holds(audiences, "merge", "Ledger", "Vault", data={"sides": [seen, seen]}) == BOTH
     assert holds(audiences, "link", "Ledger", "Vault", data={"sides": [seen, seen]}) == NEITHER
+    assert holds(audiences, "merge", "Ledger", "Vault", data={"sides": [seen, unseen]}) == NEITHER
     (left,) = audiences[0].readable([Decision("d", "merge", ("Ledger", "Shop"), {"sides": [seen, unseen]})])
     assert left.data == {"sides": [seen, {"evidence": []}]}
 
