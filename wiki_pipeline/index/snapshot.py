@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from threading import Lock
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -25,6 +26,18 @@ Rows = NDArray[np.intp]
 
 # Taking a few rows from Lance costs a fifth of a search, so those that searches have met are kept, up to about 25 MB.
 _MOST_VECTORS_KEPT = 16_384
+
+
+class Frequencies(NamedTuple):
+    """How many of some chosen rows hold a term."""
+
+    parts: list[tuple[Postings, NDArray[np.bool_]]]
+
+    def of(self, term: str) -> int:
+        return int(sum(np.count_nonzero(chosen.take(part.holding(term)[0])) for part, chosen in self.parts))
+
+    def beginning(self, prefix: str) -> Counter[str]:
+        return sum((Counter(part.frequencies(chosen, prefix)) for part, chosen in self.parts), Counter())
 
 
 class Snapshot:
@@ -57,16 +70,8 @@ class Snapshot:
         rows = np.concatenate([places[own] for places, own, _ in found])
         return rows[rows >= 0], np.concatenate([counts for *_, counts in found])[rows >= 0]
 
-    def frequency(self, chosen: NDArray[np.bool_], term: str) -> int:
-        """How many of the chosen rows hold it."""
-        return int(np.count_nonzero(chosen[self.holding(term)[0]]))
-
-    def frequencies(self, chosen: NDArray[np.bool_], prefix: str = "") -> Counter[str]:
-        """The same for each term that begins so."""
-        found = Counter[str]()
-        for part, places in self._postings:
-            found.update(part.frequencies(np.append(chosen, False)[places], prefix))
-        return found
+    def among(self, chosen: NDArray[np.bool_]) -> Frequencies:
+        return Frequencies([(part, np.append(chosen, False)[places]) for part, places in self._postings])
 
     def cosines(self, rows: Rows, vector: Vectors) -> Vectors:
         """0 for a row that has no vector."""

@@ -34,7 +34,7 @@ _WRITERS = 4
 # NumPy hands rows over a third faster, but its import would be felt in a cold query.
 _ROWS_WORTH_NUMPY = 5_000
 # Loading a shard costs as much as scanning it so many times.
-_SCANS = 4
+_SCANS = 8
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ _SATURATION, _LENGTH_NORM = 1.2, 0.6
 _RELATIVE_LENGTHS = 0.8, 3.0
 _CHARACTERS_OF_A_FRAGMENT, _CHARACTERS_OF_A_LABEL = 100, 20
 _CHUNKS_READ_FOR_A_PHRASE = 12
+_OF_A_DOCUMENT = ("doc_id", "path", "title", "subject", "language", "status", "manual")
 _UNSPACED_LANGUAGES = ("zh", "ja", "ko", "th")
 _FREQUENCIES_KEPT, _POSTINGS_KEPT, _SPELLINGS_KEPT, _CHUNKS_KEPT = 65_536, 8192, 256, 16_384
 
@@ -40,7 +41,7 @@ class Corpus:
 
     def __init__(self, tables: Tables, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
         self.tables, self.snapshot = tables, snapshot
-        self.documents = documents = tables.arrow(Document, "doc_id", "path", "title", "subject", "language", "status")
+        self.documents = documents = tables.arrow(Document, *_OF_A_DOCUMENT)
         self._chunks = chunks = tables.arrow(Chunk, *Chunk.__struct_fields__)
         self.size = len(chunks)
         self.titles: list[str] = documents["title"].to_pylist()
@@ -58,16 +59,16 @@ class Corpus:
 
         #: For each row of the index, its chunk; -1 for a summary and for what this reader may not read.
         self.chunk_at = places(snapshot.item_ids, self._chunk_ids)
-        is_own = snapshot.is_chunk & (self.chunk_at >= 0)
+        is_counted = snapshot.is_chunk & (self.chunk_at >= 0)
         self.row_of = np.zeros(self.size, np.intp)
-        self.row_of[self.chunk_at[is_own]] = np.flatnonzero(is_own)
+        self.row_of[self.chunk_at[is_counted]] = np.flatnonzero(is_counted)
         #: The rows of the summaries that this reader may read.
         self.summary_rows = np.flatnonzero(places(snapshot.item_ids, list(tables.memo(summaries))) >= 0)
-        self._is_counted = is_own.copy()
-        self._is_counted[self.summary_rows] = True
+        is_counted[self.summary_rows] = True
+        self._frequencies = snapshot.among(is_counted)
 
         #: How many rows hold a term.
-        self.frequency = lru_cache(_FREQUENCIES_KEPT)(partial(snapshot.frequency, self._is_counted))
+        self.frequency = lru_cache(_FREQUENCIES_KEPT)(self._frequencies.of)
         self._holding = lru_cache(_POSTINGS_KEPT)(snapshot.holding)
         self.chunk = lru_cache(_CHUNKS_KEPT)(self._chunk)
         self.idf_of = lru_cache(_FREQUENCIES_KEPT)(self._idf_of)
@@ -157,17 +158,17 @@ class Corpus:
         if is_unspaced(start):
             found = {term: count for term, count in self._unspaced_terms.items() if start in term}
         else:
-            found = self.snapshot.frequencies(self._is_counted, start)
+            found = self._frequencies.beginning(start)
         return sorted(found, key=lambda term: (-found[term], term))
 
     @cached_property
     def _unspaced_terms(self) -> dict[str, int]:
-        return {term: count for term, count in self.snapshot.frequencies(self._is_counted).items() if is_unspaced(term)}
+        return {term: count for term, count in self._frequencies.beginning("").items() if is_unspaced(term)}
 
     def _terms_in(self, languages: Sequence[str]) -> Iterable[str]:
         chosen = np.zeros(self.snapshot.size, bool)
         chosen[self.row_of[self.of_documents("language", languages)]] = True
-        return self.snapshot.frequencies(chosen)
+        return self.snapshot.among(chosen).beginning("")
 
     def _find_traits(self, lengths: NDArray[np.int64]) -> dict[str, Scores]:
         """What makes a chunk a likelier answer to any question."""

@@ -110,10 +110,10 @@ class Names:
         """The documents of these chunks, once their titles' terms are filled in."""
         documents = self._corpus.document_of[chunks]
         for number in set(documents[~self._is_weighed[documents]].tolist()):
-            if terms := self.title_terms(number):
-                idf = self._corpus.idf(terms)
-                self._title_terms[number, : len(terms)] = list(map(hash, terms))
-                self._title_shares[number, : len(terms)] = idf / idf.sum()
+            terms = self.title_terms(number)
+            idf = self._corpus.idf(terms)
+            self._title_terms[number, : len(terms)] = list(map(hash, terms))
+            self._title_shares[number, : len(terms)] = idf / idf.sum()
             self._is_weighed[number] = True
         return documents
 

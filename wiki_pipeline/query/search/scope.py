@@ -47,7 +47,7 @@ def _documents_passing(corpus: Corpus, filters: Filters) -> Mask:
         (since, ("modified_at",), lambda modified: modified and modified >= since),
         (until, ("modified_at",), lambda modified: modified and modified < until),
         (
-            not filters.past_versions and corpus.archived.any(),
+            not filters.past_versions and corpus.documents["manual"].drop_null().length(),
             ("manual", "replaced_by", "status"),
             lambda manual, successor, status: not (manual and successor and status == "archived"),
         ),
