@@ -9,7 +9,7 @@ from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import ShardReader
+from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
 

@@ -7,7 +7,8 @@ import msgspec
 
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
-from wiki_pipeline.store.shards import ShardReader, _database, reading, sql_text, table_source
+from wiki_pipeline.store.shard_reader import ShardReader
+from wiki_pipeline.store.shards import engine, reading, sql_text, table_source
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
 
@@ -51,7 +52,7 @@ def net(store: Store, table: type[Row], old: Manifest | None, new: Manifest) -> 
 
 def select(table: type[Row], query: str) -> Iterator[tuple[Any, ...]]:
     """Streams the result of a query over `sources`. An error names `table`."""
-    with reading(table.table), _database().cursor() as cursor:
+    with reading(table.table), engine().cursor() as cursor:
         cursor.execute(query)
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             yield from rows

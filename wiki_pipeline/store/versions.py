@@ -11,7 +11,8 @@ from wiki_pipeline.errors import NotFound, WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import ShardReader, write_table
+from wiki_pipeline.store.shard_reader import ShardReader
+from wiki_pipeline.store.shards import write_table
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tableset import Tables
 

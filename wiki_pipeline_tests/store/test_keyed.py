@@ -7,7 +7,7 @@ from wiki_pipeline import WikiError
 from wiki_pipeline.store import keyed
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.keyed import StepCache, database
-from wiki_pipeline.store.shards import ShardReader
+from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline_tests.store.keyed_steps import Report, Text, reports, texts, totals, words
 

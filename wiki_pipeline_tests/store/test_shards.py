@@ -6,7 +6,8 @@ import pytest
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shards import ShardReader, write_table
+from wiki_pipeline.store.shard_reader import ShardReader
+from wiki_pipeline.store.shards import write_table
 from wiki_pipeline.store.tables.corpus import Chunk, Document
 from wiki_pipeline.store.tables.row import Row
 
