@@ -12,7 +12,7 @@ from wiki_pipeline.link.contradictions.sentences import Remarks
 from wiki_pipeline.link.contradictions.values import agree
 from wiki_pipeline.link.contradictions.wording import weight, wording_of
 from wiki_pipeline.link.inputs import Placed, per_document
-from wiki_pipeline.store.steps import Interim, connected, value
+from wiki_pipeline.store.steps import Interim, connected, step, value
 from wiki_pipeline.store.tableset import Tables
 
 #: A word that stands beside more values of one sort than this pairs none of them, which keeps the work linear.
@@ -27,6 +27,13 @@ class _Blocked(Interim):
     block: str
     doc_id: str
     numbers: list[int]
+
+
+class _Compared(Interim):
+    """A remark, by its number and document, and those that follow it in its blocks."""
+
+    remark: str
+    others: list[tuple[str, int]]
 
 
 class Alike(Interim):
@@ -52,17 +59,23 @@ def members_of(tables: Tables, block: str) -> list[tuple[str, int]]:
     return members if 1 < len(members) <= _COMMON else []
 
 
-@per_document(Alike)
-def alike_remarks(tables: Tables, doc_id: str) -> Iterator[Alike]:
-    """Each remark is compared with those that follow it in its blocks."""
-    wording = wording_of(lexicon_in(tables))
-    sameness = Sameness(wording, Headings(tables, wording))
+@step((Remarks, "doc_id"), _Compared)
+def partners(tables: Tables, doc_id: str) -> Iterator[_Compared]:
+    """Any change to a block runs this for each of its documents, so the comparing is left to the next step."""
     for number, remark in enumerate(_remarks(tables, doc_id)):
         blocks = filter(None, (members_of(tables, block) for block in _blocks(remark)))
-        for other in sorted({one for members in blocks for one in members[members.index((doc_id, number)) + 1 :]}):
-            if sameness.holds(remark, _remarks(tables, other[0])[other[1]]):
-                names = [f"{tables.get(Placed, one).place}\0{at:09}\0{one}" for one, at in ((doc_id, number), other)]
-                yield from (Alike(*pair) for pair in permutations(names))
+        if others := {one for members in blocks for one in members[members.index((doc_id, number)) + 1 :]}:
+            yield _Compared(f"{number}\0{doc_id}", sorted(others))
+
+
+@step((_Compared, "remark"), Alike)
+def alike_remarks(tables: Tables, remark: str) -> Iterator[Alike]:
+    wording, (number, doc_id) = wording_of(lexicon_in(tables)), remark.split("\0")
+    sameness, own = Sameness(wording, Headings(tables, wording)), _remarks(tables, doc_id)[int(number)]
+    for other in tables.get(_Compared, remark).others:
+        if sameness.holds(own, _remarks(tables, other[0])[other[1]]):
+            names = [f"{tables.get(Placed, one).place}\0{at:09}\0{one}" for one, at in ((doc_id, int(number)), other)]
+            yield from (Alike(*pair) for pair in permutations(names))
 
 
 def disputes(tables: Tables, first: str) -> Iterator[list[list[Remark]]]:
@@ -88,10 +101,6 @@ def disputes(tables: Tables, first: str) -> Iterator[list[list[Remark]]]:
 
 
 def _remarks(tables: Tables, doc_id: str) -> list[Remark]:
-    return tables.memo(_read, doc_id)
-
-
-def _read(tables: Tables, doc_id: str) -> list[Remark]:
     return row.remarks if (row := tables.one(Remarks, doc_id=doc_id)) else []
 
 

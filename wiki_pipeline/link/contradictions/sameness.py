@@ -62,11 +62,8 @@ class Sameness:
             left, right = (group & side.stems or group & side.headings for side in (one, other))
             if left and right and left.isdisjoint(right):
                 return True
-        return any(
-            phrase <= side.stems | side.headings and not phrase <= opposite.context
-            for phrase in self._wording.decisive
-            for side, opposite in ((one, other), (other, one))
-        )
+        sides = (one.stems | one.headings, other.context), (other.stems | other.headings, one.context)
+        return any(phrase <= said and not phrase <= known for said, known in sides for phrase in self._wording.decisive)
 
     def _narrows(self, remark: Remark, extra: list[Word], shared: Container[str]) -> bool:
         """By a name, by "for contractors", or by the "refresh" of "refresh tokens" where a heading has it too."""
