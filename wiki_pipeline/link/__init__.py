@@ -10,12 +10,9 @@ from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
-    from wiki_pipeline.link.clusters import cluster
     from wiki_pipeline.link.merges.verdicts import Judging
     from wiki_pipeline.link.relations import relate
     from wiki_pipeline.link.review import decisions
 
-__all__ = ["Judging", "cluster", "decisions", "find", "names", "relate"]
-__getattr__ = lazy.exports(
-    __name__, Judging="merges.verdicts", cluster="clusters", decisions="review.decisions", relate="relations"
-)
+__all__ = ["Judging", "decisions", "find", "names", "relate"]
+__getattr__ = lazy.exports(__name__, Judging="merges.verdicts", decisions="review.decisions", relate="relations")

@@ -79,14 +79,6 @@ def on_a_copy(home: Home, later: Sequence[Step], work: Callable[[StepCache], T])
         return work(cache)
 
 
-def cluster(tables: Tables, previous: Tables, vocabulary: Vocabulary, judge: Judging | None = None) -> Tables:
-    """`link_entities`, for tables that no cache holds."""
-    with step_cache(None, vocabulary) as cache:
-        feed(cache, tables)
-        link_entities(cache, previous, judge)
-        return tables.with_rows({table: cache.tables.rows(table) for table in MADE})
-
-
 def feed(cache: StepCache, tables: Tables, whole: StepCache | None = None, hidden: Iterable[str] = ()) -> None:
     """Makes the cache's inputs those of these tables, which may be linked already.
 

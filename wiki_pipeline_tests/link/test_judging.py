@@ -11,6 +11,7 @@ from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import Decision, ReviewItem
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, fill, nothing
+from wiki_pipeline_tests.link.clustering import cluster
 
 RELEASES = {"a.md": "Ledger", "b.md": "Ledger 2", "c.md": "Ledger 3"}
 
@@ -30,7 +31,7 @@ def linked(folder, pages, settings="", text="It is in use.", restricted=(), embe
     claims = [Claim(path, "", name, "passage", "", path, "s", 0, len(text), text, {}) for path, name in pages.items()]
     tables = Tables({Document: documents, Claim: claims, Decision: link.decisions.load(home)})
     judging = link.Judging(home, Models(home).compile, embedder, embedder and embedder.embed)
-    tables = link.relate(link.cluster(tables, Tables(), home.vocabulary, judging), home.vocabulary)
+    tables = link.relate(cluster(tables, Tables(), home.vocabulary, judging), home.vocabulary)
     return [row.name for row in tables.rows(Entity)], [set(row.subjects) for row in tables.rows(ReviewItem)]
 
 

@@ -10,6 +10,7 @@ from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Me
 from wiki_pipeline.store.tables.review import Decision, Verdict
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline_tests.link.clustering import cluster
 
 VOCABULARY = Vocabulary()
 
@@ -25,7 +26,7 @@ def linked(pages, stated=(), previous=None, more=None):
         kind, fields = (kind, {}) if kind == "alias" else ("relation", {"predicate": kind})
         claims.append(Claim(f"c{number}", "", pages[path], kind, value, path, "s", 0, 1, value, fields))
     given = {Document: [document(*page) for page in pages.items()], Claim: claims} | (more or {})
-    return link.relate(link.cluster(Tables(given), previous or Tables(), VOCABULARY), VOCABULARY)
+    return link.relate(cluster(Tables(given), previous or Tables(), VOCABULARY), VOCABULARY)
 
 
 def groups(tables):
@@ -126,7 +127,7 @@ def test_a_split_outranks_a_stated_alias_and_an_older_merge():
     decisions = [Decision("d1", "merge", ("Ledger", "Books")), Decision("d2", "split", ("Ledger", "Books"))]
     tables = linked({"a": "Ledger", "b": "Books"}, [("a", "alias", "Books")], more={Decision: decisions})
     assert groups(tables) == [["a"], ["b"]]
-    undone = link.cluster(tables.with_rows({Decision: []}), tables, VOCABULARY)
+    undone = cluster(tables.with_rows({Decision: []}), tables, VOCABULARY)
     assert groups(undone) == [["a", "b"]]
 
 

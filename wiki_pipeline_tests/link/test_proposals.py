@@ -9,6 +9,7 @@ from wiki_pipeline.store.tables.knowledge import CONCEPT, GUIDE, Entity
 from wiki_pipeline.store.tables.review import Decision, ReviewItem
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline_tests.link.clustering import cluster
 
 VOCABULARY = Vocabulary()
 AT_LENGTH = "It is in use. " * 50
@@ -21,7 +22,7 @@ def queue(*names, texts=None, calls=(), aliases=(), decisions=(), kind=CONCEPT, 
     claims = [Claim(name, "", name, "passage", "", name, "s", 0, len(text), text, {}) for name, text in pages.items()]
     claims += [Claim(a + b, "", a, "relation", b, a, "s", 0, 1, b, {"predicate": "calls"}) for a, b in calls]
     claims += [Claim(a + b, "", a, "alias", b, a, "s", 0, 1, b, {}) for a, b in aliases]
-    tables = link.cluster(Tables({Document: documents, Claim: claims, Decision: decisions}), Tables(), VOCABULARY)
+    tables = cluster(Tables({Document: documents, Claim: claims, Decision: decisions}), Tables(), VOCABULARY)
     tables = tables.with_rows({Entity: [replace(row, kind=kind) for row in tables.rows(Entity)]})
     return [pair(item.subjects) for item in link.relate(tables, VOCABULARY).rows(ReviewItem)]
 

@@ -1,11 +1,11 @@
 import pytest
 
 from wiki_pipeline.compiler.rows import stated_time
-from wiki_pipeline.link import cluster
 from wiki_pipeline.parse.structure import from_markdown
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
+from wiki_pipeline_tests.link.clustering import cluster
 
 
 def standing(files):
