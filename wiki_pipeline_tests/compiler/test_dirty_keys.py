@@ -60,10 +60,14 @@ def others(size):
     return {f"fish/{number}.md": text.format(number) for number in range(size)} | {"all.md": "[Leave](three.md#who)"}
 
 
+#: Some steps run for every key when they are first needed, as for a wiki's first concept.
+A_CONCEPT = {f"{job}.md": f"# Paying {job}\n\nAll {job} are kept in Quillon.\n" for job in ("orders", "fees", "fines")}
+
+
 @pytest.mark.parametrize("settings", ["", ACCESS], ids=["open", "pages for fewer readers"])
 def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran, settings):
     def cost(size):
-        project, found = Project(tmp_path / str(size), FILES | others(size), settings), {}
+        project, found = Project(tmp_path / str(size), FILES | A_CONCEPT | others(size), settings), {}
         project.build()
         for name, change in CHANGES.items():
             ran.clear()
@@ -72,8 +76,24 @@ def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran, settings):
         return found
 
     small, large = cost(25), cost(50)
-    assert not any(large[name] - small[name] for name in CHANGES)
+    assert {name: more for name in CHANGES if (more := large[name] - small[name])} == {}
     assert [small["a reworded sentence"][step] for step in (gathered_claims, entity_pages)] == [1 + bool(settings), 1]
+
+
+def test_one_namesake_more_or_less_among_too_many_renders_no_page_that_links_to_their_name(
+    build_wiki, ran, monkeypatch
+):
+    monkeypatch.setattr("wiki_pipeline.link.graph.links._MOST_NAMESAKES", 2)
+    files = {f"team{number}/guides/setup.md": f"# Setting up {number}\n\nPlug it in.\n" for number in range(4)}
+    files |= {f"notes/{number}.md": f"# Note {number}\n\nSee [how](guides/setup.md).\n" for number in range(5)}
+    project = build_wiki(files | {"team0/start.md": "# Starting\n\nSee [how](/site/guides/setup.html).\n"})
+    ran.clear()
+    project.build({"team3/guides/setup.md": None})
+    assert ran[entity_pages] == 1
+    assert project.column("SELECT count(*) FROM relations") == project.column("SELECT count(*) FROM dead_links") == [0]
+
+    project.build({"team2/guides/setup.md": None})
+    assert project.column("SELECT name FROM relations JOIN entities ON object_id = entity_id") == ["Setting up 0"]
 
 
 def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):

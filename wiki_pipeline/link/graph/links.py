@@ -137,11 +137,15 @@ class _Address(Interim):
     doc_id: str
 
 
+class _Likeness(_Address):
+    """An ending of its path, or a title, which other documents may have too."""
+
+
 def _address(*parts: str) -> str:
     return "\0".join(parts)
 
 
-@per_document(_Address)
+@per_document(_Address, _Likeness)
 def addresses(tables: Tables, doc_id: str) -> Iterator[_Address]:
     row = header(tables, doc_id)
     parts, folders = _page(row.path).split("/"), row.path.lower().split("/")[:-1]
@@ -151,16 +155,26 @@ def addresses(tables: Tables, doc_id: str) -> Iterator[_Address]:
         *(("own", row.source, page) for page in _stated(row, _OWN_ADDRESS)),
         *(("former", row.source, page) for page in _stated(row, _FORMER_ADDRESSES)),
         *([("url", row.url)] if row.url else []),
-        *(("ending", "/".join(parts[start:])) for start in range(len(parts))),
-        *(("title", key(name)) for name in (row.title, row.subject, parts[-1])),
         *(("folder", "/".join(folders[start:end])) for end in range(len(folders) + 1) for start in range(end)),
     ]
-    return (_Address(_address(*one), doc_id) for one in dict.fromkeys(found))
+    shared = [
+        *(("ending", "/".join(parts[start:])) for start in range(len(parts))),
+        *(("title", key(name)) for name in (row.title, row.subject, parts[-1])),
+    ]
+    yield from (_Address(_address(*one), doc_id) for one in dict.fromkeys(found))
+    yield from (_Likeness(_address(*one), doc_id) for one in dict.fromkeys(shared))
 
 
-def _first(tables: Tables, kinds: Sequence[str], source: str, path: str) -> Sequence[_Address]:
-    found = (tables.where(_Address, address=_address(kind, source, path)) for kind in kinds)
-    return next(filter(None, found), ())[:1]
+@value((_Likeness, "address"))
+def namesakes(tables: Tables, address: str) -> list[str]:
+    """The documents that have it. Too many to tell apart are one empty id, so that one more changes no link."""
+    rows = tables.where(_Likeness, address=address)
+    return [row.doc_id for row in rows] if len(rows) <= _MOST_NAMESAKES else [""]
+
+
+def _first(tables: Tables, kinds: Sequence[str], source: str, path: str) -> list[str]:
+    found = (tables.one(_Address, address=_address(kind, source, path)) for kind in kinds)
+    return next(([row.doc_id] for row in found if row), [])
 
 
 def _at_url(tables: Tables, url: str) -> tuple[Document, str] | None:
@@ -169,7 +183,7 @@ def _at_url(tables: Tables, url: str) -> tuple[Document, str] | None:
     return (header(tables, found[-1].doc_id), unquote(anchor)) if found else None
 
 
-def _candidates(tables: Tables, origin: Document, path: str) -> Sequence[_Address]:
+def _candidates(tables: Tables, origin: Document, path: str) -> list[str]:
     """What a path may mean: one document if it names it exactly, or else all that it ends like."""
     # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
     bases, source = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]], origin.source
@@ -187,19 +201,19 @@ def _candidates(tables: Tables, origin: Document, path: str) -> Sequence[_Addres
     for start in range(max(1, len(parts) - 1)) if path.startswith("/") else range(1):
         ending = "/".join(parts[start:])
         stated = _first(tables, _SERVED[1:], source, ending)
-        if found := stated or tables.where(_Address, address=_address("ending", ending)):
+        if found := stated or namesakes(tables, _address("ending", ending)):
             return found
     if len(parts) > 1:
         return _first(tables, _SERVED, source, parts[-1]) if path.startswith("/") else []
-    return tables.where(_Address, address=_address("title", key(parts[0])))
+    return namesakes(tables, _address("title", key(parts[0])))
 
 
-def _nearest(tables: Tables, origin: Document, candidates: Sequence[_Address]) -> Document | None:
+def _nearest(tables: Tables, origin: Document, candidates: Sequence[str]) -> Document | None:
     """The one that is clearly closest to the linking document. A tie is no answer."""
-    if not 0 < len(candidates) <= _MOST_NAMESAKES:
+    if not any(candidates):
         return None
     by_nearness = defaultdict(list)
-    for row in (header(tables, candidate.doc_id) for candidate in candidates):
+    for row in (header(tables, doc_id) for doc_id in candidates):
         shared = posixpath.commonpath([f"/{origin.path}", f"/{row.path}"]).rstrip("/").count("/")
         by_nearness[row.source == origin.source, shared, row.language == origin.language].append(row)
     best = by_nearness[max(by_nearness)]
