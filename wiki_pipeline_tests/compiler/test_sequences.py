@@ -6,18 +6,24 @@ import shutil
 from contextlib import suppress
 
 import pytest
+from msgspec.structs import replace
 
 from wiki_pipeline import WikiError
+from wiki_pipeline.compiler.driver import run_build
+from wiki_pipeline.home import Home
 from wiki_pipeline.link.review import decisions
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.access.worlds import CONCEPTS, _document
 from wiki_pipeline_tests.index.fake_embeddings import FakeEmbeddings
-from wiki_pipeline_tests.wikis import Project
+from wiki_pipeline_tests.wikis import Project, call_the_assets_functions
 
 SEQUENCES = int(os.environ.get("SEQUENCES", 2))
+DECISION_OUTLIVES_ITS_DOCUMENT = 203
 READER = ["group:sales"]
 RESTRICTED = "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n"
 #: A name is a concept from its third document on, which comes and goes at each step.
@@ -100,7 +106,20 @@ def as_read(project, principals):
     }
 
 
-@pytest.mark.parametrize("seed", range(SEQUENCES))
+def knowing_what_went(project):
+    """A first build that is told who could read the deleted documents, since a decision may rest on one."""
+    tables = versions.tables_of(store := Home(project.home).store, versions.last_build(store))
+    gone = (row for row in tables.rows(Restriction) if not tables.has(Document, doc_id=row.doc_id))
+    known = {Restriction: [replace(row, doc_id=f"gone-{row.doc_id}") for row in gone]}
+
+    def materialize(build, plan):
+        build.last = build.last.with_rows(known)
+        call_the_assets_functions(build, plan)
+
+    return materialize
+
+
+@pytest.mark.parametrize("seed", sorted({*range(SEQUENCES), DECISION_OUTLIVES_ITS_DOCUMENT}))
 def test_any_sequence_of_edits_decisions_and_rules_gives_what_a_first_build_gives(tmp_path, seed):
     with FakeEmbeddings() as embeddings:
         history = History(tmp_path / "edited", seed, embeddings)
@@ -116,6 +135,6 @@ def test_any_sequence_of_edits_decisions_and_rules_gives_what_a_first_build_give
         clean = Project(tmp_path / "clean", source=project.source)
         shutil.copy(project.home / "wiki.toml", clean.home)
         shutil.copytree(project.home / decisions.FOLDER, clean.home / decisions.FOLDER)
-        clean.build()
+        run_build(Home(clean.home), knowing_what_went(project), str(project.source))
         assert corpora.content(project) == corpora.content(clean)
         assert as_read(project, READER) == as_read(clean, READER)
