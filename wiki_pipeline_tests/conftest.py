@@ -1,9 +1,13 @@
+import hypothesis
 import pytest
 
 from wiki_pipeline.runtime.process import collect_rarely
 from wiki_pipeline_tests.wikis import SAMPLE, Project
 
 collect_rarely()
+# No test is timed: on a busy machine, one import takes longer than Hypothesis allows an example.
+hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
+hypothesis.settings.load_profile("untimed")
 
 
 @pytest.fixture
