@@ -49,14 +49,19 @@ def count_terms(rows: pa.Table) -> dict[str, pa.Array]:
     # One number for each occurrence, which sorts by term and then by row.
     pairs = (order.argsort() * size)[encoded.indices.to_numpy()]
     pairs += np.repeat(np.arange(len(rows), dtype=np.int32), lengths)
-    pairs, counts = np.unique(pairs, return_counts=True)
+    del batches, encoded  # these, and the copies that `np.unique` makes, would set a large build's peak of memory
+    pairs.sort()
+    is_first = np.ones(len(pairs) + 1, bool)
+    np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:-1])
+    counts = np.diff(np.flatnonzero(is_first).astype(np.int32))
+    pairs = pairs[is_first[:-1]]
     arrays = {
         "row_ids": rows["_rowid"].to_numpy(),
         "lengths": lengths,
         "terms": terms[order].view(np.uint8),
         "starts": pairs.searchsorted(np.arange(len(terms) + 1) * size),
         "rows": (pairs % size).astype(np.int32),
-        "counts": counts.astype(np.int32),
+        "counts": counts,
     }
     return {name: pa.array(values) for name, values in arrays.items()}
 
