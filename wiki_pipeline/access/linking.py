@@ -39,7 +39,7 @@ def linked(
         clusters.feed(cache, tables, cache if is_held else None, visible.hidden)
         for place in relabelled:
             cache.give(inputs.contents, place, inputs.contents.make(tables, place))
-        clusters.link_entities(cache, visible.whole, has_its_ids=is_held)
+        clusters.link_entities(cache, visible.whole, holder=cache if is_held else None)
         made = {table: _shared(cache, table) for table in wanted}
         cache.outputs.forget()  # or what the steps read would wait for the garbage collector
         return made

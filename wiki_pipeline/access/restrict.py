@@ -142,7 +142,7 @@ class Audience:
 
         visible = self._visible.with_rows({Decision: self.readable(self._whole.rows(Decision))})
         clusters.feed(cache, visible, whole, self._hidden)
-        clusters.link_entities(cache, self._whole)
+        clusters.link_entities(cache, self._whole, holder=whole)
         if not discovery.has_warehouse(self._whole):
             return visible
         linked = visible.on_demand((*clusters.MADE, Relation), lambda _: cache.tables)

@@ -33,11 +33,11 @@ def cluster_entities(build: Build) -> None:
     judging = overviews.judging(build)
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody
     with caches.opened(build) as cache:
-        has_its_ids = clusters.holds(cache, accepted)
+        holder = cache if clusters.holds(cache, accepted) else None
         clusters.now_holds(cache, None)
         manifest, _ = versions.with_tables(build.store, manifest, gather(build, cache) | {Decision: decisions})
         cache.put(Decision, decisions)
-        clusters.link_entities(cache, versions.tables_of(build.store, accepted), judging, has_its_ids=has_its_ids)
+        clusters.link_entities(cache, versions.tables_of(build.store, accepted), judging, holder=holder)
         manifest = caches.saved(build, cache, manifest, clusters.LINKED)
         clusters.now_holds(cache, manifest)
         build.record(Work(notices=_unknown_names(home.settings.concepts, cache.tables)))

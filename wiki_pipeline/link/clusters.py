@@ -94,17 +94,17 @@ def feed(cache: StepCache, tables: Tables, whole: StepCache | None = None, hidde
 
 
 def link_entities(
-    cache: StepCache, previous: Tables, judge: Judging | None = None, *, has_its_ids: bool = False
+    cache: StepCache, previous: Tables, judge: Judging | None = None, *, holder: StepCache | None = None
 ) -> None:
-    """Groups names into entities, with the ids that they had in `previous`, which the cache may have already.
+    """Groups names into entities, with the ids that they had in `previous`. `holder` is a cache that has those.
 
     `judge` replaces the verdicts. It is shown the entities that rules and people make.
     """
     decisions = [row for row in cache.tables.rows(Decision) if "withdraw" in row.data or "claim" in row.data]
 
-    def identify(has_its_ids: bool) -> None:
+    def identify(earlier: Tables | StepCache) -> None:
         cache.put(InForce, list(map(InForce, decisions)))
-        _give_ids(cache, None if has_its_ids else previous)
+        _give_ids(cache, earlier)
         # Only the entities show that a settled conflict is gone, as when the merge that made it is undone.
         if (left := in_force(cache.tables, decisions)) != decisions:
             cache.put(InForce, list(map(InForce, left)))
@@ -113,29 +113,30 @@ def link_entities(
     if judge:
         cache.use(judge, judge.version)
         cache.put(Verdict, [row for row in cache.tables.rows(Verdict) if row.judge == BY_VECTORS])
-    identify(has_its_ids)
+    identify(holder or previous)
     if judge:
         cache.put(Verdict, verdicts := judge(cache.tables))
         if any(verdict.judge != BY_VECTORS for verdict in verdicts):
-            identify(False)
+            identify(previous)
 
 
-def _give_ids(cache: StepCache, previous: Tables | None) -> None:
-    """To the groups that have changed, or with `previous`, to all."""
-    keys, tables = cache.dirty(assembly.identified), cache.tables
-    if previous:
-        keys = sorted({*tables.keys(assembly.Group, "tied"), *cache.versions(identities)})
-    groups = [group.identity for tied in keys for group in tables.where(assembly.Group, tied=tied)]
-    if previous:
-        ids, redirects = assign_ids(groups, previous.rows(Identity), previous.rows(Redirect))
+def _give_ids(cache: StepCache, source: Tables | StepCache) -> None:
+    """To all groups or, if a cache has the earlier ids, to those that are not as it has them."""
+    keys, tables = set(cache.dirty(assembly.identified)), cache.tables
+    if isinstance(source, Tables):
+        keys |= {*tables.keys(assembly.Group, "tied"), *cache.versions(identities)}
+    elif source is not cache:
+        keys |= {tied for tied, _ in cache.versions(identities).items() ^ source.versions(identities).items()}
+    groups = [group.identity for tied in sorted(keys) for group in tables.where(assembly.Group, tied=tied)]
+    if isinstance(source, Tables):
+        ids, redirects = assign_ids(groups, source.rows(Identity), source.rows(Redirect))
     else:
-        earlier = [row for tied in keys for row in tables.where(Identity, tied=tied)]
-        ids, redirects = assign_ids(
-            groups, earlier, tables.rows(Redirect), lambda one: tables.has(Identity, entity_id=one)
-        )
-    given: dict[str, list[Identity]] = {tied: [] for tied in keys}
+        held = source.tables
+        earlier = [row for tied in sorted(keys) for row in held.where(Identity, tied=tied)]
+        ids, redirects = assign_ids(groups, earlier, held.rows(Redirect), lambda one: held.has(Identity, entity_id=one))
+    given: dict[str, list[Identity]] = {tied: [] for tied in sorted(keys)}
     for group, entity_id in zip(groups, ids, strict=True):
         given[group.tied].append(replace(group, entity_id=entity_id))
     for tied, rows in given.items():
-        cache.give(identities, tied, rows)
+        cache.give(identities, tied, rows, fingerprint(rows))
     cache.put(Redirect, sorted(redirects, key=lambda row: row.old_id))

@@ -22,6 +22,8 @@ from wiki_pipeline.render.files import entity_pages
 from wiki_pipeline.render.inputs.neighbours import namings
 from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import SHARE_EVERY_STEP, Project, call_the_assets_functions
 
@@ -78,6 +80,21 @@ def test_no_change_runs_more_keys_among_more_documents(tmp_path, ran, settings):
     small, large = cost(25), cost(50)
     assert {name: more for name in CHANGES if (more := large[name] - small[name])} == {}
     assert [small["a reworded sentence"][step] for step in (gathered_claims, entity_pages)] == [1 + bool(settings), 1]
+
+
+def test_pages_for_fewer_readers_keep_the_ids_of_the_whole_and_weigh_only_those_that_differ(build_wiki, monkeypatch):
+    project, weighed_ids, assign = build_wiki(FILES | others(20), ACCESS), [], clusters.assign_ids
+    monkeypatch.setattr(clusters, "assign_ids", lambda *given: weighed_ids.extend(given[0]) or assign(*given))
+    for change in (
+        {"hr/five.md": "# Badges\n\nWear one.\n"},
+        {"badges.md": "# Badges\n\nOrder one.\n"},
+        *CHANGES.values(),
+    ):
+        weighed_ids.clear()
+        project.build(change)
+        assert len(weighed_ids) < 10
+        tables, seen = project.wiki().view().tables, project.wiki(principals=["user:1"]).view().tables
+        assert {page.entity_id for page in tables.rows(Page)} - {None, ""} == {e.entity_id for e in seen.rows(Entity)}
 
 
 def test_one_namesake_more_or_less_among_too_many_renders_no_page_that_links_to_their_name(
