@@ -113,6 +113,12 @@ def open_snapshot(home: Home, manifest: Manifest, whole_tables: Callable[[], Tab
         snapshot = _open.get(key)
         if snapshot is None:
             table = PassageTable.open(lance_folder(home), state.table, state.digest)
-            table = table or rebuild(home, state, whole_tables)
+            try:
+                table = table or rebuild(home, state, whole_tables)
+            except OSError as error:
+                raise WikiError(
+                    f"The search index is missing from {lance_folder(home)}, and cannot be made there ({error}). "
+                    "Search once as a user who may write to the home, or copy it with its lance/ folder."
+                ) from None
             snapshot = _open[key] = Snapshot(table, embedder_for(state.embedding, home.path))
     return snapshot

@@ -1,9 +1,11 @@
+import errno
 import shutil
 
 import lancedb
 import pytest
 
 from wiki_pipeline import Wiki, index
+from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import names, snapshot
 from wiki_pipeline.parse.structure import from_markdown
@@ -100,6 +102,16 @@ def test_search_goes_on_when_the_lance_folder_is_deleted_under_it(build_wiki, se
     expected = found(project.wiki(), "car")
     shutil.rmtree(project.home / "lance")
     assert found(project.wiki(), "car") == expected
+
+
+def test_a_read_only_home_without_its_lance_folder_says_so(build_wiki, tmp_path, monkeypatch):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, "Read-only file system", str(path))
+
+    copy = shutil.copytree(build_wiki(FILES).home, tmp_path / "copy", ignore=shutil.ignore_patterns("lance"))
+    monkeypatch.setattr("pathlib.Path.mkdir", refuse)  # permissions do not bind root
+    with pytest.raises(WikiError, match=r"search index is missing from .*lance.*Read-only"):
+        Wiki(copy).search("car")
 
 
 def test_a_reader_works_out_only_the_terms_and_names_that_came_after_the_table(build_wiki, monkeypatch):

@@ -409,6 +409,12 @@ def test_a_rejected_statement_leaves_the_page(build_wiki):
     assert "We use Tallyho" not in project.wiki().page("Tallyho").markdown
 
 
+def test_adding_a_concept_that_no_document_uses_says_so(build_wiki):
+    project = build_wiki(HANDBOOK)
+    assert "No document uses “wroking days”" in project.run("concept", "add", "wroking days").stderr
+    assert "No document" not in project.run("concept", "add", "weekdays", "--alias", "working days").stderr
+
+
 def test_concepts_are_added_hidden_and_renamed_in_review(build_wiki):
     project = build_wiki(HANDBOOK)
     project.json("concept", "add", "working days")

@@ -46,9 +46,20 @@ def deciding(make: Callable[..., "Decision"]) -> Callable[..., None]:
                 click.echo(printable(" ".join(["The decision is kept for the next build.", *obstacles])), err=True)
         done = "Undone" if make.__name__ == "undo" else "Decided"
         text = f"{done} ({decision.decision_id}): {decision.summary}" + f"\nPublished version {version}." * published
+        if published and make.__name__ == "add_concept" and (hint := _if_unused(home, decision.subjects[0])):
+            click.echo(printable(hint), err=True)
         show({"id": decision.decision_id, **asdict(decision), "published": published}, as_json, lambda _: text)
 
     return command
+
+
+def _if_unused(home: str | None, name: str) -> str | None:
+    from wiki_pipeline.api import Wiki
+    from wiki_pipeline.link import find
+
+    if any(entity.doc_ids for entity in find(Wiki(home).view().tables, name)):
+        return None
+    return f"No document uses “{name}”, so its page is empty. Check the spelling, or give their word as --alias."
 
 
 @wiki.group()
