@@ -1,30 +1,23 @@
 """Linking what one audience may read. Its hidden documents are a change to a copy of the step cache."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from itertools import chain
 from typing import Any
 from weakref import WeakValueDictionary
 
 from wiki_pipeline.access.visible import Visible
+from wiki_pipeline.hashing import hash_bytes
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters, inputs, relations
 from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.keyed.encoding import decode
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.shards import Rows
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
 
-
-class _Rows(list[Any]):
-    """A list that can be referred to weakly, and that keeps its parts alive."""
-
-    __slots__ = ("__weakref__", "parts")
-    parts: list["_Rows"]
-
-
 # What each key made, by its content: audiences share the rows that come out the same.
-_decoded: WeakValueDictionary[tuple[type[Any], bytes], _Rows] = WeakValueDictionary()
+_decoded: WeakValueDictionary[tuple[type[Any], str], Rows] = WeakValueDictionary()
 
 
 def linked(
@@ -55,11 +48,11 @@ def _relabelled(cache: StepCache, visible: Visible) -> list[str]:
 
 
 def _shared(cache: StepCache, table: type[Any]) -> Sequence[Any]:
-    def part(data: bytes) -> _Rows:
-        key = table, blake2b(data, digest_size=16).digest()
-        return _decoded.get(key) or _decoded.setdefault(key, _Rows(decode(table, data)))
+    def part(data: bytes) -> Rows:
+        key = table, hash_bytes(data)
+        return _decoded.get(key) or _decoded.setdefault(key, Rows(decode(table, data)))
 
     parts = [part(data) for step in cache.refresh(table) for _, data in cache.outputs.scan(table, step)]
-    rows = _Rows(chain.from_iterable(parts))
-    rows.parts = parts
+    rows = Rows(chain.from_iterable(parts))
+    vars(rows)["parts"] = parts  # keeps them alive
     return rows

@@ -1,7 +1,8 @@
 """A reader's tables. They are linked anew from what that reader may read, so hidden text leaves no trace."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import starmap
 from threading import Lock
@@ -32,23 +33,22 @@ class _Header(NamedTuple):
     path: str
     front_matter: dict[str, Any]
     page_id: str | None
+    visibility: str
 
 
 class Policy:
-    """Today's rules, applied to the `tables` of any version. `latest` holds the restrictions of the last build."""
+    """Today's rules, applied to the `tables` of any version. `latest` holds the restrictions of the last build.
 
-    def __init__(self, home: Home, tables: Tables, latest: Tables) -> None:
+    A document whose `visibility` is one of `trusted` is taken to be open, which spares matching its path.
+    """
+
+    def __init__(self, home: Home, tables: Tables, latest: Tables, trusted: Container[str] = ()) -> None:
         self._rules = Rules(home.settings.access)
-        self._tables, self._latest = tables, latest
+        self._tables, self._latest, self._trusted = tables, latest, trusted
 
     def hidden(self, principals: frozenset[str]) -> frozenset[str]:
-        conditions = self._conditions
-        if self._tables.rows(Decision):  # one may rest on a document that has been deleted since
-            absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in conditions)
-            conditions = conditions | {row.doc_id: self._conditions_now(row) for row in absent}
-        return frozenset(
-            doc_id for doc_id, each in conditions.items() if not all(one.admits(principals) for one in each)
-        )
+        barred = (doc_ids for condition, doc_ids in self._guarded.items() if not condition.admits(principals))
+        return frozenset().union(*barred)
 
     def labelled(self) -> Tables:
         """The tables with each document's visibility brought up to date."""
@@ -57,22 +57,36 @@ class Policy:
         return self._tables if labelled == documents else self._tables.with_rows({Document: labelled})
 
     @cached_property
+    def _guarded(self) -> dict[Condition, list[str]]:
+        """The documents behind each condition."""
+        conditions, found = self._conditions, defaultdict(list)
+        if self._tables.rows(Decision):  # one may rest on a document that has been deleted since
+            absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in conditions)
+            conditions = conditions | {row.doc_id: self._rules.conditions(*_placing(row)) for row in absent}
+        for doc_id, each in conditions.items():
+            for condition in each:
+                found[condition].append(doc_id)
+        return found
+
+    @cached_property
     def _conditions(self) -> dict[str, list[Condition]]:
         """Those of each document as it was, and as it is now: neither a move nor an edit opens old text."""
-        documents, found = list(starmap(_Header, self._tables.select(Document, *_Header._fields))), {}
+        documents = list(starmap(_Header, self._tables.select(Document, *_Header._fields)))
         latest: dict[object, Restriction] = {}
         for row in self._latest.rows(Restriction):  # deleted documents come first, so a path's present holder wins
             latest[row.doc_id] = latest[row.source, row.path] = row
-        for one in documents:
-            found[one.doc_id] = self._rules.conditions(one.source, one.path, own_condition(one.front_matter))
-            for now in filter(None, {latest.get(one.doc_id), latest.get((one.source, one.path))}):
-                found[one.doc_id] += self._conditions_now(now)
+        found: dict[str, list[Condition]] = {one.doc_id: [] for one in documents}
+        for one in (one for one in documents if one.visibility not in self._trusted):
+            now = filter(None, (latest.get(one.doc_id), latest.get((one.source, one.path))))
+            for placing in {(one.source, one.path, own_condition(one.front_matter)), *map(_placing, now)}:
+                found[one.doc_id] += self._rules.conditions(*placing)
         for sitemap in _sitemaps(documents):
             found[sitemap.doc_id].append(Condition("restricted"))
         return found
 
-    def _conditions_now(self, row: Restriction) -> list[Condition]:
-        return self._rules.conditions(row.source, row.path, Condition(row.visibility, row.principals))
+
+def _placing(row: Restriction) -> tuple[str, str, Condition]:
+    return row.source, row.path, Condition(row.visibility, row.principals)
 
 
 def _sitemaps(documents: Sequence[_Header]) -> Iterator[_Header]:
@@ -168,5 +182,5 @@ def audience_of_pages(tables: Tables, home: Home, latest: Tables) -> Audience:
     known, levels = (("",), ("public", "internal")) if settings.audience == "internal" else ((), ("public",))
     may_hide = tables.rows(Decision) or any(level not in levels for (level,) in tables.select(Document, "visibility"))
     if settings.audience != "everything" and may_hide:
-        hidden = Policy(home, tables, latest).hidden(frozenset(settings.principals + known))
+        hidden = Policy(home, tables, latest, levels).hidden(frozenset(settings.principals + known))
     return Audience(tables, hidden, home, latest)

@@ -152,6 +152,7 @@ class Support:
         return len(self._hidden) > len(self._hidden_documents)
 
     def _link_uses(self) -> Tables:
+        """With no other decision, since one that rests on a hidden document could bring in a name."""
         named = [row for row in self._whole.rows(Decision) if row.kind in ("entity", "rename")]
         return Tables(self._link(named, (Use, TableId)))
 

@@ -1,6 +1,6 @@
 """The rows that rest on no hidden document."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wiki_pipeline.store.tableset import R, Tables
@@ -19,6 +19,10 @@ class Visible(Tables):
     def where(self, table: type[R], **equal: Any) -> Sequence[R]:
         """Through the index of the whole, which all audiences share."""
         return self._kept(self.whole.where(table, **equal)) if _is_supported(table) else ()
+
+    def prefetch(self, table: type[R], column: str, values: Iterable[str]) -> None:
+        if _is_supported(table):
+            self.whole.prefetch(table, column, values)
 
     def _all(self, _: Tables, table: type[R]) -> list[R]:
         return self._kept(self.whole.rows(table))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from heapq import nlargest, nsmallest
 
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.groups import CATEGORIES
+from wiki_pipeline.render.inputs.groups import CATEGORIES, FOLDERS
 from wiki_pipeline.render.inputs.neighbours import Referred
 from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
@@ -52,10 +52,10 @@ class Directory:
         }
         self.language = main_language(tables)
         # The folders' own listings take the place of the tree of sources.
-        files = (one for one in tables.rows(ListingFile) if not one.path.startswith("sources"))
+        files = (one for one in tables.rows(ListingFile) if not one.path.startswith(FOLDERS))
         self.listings = {one.path: one.listing for one in files if one.listing}
         self._notes = {entry.path: entry.note for one in self.listings.values() for entry in one.entries}
-        self.root = Folder("Spaces", "sources.md")
+        self.root = Folder("Spaces", f"{FOLDERS}.md")
         #: The folder of each document by its id, and of each folder's listing by its path.
         self.folder_of = {self.root.path: self.root}
         self._plant_tree(has_several_sources(tables))

@@ -138,6 +138,14 @@ def test_a_settlement_that_no_open_claim_opposes_holds_only_if_what_it_kept_was_
     assert holds(audiences, "conflict", subject, data=data, summary=f"30 or 9?{KEPT}9") == expected
 
 
+def test_a_claim_added_to_a_hidden_document_makes_no_name_known_though_an_open_one_has_its_quote(view):
+    cited = {"subject": "Zebra", "kind": "definition", "value": "a service", "quote": "is a service"}
+    added = Decision("added", "claim", ("Zebra",), {"claim": cited | {"path": "hr/vault.md"}}, approved=True)
+    tables = view.tables.with_rows({Decision: [added]})
+    hidden = frozenset([tables.one(Document, path="hr/vault.md").doc_id])
+    assert holds([Audience(tables, hidden, view.home, tables, view.manifest)], "rename", "Zebra") == [False]
+
+
 def document(doc_id, text="", **fields):
     return Document(doc_id, "a.md", "A", "A", "en", text, **fields)
 

@@ -87,7 +87,7 @@ class Reply:
     def cite(self, claims: Iterable[Claim]) -> str:
         """Says so if none is current, or if a person has changed one, since its quote then states something else."""
         cited = list(claims)
-        documents = [document_of(self.tables, claim.doc_id) for claim in cited]
+        documents = [self.tables.get(Document, claim.doc_id) for claim in cited]
         marks = "".join(
             dict.fromkeys(self._mark(section_of(self.tables, c), c.char_start, c.char_end, c.claim_id) for c in cited)
         )
@@ -101,7 +101,7 @@ class Reply:
         return mark
 
     def _mark(self, section: Section, start: int, end: int, claim_id: str | None) -> str:
-        document = document_of(self.tables, section.doc_id)
+        document = self.tables.get(Document, section.doc_id)
         number = self._numbers.setdefault((document.doc_id, start, end), len(self.citations) + 1)
         if number > len(self.citations):
             self.citations.append(
@@ -174,12 +174,8 @@ class Reply:
         return self.has_quoted(claim.doc_id, claim.char_start, claim.char_end, claim.claim_id)
 
 
-def document_of(tables: Tables, doc_id: str) -> Document:
-    return tables.get(Document, doc_id)
-
-
 def is_retired(tables: Tables, doc_id: str) -> bool:
-    return document_of(tables, doc_id).is_retired
+    return tables.get(Document, doc_id).is_retired
 
 
 def cleaned(markdown: str) -> str:

@@ -10,13 +10,14 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home.view import View
 from wiki_pipeline.query.ask import decided
 from wiki_pipeline.query.ask.choosing import choose
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of
+from wiki_pipeline.query.ask.reply import LOOSE, Reply
 from wiki_pipeline.query.ask.results import Answer, EntityRef, NearPage
 from wiki_pipeline.query.ask.suggestions import near_names
 from wiki_pipeline.query.ask.understanding import follow_ups, rewording
 from wiki_pipeline.query.ask.understanding.manual_versions import at_named_version
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import wording_of
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tableset import Tables
 
 CACHED_ANSWERS = 512
@@ -87,10 +88,10 @@ def _choose_at_version(view: View, question: Question, with_model: bool) -> _Cho
     reply, nearest = choose(named.view, understood(named.view, named.text), with_model)
     if not reply.citations or reply.citations[0].doc_id not in named.doc_ids:
         return None
-    version = document_of(view.tables, reply.citations[0].doc_id).manual_version or ""
+    version = view.tables.get(Document, reply.citations[0].doc_id).manual_version or ""
     reply.paragraphs.insert(0, reply.phrase("at_version", version=version))
     # Without its other versions, a manual passes for current.
-    reply.citations = [replace(one, status=document_of(view.tables, one.doc_id).status) for one in reply.citations]
+    reply.citations = [replace(one, status=view.tables.get(Document, one.doc_id).status) for one in reply.citations]
     return reply, nearest
 
 

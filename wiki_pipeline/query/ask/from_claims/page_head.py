@@ -8,13 +8,13 @@ from wiki_pipeline.link.concepts.copies import near_copies
 from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.link.names import key
 from wiki_pipeline.query.ask.from_claims import declared
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, is_retired, one_line, with_inline_links
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, is_retired, one_line, with_inline_links
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs import facts
 from wiki_pipeline.render.inputs.definitions import best_first
 from wiki_pipeline.render.parts import disputes
 from wiki_pipeline.render.writing.escaping import literal
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 
 _MOST_DEFINITIONS, _MOST_STATEMENTS = 2, 3
@@ -89,4 +89,4 @@ def _statements(reply: Reply, entity: Entity) -> bool:
 def _quote(reply: Reply, claim: Claim) -> str:
     if claim.is_reworded:
         return claim.value
-    return with_inline_links(document_of(reply.tables, claim.doc_id).text, claim.char_start, claim.char_end)
+    return with_inline_links(reply.tables.get(Document, claim.doc_id).text, claim.char_start, claim.char_end)

@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from wiki_pipeline.index.terms import words
 from wiki_pipeline.link.names import is_identifier, key
-from wiki_pipeline.query.ask.reply import document_of
 from wiki_pipeline.query.ask.understanding.question import Named, Question
 from wiki_pipeline.query.ask.understanding.wording import KIND, Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs import facts
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 
@@ -236,7 +235,7 @@ def _own_page_first(tables: Tables, entity_id: str, language: str) -> list[facts
     """An entity's own page describes a parameter better than a page that mentions it in passing."""
 
     def rank(claim: Claim) -> tuple[bool, ...]:
-        document = document_of(tables, claim.doc_id)
+        document = tables.get(Document, claim.doc_id)
         return document.language != language, document.subject != claim.subject
 
     return [

@@ -7,12 +7,12 @@ from wiki_pipeline.extract.words import sentences
 from wiki_pipeline.markup import table
 from wiki_pipeline.query.ask.from_claims import parameter_names
 from wiki_pipeline.query.ask.from_claims.parameter_names import FIELDS, AskedParameters
-from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, document_of, is_retired, one_line
+from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, is_retired, one_line
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.facts import Parameter, disputes, unescaped
 from wiki_pipeline.render.writing.escaping import code, literal
-from wiki_pipeline.store.tables.corpus import Claim
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 
 _MOST_OWNERS = 3
@@ -148,7 +148,7 @@ def _dispute(reply: Reply, subject: str, parameter: Parameter) -> None:
     items = []
     for default in parameter.defaults:
         stating = (claim for claim in default.claims if claim.extractor != "decision")
-        paths = dict.fromkeys(document_of(reply.tables, claim.doc_id).path for claim in stating)
+        paths = dict.fromkeys(reply.tables.get(Document, claim.doc_id).path for claim in stating)
         sources = reply.labels("separator").join(map(literal, paths))
         value = _literal_value(default.claims[0], default.text)
         item = reply.phrase("disputed_value", value=value, path=sources) if paths else value

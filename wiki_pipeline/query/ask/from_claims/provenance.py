@@ -3,7 +3,7 @@
 import re
 
 from wiki_pipeline.query.ask.from_claims import declared
-from wiki_pipeline.query.ask.reply import LACKING, Reply, document_of
+from wiki_pipeline.query.ask.reply import LACKING, Reply
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import FILLER, KIND
 from wiki_pipeline.query.reading.windows import section_of
@@ -50,7 +50,7 @@ def _own_pages(reply: Reply, entity: Entity) -> list[tuple[Document, Claim]]:
     """The documents whose subject it is, each with its first claim about it."""
     found: dict[str, tuple[Document, Claim]] = {}
     for claim in reply.tables.where(Claim, entity_id=entity.entity_id):
-        page = document_of(reply.tables, claim.doc_id)
+        page = reply.tables.get(Document, claim.doc_id)
         if page.subject == claim.subject:
             found.setdefault(page.doc_id, (page, claim))
     return sorted(found.values(), key=lambda pair: (pair[0].is_retired, pair[0].language != reply.language))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, document_of, is_retired, with_inline_links, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, is_retired, with_inline_links, without_heading
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import Token, share, terms_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.writing.escaping import literal
-from wiki_pipeline.store.tables.corpus import Claim, Section
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tableset import Tables
 
@@ -77,7 +77,7 @@ def _sections_of(tables: Tables, entity: Entity, language: str) -> list[Section]
     """Those that hold its claims and those just above them, in the language if it has any in it."""
     claims = tables.where(Claim, entity_id=entity.entity_id)
     doc_ids = list(dict.fromkeys(claim.doc_id for claim in claims))
-    doc_ids = [doc_id for doc_id in doc_ids if document_of(tables, doc_id).language == language] or doc_ids
+    doc_ids = [doc_id for doc_id in doc_ids if tables.get(Document, doc_id).language == language] or doc_ids
     doc_ids = [doc_id for doc_id in doc_ids if not is_retired(tables, doc_id)] or doc_ids
     sections = [section for doc_id in doc_ids for section in tables.where(Section, doc_id=doc_id)]
     own = {claim.section_id for claim in claims}
@@ -95,7 +95,7 @@ def quote(reply: Reply, sections: Sequence[Section]) -> None:
     inside = {section.section_id for section in sections}
     room = _MOST_CHARACTERS
     for doc_id in dict.fromkeys(section.doc_id for section in sections):
-        text = document_of(reply.tables, doc_id).text
+        text = reply.tables.get(Document, doc_id).text
         for section in reply.tables.where(Section, doc_id=doc_id):
             if section.section_id in inside or section.parent_id in inside:
                 inside.add(section.section_id)

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from wiki_pipeline.query.ask.from_claims import sections
-from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, document_of, without_heading
+from wiki_pipeline.query.ask.reply import LOOSE, Reply, cleaned, without_heading
 from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.query.ask.understanding.wording import Wording, share, terms_of
 from wiki_pipeline.query.reading.windows import section_of
@@ -45,7 +45,7 @@ def procedure(question: Question, reply: Reply) -> None:
         return
     reply.about(reply.tables.get(Entity, found.claims[0].entity_id))
     section = section_of(reply.tables, found.claims[0])
-    body = without_heading(document_of(reply.tables, section.doc_id).text[section.char_start : section.char_end])
+    body = without_heading(reply.tables.get(Document, section.doc_id).text[section.char_start : section.char_end])
     if "".join(body.split()) == "".join(part for step in found.claims for part in step.quote.split()):
         _steps(reply, found)
     else:  # the claims need not be all that must be done
