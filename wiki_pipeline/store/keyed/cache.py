@@ -8,8 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from wiki_pipeline.store.keyed.database import make_room
 from wiki_pipeline.store.keyed.encoding import Output, decode, encoded, name_of, outputs_of, rows_of
-from wiki_pipeline.store.keyed.outputs import Done, Outputs, slot
+from wiki_pipeline.store.keyed.outputs import Done, Outputs
 from wiki_pipeline.store.keyed.reads import Current, Reads
 from wiki_pipeline.store.keyed.sharing import Asked, Sharing
 from wiki_pipeline.store.steps import MAKERS, Step, Value
@@ -54,7 +55,7 @@ class StepCache:
         self.settings[kind] = setting
         if self.note(name_of(kind)) != version:
             self.set_note(name_of(kind), version)
-            self.outputs.touched.add(slot(self.outputs.id(kind)))
+            self.outputs.touched[self.outputs.id(kind)].add("")
             self._is_given = True
 
     def put(self, table: type[Any], rows: Sequence[Struct]) -> None:
@@ -113,7 +114,7 @@ class StepCache:
     def dirty(self, step: Step | Value[Any]) -> list[str]:
         """The keys that it has to run, once all that it reads is current."""
         name = self.outputs.id(step)
-        for (output,) in self._db.execute("SELECT output FROM upstream WHERE step = ?", [name]).fetchall():
+        for (output,) in self._db.execute("SELECT DISTINCT output FROM upstream WHERE step = ?", [name]).fetchall():
             self.refresh(resolve_name(output))
         if step.over:
             self.refresh(step.over[0])
@@ -134,10 +135,10 @@ class StepCache:
         @cache
         def current(output: Any, column: str | None) -> tuple[int, tuple[int, ...]]:
             steps = self.refresh(output)
-            if reader:
-                row = self.outputs.id(reader), name_of(output)
-                self._db.execute("INSERT OR IGNORE INTO upstream VALUES (?, ?)", row)
             name = self.outputs.lookup(output, column) if column else self.outputs.id(output)
+            if reader:
+                row = self.outputs.id(reader), name_of(output), name
+                self._db.execute("INSERT OR IGNORE INTO upstream VALUES (?, ?, ?)", row)
             return asked.setdefault((name_of(output), column), (name, steps))
 
         return current
@@ -154,4 +155,5 @@ class StepCache:
             self.outputs.keep(name, outputs, done)
             if number % _KEYS_IN_A_COMMIT == 0 or number == len(keys):
                 self.outputs.commit()
+                make_room(self._db, len(keys))
         self.ran[step] = self.ran.get(step, 0) + len(keys)

@@ -14,14 +14,15 @@ _SCHEMA = """
 CREATE TABLE note (name TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID;
 -- Steps, tables and look-ups go by these numbers.
 CREATE TABLE name (id INTEGER PRIMARY KEY, text TEXT UNIQUE);
--- The steps that have run, with the look-up that gives their keys, and all that they have read.
+-- The steps that have run, with the look-up that gives their keys, and each table or look-up that they have read.
 CREATE TABLE step (id INTEGER PRIMARY KEY, lookup INT);
-CREATE TABLE upstream (step INT, output TEXT, PRIMARY KEY (step, output)) WITHOUT ROWID;
+CREATE TABLE upstream (step INT, output TEXT, name INT, PRIMARY KEY (name, step)) WITHOUT ROWID;
 -- One key of one step. `basis` lists the slots that it read or, for an input, is its version.
 CREATE TABLE work (id INTEGER PRIMARY KEY, step INT, key TEXT, basis BLOB, UNIQUE (step, key));
 CREATE TABLE output (work INT, output INT, data BLOB, UNIQUE (output, work));
 -- A slot is the checksum of a question. Two that share one cause only needless work.
-CREATE TABLE read (slot INT, work INT, PRIMARY KEY (slot, work)) WITHOUT ROWID;
+-- A step's reads lie together, or each commit of a large build would rewrite pages all over the table.
+CREATE TABLE read (step INT, slot INT, work INT, PRIMARY KEY (step, slot, work)) WITHOUT ROWID;
 CREATE TABLE searched (work INT, lookup INT, text TEXT, UNIQUE (lookup, work));
 CREATE INDEX searched_by ON searched (work);
 CREATE TABLE dirty (step INT, key TEXT, PRIMARY KEY (step, key)) WITHOUT ROWID;
@@ -32,7 +33,7 @@ CREATE TABLE entry (lookup INT, value TEXT, work INT, data BLOB, PRIMARY KEY (lo
 CREATE TABLE shard (output INT, step INT, last TEXT, file TEXT, rows INT, PRIMARY KEY (output, step, last));
 CREATE TABLE unsaved (output INT, step INT, key TEXT, PRIMARY KEY (output, step, key)) WITHOUT ROWID;
 """
-_CACHED_KILOBYTES = 48_000
+_CACHED_KILOBYTES, _KILOBYTES_FOR_A_KEY = 48_000, 3
 
 
 @contextmanager
@@ -46,7 +47,7 @@ def opened(path: Path, version: str) -> Iterator[sqlite3.Connection]:
             if not is_good:
                 _create(connection, version)
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-            connection.execute(f"PRAGMA cache_size = -{_CACHED_KILOBYTES}")
+            make_room(connection, 0)
             connection.execute(f"PRAGMA wal_autocheckpoint = {_CACHED_KILOBYTES}")
             yield connection
     except sqlite3.DatabaseError as error:
@@ -65,6 +66,11 @@ def scratch(original: Path | None, version: str) -> sqlite3.Connection:
         _create(connection, version)
     connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHED_KILOBYTES}")
     return connection
+
+
+def make_room(connection: sqlite3.Connection, keys: int) -> None:
+    """Keeps in memory the indexes that so many keys of one step go through."""
+    connection.execute(f"PRAGMA cache_size = -{max(_CACHED_KILOBYTES, keys * _KILOBYTES_FOR_A_KEY)}")
 
 
 def copy(connection: sqlite3.Connection, path: Path) -> None:

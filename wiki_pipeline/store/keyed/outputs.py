@@ -44,10 +44,10 @@ class Outputs:
         self._columns: dict[int, dict[str, int]] = defaultdict(dict)
         for lookup, output, column in connection.execute("SELECT * FROM lookup"):
             self._columns[output][column] = lookup
-        #: Since the last commit: the slots that changed, and whether each value that was added or removed was there.
-        self.touched: set[int] = set()
+        #: Since the last commit: the changes to each table and look-up, and whether each value that changed was there.
+        self.touched: dict[int, set[str]] = defaultdict(set)
         self._existed: dict[tuple[int, str], bool] = {}
-        self._read: list[tuple[int, int]] = []
+        self._read: list[tuple[int, int, int]] = []
         self.forget()
 
     def forget(self) -> None:
@@ -135,9 +135,10 @@ class Outputs:
             self._replace(step, key, work, output, self._stored(work, output) if found else None, data)
         if basis != before:
             was, now = (set(array("I", one)) if isinstance(one, bytes) else set[int]() for one in (before, basis))
-            self._read += zip(now - was, repeat(work))
+            self._read += zip(repeat(step), now - was, repeat(work))
             if found:
-                db.executemany("DELETE FROM read WHERE slot = ? AND work = ?", zip(was - now, repeat(work)))
+                unread = zip(repeat(step), was - now, repeat(work))
+                db.executemany("DELETE FROM read WHERE (step, slot, work) = (?, ?, ?)", unread)
                 db.execute("UPDATE work SET basis = ? WHERE id = ?", [basis, work])
         if found:
             db.execute("DELETE FROM searched WHERE work = ?", [work])
@@ -156,9 +157,9 @@ class Outputs:
         else:
             self.db.execute("INSERT OR REPLACE INTO output VALUES (?, ?, ?)", [work, name, new])
         if not isinstance(output, type):
-            self.touched.add(slot(name, key))
+            self.touched[name].add(key)
             return
-        self.touched.add(slot(name))
+        self.touched[name].add("")
         if issubclass(output, Row):
             self.db.execute("INSERT OR IGNORE INTO unsaved VALUES (?, ?, ?)", [name, step, key])
         sides = [decode(output, data) if data and self._columns[name] else () for data in (old, new)]
@@ -172,7 +173,7 @@ class Outputs:
             if value in was and value in now and encode(was[value]) == encode(now[value]):
                 continue
             text = str(value)
-            self.touched.add(slot(lookup, text))
+            self.touched[lookup].add(text)
             if (value in was) != (value in now) and (lookup, text) not in self._existed:
                 self._existed[lookup, text] = value in was or self._exists(lookup, text)
             if value in now:
@@ -186,7 +187,7 @@ class Outputs:
         mark, arrived = "INSERT OR IGNORE INTO dirty", defaultdict[int, list[str]](list)
         for (lookup, value), existed in self._existed.items():
             if existed != self._exists(lookup, value):
-                self.touched |= {slot(lookup, ANY + value), slot(lookup, ANY)}
+                self.touched[lookup] |= {ANY + value, ANY}
                 self.db.execute(f"{mark} SELECT id, ? FROM step WHERE lookup = ?", [value, lookup])
                 arrived[lookup] += [] if existed else [value]
         for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
@@ -194,10 +195,12 @@ class Outputs:
             texts = self.db.execute("SELECT work, text FROM searched WHERE lookup = ?", [lookup])
             holding = [(work,) for work, text in texts if within(text)] if arrived[lookup] else []
             self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
-        self.db.executemany("INSERT INTO read VALUES (?, ?)", sorted(self._read))
-        readers = f"{mark} SELECT step, key FROM read JOIN work ON work = id WHERE slot = ?"
-        self.db.executemany(readers, zip(sorted(self.touched)))
-        self.touched, self._existed, self._read = set(), {}, []
+        self.db.executemany("INSERT INTO read VALUES (?, ?, ?)", sorted(self._read))
+        readers = f"{mark} SELECT read.step, key FROM read JOIN work ON work = id WHERE (read.step, slot) = (?, ?)"
+        for name, values in self.touched.items():
+            for (step,) in self.db.execute("SELECT step FROM upstream WHERE name = ?", [name]).fetchall():
+                self.db.executemany(readers, ((step, slot(name, value)) for value in values))
+        self.touched, self._existed, self._read = defaultdict(set), {}, []
         self.db.commit()
 
 

@@ -72,6 +72,6 @@ class Reads(Tables):
         return found
 
     def setting(self, kind: type[T]) -> T:
-        self.slots.add(slot(self._outputs.id(kind)))
+        self.slots.add(slot(self._current(kind, None)[0]))
         found: T = self._by_kind[kind]
         return found
