@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from wiki_pipeline.query.versions.changes import ROLLBACK, Comparison
+from wiki_pipeline.query.versions.changes import Comparison
 from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.files import Store
@@ -10,16 +10,21 @@ from wiki_pipeline.store.manifest import Manifest, StoredTable
 from wiki_pipeline.store.tables.ledger import Change
 
 
-def extended(store: Store, manifest: Manifest, *, is_rollback: bool) -> Manifest:
-    """The manifest that is to be the next version, with the current version's log and its own changes."""
-    version, current = versions.next_number(store), versions.current(store) or Manifest()
+def changes_in(store: Store, manifest: Manifest) -> list[Change]:
+    """What it would change as the next version."""
+    version, current = versions.next_number(store), versions.current(store)
     comparison = Comparison(*differences.sides(store, current, manifest))
     made = {("entity", "entity_clusters"): comparison.entities(), ("relation", "relations"): comparison.relations()}
-    changes = [
-        Change(version, kind, one.change, one.id, one.summary, ROLLBACK if is_rollback else one.cause, stage, one.paths)
+    return [
+        Change(version, kind, one.change, one.id, one.summary, one.cause, stage, one.paths)
         for (kind, stage), found in made.items()
         for one in found
     ]
+
+
+def extended(store: Store, manifest: Manifest, changes: list[Change]) -> Manifest:
+    """The manifest that is to be the next version, with the current version's log and its own changes."""
+    current = versions.current(store) or Manifest()
     log = current.tables.get(Change.table, StoredTable((), 0))
     # Only the last shard is written again, unless the others have other columns.
     closed = log.files[:-1] if current.inputs.get("layouts") == layouts_fingerprint() else ()

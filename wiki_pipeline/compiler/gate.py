@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
-from wiki_pipeline.query.versions.changes import DECISION, Comparison
-from wiki_pipeline.store import differences, versions
+from wiki_pipeline.query.versions.changes import DECISION
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.ledger import Change
 from wiki_pipeline.text.decoding import json_lines
 
 if TYPE_CHECKING:
@@ -26,15 +27,12 @@ def new_models(home: Home, candidate: Manifest) -> list[str]:
     return ["`[models]` has changed, and `gate.new_models` asks to compare first"]
 
 
-def lost_entities(home: Home, current: Manifest | None, candidate: Manifest) -> list[str]:
+def lost_entities(home: Home, current: Manifest | None, changes: list[Change]) -> list[str]:
     if not current or not (entities := current.tables.get(Entity.table)):
         return []
     settings, total = home.settings.gate, entities.rows
-    lost = [
-        difference.summary
-        for difference in Comparison(*differences.sides(home.store, current, candidate)).entities()
-        if difference.change in ("removed", "merged") and difference.cause != DECISION
-    ]
+    gone = (one for one in changes if one.kind == "entity" and one.change in ("removed", "merged"))
+    lost = [one.summary for one in gone if one.cause != DECISION]
     if len(lost) <= settings.max_lost or len(lost) <= settings.max_lost_share * total:
         return []
     return [f"it loses or merges {len(lost)} of {total} entities, such as {', '.join(lost[:3])}"]

@@ -12,10 +12,11 @@ from wiki_pipeline.compiler.pages_repository import Checkout
 from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
 from wiki_pipeline.index.passages import Indexing, with_keys
+from wiki_pipeline.query.versions.changes import ROLLBACK
 from wiki_pipeline.sql import database
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.tables.ledger import IndexedKey
+from wiki_pipeline.store.tables.ledger import Change, IndexedKey
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tables.summaries import Summary
 
@@ -53,13 +54,14 @@ def index_and_publish(build: Build) -> Outcome:
         manifest = replace(manifest, index=update.state)
         if not overviews.is_pending(manifest):
             manifest = replace(manifest, index=index.tidied(home, manifest))
+        changes = compile_log.changes_in(store, manifest)
         held = gate.new_models(home, manifest) + gate.failed_questions(View(home, manifest, tables))
         if not build.allows_removal:
-            held += gate.lost_entities(home, current, manifest)
+            held += gate.lost_entities(home, current, changes)
         if held:
             versions.set_aside(store, manifest, held)
         else:
-            _publish(home, manifest, "build")
+            _publish(home, manifest, changes, "build")
     if not build.defers_copies:
         overviews.complete_the_last_build(build)
         work.pages_written, work.notices = copies.update_after_publishing(home)
@@ -91,12 +93,14 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     if changes or not has_its_pages:
         changes[Page] = render.pages(audience.tables, home)
     manifest, _ = versions.with_tables(home.store, manifest, changes)
-    _publish(home, manifest, cause, is_rollback=not is_last_build)
+    logged = compile_log.changes_in(home.store, manifest)
+    logged = logged if is_last_build else [replace(one, cause=ROLLBACK) for one in logged]
+    _publish(home, manifest, logged, cause, is_rollback=not is_last_build)
     return copies.update_after_publishing(home)
 
 
-def _publish(home: Home, manifest: Manifest, cause: str, *, is_rollback: bool = False) -> None:
-    manifest = compile_log.extended(home.store, manifest, is_rollback=is_rollback)
+def _publish(home: Home, manifest: Manifest, changes: list[Change], cause: str, *, is_rollback: bool = False) -> None:
+    manifest = compile_log.extended(home.store, manifest, changes)
     database.try_own_models(home, manifest)
     manifest = versions.as_next_version(home.store, manifest, cause)
     versions.publish(home.store, manifest, None if is_rollback else manifest)

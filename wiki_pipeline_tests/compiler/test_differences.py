@@ -97,7 +97,7 @@ def test_copies_that_are_brought_up_to_date_equal_new_ones(built, monkeypatch):
     monkeypatch.setattr(copies, "_LARGE_SHARE", 1)
     for manifest in (*manifests, manifests[0]):
         log = versions.tables_of(home.store, versions.current(home.store)).rows(Change)
-        manifest = compile_log.extended(home.store, manifest, is_rollback=False)
+        manifest = compile_log.extended(home.store, manifest, compile_log.changes_in(home.store, manifest))
         assert set(log) <= set(versions.tables_of(home.store, manifest).rows(Change))
         manifest = versions.as_next_version(home.store, manifest, "build")
         versions.publish(home.store, manifest, manifest)
