@@ -130,7 +130,7 @@ class Audience:
         return self._hidden.isdisjoint(doc_id for (doc_id,) in present) and self.readable(decisions) == decisions
 
     def _own_tables(self) -> Tables:
-        from wiki_pipeline import discovery
+        from wiki_pipeline.discovery.assets import steps as discovery
         from wiki_pipeline.link import clusters, relations
         from wiki_pipeline.render.entity_page import LOOKED_UP
         from wiki_pipeline.render.questions import questions
@@ -139,10 +139,10 @@ class Audience:
         # A cache that does not hold these tables would be slower to make what pages need than the tables themselves.
         for_pages = LOOKED_UP if self._manifest else ()
         made = self._linked(self.readable(self._whole.rows(Decision)), (*linked, *for_pages))
-        later = (relations.dead_links, relations.upkeep, relations.communities, questions)
+        later = (relations.dead_links, relations.upkeep, relations.communities, questions, *discovery.STEPS)
         vocabulary = self._home.vocabulary
         tables = self._visible.with_rows({table: made.pop(table) for table in linked}).derive(later, vocabulary)
-        return discovery.assemble_on_demand(tables, vocabulary).with_rows(made)
+        return tables.with_rows(made)
 
     def _linked(self, decisions: Sequence[Decision], wanted: Sequence[type[Any]]) -> dict[type[Any], Sequence[Any]]:
         from wiki_pipeline.access.linking import linked
@@ -151,16 +151,12 @@ class Audience:
 
     def linked_in(self, cache: "StepCache", whole: "StepCache") -> Tables:
         """Has a cache take the hidden documents as a change. Gives the tables that pages need besides that cache's."""
-        from wiki_pipeline import discovery
         from wiki_pipeline.link import clusters
 
         visible = self._visible.with_rows({Decision: self.readable(self._whole.rows(Decision))})
         clusters.feed(cache, visible, whole, self._hidden)
         clusters.link_entities(cache, self._whole, holder=whole)
-        if not discovery.has_warehouse(self._whole):
-            return visible
-        linked = visible.on_demand((*clusters.MADE, Relation), lambda _: cache.tables)
-        return discovery.assemble_on_demand(linked, self._home.vocabulary)
+        return visible
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
         return self._support.readable(decisions) if self._hidden else list(decisions)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline import index
 from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.discovery.assets import steps as discovery
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import passages
@@ -25,6 +26,7 @@ from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
 
 LATER = (
+    *discovery.STEPS,
     *relations.STEPS,
     questions.questions,
     files.entity_pages,

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from wiki_pipeline import discovery, link
+from wiki_pipeline import link
 from wiki_pipeline.access.restrict import audience_of_pages
-from wiki_pipeline.compiler import caches, draft, images, overviews
+from wiki_pipeline.compiler import caches, draft, images, overviews, warehouse
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
@@ -23,7 +23,7 @@ from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation
 from wiki_pipeline.store.tables.pages import Image, Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tables.summaries import FalseAlarm, Summary
-from wiki_pipeline.store.tables.warehouse import Annotation, Asset, PastQuery
+from wiki_pipeline.store.tables.warehouse import ModelAnnotation
 from wiki_pipeline.store.tableset import Tables
 
 
@@ -57,9 +57,9 @@ def _unknown_names(concepts: ConceptSettings, tables: Tables) -> list[str]:
 
 
 def relate_entities(build: Build) -> None:
-    manifest, clustered = draft.load(build, after="entity_clusters")
-    assembled = discovery.enrich(clustered, build.last, build.home, build.models)
+    manifest, _ = draft.load(build, after="entity_clusters")
     with caches.holding(build, manifest) as cache:
+        manifest = warehouse.discovered(build, cache, manifest)
 
         def related(tables: Tables) -> Tables:
             nonlocal manifest
@@ -68,7 +68,7 @@ def relate_entities(build: Build) -> None:
             manifest = caches.saved(build, cache, manifest, relations.MADE)
             return versions.tables_of(build.store, manifest).with_rows(tables.changes())
 
-        tables, is_complete = synthesize(build, assembled, related)
+        tables, is_complete = synthesize(build, versions.tables_of(build.store, manifest), related)
     if not is_complete:
         manifest = _unfinished(build, manifest)
     manifest, _ = versions.with_tables(build.store, manifest, tables.changes() | {ModelUsage: usage_rows(build)})
@@ -99,7 +99,7 @@ def render_pages(build: Build) -> None:
 
 def _put_shown(cache: StepCache, tables: Tables, home: Home) -> None:
     """What pages show that no step makes."""
-    for table in (Image, Summary, FalseAlarm, ProposedRelation, Asset, Annotation, PastQuery):
+    for table in (Image, Summary, FalseAlarm, ProposedRelation, ModelAnnotation):
         cache.put(table, tables.rows(table))
     cache.use(Style(home), style_fingerprint(home))
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from wiki_pipeline import discovery, index, link
+from wiki_pipeline import index, link
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
@@ -69,7 +69,7 @@ def _rehearsal(home: Home, plan: Plan, calls: list[Usage]) -> Build:
 
 def _rehearse_corpus(build: Build) -> list[str]:
     """The steps of `entity_clusters` and `relations` that lead to a call. Returns word of what it left out."""
-    from wiki_pipeline.discovery.assets import drift, model_drafts
+    from wiki_pipeline.discovery.assets import drift, model_drafts, steps
 
     home, strong = build.home, build.models.compile
     embedder = _local_embedder(home) if strong else None
@@ -84,7 +84,7 @@ def _rehearse_corpus(build: Build) -> list[str]:
 
     if (tables := clusters.on_a_copy(home, (), linked)) is None:
         return []
-    tables = discovery.assemble(tables, home.vocabulary)
+    tables = tables.derive(steps.STEPS, home.vocabulary)
     if annotator := strong or build.models.extract:
         model_drafts.reword(drift.detect(tables, build.last), tables, home, annotator)
         model_drafts.annotate(tables, home, annotator)

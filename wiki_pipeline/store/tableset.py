@@ -1,7 +1,7 @@
 """A set of tables as typed rows: what every corpus-wide stage and every query reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from threading import RLock
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
@@ -121,15 +121,6 @@ class Tables:
         derived = Tables(backing=self)
         derived._steps, derived._settings = steps, settings
         return derived
-
-    def on_demand(self, made: Collection[type[Any]], stage: Callable[["Tables"], "Tables"]) -> "Tables":
-        """`stage(self)`, put off until one of the tables that it makes is read."""
-
-        def make(tables: Tables, key: str) -> Iterator[Struct]:
-            staged = stage(self)
-            return (row for table in made for row in staged.rows(table))
-
-        return self.derive([Step(make, None, tuple(made))])
 
     def changes(self) -> dict[type[Any], Sequence[Any]]:
         """The tables that were given, here or below."""

@@ -9,6 +9,8 @@ from msgspec import msgpack
 
 from wiki_pipeline.compiler import caches
 from wiki_pipeline.compiler.driver import run_build
+from wiki_pipeline.discovery import enrichment
+from wiki_pipeline.discovery.assets import steps as discovery
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters
 from wiki_pipeline.link.concepts.corpus import named_in
@@ -273,3 +275,20 @@ def test_a_new_document_elsewhere_leaves_a_versioned_manual_alone(build_wiki, ra
     ran.clear()
     project.build({"new.md": "# New\n\nSomething new.\n"})
     assert ran[manuals] == 0
+
+
+@pytest.mark.parametrize("settings", ["", ACCESS], ids=["open", "pages for fewer readers"])
+def test_an_edit_of_prose_leaves_the_warehouse_alone(build_wiki, ran, monkeypatch, settings):
+    project = build_wiki(FILES | {"shop.sql": "CREATE TABLE shop.order_lines (id INT);"}, settings)
+    enriched, enrich = [], enrichment.enrich
+    monkeypatch.setattr(enrichment, "enrich", lambda *given: enriched.append(1) or enrich(*given))
+    edges = "SELECT asset_id FROM asset_edges WHERE kind = 'describes'"
+    ran.clear()
+    project.build({"one.md": FILES["one.md"] + "\nEach is in order_lines or in old_lines.\n"})
+    assert (ran[discovery.assembled], ran[discovery.described], len(enriched)) == (0, 1, 0)
+    assert project.column(edges) == ["shop.order_lines"]
+
+    ran.clear()
+    project.build({"shop.sql": "CREATE TABLE shop.old_lines (id INT);"})
+    assert (ran[discovery.described], len(enriched)) == (2, 1)
+    assert project.column(edges) == ["shop.old_lines"]

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wiki_pipeline.discovery.assets import drafting, graph, lookalikes, patches
 from wiki_pipeline.discovery.assets.inventory import Entry, Inventory
-from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.warehouse import Annotation, Asset, AssetEdge, ModelAnnotation, PastQuery
+from wiki_pipeline.store.tables.warehouse import Annotation, Asset, AssetEdge, ModelAnnotation
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -17,7 +17,7 @@ _HOT_ASSETS = 50
 _COPIES_CONTRASTED = 3
 
 
-def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
+def assemble(tables: Tables, vocabulary: Vocabulary) -> list[Struct]:
     changes = patches.approved(tables)
     inventory = Inventory(tables, vocabulary, patches.renamed_tables(changes))
     queries = list(drafting.past_queries(inventory))
@@ -37,7 +37,6 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
     notes = drafting.merge(notes + _contrasts(edges, entries, notes))
     edges += graph.stated(notes)
     edges += graph.likely_joins(entries.values(), tuple(vocabulary.load("discovery")["key_words"]))
-    edges += [edge for edge in graph.described(tables.rows(Document), inventory) if edge.asset_id in entries]
 
     by_asset: dict[str, list[Annotation]] = defaultdict(list)
     for note in notes:
@@ -50,7 +49,7 @@ def assemble(tables: Tables, vocabulary: Vocabulary) -> Tables:
         for key, entry in entries.items()
     ]
     numbered = [note for asset in assets for note in by_asset[asset.asset_id]]
-    return tables.with_rows({Asset: assets, Annotation: numbered, PastQuery: queries, AssetEdge: edges})
+    return [*assets, *numbered, *queries, *edges, *inventory.names.rows()]
 
 
 def _by_model(tables: Tables, inventory: Inventory) -> Iterator[Annotation]:

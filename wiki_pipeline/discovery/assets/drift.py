@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 import msgspec
 from msgspec.structs import replace
 
-from wiki_pipeline.discovery.assets import patches
+from wiki_pipeline.discovery.assets import exports, patches
 from wiki_pipeline.discovery.assets.patches import Change, Patch
 from wiki_pipeline.discovery.terms import words
 from wiki_pipeline.hashing import make_id
@@ -48,8 +48,8 @@ def detect(tables: Tables, previous: Tables) -> list[DriftItem]:
 
 def carry_over(tables: Tables, previous: Tables, new: Sequence[DriftItem]) -> list[DriftItem]:
     """Earlier items, decided or not, until the schema goes back. A decision can be undone."""
-    documents = {document.doc_id for document in tables.rows(Document)}
-    exports = tuple(each.doc_id for each in tables.rows(Document) if each.kind == "schema")
+    documents = {document.doc_id for document in exports.documents(tables)}
+    schemas = tuple(each.doc_id for each in tables.where(Document, kind="schema"))
     fresh = {item.item_id for item in new}
     kept = []
     for item in previous.rows(DriftItem):
@@ -57,7 +57,7 @@ def carry_over(tables: Tables, previous: Tables, new: Sequence[DriftItem]) -> li
         if item.item_id not in fresh and _stands(change, tables):
             # A newer export under another name takes the place of the one that showed the change.
             doc_ids = [doc_id for doc_id in item.doc_ids if doc_id in documents]
-            doc_ids += exports if len(doc_ids) < len(item.doc_ids) else ()
+            doc_ids += schemas if len(doc_ids) < len(item.doc_ids) else ()
             cited = [*item.claim_ids, *(claim.claim_id for each in change.patches for claim in _claims(each, tables))]
             item = replace(item, doc_ids=tuple(dict.fromkeys(doc_ids)), claim_ids=tuple(dict.fromkeys(cited)))
             item = _located(item, tables)
@@ -199,9 +199,9 @@ def _item(change: Change, old: Asset, new: Asset | None, outdated: list[Annotati
         for note in outdated
     ]
     claims = [claim for note in outdated for claim in _claims(note, tables)]
-    exports = [each.doc_id for each in tables.rows(Document) if each.kind == "schema"]
+    schemas = [each.doc_id for each in tables.where(Document, kind="schema")]
     # That a table is gone is shown by the export that listed it or, if that was replaced, by all of them.
-    showing = new.doc_ids if new else [doc_id for doc_id in old.doc_ids if doc_id in exports] or exports
+    showing = new.doc_ids if new else [doc_id for doc_id in old.doc_ids if doc_id in schemas] or schemas
     item = DriftItem(
         make_id("rev", "drift", change),
         "drift",

@@ -1,19 +1,15 @@
-"""The graph of assets, the documents that describe them and the concepts that label them."""
+"""The graph of assets and the concepts that label them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 import networkx as nx
 
-from wiki_pipeline.discovery.assets.inventory import Entry, Inventory
+from wiki_pipeline.discovery.assets.inventory import Entry
 from wiki_pipeline.discovery.terms import words
-from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.warehouse import Annotation, AssetEdge, PastQuery
 
-# A bare word such as "orders" is more often English than a table, unless it is set as code.
-_TABLE_IN_PROSE = re.compile(r"`(\w+)`|([\w-]+(?:\.[\w*-]+)+|[^\W_]+_[\w*]+)")
 _MOST_TABLES_WITH_KEY = 12
 _MOST_TABLES_IN_QUERY = 20
 _MODEL_CONFIDENCE = 0.7
@@ -32,16 +28,6 @@ def stated(annotations: Iterable[Annotation]) -> Iterator[AssetEdge]:
                 guessed.add(edge)
     for edge, count in edges.items():
         yield AssetEdge(*edge, float(count), _MODEL_CONFIDENCE if edge in guessed else 1.0)
-
-
-def described(documents: Iterable[Document], inventory: Inventory) -> Iterator[AssetEdge]:
-    """Prose documents, to the assets that they name."""
-    for document in documents:
-        if document.kind == "prose":
-            names = dict.fromkeys(code or bare for code, bare in _TABLE_IN_PROSE.findall(document.text))
-            found = (asset_id for name in names if name[0] != "*" for asset_id in inventory.names.find(name))
-            for asset_id in dict.fromkeys(found):
-                yield AssetEdge(document.doc_id, "describes", asset_id)
 
 
 def likely_joins(entries: Iterable[Entry], key_words: tuple[str, ...]) -> Iterator[AssetEdge]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from wiki_pipeline.discovery.assets import exports
 from wiki_pipeline.discovery.assets.names import Names
 from wiki_pipeline.parse.warehouse import layout, written
 from wiki_pipeline.parse.warehouse.families import undated
@@ -13,9 +14,6 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
-
-# A name is first met where it is most surely spelled as the database does.
-_ORDER = {"schema": 0, "dbt": 1, "queries": 2, "asset": 3}
 
 
 @dataclass
@@ -46,7 +44,7 @@ class Inventory:
     """`renamed` maps the former ids of tables to their present ones."""
 
     def __init__(self, tables: Tables, vocabulary: Vocabulary, renamed: Mapping[str, str]) -> None:
-        documents = sorted((each for each in tables.rows(Document) if each.kind in _ORDER), key=_precedence)
+        documents = sorted(exports.documents(tables), key=_precedence)
         self.documents = {document.doc_id: document for document in documents}
         self.entries: dict[str, Entry] = {}
         self.names = Names()
@@ -141,4 +139,4 @@ def namespace_of(query: list[Claim]) -> str:
 
 
 def _precedence(document: Document) -> tuple[int, str]:
-    return _ORDER[document.kind], str(document.front_matter.get("generated_at", ""))
+    return exports.KINDS.index(document.kind), str(document.front_matter.get("generated_at", ""))

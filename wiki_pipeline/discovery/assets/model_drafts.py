@@ -41,8 +41,8 @@ class Intent(BaseModel):
     intent: str
 
 
-def annotate(tables: Tables, home: Home, model: Model) -> list[ModelAnnotation]:
-    """For the most used assets."""
+def annotate(tables: Tables, home: Home, model: Model) -> tuple[list[ModelAnnotation], bool]:
+    """For the most used assets. And whether each was answered."""
     prompt = home.vocabulary.load("discovery")["prompts"]["draft"]
     stop = words.stop_stems(home.vocabulary)
 
@@ -74,7 +74,8 @@ def annotate(tables: Tables, home: Home, model: Model) -> list[ModelAnnotation]:
 
     chosen = sorted(tables.rows(Asset), key=lambda asset: -asset.uses)[: home.settings.discovery.model_drafts]
     replies = model.map(draft, chosen, "Annotating assets")
-    return [row for reply in replies if not isinstance(reply, ModelFailed) for row in reply]
+    answered = [reply for reply in replies if not isinstance(reply, ModelFailed)]
+    return [row for reply in answered for row in reply], len(answered) == len(chosen)
 
 
 def _supported(drafted: DraftedAnnotation, claim: Claim, stop: frozenset[str]) -> bool:

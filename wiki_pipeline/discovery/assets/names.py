@@ -1,21 +1,35 @@
 """From a table's name, as a query or a person writes it, to the asset that it means."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from wiki_pipeline.parse.warehouse.families import undated
+from wiki_pipeline.store.steps import Interim
+
+
+class TableName(Interim):
+    #: Its own name without its dates.
+    key: str
+    namespace: list[str]
+    name: str
+    asset_id: str
 
 
 class Names:
-    def __init__(self) -> None:
-        #: By a table's own name without its dates: the rest of its id, its name, and its asset.
-        self._tables: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
+    def __init__(self, known: Mapping[str, list[TableName]] | None = None) -> None:
+        """`add` is for those that start with none `known`."""
+        self._added: dict[str, list[TableName]] = defaultdict(list)
+        self._tables = self._added if known is None else known
         self._resolved: dict[tuple[str, str], list[str]] = {}
 
     def add(self, table_id: str, asset_id: str) -> None:
         *namespace, name = table_id.casefold().split(".")
-        self._tables[undated(name)].append((namespace, name, asset_id))
+        self._added[undated(name)].append(TableName(undated(name), namespace, name, asset_id))
         self._resolved.clear()
+
+    def rows(self) -> Iterator[TableName]:
+        return (each for same in self._tables.values() for each in same)
 
     def one(self, written: str, default: str = "") -> str | None:
         return next(iter(self.find(written, default)), None)
@@ -24,7 +38,7 @@ class Names:
         """All the assets that it may mean."""
         *given, name = written.casefold().split(".")
         tables = self._tables.get(undated(name), ())
-        return list(dict.fromkeys(asset_id for namespace, _, asset_id in tables if _agree(namespace, given)))
+        return list(dict.fromkeys(each.asset_id for each in tables if _agree(each.namespace, given)))
 
     def find(self, written: str, default: str = "") -> list[str]:
         """One asset, several for a wildcard, and none for a name that is unknown or ambiguous.
@@ -39,20 +53,20 @@ class Names:
         *given, name = written.split(".")
         if "*" in name:
             start = name.partition("*")[0]
-            begun = (each for same in self._tables.values() for each in same if each[1].startswith(start))
-            tables = [each for each in begun if fnmatchcase(each[1], name)]
+            begun = (each for each in self.rows() if each.name.startswith(start))
+            tables = [each for each in begun if fnmatchcase(each.name, name)]
         else:
             tables = self._tables.get(undated(name), [])
         defaults = default.split(".")
         full = defaults[: max(0, len(defaults) - len(given))] + given
-        fitting = [each for each in tables if _agree(each[0], full)]
+        fitting = [each for each in tables if _agree(each.namespace, full)]
         # A query may name a schema of another catalog than its own, where catalogs are not really kept apart.
-        fitting = fitting or [each for each in tables if given and _agree(each[0], given)]
-        fitting = [each for each in fitting if each[0] == [part for part in full if part]] or fitting
-        if len({tuple(namespace) for namespace, _, _ in fitting}) > 1:
+        fitting = fitting or [each for each in tables if given and _agree(each.namespace, given)]
+        fitting = [each for each in fitting if each.namespace == [part for part in full if part]] or fitting
+        if len({tuple(each.namespace) for each in fitting}) > 1:
             return []
-        exact = [each for each in fitting if each[1] == name]
-        return list(dict.fromkeys(asset_id for _, _, asset_id in exact or fitting))
+        exact = [each for each in fitting if each.name == name]
+        return list(dict.fromkeys(each.asset_id for each in exact or fitting))
 
 
 def _agree(ours: list[str], theirs: list[str]) -> bool:

@@ -40,7 +40,7 @@ class Change(msgspec.Struct, frozen=True):
 
 
 def approved(tables: Tables) -> list[Change]:
-    decisions = (each for each in tables.rows(Decision) if each.kind == "drift" and each.approved)
+    decisions = (each for each in tables.where(Decision, kind="drift") if each.approved)
     return [msgspec.convert(decision.data, Change) for decision in decisions]
 
 

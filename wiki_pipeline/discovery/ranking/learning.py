@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wiki_pipeline.discovery.assets import assembly
+from wiki_pipeline.discovery.assets import exports, steps
 from wiki_pipeline.discovery.ranking.history import History
 from wiki_pipeline.discovery.ranking.signals import Evidence, Signals
 from wiki_pipeline.discovery.ranking.warehouse import Warehouse
@@ -20,7 +20,6 @@ from wiki_pipeline.discovery.terms.matrices import Floats, Places
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.runtime import progress
-from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tables.warehouse import AssetVector, ModelAnnotation, PastQuery
 from wiki_pipeline.store.tableset import Tables
@@ -93,15 +92,14 @@ def _as_exported(tables: Tables, home: Home) -> Tables:
     decisions = [each for each in tables.rows(Decision) if each.kind != "drift"]
     if len(decisions) == len(tables.rows(Decision)) and not tables.rows(ModelAnnotation):
         return tables
-    return assembly.assemble(tables.with_rows({Decision: decisions, ModelAnnotation: []}), home.vocabulary)
+    return tables.with_rows({Decision: decisions, ModelAnnotation: []}).derive(steps.STEPS, home.vocabulary)
 
 
 def _inputs(tables: Tables, home: Home) -> str:
-    exports = {each.doc_id for each in tables.rows(Document) if each.kind != "prose"}
     return fingerprint(
         (code_version("wiki_pipeline.discovery"), home.settings.discovery.without, home.settings.embedding),
         (home.vocabulary.fingerprint("ranking", "discovery"), synonyms.groups(tables, home.vocabulary)),
-        [(each.subject, each.kind, each.value, each.quote) for each in tables.rows(Claim) if each.doc_id in exports],
+        [(each.subject, each.kind, each.value, each.quote) for each in exports.claims(tables)],
         len(tables.rows(AssetVector)),
     )
 

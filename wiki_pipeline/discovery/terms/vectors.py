@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wiki_pipeline import index
+from wiki_pipeline.discovery.assets import exports
 from wiki_pipeline.discovery.terms import words
 from wiki_pipeline.discovery.terms.matrices import Floats
 from wiki_pipeline.home import Home
 from wiki_pipeline.parse.warehouse import layout
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.warehouse import AssetVector
 from wiki_pipeline.store.tableset import Tables
 
@@ -29,8 +30,8 @@ def embed(tables: Tables, home: Home) -> list[AssetVector]:
         return []
     wanted = [
         (document.doc_id, about, text)
-        for document in tables.rows(Document)
-        if document.kind != "prose" and model.may_read(document.visibility == "confidential")
+        for document in exports.documents(tables)
+        if model.may_read(document.visibility == "confidential")
         for about, text in dict.fromkeys(_texts(tables.where(Claim, doc_id=document.doc_id)))
         if text and model.understands(text)
     ]
