@@ -33,7 +33,7 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import Verdict
 from wiki_pipeline.synthesis import disputes
 from wiki_pipeline.synthesis.summaries import Summariser
-from wiki_pipeline.synthesis.topics import Topic, topics
+from wiki_pipeline.synthesis.topics import Topic
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, Request
 from wiki_pipeline_tests.wikis import Project
 
@@ -127,7 +127,7 @@ def summaries(trial: Trial) -> dict[str, object]:
         for concept in json.loads((trial.data / "prose" / name / "concepts.json").read_text("utf-8")):
             with suppress(NotFound):
                 listed.add(wiki.page(concept["name"]).entity_id)
-        every = topics(wiki.view().tables, model_of(wiki), wiki.home.vocabulary)
+        every = wiki.view().tables.rows(Topic)
         offered = sorted((topic for topic in every if topic.target_id in listed), key=lambda topic: topic.name)
         total.update({"Listed concepts": len(listed), "With two facts": len(offered)})
         total.update(_summarised(wiki, trial.drawn(offered)[: (trial.count + 1 - at) // 2]))
@@ -136,7 +136,7 @@ def summaries(trial: Trial) -> dict[str, object]:
 
 def _summarised(wiki: Wiki, chosen: Sequence[Topic]) -> dict[str, int]:
     tables, model = wiki.view().tables, model_of(wiki)
-    writer = Summariser(tables, model)
+    writer = Summariser(model)
     writer.write(chosen)
     print(*writer.failures, sep="\n")
     for topic in chosen:

@@ -68,7 +68,7 @@ def relate_entities(build: Build) -> None:
             manifest = caches.saved(build, cache, manifest, relations.MADE)
             return versions.tables_of(build.store, manifest).with_rows(tables.changes())
 
-        tables, is_complete = synthesize(build, versions.tables_of(build.store, manifest), related)
+        tables, is_complete = synthesize(build, versions.tables_of(build.store, manifest), related, cache)
     if not is_complete:
         manifest = _unfinished(build, manifest)
     manifest, _ = versions.with_tables(build.store, manifest, tables.changes() | {ModelUsage: usage_rows(build)})

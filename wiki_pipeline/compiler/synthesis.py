@@ -6,6 +6,7 @@ from msgspec.structs import astuple
 
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.llm.ledger import open_ledger
+from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation, RejectedClaim
 from wiki_pipeline.store.tables.summaries import FalseAlarm, Summary
 from wiki_pipeline.store.tableset import Tables
@@ -13,7 +14,9 @@ from wiki_pipeline.store.tableset import Tables
 _FAILURES_SHOWN = 5
 
 
-def synthesize(build: Build, tables: Tables, relate: Callable[[Tables], Tables]) -> tuple[Tables, bool]:
+def synthesize(
+    build: Build, tables: Tables, relate: Callable[[Tables], Tables], cache: StepCache | None = None
+) -> tuple[Tables, bool]:
     """The related tables with false alarms, inferred edges and summaries, and whether every call was answered."""
     model, wanted = build.models.compile, build.home.settings.models
     rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
@@ -28,8 +31,8 @@ def synthesize(build: Build, tables: Tables, relate: Callable[[Tables], Tables])
     if alarms or proposed:
         tables = relate(tables.with_rows({FalseAlarm: alarms, ProposedRelation: proposed}))
     if wanted.summaries:
-        writer = summaries.Summariser(tables, model)
-        writer.write(list(topics.topics(tables, model, build.home.vocabulary)))
+        writer = summaries.Summariser(model)
+        writer.write((cache.tables if cache else tables).rows(topics.Topic))
         tables = tables.with_rows({Summary: writer.summaries, RejectedClaim: rejected + writer.rejected})
         failures += writer.failures
         build.record(Work(claims_rejected=writer.newly_rejected))

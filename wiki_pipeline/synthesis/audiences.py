@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wiki_pipeline.llm import Model
+from wiki_pipeline.link.standing import about
 from wiki_pipeline.settings.access import WIDEST_FIRST
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tableset import Tables
 
 
@@ -25,13 +25,11 @@ class Audience(NamedTuple):
 
 
 def audience(tables: Tables, claim: Claim) -> Audience:
-    document = tables.get(Document, claim.doc_id)
+    document = about(tables, claim.doc_id)
     return Audience(WIDEST_FIRST.index(document.visibility), document.principals)
 
 
-def of_widest_audience(tables: Tables, claims: Sequence[Claim], model: Model) -> list[Claim]:
+def of_widest_audience(tables: Tables, claims: Sequence[Claim]) -> list[Claim]:
     """The claims that the most readers may see, so that one secret source does not hide a whole summary."""
-    widest = min((audience(tables, claim) for claim in claims), default=None)
-    if widest is None or not model.may_read(widest.is_confidential):
-        return []
+    widest = min(audience(tables, claim) for claim in claims)
     return [claim for claim in claims if audience(tables, claim) == widest]

@@ -59,8 +59,8 @@ def propose(tables: Tables, model: Model) -> tuple[list[ProposedRelation], list[
 
 def _chains(tables: Tables) -> Iterator[tuple[Claim, Claim]]:
     """Claims from A to B and from B to C, where nothing but a link leads from A to C yet."""
-    prose = {document.doc_id for document in tables.rows(Document) if document.kind == "prose"}
-    claims = {c.claim_id: c for c in tables.rows(Claim) if c.kind == Kind.RELATION and c.doc_id in prose}
+    prose = {doc_id for doc_id, kind in tables.select(Document, "doc_id", "kind") if kind == "prose"}
+    claims = {claim.claim_id: claim for claim in tables.where(Claim, kind=Kind.RELATION) if claim.doc_id in prose}
     edges = [edge for edge in tables.rows(Relation) if edge.predicate != "see_also"]
     joined = {(edge.subject_id, edge.object_id) for edge in edges}
     leaving: dict[str, dict[str, Claim]] = defaultdict(dict)

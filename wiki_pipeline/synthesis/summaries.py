@@ -9,8 +9,6 @@ from wiki_pipeline.llm import Model, ModelFailed
 from wiki_pipeline.llm.batches import Batches, BatchItem
 from wiki_pipeline.store.tables.models import RejectedClaim
 from wiki_pipeline.store.tables.summaries import Summary
-from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.synthesis.audiences import audience
 from wiki_pipeline.synthesis.sentences import Checked, SentenceCheck, Source
 from wiki_pipeline.synthesis.topics import Topic
 
@@ -30,8 +28,8 @@ class Summaries(BaseModel):
 
 
 class Summariser:
-    def __init__(self, tables: Tables, model: Model) -> None:
-        self._tables, self._model = tables, model
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self._check = SentenceCheck(model.home.vocabulary)
         prompt = model.home.vocabulary.load("synthesis")["summary"]
         most = min(max(model.settings.context_tokens // _CONTEXT_FOR_A_TOPIC, 1), _MOST_TOPICS)
@@ -45,7 +43,8 @@ class Summariser:
         self.failures: list[str] = []
 
     def write(self, topics: Sequence[Topic]) -> None:
-        questions = [_question(self._tables, topic) for topic in topics]
+        topics = [topic for topic in topics if self._model.may_read(topic.readers.is_confidential)]
+        questions = list(map(_question, topics))
         answers = dict(zip(questions, self._batches.answer_all(questions, "summaries"), strict=True))
         # A small model may stop after the first topic.
         if skipped := [one for one in answers if one in self._batches.paid and isinstance(answers[one], ModelFailed)]:
@@ -89,8 +88,8 @@ def _divide(reply: Summaries, questions: Sequence[BatchItem]) -> list[list[str] 
     return [given.get(number, None if given and len(questions) > 1 else []) for number in range(1, len(questions) + 1)]
 
 
-def _question(tables: Tables, topic: Topic) -> BatchItem:
-    readers = audience(tables, next(iter(topic.facts.values())))
+def _question(topic: Topic) -> BatchItem:
+    readers = topic.readers
     lines = [
         f"- {text}" if claim.subject == topic.name or claim.subject in text else f"- ({claim.subject}) {text}"
         for text, claim in topic.facts.items()

@@ -1,11 +1,10 @@
 """What a summary is written from: a few claims about one page or one community."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 from wiki_pipeline.extract import sentences
 from wiki_pipeline.extract.rules.lexicon import Lexicon, lexicon_of
@@ -15,12 +14,14 @@ from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.copies import is_like
 from wiki_pipeline.link.concepts.statements import precedence
 from wiki_pipeline.link.concepts.titles import is_dated
-from wiki_pipeline.llm import Model
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
+from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.steps import Interim, step, value
+from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Community, Entity
-from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline.synthesis.audiences import of_widest_audience
+from wiki_pipeline.store.tableset import Tables, grouped
+from wiki_pipeline.synthesis.audiences import Audience, audience, of_widest_audience
 from wiki_pipeline.synthesis.sentences import split
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.vocabulary.kinds import declared
@@ -40,68 +41,80 @@ _BEFORE_A_SUBJECT = r"(?:(?:\S+ ){1,4}?@{concepts.statements.uses} )?(?:@{concep
 Fact = tuple[str, Claim]
 
 
-class Topic(NamedTuple):
+class Topic(Interim):
     target_id: str
     language: str
     name: str
-    #: Each fact as the model sees it, and its claim.
+    #: Each fact as the model sees it, and its claim. All have the same readers.
     facts: dict[str, Claim]
+    readers: Audience
 
 
-def topics(tables: Tables, model: Model, vocabulary: Vocabulary) -> Iterator[Topic]:
-    shares = sorted(
-        (kind.summary.rank, name, kind.summary.claims) for name, kind in declared(vocabulary).items() if kind.summary
-    )
-    quota = {name: most for _, name, most in shares}
-    lexicon = lexicon_of(vocabulary)
-    # A report of one day tells nothing lasting.
-    prose = {d.doc_id: d for d in tables.rows(Document) if d.kind == "prose" and not is_dated(d.title, lexicon)}
-    telling: dict[str, list[Claim]] = defaultdict(list)
-    for claim in tables.rows(Claim):
-        is_text = claim.qualifiers.get("modality", "text") == "text"
-        if claim.kind in quota and claim.doc_id in prose and is_text:
-            telling[claim.entity_id].append(claim)
+class _Defining(Interim):
+    """What a community's summary may take from one of its members."""
 
-    # A summary has no room for both sides.
-    disputed = {(one.doc_id, text) for one in tables.where(Claim, kind=Kind.DISPUTED) for text in _split(one.quote)}
+    entity_id: str
+    claims: list[Claim]
 
-    def by_language(claims: Sequence[Claim]) -> Iterator[tuple[str, list[Claim]]]:
-        # A summary has no room to say that a sentence is from an archived page.
-        current = [claim for claim in claims if not prose[claim.doc_id].is_retired] or claims
-        for language in sorted({prose[claim.doc_id].language for claim in current}):
-            if own := of_widest_audience(tables, [c for c in current if prose[c.doc_id].language == language], model):
-                yield language, own
 
-    for entity in tables.rows(Entity):
-        claims = telling.get(entity.entity_id, [])
-        for language, own in by_language(claims):
+@step((Entity, "order"), Topic, _Defining)
+def of_entities(tables: Tables, order: str) -> Iterator[Interim]:
+    quota, lexicon = _quota(tables), lexicon_of(tables.setting(Vocabulary))
+    for entity in tables.where(Entity, order=order):
+        claims = [
+            claim
+            for claim in tables.where(Claim, entity_id=entity.entity_id)
+            if claim.kind in quota and claim.qualifiers.get("modality", "text") == "text"
+            if _is_lasting(tables, claim.doc_id)
+        ]
+        yield _Defining(entity.entity_id, [one for one in claims if one.kind in (Kind.DEFINITION, Kind.RELATION)])
+        for language, own in _by_language(tables, claims):
             # Only claims under one name: that two names mean one thing may itself be a secret.
-            ((name, _),) = Counter(one.subject for one in [c for c in own if c.kind != Kind.GUIDE] or own).most_common(
-                1
-            )
+            subjects = Counter(one.subject for one in [c for c in own if c.kind != Kind.GUIDE] or own)
+            ((name, _),) = subjects.most_common(1)
             own = [claim for claim in own if names.key(claim.subject) == names.key(name)]
-            undisputed = (
-                fact for fact in _facts(name, own, quota, lexicon) if (fact[1].doc_id, fact[0]) not in disputed
-            )
-            if len(facts := _first(undisputed)) > 1:
-                yield Topic(entity.entity_id, language, name, facts)
-
-    for community in tables.rows(Community):
-        claims = [claim for member in community.entity_ids for claim in telling.get(member, [])]
-        claims = [claim for claim in claims if claim.kind in (Kind.DEFINITION, Kind.RELATION)]
-        for language, own in by_language(claims):
-            members: dict[str, list[Claim]] = defaultdict(list)
-            for claim in own:
-                members[claim.entity_id].append(claim)
-            chosen = (
-                claim
-                for of_member in members.values()
-                for claim in _choose(of_member, quota | {Kind.DEFINITION: 1})[:2]
-            )
-            facts = _first((_sentences(claim)[0], claim) for claim in chosen)
+            facts = _first(fact for fact in _facts(name, own, quota, lexicon) if not _is_disputed(tables, *fact))
             if len(facts) > 1:
+                yield Topic(entity.entity_id, language, name, facts, audience(tables, own[0]))
+
+
+@step((Community, "name"), Topic)
+def of_communities(tables: Tables, name: str) -> Iterator[Topic]:
+    quota = _quota(tables) | {Kind.DEFINITION: 1}
+    for community in tables.where(Community, name=name):
+        claims = [claim for member in community.entity_ids for claim in tables.get(_Defining, member).claims]
+        for language, own in _by_language(tables, claims):
+            chosen = (claim for of_one in grouped(own, "entity_id").values() for claim in _choose(of_one, quota)[:2])
+            if len(facts := _first((_sentences(claim)[0], claim) for claim in chosen)) > 1:
                 subjects = dict.fromkeys(claim.subject for claim in facts.values())
-                yield Topic(community.community_id, language, ", ".join(subjects), facts)
+                yield Topic(community.community_id, language, ", ".join(subjects), facts, audience(tables, own[0]))
+
+
+def _quota(tables: Tables) -> dict[str, int]:
+    """How many facts of each kind of claim a summary takes, the first kind first."""
+    kinds = declared(tables.setting(Vocabulary)).items()
+    shares = sorted((kind.summary.rank, name, kind.summary.claims) for name, kind in kinds if kind.summary)
+    return {name: most for _, name, most in shares}
+
+
+@value(EACH_DOCUMENT)
+def _is_lasting(tables: Tables, doc_id: str) -> bool:
+    """A report of one day is not."""
+    document = about(tables, doc_id)
+    return document.kind == "prose" and not is_dated(document.title, lexicon_of(tables.setting(Vocabulary)))
+
+
+def _is_disputed(tables: Tables, text: str, claim: Claim) -> bool:
+    """A summary has no room for both sides."""
+    beside = tables.where(Claim, doc_id=claim.doc_id)
+    return any(one.kind == Kind.DISPUTED and text in _split(one.quote) for one in beside)
+
+
+def _by_language(tables: Tables, claims: Sequence[Claim]) -> Iterator[tuple[str, list[Claim]]]:
+    # A summary has no room to say that a sentence is from an archived page.
+    current = [claim for claim in claims if not about(tables, claim.doc_id).is_retired] or claims
+    for language in sorted({about(tables, claim.doc_id).language for claim in current}):
+        yield language, of_widest_audience(tables, [c for c in current if about(tables, c.doc_id).language == language])
 
 
 def _choose(claims: Sequence[Claim], quota: dict[str, int]) -> list[Claim]:

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from wiki_pipeline.synthesis import topics
 from wiki_pipeline_tests.fake_model import FakeModel, Reply, nothing
 from wiki_pipeline_tests.wikis import Project
 
@@ -41,6 +42,20 @@ def test_pages_and_communities_get_checked_summaries_that_ordinary_readers_see(t
     assert project.column("SELECT count(*) FROM summaries JOIN communities ON target_id = community_id") == [1]
     assert not [r for r in server.requests if r.schema_name == "Summaries" and "surplus" in r.user]
     assert project.build({"vault.md": FILES["vault.md"].replace("store", "safe")}).model.calls == 1
+
+
+def test_an_edit_reads_the_claims_of_its_own_topics_alone_and_gives_what_a_first_build_does(
+    tmp_path, server, monkeypatch
+):
+    project, read, facts = Project(tmp_path, FILES, server.toml("compile")), [], topics._facts
+    project.build()
+    monkeypatch.setattr(topics, "_facts", lambda name, *rest: read.append(name) or facts(name, *rest))
+    project.build({"vault.md": FILES["vault.md"].replace("store", "safe")})
+    assert read == ["Vault"]
+    clean = Project(tmp_path / "clean", settings=server.toml("compile"), source=project.source)
+    clean.build()
+    query = "SELECT sentence FROM summaries ORDER BY ALL"
+    assert "Vault is a safe for secrets." in project.column(query) == clean.column(query)
 
 
 def test_a_proposed_edge_is_marked_as_inferred_and_goes_with_its_premise(tmp_path, server):
