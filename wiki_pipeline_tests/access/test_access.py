@@ -95,6 +95,19 @@ def test_a_reader_sees_the_visibility_that_a_new_rule_gives(build_wiki):
     assert documents == [("open/a.md", "public"), ("plain.md", "internal")]
 
 
+def test_a_page_shows_a_document_that_a_new_rule_has_opened_before_any_build(build_wiki):
+    project = build_wiki({"a.md": "# payroll\n\nPayroll is a service.\n", "hr/pay.md": PAY}, RULES)
+    project.configure("")
+    for principals in (None, ["user:1"]):
+        assert "zeppelin" in project.wiki(principals=principals).page("payroll").markdown
+
+
+def test_a_reader_from_whom_nothing_is_hidden_gets_the_stored_page(build_wiki, monkeypatch):
+    project = build_wiki({"pay.md": PAY})
+    monkeypatch.setattr("wiki_pipeline.query.page._rendered", lambda *_: pytest.fail("rendered again"))
+    assert "zeppelin" in project.wiki(principals=["user:1"]).page("payroll").markdown
+
+
 def test_a_readers_old_version_takes_nothing_from_the_cache_of_a_newer_one(build_wiki):
     project = build_wiki(OPEN | {"hr/pay.md": PAY}, RULES)
     project.build({"open/b.md": PAY})
