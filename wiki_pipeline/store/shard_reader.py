@@ -108,19 +108,20 @@ class ShardReader:
         return by_column.get(column) or by_column.setdefault(column, _LookUps(stored))
 
     def _scan(self, table: type[Row], column: str, known: _LookUps, values: Sequence[str]) -> None:
-        """The shards that hold these values, unless so many scans of them have been made that loading is cheaper."""
+        """The shards that hold these values, unless any version has them loaded, or loading is cheaper by now."""
         stored = known.stored
         if known.scanned and known.shards is None and column in written_columns(self._store, table, stored):
             known.shards = self._find_shards(table, stored, column)
         names = {name for value in values for name in known.holding(value)}
-        if any(known.scans[name] < _SCANS for name in names):
+        if any(known.scans[name] < _SCANS and (name,) not in in_memory for name in names):
             known.scans.update(names)
             condition = f'WHERE "{column}" IN ({", ".join(map(sql_text, values))})'
             rows = self._select(table, stored, condition, [name for name in stored.files if name in names])
             known.scanned.update({value: [] for value in values} | grouped(rows, column))
 
-    def select(self, table: type[Row], *names: str) -> Sequence[tuple[Any, ...]]:
+    def select(self, table: type[Row], *names: str, **equal: str) -> Sequence[tuple[Any, ...]]:
         source = table_source(self._store, table, self._stored.get(table.table))
+        source += "".join(f' WHERE "{column}" = {sql_text(value)}' for column, value in equal.items())
         with reading(table.table), engine().cursor() as cursor:
             found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
         convert = {column.name: _FROM_STORED.get(column.type) for column in columns(table)}

@@ -28,7 +28,7 @@ class Backing(Protocol):
 
     def prefetch(self, table: type[Any], column: str, values: Iterable[str]) -> None: ...
 
-    def select(self, table: type[Any], *columns: str) -> Sequence[tuple[Any, ...]]: ...
+    def select(self, table: type[Any], *columns: str, **equal: str) -> Sequence[tuple[Any, ...]]: ...
 
     def arrow(self, table: type[Any], *columns: str) -> "pa.Table": ...
 
@@ -79,11 +79,12 @@ class Tables:
     def has(self, table: type[R], **equal: Any) -> bool:
         return bool(self.where(table, **equal))
 
-    def select(self, table: type[R], *columns: str) -> Sequence[tuple[Any, ...]]:
-        """These columns of every row. The others need not be read."""
+    def select(self, table: type[R], *columns: str, **equal: str) -> Sequence[tuple[Any, ...]]:
+        """These columns of every row, or of those that `where` would give. The others need not be read."""
         if self.backing and not self._holds(table):
-            return self.backing.select(table, *columns)
-        return [tuple(getattr(row, column) for column in columns) for row in self.rows(table)]
+            return self.backing.select(table, *columns, **equal)
+        rows = self.where(table, **equal) if equal else self.rows(table)
+        return [tuple(getattr(row, column) for column in columns) for row in rows]
 
     def arrow(self, table: type[Any], *columns: str) -> "pa.Table":
         """As `select`, with no Python object for each row."""

@@ -10,6 +10,7 @@ from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.shards import write_table
 from wiki_pipeline.store.tables.corpus import Chunk, Document
 from wiki_pipeline.store.tables.row import Row
+from wiki_pipeline.store.tableset import Tables
 
 
 def documents(count):
@@ -76,6 +77,24 @@ def test_look_ups_give_the_same_rows_after_a_prefetch_and_read_nothing_more(tmp_
         rows[7::20],
         [],
     ]
+
+
+def test_some_columns_of_some_rows_are_the_same_from_shards_and_from_memory(tmp_path):
+    store = Store(tmp_path)
+    rows = [msgspec.structs.replace(row, subject=f"it's {n % 20}") for n, row in enumerate(documents(1000))]
+    for tables in (versions.tables_of(store, write(store, rows)), Tables({Document: rows})):
+        assert tables.select(Document, "doc_id", subject="it's 3") == [(row.doc_id,) for row in rows[3::20]]
+        assert not tables.select(Document, "doc_id", subject="none")
+
+
+def test_a_version_scans_no_shard_that_another_has_loaded(tmp_path):
+    store, rows = Store(tmp_path), documents(1000)
+    manifest = write(store, rows)
+    old, new = versions.tables_of(store, manifest), versions.tables_of(store, manifest)
+    assert [old.get(Document, row.doc_id) for row in rows] == rows
+    assert [new.get(Document, row.doc_id) for row in rows[:2]] == rows[:2]
+    store.delete(manifest.tables["documents"].files[:-1])
+    assert [new.get(Document, row.doc_id) for row in rows[:500]] == rows[:500]
 
 
 def test_a_version_costs_about_its_difference(tmp_path):

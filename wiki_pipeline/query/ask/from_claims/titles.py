@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from wiki_pipeline.query.ask.from_claims import sections
@@ -15,7 +14,7 @@ from wiki_pipeline.render.inputs import facts
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
-from wiki_pipeline.store.tableset import Tables, grouped
+from wiki_pipeline.store.tableset import Tables
 
 #: The share of the question that a title and its context must hold, and of the title that it must hold.
 _OF_QUESTION, _OF_TITLE = 0.75, 0.5
@@ -100,14 +99,15 @@ def _best(question: Question, reply: Reply, kind: str, loosely: bool = True) -> 
 
 
 class _Titles:
-    """The questions, or the procedures. Steps are grouped only in the documents that a question leads to."""
+    """The questions, or the procedures. Claims are read only from the documents that a question leads to."""
 
     def __init__(self, tables: Tables, kind: str, wording: Wording) -> None:
-        self._kind, self._claims = kind, grouped(tables.where(Claim, kind=kind), "doc_id")
+        self._tables, self._kind = tables, kind
+        rows = tables.select(Claim, "doc_id", "qualifiers" if kind == Kind.STEP else "value", kind=kind)
+        self._in_order = dict.fromkeys(doc_id for doc_id, _ in rows)
         self._documents: dict[str, set[str]] = defaultdict(set)
-        for claim in chain.from_iterable(self._claims.values()):
-            title = claim.qualifiers.get("procedure", "") if kind == Kind.STEP else claim.value
-            self._documents[title].add(claim.doc_id)
+        for doc_id, said in rows:
+            self._documents[said.get("procedure", "") if kind == Kind.STEP else said].add(doc_id)
         idle = terms_of(" ".join(word for word in wording.words["filler"] if word.isascii()))
         self._by_term: dict[str, list[str]] = defaultdict(list)
         for title in self._documents:
@@ -120,7 +120,9 @@ class _Titles:
     def titled(self, titles: Collection[str]) -> list[_Titled]:
         """In reading order."""
         doc_ids = {doc_id for title in titles for doc_id in self._documents[title]}
-        claims = [claim for doc_id, own in self._claims.items() if doc_id in doc_ids for claim in own]
+        self._tables.prefetch(Claim, "doc_id", doc_ids)
+        each = (self._tables.where(Claim, doc_id=doc_id) for doc_id in self._in_order if doc_id in doc_ids)
+        claims = [claim for own in each for claim in own if claim.kind == self._kind]
         if self._kind == Kind.STEP:
             return [_Titled(found.name, found.steps) for found in facts.group_steps(claims) if found.name in titles]
         return [_Titled(claim.value, [claim]) for claim in claims if claim.value in titles]
