@@ -23,6 +23,7 @@ from pathlib import Path
 from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, wiki, work_folder
 from wiki_pipeline import Wiki
 from wiki_pipeline.home import Home
+from wiki_pipeline.runtime.process import collect_rarely
 from wiki_pipeline.store import versions
 
 SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprtvz", "aeiou", "lnrx")]
@@ -82,6 +83,7 @@ def new_audience(source: Path, home: Path) -> tuple[float, float]:
     hidden = [f"/{path}" for path in random.Random(0).sample(paths, len(paths) // 100)]
     with (home / "wiki.toml").open("a") as settings:
         settings.write(f'[[access]]\npaths = {json.dumps(hidden)}\nvisibility = "restricted"\nprincipals = ["staff"]\n')
+    collect_rarely()  # as `wiki serve` and every other command does
     staff, newcomer = Wiki(home, principals=["staff"]), Wiki(home, principals=["guest"])
 
     def latency() -> float:

@@ -15,6 +15,8 @@ from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shards import Rows
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
+from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.versions import tables_of
 
 # What each key made, by its content: audiences share the rows that come out the same.
 _decoded: WeakValueDictionary[tuple[type[Any], str], Rows] = WeakValueDictionary()
@@ -23,28 +25,26 @@ _decoded: WeakValueDictionary[tuple[type[Any], str], Rows] = WeakValueDictionary
 def linked(
     visible: Visible, decisions: Sequence[Decision], wanted: Iterable[type[Any]], home: Home, manifest: Manifest | None
 ) -> dict[type[Any], Sequence[Any]]:
-    """The `wanted` tables. Linking is quick if the home's cache holds `manifest`, from which the tables were read."""
+    """The `wanted` tables. Linking is quick if a cache holds `manifest`, from which the tables were read."""
     tables = visible.with_rows({Decision: decisions})
 
     def link(cache: StepCache) -> dict[type[Any], Sequence[Any]]:
-        is_held = clusters.holds(cache, manifest)
-        relabelled = _relabelled(cache, visible) if is_held else []
+        is_held = clusters.holds(cache, manifest) or clusters.holds(cache, manifest, visible.hidden)
         clusters.feed(cache, tables, cache if is_held else None, visible.hidden)
-        for place in relabelled:
+        for place in _relabelled(tables_of(home.store, manifest), visible) if is_held else ():
             cache.give(inputs.contents, place, inputs.contents.make(tables, place))
         clusters.link_entities(cache, visible.whole, holder=cache if is_held else None)
         made = {table: _shared(cache, table) for table in wanted}
         cache.outputs.forget()  # or what the steps read would wait for the garbage collector
         return made
 
-    return clusters.on_a_copy(home, relations.STEPS, link)
+    return clusters.on_a_copy(home, clusters.nearest_cache(home, manifest, visible.hidden), relations.STEPS, link)
 
 
-def _relabelled(cache: StepCache, visible: Visible) -> list[str]:
+def _relabelled(built: Tables, visible: Visible) -> list[str]:
     """The places of the documents whose readers a rule has changed since the build."""
-    now = {row[0]: row[1:] for row in visible.whole.select(Document, "doc_id", "visibility", "principals")}
-    built = (row for row in cache.tables.rows(Document) if row.doc_id not in visible.hidden)
-    return [row.place for row in built if (row.visibility, row.principals) != now[row.doc_id]]
+    then, now = (set(one.select(Document, "doc_id", "visibility", "principals")) for one in (built, visible.whole))
+    return sorted(row.place for doc_id, *_ in now - then for row in visible.where(Document, doc_id=doc_id))
 
 
 def _shared(cache: StepCache, table: type[Any]) -> Sequence[Any]:

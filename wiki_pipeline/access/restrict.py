@@ -154,8 +154,10 @@ class Audience:
         from wiki_pipeline.link import clusters
 
         visible = self._visible.with_rows({Decision: self.readable(self._whole.rows(Decision))})
+        clusters.now_holds(cache, None)
         clusters.feed(cache, visible, whole, self._hidden)
         clusters.link_entities(cache, self._whole, holder=whole)
+        clusters.now_holds(cache, self._manifest, self._hidden)
         return visible
 
     def readable(self, decisions: Iterable[Decision]) -> list[Decision]:
@@ -172,11 +174,11 @@ def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
     return Audience(tables, hidden, home, tables).tables
 
 
-def audience_of_pages(tables: Tables, home: Home, latest: Tables) -> Audience:
+def audience_of_pages(tables: Tables, home: Home, latest: Tables, manifest: Manifest | None = None) -> Audience:
     """Those for whom `pages/` is rendered. The documents' `visibility` must be up to date."""
     settings, hidden = home.settings.pages, frozenset[str]()
     known, levels = (("",), ("public", "internal")) if settings.audience == "internal" else ((), ("public",))
     may_hide = tables.rows(Decision) or any(level not in levels for (level,) in tables.select(Document, "visibility"))
     if settings.audience != "everything" and may_hide:
         hidden = Policy(home, tables, latest, levels).hidden(frozenset(settings.principals + known))
-    return Audience(tables, hidden, home, latest)
+    return Audience(tables, hidden, home, latest, manifest)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -38,11 +37,6 @@ LATER = (
 _DOCUMENTS_WORTH_DEFERRING = 1_000
 
 
-def of_pages(home: Home) -> Path:
-    """It is there while `pages/` is for readers from whom something is hidden."""
-    return home.step_cache.with_stem("pages")
-
-
 def defers(build: Build) -> bool:
     """Whether the overviews wait until the version is published. A model and a user's checks may need them before."""
     last = versions.last_build(build.store)
@@ -56,7 +50,7 @@ def defers(build: Build) -> bool:
 @contextmanager
 def opened(build: Build, *, for_pages: bool = False) -> Iterator[StepCache]:
     home = build.home
-    with clusters.step_cache(of_pages(home) if for_pages else home.step_cache, home.vocabulary, LATER) as cache:
+    with clusters.step_cache(home.pages_cache if for_pages else home.step_cache, home.vocabulary, LATER) as cache:
         cache.deferred = (near_names, likely_merges, partition) if defers(build) and not for_pages else ()
         cache.sharing = sharing.Sharing(build.store, build.folder, build.dispatch) if build.dispatch else None
         yield cache

@@ -82,15 +82,15 @@ def render_pages(build: Build) -> None:
         manifest, tables = versions.with_tables(build.store, manifest, {Image: images.collect(build, cache.tables)})
         _put_shown(cache, tables, home)
         manifest = caches.saved(build, cache, manifest, [QaPair])
-        audience = audience_of_pages(tables, home, tables)
+        audience = audience_of_pages(tables, home, tables, manifest)
         if audience.sees_everything:
-            database.remove(caches.of_pages(home))
+            database.remove(home.pages_cache)
             manifest = caches.saved(build, cache, manifest, [Page])
         else:
             for table in LOOKED_UP:  # a reader's view starts from them
                 cache.refresh(table)
-            if not database.is_current(caches.of_pages(home), clusters.cache_version()):
-                database.copy(cache.outputs.db, caches.of_pages(home))
+            if not database.is_current(home.pages_cache, clusters.cache_version()):
+                database.copy(cache.outputs.db, home.pages_cache)
             with caches.opened(build, for_pages=True) as own:
                 _put_shown(own, audience.linked_in(own, cache), home)
                 manifest = caches.saved(build, own, manifest, [Page])

@@ -82,7 +82,7 @@ def _rehearse_corpus(build: Build) -> list[str]:
         clusters.link_entities(cache, build.last, link.Judging(home, strong, embedder))
         return Tables({table: cache.tables.rows(table) for table in clusters.LINKED} | {Decision: decisions})
 
-    if (tables := clusters.on_a_copy(home, (), linked)) is None:
+    if (tables := clusters.on_a_copy(home, home.step_cache, (), linked)) is None:
         return []
     tables = tables.derive(steps.STEPS, home.vocabulary)
     if annotator := strong or build.models.extract:

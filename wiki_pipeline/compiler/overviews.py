@@ -43,7 +43,7 @@ def completed(build: Build, manifest: Manifest) -> Manifest:
             cache.put(Verdict, judge(cache.tables))
         cache.use(Style(home), style_fingerprint(home))
         # The pages of a narrower audience have a cache of their own, in which nothing is deferred.
-        pages = [] if caches.of_pages(home).exists() else [Page]
+        pages = [] if home.pages_cache.exists() else [Page]
         manifest = caches.saved(build, cache, manifest, [Verdict, Community, ReviewItem, *pages])
     inputs = {name: version for name, version in manifest.inputs.items() if name != _PENDING}
     return replace(manifest, inputs=inputs)

@@ -26,6 +26,11 @@ class Home:
         """What each keyed step read and made. A build makes it again if it is gone."""
         return self.path / "cache" / "steps.sqlite"
 
+    @property
+    def pages_cache(self) -> Path:
+        """The same for `pages/`. It is there while they are for readers from whom something is hidden."""
+        return self.step_cache.with_stem("pages")
+
     @cached_property
     def store(self) -> Store:
         return Store(self.path / "store", self.settings.store.url, self.settings.store.options)

@@ -58,22 +58,32 @@ def step_cache(
         cache.outputs.commit()
 
 
-def holds(cache: StepCache, manifest: Manifest | None) -> bool:
-    return manifest is not None and cache.note(_HOLDS) == _linked(manifest)
+def holds(cache: StepCache, manifest: Manifest | None, hidden: Iterable[str] = ()) -> bool:
+    """Whether it has linked this manifest's documents, less the `hidden` ones."""
+    return manifest is not None and cache.note(_HOLDS) == _linked(manifest, hidden)
 
 
-def now_holds(cache: StepCache, manifest: Manifest | None) -> None:
-    cache.set_note(_HOLDS, _linked(manifest) if manifest else None)
+def now_holds(cache: StepCache, manifest: Manifest | None, hidden: Iterable[str] = ()) -> None:
+    cache.set_note(_HOLDS, _linked(manifest, hidden) if manifest else None)
 
 
-def _linked(manifest: Manifest) -> str:
+def _linked(manifest: Manifest, hidden: Iterable[str]) -> str:
     """Later stages add to the two that are left out."""
-    return fingerprint([manifest.tables.get(table.table) for table in LINKED if table not in (RejectedClaim, Verdict)])
+    stored = [manifest.tables.get(table.table) for table in LINKED if table not in (RejectedClaim, Verdict)]
+    return fingerprint(stored, *sorted(hidden))
 
 
-def on_a_copy(home: Home, later: Sequence[Step], work: Callable[[StepCache], T]) -> T:
-    """Of the home's cache, or on an empty one if that turns out to be damaged."""
-    with suppress(sqlite3.DatabaseError), step_cache(home.step_cache, home.vocabulary, later, is_scratch=True) as cache:
+def nearest_cache(home: Home, manifest: Manifest | None, hidden: Iterable[str]) -> Path:
+    """That of `pages/` if it is for just these readers, since the build has then done their linking."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{home.pages_cache.as_uri()}?mode=rw", uri=True)) as db:
+        if holds(StepCache(db, (), ()), manifest, hidden):
+            return home.pages_cache
+    return home.step_cache
+
+
+def on_a_copy(home: Home, original: Path, later: Sequence[Step], work: Callable[[StepCache], T]) -> T:
+    """Of one of the home's caches, or on an empty one if that turns out to be damaged."""
+    with suppress(sqlite3.DatabaseError), step_cache(original, home.vocabulary, later, is_scratch=True) as cache:
         return work(cache)
     with step_cache(None, home.vocabulary, later) as cache:
         return work(cache)

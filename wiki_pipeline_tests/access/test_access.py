@@ -108,6 +108,21 @@ def test_a_reader_from_whom_nothing_is_hidden_gets_the_stored_page(build_wiki, m
     assert "zeppelin" in project.wiki(principals=["user:1"]).page("payroll").markdown
 
 
+def test_the_readers_of_the_pages_folder_link_nothing_again_and_others_take_nothing_from_them(build_wiki, monkeypatch):
+    project = build_wiki(OPEN | {"plain.md": "# shop\n\nThe shop is a service.\n", "hr/pay.md": PAY}, RULES)
+    project.build({"hr/more.md": PAY})
+    link_entities, relinked = clusters.link_entities, []
+
+    def counted(cache, *others, **named):
+        link_entities(cache, *others, **named)
+        relinked.append(any(cache.ran.values()))
+
+    monkeypatch.setattr(clusters, "link_entities", counted)
+    assert readable(project, "user:1") == ["open/a.md", "plain.md"]
+    assert readable(project) == ["open/a.md"]
+    assert relinked == [False, True]
+
+
 def test_a_readers_old_version_takes_nothing_from_the_cache_of_a_newer_one(build_wiki):
     project = build_wiki(OPEN | {"hr/pay.md": PAY}, RULES)
     project.build({"open/b.md": PAY})
