@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
-import msgspec
-
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
-from wiki_pipeline.store.shard_reader import ShardReader
-from wiki_pipeline.store.shards import engine, reading, sql_text, table_source
+from wiki_pipeline.store.shards import engine, reading, table_source
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.versions import tables_of
 
 R = TypeVar("R", bound=Row)
 
@@ -59,7 +57,7 @@ def select(table: type[Row], query: str) -> Iterator[tuple[Any, ...]]:
 
 
 class Side:
-    """One of two sets of tables that are compared. This one reads whole tables."""
+    """One of two sets of tables that are compared."""
 
     def __init__(self, tables: Tables, differing: Tables | None = None) -> None:
         self.tables, self._differing = tables, differing or tables
@@ -69,23 +67,14 @@ class Side:
         return self._differing.rows(table)
 
     def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
-        return [row for row in self.tables.rows(table) if getattr(row, column) in values]
+        self.tables.prefetch(table, column, values)
+        return [row for value in sorted(values) for row in self.tables.where(table, **{column: value})]
 
     def columns(self, table: type[Row], *names: str, differing: bool = False) -> set[tuple[Any, ...]]:
         return set((self._differing if differing else self.tables).select(table, *names))
 
 
-class _StoredSide(Side):
-    def __init__(self, store: Store, own: Manifest | None, other: Manifest | None) -> None:
-        self._reader = ShardReader(store, own.tables if own else {})
-        super().__init__(Tables(backing=self._reader), Tables(backing=ShardReader(store, unshared(own, other).tables)))
-
-    def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
-        listed = sql_text(msgspec.json.encode(list(values)).decode())
-        is_among = f'"{column}" IN (SELECT unnest({listed}::JSON::VARCHAR[]))'
-        return self._reader.matching(table, is_among) if values else ()
-
-
 def sides(store: Store, old: Manifest | None, new: Manifest | None) -> tuple[Side, Side]:
     """Two versions, of which only the shards that differ are read whole."""
-    return _StoredSide(store, old, new), _StoredSide(store, new, old)
+    went, came = tables_of(store, unshared(old, new)), tables_of(store, unshared(new, old))
+    return Side(tables_of(store, old), went), Side(tables_of(store, new), came)
