@@ -116,7 +116,7 @@ def test_one_namesake_more_or_less_among_too_many_renders_no_page_that_links_to_
 
 
 def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):
-    project = build_wiki(FILES | others(10), ACCESS)
+    project = build_wiki(FILES | others(10), f'{ACCESS}[pages]\nprincipals = ["group:hr"]\n')
     ran.clear()
     tables = project.wiki(principals=["user:1"]).view().tables
     assert len(tables.rows(Document)) == 14
