@@ -55,8 +55,6 @@ class Encoder:
             raise WikiError(
                 f"{files} cannot be loaded: {error}. `{files.table}.file` can name another of its files."
             ) from None
-        # One for all callers: with a pool each, many questions at once would starve the server's other threads.
-        self._pool = ThreadPoolExecutor(cores())
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_tokens)
         self._inputs = [node.name for node in self._session.get_inputs()]
@@ -71,7 +69,8 @@ class Encoder:
         """
         if len(inputs) == 1:
             return reduce(self._run_one(inputs[0]))[None]
-        return np.stack(list(self._pool.map(lambda texts: reduce(self._run_one(texts)), inputs)))
+        with ThreadPoolExecutor(cores()) as pool:
+            return np.stack(list(pool.map(lambda texts: reduce(self._run_one(texts)), inputs)))
 
     def _run_one(self, texts: Texts) -> Output:
         first, *pair = (text[: self._max_tokens * _CHARACTERS_PER_TOKEN] for text in texts)
