@@ -1,6 +1,6 @@
 """Fifty readers of one server on loopback, while an editor publishes new versions through it.
 
-python -m benchmarks.readers DATA [--seconds 60] [--no-vectors]
+python -m benchmarks.readers DATA [--seconds 60] [--no-vectors] [--no-reader]
 """
 
 import argparse
@@ -147,9 +147,10 @@ def main() -> None:
     parser.add_argument("--documents", type=Path, help="Default: the APISIX manual in DATA.")
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--no-vectors", action="store_true")
+    parser.add_argument("--no-reader", action="store_true", help="Its model takes most of the server's time.")
     given = parser.parse_args()
     documents = given.documents or given.data / "apisix/docs"
-    home, names = _prepare(documents, harness.NO_VECTORS if given.no_vectors else "")
+    home, names = _prepare(documents, harness.NO_VECTORS * given.no_vectors + harness.NO_READER * given.no_reader)
     published = [1]
     with _serving(home) as url, ThreadPoolExecutor(READERS + 1) as pool:
         with _client(url, with_token=True) as client:
