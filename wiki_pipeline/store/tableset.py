@@ -42,7 +42,7 @@ class Tables:
         self._steps: Sequence[Step] = ()
         self._settings: Sequence[object] = ()
         self._memo: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self._making: dict[Hashable, RLock] = {}
 
     def rows(self, table: type[R]) -> Sequence[R]:
         if table in self.given:
@@ -128,12 +128,16 @@ class Tables:
         return (self.backing.changes() if isinstance(self.backing, Tables) else {}) | self.given
 
     def memo(self, make: Callable[["Tables", *Args], T], *args: *Args) -> T:
-        """`make(self, *args)`, computed once: for look-up structures that are built from the rows."""
+        """`make(self, *args)`, computed once: for look-up structures that are built from the rows.
+
+        Only threads that want the same one wait for it: a first page may take seconds, and a question needs others.
+        """
         key = (make, args)
         if key not in self._memo:
-            with self._lock:
+            with self._making.setdefault(key, RLock()):
                 if key not in self._memo:
                     self._memo[key] = make(self, *args)
+                    del self._making[key]
         found: T = self._memo[key]
         return found
 

@@ -1,4 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from threading import Event
 
 import msgspec
 import pytest
@@ -95,6 +97,21 @@ def test_a_version_scans_no_shard_that_another_has_loaded(tmp_path):
     assert [new.get(Document, row.doc_id) for row in rows[:2]] == rows[:2]
     store.delete(manifest.tables["documents"].files[:-1])
     assert [new.get(Document, row.doc_id) for row in rows[:500]] == rows[:500]
+
+
+def test_a_slow_look_up_structure_is_made_once_and_keeps_no_other_waiting():
+    tables, begun, may_end, made = Tables(), Event(), Event(), []
+
+    def slow(_):
+        made.append(begun.set())
+        return may_end.wait(60)
+
+    with ThreadPoolExecutor() as pool:
+        waiting = [pool.submit(tables.memo, slow) for _ in range(3)]
+        assert begun.wait(60)
+        tables.memo(lambda _: may_end.set())
+    assert [one.result() for one in waiting] == [True] * 3
+    assert len(made) == 1
 
 
 def test_a_version_costs_about_its_difference(tmp_path):

@@ -24,7 +24,7 @@ class Searcher:
     """What searches of one version by one reader have in common. Safe to share between threads."""
 
     def __init__(self, _: Tables) -> None:
-        # Opened later: that can take seconds, and `Tables.memo` holds a lock that other queries need.
+        # Opened later, since that takes a view, and again if the index is lost.
         self._opened: Opened | None = None
         self._opening = Lock()
 
