@@ -54,5 +54,5 @@ def _shared(cache: StepCache, table: type[Any]) -> Sequence[Any]:
 
     parts = [part(data) for step in cache.refresh(table) for _, data in cache.outputs.scan(table, step)]
     rows = Rows(chain.from_iterable(parts))
-    vars(rows)["parts"] = parts  # keeps them alive
+    rows.parts = parts
     return rows

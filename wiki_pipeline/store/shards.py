@@ -39,6 +39,9 @@ _TO_STORED: dict[str, Callable[[Any], Any]] = {
 class Rows(list[Any]):
     """A list that can be referred to weakly."""
 
+    #: The lists that it was joined from, which stay alive with it.
+    parts: Sequence["Rows"] = ()
+
 
 # Rows that something in this process still holds are not read again.
 in_memory: WeakValueDictionary[tuple[str, ...], Rows] = WeakValueDictionary()
