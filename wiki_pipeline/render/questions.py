@@ -13,7 +13,7 @@ from wiki_pipeline.render.inputs.standing import age
 from wiki_pipeline.render.writing.labels import Labels
 from wiki_pipeline.store.steps import step
 from wiki_pipeline.store.tables.corpus import Claim
-from wiki_pipeline.store.tables.knowledge import Entity, Relation
+from wiki_pipeline.store.tables.knowledge import Relation
 from wiki_pipeline.store.tables.pages import QaPair
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline.vocabulary import Vocabulary
@@ -23,12 +23,12 @@ from wiki_pipeline.vocabulary.kinds import declared
 Pair = tuple[str, str, Sequence[str]]
 
 
-@step((Entity, "order"), QaPair)
+@step((Listed, "order"), QaPair)
 def questions(tables: Tables, order: str) -> Iterator[QaPair]:
     """In the language of each page. Answers are the sources' own words: prose as Markdown, a value as typed."""
-    for entity in tables.where(Entity, order=order):
+    for entity in tables.where(Listed, order=order):
         pairs: dict[str, QaPair] = {}
-        for language, page in tables.get(Listed, entity.entity_id).pages.items():
+        for language, page in entity.pages.items():
             for question, answer, claim_ids in _Asker(tables, entity.entity_id, page).pairs():
                 qa_id = make_id("qa", entity.entity_id, language, question, answer)
                 pairs.setdefault(qa_id, QaPair(qa_id, entity.entity_id, language, question, answer, tuple(claim_ids)))

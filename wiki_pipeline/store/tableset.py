@@ -192,9 +192,10 @@ def _index(tables: Tables, table: type[R], column: str) -> dict[Any, list[R]]:
     return grouped(tables.rows(table), column)
 
 
-def grouped(rows: Iterable[R], column: str) -> dict[Any, list[R]]:
+def grouped(rows: Iterable[T], by: str | Callable[[T], Hashable]) -> dict[Any, list[T]]:
+    """By a column or a function, in order of first appearance."""
     index = defaultdict(list)
-    value_of = attrgetter(column)
+    value_of = attrgetter(by) if isinstance(by, str) else by
     for row in rows:
         index[value_of(row)].append(row)
     return dict(index)

@@ -22,7 +22,9 @@ from wiki_pipeline.render import navigation
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import entity_pages
 from wiki_pipeline.render.inputs.neighbours import namings
+from wiki_pipeline.render.questions import questions
 from wiki_pipeline.store.keyed import StepCache, sharing
+from wiki_pipeline.store.keyed.reads import Reads
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.pages import Page
@@ -113,6 +115,31 @@ def test_one_namesake_more_or_less_among_too_many_renders_no_page_that_links_to_
 
     project.build({"team2/guides/setup.md": None})
     assert project.column("SELECT name FROM relations JOIN entities ON object_id = entity_id") == ["Setting up 0"]
+
+
+def test_a_concepts_page_reads_no_more_when_more_documents_relate_it(tmp_path, ran, monkeypatch):
+    asked, run = Counter(), Reads.run
+
+    def counting(reads, step, key):
+        done = run(reads, step, key)
+        asked[step, key] = len(reads.slots)
+        return done
+
+    def cost(size):
+        text = "# Sending mail {0}\n\nMail {0} goes out today, since Postbox depends on Quillon.\n"
+        files = {f"{number:02}.md": text.format(number) for number in range(size)}
+        project = Project(tmp_path / str(size), files | A_CONCEPT | {"z.md": "# Stamps\n\nAsk about Postbox.\n"})
+        project.build()
+        assert project.column("SELECT count(*) FROM relations") == [size]
+        ran.clear()
+        asked.clear()
+        project.build({"z.md": None})
+        assert f"{size} documents" in project.wiki().page("Postbox").markdown
+        return asked[entity_pages, "en/Postbox.md"], ran[questions]
+
+    monkeypatch.setattr(Reads, "run", counting)
+    small, large = cost(25), cost(50)
+    assert small == large and small[0] > 0
 
 
 def test_a_new_audience_runs_only_what_its_hidden_documents_bear_on(build_wiki, ran):

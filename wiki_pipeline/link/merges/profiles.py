@@ -121,42 +121,48 @@ def related(tables: Tables, doc_id: str) -> Iterator[Interim]:
         yield _Related(meant[claim.value], claim.entity_id, claim)
 
 
-def _evidence(tables: Tables, entity_id: str) -> Claim | None:
-    own = min(tables.where(Claim, entity_id=entity_id), key=lambda one: _BEST_EVIDENCE.get(one.kind, 3), default=None)
-    related = None if own and own.kind in _BEST_EVIDENCE else tables.one(_Related, entity_id=entity_id)
-    found = filter(None, (own, related.claim if related else None))
-    return min(found, key=lambda one: (tables.get(Placed, one.doc_id).place, one.char_start), default=None)
+class Description(NamedTuple):
+    """What an entity's claims give to its profile. One more document that names it changes none of this."""
+
+    claims: int
+    characters: int
+    evidence: Evidence | None
+    doc_ids: list[str]
+    #: Of its evidence. Any edit of that sentence changes it, so a profile leaves it out.
+    claim_id: str | None
 
 
 @value((Entity, "entity_id"))
-def evidence_id(tables: Tables, entity_id: str) -> str | None:
-    return claim.claim_id if (claim := _evidence(tables, entity_id)) else None
+def description(tables: Tables, entity_id: str) -> Description:
+    claims = tables.where(Claim, entity_id=entity_id)
+    own = min(claims, key=lambda one: _BEST_EVIDENCE.get(one.kind, 3), default=None)
+    related = None if own and own.kind in _BEST_EVIDENCE else tables.one(_Related, entity_id=entity_id)
+    found = filter(None, (own, related.claim if related else None))
+    best = min(found, key=lambda one: (tables.get(Placed, one.doc_id).place, one.char_start), default=None)
+    characters = max(size for size in (0, _STUB, _AT_LENGTH) if size <= sum(len(one.quote) for one in claims))
+    evidence, claim_id = (_evidence(best, entity_id), best.claim_id) if best else (None, None)
+    return Description(len(claims), characters, evidence, sorted({one.doc_id for one in claims}), claim_id)
+
+
+def _evidence(claim: Claim, entity_id: str) -> Evidence:
+    is_about_it, opening = claim.entity_id == entity_id, " ".join(claim.quote.split())[:_LONGEST_EXCERPT]
+    said = words(claim.value.partition(claim.subject)[2])[2:] if claim.kind == Kind.DEFINITION else []
+    meaning = " ".join(said) if len(said) >= _TELLING else ""
+    return Evidence(claim.doc_id, claim.subject if is_about_it else claim.value, is_about_it, opening, meaning)
 
 
 @step((Entity, "order"), Profile)
 def profiles(tables: Tables, order: str) -> Iterator[Profile]:
     generic = scopes_in(tables).generic
     for entity in tables.where(Entity, order=order):
-        claims, evidence = tables.where(Claim, entity_id=entity.entity_id), None
-        if claim := _evidence(tables, entity.entity_id):
-            is_about_it = claim.entity_id == entity.entity_id
-            said = words(claim.value.partition(claim.subject)[2])[2:] if claim.kind == Kind.DEFINITION else []
-            opening, meaning = (
-                " ".join(claim.quote.split())[:_LONGEST_EXCERPT],
-                " ".join(said) * (len(said) >= _TELLING),
-            )
-            evidence = Evidence(
-                claim.doc_id, claim.subject if is_about_it else claim.value, is_about_it, opening, meaning
-            )
-        documents = tables.where(_Using, entity_id=entity.entity_id)
+        said, documents = description(tables, entity.entity_id), tables.where(_Using, entity_id=entity.entity_id)
         is_candidate = key(entity.name) not in generic and not all(one.is_generated for one in documents)
-        characters = sum(len(one.quote) for one in claims)
         yield Profile(
             entity,
-            len(claims),
-            max(size for size in (0, _STUB, _AT_LENGTH) if size <= characters),
-            evidence,
-            frozenset(one.doc_id for one in claims),
+            said.claims,
+            said.characters,
+            said.evidence,
+            frozenset(said.doc_ids),
             frozenset(row.other_id for row in tables.where(_Related, entity_id=entity.entity_id)),
             frozenset(one.scope for one in documents if is_candidate),
             any(one.is_confidential for one in documents),

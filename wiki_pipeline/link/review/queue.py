@@ -12,7 +12,7 @@ from wiki_pipeline.link.conflicts.sides import claims_in, sides
 from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.link.inputs import header
 from wiki_pipeline.link.merges.blocking import Pair, likely_pairs
-from wiki_pipeline.link.merges.profiles import Profiles, evidence_id
+from wiki_pipeline.link.merges.profiles import Profiles, description
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.knowledge import Conflict, Entity
@@ -45,7 +45,7 @@ def review_items(tables: Tables, order: str) -> Iterator[ReviewItem]:
         if item.kind != "merge":
             yield item
         elif all(tables.has(Entity, entity_id=entity_id) for entity_id in item.entity_ids):
-            evidence = filter(None, (evidence_id(tables, entity_id) for entity_id in item.entity_ids))
+            evidence = filter(None, (description(tables, entity_id).claim_id for entity_id in item.entity_ids))
             yield replace(item, claim_ids=tuple(dict.fromkeys(evidence)))
 
 

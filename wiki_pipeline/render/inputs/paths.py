@@ -77,6 +77,10 @@ class Given(Interim):
     order: tuple[bool, str, int, str, str]
     page: PageRef
 
+    @property
+    def edition(self) -> str:
+        return f"{self.entity_id}\0{self.page.language}"
+
 
 class Listed(Interim):
     """An entity without its documents, and its pages by language, its main language first."""
@@ -84,6 +88,10 @@ class Listed(Interim):
     entity_id: str
     entity: Entity
     pages: dict[str, PageRef]
+
+    @property
+    def order(self) -> str:
+        return self.entity.order
 
     def page(self, language: str | None) -> PageRef | None:
         """The one in this language, or else its main page."""

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from wiki_pipeline.link.inputs import header
 from wiki_pipeline.link.review.lines import OUTDATED, mark_of
-from wiki_pipeline.records import overlap
+from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.render.inputs.catalogue import Catalogue
-from wiki_pipeline.render.inputs.paths import PageRef
+from wiki_pipeline.render.inputs.paths import Listed, PageRef
+from wiki_pipeline.store.steps import value
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables, grouped
@@ -26,8 +28,18 @@ class Source(Struct):
     withdrawn: list[Claim]
 
 
+@value((Listed, "entity_id"))
+def claims_by_source(tables: Tables, entity_id: str) -> dict[str, list[Claim]]:
+    """Thousands of documents may only relate a concept to something. Those are left to its edges."""
+    return {
+        doc_id: claims
+        for doc_id, claims in grouped(tables.where(Claim, entity_id=entity_id), "doc_id").items()
+        if any(claim.kind != Kind.RELATION for claim in claims) or header(tables, doc_id).kind != "prose"
+    }
+
+
 def sources_of(tables: Tables, entity_id: str) -> Iterator[Source]:
-    catalogue, claims = Catalogue(tables), grouped(tables.where(Claim, entity_id=entity_id), "doc_id")
+    catalogue, claims = Catalogue(tables), claims_by_source(tables, entity_id)
     own = [document.doc_id for document in catalogue.own_documents(entity_id)]
     for doc_id in dict.fromkeys([*own, *claims]):
         document = tables.memo(Tables.get, Document, doc_id)

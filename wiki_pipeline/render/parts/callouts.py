@@ -144,7 +144,7 @@ def disagreements(draft: Draft, parameters: ParameterTables) -> list[Callout]:
         if len(parameter.defaults) > 1
     ]
     cyclic = disputes(draft.tables, "cycle")
-    disputed = [edge for edge in draft.edges if any(one.claim_id and one.claim_id in cyclic for one in edge.relations)]
+    disputed = [edge for edge in draft.edges if any(claim.claim_id in cyclic for claim in edge.claims)]
     for edge in disputed:
         if edge.outgoing:
             both = [other for other in disputed if other.name == edge.name]

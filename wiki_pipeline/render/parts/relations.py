@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from wiki_pipeline import markup
 from wiki_pipeline.link.graph.edges import OWNED_BY
-from wiki_pipeline.render.inputs.edges import MOST_LISTED, SEE_ALSO, Edge, inferred_through
+from wiki_pipeline.render.inputs.edges import SEE_ALSO, Edge
 from wiki_pipeline.render.inputs.paths import Listed
 from wiki_pipeline.render.inputs.standing import standing
 from wiki_pipeline.render.inputs.surroundings import Surroundings
@@ -20,10 +20,8 @@ _MOST_ARROWS = 16
 def relation_groups(draft: Draft, around: Surroundings, is_shown: Callable[[Claim], bool]) -> list[Labelled]:
     """`is_shown` says whether the page already has a claim's sentence."""
     groups = []
-    for edges in draft.edges_by_type:
-        items = [_item(draft, edge, is_shown) for edge in edges[:MOST_LISTED]]
-        if more := edges[MOST_LISTED:]:
-            items.append(draft.labels("more", count=len(more)))
+    for edges, more in draft.edges_by_type:
+        items = [_item(draft, edge, is_shown) for edge in edges] + [draft.labels("more", count=more)] * bool(more)
         label = literal(draft.labels.predicate(edges[0].predicate, edges[0].outgoing))
         groups.append(Labelled(label, [" · ".join(items)] if edges[0].predicate == SEE_ALSO else items))
     for label, entity_ids in (("longer_names", around.longer_names), ("named_with", around.companions)):
@@ -60,9 +58,7 @@ def _item(draft: Draft, edge: Edge, is_shown: Callable[[Claim], bool]) -> str:
     if edge.by_hand:
         return f"{name} *({labels('by_hand')})*"
     if edge.is_inferred:
-        names = labels("separator").join(
-            map(literal, inferred_through(draft.tables, edge.relations[0], draft.language))
-        )
+        names = labels("separator").join(map(literal, edge.through))
         return f"{name} *({labels('inferred_through', names=names) if names else labels('inferred')})*"
     if edge.is_retired:
         name += f" *({standing(draft.document(edge.claims[0]), labels)})*"

@@ -9,7 +9,7 @@ from wiki_pipeline.link.graph.links import on_site
 from wiki_pipeline.markup import Link
 from wiki_pipeline.markup.tree import parse
 from wiki_pipeline.render.inputs.catalogue import Catalogue, source_path
-from wiki_pipeline.render.inputs.edges import MOST_LISTED, edges_of
+from wiki_pipeline.render.inputs.edges import listed_edges
 from wiki_pipeline.render.inputs.facts import source_of
 from wiki_pipeline.render.inputs.paths import Listed, PageRef
 from wiki_pipeline.render.inputs.sources import sources_of
@@ -43,8 +43,8 @@ class Draft:
         self.labels = Labels(vocabulary, self.language)
         self.sources = list(sources_of(tables, entity_id))
         self.claims = [claim for source in self.sources for claim in source.claims]
-        self.edges_by_type = edges_of(tables, entity_id, self.language)
-        self.edges = [edge for edges in self.edges_by_type for edge in edges[:MOST_LISTED]]
+        self.edges_by_type = listed_edges(tables, f"{entity_id}\0{self.language}")
+        self.edges = [edge for edges, _ in self.edges_by_type for edge in edges]
         self.summary = summary(tables, entity_id, self.language)
         self.citations = Citations(tables, self.labels, exact_marks)
         self.links: set[str] = set()
