@@ -35,6 +35,14 @@ def humps(name: str) -> list[str]:
     return words(_CAMEL.sub(" ", name))
 
 
+@lru_cache(maxsize=4096)
+def variants(name: str) -> list[str]:
+    """The ways to join its words that leave its key as it is."""
+    parts = humps(name)
+    joined = (joint.join(parts) for joint in (" ", "-", "_", "") if len(parts) > 1)
+    return [one for one in joined if key(one) == key(name)]
+
+
 def is_identifier(name: str) -> bool:
     """Whether it is written as in code, like `auth-service`. People keep such names unique."""
     return bool(_IDENTIFIER.fullmatch(name))

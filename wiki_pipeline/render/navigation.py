@@ -10,14 +10,14 @@ from itertools import groupby, islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wiki_pipeline.link.inputs import header, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, header, per_document
 from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
 from wiki_pipeline.render.inputs.definitions import rank
 from wiki_pipeline.render.inputs.groups import CATEGORIES, FOLDERS, GroupPage, Member
 from wiki_pipeline.render.inputs.neighbours import Referred
-from wiki_pipeline.render.inputs.paths import Listed, PageRef, Subjected
+from wiki_pipeline.render.inputs.paths import Given, Listed, PageRef, Subjected
 from wiki_pipeline.render.inputs.standing import standing
 from wiki_pipeline.render.inputs.summaries import Sentence, summary
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
@@ -60,11 +60,6 @@ class Counted(Interim):
     entries: int
 
 
-class _Total(Interim):
-    of: str
-    count: int
-
-
 class _Indexed(Interim):
     entity_id: str
     entry: Entry
@@ -77,10 +72,6 @@ class _InGroup(Interim):
 
 class _InTree(Interim):
     entry: Entry
-
-
-class _Unnamed(Interim):
-    listing: Listing
 
 
 @value(None)
@@ -123,12 +114,9 @@ def _notes(tables: Tables, entity_id: str) -> dict[str, str]:
     }
 
 
-@step(None, ListingFile, _Total)
-def index(tables: Tables, _: str) -> Iterator[Interim]:
-    found = _by_name(row.entry for row in tables.rows(_Indexed))
-    yield _Total("entities", len(found))
-    yield _Total("pages", sum(1 + len(entry.translations) for entry in found))
-    yield from _files(_top(tables, _INDEX), found)
+@step(None, ListingFile)
+def index(tables: Tables, _: str) -> Iterator[ListingFile]:
+    return _files(_top(tables, _INDEX), _by_name(row.entry for row in tables.rows(_Indexed)))
 
 
 @per_document(_InTree)
@@ -139,11 +127,10 @@ def in_tree(tables: Tables, doc_id: str) -> Iterator[_InTree]:
     yield _InTree(Entry(name, page.path if page else None, literal(document.title), branch))
 
 
-@step(None, ListingFile, _Total)
-def source_tree(tables: Tables, _: str) -> Iterator[Interim]:
+@step(None, ListingFile)
+def source_tree(tables: Tables, _: str) -> Iterator[ListingFile]:
     found = sorted((row.entry for row in tables.rows(_InTree)), key=lambda e: (e.folders, e.name.casefold(), e.name))
-    yield _Total("documents", len(found))
-    yield from _files(_top(tables, FOLDERS), found)
+    return _files(_top(tables, FOLDERS), found)
 
 
 @step((GroupPage, "group"), ListingFile, Counted)
@@ -154,16 +141,17 @@ def group_listings(tables: Tables, group: str) -> Iterator[Interim]:
     yield from _files(page, found, _top(tables, kind))
 
 
-@step((Community, "community_id"), _Unnamed)
-def community_entries(tables: Tables, community_id: str) -> Iterator[_Unnamed]:
-    community = tables.get(Community, community_id)
-    if len(found := _entries_of(tables, community.entity_ids)) >= _SMALLEST_COMMUNITY:
-        yield _Unnamed(Listing(community.name, "", found, None, summary(tables, community_id, main_language(tables))))
+@value((Community, "community_id"))
+def community_listing(tables: Tables, community_id: str) -> Listing:
+    """It has no path yet."""
+    community, said = tables.get(Community, community_id), summary(tables, community_id, main_language(tables))
+    return Listing(community.name, "", _entries_of(tables, community.entity_ids), None, said)
 
 
 @step(None, ListingFile, Counted)
 def community_listings(tables: Tables, _: str) -> Iterator[Interim]:
-    names, listings = FileNames(), (row.listing for row in tables.rows(_Unnamed))
+    names, found = FileNames(), (community_listing(tables, one) for one in tables.keys(Community, "community_id"))
+    listings = (listing for listing in found if len(listing.entries) >= _SMALLEST_COMMUNITY)
     for listing in sorted(listings, key=lambda listing: (listing.title.casefold(), listing.entries[0].path)):
         page = PageRef(listing.title, names.claim(_COMMUNITIES, listing.title), "")
         yield Counted(_COMMUNITIES, page, len(listing.entries))
@@ -173,9 +161,9 @@ def community_listings(tables: Tables, _: str) -> Iterator[Interim]:
 @step(None, ListingFile)
 def home(tables: Tables, _: str) -> Iterator[ListingFile]:
     """With the lists of all categories and of all communities."""
-    total, concepts = {row.of: row.count for row in tables.rows(_Total)}, most_named(tables.rows(Reach), _ON_HOME_PAGE)
+    concepts = most_named(tables.rows(Reach), _ON_HOME_PAGE)
     groups, indexes = {"concepts": _entries_of(tables, concepts)}, [_top(tables, _INDEX)]
-    if total["entities"] <= _ON_HOME_PAGE:
+    if len(tables.keys(_Indexed, "entity_id")) <= _ON_HOME_PAGE:
         groups["all_pages"] = _by_name(row.entry for row in tables.rows(_Indexed))
     else:
         groups["most_linked"] = list(islice(_most_linked(tables, concepts), _ON_HOME_PAGE))
@@ -186,7 +174,8 @@ def home(tables: Tables, _: str) -> Iterator[ListingFile]:
             indexes.append(_top(tables, kind))
             yield from _files(indexes[-1], list(map(_counted, listings)))
     links = [Entry(page.title, page.path) for page in (*indexes, _top(tables, FOLDERS))]
-    yield ListingFile(HOME, home=HomePage(total["pages"], total["documents"], links, groups))
+    pages, documents = len(tables.keys(Given, "path")), len(tables.keys(*EACH_DOCUMENT))
+    yield ListingFile(HOME, home=HomePage(pages, documents, links, groups))
 
 
 def _most_linked(tables: Tables, but: list[str]) -> Iterator[Entry]:

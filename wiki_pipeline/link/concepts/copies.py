@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from typing import TypeVar
 
+from wiki_pipeline.store.tableset import grouped
 from wiki_pipeline.text.scripts import HAN
 
 T = TypeVar("T")
@@ -15,12 +17,7 @@ _SHARED = 0.65
 
 def near_copies(items: Iterable[T], words_of: Callable[[T], str]) -> list[list[T]]:
     """Groups that can share one line and its citations, in order of first appearance."""
-    groups: dict[tuple[str, ...], list[T]] = {}
-    for item in items:
-        groups.setdefault(tuple(word for word in _words(words_of(item)) if not _SLIGHT.fullmatch(word)), []).append(
-            item
-        )
-    return list(groups.values())
+    return list(grouped(items, lambda item: tuple(filterfalse(_SLIGHT.fullmatch, _words(words_of(item))))).values())
 
 
 def is_like(one: str, other: str) -> bool:

@@ -1,6 +1,5 @@
 """What the finders of gathered claims read, and how they make a claim."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -71,10 +70,7 @@ class Corpus:
     @cached_property
     def by_concept(self) -> dict[str, list[Spot]]:
         """Where each is named in any of its forms, in reading order."""
-        found = defaultdict(list)
-        for spot in self.named.spots:
-            found[self.terms.concept(spot.key)].append(spot)
-        return dict(found)
+        return grouped(self.named.spots, lambda spot: self.terms.concept(spot.key))
 
     @cached_property
     def by_sentence(self) -> dict[Sentence, list[Spot]]:

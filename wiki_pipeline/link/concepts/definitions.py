@@ -21,10 +21,9 @@ _CHINESE = r"(?:是|指)[^。，]{0,30}?的[^。，]{0,8}?(?:@{subjects.kinds}|@
 _NO_NOUN = r"@{subjects.function_words}|@{concepts.statements.verbs}|@{concepts.statements.after_names}|of "
 _NOUN = rf"(?:(?!{_NO_NOUN})[\w/-]+ ){{0,4}}"
 _A_CLASS = r"(?:@{subjects.kinds}|@{concepts.names.bodies}|@{concepts.definitions.classes})"
+_A_OR_OUR = r"(?:an?|our|[A-Z]\w+['’]s) (?!@{concepts.definitions.opinions})"
 # "our travel agency", "the HR system". After "the", any other noun may open a clause or be next in a list.
-_DESCRIPTION = (
-    rf"(?:(?:an?|our|[A-Z]\w+['’]s) (?!@{{concepts.definitions.opinions}}){_NOUN}[a-z]+|the {_NOUN}{_A_CLASS})"
-)
+_DESCRIPTION = rf"(?:(?P<the>the )|{_A_OR_OUR}){_NOUN}(?(the){_A_CLASS}|[a-z]+)"
 _APPOSITION = (
     rf"{ASIDE}(?:,| [-–—]| ?\(|，|（) ?(?:which is )?{_DESCRIPTION}{ASIDE}"
     r"(?:[.;)]|,(?! (?:and|or|an?|the|our) )| [-–—] | for | @{concepts.definitions.clauses})"
@@ -36,15 +35,6 @@ _OURS_IS = rf"(?:Our|[A-Z]\w+['’]s) {_NOUN}{_A_CLASS} is ", rf"{ASIDE}[.,;]"
 _NAMED_AFTER = rf"(?:The|Our) (?=\S+ ){_NOUN}{_A_CLASS}, ", rf"{ASIDE}, (?:is|has|[a-z]+s) "
 
 
-def defines(spot: Spot, corpus: Corpus) -> bool:
-    return _defines(spot, corpus) and _can_be_quoted(spot, corpus)
-
-
-def describes(spot: Spot, corpus: Corpus) -> bool:
-    """Whether it says so in passing."""
-    return _describes(spot, corpus) and _can_be_quoted(spot, corpus)
-
-
 def _can_be_quoted(spot: Spot, corpus: Corpus) -> bool:
     quote, lexicon = corpus.quote(spot.sentence), corpus.lexicon
     return grammar.heads_an_entry(spot, quote, lexicon) or (
@@ -53,23 +43,24 @@ def _can_be_quoted(spot: Spot, corpus: Corpus) -> bool:
     )
 
 
-def _describes(spot: Spot, corpus: Corpus) -> bool:
+def describes(spot: Spot, corpus: Corpus) -> bool:
     """ "Book it in Ledger, our booking tool", "we use Ledger as our booking tool", "our booking tool is Ledger"."""
     words, regex = spot.sentence.words, corpus.lexicon.regex
     if any(
         regex(left).fullmatch(words, 0, spot.start) and regex(right).match(words, spot.end)
         for left, right in (_USED_AS, _OURS_IS, _NAMED_AFTER)
     ):
-        return True
+        return _can_be_quoted(spot, corpus)
     if not (found := regex(_APPOSITION).match(words, spot.end)):
         return False
     ends_an_opening = found[0].startswith(",") and regex(_AN_OPENING).fullmatch(words, 0, spot.start)
-    return not (ends_an_opening or grammar.is_listed(spot) or grammar.sets_a_scene(words, corpus.lexicon))
+    is_doubtful = ends_an_opening or grammar.is_listed(spot) or grammar.sets_a_scene(words, corpus.lexicon)
+    return not is_doubtful and _can_be_quoted(spot, corpus)
 
 
-def _defines(spot: Spot, corpus: Corpus) -> bool:
+def defines(spot: Spot, corpus: Corpus) -> bool:
     words, lexicon = spot.sentence.words, corpus.lexicon
-    if not lexicon.regex(_OPENS).fullmatch(words, 0, spot.start):
+    if not (lexicon.regex(_OPENS).fullmatch(words, 0, spot.start) and _can_be_quoted(spot, corpus)):
         return False
     if not (verb := lexicon.regex(_COPULA).match(words, spot.end)):
         return bool(lexicon.regex(rf" ?{_CHINESE}").match(words, spot.end))

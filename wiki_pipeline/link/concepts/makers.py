@@ -1,6 +1,5 @@
 """ "Apache Kafka" is Kafka: the last word must be a name in its own right, and documents must bear that out."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from wiki_pipeline.extract.rules import names
@@ -28,8 +27,6 @@ class WithMaker(Interim):
     short: str
     long: str
     doc_id: str
-    #: How many of its places that have the long form may be cited.
-    places: int
 
 
 def name_of(tables: Tables, name_key: str) -> Term | None:
@@ -57,14 +54,12 @@ def with_makers(tables: Tables, short_key: str) -> Iterator[WithMaker]:
     named = (row.doc_ids for row in tables.where(Usage, key=short_key) if row.form in (Form.NAME, Form.OPENING))
     alone = set[str]().union(*named)
     for long, maker in found:
-        written = [
-            one for row in tables.where(Usage, key=long.long_key) if row.written == long.name for one in row.doc_ids
-        ]
+        usages = tables.where(Usage, key=long.long_key)
+        written = [doc_id for row in usages if row.written == long.name for doc_id in row.doc_ids]
         in_both = [doc_id for doc_id in written if doc_id in alone]
         # Two kinds of one thing, such as "Sales CRM" and "Support CRM", are not it.
         is_sole = len(found) == 1 and not (is_acronym(maker) or name_of(tables, key(maker)) or short.is_ordinary)
         is_borne_out = is_sole and 2 * len(set(in_both)) > len(set(written)) and not is_common(tables, maker.lower())
         if lexicon.lists("linking.makers", maker) or is_borne_out:
-            in_order = sorted(in_both or written, key=lambda doc_id: tables.get(Placed, doc_id).place)
-            for doc_id, places in Counter(in_order[:_WITNESSES]).items():
-                yield WithMaker(long.long_key, short.name, long.name, doc_id, places)
+            first = sorted(in_both or written, key=lambda doc_id: tables.get(Placed, doc_id).place)[:_WITNESSES]
+            yield from (WithMaker(long.long_key, short.name, long.name, doc_id) for doc_id in dict.fromkeys(first))

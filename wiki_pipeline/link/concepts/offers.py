@@ -11,7 +11,7 @@ from wiki_pipeline.link.concepts.batches import InBatch
 from wiki_pipeline.link.concepts.forms import abbreviations
 from wiki_pipeline.link.concepts.spots import TEAM
 from wiki_pipeline.link.concepts.words import lexicon_in
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, Extracted, header
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, Extracted
 from wiki_pipeline.link.names import is_cjk, is_identifier, key, singular
 from wiki_pipeline.link.review.outcomes import before_gathering
 from wiki_pipeline.records import Kind
@@ -34,6 +34,7 @@ _IN_A_SPAN, _LINE = re.compile(rf"(?<![^\s(])`{_COMMAND}"), re.compile(rf"^[ \t]
 _SHELL_BLOCK = re.compile(r"``` ?(?:(?:ba|z)?sh|shell|console)\n(.*?)```", re.DOTALL)
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _HAN_MARKED = re.compile(rf"[「《“【]([{HAN}A-Za-z0-9]{{2,10}})[」》”】]|\*\*([{HAN}]{{3,10}})\*\*")
+_HAN_DEFINED = rf"([{HAN}]{{2,6}})是[^。，]{{2,40}}@{{subjects.kinds}}[，。]"
 _LONGEST_CHINESE = 6
 _DESCRIBING = (Kind.DEFINITION, Kind.CATEGORY, Kind.ALIAS, Kind.RELATION, Kind.ENDPOINT)
 
@@ -41,7 +42,7 @@ _DESCRIBING = (Kind.DEFINITION, Kind.CATEGORY, Kind.ALIAS, Kind.RELATION, Kind.E
 class How(IntEnum):
     RUN = auto()  # of capitals, or a part of one
     TEAM = auto()  # as in "Data team"
-    MARKED = auto()  # in Chinese quotation marks, or defined in Chinese
+    MARKED = auto()  # in Chinese quotation marks or bold type
     AFTER = auto()  # Chinese that ends in a noun such as 平台
     AT_AN_EDGE = auto()  # the same, and it starts at a word's edge
     KNOWN = auto()
@@ -50,6 +51,7 @@ class How(IntEnum):
     PAIRED = auto()
     COMMAND = auto()
     LINKED = auto()
+    DEFINED = auto()  # in Chinese
 
 
 class _Offered(InBatch):
@@ -63,10 +65,6 @@ class Offer(Interim):
     how: How
     #: The documents or, with `AFTER`, the characters before the name.
     witnesses: list[str]
-
-
-class _Defined(Interim):
-    phrase: str
 
 
 def family_of(name: str) -> str:
@@ -88,7 +86,7 @@ def offered(tables: Tables, doc_id: str) -> list[_Offered]:
         found += [*_known(document, claims, lexicon), *((name, How.COMMAND) for name in _commands(document, lexicon))]
     witnessed = [(name, how, doc_id) for name, how in found]
     if document.language == "zh":
-        witnessed += _chinese(tables, document, sentences, lexicon)
+        witnessed += _chinese(document, sentences, lexicon)
     return [_Offered(doc_id, sorted(set(witnessed)))]
 
 
@@ -137,23 +135,13 @@ def _set_off(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[tuple[
             yield from ((part, How.RUN) for part in (run, *joint.split(run), *opened, run.partition(" and ")[0]))
 
 
-@step(EACH_DOCUMENT, _Defined)
-def defined_in_chinese(tables: Tables, doc_id: str) -> Iterator[_Defined]:
-    lexicon = lexicon_in(tables)
-    for sentence in tables.where(Sentence, doc_id=doc_id) if header(tables, doc_id).language == "zh" else ():
-        subject = lexicon.regex(rf"([{HAN}]{{2,6}})是[^。，]{{2,40}}@{{subjects.kinds}}[，。]").match(sentence.words)
-        if subject and not lexicon.occurs("concepts.chinese.breaks", subject[1]):
-            yield _Defined(subject[1])
-
-
-def _chinese(
-    tables: Tables, document: Document, sentences: Sequence[Sentence], lexicon: Lexicon
-) -> Iterator[tuple[str, How, str]]:
+def _chinese(document: Document, sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[tuple[str, How, str]]:
     doc_id = document.doc_id
     yield from ((found[1] or found[2], How.MARKED, doc_id) for found in _HAN_MARKED.finditer(document.text))
-    yield from ((row.phrase, How.MARKED, doc_id) for row in tables.occurring(_Defined, document.text))
     head, breaks = lexicon.regex("@{concepts.chinese.heads}"), lexicon.regex("@{concepts.chinese.breaks}")
     for words in (sentence.words for sentence in sentences):
+        if (defined := lexicon.regex(_HAN_DEFINED).match(words)) and not breaks.search(defined[1]):
+            yield defined[1], How.DEFINED, doc_id
         for run in _HAN_RUN.finditer(breaks.sub(lambda word: " " * len(word[0]), words)):
             for noun in head.finditer(words, *run.span()):
                 for start in range(max(run.start(), noun.start() - _LONGEST_CHINESE), noun.start() - 1):

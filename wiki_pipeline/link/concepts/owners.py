@@ -39,73 +39,60 @@ def stated_owners(tables: Tables, doc_id: str) -> list[Claim]:
 
 
 def _stated(corpus: Corpus) -> Iterator[Claim]:
-    things = _Things(corpus)
-    yield from _in_sentences(corpus, things)
+    yield from _in_sentences(corpus)
     for passage in corpus.claims:
         if passage.kind == Kind.PASSAGE and passage.qualifiers.get("modality") == "table":
             header = passage.quote.partition("\n")[0].split("|")
             if any(parties.kind_of(cell.strip(), corpus.lexicon) for cell in header):
                 for table in markup.blocks(passage.quote):
-                    yield from _in_rows(corpus, things, passage, table)
+                    yield from _in_rows(corpus, passage, table)
 
 
-class _Things:
+def _thing(corpus: Corpus, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
     """What words name. Only the whole of a name counts: the owner of "the Ledger database" does not own Ledger."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self._lexicon = corpus, corpus.lexicon
-
-    def _is_described(self, name: str) -> bool:
-        return self._corpus.tables.has(_Described, key=key(name))
-
-    def in_cell(self, words: str) -> str | None:
-        name = _ASIDE.sub("", words)
-        return name if self._is_described(name) or key(name) in self._corpus.terms else None
-
-    def in_sentence(self, words: str, sentence: Sentence, before: Sentence | None) -> str | None:
-        corpus, lexicon = self._corpus, self._lexicon
-        path = corpus.sections[sentence.section_id].heading_path
-        if lexicon.lists("owners.sentences.itself", words):
-            # Further down a page, "this tool" is whichever was named last.
-            subject = corpus.subject_of(sentence)
-            lists = ("headings", "help_headings", "labels.owner")
-            is_at_top = not path or key(path[-1]) in (key(subject), key(corpus.document.title))
-            return subject if is_at_top or any(parties.has_label(one, path[-1], lexicon) for one in lists) else None
-        if not words:
-            is_for_page = path and len(path) <= 2 and lexicon.lists("owners.help_headings", path[-1])
-            return corpus.subject_of(sentence) if is_for_page else None
-        if lexicon.lists("owners.sentences.pronouns", words):
-            subject = corpus.subject_of(sentence)
-            opening = rf"(?:the )?`?{re.escape(subject)}`?(?![A-Za-z0-9'’-]| (?-i:[A-Z]))"
-            follows = before and before.section_id == sentence.section_id and before.place != "heading"
-            return subject if before and follows and re.match(opening, before.words, re.I) else None
-        whole = _ASIDE.sub("", words).replace("`", "").strip()
-        for name in dict.fromkeys([whole, lexicon.regex(r" ?@{owners.sentences.nouns}\Z").sub("", whole)]):
-            if key(name) == key(corpus.subject_of(sentence)):
-                return corpus.subject_of(sentence)
-            for spot in corpus.by_sentence.get(sentence, ()):
-                if key(name) in (spot.key, f"{spot.key}s"):
-                    return spot.written
-            if self._is_described(name) and (is_identifier(name) or "`" in words or not name.islower()):
-                return name
-        return None
+    lexicon, path = corpus.lexicon, corpus.sections[sentence.section_id].heading_path
+    if lexicon.lists("owners.sentences.itself", words):
+        # Further down a page, "this tool" is whichever was named last.
+        subject = corpus.subject_of(sentence)
+        lists = ("headings", "help_headings", "labels.owner")
+        is_at_top = not path or key(path[-1]) in (key(subject), key(corpus.document.title))
+        return subject if is_at_top or any(parties.has_label(one, path[-1], lexicon) for one in lists) else None
+    if not words:
+        is_for_page = path and len(path) <= 2 and lexicon.lists("owners.help_headings", path[-1])
+        return corpus.subject_of(sentence) if is_for_page else None
+    if lexicon.lists("owners.sentences.pronouns", words):
+        subject = corpus.subject_of(sentence)
+        opening = rf"(?:the )?`?{re.escape(subject)}`?(?![A-Za-z0-9'’-]| (?-i:[A-Z]))"
+        follows = before and before.section_id == sentence.section_id and before.place != "heading"
+        return subject if before and follows and re.match(opening, before.words, re.I) else None
+    whole = _ASIDE.sub("", words).replace("`", "").strip()
+    for name in dict.fromkeys([whole, lexicon.regex(r" ?@{owners.sentences.nouns}\Z").sub("", whole)]):
+        if key(name) == key(corpus.subject_of(sentence)):
+            return corpus.subject_of(sentence)
+        for spot in corpus.by_sentence.get(sentence, ()):
+            if key(name) in (spot.key, f"{spot.key}s"):
+                return spot.written
+        if corpus.tables.has(_Described, key=key(name)) and (is_identifier(name) or "`" in words or not name.islower()):
+            return name
+    return None
 
 
-def _in_sentences(corpus: Corpus, things: _Things) -> Iterator[Claim]:
+def _in_sentences(corpus: Corpus) -> Iterator[Claim]:
     for before, sentence in zip([None, *corpus.sentences], corpus.sentences, strict=False):
         for said in ownership.read(sentence.words, corpus.lexicon) if sentence.place in ("paragraph", "item") else ():
-            if subject := things.in_sentence(said.thing, sentence, before):
+            if subject := _thing(corpus, said.thing, sentence, before):
                 yield from _claims(corpus, said.kind, subject, said.parties, sentence)
 
 
-def _in_rows(corpus: Corpus, things: _Things, passage: Claim, table: Block) -> Iterator[Claim]:
+def _in_rows(corpus: Corpus, passage: Claim, table: Block) -> Iterator[Claim]:
     lexicon, header = corpus.lexicon, [markup.inline(cell.text) for cell in table.header]
     kinds = {at: kind for at, label in enumerate(header) if (kind := parties.kind_of(label, lexicon))}
     named = next((at for at, label in enumerate(header) if lexicon.lists("owners.tables.things", label)), 0)
     if named in kinds or any(lexicon.lists("owners.tables.others", label) for label in header):
         return
     for row in table.rows:
-        if subject := things.in_cell(markup.inline(row[named].text)):
+        subject = _ASIDE.sub("", markup.inline(row[named].text))
+        if subject and (corpus.tables.has(_Described, key=key(subject)) or key(subject) in corpus.terms):
             start = passage.quote.rfind("\n", 0, row[named].start) + 1
             line = passage.quote[start:].partition("\n")[0].rstrip()
             start += passage.char_start

@@ -4,7 +4,7 @@ import heapq
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.batches import InBatch
@@ -90,14 +90,6 @@ def usages(tables: Tables, batch: str) -> Iterable[Usage]:
     return found.values()
 
 
-def spots_of(tables: Tables, doc_id: str, usages: Sequence[Usage]) -> Iterator[Spot]:
-    """Where a document has these, in reading order."""
-    checksums, ways = {one for row in usages for one in row.sentences}, {(row.written, row.form) for row in usages}
-    sentences = (row for row in tables.where(Sentence, doc_id=doc_id) if _checksum(row) in checksums)
-    spots = find_spots(sentences, tables.get(Spellings, doc_id).keys, lexicon_in(tables))
-    return (spot for spot in spots if (spot.written, spot.form) in ways)
-
-
 def _checksum(sentence: Sentence) -> int:
     return zlib.crc32(sentence.words.encode())
 
@@ -142,13 +134,8 @@ class _Evidence:
             meant |= {Form.LOWER, Form.BARE} if not is_acronym(name) or any(map(str.isdigit, name)) else set()
         elif count[Form.NAME] > 2 * count[Form.LOWER] or name.isupper():
             meant.add(Form.OPENING)
-        if (
-            is_ordinary
-            and name.istitle()
-            and " " not in name
-            and count[Form.NAME]
-            and not is_inflected(self._tables, name)
-        ):
+        is_a_plain_word = is_ordinary and name.istitle() and " " not in name
+        if is_a_plain_word and count[Form.NAME] and not is_inflected(self._tables, name):
             meant |= {Form.BARE, Form.PART} if Form.OPENING in meant else {Form.BARE}
         return Term(name, tuple(sorted(meant)), is_ordinary)
 
@@ -203,8 +190,14 @@ class _Evidence:
         enough = _BEYOND_DOUBT if term.name.isupper() else DOCUMENTS + 1
         if candidate.is_known or {How.PAIRED, How.COMMAND} & set(candidate.hows) or len(self.naming) >= enough:
             return True
-        spots = (spot for doc_id in sorted(self.naming) for spot in spots_of(self._tables, doc_id, self._meant))
+        spots = (spot for doc_id in sorted(self.naming) for spot in self._spots_in(doc_id))
         return any(grammar.part_of(spot, self._lexicon) <= Part.OBJECT for spot in spots)
+
+    def _spots_in(self, doc_id: str) -> Iterator[Spot]:
+        checksums = {one for row in self._meant for one in row.sentences}
+        sentences = (row for row in self._tables.where(Sentence, doc_id=doc_id) if _checksum(row) in checksums)
+        spots = find_spots(sentences, self._tables.get(Spellings, doc_id).keys, self._lexicon)
+        return (one for one in spots if one.key == self._candidate.key and self.term.is_meant(one.written, one.form))
 
     def _is_fragment(self) -> bool:
         """Whether one longer name mostly goes on from it, as from "Identity" in "Identity and Access"."""

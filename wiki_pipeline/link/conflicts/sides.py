@@ -1,7 +1,7 @@
 """Which claims are about one matter, and the sides that they take, as their kind's `conflict` key declares."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from wiki_pipeline.link.conflicts.literals import by_value
 from wiki_pipeline.link.conflicts.parameters import same_parameter
@@ -9,7 +9,7 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tables.knowledge import Conflict
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 from wiki_pipeline.vocabulary import Vocabulary
 from wiki_pipeline.vocabulary.kinds import Declaration
 
@@ -29,14 +29,11 @@ def same_matter(kind: Declaration, claims: Sequence[Claim]) -> list[list[Claim]]
         runs, same = same_parameter(claims), [field for field in same if field not in ("parameter", "scope")]
     else:
         runs = [list(claims)]
-    if not same:
-        return runs
-    groups: dict[tuple[object, ...], list[Claim]] = defaultdict(list)
-    for number, run in enumerate(runs):
-        for claim in run:
-            stated = kind.stated(claim.value, claim.qualifiers)
-            groups[number, *(key(stated.get(field, "")) for field in same)].append(claim)
-    return list(groups.values())
+
+    def matter(claim: Claim) -> tuple[str, ...]:
+        return tuple(key(kind.stated(claim.value, claim.qualifiers).get(field, "")) for field in same)
+
+    return [group for run in runs for group in grouped(run, matter).values()]
 
 
 def position(kind: Declaration, claim: Claim) -> str | None:
@@ -49,10 +46,7 @@ def position(kind: Declaration, claim: Claim) -> str | None:
 def sides(kind: Declaration, claims: Iterable[Claim], vocabulary: Vocabulary) -> Sides:
     stated = [(value, claim) for claim in claims if (value := position(kind, claim)) is not None]
     if kind.name == Kind.DISPUTED:  # its finder has compared the values, and has named each side
-        found = defaultdict(list)
-        for value, claim in stated:
-            found[value].append(claim)
-        return dict(found)
+        return grouped((claim for _, claim in stated), partial(position, kind))
     if kind.value == "name" and kind.conflict and kind.conflict.differs == kind.value_field:
         spellings = {key(value): value for value, _ in reversed(stated)}
         stated = [(spellings[key(value)], claim) for value, claim in stated]
@@ -63,7 +57,8 @@ def disagreeing(kind: Declaration, claims: Sequence[Claim], vocabulary: Vocabula
     """The sides of one matter, or none if its claims can all be true."""
     found = sides(kind, claims, vocabulary) if len(claims) > 1 else {}
     if kind.conflict and kind.conflict.several:
-        given = set(_by_document(found).values())
+        by_document = grouped(((value, claim) for value in found for claim in found[value]), lambda one: one[1].doc_id)
+        given = {frozenset(value for value, _ in own) for own in by_document.values()}
         if not any(one.isdisjoint(other) for one in given for other in given):
             return {}
     return found if len(found) > 1 else {}
@@ -73,11 +68,3 @@ def overruled(kind: Declaration, found: Sides, kept: str) -> list[Claim]:
     """Where a document may give several, one that gives the kept value keeps its others too."""
     spared = {claim.doc_id for claim in found[kept]} if kind.conflict and kind.conflict.several else set()
     return [claim for value, group in found.items() if value != kept for claim in group if claim.doc_id not in spared]
-
-
-def _by_document(found: Mapping[str, list[Claim]]) -> dict[str, frozenset[str]]:
-    given = defaultdict(set)
-    for value, claims in found.items():
-        for claim in claims:
-            given[claim.doc_id].add(value)
-    return {doc_id: frozenset(values) for doc_id, values in given.items()}

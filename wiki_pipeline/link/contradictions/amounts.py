@@ -21,12 +21,8 @@ _ROUGH, _NEAR = 1.25, 24
 def _either(phrases: list[str]) -> str:
     """Unlike `any_of`, these may touch a digit or a hyphen: `5GB`, `twenty-five`."""
     longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-    return (
-        "|".join(
-            re.escape(phrase) + "(?![a-z])" * phrase[-1].isascii() * phrase[-1].isalpha() for phrase in longest_first
-        )
-        or "(?!)"
-    )
+    patterns = (re.escape(one) + "(?![a-z])" * (one[-1].isascii() and one[-1].isalpha()) for one in longest_first)
+    return "|".join(patterns) or "(?!)"
 
 
 class Amounts:
@@ -93,12 +89,9 @@ class Amounts:
             return Value(*found.span(), "time", size, size, size, recurs=True)
         size = self._units[found["period"]][1]
         amount = size * (0.5 if found["article"].startswith("half") else 2 if "other" in found["article"] else 1)
-        is_ordinal = found["period"] == "second" and found["article"] == "a"
-        return (
-            None
-            if is_ordinal
-            else Value(*found.span(), "time", amount, amount, size, recurs=found["article"][0] == "e")
-        )
+        if (found["article"], found["period"]) == ("a", "second"):  # more often an ordinal
+            return None
+        return Value(*found.span(), "time", amount, amount, size, recurs=found["article"][0] == "e")
 
     def _amount(self, found: re.Match[str], words: str) -> Value | None:
         text, (start, end) = found.string, found.span()
@@ -132,12 +125,8 @@ class Amounts:
         (start, end), written = found.span(), found["low"]
         before, is_label = self._label(words, start)
         if not written[0].isdigit():
-            counter = self._counter.match(found.string, end)
-            if (
-                written in ("once", "一", "半")
-                or found.string.startswith((" of ", " or "), end)
-                or not (written.isascii() or counter)
-            ):
+            counts = written.isascii() or self._counter.match(found.string, end)
+            if not counts or written in ("once", "一", "半") or found.string.startswith((" of ", " or "), end):
                 return None
         elif not is_label and before[:1].isupper() and words[:start].endswith(f"{before} ") and start > len(before) + 1:
             is_version = low < 100 and self._lexicon.regex(_BEFORE_VERSION).search(words, 0, start)
@@ -153,21 +142,16 @@ class Amounts:
 
     def _label(self, words: str, start: int) -> tuple[str, bool]:
         found = _WORD_BEFORE.search(words, max(0, start - _NEAR), start)
-        return (
-            (found[1], found[1].lower() in self._lexicon.entry("contradictions.numbers.labels"))
-            if found
-            else ("", False)
-        )
+        word = found[1] if found else ""
+        return word, word.lower() in self._lexicon.entry("contradictions.numbers.labels")
 
     def _number(self, written: str) -> float:
         total, group, last = 0.0, 0.0, 0.0
         for piece in _PIECE.findall(written):
-            if (scale := self._scales.get(piece)) is None:
-                last += (
-                    self._words[piece]
-                    if piece in self._words
-                    else float(".".join(piece.replace(",", "").split(".")[:2]))
-                )
+            if (scale := self._scales.get(piece)) is None and piece in self._words:
+                last += self._words[piece]
+            elif scale is None:
+                last += float(".".join(piece.replace(",", "").split(".")[:2]))
             elif scale >= 1000:
                 total, group, last = total + ((group + last) or 1) * scale, 0, 0
             else:

@@ -10,7 +10,7 @@ from wiki_pipeline.link.contradictions.remarks import Remark
 from wiki_pipeline.link.contradictions.sameness import Sameness
 from wiki_pipeline.link.contradictions.sentences import Remarks
 from wiki_pipeline.link.contradictions.values import agree
-from wiki_pipeline.link.contradictions.wording import weight, wording_of
+from wiki_pipeline.link.contradictions.wording import Wording, weight
 from wiki_pipeline.link.inputs import Placed, per_document
 from wiki_pipeline.store.steps import Interim, connected, step, value
 from wiki_pipeline.store.tableset import Tables
@@ -70,7 +70,7 @@ def partners(tables: Tables, doc_id: str) -> Iterator[_Compared]:
 
 @step((_Compared, "remark"), Alike)
 def alike_remarks(tables: Tables, remark: str) -> Iterator[Alike]:
-    wording, (number, doc_id) = wording_of(lexicon_in(tables)), remark.split("\0")
+    wording, (number, doc_id) = Wording(lexicon_in(tables)), remark.split("\0")
     sameness, own = Sameness(wording, Headings(tables, wording)), _remarks(tables, doc_id)[int(number)]
     for other in tables.get(_Compared, remark).others:
         if sameness.holds(own, _remarks(tables, other[0])[other[1]]):

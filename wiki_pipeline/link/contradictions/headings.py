@@ -7,7 +7,7 @@ from functools import cache, partial
 from wiki_pipeline.link.concepts.terms import Sense, Terms
 from wiki_pipeline.link.concepts.words import CommonWord, lexicon_in
 from wiki_pipeline.link.contradictions.remarks import Remark
-from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight, wording_of
+from wiki_pipeline.link.contradictions.wording import Wording, stem_of, weight
 from wiki_pipeline.link.inputs import header
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, step
@@ -36,7 +36,7 @@ def common_stems(tables: Tables, word: str) -> list[_CommonStem]:
 @step((Sense, "key"), _TermStem)
 def term_stems(tables: Tables, name_key: str) -> list[_TermStem]:
     term = tables.get(Sense, name_key).term
-    return list(map(_TermStem, sorted(wording_of(lexicon_in(tables)).stems(term.name)))) if term else []
+    return list(map(_TermStem, sorted(Wording(lexicon_in(tables)).stems(term.name)))) if term else []
 
 
 def _is_rare(tables: Tables, wording: Wording, stem: str) -> bool:

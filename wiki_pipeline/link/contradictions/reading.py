@@ -44,15 +44,8 @@ class ValueReader:
         self._months = [month[:3] for month in calendar["months"]]
         self._weekdays: list[str] = calendar["weekdays"]
         self._afternoon, self._given = calendar["afternoon"], frozenset(people["given"])
-        named = [
-            *calendar["months"],
-            *self._weekdays,
-            *(f"{day}s" for day in self._weekdays),
-            "noon",
-            "midday",
-            "midnight",
-        ]
-        self._calendar_words = {word.lower() for word in named}
+        days = (day + ending for day in self._weekdays for ending in ("", "s"))
+        self._calendar_words = {word.lower() for word in (*calendar["months"], *days, "noon", "midday", "midnight")}
         month = rf"\b(?P<month>{'|'.join([*calendar['months'], *self._months])})\b(?:\.(?= \d))?"
         self._dates = [
             re.compile(pattern)

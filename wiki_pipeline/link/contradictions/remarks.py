@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from wiki_pipeline.extract.rules.lexicon import Lexicon
 from wiki_pipeline.link.contradictions.reading import ValueReader
 from wiki_pipeline.link.contradictions.values import Value
-from wiki_pipeline.link.contradictions.wording import Word, weight, wording_of
+from wiki_pipeline.link.contradictions.wording import Word, Wording, weight
 from wiki_pipeline.store.tables.corpus import Sentence
 
 #: Stands for the value among a clause's words.
@@ -50,7 +50,7 @@ class Remark(Struct, gc=False):
 @lru_cache(maxsize=8)
 class RemarkReader:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self.wording, self._values = lexicon, wording_of(lexicon), ValueReader(lexicon)
+        self._lexicon, self.wording, self._values = lexicon, Wording(lexicon), ValueReader(lexicon)
         self._stems = lru_cache(maxsize=1024)(self.wording.stems)
         self._breaks, self._joints = (
             re.compile("|".join(map(re.escape, lexicon.entry(f"contradictions.clauses.{name}"))) or "(?!)")

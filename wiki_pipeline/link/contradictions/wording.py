@@ -36,6 +36,7 @@ def stem_of(word: str) -> str:
     return str(Stemmer.Stemmer("english", 0).stemWord(word.lower()))
 
 
+@lru_cache(maxsize=8)
 class Wording:
     def __init__(self, lexicon: Lexicon) -> None:
         listed = lexicon.entry("contradictions.words")
@@ -81,11 +82,6 @@ class Wording:
             else:
                 last_end = token.end()
             at += size
-
-
-@lru_cache(maxsize=8)
-def wording_of(lexicon: Lexicon) -> Wording:
-    return Wording(lexicon)
 
 
 def _stems(phrase: str) -> tuple[str, ...]:

@@ -32,9 +32,12 @@ class Group(Interim):
     scopes: list[tuple[str, str]]
 
 
-class _Sorted(Interim):
+class Identified(Interim):
+    """A group that has its id."""
+
     order: str
     entity: Entity
+    scopes: list[tuple[str, str]]
 
 
 class _Meant(Interim):
@@ -47,14 +50,6 @@ class _Called(Interim):
     name_key: str
     rank: tuple[bool, bool, bool, int, str]
     row: Name
-
-
-class Bearer(Interim):
-    """What a mention needs to know of an entity."""
-
-    entity_id: str
-    names: tuple[str, ...]
-    scopes: list[tuple[str, str]]
 
 
 @step((Use, "key"), Group)
@@ -99,13 +94,12 @@ def _best_name(best: Use, terms: Terms) -> str:
     return terms[best.key].name if is_sloppy and terms[best.key].name.lower() == best.name else best.name
 
 
-@step((Group, "tied"), _Sorted, _Meant, _Called, Bearer)
+@step((Group, "tied"), Identified, _Meant, _Called)
 def identified(tables: Tables, tied: str) -> Iterator[Interim]:
     """Its dirty keys are the groups that need an id."""
     for group, identity in zip(tables.where(Group, tied=tied), tables.where(Identity, tied=tied), strict=True):
         entity = replace(group.entity, entity_id=identity.entity_id)
-        yield _Sorted(entity.order, entity)
-        yield Bearer(entity.entity_id, (entity.name, *entity.aliases), group.scopes)
+        yield Identified(entity.order, entity, group.scopes)
         yield from (_Meant(doc_id, name, entity.entity_id) for doc_id, name, _ in identity.uses)
         yield from _names(tables, entity)
 
@@ -120,9 +114,9 @@ def _names(tables: Tables, entity: Entity) -> Iterator[_Called]:
         yield _Called(name_key, rank, Name(name_key, entity.entity_id, name, is_ordinary))
 
 
-@step((_Sorted, "order"), Entity)
+@step((Identified, "order"), Entity)
 def entities(tables: Tables, order: str) -> list[Entity]:
-    return [row.entity for row in tables.where(_Sorted, order=order)]
+    return [row.entity for row in tables.where(Identified, order=order)]
 
 
 @step((_Called, "name_key"), Name)

@@ -11,7 +11,7 @@ from wiki_pipeline.link.entities.ties import Decided, Judged, Translated, beginn
 from wiki_pipeline.link.entities.uses import Role, Use, Uses
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision, Verdict
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 from wiki_pipeline.vocabulary import Vocabulary
 
 _FAR_MORE = 3
@@ -47,10 +47,7 @@ class Grouping:
 
     def groups(self) -> list[list[int]]:
         """The groups that make entities, in reading order, each with its best name first."""
-        found = defaultdict(list)
-        for number in range(len(self.uses.all)):
-            found[self.partition.root(number)].append(number)
-        ranked = (self._ranked(group) if len(group) > 1 else group for group in found.values())
+        ranked = map(self._ranked, grouped(range(len(self.uses.all)), self.partition.root).values())
         return [group for group in ranked if any(self.uses.all[n].role < Role.ALIAS for n in group)]
 
     def _accept(self, verdicts: Sequence[Verdict]) -> None:
@@ -68,21 +65,12 @@ class Grouping:
 
     def _ranked(self, group: list[int]) -> list[int]:
         uses = self.uses.all
-        votes: dict[tuple[str, Role], int] = defaultdict(int)
-        for number in group:
-            votes[uses[number].name, uses[number].role] += 1
+        votes = Counter((uses[number].name, uses[number].role) for number in group)
 
         def rank(number: int) -> tuple[float, bool, Role, bool, int]:
-            use = uses[number]
-            age = self._chosen.get(number, float("inf"))
-            generic = use.key in self.scopes.generic and use.role != Role.PAGE
-            return (
-                age,
-                generic or use.key in self._merged_away,
-                use.role,
-                names.is_cjk(use.name),
-                -votes[use.name, use.role],
-            )
+            use, age = uses[number], self._chosen.get(number, float("inf"))
+            is_unfit = use.key in self._merged_away or (use.key in self.scopes.generic and use.role != Role.PAGE)
+            return age, is_unfit, use.role, names.is_cjk(use.name), -votes[use.name, use.role]
 
         return sorted(group, key=rank)
 
@@ -145,10 +133,8 @@ class Grouping:
 
     def _rivals(self, claimants: Iterable[int]) -> bool:
         """Whether different things claim one alias. Its long forms in two scripts are translations."""
-        roots = defaultdict(set)
-        for number in claimants:
-            roots[names.is_cjk(self.uses.all[number].name)].add(self.partition.root(number))
-        return any(len(found) > 1 for found in roots.values())
+        by_script = grouped(claimants, lambda number: names.is_cjk(self.uses.all[number].name))
+        return any(len(set(map(self.partition.root, numbers))) > 1 for numbers in by_script.values())
 
     def _usual(self, claimants: Iterable[int]) -> int | None:
         """The rival that far more documents give the alias to. It is what the alias means where none is given."""

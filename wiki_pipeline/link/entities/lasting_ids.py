@@ -8,7 +8,7 @@ from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Entity, Redirect, Subject
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 
 class Identity(Interim):
@@ -81,9 +81,7 @@ def _bids(groups: Sequence[Identity], earlier: Sequence[Identity], old_keys: dic
     """Each group with each old id that it could take, the best right first: page, then name, then uses."""
     meant = {(doc_id, name): one.entity_id for one in earlier for doc_id, name, _ in one.uses}
     pages = {doc_id: one.entity_id for one in earlier for doc_id, _, is_page in one.uses if is_page}
-    named = defaultdict(list)
-    for old_id, name_key in old_keys.items():
-        named[name_key].append(old_id)
+    named = grouped(old_keys, old_keys.get)
     bids = []
     for position, group in enumerate(groups):
         own_pages = [pages.get(doc_id) for doc_id, _, is_page in group.uses if is_page]

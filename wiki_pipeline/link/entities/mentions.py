@@ -8,7 +8,7 @@ from functools import lru_cache
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from wiki_pipeline.link import names
-from wiki_pipeline.link.entities.assembly import Bearer
+from wiki_pipeline.link.entities.assembly import Identified
 from wiki_pipeline.link.entities.lookup import is_ordinary
 from wiki_pipeline.link.entities.scopes import scopes_in
 from wiki_pipeline.link.entities.uses import GENERATED
@@ -34,14 +34,14 @@ class _Pattern(Interim):
     scopes: list[tuple[str, str]]
 
 
-@step((Bearer, "entity_id"), _Pattern)
-def patterns(tables: Tables, entity_id: str) -> Iterator[_Pattern]:
-    bearer, generic = tables.get(Bearer, entity_id), scopes_in(tables).generic
-    written = {
-        one: name for name in reversed(bearer.names) if names.key(name) not in generic for one in _patterns(name)
-    }
-    for phrase, name in written.items():
-        yield _Pattern(phrase, entity_id, name, is_ordinary(tables, name), bearer.scopes)
+@step((Identified, "order"), _Pattern)
+def patterns(tables: Tables, order: str) -> Iterator[_Pattern]:
+    generic = scopes_in(tables).generic
+    for row in tables.where(Identified, order=order):
+        telling = [one for one in (row.entity.name, *row.entity.aliases) if names.key(one) not in generic]
+        written = {phrase: name for name in reversed(telling) for phrase in _patterns(name)}
+        for phrase, name in written.items():
+            yield _Pattern(phrase, row.entity.entity_id, name, is_ordinary(tables, name), row.scopes)
 
 
 @per_document(Mention)
@@ -93,12 +93,7 @@ def _patterns(name: str) -> Iterator[str]:
         if len(name) > 1:
             yield _spaced(name)[start : -1 if end else None]
         return
-    yield _spaced(name)
-    words = names.humps(name)
-    if len(words) > 1:
-        for joint in (" ", "-", "_", ""):
-            if names.key(variant := joint.join(words)) == names.key(name):
-                yield _spaced(variant)
+    yield from map(_spaced, (name, *names.variants(name)))
 
 
 @lru_cache(maxsize=4096)

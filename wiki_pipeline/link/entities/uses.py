@@ -1,6 +1,5 @@
 """Every name that each document uses: the things that linking puts into groups."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import count
@@ -14,7 +13,7 @@ from wiki_pipeline.records import Kind
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.review import Decision
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 #: Kinds of document whose subjects are the ids of a warehouse's tables.
 CATALOGUES = ("schema", "dbt")
@@ -133,9 +132,7 @@ class Uses:
         found = (use for name_key in keys for use in tables.where(Use, key=name_key) if _counts(tables, use))
         self.all = sorted(found, key=lambda use: (use.place, use.number))
         self.number = {(use.doc_id, use.name): number for number, use in enumerate(self.all)}
-        self.by_key: dict[str, list[int]] = defaultdict(list)
-        for number, use in enumerate(self.all):
-            self.by_key[use.key].append(number)
+        self.by_key = grouped(range(len(self.all)), lambda number: self.all[number].key)
         #: Pairs of a subject and the alias that its document states for it.
         self.aliases = [(at, self.number[self.all[at].doc_id, alias]) for at, alias in self._in_order("aliases")]
         self.categories = self._in_order("categories")

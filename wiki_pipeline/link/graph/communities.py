@@ -19,28 +19,24 @@ _NAMED_AFTER = 3
 class _Node(Interim):
     entity_id: str
     name: str
+    #: The other end and the weight of each edge that leaves it.
+    edges: list[tuple[str, int]]
 
 
-class _Weighted(Interim):
-    ends: tuple[str, str]
-    weight: int
-
-
-@step((Entity, "order"), _Node, _Weighted)
-def nodes_and_edges(tables: Tables, order: str) -> Iterator[Interim]:
+@step((Entity, "order"), _Node)
+def graph_nodes(tables: Tables, order: str) -> Iterator[_Node]:
     """A typed edge counts for more than a link."""
     for entity in tables.where(Entity, order=order):
         leaving = [edge for edge in tables.where(Relation, subject_id=entity.entity_id) if not edge.follows_from]
         weights = {(edge.object_id, 1 if edge.predicate == "see_also" else 3) for edge in leaving}
         if leaving or tables.has(Relation, object_id=entity.entity_id):
-            yield _Node(entity.entity_id, entity.name)
-            yield from (_Weighted((entity.entity_id, other), weight) for other, weight in sorted(weights))
+            yield _Node(entity.entity_id, entity.name, sorted(weights))
 
 
 @step(None, Community)
 def communities(tables: Tables, _: str) -> Iterator[Community]:
     """The partition may be deferred, and so hold entities that are gone."""
-    present = {node.entity_id for node in tables.rows(_Node)}
+    present = set(tables.keys(_Node, "entity_id"))
     for community in partition(tables):
         if len(members := tuple(filter(present.__contains__, community.entity_ids))) >= _SMALLEST:
             yield replace(community, entity_ids=members)
@@ -53,9 +49,10 @@ def partition(tables: Tables, _: str) -> list[Community]:
     # Nodes are places in name order, so that ids decide nothing.
     place = {entity.entity_id: number for number, entity in enumerate(entities)}
     weights: Counter[tuple[int, ...]] = Counter()
-    for edge in tables.rows(_Weighted):
-        ends = tuple(sorted(place[end] for end in edge.ends))
-        weights[ends] = max(weights[ends], edge.weight)
+    for number, entity in enumerate(entities):
+        for other, weight in entity.edges:
+            ends = tuple(sorted((number, place[other])))
+            weights[ends] = max(weights[ends], weight)
     edges = [(str(one), str(other), float(weight)) for (one, other), weight in sorted(weights.items())]
     found, degree = defaultdict(list), Counter[int]()
     for node, label in leiden(edges, seed=_SEED)[1].items() if edges else ():

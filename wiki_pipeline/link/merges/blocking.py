@@ -11,6 +11,7 @@ from wiki_pipeline.link import names
 from wiki_pipeline.link.entities.partition import Partition
 from wiki_pipeline.link.merges.likeness import Form, Lexicon
 from wiki_pipeline.link.merges.profiles import Profile, Profiles
+from wiki_pipeline.store.tableset import grouped
 
 # The likeness that a pair needs. The more the documents say of each, the less their names alone count.
 _LIKELY_FOR_A_RELEASE, _LIKELY, _LIKELY_IF_WELL_KNOWN, _NEARLY_THE_SAME = 0.42, 0.5, 0.58, 0.85
@@ -62,17 +63,13 @@ class _Index:
             profile: [_Name(profile, name, forms[name], number > 0) for number, name in enumerate(found)]
             for profile, found in written.items()
         }
+        ranked = sorted(written, key=self.right_to_stay)
         self._blocks: dict[str, list[_Name]] = defaultdict(list)
-        for profile in sorted(written, key=self.right_to_stay):
-            for name in self._names[profile]:
-                if not name.form.version:  # releases are each paired with a plain name, not with one another
-                    for block in _blocks_of(name):
-                        self._blocks[block].append(name)
-
-        self._defined: dict[str, list[Profile]] = defaultdict(list)
-        for profile in sorted(written, key=self.right_to_stay):
-            if meaning := profile.meaning:
-                self._defined[meaning].append(profile)
+        # Releases are each paired with a plain name, not with one another.
+        for name in (name for profile in ranked for name in self._names[profile] if not name.form.version):
+            for block in _blocks_of(name):
+                self._blocks[block].append(name)
+        self._defined = grouped((profile for profile in ranked if profile.meaning), "meaning")
 
     def pairs(self, profile: Profile) -> Iterator[Pair]:
         # Three that share a definition, or two that differ in a number, were written from a template.

@@ -97,9 +97,8 @@ def _has_lapsed(decision: Decision, tables: Tables) -> bool:
 
 def written_claims(tables: Tables, cited: dict[str, Any]) -> Iterator[Claim]:
     """The claim that a person wrote, if its quote is still in its document, wherever that has moved."""
-    at_path = [row for row in tables.where(Document, path=cited["path"]) if _in_source(row, cited)]
-    document = next((row for row in at_path or tables.rows(Document) if cited["quote"] in row.text), None)
-    if document is None:
+    documents = _at_path(tables, cited) or tables.rows(Document)
+    if (document := next((row for row in documents if cited["quote"] in row.text), None)) is None:
         return
     start = document.text.index(cited["quote"])
     for section in tables.where(Section, doc_id=document.doc_id):
@@ -121,8 +120,8 @@ def written_claims(tables: Tables, cited: dict[str, Any]) -> Iterator[Claim]:
             )
 
 
-def _in_source(document: Document, cited: dict[str, Any]) -> bool:
-    return bool(cited.get("source", document.source) == document.source)
+def _at_path(tables: Tables, cited: dict[str, Any]) -> list[Document]:
+    return [row for row in tables.where(Document, path=cited["path"]) if row.source == cited.get("source", row.source)]
 
 
 def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
@@ -136,8 +135,7 @@ def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
         if claim.kind == cited["kind"]
         and all(claim.qualifiers.get(name) == stated.get(name) for name in (*_ASSERTED, *stated))
     ]
-    at_path = {row.doc_id for row in tables.where(Document, path=cited["path"]) if _in_source(row, cited)}
-    if at_path:
+    if at_path := {row.doc_id for row in _at_path(tables, cited)}:
         alike = [claim for claim in alike if claim.doc_id in at_path]
     same_quote = [claim for claim in alike if claim.quote == cited["quote"]]
     same_subject = [claim for claim in same_quote or alike if key(claim.subject) == key(cited["subject"])]

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from urllib.parse import unquote
 
 from wiki_pipeline.link.graph import links
@@ -10,7 +9,7 @@ from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.standing import about
 from wiki_pipeline.render.inputs.paths import Listed, PageRef, Subjected
 from wiki_pipeline.render.inputs.standing import age
-from wiki_pipeline.render.writing.filenames import anchor
+from wiki_pipeline.render.writing.filenames import Anchors, anchor
 from wiki_pipeline.store.steps import value
 from wiki_pipeline.store.tables.corpus import Document, Section
 from wiki_pipeline.store.tableset import Lookup, Tables
@@ -58,14 +57,11 @@ class Catalogue:
 @value(EACH_DOCUMENT)
 def named_anchors(tables: Tables, doc_id: str) -> dict[str, str]:
     """GitHub's fragment for each heading that names its own, as in `## Options {#route-options}`."""
-    text, found = tables.get(Document, doc_id).text, {}
-    seen: Counter[str] = Counter()
-    for section in tables.where(Section, doc_id=doc_id):
-        if section.heading_path:
-            plain = anchor(section.heading_path[-1])
-            if named := _NAMED_ANCHOR.match(text, section.char_start, section.char_end):
-                found[named[1]] = f"{plain}-{seen[plain]}" if seen[plain] else plain
-            seen[plain] += 1
+    text, anchors, found = tables.get(Document, doc_id).text, Anchors(), {}
+    for section in (row for row in tables.where(Section, doc_id=doc_id) if row.heading_path):
+        fragment = anchors.claim(section.heading_path[-1])
+        if named := _NAMED_ANCHOR.match(text, section.char_start, section.char_end):
+            found[named[1]] = fragment
     return found
 
 

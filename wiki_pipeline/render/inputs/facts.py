@@ -1,7 +1,7 @@
 """An entity's claims as a reader wants them: agreeing ones folded, disagreeing ones side by side."""
 
 import re
-from collections.abc import Callable, Collection, Container, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tables.review import WithdrawnClaim
-from wiki_pipeline.store.tableset import Lookup, Tables
+from wiki_pipeline.store.tableset import Lookup, Tables, grouped
 from wiki_pipeline.vocabulary.kinds import Declaration, shown_as
 
 WARNING_KINDS = shown_as("callout")
@@ -89,13 +89,16 @@ def _lost_some(tables: Tables, entity_id: str, kinds: Collection[str], language:
     return any(source_of(tables, row).language == language for row in withdrawn)
 
 
-def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] | None = None) -> list[Fact]:
+def stated(claim: Claim) -> str:
+    if claim.kind == Kind.ENDPOINT:
+        return f"{claim.qualifiers.get('method', '')} {claim.value}".strip()
+    return claim.value
+
+
+def fold(claims: Iterable[Claim], text_of: Callable[[Claim], str] = stated) -> list[Fact]:
     """One fact for each distinct text, in order of first appearance."""
-    groups: dict[str, tuple[str, list[Claim]]] = {}
-    for claim in claims:
-        text = (text_of or stated)(claim)
-        groups.setdefault(comparable(text), (text, []))[1].append(claim)
-    return [Fact(text, tuple(members)) for text, members in groups.values()]
+    groups = grouped(claims, lambda claim: comparable(text_of(claim))).values()
+    return [Fact(text_of(group[0]), tuple(group)) for group in groups]
 
 
 def fold_declared(tables: Tables, kind: Declaration, claims: Iterable[Claim], language: str) -> list[Fact]:
@@ -105,12 +108,6 @@ def fold_declared(tables: Tables, kind: Declaration, claims: Iterable[Claim], la
     newest = [claim for old, claim in dated if old == least]
     native = [claim for claim in newest if source_of(tables, claim).language == language]
     return fold(native or newest, lambda claim: " · ".join(kind.stated(claim.value, claim.qualifiers).values()))
-
-
-def stated(claim: Claim) -> str:
-    if claim.kind == Kind.ENDPOINT:
-        return f"{claim.qualifiers.get('method', '')} {claim.value}".strip()
-    return claim.value
 
 
 def unescaped(claim: Claim, value: str) -> str:
@@ -135,11 +132,9 @@ def group_steps(steps: Iterable[Claim]) -> list[Procedure]:
             runs[-1].append(claim)
         else:
             runs.append([claim])
-    distinct: dict[Hashable, Procedure] = {}
-    for run in runs:
-        name = run[0].qualifiers.get("procedure", "")
-        distinct.setdefault((name, *(comparable(step.quote) for step in run)), Procedure(name, tuple(run)))
-    return list(distinct.values())
+    found = (Procedure(run[0].qualifiers.get("procedure", ""), tuple(run)) for run in runs)
+    copies = grouped(found, lambda one: (one.name, *(comparable(step.quote) for step in one.steps)))
+    return [alike[0] for alike in copies.values()]
 
 
 class InConflict(Interim):
@@ -165,10 +160,7 @@ def fold_parameters(claims: Sequence[Claim], disputed: Container[str]) -> list[P
 
 def by_era(tables: Tables, claims: Iterable[Claim]) -> list[list[Claim]]:
     """The current claims, and those of each past version, in order of first appearance."""
-    groups: dict[str, list[Claim]] = {}
-    for claim in claims:
-        groups.setdefault(source_of(tables, claim).era, []).append(claim)
-    return list(groups.values())
+    return list(grouped(claims, lambda claim: source_of(tables, claim).era).values())
 
 
 def _parameter(claims: list[Claim], disputed: Container[str]) -> Parameter:

@@ -10,7 +10,7 @@ from wiki_pipeline.render.inputs.catalogue import Catalogue
 from wiki_pipeline.render.inputs.paths import Listed, PageRef
 from wiki_pipeline.render.writing.citations import shown_path
 from wiki_pipeline.render.writing.filenames import FileNames
-from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Claim
 from wiki_pipeline.store.tableset import Tables, grouped
 
@@ -34,11 +34,6 @@ class Member(Interim):
         return f"{self.kind}/{self.name.casefold() if self.kind == CATEGORIES else self.name}"
 
 
-class _Titled(Interim):
-    group: str
-    title: str
-
-
 class GroupPage(Interim):
     group: str
     page: PageRef
@@ -57,18 +52,19 @@ def members(tables: Tables, entity_id: str) -> Iterator[Member]:
                 yield Member(CATEGORIES, category, entity_id, [header(tables, claim.doc_id).language])
 
 
-@step((Member, "group"), _Titled)
-def titles(tables: Tables, group: str) -> Iterator[_Titled]:
+@value((Member, "group"))
+def title_of(tables: Tables, group: str) -> str:
+    """Empty if it gets no listing."""
     rows = tables.where(Member, group=group)
-    if rows[0].kind == CATEGORIES or (rows[0].name and len(rows) >= _FEWEST_IN_A_FOLDER):
-        yield _Titled(group, min(row.name for row in rows))
+    return min(row.name for row in rows) if rows[0].kind == CATEGORIES or len(rows) >= _FEWEST_IN_A_FOLDER else ""
 
 
 @step(None, GroupPage)
 def group_pages(tables: Tables, _: str) -> Iterator[GroupPage]:
     names = FileNames()
-    for row in tables.rows(_Titled):
-        yield GroupPage(row.group, PageRef(row.title, names.claim(*row.group.split("/", 1)), ""))
+    for group in tables.keys(Member, "group"):
+        if title := title_of(tables, group):
+            yield GroupPage(group, PageRef(title, names.claim(*group.split("/", 1)), ""))
 
 
 def categories_of(tables: Tables, entity_id: str, language: str) -> list[PageRef]:

@@ -1,7 +1,7 @@
 """Which sections of which documents a page shows whole, in what order and under what headings."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -17,6 +17,7 @@ from wiki_pipeline.render.writing.draft import Draft
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.filenames import anchor
 from wiki_pipeline.store.tables.corpus import Claim, Section
+from wiki_pipeline.store.tableset import grouped
 
 _CODE_OR_LINK = re.compile(r"^(?!.*!\[)(?:.*`|.*\]\((?!#))")
 
@@ -26,6 +27,7 @@ class PlacedSection(Struct):
 
     source: Source
     section: Section
+    text: str
     blocks: list[markup.Block]
     #: The entity's claims in it.
     claims: list[Claim]
@@ -72,24 +74,14 @@ def _precedence(name: str, source: Source) -> tuple[tuple[float, ...], bool, boo
     return age(source.document), not source.own, not defines, key(source.document.subject) != key(name)
 
 
-def _placed_sections(draft: Draft, source: Source) -> list[PlacedSection]:
-    by_section = defaultdict(list)
-    for claim in source.claims:
-        by_section[claim.section_id].append(claim)
-    if source.own:
-        sections = list(draft.tables.where(Section, doc_id=source.document.doc_id))
-    else:
-        sections = [draft.tables.get(Section, section_id) for section_id in by_section]
-        sections = [section for section in sections if _is_about(section, by_section[section.section_id])]
-    return [
-        PlacedSection(
-            source,
-            section,
-            markup.blocks(source.document.text[section.char_start : section.char_end]),
-            by_section[section.section_id],
-        )
-        for section in sections
-    ]
+def _placed_sections(draft: Draft, source: Source) -> Iterator[PlacedSection]:
+    by_section = grouped(source.claims, "section_id")
+    cited = (draft.tables.get(Section, section_id) for section_id in by_section)
+    for section in draft.tables.where(Section, doc_id=source.document.doc_id) if source.own else cited:
+        claims = by_section.get(section.section_id, [])
+        if source.own or _is_about(section, claims):
+            text = source.document.text[section.char_start : section.char_end]
+            yield PlacedSection(source, section, text, markup.blocks(text), claims)
 
 
 def _is_about(section: Section, claims: list[Claim]) -> bool:
@@ -102,7 +94,7 @@ def _is_about(section: Section, claims: list[Claim]) -> bool:
     )
 
 
-def _without_copies(placed_sections: list[PlacedSection], seen: dict[str, PlacedSection]) -> list[PlacedSection]:
+def _without_copies(placed_sections: Iterable[PlacedSection], seen: dict[str, PlacedSection]) -> list[PlacedSection]:
     kept = []
     for placed in placed_sections:
         placed.blocks = [block for block in placed.blocks if block.kind != "front_matter"]
@@ -111,8 +103,7 @@ def _without_copies(placed_sections: list[PlacedSection], seen: dict[str, Placed
             placed.heading = markup.inline(heading.text)
             placed.marked_heading = heading.text if _CODE_OR_LINK.search(heading.text) else ""
             placed.anchor = heading.target
-        text, start = placed.source.document.text, placed.section.char_start
-        body = text[start + placed.blocks[0].start : start + placed.blocks[-1].end] if placed.blocks else ""
+        body = placed.text[placed.blocks[0].start : placed.blocks[-1].end] if placed.blocks else ""
         first = seen.setdefault(f"{placed.heading}\n{body}", placed)
         if body and first.source is not placed.source:
             first.copies.append(placed.section)

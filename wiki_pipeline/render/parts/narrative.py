@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
+from msgspec import Struct
+
 from wiki_pipeline import markup
 from wiki_pipeline.markup import Block, Link, prefixed
 from wiki_pipeline.render.writing.draft import Draft
@@ -16,29 +18,20 @@ Substitute = Callable[[Block], Block | str | None]
 _ALARMING = ("warning", "caution", "danger")
 
 
-class Narrator:
+class Narrator(Struct):
     """Writes the blocks of `document.text[offset:]`. Only those `in_place` are sure of their offsets."""
 
-    def __init__(
-        self,
-        draft: Draft,
-        document: Document,
-        offset: int,
-        substitute: Substitute = lambda block: None,
-        names: NameLinks | None = None,
-        in_place: bool = False,
-    ) -> None:
-        self._in_place = in_place
-        self._draft = draft
-        self._document = document
-        self._offset = offset
-        self._substitute = substitute
-        self._names = names
+    draft: Draft
+    document: Document
+    offset: int
+    substitute: Substitute | None = None
+    names: NameLinks | None = None
+    in_place: bool = False
 
     def write(self, blocks: list[Block], mark: str = "") -> str:
         """`mark` follows each paragraph and item, or the whole if there is only code or a picture."""
         text = self._blocks(blocks, mark)
-        source = self._draft.labels("source")
+        source = self.draft.labels("source")
         return f"{text}\n\n*{source}*{mark}" if text and mark and "[^" not in text else text
 
     def _blocks(self, blocks: list[Block], mark: str) -> str:
@@ -56,11 +49,11 @@ class Narrator:
         return "\n\n".join(filter(None, written))
 
     def _block(self, block: Block, mark: str) -> str:
-        replaced = self._substitute(block)
+        replaced = self.substitute(block) if self.substitute else None
         if isinstance(replaced, str):
             return replaced
-        if self._in_place and not block.children:
-            mark = self._draft.citations.narrowed(mark, self._offset + block.start, self._offset + block.end)
+        if self.in_place and not block.children:
+            mark = self.draft.citations.narrowed(mark, self.offset + block.start, self.offset + block.end)
         block = replaced or block
         match block.kind:
             case "paragraph":
@@ -89,13 +82,13 @@ class Narrator:
         return ""
 
     def _inline(self, text: str) -> str:
-        return self._draft.inline(text, self._document, self._names.link if self._names else str)
+        return self.draft.inline(text, self.document, self.names.link if self.names else str)
 
     def _caption(self, box: Block) -> str:
         """Its own title, or else its type in the page's language."""
         title = markup.inline(box.text)
         if not title or title.casefold() == box.label:
-            title = self._draft.labels.get(f"boxes.{box.label}") or markup.caption(box)
+            title = self.draft.labels.get(f"boxes.{box.label}") or markup.caption(box)
         return f"⚠ {title}" if box.label in _ALARMING else title
 
     def _item(self, item: Block, mark: str) -> str:
@@ -108,16 +101,16 @@ class Narrator:
         return prefixed(text, item.marker, " " * len(item.marker)) if text else ""
 
     def _table(self, table: Block, mark: str) -> str:
-        header = [self._draft.inline(cell.text, self._document) for cell in table.header]
+        header = [self.draft.inline(cell.text, self.document) for cell in table.header]
         rows = [[self._inline(cell.text) for cell in row] for row in table.rows]
         return markup.table([header[0] + mark, *header[1:]], rows)
 
     def _image(self, image: Block) -> str:
-        written = self._document.text[self._offset + image.start : self._offset + image.end]
+        written = self.document.text[self.offset + image.start : self.offset + image.end]
         if written.startswith("["):
-            return self._draft.inline(written, self._document)
+            return self.draft.inline(written, self.document)
         link = Link(image.text, image.target, image.start, image.end, image=True)
-        return self._draft.source_link(literal(image.text), link, self._document)
+        return self.draft.source_link(literal(image.text), link, self.document)
 
 
 def quoted(draft: Draft, claim: Claim, mark: str = "") -> str:

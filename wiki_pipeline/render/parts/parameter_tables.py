@@ -93,21 +93,16 @@ class ParameterTables:
         # A translation's scopes may be headings, which don't match ours, so the page is searched for the name.
         places = ("table", "list") if is_specified else ("table", "list", "code")
         name = re.compile(rf"(?<!\w){re.escape(claim.value)}(?!\w)", re.ASCII)
-        if self._draft.is_native(claim) or not any(name.search(self._shown_text[kind]) for kind in places):
+        shown = (
+            placed.text[block.start : block.end]
+            for placed in self._shown_in.values()
+            for block in placed.blocks
+            if block.kind in places
+        )
+        if self._draft.is_native(claim) or not any(map(name.search, shown)):
             return True
         tabled = [self.all[number] for number in self._home]
         return parameter.name in {one.name for one in tabled} and parameter.scope in {one.scope for one in tabled}
-
-    @cached_property
-    def _shown_text(self) -> dict[str, str]:
-        """The text of the page's blocks, by their kind."""
-        texts: dict[str, list[str]] = {"table": [], "list": [], "code": []}
-        for placed in self._shown_in.values():
-            text, start = placed.source.document.text, placed.section.char_start
-            for block in placed.blocks:
-                if block.kind in texts:
-                    texts[block.kind].append(text[start + block.start : start + block.end])
-        return {kind: "\n".join(found) for kind, found in texts.items()}
 
     def _find_tables(self, placed: PlacedSection) -> None:
         claims = sorted((c for c in placed.claims if c.kind == Kind.PARAMETER), key=lambda c: c.char_start)

@@ -2,7 +2,6 @@
 
 import re
 import string
-from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
@@ -74,11 +73,8 @@ class NameLinks:
         return start, after.end()
 
 
-@lru_cache(4096)
 def _spellings(title: str) -> list[str]:
-    words = names.humps(title) if title.isascii() else ()
-    joined = (joint.join(words) for joint in (" ", "-", "_", "") if len(words) > 1)
-    return [title.translate(_LOWER) or " ", *(one for one in joined if names.key(one) == names.key(title))]
+    return [title.translate(_LOWER) or " ", *(names.variants(title) if title.isascii() else ())]
 
 
 def _is_unmistakable(text: str, start: int, end: int, title: str) -> bool:
