@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from wiki_pipeline.index import HeadStart
     from wiki_pipeline.llm import Models
 
+_FAILURES_SHOWN = 5
+
 
 class Work(Struct, omit_defaults=True):
     """Work that was really done, and not found in a cache."""
@@ -102,6 +104,15 @@ class Build:
     def record(self, work: Work) -> None:
         if work != Work():
             self.store.save(f"{self.folder}/work/{uuid.uuid4().hex}.json", work)
+
+    def told_of(self, failures: Sequence[str], manifest: Manifest) -> Manifest:
+        """Reports a model's failed calls, and adds an input that no plan has, so that the next build asks again."""
+        if not failures:
+            return manifest
+        self.record(
+            Work(notices=[*failures[:_FAILURES_SHOWN], f"The next build tries again ({len(failures)} in all)."])
+        )
+        return msgspec.structs.replace(manifest, inputs=manifest.inputs | {"unfinished": self.id})
 
     def work(self) -> Work:
         """What all steps have recorded."""

@@ -17,7 +17,6 @@ from wiki_pipeline.render.files import Style, style_fingerprint
 from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache, database
-from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation
 from wiki_pipeline.store.tables.pages import Image, Page, QaPair
@@ -41,10 +40,7 @@ def cluster_entities(build: Build) -> None:
         manifest = caches.saved(build, cache, manifest, clusters.LINKED)
         clusters.now_holds(cache, manifest)
         build.record(Work(notices=_unknown_names(home.settings.concepts, cache.tables)))
-    if failures := judging.failures:
-        build.record(Work(notices=[failures[0], f"The next build judges those again ({len(failures)} in all)."]))
-        manifest = _unfinished(build, manifest)
-    draft.save(build, "entity_clusters", manifest)
+    draft.save(build, "entity_clusters", build.told_of(judging.failures, manifest))
 
 
 def _unknown_names(concepts: ConceptSettings, tables: Tables) -> list[str]:
@@ -68,11 +64,9 @@ def relate_entities(build: Build) -> None:
             manifest = caches.saved(build, cache, manifest, relations.MADE)
             return versions.tables_of(build.store, manifest).with_rows(tables.changes())
 
-        tables, is_complete = synthesize(build, versions.tables_of(build.store, manifest), related, cache)
-    if not is_complete:
-        manifest = _unfinished(build, manifest)
+        tables, failures = synthesize(build, versions.tables_of(build.store, manifest), related, cache)
     manifest, _ = versions.with_tables(build.store, manifest, tables.changes() | {ModelUsage: usage_rows(build)})
-    draft.save(build, "relations", manifest)
+    draft.save(build, "relations", build.told_of(failures, manifest))
 
 
 def render_pages(build: Build) -> None:
@@ -83,7 +77,8 @@ def render_pages(build: Build) -> None:
         _put_shown(cache, tables, home)
         manifest = caches.saved(build, cache, manifest, [QaPair])
         audience = audience_of_pages(tables, home, tables, manifest)
-        if audience.sees_everything:
+        manifest = replace(manifest, pages_hide=not audience.sees_everything)
+        if not manifest.pages_hide:
             database.remove(home.pages_cache)
             manifest = caches.saved(build, cache, manifest, [Page])
         else:
@@ -102,8 +97,3 @@ def _put_shown(cache: StepCache, tables: Tables, home: Home) -> None:
     for table in (Image, Summary, FalseAlarm, ProposedRelation, ModelAnnotation):
         cache.put(table, tables.rows(table))
     cache.use(Style(home), style_fingerprint(home))
-
-
-def _unfinished(build: Build, manifest: Manifest) -> Manifest:
-    """Adds an input that no plan has, so that the next build asks the model again."""
-    return replace(manifest, inputs=manifest.inputs | {"unfinished": build.id})

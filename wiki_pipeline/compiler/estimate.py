@@ -86,7 +86,7 @@ def _rehearse_corpus(build: Build) -> list[str]:
         return []
     tables = tables.derive(steps.STEPS, home.vocabulary)
     if annotator := strong or build.models.extract:
-        model_drafts.reword(drift.detect(tables, build.last), tables, home, annotator)
+        model_drafts.reword(drift.items(tables, build.last), tables, home, annotator)
         model_drafts.annotate(tables, home, annotator)
     if not strong:
         return []

@@ -87,11 +87,14 @@ def publish_again(home: Home, at: int | str) -> Checkout:
     stored = versions.tables_of(home.store, manifest)
     tables = Policy(home, stored, latest).labelled()
     audience, changes = audience_of_pages(tables, home, latest), tables.changes()
-    has_its_pages = audience.sees_everything and all(
-        manifest.inputs.get(one) == last.inputs.get(one) for one in ("rules", "access")
+    has_its_pages = (
+        not manifest.pages_hide
+        and audience.sees_everything
+        and all(manifest.inputs.get(one) == last.inputs.get(one) for one in ("rules", "access"))
     )
     if changes or not has_its_pages:
         changes[Page] = render.pages(audience.tables, home)
+        manifest = replace(manifest, pages_hide=not audience.sees_everything)
     manifest, _ = versions.with_tables(home.store, manifest, changes)
     logged = compile_log.changes_in(home.store, manifest)
     logged = logged if is_last_build else [replace(one, cause=ROLLBACK) for one in logged]

@@ -11,18 +11,16 @@ from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation, Reje
 from wiki_pipeline.store.tables.summaries import FalseAlarm, Summary
 from wiki_pipeline.store.tableset import Tables
 
-_FAILURES_SHOWN = 5
-
 
 def synthesize(
     build: Build, tables: Tables, relate: Callable[[Tables], Tables], cache: StepCache | None = None
-) -> tuple[Tables, bool]:
-    """The related tables with false alarms, inferred edges and summaries, and whether every call was answered."""
+) -> tuple[Tables, list[str]]:
+    """The related tables with false alarms, inferred edges and summaries, and a line for each call that failed."""
     model, wanted = build.models.compile, build.home.settings.models
     rejected = [row for row in tables.rows(RejectedClaim) if row.kind != "summary"]
     tables = relate(tables.with_rows({Summary: [], FalseAlarm: [], ProposedRelation: [], RejectedClaim: rejected}))
     if model is None:
-        return tables, True
+        return tables, []
     from wiki_pipeline.synthesis import disputes, edges, summaries, topics
 
     alarms, failures = disputes.false_alarms(tables, model)
@@ -36,10 +34,7 @@ def synthesize(
         tables = tables.with_rows({Summary: writer.summaries, RejectedClaim: rejected + writer.rejected})
         failures += writer.failures
         build.record(Work(claims_rejected=writer.newly_rejected))
-    if failures:
-        ending = f"The next build tries again ({len(failures)} in all)."
-        build.record(Work(notices=[*failures[:_FAILURES_SHOWN], ending]))
-    return tables, not failures
+    return tables, failures
 
 
 def usage_rows(build: Build) -> list[ModelUsage]:

@@ -26,9 +26,9 @@ def discovered(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
 
         cache.put(ModelAnnotation, [])
         tables = versions.tables_of(build.store, caches.saved(build, cache, manifest, steps.MADE))
-        rows, is_complete = enrich(tables.with_rows({ModelAnnotation: []}), build.last, build.home, build.models)
-        manifest, _ = versions.with_tables(build.store, manifest, rows)
-        cache.set_note(_NOTE, fingerprint(basis, _enriched(manifest)) if is_complete else None)
+        rows, failures = enrich(tables.with_rows({ModelAnnotation: []}), build.last, build.home, build.models)
+        manifest, _ = versions.with_tables(build.store, build.told_of(failures, manifest), rows)
+        cache.set_note(_NOTE, None if failures else fingerprint(basis, _enriched(manifest)))
     cache.put(ModelAnnotation, versions.tables_of(build.store, manifest).rows(ModelAnnotation))
     return caches.saved(build, cache, manifest, steps.MADE)
 

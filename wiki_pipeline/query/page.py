@@ -3,14 +3,12 @@
 from msgspec import Struct
 
 from wiki_pipeline import render
-from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.errors import NotFound
-from wiki_pipeline.home import Home
 from wiki_pipeline.home.view import View
 from wiki_pipeline.link.entities.lookup import find
 from wiki_pipeline.query.suggest import suggest
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.pages import Page
-from wiki_pipeline.store.tableset import Tables
 
 _SUGGESTIONS = 5
 
@@ -44,14 +42,11 @@ def page(view: View, name: str, language: str | None = None) -> PageResult:
 
 
 def _published(view: View, entity_id: str) -> list[Page]:
-    """The stored pages, if they are this reader's own."""
-    are_own = not view.hidden and view.tables.memo(_show_everything, view.home)
-    return list(view.tables.where(Page, entity_id=entity_id)) if are_own else []
-
-
-def _show_everything(tables: Tables, home: Home) -> bool:
-    """Tables are changed where a rule has given documents other readers since the build."""
-    return not tables.changes() and audience_of_pages(tables, home, tables).sees_everything
+    """The stored pages, if they are this reader's own. Tables are changed where a rule has changed since the build."""
+    if (hide := view.manifest.pages_hide) is None:
+        is_closed = any(view.tables.has(Document, visibility=level) for level in ("restricted", "confidential"))
+        hide = is_closed or view.home.settings.pages.audience == "public"
+    return [] if hide or view.hidden or view.tables.changes() else list(view.tables.where(Page, entity_id=entity_id))
 
 
 def _rendered(view: View, entity_id: str) -> list[Page]:

@@ -22,3 +22,5 @@ class Manifest(Struct, frozen=True, kw_only=True):
     index: dict[str, Any] = {}
     #: Fingerprints of what the corpus-wide stages read. While they hold, a build has nothing to do.
     inputs: dict[str, str] = {}
+    #: Whether the table of pages is for readers from whom something is hidden. Earlier releases do not say.
+    pages_hide: bool | None = None

@@ -102,6 +102,17 @@ def test_a_page_shows_a_document_that_a_new_rule_has_opened_before_any_build(bui
         assert "zeppelin" in project.wiki(principals=principals).page("payroll").markdown
 
 
+@pytest.mark.parametrize("wider", ['audience = "everything"', 'principals = ["group:hr"]'])
+def test_pages_that_were_stored_for_fewer_readers_are_nobody_elses_once_the_audience_is_wider(build_wiki, wider):
+    project = build_wiki({"a.md": "# payroll\n\nPayroll is a service.\n", "hr/pay.md": PAY}, RULES)
+    project.configure(f"{RULES}\n[pages]\n{wider}\n")
+    assert "zeppelin" in project.wiki().page("payroll").markdown
+    project.build()
+    assert "zeppelin" in project.wiki(principals=["group:hr"], at=1).page("payroll").markdown
+    project.wiki().rollback(1)
+    assert "zeppelin" in "".join(path.read_text() for path in (project.home / "pages").rglob("*.md"))
+
+
 def test_a_reader_from_whom_nothing_is_hidden_gets_the_stored_page(build_wiki, monkeypatch):
     project = build_wiki({"pay.md": PAY})
     monkeypatch.setattr("wiki_pipeline.query.page._rendered", lambda *_: pytest.fail("rendered again"))

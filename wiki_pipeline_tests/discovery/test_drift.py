@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from wiki_pipeline import WikiError
 from wiki_pipeline_tests.discovery.warehouses import export, history, ids
-from wiki_pipeline_tests.fake_model import FakeModel, nothing
+from wiki_pipeline_tests.fake_model import FakeModel, Reply, nothing
 
 DBT = Path(__file__).parents[1] / "parse" / "warehouse" / "dbt"
 TABLES = {"s.orders": "id buyer_id total coupon:text", "s.buyers": "buyer_id name:text"}
@@ -53,6 +54,26 @@ def test_a_renamed_column_is_patched_only_after_a_yes_and_can_be_undone(project)
     answer(project, "undo", item)
     assert "Revenue is SUM(total)" in notes(project)
     assert len(project.wiki().review("drift")) == 1
+
+
+@pytest.mark.parametrize(
+    ("schema", "told"), [("RewrittenAnnotation", "Rewording"), ("DraftedAnnotations", "Annotating")]
+)
+def test_a_call_that_failed_is_told_and_asked_again_by_the_next_build(build_wiki, schema, told):
+    with FakeModel() as server:
+        project = build_wiki(FILES, server.toml("compile", retries=0))
+        server.answer = lambda request: Reply(status=500) if request.schema_name == schema else nothing(request)
+        change(project, "id buyer_id total")
+        assert any(notice.startswith(told) for notice in project.build().notices)
+        server.answer, asked = nothing, len(server.requests)
+        assert not project.build().notices
+        assert {request.schema_name for request in server.requests[asked:]} == {schema}
+        assert project.build({"other.md": "# Other\n\nAn unrelated edit."}).model.calls == 0
+
+
+def test_marking_a_sentence_of_an_asset_document_says_what_to_do_instead(project):
+    with pytest.raises(WikiError, match="Reject or correct its claims"):
+        project.run("line", "wrong", "orders.md", "whatever the coupon")
 
 
 @pytest.mark.slow

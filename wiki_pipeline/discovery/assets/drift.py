@@ -24,7 +24,12 @@ _SHOWN_LENGTH = 120
 _FROM_COLUMNS = ("alias", "entity", "avoid", "difference")
 
 
-def detect(tables: Tables, previous: Tables) -> list[DriftItem]:
+def items(tables: Tables, previous: Tables) -> list[DriftItem]:
+    new = _detect(tables, previous)
+    return _carry_over(tables, previous, new) + new
+
+
+def _detect(tables: Tables, previous: Tables) -> list[DriftItem]:
     """The new items. A change that outdates nothing needs nobody's time."""
     before, now = _exported(previous), _exported(tables)
     if not now:  # the export was taken away, which says nothing of the warehouse
@@ -46,7 +51,7 @@ def detect(tables: Tables, previous: Tables) -> list[DriftItem]:
     return items
 
 
-def carry_over(tables: Tables, previous: Tables, new: Sequence[DriftItem]) -> list[DriftItem]:
+def _carry_over(tables: Tables, previous: Tables, new: Sequence[DriftItem]) -> list[DriftItem]:
     """Earlier items, decided or not, until the schema goes back. A decision can be undone."""
     documents = {document.doc_id for document in exports.documents(tables)}
     schemas = tuple(each.doc_id for each in tables.where(Document, kind="schema"))

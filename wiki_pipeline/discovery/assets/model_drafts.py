@@ -41,8 +41,8 @@ class Intent(BaseModel):
     intent: str
 
 
-def annotate(tables: Tables, home: Home, model: Model) -> tuple[list[ModelAnnotation], bool]:
-    """For the most used assets. And whether each was answered."""
+def annotate(tables: Tables, home: Home, model: Model) -> tuple[list[ModelAnnotation], list[str]]:
+    """For the most used assets. And a line for each call that failed."""
     prompt = home.vocabulary.load("discovery")["prompts"]["draft"]
     stop = words.stop_stems(home.vocabulary)
 
@@ -74,8 +74,8 @@ def annotate(tables: Tables, home: Home, model: Model) -> tuple[list[ModelAnnota
 
     chosen = sorted(tables.rows(Asset), key=lambda asset: -asset.uses)[: home.settings.discovery.model_drafts]
     replies = model.map(draft, chosen, "Annotating assets")
-    answered = [reply for reply in replies if not isinstance(reply, ModelFailed)]
-    return [row for reply in answered for row in reply], len(answered) == len(chosen)
+    failures = [f"Annotating a table failed: {reply}" for reply in replies if isinstance(reply, ModelFailed)]
+    return [row for reply in replies if not isinstance(reply, ModelFailed) for row in reply], failures
 
 
 def _supported(drafted: DraftedAnnotation, claim: Claim, stop: frozenset[str]) -> bool:
@@ -88,7 +88,7 @@ def _supported(drafted: DraftedAnnotation, claim: Claim, stop: frozenset[str]) -
     return said <= quoted if drafted.kind in ("alias", "entity") else not said.isdisjoint(quoted)
 
 
-def reword(items: list[DriftItem], tables: Tables, home: Home, model: Model) -> list[DriftItem]:
+def reword(items: list[DriftItem], tables: Tables, home: Home, model: Model) -> tuple[list[DriftItem], list[str]]:
     """Where a rule can only delete or footnote what a person wrote, the model may do better."""
     prompt = home.vocabulary.load("discovery")["prompts"]["patch"]
 
@@ -102,13 +102,15 @@ def reword(items: list[DriftItem], tables: Tables, home: Home, model: Model) -> 
             usable = (reply.text or reply.sql) and not stale
             return replace(patch, new_text=reply.text, new_sql=reply.sql) if usable else patch
 
-        if not change.column or change.event == "renamed":
+        if not change.column or change.event == "renamed" or not model.may_read(confidential):
             return item
         drafted = tuple(better(patch) if patch.written else patch for patch in change.patches)
         return drift.described(item, replace(change, patches=drafted))
 
     replies = model.map(reworded, items)
-    return [item if isinstance(reply, ModelFailed) else reply for item, reply in zip(items, replies, strict=True)]
+    failures = [f"Rewording a patch failed: {reply}" for reply in replies if isinstance(reply, ModelFailed)]
+    done = zip(items, replies, strict=True)
+    return [item if isinstance(reply, ModelFailed) else reply for item, reply in done], failures
 
 
 def _confidential(tables: Tables, *doc_ids: str) -> bool:

@@ -68,6 +68,8 @@ def line_with(tables: Tables, path: str, text: str) -> Line:
     lines = (line for row in documents_at(tables, path) for line in lines_between(tables, row, 0, len(row.text)))
     found = [line for line in lines if wanted and wanted in " ".join(line.quote.split())]
     found = [line for line in found if line.quote.split() == text.split()] or found
+    if not found and all(row.kind != "prose" for row in documents_at(tables, path)):
+        raise WikiError(f"{path} is no prose, so its sentences cannot be marked. Reject or correct its claims instead.")
     if not found:
         raise NotFound(f"No sentence, row or block of code in {path} holds that text. Copy a part of one exactly.")
     if len(found) > 1:
