@@ -171,5 +171,6 @@ def test_approving_a_patch_learns_no_weights_and_ranks_as_a_build_without_them_d
     for path in learned:
         path.unlink()
     project.build({"other.md": "# Other\n\nAn unrelated edit."})
+    project.wiki().discover("definition of revenue")
     (again,) = project.home.rglob("ranking/*.json")
     assert again.read_bytes() == learned[again]
