@@ -1,7 +1,7 @@
 """Typed rows from the shards that a manifest names."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -115,13 +115,12 @@ class ShardReader:
         names = {name for value in values for name in known.holding(value)}
         if any(known.scans[name] < _SCANS and (name,) not in in_memory for name in names):
             known.scans.update(names)
-            condition = f'WHERE "{column}" IN ({", ".join(map(sql_text, values))})'
-            rows = self._select(table, stored, condition, [name for name in stored.files if name in names])
+            rows = self._select(table, stored, _among(column, values), [name for name in stored.files if name in names])
             known.scanned.update({value: [] for value in values} | grouped(rows, column))
 
-    def select(self, table: type[Row], *names: str, **equal: str) -> Sequence[tuple[Any, ...]]:
-        source = table_source(self._store, table, self._stored.get(table.table))
-        source += "".join(f' WHERE "{column}" = {sql_text(value)}' for column, value in equal.items())
+    def select(self, table: type[Row], *names: str, **among: Collection[str]) -> Sequence[tuple[Any, ...]]:
+        condition = " AND ".join(_among(column, values) for column, values in among.items())
+        source = table_source(self._store, table, self._stored.get(table.table), condition=condition)
         with reading(table.table), engine().cursor() as cursor:
             found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
         convert = {column.name: _FROM_STORED.get(column.type) for column in columns(table)}
@@ -130,7 +129,7 @@ class ShardReader:
     def matching(self, table: type[R], condition: str) -> list[R]:
         """The rows for which this SQL is true."""
         stored = self._stored.get(table.table)
-        return self._select(table, stored, f"WHERE {condition}") if stored else []
+        return self._select(table, stored, condition) if stored else []
 
     def arrow(self, table: type[Row], *names: str) -> Any:
         import pyarrow as pa
@@ -162,7 +161,7 @@ class ShardReader:
 
     def _select(self, table: type[R], stored: StoredTable, condition: str, names: Sequence[str] = ()) -> list[R]:
         with reading(table.table), engine().cursor() as cursor:
-            cursor.execute(f"SELECT * FROM {table_source(self._store, table, stored, names)} {condition}")
+            cursor.execute(f"SELECT * FROM {table_source(self._store, table, stored, names, condition)}")
             found = _columns(cursor, are_many=not condition and stored.rows >= _ROWS_WORTH_NUMPY)
         return list(map(table, *(converted(found.get(c.name, ()), _FROM_STORED.get(c.type)) for c in columns(table))))
 
@@ -172,6 +171,10 @@ def _columns(result: "duckdb.DuckDBPyConnection", *, are_many: bool) -> dict[str
         return {name: values.tolist() for name, values in result.fetchnumpy().items()}
     names = [entry[0] for entry in result.description]
     return dict(zip(names, zip(*result.fetchall(), strict=True), strict=False))
+
+
+def _among(column: str, values: Iterable[str]) -> str:
+    return f'"{column}" IN ({", ".join(map(sql_text, values)) or "NULL"})'
 
 
 def _is_plain_text(value: object) -> bool:

@@ -114,11 +114,15 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def table_source(store: Store, table: type[Row], stored: StoredTable | None, names: Sequence[str] = ()) -> str:
+def table_source(
+    store: Store, table: type[Row], stored: StoredTable | None, names: Sequence[str] = (), condition: str = ""
+) -> str:
     """The SQL that reads a table or some of its shards with today's columns, whichever release wrote it, or none."""
     source, written = "range(0)", []
     if stored and stored.rows:
         source, written = read_parquet(store, names or stored.files), written_columns(store, table, stored)
+        # DuckDB makes a join of a long IN list, and a join keeps no order.
+        source += condition and f" WHERE {condition} ORDER BY file_index, file_row_number"
     values = _defaults(table) | {name: f'"{name}"' for name in written}
     selected = ", ".join(f'{values[c.name]}::{c.type} AS "{c.name}"' for c in columns(table))
     return f"(SELECT {selected} FROM {source})"

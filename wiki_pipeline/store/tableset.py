@@ -1,7 +1,7 @@
 """A set of tables as typed rows: what every corpus-wide stage and every query reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from threading import RLock
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
@@ -28,7 +28,7 @@ class Backing(Protocol):
 
     def prefetch(self, table: type[Any], column: str, values: Iterable[str]) -> None: ...
 
-    def select(self, table: type[Any], *columns: str, **equal: str) -> Sequence[tuple[Any, ...]]: ...
+    def select(self, table: type[Any], *columns: str, **among: Collection[str]) -> Sequence[tuple[Any, ...]]: ...
 
     def arrow(self, table: type[Any], *columns: str) -> "pa.Table": ...
 
@@ -79,11 +79,12 @@ class Tables:
     def has(self, table: type[R], **equal: Any) -> bool:
         return bool(self.where(table, **equal))
 
-    def select(self, table: type[R], *columns: str, **equal: str) -> Sequence[tuple[Any, ...]]:
-        """These columns of every row, or of those that `where` would give. The others need not be read."""
+    def select(self, table: type[R], *columns: str, **among: Collection[str]) -> Sequence[tuple[Any, ...]]:
+        """These columns of every row, or of those with one of some values in one column. Others need not be read."""
         if self.backing and not self._holds(table):
-            return self.backing.select(table, *columns, **equal)
-        rows = self.where(table, **equal) if equal else self.rows(table)
+            return self.backing.select(table, *columns, **among)
+        found = (row for name, values in among.items() for one in values for row in self.where(table, **{name: one}))
+        rows = found if among else self.rows(table)
         return [tuple(getattr(row, column) for column in columns) for row in rows]
 
     def arrow(self, table: type[Any], *columns: str) -> "pa.Table":

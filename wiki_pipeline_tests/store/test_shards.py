@@ -85,8 +85,20 @@ def test_some_columns_of_some_rows_are_the_same_from_shards_and_from_memory(tmp_
     store = Store(tmp_path)
     rows = [msgspec.structs.replace(row, subject=f"it's {n % 20}") for n, row in enumerate(documents(1000))]
     for tables in (versions.tables_of(store, write(store, rows)), Tables({Document: rows})):
-        assert tables.select(Document, "doc_id", subject="it's 3") == [(row.doc_id,) for row in rows[3::20]]
-        assert not tables.select(Document, "doc_id", subject="none")
+        assert tables.select(Document, "doc_id", subject=["it's 3"]) == [(row.doc_id,) for row in rows[3::20]]
+        assert not tables.select(Document, "doc_id", subject=["none"])
+        assert not tables.select(Document, "doc_id", subject=[])
+        assert sorted(tables.select(Document, "path", doc_id=["doc7", "doc3"])) == [("it's 3.md",), ("it's 7.md",)]
+
+
+def test_a_prefetch_of_many_values_keeps_each_ones_rows_in_order(tmp_path):
+    store = Store(tmp_path)
+    rows = [Chunk(f"c{n}", f"s{n % 12}", "d" * 100, "text", n, n + 1) for n in range(120_000)]
+    manifest = versions.with_tables(store, Manifest(), {Chunk: rows})[0]
+    tables, sections = versions.tables_of(store, manifest), [f"s{n}" for n in range(10)]
+    tables.prefetch(Chunk, "section_id", sections)
+    assert len(manifest.tables["chunks"].files) > 10
+    assert all(tables.where(Chunk, section_id=one) == rows[n::12] for n, one in enumerate(sections))
 
 
 def test_a_version_scans_no_shard_that_another_has_loaded(tmp_path):

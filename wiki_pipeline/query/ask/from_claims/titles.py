@@ -103,7 +103,7 @@ class _Titles:
 
     def __init__(self, tables: Tables, kind: str, wording: Wording) -> None:
         self._tables, self._kind = tables, kind
-        rows = tables.select(Claim, "doc_id", "qualifiers" if kind == Kind.STEP else "value", kind=kind)
+        rows = tables.select(Claim, "doc_id", "qualifiers" if kind == Kind.STEP else "value", kind=[kind])
         self._in_order = dict.fromkeys(doc_id for doc_id, _ in rows)
         self._documents: dict[str, set[str]] = defaultdict(set)
         for doc_id, said in rows:
