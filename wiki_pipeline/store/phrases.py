@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 class Phrases:
     def __init__(self, phrases: Iterable[str]) -> None:
-        from ahocorasick_rs import AhoCorasick, Implementation
+        from ahocorasick_rs import BytesAhoCorasick, Implementation
 
         self._phrases = list(filter(None, phrases))
-        self._automaton = AhoCorasick(self._phrases, implementation=Implementation.ContiguousNFA)
+        self._automaton = BytesAhoCorasick(map(str.encode, self._phrases), implementation=Implementation.ContiguousNFA)
 
-    def within(self, text: str) -> list[str]:
-        found = self._automaton.find_matches_as_indexes(text, overlapping=True)
+    def within(self, text: str | bytes) -> list[str]:
+        """Searched as UTF-8, since the library would take far longer to number a text's characters than to scan it."""
+        data = text.encode() if isinstance(text, str) else text
+        found = self._automaton.find_matches_as_indexes(data, overlapping=True)
         return [self._phrases[number] for number in sorted({match[0] for match in found})]

@@ -192,7 +192,7 @@ class Outputs:
                 arrived[lookup] += [] if existed else [value]
         for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
             within = Phrases(arrived[lookup]).within
-            texts = self.db.execute("SELECT work, text FROM searched WHERE lookup = ?", [lookup])
+            texts = self.db.execute("SELECT work, CAST(text AS BLOB) FROM searched WHERE lookup = ?", [lookup])
             holding = [(work,) for work, text in texts if within(text)] if arrived[lookup] else []
             self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
         self.db.executemany("INSERT INTO read VALUES (?, ?, ?)", sorted(self._read))
