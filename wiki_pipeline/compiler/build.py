@@ -50,7 +50,7 @@ class Build:
         #: Set where there are workers, which then share the dirty keys of a large change.
         self.dispatch: Callable[[list[str]], Iterable[str]] | None = None
         #: Set where all runs share a process: the only files that they cover.
-        self.due: Sequence[ListedFile] = ()
+        self.due: Sequence[ListedFile] | None = None
         #: What steps in this process have already read or worked out.
         self.in_memory: dict[object, Any] = {}
 

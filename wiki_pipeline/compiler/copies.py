@@ -5,6 +5,7 @@ A copy that is as the last build left it gets only what differs. Any other is ma
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -86,12 +87,17 @@ def _stamp(home: Home) -> str:
 
 
 def _write_pages(home: Home, manifest: Manifest, held: Manifest | None, time: int) -> Checkout:
-    went, came = (side.differing(Page) for side in differences.sides(home.store, held, manifest))
-    files = {page.path: page.markdown.encode() for page in came}
-    shown = {image for page in came for image in page.images}
-    if unshown := {image for page in went for image in page.images} - shown:
-        *_, pages = differences.sources(home.store, Page, None, manifest)
+    went, came, pages = differences.sources(home.store, Page, held, manifest)
+
+    def only_in(one: str, other: str, content: str) -> list[tuple[Any, ...]]:
+        unlike = f"ANTI JOIN (FROM {other} WHERE fingerprint <> '') USING (path, fingerprint)"
+        return list(differences.select(Page, f"SELECT path, images, {content} FROM {one} {unlike}"))
+
+    new, old = only_in(came, went, "encode(markdown)"), only_in(went, came, "NULL")
+    files = {path: markdown for path, _, markdown in new}
+    shown = {image for _, images, _ in new for image in images}
+    if unshown := {image for _, images, _ in old for image in images} - shown:
         unshown -= {image for (image,) in differences.select(Page, f"SELECT DISTINCT unnest(images) FROM {pages}")}
     files |= {name: data for name in sorted(shown) if (data := home.store.read(name))}
-    since = Since(unshown | {page.path for page in went}, time) if held else None
+    since = Since(unshown | {path for path, _, _ in old}, time) if held else None
     return check_out(home.path, manifest, files, since)

@@ -1,7 +1,7 @@
 """Gives the per-document outputs to the step cache. Only those that it does not hold yet are read."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import chain
 from pathlib import PurePosixPath
@@ -16,7 +16,6 @@ from wiki_pipeline.access.views import rules_fingerprint
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, load_extraction
-from wiki_pipeline.compiler.languages import unread_languages
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
@@ -24,7 +23,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint, make_id
 from wiki_pipeline.link import inputs
 from wiki_pipeline.records import ParsedDocument
-from wiki_pipeline.sources.commits import commit_times
+from wiki_pipeline.sources.commits import commit_times, is_in_a_repository
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import is_picture
@@ -52,25 +51,39 @@ class _Entry(Struct, gc=False):
     revision: str
     modified_at: datetime | None
     dated_by: str
-    language: str
-    kind: str
 
 
-def gather(build: Build, cache: StepCache) -> dict[type[Any], Sequence[Any]]:
-    """Returns the tables that keep account of the files."""
-    gathered = _Gathered(build)
+def dirty_files(build: Build, due: Iterable[ListedFile]) -> set[tuple[str, str]]:
+    """The places of those that are due, that are listed otherwise than before, or that a commit may date by now."""
+    listed = {file.uri: file for file in build.last.rows(ListedFile)}
+    differing = (file for file in build.files if listed.get(file.uri) != file)
+    dirty = {(file.source, file.path) for file in (*due, *differing)}
+    folders = {file.uri.removesuffix(file.path) for file in build.files if not file.export}
+    if any(map(is_in_a_repository, filter(is_local, folders))):
+        dirty.update(build.last.select(Document, "source", "path", dated_by=["file"]))
+    return dirty
+
+
+def gather(
+    build: Build, cache: StepCache, dirty: Collection[tuple[str, str]] | None = None
+) -> dict[type[Any], Sequence[Any]]:
+    """Returns the tables that keep account of the files. By default every file is dirty."""
 
     def text_of(file: ListedFile) -> str:
         document = load_parsed(build.store, parse_key(file))
         return document.text if document else ""
 
-    for file, before in zip(build.files, predecessors(build.files, build.last, text_of), strict=True):
-        gathered.add(file, before)
+    files = list(zip(build.files, predecessors(build.files, build.last, text_of), strict=True))
+    touched = (before for file, before in files if before and dirty and (file.source, file.path) in dirty)
+    gathered = _Gathered(build, None if dirty is None else [one.doc_id for one in touched if one.doc_id])
+    for file, before in files:
+        if before and dirty is not None and (file.source, file.path) not in dirty:
+            gathered.keep(before)
+        else:
+            gathered.add(file, before)
     entries = {f"{entry.source}\0{entry.path}": entry for entry in gathered.entries}
-    languages = Counter(entry.language for entry in gathered.entries if entry.kind == "prose")
     build.record(Work(notices=gathered.notices + _notices(build, gathered.built)))
-    build.record(Work(notices=unread_languages(build.home.settings, languages)))
-    if not entries:
+    if not gathered.restrictions:
         failures = [f"\n  {file.path}: {why}" for file in gathered.built if (why := file.failure or file.skipped)]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
@@ -84,6 +97,7 @@ def gather(build: Build, cache: StepCache) -> dict[type[Any], Sequence[Any]]:
         inputs.contents,
         {place: "" if entry.doc_id in partial else fingerprint(entry, rules) for place, entry in entries.items()},
         lambda place: gathered.rows(entries[place]),
+        gathered.kept,
     )
     absent = [row for row in build.last.rows(Restriction) if row.doc_id not in gathered.restrictions]
     restrictions = [*absent, *gathered.restrictions.values()]
@@ -109,13 +123,16 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
 
 
 class _Gathered:
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, doc_ids: Collection[str] | None) -> None:
+        """`doc_ids` are those of the last build that `add` will be given, if not all."""
         self._build, self._last = build, build.last
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
-        kept = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", "language", "kind")
-        self._earlier = {row[0]: row[1:] for row in kept}
+        among = {} if doc_ids is None else {"doc_id": doc_ids}
+        earlier = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", **among)
+        self._earlier = {row[0]: row[1:] for row in earlier}
+        self.kept: set[str] = set()
         self.built: list[BuiltFile] = []
         self.entries: list[_Entry] = []
         self.restrictions: dict[str, Restriction] = {}
@@ -123,6 +140,12 @@ class _Gathered:
         self.undated: dict[str, dict[str, _Entry]] = defaultdict(dict)
         self.notices: list[str] = []
         self._restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
+
+    def keep(self, built: BuiltFile) -> None:
+        self.built.append(built)
+        if built.doc_id:
+            self.restrictions[built.doc_id] = self._restrictions[built.doc_id]
+            self.kept.add(f"{built.source}\0{built.path}")
 
     def add(self, file: ListedFile, before: BuiltFile | None) -> None:
         key = parse_key(file)
@@ -187,7 +210,7 @@ class _Gathered:
         )
         # Touching a file is no edit, so its time moves with its content alone.
         earlier = self._earlier.get(doc_id) if before and before.parsed == parsed else None
-        revision, *dated = earlier[:3] if earlier else (file.revision, file.modified_at, "file")
+        revision, *dated = earlier or (file.revision, file.modified_at, "file")
         is_hidden = bool(failure and failure.hides)
         self._enter(
             file,
@@ -196,8 +219,6 @@ class _Gathered:
             is_hidden,
             revision if parsed != key else file.revision,
             *((rows.stated_time(document), "content") if document.modified_at else dated),
-            document.language,
-            document.kind,
         )
         if not earlier:
             self.notices += [f"{file.path}: {notice}" for notice in (*document.notices, *doubts(document.front_matter))]

@@ -39,7 +39,8 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         except DBAPIError as error:
             raise WikiError(f"Dagster cannot keep its records: {error.orig}") from None
     close_dead_runs(instance)
-    partitions.register(instance, plan)
+    if plan.to_extract or plan.removed:
+        partitions.register(instance, plan)
     definitions = asset_definitions(build.home, build)
     of_this_build = {BUILD_TAG: build.id, LOCKED_TAG: "true"}
 

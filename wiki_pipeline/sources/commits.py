@@ -1,6 +1,7 @@
 """When files were last changed, as the Git repository around them tells it. A checkout resets their own times."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from stat import S_ISDIR
@@ -33,6 +34,12 @@ def commit_times(folder: str, paths: Collection[str]) -> dict[str, datetime]:
     except _NO_HISTORY:
         pass  # the rest keep their own times
     return times
+
+
+def is_in_a_repository(folder: str) -> bool:
+    with suppress(*_NO_HISTORY), Repo.discover(folder):
+        return True
+    return False
 
 
 class _History:

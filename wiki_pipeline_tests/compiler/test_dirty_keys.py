@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 from msgspec import msgpack
 
-from wiki_pipeline.compiler import caches
+from wiki_pipeline.compiler import caches, gather
 from wiki_pipeline.compiler.driver import run_build
 from wiki_pipeline.discovery import enrichment
 from wiki_pipeline.discovery.assets import steps as discovery
@@ -157,6 +157,19 @@ def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
     ran.clear()
     project.build(CHANGES["a rename"])
     assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
+
+
+def test_a_build_gathers_only_the_files_that_changed_until_a_rule_does(build_wiki, monkeypatch):
+    project, paths, add = build_wiki(FILES), [], gather._Gathered.add
+    monkeypatch.setattr(gather._Gathered, "add", lambda *given: paths.append(given[1].path) or add(*given))
+    for change in CHANGES.values():
+        paths.clear()
+        project.build(change)
+        assert paths == [path for path, text in change.items() if text]
+    project.configure(ACCESS)
+    project.build()
+    assert sorted(paths) == project.column("SELECT path FROM documents ORDER BY path")
+    assert project.column("SELECT path FROM documents WHERE visibility = 'confidential'") == ["hr/four.md"]
 
 
 def test_new_words_make_every_key_dirty(build_wiki, ran):

@@ -29,6 +29,7 @@ def side(tables: Tables, text: str) -> tuple[Entity, str, dict[str, Any]]:
         by_name = any(key(name) == key(known) for known in (entity.name, *entity.aliases))
         called = called if by_name else [use for use in uses if use.name == entity.name]
         called = called or list(uses[:1])  # only a person has given it this name
+        tables.prefetch(Document, "doc_id", [use.doc_id for use in called])
         documents = [tables.get(Document, use.doc_id) for use in called]
         documents = [row for row in documents if not place or _lies_in(row, place)]
         if documents or (not place and not uses):

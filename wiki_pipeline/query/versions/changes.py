@@ -192,7 +192,8 @@ class Comparison:
 
     @cached_property
     def _all_paths(self) -> dict[str, str]:
-        return dict(self._old.columns(Document, "doc_id", "path")) | dict(self._new.columns(Document, "doc_id", "path"))
+        """Of the documents that were not edited."""
+        return dict(self._new.columns(Document, "doc_id", "path"))
 
     @cached_property
     def _edited(self) -> dict[str, str]:

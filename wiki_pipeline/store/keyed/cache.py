@@ -69,10 +69,12 @@ class StepCache:
         self.outputs.keep(self.outputs.id(step), step.makes, Done(key, made, version if any(made) else None))
         self._is_given = True
 
-    def sync(self, step: Step, versions: Mapping[str, str], load: Callable[[str], Iterable[Struct]]) -> None:
-        """Makes an input hold just these keys. Only those with a new version, or with none, are loaded."""
+    def sync(
+        self, step: Step, versions: Mapping[str, str], load: Callable[[str], Iterable[Struct]], kept: Iterable[str] = ()
+    ) -> None:
+        """Makes an input hold just these keys and the `kept` ones. Those with a new version, or none, are loaded."""
         held = self.versions(step)
-        for key in held.keys() - versions.keys():
+        for key in held.keys() - kept - versions.keys():
             self.give(step, key, ())
         due = (key for key, version in versions.items() if not version or held.get(key) != version)
         for number, key in enumerate(due, 1):

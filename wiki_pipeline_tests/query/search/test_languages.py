@@ -1,13 +1,10 @@
 """Languages other than English and Chinese."""
 
-from collections import Counter
-
 import pytest
 
 from wiki_pipeline.compiler.languages import unread_languages
 from wiki_pipeline.settings import Settings
 from wiki_pipeline.settings.search import EmbeddingSettings, ReaderSettings
-from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline_tests.wikis import Project
 
 FILES = {
@@ -44,7 +41,7 @@ def test_a_word_is_found_under_another_ending(project, words, path):
 
 
 def test_a_build_names_the_settings_that_would_read_its_languages(project):
-    documents = Counter(row.language for row in project.wiki().view().tables.rows(Document))
+    documents = project.wiki().view().tables
     (notice,) = unread_languages(Settings(), documents)
     assert "`embedding.name`" in notice and "`reader.name`" in notice
     assert not unread_languages(
