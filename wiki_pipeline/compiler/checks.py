@@ -19,11 +19,14 @@ from wiki_pipeline.sql import database
 from wiki_pipeline.sql.models import load_models
 from wiki_pipeline.store import differences, versions
 from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.shards import is_among
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 
 # A small query spends its time being planned, on one core.
 _QUERIES_AT_ONCE = 3
+# Each value in a query takes 3 kB to plan.
+_MOST_LISTED = 5_000
 
 
 class Check(NamedTuple):
@@ -38,15 +41,18 @@ def exact_spans(build: Build, passed: Manifest | None, manifest: Manifest) -> li
     old_texts, new_texts, texts = differences.sources(build.store, Document, passed, manifest)
     old_claims, new_claims, claims = differences.sources(build.store, Claim, passed, manifest)
     span = "doc_id, claim_id, char_start, char_end, quote"
+    due = f"""
+        SELECT doc_id FROM (SELECT {span} FROM {new_claims} EXCEPT SELECT {span} FROM {old_claims})
+        UNION SELECT doc_id FROM (SELECT doc_id, text FROM {old_texts} EXCEPT SELECT doc_id, text FROM {new_texts})
+    """
+    # Given the ids themselves, DuckDB decodes no other document's text.
+    doc_ids = [doc_id for (doc_id,) in differences.select(Claim, due)]
+    is_due = is_among("doc_id", doc_ids) if len(doc_ids) <= _MOST_LISTED else "true"
     # Python cuts the spans, since DuckDB counts a text's characters from its start for each one.
     query = f"""
-        WITH due AS MATERIALIZED (
-            SELECT doc_id FROM (SELECT {span} FROM {new_claims} EXCEPT SELECT {span} FROM {old_claims})
-            UNION SELECT doc_id FROM (SELECT doc_id, text FROM {old_texts} EXCEPT SELECT doc_id, text FROM {new_texts})
-        )
         SELECT coalesce(text, ''), spans
-        FROM (SELECT doc_id, list(row({span})) AS spans FROM {claims} SEMI JOIN due USING (doc_id) GROUP BY doc_id)
-        LEFT JOIN (SELECT doc_id, text FROM {texts} SEMI JOIN due USING (doc_id)) USING (doc_id)
+        FROM (SELECT doc_id, list(row({span})) AS spans FROM {claims} WHERE {is_due} GROUP BY doc_id)
+        LEFT JOIN (SELECT doc_id, text FROM {texts} WHERE {is_due}) USING (doc_id)
     """
     return sorted(
         f"{claim_id} does not quote {doc_id} at {start}:{end}"

@@ -11,8 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wiki_pipeline import parse
-from wiki_pipeline.access.rules import Rules, doubts, narrowest, own_condition
-from wiki_pipeline.access.views import rules_fingerprint
+from wiki_pipeline.access.rules import Condition, Rules, doubts, narrowest, own_condition
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, load_extraction
@@ -46,6 +45,7 @@ class _Entry(Struct, gc=False):
     extracted: str
     url: str | None
     page_id: str | None
+    readers: Condition
     #: Whether it failed in a way that leaves its readers unknown.
     is_hidden: bool
     revision: str
@@ -90,12 +90,11 @@ def gather(
     for folder, undated in gathered.undated.items():
         for path, time in commit_times(folder, undated).items():
             undated[path].modified_at, undated[path].dated_by = time, "git"
-    rules = rules_fingerprint(build.home)
     # An extraction that failed in part is made again under the same key, so it has no version.
     partial = {file.doc_id for file in gathered.built if not file.settled}
     cache.sync(
         inputs.contents,
-        {place: "" if entry.doc_id in partial else fingerprint(entry, rules) for place, entry in entries.items()},
+        {place: "" if entry.doc_id in partial else fingerprint(entry) for place, entry in entries.items()},
         lambda place: gathered.rows(entries[place]),
         gathered.kept,
     )
@@ -165,7 +164,9 @@ class _Gathered:
 
     def _enter(self, file: ListedFile, built: BuiltFile, restriction: Restriction, *rest: Any) -> None:
         made_from = built.parsed or "", built.extracted or "", file.url, file.page_id
-        entry = _Entry(restriction.doc_id, file.source, file.path, *made_from, *rest)
+        own = Condition(restriction.visibility, restriction.principals)
+        conditions = self._rules.conditions(file.source, file.path, own)
+        entry = _Entry(restriction.doc_id, file.source, file.path, *made_from, narrowest(conditions), *rest)
         self.built.append(built)
         self.entries.append(entry)
         self.restrictions[entry.doc_id] = restriction
@@ -230,7 +231,7 @@ class _Gathered:
         )
         if parsed is None or extraction is None:  # they are only caches, and the last build has their rows
             last = self._last.get(Document, entry.doc_id)
-            return inputs.contents.make(self._last.with_rows({Document: [self._labelled(entry, last)]}), last.place)
+            return inputs.contents.make(self._last.with_rows({Document: [_labelled(entry, last)]}), last.place)
         name, front_matter = PurePosixPath(as_markdown(entry.path)).name, _front_matter(parsed, entry.is_hidden)
         document = Document(
             doc_id=entry.doc_id,
@@ -249,19 +250,17 @@ class _Gathered:
             revision=entry.revision,
         )
         made = rows.content_rows(entry.doc_id, document.subject, parsed, extraction)
-        return inputs.input_rows(
-            self._labelled(entry, document), made.pop(Claim, []), chain.from_iterable(made.values())
-        )
-
-    def _labelled(self, entry: _Entry, document: Document) -> Document:
-        conditions = self._rules.conditions(entry.source, entry.path, own_condition(document.front_matter))
-        return replace(document, url=entry.url, page_id=entry.page_id, **narrowest(conditions)._asdict())
+        return inputs.input_rows(_labelled(entry, document), made.pop(Claim, []), chain.from_iterable(made.values()))
 
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)
         while doc_id in self._taken:  # by a document that began at this path and was renamed
             doc_id = make_id("doc", doc_id)
         return doc_id
+
+
+def _labelled(entry: _Entry, document: Document) -> Document:
+    return replace(document, url=entry.url, page_id=entry.page_id, **entry.readers._asdict())
 
 
 def _front_matter(document: ParsedDocument, is_hidden: bool) -> dict[str, Any]:

@@ -16,9 +16,9 @@ from wiki_pipeline.store.shards import (
     converted,
     engine,
     in_memory,
+    is_among,
     read_parquet,
     reading,
-    sql_text,
     table_source,
     to_arrow,
     written_columns,
@@ -115,11 +115,13 @@ class ShardReader:
         names = {name for value in values for name in known.holding(value)}
         if any(known.scans[name] < _SCANS and (name,) not in in_memory for name in names):
             known.scans.update(names)
-            rows = self._select(table, stored, _among(column, values), [name for name in stored.files if name in names])
+            rows = self._select(
+                table, stored, is_among(column, values), [name for name in stored.files if name in names]
+            )
             known.scanned.update({value: [] for value in values} | grouped(rows, column))
 
     def select(self, table: type[Row], *names: str, **among: Collection[str]) -> Sequence[tuple[Any, ...]]:
-        condition = " AND ".join(_among(column, values) for column, values in among.items())
+        condition = " AND ".join(is_among(column, values) for column, values in among.items())
         source = table_source(self._store, table, self._stored.get(table.table), condition=condition)
         with reading(table.table), engine().cursor() as cursor:
             found = _columns(cursor.execute(f"SELECT {', '.join(names)} FROM {source}"), are_many=False)
@@ -171,10 +173,6 @@ def _columns(result: "duckdb.DuckDBPyConnection", *, are_many: bool) -> dict[str
         return {name: values.tolist() for name, values in result.fetchnumpy().items()}
     names = [entry[0] for entry in result.description]
     return dict(zip(names, zip(*result.fetchall(), strict=True), strict=False))
-
-
-def _among(column: str, values: Iterable[str]) -> str:
-    return f'"{column}" IN ({", ".join(map(sql_text, values)) or "NULL"})'
 
 
 def _is_plain_text(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC
@@ -112,6 +112,10 @@ def converted(values: Any, convert: Callable[[Any], Any] | None) -> list[Any]:
 
 def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def is_among(column: str, values: Iterable[str]) -> str:
+    return f'"{column}" IN ({", ".join(map(sql_text, values)) or "NULL"})'
 
 
 def table_source(

@@ -159,15 +159,18 @@ def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
     assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
 
 
-def test_a_build_gathers_only_the_files_that_changed_until_a_rule_does(build_wiki, monkeypatch):
+def test_a_build_gathers_only_changed_files_and_reads_only_those_that_a_new_rule_covers(build_wiki, monkeypatch):
     project, paths, add = build_wiki(FILES), [], gather._Gathered.add
     monkeypatch.setattr(gather._Gathered, "add", lambda *given: paths.append(given[1].path) or add(*given))
     for change in CHANGES.values():
         paths.clear()
         project.build(change)
         assert paths == [path for path, text in change.items() if text]
+    loaded, rows = [], gather._Gathered.rows
+    monkeypatch.setattr(gather._Gathered, "rows", lambda *given: loaded.append(given[1].path) or rows(*given))
     project.configure(ACCESS)
     project.build()
+    assert loaded == ["hr/four.md"]
     assert sorted(paths) == project.column("SELECT path FROM documents ORDER BY path")
     assert project.column("SELECT path FROM documents WHERE visibility = 'confidential'") == ["hr/four.md"]
 
