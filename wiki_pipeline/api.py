@@ -182,7 +182,6 @@ class Wiki:
         `defer_copies` leaves `pages/`, `wiki.duckdb` and a large wiki's overviews to a later build.
         """
         from wiki_pipeline.compiler.driver import run_build
-        from wiki_pipeline.compiler.estimate import estimate
         from wiki_pipeline.query.versions.history import standing_rollback
 
         home, given = self._as_operator(), os.fspath(source) if source else None
@@ -191,6 +190,8 @@ class Wiki:
         if not documents and (reason := standing_rollback(home)):
             raise WikiError(reason)
         if dry_run:
+            from wiki_pipeline.compiler.estimate import estimate
+
             return estimate(home, given, allow_removal=allow_removal)
         return run_build(
             home, _materialize, given, documents=documents, allow_removal=allow_removal, defer_copies=defer_copies
