@@ -58,9 +58,9 @@ class _History:
             parent = self._commit(commit.parents[0]) if commit.parents and commit.id not in shallow else None
             before = self._tree(parent) if parent else None
             changes = list(tree_changes(store, before, tree)) if before != tree else []
-            removed = {change.old.sha: change.old.path for change in changes if change.old and not change.new}
-            for new in (change.new for change in changes if change.new and change.new.path in wanted):
-                names = wanted.pop(new.path)
+            removed = {change.old.sha: change.old.path for change in changes if change.old}
+            arrived = (change.new for change in changes if change.new and change.new.path in wanted)
+            for new, names in [(new, wanted.pop(new.path)) for new in arrived]:  # all at once, since two may swap
                 if new.sha in removed:
                     wanted.setdefault(removed[new.sha], []).extend(names)
                 else:

@@ -105,5 +105,10 @@ def test_a_date_comes_from_front_matter_then_git_then_the_file(tmp_path, monkeyp
     project.build()
     assert dates() == before | {"b.md": ("git", 2021), "c.md": ("git", 2021)}
 
+    commit(2022, {"b.md": "# Apples\n", "fruit/a.md": "# Runner beans\n"})
+    swapped = gather.commit_times(str(project.source), ["b.md", "fruit/a.md"])
+    assert {path: time.year for path, time in swapped.items()} == {"b.md": 2018, "fruit/a.md": 2021}
+    project.build()
+
     monkeypatch.delattr(gather, "commit_times")  # a build with no change does not ask
     assert not project.build().published
