@@ -58,6 +58,11 @@ def update(home: Home) -> Checkout:
     return checkout
 
 
+def were_cut_short(home: Home) -> bool:
+    """`pages/` may then hold files of the current version that no commit has, and that no later one would replace."""
+    return (home.path / "pages" / ".git").exists() and not (home.path / _CHECKED_OUT).exists()
+
+
 def update_after_publishing(home: Home) -> Checkout:
     """The version stands whatever becomes of its copies, so a failure is a notice."""
     try:

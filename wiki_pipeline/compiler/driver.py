@@ -40,7 +40,7 @@ def run_build(
         if not plan.listing.files:
             raise WikiError(f"There is no wiki in {home.path} yet. Run `wiki build` first.")
         repaired = Work()
-        if not defer_copies:
+        if not defer_copies or copies.were_cut_short(home):
             repaired.pages_written, repaired.notices = copies.update(home)
         before = versions.state(home.store)
         if plan.is_empty and _is_published(home):
