@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import starmap
+from pathlib import PurePosixPath
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,9 +17,10 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Relation
-from wiki_pipeline.store.tables.ledger import Restriction
+from wiki_pipeline.store.tables.ledger import ListedPicture, Restriction
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tables.review import Decision
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 if TYPE_CHECKING:
     from wiki_pipeline.access.support import Support
@@ -51,10 +53,25 @@ class Policy:
         return frozenset().union(*barred)
 
     def labelled(self) -> Tables:
-        """The tables with each document's visibility brought up to date."""
+        """The tables with each document's visibility, and the pictures that it may show, brought up to date."""
         documents = self._tables.rows(Document)
-        labelled = [replace(one, **narrowest(self._conditions[one.doc_id])._asdict()) for one in documents]
-        return self._tables if labelled == documents else self._tables.with_rows({Document: labelled})
+        now: dict[type[Any], Sequence[Any]] = {
+            Document: [replace(one, **narrowest(self._conditions[one.doc_id])._asdict()) for one in documents],
+            Image: list(filter(self._may_show, self._tables.rows(Image))),
+        }
+        changes = {table: rows for table, rows in now.items() if rows != list(self._tables.rows(table))}
+        return self._tables.with_rows(changes) if changes else self._tables
+
+    def _may_show(self, image: Image) -> bool:
+        """By where its file was then, and where it is now. One that is inside its document has no place."""
+        document, revision = self._tables.get(Document, image.doc_id), PurePosixPath(image.file).stem
+        then, now = (
+            [one.path for one in tables.memo(_by_revision).get(revision, ()) if one.source == document.source]
+            for tables in (self._tables, self._latest)
+        )
+        then = then or [image.target] * (not image.target.rpartition("/")[2].startswith("embedded:"))
+        may_show = partial(self._rules.may_show, document.source, document.path)
+        return all(any(map(may_show, paths)) for paths in (then, now) if paths)
 
     @cached_property
     def _guarded(self) -> dict[Condition, list[str]]:
@@ -83,6 +100,10 @@ class Policy:
         for sitemap in _sitemaps(documents):
             found[sitemap.doc_id].append(Condition("restricted"))
         return found
+
+
+def _by_revision(tables: Tables) -> dict[str, list[ListedPicture]]:
+    return grouped(tables.rows(ListedPicture), "revision")
 
 
 def _placing(row: Restriction) -> tuple[str, str, Condition]:

@@ -75,6 +75,11 @@ class Rules:
             found.append(own if own.principals else Condition(own.visibility, narrowest(found).principals))
         return found
 
+    def may_show(self, source: str, document: str, picture: str) -> bool:
+        """Whoever may read a document gets its pictures, so a picture must have no rule of its own."""
+        met, needed = self.conditions(source, document), self.conditions(source, picture)
+        return all(rule in met for rule in needed if rule.visibility in ("restricted", "confidential"))
+
     def opens(self, source: str, before: str, after: str) -> bool:
         """Whether a file that moves so may gain readers."""
         now = self.conditions(source, after)

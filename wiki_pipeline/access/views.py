@@ -14,6 +14,7 @@ from wiki_pipeline.store.manifest import Manifest
 _OPEN_VERSIONS = 4
 _READERS_OF_A_VERSION = 1024
 _AUDIENCES_OF_A_VERSION = 16
+_PLACES = "restrictions", "listed_pictures"
 
 
 def open_view(home: Home, at: int | str | None = None, principals: Iterable[str] | None = None) -> View:
@@ -38,8 +39,8 @@ class _Version:
         self._tables = versions.tables_of(home.store, manifest).derive((), home.vocabulary)
         self._latest = versions.tables_of(home.store, latest)
         policy = Policy(home, self._tables, self._latest)
-        built_with = manifest.inputs.get("access"), manifest.tables.get("restrictions")
-        if built_with != (rules_fingerprint(home), latest.tables.get("restrictions")):
+        have_moved = any(manifest.tables.get(one) != latest.tables.get(one) for one in _PLACES)
+        if have_moved or manifest.inputs.get("access") != rules_fingerprint(home):
             self._tables = policy.labelled()
         self._choosing = Lock()
         self._hidden_from = lru_cache(_READERS_OF_A_VERSION)(policy.hidden)

@@ -64,14 +64,8 @@ class _Pictures:
             file = f"{FOLDER}/{target.removeprefix('embedded:')}"
             return file if file in self._copies and not may_show_pictures(document.path) else None
         picture = self._find(document, target)
-        if picture is None:
-            return None
-        # Whoever may read the document gets the picture, so the picture must have no rule of its own.
-        needed = self._rules.conditions(picture.source, picture.path)
-        met = self._rules.conditions(document.source, document.path)
-        if any(rule.visibility in ("restricted", "confidential") and rule not in met for rule in needed):
-            return None
-        return self._copy(picture)
+        is_shown = picture and self._rules.may_show(document.source, document.path, picture.path)
+        return self._copy(picture) if picture and is_shown else None
 
     def _find(self, document: Document, target: str) -> ListedPicture | None:
         """A site's root and Obsidian's attachments may lie in any folder, so a unique ending counts too."""

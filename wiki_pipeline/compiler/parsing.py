@@ -72,6 +72,8 @@ def is_confidential(rules: Rules, file: ListedFile, document: ParsedDocument) ->
 
 
 def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
+    from wiki_pipeline.parse.front_matter import may_restrict
+
     unread = []
     for file in files:
         key = parse_key(file)
@@ -81,7 +83,7 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
         else:
             unread.append(file)
 
-    opened: deque[ListedFile] = deque()
+    opened: deque[tuple[ListedFile, bool]] = deque()
     unopened = []
 
     def contents() -> Iterator[tuple[bytes, str]]:
@@ -91,21 +93,22 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
             except Unreadable as error:
                 unopened.append(_keep(home, file, error))
             else:
-                opened.append(file)
+                opened.append((file, may_restrict(data)))
                 yield data, parse.suffix_of(file.path)
 
     for result in parse.read_many(contents(), home.settings.limits):
-        yield _keep(home, opened.popleft(), result)
+        file, is_restricted = opened.popleft()
+        yield _keep(home, file, result, is_restricted=is_restricted)
     yield from unopened
 
 
-def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable) -> Parsed:
+def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, *, is_restricted: bool = False) -> Parsed:
     key = parse_key(file)
     if isinstance(result, ChangedWhileRead):
         return Parsed(file, key, None)
     if isinstance(result, Unreadable):
-        hides, skips = isinstance(result, UnreadableRestriction), isinstance(result, NothingToRead)
-        failure = Failure(str(result), result.lasting, hides, skips)
+        hides = is_restricted or isinstance(result, UnreadableRestriction)
+        failure = Failure(str(result), result.lasting, hides, skips=isinstance(result, NothingToRead))
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)
     for name, data in result.pictures.items():

@@ -15,6 +15,7 @@ _ACCESS_KEYS = ("visibility", "principals")
 _ACCESS = re.compile(rf"""(?:^|[{{,])[ \t]*+["']?({"|".join(_ACCESS_KEYS)})["']?[ \t]*+[:=：]""", re.I | re.M)
 _SIMPLE_FIELD = re.compile(r"^(\w[\w-]*+)[ \t]*+[:=][ \t]*+(\S.*)", re.M)
 _OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S)
+_FENCED = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})(.*?)(?:\n(?:-{3}|\+{3})|\Z)", re.S)
 _MOST_VALUES = 40_000
 _MOST_CHARACTERS = 1_000_000
 _DEEPEST = 32
@@ -46,6 +47,13 @@ def read(text: str, blocks: list[Block]) -> tuple[dict[str, Any], list[str]]:
         if key not in fields:
             raise UnreadableRestriction(f"its front matter has `{key}` inside another field; give it a line of its own")
     return fields, []
+
+
+def may_restrict(data: bytes) -> bool:
+    """Whether a file that cannot be read opens with a restriction. Without its zero bytes, UTF-16 reads as ASCII."""
+    text = data[:_MOST_CHARACTERS].replace(b"\0", b"").decode("ascii", "ignore").replace("\r", "\n")
+    fields = _FENCED.match(text)
+    return bool(fields and _ACCESS.search(fields[1]))
 
 
 def _key(key: str) -> str:

@@ -2,6 +2,7 @@ import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -10,6 +11,7 @@ from wiki_pipeline import NotFound, WikiError
 from wiki_pipeline.link import clusters
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.wikis import SAMPLE
@@ -286,6 +288,53 @@ def test_a_restriction_with_a_slip_in_it_hides_the_last_good_content(build_wiki)
     assert readable(project, "user:1") == readable(project, "user:1", at=1) == ["open/a.md"]
     project.build({"pay.md": PAY})
     assert "zeppelin" in pages_text(project)
+
+
+@pytest.mark.parametrize(
+    ("start", "is_hidden"),
+    [
+        ("---\nvisibility: confidential\n---\n", True),
+        ("\ufeff---\r\ntitle: Pay\r\n\r\nprincipals: [group:hr]\r\n---\r\n", True),
+        ("---\ntitle: Pay\n---\nvisibility: poor in fog\n", False),
+    ],
+)
+def test_a_restriction_holds_although_the_rest_of_its_file_cannot_be_read(build_wiki, start, is_hidden):
+    project = build_wiki(OPEN | {"pay.md": PAY})
+    report = project.build({"pay.md": f"{start}{PAY}Café, naïve “quote”. ".encode() + b"It\x92s final."})
+    assert [failure.path for failure in report.failures] == ["pay.md"]
+    assert ("pay.md" in readable(project, "user:1")) == ("zeppelin" in pages_text(project)) == (not is_hidden)
+
+
+@pytest.mark.parametrize("change", ["a rule", "a move"])
+def test_a_picture_that_is_restricted_later_leaves_every_version_and_a_rollback(build_wiki, change):
+    page = "# ledger\n\nIt records.\n\n![Plan](plan.png)\n\n![Logo](logo.png)\n"
+    project = build_wiki({"a.md": page, "img/plan.png": b"secret", "logo.png": b"open"}, RULES)
+
+    def shown(at=None):
+        return [row.target for row in project.wiki(principals=["user:1"], at=at).view().tables.rows(Image)]
+
+    assert shown() == ["plan.png", "logo.png"]
+    if change == "a rule":
+        project.configure(RULES.replace("hr/**", "img/**"))
+        assert shown() == ["logo.png"]
+    project.build({"img/plan.png": None, "hr/plan.png": b"secret"} if change == "a move" else {})
+    assert shown() == shown(at=1) == ["logo.png"]
+    project.wiki().rollback(1)
+    assert shown() == ["logo.png"]
+    assert [path.read_bytes() for path in project.home.glob("pages/images/*")] == [b"open"]
+
+
+def test_pages_whose_writing_was_cut_short_leave_nothing_behind_after_a_deferred_build(build_wiki, monkeypatch):
+    project = build_wiki(OPEN | {"hr/pay.md": PAY}, RULES)
+    project.configure("")
+    with monkeypatch.context() as patch:
+        patch.setattr("wiki_pipeline.compiler.pages_repository._commit", Mock(side_effect=OSError("No space left")))
+        project.build()
+    assert "zeppelin" in pages_text(project)
+    project.configure(RULES)
+    project.build(defer_copies=True)
+    assert not project.build().notices
+    assert "zeppelin" not in pages_text(project)
 
 
 @pytest.mark.parametrize(
