@@ -45,16 +45,15 @@ def _bars() -> Iterator[None]:
 
 @contextmanager
 def _lines() -> Iterator[None]:
-    last, pace = time.monotonic(), progress.Pace()
+    started, pace = time.monotonic(), progress.Pace()
     # By task, or a busy one would keep the others from ever being shown.
     shown: dict[str, float] = {}
 
     def update(task: str, done: int, total: int) -> None:
-        nonlocal last
         now, count = time.monotonic(), _count(pace, task, done, total)
-        is_due = now - shown.setdefault(task, last) >= _SECONDS_BETWEEN_LINES
+        is_due = now - shown.get(task, started) >= _SECONDS_BETWEEN_LINES
         if done < total and (is_due or task.startswith("Waiting")):
-            last = shown[task] = now
+            shown[task] = now
             click.echo(f"{task}: {count}" if count else f"{task}...", err=True)
 
     with progress.listening(update):

@@ -21,6 +21,15 @@ def test_a_log_says_how_long_is_left_at_the_rate_since_work_began(monkeypatch, c
     ]
 
 
+def test_a_log_names_a_step_that_begins_just_after_a_line(monkeypatch, capsys):
+    monkeypatch.setattr(progress_bars, "time", SimpleNamespace(monotonic=lambda: now))
+    now = 0
+    with progress_bars.showing_progress():
+        for task, now in (("Listing", 0), ("Reading", 600), ("Linking", 601)):  # noqa: B007
+            progress.report(task, 0, 1)
+    assert capsys.readouterr().err.splitlines() == ["Reading...", "Linking..."]
+
+
 def test_the_count_of_documents_moves_with_each_call_across_batches(tmp_path):
     files = {f"{name}.md": f"# {name}\n\nIt is old. A book is a list of {name}.\n" for name in "ABCDEF"}
     seen = []
