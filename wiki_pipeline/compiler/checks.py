@@ -25,8 +25,6 @@ from wiki_pipeline.store.tables.corpus import Claim, Document
 
 # A small query spends its time being planned, on one core.
 _QUERIES_AT_ONCE = 3
-# Each value in a query takes 3 kB to plan.
-_MOST_LISTED = 5_000
 
 
 class Check(NamedTuple):
@@ -46,8 +44,7 @@ def exact_spans(build: Build, passed: Manifest | None, manifest: Manifest) -> li
         UNION SELECT doc_id FROM (SELECT doc_id, text FROM {old_texts} EXCEPT SELECT doc_id, text FROM {new_texts})
     """
     # Given the ids themselves, DuckDB decodes no other document's text.
-    doc_ids = [doc_id for (doc_id,) in differences.select(Claim, due)]
-    is_due = is_among("doc_id", doc_ids) if len(doc_ids) <= _MOST_LISTED else "true"
+    is_due = is_among("doc_id", (doc_id for (doc_id,) in differences.select(Claim, due))) if passed else "true"
     # Python cuts the spans, since DuckDB counts a text's characters from its start for each one.
     query = f"""
         SELECT coalesce(text, ''), spans

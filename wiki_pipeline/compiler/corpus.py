@@ -6,11 +6,10 @@ from wiki_pipeline import link
 from wiki_pipeline.access.restrict import audience_of_pages
 from wiki_pipeline.compiler import caches, draft, images, overviews, warehouse
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.gather import dirty_files, gather
+from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.languages import unread_languages
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
-from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters, relations
 from wiki_pipeline.link.concepts.candidates import Candidate
@@ -19,17 +18,13 @@ from wiki_pipeline.render.files import Style, style_fingerprint
 from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache, database
-from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
-from wiki_pipeline.store.tables.ledger import BuiltFile
 from wiki_pipeline.store.tables.models import ModelUsage, ProposedRelation
 from wiki_pipeline.store.tables.pages import Image, Page, QaPair
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tables.summaries import FalseAlarm, Summary
 from wiki_pipeline.store.tables.warehouse import ModelAnnotation
 from wiki_pipeline.store.tableset import Tables
-
-_GATHERED = "gathered"
 
 
 def cluster_entities(build: Build) -> None:
@@ -39,12 +34,7 @@ def cluster_entities(build: Build) -> None:
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody
     with caches.opened(build) as cache:
         holder = cache if clusters.holds(cache, accepted) else None
-        last = versions.last_build(build.store)
-        follows = last and clusters.holds(cache, last) and cache.note(_GATHERED) == _gathered(last, manifest)
-        dirty = dirty_files(build, build.due) if follows and build.due is not None else None
-        clusters.now_holds(cache, None)
-        manifest, _ = versions.with_tables(build.store, manifest, gather(build, cache, dirty) | {Decision: decisions})
-        cache.set_note(_GATHERED, _gathered(manifest, manifest))
+        manifest, _ = versions.with_tables(build.store, gather(build, cache, manifest), {Decision: decisions})
         cache.put(Decision, decisions)
         clusters.link_entities(cache, versions.tables_of(build.store, accepted), judging, holder=holder)
         manifest = caches.saved(build, cache, manifest, clusters.LINKED)
@@ -52,11 +42,6 @@ def cluster_entities(build: Build) -> None:
         build.record(Work(notices=_unknown_names(home.settings.concepts, cache.tables)))
     build.record(Work(notices=unread_languages(home.settings, versions.tables_of(build.store, manifest))))
     draft.save(build, "entity_clusters", build.told_of(judging.failures, manifest))
-
-
-def _gathered(built: Manifest, under: Manifest) -> str:
-    """What documents' rows are made from, besides the listing: one build's outputs, under another's rules."""
-    return fingerprint(built.tables.get(BuiltFile.table), under.inputs["rules"], under.inputs["access"])
 
 
 def _unknown_names(concepts: ConceptSettings, tables: Tables) -> list[str]:

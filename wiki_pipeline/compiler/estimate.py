@@ -6,6 +6,7 @@ from wiki_pipeline import index, link
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
+from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.parsing import parse_files
 from wiki_pipeline.compiler.plan import Plan, make_plan
 from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_documents
@@ -17,6 +18,7 @@ from wiki_pipeline.link.inputs import Extracted
 from wiki_pipeline.llm import Models, Usage
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache
+from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.scratch import ScratchStore
 from wiki_pipeline.store.tables.review import Decision
 from wiki_pipeline.store.tableset import Tables
@@ -75,7 +77,7 @@ def _rehearse_corpus(build: Build) -> list[str]:
     embedder = _local_embedder(home) if strong else None
 
     def linked(cache: StepCache) -> Tables | None:
-        gather(build, cache)
+        gather(build, cache, Manifest(inputs=corpus_inputs(home, build.listing)))
         if not strong and all(row.document.kind == "prose" for row in cache.tables.rows(Extracted)):
             return None
         cache.put(Decision, decisions := link.decisions.load(home))

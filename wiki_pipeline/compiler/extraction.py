@@ -20,7 +20,7 @@ from wiki_pipeline.records import ParsedDocument, SectionText, Statement
 from wiki_pipeline.runtime import progress
 from wiki_pipeline.runtime.process import OutOfTime, until
 from wiki_pipeline.store.files import Store
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
@@ -111,7 +111,7 @@ class Extractors:
     def _is_core(self, file: ListedFile, parsed: str) -> bool:
         if not self._tiers.core:
             return False
-        before = self._last.memo(built_files).get((file.source, file.path))
+        before = self._last.memo(built_files).get(place_of(file))
         if before and before.doc_id and before.parsed == parsed:
             return self._tiers.is_core(self._last.memo(_subjects)[before.doc_id])
         document = load_parsed(self._home.store, parsed)
@@ -120,7 +120,7 @@ class Extractors:
     def start(self, file: ListedFile) -> tuple[Extracted, Task | None]:
         """The file's extraction by the rules, and what models have to add. With no task, it is stored."""
         store = self._home.store
-        before = self._last.memo(built_files).get((file.source, file.path))
+        before = self._last.memo(built_files).get(place_of(file))
         parsed = parse_key(file)
         document = load_parsed(store, parsed)
         if document is None and before and before.parsed:  # its last good content stays current too
@@ -181,8 +181,8 @@ def _subjects(tables: Tables) -> dict[str, str]:
     return dict(tables.select(Document, "doc_id", "subject"))
 
 
-def built_files(tables: Tables) -> dict[tuple[str, str], BuiltFile]:
-    return {(file.source, file.path): file for file in tables.rows(BuiltFile)}
+def built_files(tables: Tables) -> dict[str, BuiltFile]:
+    return {place_of(file): file for file in tables.rows(BuiltFile)}
 
 
 def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extracted]:

@@ -14,23 +14,28 @@ from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Condition, Rules, doubts, narrowest, own_condition
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.extraction import Extractors, load_extraction
+from wiki_pipeline.compiler.extraction import Extractors, built_files, load_extraction
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
+from wiki_pipeline.compiler.plan import plan_for
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint, make_id
-from wiki_pipeline.link import inputs
+from wiki_pipeline.link import clusters, inputs
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.commits import commit_times, is_in_a_repository
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import is_picture
+from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.corpus import Claim, Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
+from wiki_pipeline.store.tableset import R
 from wiki_pipeline.text.path_patterns import as_markdown
 
+_GATHERED = "gathered"
 _MOST_SKIPPED_KINDS = 10
 _HIDDEN = {"visibility": "confidential"}
 
@@ -53,54 +58,54 @@ class _Entry(Struct, gc=False):
     dated_by: str
 
 
-def dirty_files(build: Build, due: Iterable[ListedFile]) -> set[tuple[str, str]]:
-    """The places of those that are due, that are listed otherwise than before, or that a commit may date by now."""
-    listed = {file.uri: file for file in build.last.rows(ListedFile)}
-    differing = (file for file in build.files if listed.get(file.uri) != file)
-    dirty = {(file.source, file.path) for file in (*due, *differing)}
-    folders = {file.uri.removesuffix(file.path) for file in build.files if not file.export}
-    if any(map(is_in_a_repository, filter(is_local, folders))):
-        dirty.update(build.last.select(Document, "source", "path", dated_by=["file"]))
-    return dirty
-
-
-def gather(
-    build: Build, cache: StepCache, dirty: Collection[tuple[str, str]] | None = None
-) -> dict[type[Any], Sequence[Any]]:
-    """Returns the tables that keep account of the files. By default every file is dirty."""
-
-    def text_of(file: ListedFile) -> str:
-        document = load_parsed(build.store, parse_key(file))
-        return document.text if document else ""
-
-    files = list(zip(build.files, predecessors(build.files, build.last, text_of), strict=True))
-    touched = (before for file, before in files if before and dirty and (file.source, file.path) in dirty)
-    gathered = _Gathered(build, None if dirty is None else [one.doc_id for one in touched if one.doc_id])
-    for file, before in files:
-        if before and dirty is not None and (file.source, file.path) not in dirty:
-            gathered.keep(before)
-        else:
-            gathered.add(file, before)
-    entries = {f"{entry.source}\0{entry.path}": entry for entry in gathered.entries}
-    build.record(Work(notices=gathered.notices + _notices(build, gathered.built)))
-    if not gathered.restrictions:
-        failures = [f"\n  {file.path}: {why}" for file in gathered.built if (why := file.failure or file.skipped)]
+def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
+    """Adds to the manifest the tables that keep account of the files."""
+    last = versions.last_build(build.store)
+    follows = last and clusters.holds(cache, last) and cache.note(_GATHERED) == _basis(last, manifest)
+    kept = _kept(build, last) if follows else {}
+    clusters.now_holds(cache, None)
+    gathered = _Gathered(build, kept)
+    built = [kept.get(place) or gathered.built[place] for place in map(place_of, build.files)]
+    build.record(Work(notices=gathered.notices + _notices(build, built)))
+    present = [gathered.restrictions[file.doc_id] for file in built if file.doc_id]
+    if not present:
+        failures = [f"\n  {file.path}: {why}" for file in built if (why := file.failure or file.skipped)]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
     for folder, undated in gathered.undated.items():
         for path, time in commit_times(folder, undated).items():
             undated[path].modified_at, undated[path].dated_by = time, "git"
     # An extraction that failed in part is made again under the same key, so it has no version.
-    partial = {file.doc_id for file in gathered.built if not file.settled}
+    entries = gathered.entries
     cache.sync(
         inputs.contents,
-        {place: "" if entry.doc_id in partial else fingerprint(entry) for place, entry in entries.items()},
+        {place: fingerprint(entry) if gathered.built[place].settled else "" for place, entry in entries.items()},
         lambda place: gathered.rows(entries[place]),
-        gathered.kept,
+        kept,
     )
-    absent = [row for row in build.last.rows(Restriction) if row.doc_id not in gathered.restrictions]
-    restrictions = [*absent, *gathered.restrictions.values()]
-    return {BuiltFile: gathered.built, Restriction: restrictions}
+    doc_ids = {file.doc_id for file in built}
+    absent = [row for row in build.last.rows(Restriction) if row.doc_id not in doc_ids]
+    manifest, _ = versions.with_tables(build.store, manifest, {BuiltFile: built, Restriction: absent + present})
+    cache.set_note(_GATHERED, _basis(manifest, manifest))
+    return manifest
+
+
+def _basis(built: Manifest, under: Manifest) -> str:
+    """What documents' rows are made from, besides the listing: one build's outputs, under another's rules."""
+    return fingerprint(built.tables.get(BuiltFile.table), under.inputs["rules"], under.inputs["access"])
+
+
+def _kept(build: Build, last: Manifest | None) -> dict[str, BuiltFile]:
+    """By place, all but those that are due, that are listed otherwise than before, or that a commit may date by now."""
+    due = build.due
+    if due is None:
+        due = plan_for(build.home, build.listing, last, build.last, allow_removal=True).to_extract
+    dirty = set(map(place_of, chain(due, set(build.files).symmetric_difference(build.last.rows(ListedFile)))))
+    folders = {file.uri.removesuffix(file.path) for file in build.files if not file.export}
+    if any(map(is_in_a_repository, filter(is_local, folders))):
+        undated = {doc_id for (doc_id,) in build.last.select(Document, "doc_id", dated_by=["file"])}
+        dirty.update(place_of(file) for file in build.last.rows(BuiltFile) if file.doc_id in undated)
+    return {place: file for place, file in build.last.memo(built_files).items() if place not in dirty}
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
@@ -122,58 +127,61 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
 
 
 class _Gathered:
-    def __init__(self, build: Build, doc_ids: Collection[str] | None) -> None:
-        """`doc_ids` are those of the last build that `add` will be given, if not all."""
+    def __init__(self, build: Build, kept: Collection[str]) -> None:
+        """Of the files that are not at one of the `kept` places."""
+
+        def dirty(rows: Sequence[R]) -> list[R]:
+            return [row for row in rows if place_of(row) not in kept]
+
         self._build, self._last = build, build.last
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
-        among = {} if doc_ids is None else {"doc_id": doc_ids}
+        files, listed, built = dirty(build.files), dirty(self._last.rows(ListedFile)), dirty(self._last.rows(BuiltFile))
+        among = {"doc_id": [file.doc_id for file in built if file.doc_id]} if kept else {}
         earlier = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", **among)
         self._earlier = {row[0]: row[1:] for row in earlier}
-        self.kept: set[str] = set()
-        self.built: list[BuiltFile] = []
-        self.entries: list[_Entry] = []
-        self.restrictions: dict[str, Restriction] = {}
+        self.built: dict[str, BuiltFile] = {}
+        self.entries: dict[str, _Entry] = {}
+        self.restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
         #: By folder and path, those that still have their file's time: the new, the edited and the uncommitted.
         self.undated: dict[str, dict[str, _Entry]] = defaultdict(dict)
         self.notices: list[str] = []
-        self._restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
+        others = self._last.with_rows({ListedFile: listed, BuiltFile: built})
+        for file, before in zip(files, predecessors(files, others, self._text_of), strict=True):
+            self.built[place_of(file)] = self.add(file, before)
 
-    def keep(self, built: BuiltFile) -> None:
-        self.built.append(built)
-        if built.doc_id:
-            self.restrictions[built.doc_id] = self._restrictions[built.doc_id]
-            self.kept.add(f"{built.source}\0{built.path}")
+    def _text_of(self, file: ListedFile) -> str:
+        document = load_parsed(self._build.store, parse_key(file))
+        return document.text if document else ""
 
-    def add(self, file: ListedFile, before: BuiltFile | None) -> None:
+    def add(self, file: ListedFile, before: BuiltFile | None) -> BuiltFile:
         key = parse_key(file)
         is_unchanged = (
             self._build.may_keep_rows
             and before is not None
             and before.settled
-            and (before.source, before.path) == (file.source, file.path)
+            and place_of(before) == place_of(file)
             and before.parsed == before.parse_key == key
             and before.extracted == self._extractors.key(file, key)
         )
         if before and before.doc_id and is_unchanged:
             built = before if before.revision == file.revision else replace(before, revision=file.revision)
-            self._enter(file, built, self._restrictions[before.doc_id], False, *self._earlier[before.doc_id])
-        else:
-            self._load(file, before, key)
+            self._enter(file, built, self.restrictions[before.doc_id], False, *self._earlier[before.doc_id])
+            return built
+        return self._load(file, before, key)
 
     def _enter(self, file: ListedFile, built: BuiltFile, restriction: Restriction, *rest: Any) -> None:
         made_from = built.parsed or "", built.extracted or "", file.url, file.page_id
         own = Condition(restriction.visibility, restriction.principals)
         conditions = self._rules.conditions(file.source, file.path, own)
         entry = _Entry(restriction.doc_id, file.source, file.path, *made_from, narrowest(conditions), *rest)
-        self.built.append(built)
-        self.entries.append(entry)
+        self.entries[place_of(file)] = entry
         self.restrictions[entry.doc_id] = restriction
         if entry.dated_by == "file" and is_local(file.uri) and not (file.export or file.problem):
             self.undated[file.uri.removesuffix(file.path)][file.path] = entry
 
-    def _load(self, file: ListedFile, before: BuiltFile | None, key: str) -> None:
+    def _load(self, file: ListedFile, before: BuiltFile | None, key: str) -> BuiltFile:
         store = self._build.store
         # Its present content; or its last good content, extracted as is due now, or as it was.
         options: list[tuple[str, str | None]] = [(key, self._extractors.key(file, key))]
@@ -185,17 +193,13 @@ class _Gathered:
         is_ornament = is_picture(file.path) and not (before and before.parsed)
         if failure and (failure.skips or (is_ornament and failure.lasting)):
             tried = BuiltFile(file.source, file.path, file.revision, key, options[0][1] or "")
-            self.built.append(replace(tried, skipped=failure.reason))
-            return
+            return replace(tried, skipped=failure.reason)
         built = BuiltFile(file.source, file.path, file.revision, key, options[:2][-1][1] or "")
         for parsed, extracted in options:
             if (extraction := load_extraction(store, extracted)) and (document := load_parsed(store, parsed)):
                 break
         else:
-            self.built.append(
-                replace(built, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
-            )
-            return
+            return replace(built, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
 
         failure = None if parsed == key else failure
         is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
@@ -223,6 +227,7 @@ class _Gathered:
         )
         if not earlier:
             self.notices += [f"{file.path}: {notice}" for notice in (*document.notices, *doubts(document.front_matter))]
+        return built
 
     def rows(self, entry: _Entry) -> Iterable[Struct]:
         parsed, extraction = (

@@ -72,8 +72,6 @@ def is_confidential(rules: Rules, file: ListedFile, document: ParsedDocument) ->
 
 
 def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
-    from wiki_pipeline.parse.front_matter import may_restrict
-
     unread = []
     for file in files:
         key = parse_key(file)
@@ -83,7 +81,7 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
         else:
             unread.append(file)
 
-    opened: deque[tuple[ListedFile, bool]] = deque()
+    opened: deque[tuple[ListedFile, bytes]] = deque()
     unopened = []
 
     def contents() -> Iterator[tuple[bytes, str]]:
@@ -93,21 +91,23 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
             except Unreadable as error:
                 unopened.append(_keep(home, file, error))
             else:
-                opened.append((file, may_restrict(data)))
+                opened.append((file, data))
                 yield data, parse.suffix_of(file.path)
 
     for result in parse.read_many(contents(), home.settings.limits):
-        file, is_restricted = opened.popleft()
-        yield _keep(home, file, result, is_restricted=is_restricted)
+        file, data = opened.popleft()
+        yield _keep(home, file, result, data)
     yield from unopened
 
 
-def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, *, is_restricted: bool = False) -> Parsed:
+def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, data: bytes = b"") -> Parsed:
+    from wiki_pipeline.parse.front_matter import may_restrict
+
     key = parse_key(file)
     if isinstance(result, ChangedWhileRead):
         return Parsed(file, key, None)
     if isinstance(result, Unreadable):
-        hides = is_restricted or isinstance(result, UnreadableRestriction)
+        hides = isinstance(result, UnreadableRestriction) or may_restrict(data)
         failure = Failure(str(result), result.lasting, hides, skips=isinstance(result, NothingToRead))
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)

@@ -16,6 +16,8 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.sources.configured import sources_of
 from wiki_pipeline.sources.listing import Listing, list_sources
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.manifest import Manifest
+from wiki_pipeline.store.tables.corpus import place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
@@ -71,13 +73,18 @@ def make_plan(
     listing = Listing.of(last)
     if documents:
         listing = list_sources(home, sources_of(home, source), listing, reread=reread)
+    return plan_for(home, listing, manifest, last, allow_removal=allow_removal)
+
+
+def plan_for(home: Home, listing: Listing, manifest: Manifest | None, last: Tables, *, allow_removal: bool) -> Plan:
+    """`manifest` is that of the last build, and `last` its tables."""
     built = last.memo(built_files)
     extractors = Extractors(home, last)
     inputs = corpus_inputs(home, listing)
     new_limits = manifest is not None and manifest.inputs.get("limits") != inputs["limits"]
     added, changed, to_parse, only_extract = [], [], [], []
     for file in listing.files:
-        before = built.get((file.source, file.path))
+        before = built.get(place_of(file))
         if before is None:
             added.append(file)
         elif before.revision != file.revision:
@@ -90,7 +97,7 @@ def make_plan(
         elif not before.settled or before.extraction_key != extractors.key(file, before.parsed or key):
             only_extract.append(file)
 
-    listed = {(file.source, file.path) for file in listing.files}
+    listed = {place_of(file) for file in listing.files}
     removed = [file for place, file in built.items() if place not in listed]
     if removed and not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))
@@ -110,8 +117,8 @@ def make_plan(
 
 
 def _refuse_mass_removal(removed: list[BuiltFile], added: list[ListedFile], before: Sequence[ListedFile]) -> None:
-    places, total = {(file.source, file.path) for file in removed}, len(before)
-    gone = Counter(identity(file) for file in before if (file.source, file.path) in places)
+    places, total = {place_of(file) for file in removed}, len(before)
+    gone = Counter(identity(file) for file in before if place_of(file) in places)
     lost = (gone - Counter(map(identity, added))).total()  # a rename loses nothing
     if lost >= _FEW_REMOVALS and lost > total / 2:
         raise WikiError(

@@ -4,16 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from wiki_pipeline.compiler.extraction import built_files
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
-Place = tuple[str, str]
+Place = str
 
 #: The share of their word pairs that two texts of one document have in common, as for Git's renames.
 _ALIKE = 0.5
@@ -36,8 +35,8 @@ def predecessors(
 
     At a new path, it may be a vanished one whose text was much like its own.
     """
-    was = {(file.source, file.path): identity(file) for file in last.rows(ListedFile)}
-    now = {(file.source, file.path): identity(file) for file in files}
+    was = {place_of(file): identity(file) for file in last.rows(ListedFile)}
+    now = {place_of(file): identity(file) for file in files}
     left = {place: content for place, content in was.items() if now.get(place) != content}
     displaced = set(left.values())
     moved_away: dict[str, list[Place]] = defaultdict(list)
@@ -49,8 +48,7 @@ def predecessors(
     origins: dict[Place, Place] = {}
     for place, content in now.items():
         if was.get(place) != content and (candidates := moved_away.get(content)):
-            name = PurePosixPath(place[1]).name
-            same_name = (at for at, (_, path) in enumerate(candidates) if PurePosixPath(path).name == name)
+            same_name = (at for at, origin in enumerate(candidates) if _name(origin) == _name(place))
             origins[place] = candidates.pop(next(same_name, 0))
     taken = set(origins.values())
     built = last.memo(built_files)
@@ -58,12 +56,12 @@ def predecessors(
     found = {place: built[origin] for place, origin in origins.items() if origin in built}
 
     # A page of an export is known by its id, and by nothing else.
-    paged = {(file.source, file.path) for file in (*files, *last.rows(ListedFile)) if file.page_id}
+    paged = {place_of(file) for file in (*files, *last.rows(ListedFile)) if file.page_id}
     gone = built.keys() - origins.values() - paged
-    new = [file for file in files if gone and (file.source, file.path) not in found and not file.page_id]
+    new = [file for file in files if gone and place_of(file) not in found and not file.page_id]
     if new:
         vanished = {place: last.get(Document, doc_id).text for place in gone if (doc_id := built[place].doc_id)}
-        for place, origin in _moved_and_edited(vanished, {(file.source, file.path): text_of(file) for file in new}):
+        for place, origin in _moved_and_edited(vanished, {place_of(file): text_of(file) for file in new}):
             # Its old content must not stand in for it: the new path may have readers that the old text never had.
             found[place] = replace(built[origin], parsed=None, extracted=None)
     return [found.get(place) for place in now]
@@ -83,7 +81,7 @@ def _moved_and_edited(vanished: Mapping[Place, str], new: Mapping[Place, str]) -
         votes = Counter(origin for held in telling for origin in held)
         for origin in sorted(votes, key=lambda origin: (-votes[origin], origin))[:_CANDIDATES]:
             share = 2 * len(pairs & old[origin]) / (len(pairs) + len(old[origin]))
-            has_its_name = PurePosixPath(place[1]).name == PurePosixPath(origin[1]).name
+            has_its_name = _name(place) == _name(origin)
             if share >= (_ALIKE_UNDER_ONE_NAME if has_its_name else _ALIKE):
                 alike.append((not has_its_name, -share, place, origin))
     matched: set[Place] = set()
@@ -91,6 +89,10 @@ def _moved_and_edited(vanished: Mapping[Place, str], new: Mapping[Place, str]) -
         if matched.isdisjoint((place, origin)):
             matched |= {place, origin}
             yield place, origin
+
+
+def _name(place: Place) -> str:
+    return place.replace("\0", "/").rpartition("/")[2]
 
 
 def _word_pairs(text: str) -> set[tuple[str, str]]:

@@ -10,6 +10,7 @@ from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.shard_reader import ShardReader
+from wiki_pipeline.store.tables.corpus import place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
 
@@ -67,14 +68,12 @@ def not_read(store: Store, manifest: Manifest | None) -> list[BuiltFile]:
 
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:
     """An unreadable file counts as failed alone. One with failed sections has its other count too."""
-    listed = {(file.source, file.path): file.revision for file in plan.listing.files}
-    failed = [file for file in built if file.failure and listed.get((file.source, file.path)) == file.revision]
-    unread = {(file.source, file.path) for file in failed if file.parsed != file.parse_key}
-    skipped = [file for file in built if file.skipped and listed.get((file.source, file.path)) == file.revision]
-    unread |= {(file.source, file.path) for file in skipped}
-    added, changed = (
-        sum((file.source, file.path) not in unread for file in files) for files in (plan.added, plan.changed)
-    )
+    listed = {place_of(file): file.revision for file in plan.listing.files}
+    failed = [file for file in built if file.failure and listed.get(place_of(file)) == file.revision]
+    unread = {place_of(file) for file in failed if file.parsed != file.parse_key}
+    skipped = [file for file in built if file.skipped and listed.get(place_of(file)) == file.revision]
+    unread |= {place_of(file) for file in skipped}
+    added, changed = (sum(place_of(file) not in unread for file in files) for files in (plan.added, plan.changed))
     unchanged = len(plan.listing.files) - added - changed - len(unread)
     removed = sum(file.doc_id is not None for file in plan.removed)
     return (

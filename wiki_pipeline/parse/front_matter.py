@@ -14,8 +14,9 @@ from wiki_pipeline.markup import Block
 _ACCESS_KEYS = ("visibility", "principals")
 _ACCESS = re.compile(rf"""(?:^|[{{,])[ \t]*+["']?({"|".join(_ACCESS_KEYS)})["']?[ \t]*+[:=：]""", re.I | re.M)
 _SIMPLE_FIELD = re.compile(r"^(\w[\w-]*+)[ \t]*+[:=][ \t]*+(\S.*)", re.M)
-_OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S)
-_FENCED = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})(.*?)(?:\n(?:-{3}|\+{3})|\Z)", re.S)
+_FENCE = r"(?:\s*+<!--.*?-->)?\s*+(?:-{3,}|\+{3,})"
+_OPENING = re.compile(_FENCE + r"[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S)
+_FENCED = re.compile(_FENCE + r"(.*?)(?:\n(?:-{3}|\+{3})|\Z)", re.S)
 _MOST_VALUES = 40_000
 _MOST_CHARACTERS = 1_000_000
 _DEEPEST = 32

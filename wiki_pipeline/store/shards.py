@@ -29,6 +29,8 @@ R = TypeVar("R", bound=Row)
 _SHARD_BYTES = 1024 * 1024
 # Hashing, compressing and waiting for the disk or the bucket all let other threads run.
 _WRITERS = 4
+# Each value that a query lists takes 3 kB to plan.
+_MOST_LISTED = 5_000
 
 _TO_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": lambda value: msgspec.json.encode(value).decode(),
@@ -115,7 +117,9 @@ def sql_text(text: str) -> str:
 
 
 def is_among(column: str, values: Iterable[str]) -> str:
-    return f'"{column}" IN ({", ".join(map(sql_text, values)) or "NULL"})'
+    if len(listed := list(values)) > _MOST_LISTED:
+        return f'"{column}" IN (SELECT unnest({sql_text(msgspec.json.encode(listed).decode())}::JSON::VARCHAR[]))'
+    return f'"{column}" IN ({", ".join(map(sql_text, listed)) or "NULL"})'
 
 
 def table_source(

@@ -89,6 +89,8 @@ def test_some_columns_of_some_rows_are_the_same_from_shards_and_from_memory(tmp_
         assert not tables.select(Document, "doc_id", subject=["none"])
         assert not tables.select(Document, "doc_id", subject=[])
         assert sorted(tables.select(Document, "path", doc_id=["doc7", "doc3"])) == [("it's 3.md",), ("it's 7.md",)]
+        many = ["it's 3.md", "it's 7.md", *(f'[no, "such\\ {n}' for n in range(6000))]
+        assert tables.select(Document, "doc_id", path=many) == [("doc3",), ("doc7",)]
 
 
 def test_a_prefetch_of_many_values_keeps_each_ones_rows_in_order(tmp_path):

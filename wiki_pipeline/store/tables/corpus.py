@@ -14,6 +14,11 @@ PageNumber = Annotated[int | None, col("The page or slide that it starts on, in 
 RETIRED = ("archived", "deprecated")
 
 
+def place_of(row: Any) -> str:
+    """Its source and path as one key, which sorts as the two do."""
+    return f"{row.source}\0{row.path}"
+
+
 class Document(Row, frozen=True):
     """A readable source file. Rows are in order of source and path."""
 
@@ -44,8 +49,7 @@ class Document(Row, frozen=True):
 
     @property
     def place(self) -> str:
-        """Sorts as the rows do."""
-        return f"{self.source}\0{self.path}"
+        return place_of(self)
 
     @property
     def is_retired(self) -> bool:
