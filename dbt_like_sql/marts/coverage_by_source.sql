@@ -9,7 +9,7 @@ SELECT
     count(*) FILTER (claims.kind = 'passage') AS passages,
     round(coalesce(sum(claims.char_end - claims.char_start) FILTER (claims.kind = 'passage'), 0)
         / greatest(any_value(length(documents.text)), 1), 3) AS share_in_passages
-FROM {{ ref('documents') }} AS documents
+FROM store.documents AS documents
 LEFT JOIN {{ ref('claims') }} AS claims USING (doc_id)
 GROUP BY doc_id, documents.source, documents.path
 ORDER BY documents.source, documents.path

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import starmap
 from pathlib import PurePosixPath
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from wiki_pipeline.access.rules import Condition, Rules, narrowest, own_condition
 from wiki_pipeline.access.visible import Visible
 from wiki_pipeline.home import Home
+from wiki_pipeline.settings.access import WIDEST_FIRST
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.knowledge import Conflict, Relation
@@ -35,18 +36,18 @@ class _Header(NamedTuple):
     path: str
     front_matter: dict[str, Any]
     page_id: str | None
-    visibility: str
 
 
 class Policy:
     """Today's rules, applied to the `tables` of any version. `latest` holds the restrictions of the last build.
 
-    A document whose `visibility` is one of `trusted` is taken to be open, which spares matching its path.
+    With `levels`, documents of any other `visibility` are taken to be open, and are not read.
     """
 
-    def __init__(self, home: Home, tables: Tables, latest: Tables, trusted: Container[str] = ()) -> None:
+    def __init__(self, home: Home, tables: Tables, latest: Tables, levels: Collection[str] | None = None) -> None:
         self._rules = Rules(home.settings.access)
-        self._tables, self._latest, self._trusted = tables, latest, trusted
+        self._tables, self._latest = tables, latest
+        self._among = {} if levels is None else {"visibility": levels}
 
     def hidden(self, principals: frozenset[str]) -> frozenset[str]:
         barred = (doc_ids for condition, doc_ids in self._guarded.items() if not condition.admits(principals))
@@ -78,7 +79,8 @@ class Policy:
         """The documents behind each condition."""
         conditions, found = self._conditions, defaultdict(list)
         if self._tables.rows(Decision):  # one may rest on a document that has been deleted since
-            absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in conditions)
+            present = {doc_id for (doc_id,) in self._tables.select(Document, "doc_id")}
+            absent = (row for row in self._latest.rows(Restriction) if row.doc_id not in present)
             conditions = conditions | {row.doc_id: self._rules.conditions(*_placing(row)) for row in absent}
         for doc_id, each in conditions.items():
             for condition in each:
@@ -88,16 +90,17 @@ class Policy:
     @cached_property
     def _conditions(self) -> dict[str, list[Condition]]:
         """Those of each document as it was, and as it is now: neither a move nor an edit opens old text."""
-        documents = list(starmap(_Header, self._tables.select(Document, *_Header._fields)))
+        documents = list(starmap(_Header, self._tables.select(Document, *_Header._fields, **self._among)))
         latest: dict[object, Restriction] = {}
-        for row in self._latest.rows(Restriction):  # deleted documents come first, so a path's present holder wins
+        # Deleted documents come first, so a path's present holder wins.
+        for row in self._latest.rows(Restriction) if documents else ():
             latest[row.doc_id] = latest[row.source, row.path] = row
         found: dict[str, list[Condition]] = {one.doc_id: [] for one in documents}
-        for one in (one for one in documents if one.visibility not in self._trusted):
+        for one in documents:
             now = filter(None, (latest.get(one.doc_id), latest.get((one.source, one.path))))
             for placing in {(one.source, one.path, own_condition(one.front_matter)), *map(_placing, now)}:
                 found[one.doc_id] += self._rules.conditions(*placing)
-        for sitemap in _sitemaps(documents):
+        for sitemap in _sitemaps(self._tables, documents):
             found[sitemap.doc_id].append(Condition("restricted"))
         return found
 
@@ -110,15 +113,19 @@ def _placing(row: Restriction) -> tuple[str, str, Condition]:
     return row.source, row.path, Condition(row.visibility, row.principals)
 
 
-def _sitemaps(documents: Sequence[_Header]) -> Iterator[_Header]:
+def _sitemaps(tables: Tables, documents: Sequence[_Header]) -> Iterator[_Header]:
     """Versions built by 0.1.0 hold Notion's list of all pages. An attachment of its name lies below some page."""
     for document in documents:
         if document.path.endswith("/index.html") and not document.page_id:
             export = re.match(r".*?\.zip/", document.path, re.IGNORECASE)
-            pages = (d for d in documents if d.page_id and d.source == document.source)
-            depths = [page.path.count("/") for page in pages if export and page.path.startswith(export[0])]
+            pages = tables.memo(_exported, document.source)
+            depths = [path.count("/") for path in pages if export and path.startswith(export[0])]
             if depths and document.path.count("/") <= min(depths):
                 yield document
+
+
+def _exported(tables: Tables, source: str) -> list[str]:
+    return [path for path, page_id in tables.select(Document, "path", "page_id", source=[source]) if page_id]
 
 
 class Audience:
@@ -198,8 +205,7 @@ def restrict(tables: Tables, hidden: frozenset[str], home: Home) -> Tables:
 def audience_of_pages(tables: Tables, home: Home, latest: Tables, manifest: Manifest | None = None) -> Audience:
     """Those for whom `pages/` is rendered. The documents' `visibility` must be up to date."""
     settings, hidden = home.settings.pages, frozenset[str]()
-    known, levels = (("",), ("public", "internal")) if settings.audience == "internal" else ((), ("public",))
-    may_hide = tables.rows(Decision) or any(level not in levels for (level,) in tables.select(Document, "visibility"))
-    if settings.audience != "everything" and may_hide:
+    known, levels = (("",), WIDEST_FIRST[2:]) if settings.audience == "internal" else ((), WIDEST_FIRST[1:])
+    if settings.audience != "everything":
         hidden = Policy(home, tables, latest, levels).hidden(frozenset(settings.principals + known))
     return Audience(tables, hidden, home, latest, manifest)

@@ -15,6 +15,7 @@ from wiki_pipeline.link import clusters, relations
 from wiki_pipeline.link.concepts.candidates import Candidate
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import Style, style_fingerprint
+from wiki_pipeline.runtime import lazy
 from wiki_pipeline.settings.concepts import ConceptSettings
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache, database
@@ -91,6 +92,7 @@ def render_pages(build: Build) -> None:
                 _put_shown(own, audience.linked_in(own, cache), home)
                 manifest = caches.saved(build, own, manifest, [Page])
     draft.save(build, "wiki_pages", manifest)
+    lazy.import_meanwhile("wiki_pipeline.index.build")  # the checks come first, and leave the interpreter idle
 
 
 def _put_shown(cache: StepCache, tables: Tables, home: Home) -> None:

@@ -62,10 +62,11 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
     """Adds to the manifest the tables that keep account of the files."""
     last = versions.last_build(build.store)
     follows = last and clusters.holds(cache, last) and cache.note(_GATHERED) == _basis(last, manifest)
-    kept = _kept(build, last) if follows else {}
+    dirty = _dirty(build, last) if follows else None
     clusters.now_holds(cache, None)
-    gathered = _Gathered(build, kept)
-    built = [kept.get(place) or gathered.built[place] for place in map(place_of, build.files)]
+    gathered = _Gathered(build, dirty)
+    by_place = build.last.memo(built_files) | gathered.built
+    built = [by_place[place_of(file)] for file in build.files]
     build.record(Work(notices=gathered.notices + _notices(build, built)))
     present = [gathered.restrictions[file.doc_id] for file in built if file.doc_id]
     if not present:
@@ -81,7 +82,7 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
         inputs.contents,
         {place: fingerprint(entry) if gathered.built[place].settled else "" for place, entry in entries.items()},
         lambda place: gathered.rows(entries[place]),
-        kept,
+        dirty,
     )
     doc_ids = {file.doc_id for file in built}
     absent = [row for row in build.last.rows(Restriction) if row.doc_id not in doc_ids]
@@ -95,8 +96,8 @@ def _basis(built: Manifest, under: Manifest) -> str:
     return fingerprint(built.tables.get(BuiltFile.table), under.inputs["rules"], under.inputs["access"])
 
 
-def _kept(build: Build, last: Manifest | None) -> dict[str, BuiltFile]:
-    """By place, all but those that are due, that are listed otherwise than before, or that a commit may date by now."""
+def _dirty(build: Build, last: Manifest | None) -> set[str]:
+    """The places of files that are due, that are listed otherwise than before, or that a commit may date by now."""
     due = build.due
     if due is None:
         due = plan_for(build.home, build.listing, last, build.last, allow_removal=True).to_extract
@@ -105,7 +106,7 @@ def _kept(build: Build, last: Manifest | None) -> dict[str, BuiltFile]:
     if any(map(is_in_a_repository, filter(is_local, folders))):
         undated = {doc_id for (doc_id,) in build.last.select(Document, "doc_id", dated_by=["file"])}
         dirty.update(place_of(file) for file in build.last.rows(BuiltFile) if file.doc_id in undated)
-    return {place: file for place, file in build.last.memo(built_files).items() if place not in dirty}
+    return dirty
 
 
 def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
@@ -127,18 +128,18 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
 
 
 class _Gathered:
-    def __init__(self, build: Build, kept: Collection[str]) -> None:
-        """Of the files that are not at one of the `kept` places."""
+    def __init__(self, build: Build, places: Collection[str] | None) -> None:
+        """Of the files at these places, or of all."""
 
         def dirty(rows: Sequence[R]) -> list[R]:
-            return [row for row in rows if place_of(row) not in kept]
+            return [row for row in rows if places is None or place_of(row) in places]
 
         self._build, self._last = build, build.last
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
         files, listed, built = dirty(build.files), dirty(self._last.rows(ListedFile)), dirty(self._last.rows(BuiltFile))
-        among = {"doc_id": [file.doc_id for file in built if file.doc_id]} if kept else {}
+        among = {} if places is None else {"doc_id": [file.doc_id for file in built if file.doc_id]}
         earlier = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", **among)
         self._earlier = {row[0]: row[1:] for row in earlier}
         self.built: dict[str, BuiltFile] = {}

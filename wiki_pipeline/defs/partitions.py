@@ -39,9 +39,11 @@ def register(instance: dg.DagsterInstance, plan: Plan) -> None:
     A run covers a range of keys in the order in which they were added. So the due keys are deleted and
     added again, which keeps their history, and fifty scattered edits take one run.
     """
-    due = [partition_key(file) for file in plan.to_extract]
-    listed = [partition_key(file) for file in plan.listing.files]
+    due, removed = [partition_key(file) for file in plan.to_extract], set(map(partition_key, plan.removed))
     present = list(instance.get_dynamic_partitions(NAME))
+    listed = [key for key in dict.fromkeys(present + due) if key not in removed]
+    if len(listed) != len(plan.listing.files):  # Dagster's records were lost, or a build ended early
+        listed = [partition_key(file) for file in plan.listing.files]
     stay = set(listed)
     if not _is_range(present, due):
         stay -= set(due)

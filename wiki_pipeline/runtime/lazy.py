@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
+from threading import Thread
 from typing import Any
 
 
@@ -17,6 +18,10 @@ def exports(package: str, **modules: str) -> Callable[[str], Any]:
         return module if modules[name].rpartition(".")[2] == name else getattr(module, name)
 
     return load
+
+
+def import_meanwhile(module: str) -> None:
+    Thread(target=import_module, args=[module]).start()
 
 
 def defer(package: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.manifest import Manifest, StoredTable
+from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.shards import engine, reading, table_source
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import Tables
@@ -59,22 +60,46 @@ def select(table: type[Row], query: str) -> Iterator[tuple[Any, ...]]:
 class Side:
     """One of two sets of tables that are compared."""
 
-    def __init__(self, tables: Tables, differing: Tables | None = None) -> None:
-        self.tables, self._differing = tables, differing or tables
+    def __init__(self, tables: Tables) -> None:
+        self.tables = self._differing = tables
 
     def differing(self, table: type[R]) -> Sequence[R]:
         """At least the rows that the other side lacks. One that is left out is left out on both sides."""
         return self._differing.rows(table)
 
-    def among(self, table: type[R], column: str, values: Collection[str]) -> Sequence[R]:
-        self.tables.prefetch(table, column, values)
-        return [row for value in sorted(values) for row in self.tables.where(table, **{column: value})]
+    def among(self, table: type[R], column: str, values: Collection[str]) -> list[R]:
+        return _among(self.tables, table, column, values)
+
+    def with_keys(self, table: type[R], keys: set[str]) -> list[R]:
+        """They are mostly near what differs, so the rest is seldom scanned."""
+        (column,) = table.key
+        near = _among(self._differing, table, column, keys)
+        return near + self.among(table, column, keys.difference(getattr(row, column) for row in near))
 
     def columns(self, table: type[Row], *names: str, differing: bool = False) -> set[tuple[Any, ...]]:
         return set((self._differing if differing else self.tables).select(table, *names))
 
 
+class _StoredSide(Side):
+    """A version, of which only the shards that the `other` lacks are compared."""
+
+    def __init__(self, store: Store, manifest: Manifest | None, other: Manifest | None) -> None:
+        self._store, self._ours, self._theirs = store, unshared(manifest, other), unshared(other, manifest)
+        self.tables, self._differing = tables_of(store, manifest), tables_of(store, self._ours)
+
+    def differing(self, table: type[R]) -> Sequence[R]:
+        if table.table not in self._theirs.tables:
+            return super().differing(table)
+        theirs, ours, _ = sources(self._store, table, self._theirs, self._ours)
+        key = ", ".join(f'"{column}"' for column in table.key)
+        is_ours = f"({key}) IN (SELECT {key} FROM (FROM {ours} EXCEPT FROM {theirs}))"
+        return ShardReader(self._store, self._ours.tables).matching(table, is_ours)
+
+
 def sides(store: Store, old: Manifest | None, new: Manifest | None) -> tuple[Side, Side]:
-    """Two versions, of which only the shards that differ are read whole."""
-    went, came = tables_of(store, unshared(old, new)), tables_of(store, unshared(new, old))
-    return Side(tables_of(store, old), went), Side(tables_of(store, new), came)
+    return _StoredSide(store, old, new), _StoredSide(store, new, old)
+
+
+def _among(tables: Tables, table: type[R], column: str, values: Collection[str]) -> list[R]:
+    tables.prefetch(table, column, values)
+    return [row for value in sorted(values) for row in tables.where(table, **{column: value})]

@@ -1,6 +1,9 @@
 """Which of many phrases a text holds."""
 
+import zlib
 from collections.abc import Iterable
+
+_SIGNATURE_BYTES = 512
 
 
 class Phrases:
@@ -15,3 +18,10 @@ class Phrases:
         data = text.encode() if isinstance(text, str) else text
         found = self._automaton.find_matches_as_indexes(data, overlapping=True)
         return [self._phrases[number] for number in sorted({match[0] for match in found})]
+
+
+def signature(text: str) -> bytes:
+    """A Bloom filter of the words that stand between two spaces. A text has all the bits of each phrase in it."""
+    checksums = map(zlib.crc32, set(text.encode().split(b" ")[1:-1]))
+    bits = {half % (8 * _SIGNATURE_BYTES) for checksum in checksums for half in divmod(checksum, 1 << 16)}
+    return sum(1 << bit for bit in bits).to_bytes(_SIGNATURE_BYTES)

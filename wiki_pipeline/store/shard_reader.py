@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -35,6 +36,7 @@ R = TypeVar("R", bound=Row)
 _ROWS_WORTH_NUMPY = 5_000
 # Loading a shard costs as much as scanning it so many times.
 _SCANS = 8
+_READERS = 4
 
 _FROM_STORED: dict[str, Callable[[Any], Any]] = {
     "JSON": msgspec.json.decode,
@@ -137,12 +139,14 @@ class ShardReader:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
+        def read(name: str) -> pa.Table:
+            return pq.ParquetFile(self._store.local(name)).read(names, use_threads=False).select(names)
+
         stored = self._stored.get(table.table)
         if stored and stored.rows:
             # Through DuckDB, these columns would take longer and twice the memory.
-            with suppress(OSError, pa.ArrowInvalid, KeyError):
-                files = (pq.ParquetFile(self._store.local(name)) for name in stored.files)
-                return pa.concat_tables(file.read(names, use_threads=False).select(names) for file in files)
+            with suppress(OSError, pa.ArrowInvalid, KeyError), ThreadPoolExecutor(_READERS) as pool:
+                return pa.concat_tables(pool.map(read, stored.files))
         # This gives a column that was added later its default, and names a table that is damaged.
         return to_arrow(table, self.rows(table)).select(names)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wiki_pipeline.access.restrict import Policy
+from wiki_pipeline.access.restrict import Policy, audience_of_pages
 from wiki_pipeline.access.visible import Visible
 from wiki_pipeline.home import Home
 from wiki_pipeline.store.tables.corpus import Document
@@ -48,5 +48,6 @@ def test_opening_a_document_leaves_its_restricted_version_hidden_in_a_wiki_with_
     ],
 )
 def test_only_an_index_at_the_top_of_an_export_is_taken_for_its_list_of_pages(tmp_path, file, other, is_hidden):
-    hidden = Policy(Home(tmp_path), Tables({Document: [file, other]}), Tables()).hidden(COLLEAGUE)
-    assert hidden == ({file.doc_id} if is_hidden else set())
+    policy = Policy(Home(tmp_path), Tables({Document: [file, other]}), Tables())
+    assert policy.hidden(COLLEAGUE) == ({file.doc_id} if is_hidden else set())
+    assert audience_of_pages(policy.labelled(), Home(tmp_path), Tables()).sees_everything != is_hidden

@@ -21,7 +21,8 @@ from wiki_pipeline.link.standing.manuals import manuals
 from wiki_pipeline.render import navigation
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import entity_pages
-from wiki_pipeline.render.inputs.neighbours import namings
+from wiki_pipeline.render.inputs.neighbours import backlinks, namings
+from wiki_pipeline.render.inputs.surroundings import reaches
 from wiki_pipeline.render.questions import questions
 from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.keyed.reads import Reads
@@ -157,6 +158,13 @@ def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
     ran.clear()
     project.build(CHANGES["a rename"])
     assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
+
+
+def test_a_rename_counts_nobodys_mentions_or_backlinks_again(build_wiki, ran):
+    project = build_wiki(FILES | others(3))
+    ran.clear()
+    project.build(CHANGES["a rename"])
+    assert (ran[reaches], ran[backlinks]) == (0, 0)
 
 
 def test_a_build_gathers_only_changed_files_and_reads_only_those_that_a_new_rule_covers(build_wiki, monkeypatch):

@@ -7,6 +7,7 @@ from wiki_pipeline import WikiError
 from wiki_pipeline.store import keyed
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.keyed import StepCache, database
+from wiki_pipeline.store.phrases import signature
 from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.tableset import Tables
 from wiki_pipeline_tests.store.keyed_steps import Report, Text, reports, texts, totals, words
@@ -62,6 +63,16 @@ def test_only_the_keys_that_read_a_difference_run_again(tmp_path):
     assert ran() == (0, 0)
     assert ran(n7="w7x  w7y") == (1, 1)
     assert ran(new="red") == (1, 3)  # "red" becomes a phrase, which two other texts hold
+
+
+def test_a_text_has_the_signature_of_each_part_of_it_and_seldom_that_of_another_word():
+    def may_hold(text, phrase):
+        return not int.from_bytes(signature(phrase)) & ~int.from_bytes(signature(text))
+
+    text = " rotate  the 证书 of\nthe ingress-controller now"
+    assert all(may_hold(text, text[start:end]) for end in range(len(text) + 1) for start in range(end))
+    long = " ".join(f"word{number}" for number in range(400))
+    assert sum(may_hold(long, f" other{number} ") for number in range(1000)) < 60
 
 
 @pytest.mark.parametrize("damage", [b"", b"not a database" * 500])

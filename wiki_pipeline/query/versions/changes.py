@@ -24,6 +24,8 @@ from wiki_pipeline.store.tableset import Tables
 SOURCE_EDIT, MODEL, DECISION, RULES, ROLLBACK = "source edit", "model", "decision", "rules", "rollback"
 _SUMMARY_LENGTH = 120
 
+_Edge = tuple[str, str, str, bool]
+
 
 class Difference(Struct, frozen=True):
     change: str  # added, removed, changed or merged
@@ -110,24 +112,26 @@ class Comparison:
         ]
 
     def relations(self) -> list[Difference]:
-        return [*self._relations("removed", self._old, self._new), *self._relations("added", self._new, self._old)]
+        old, new = (_edges(side.differing(Relation)) for side in (self._old, self._new))
+        return [
+            *self._relations("removed", self._old, self._new, {at: row for at, row in old.items() if at not in new}),
+            *self._relations("added", self._new, self._old, {at: row for at, row in new.items() if at not in old}),
+        ]
 
-    def _relations(self, change: str, side: Side, other: Side) -> Iterator[Difference]:
-        """The edges that only `side` has."""
-        edges, others = _edges(side.differing(Relation)), _edges(other.differing(Relation))
-        # Another claim, in a shard that both have, may state the same edge.
-        others |= _edges(other.among(Relation, "subject_id", {edge[0] for edge in edges if edge not in others}))
+    def _relations(self, change: str, side: Side, other: Side, edges: dict[_Edge, Relation]) -> Iterator[Difference]:
+        """Those of its edges that only `side` has. Another claim, which both have, may state the same one."""
+        others = _edges(other.among(Relation, "subject_id", {edge[0] for edge in edges}))
         found = [relation for edge, relation in edges.items() if edge not in others]
-        premises = side.among(Relation, "relation_id", {premise for row in found for premise in row.follows_from})
-        ends = side.among(Entity, "entity_id", {end for row in found for end in (row.subject_id, row.object_id)})
-        claims = side.among(Claim, "claim_id", {row.claim_id for row in (*found, *premises) if row.claim_id})
+        premises = side.with_keys(Relation, {premise for row in found for premise in row.follows_from})
+        ends = side.with_keys(Entity, {end for row in found for end in (row.subject_id, row.object_id)})
+        claims = side.with_keys(Claim, {row.claim_id for row in (*found, *premises) if row.claim_id})
         tables = Tables({Relation: premises, Entity: ends, Claim: claims})
         return (self._relation(change, tables, relation) for relation in found)
 
     def _entities(self) -> Iterator[Difference]:
         old, new = ({row.entity_id: row for row in side.differing(Entity)} for side in (self._old, self._new))
         merged = {row.old_id: row.entity_id for row in self._new.among(Redirect, "old_id", old.keys() - new.keys())}
-        heirs = {row.entity_id: row for row in self._new.among(Entity, "entity_id", set(merged.values()))}
+        heirs = {row.entity_id: row for row in self._new.with_keys(Entity, set(merged.values()))}
         for entity_id, was in old.items():
             if now := new.get(entity_id):
                 if summary := _alterations(was, now):
@@ -229,7 +233,7 @@ class Comparison:
         }
 
 
-def _edges(relations: Sequence[Relation]) -> dict[tuple[str, str, str, bool], Relation]:
+def _edges(relations: Sequence[Relation]) -> dict[_Edge, Relation]:
     return {(r.subject_id, r.predicate, r.object_id, r.inferred): r for r in relations}
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wiki_pipeline.link.inputs import per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.render.inputs.edges import MOST_LISTED, SEE_ALSO
 from wiki_pipeline.render.inputs.paths import Listed, PageRef, Subjected
 from wiki_pipeline.store.steps import Interim, step
@@ -44,7 +44,7 @@ class Backlinks(Interim):
     more: int = 0
 
 
-@per_document(Naming, _Referrer)
+@step(EACH_DOCUMENT, Naming, _Referrer)
 def namings(tables: Tables, doc_id: str) -> Iterator[Interim]:
     passages = []
     for chunk in tables.where(Chunk, doc_id=doc_id):

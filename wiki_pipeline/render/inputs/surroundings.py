@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS
-from wiki_pipeline.link.inputs import header, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT, header
 from wiki_pipeline.render.inputs.edges import SEE_ALSO, relations_of
 from wiki_pipeline.render.inputs.neighbours import Naming
 from wiki_pipeline.render.inputs.paths import Listed, Subjected
@@ -70,7 +70,7 @@ def _is_concept(tables: Tables, entity_id: str) -> bool:
     return bool(row.pages) and row.entity.kind == CONCEPT
 
 
-@per_document(_Named)
+@step(EACH_DOCUMENT, _Named)
 def named(tables: Tables, doc_id: str) -> list[_Named]:
     naming, own = tables.get(Naming, doc_id), tables.one(Subjected, doc_id=doc_id)
     beside: dict[str, set[str]] = {one: set() for one in naming.entity_ids if _is_concept(tables, one)}

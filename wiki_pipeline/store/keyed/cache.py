@@ -70,11 +70,15 @@ class StepCache:
         self._is_given = True
 
     def sync(
-        self, step: Step, versions: Mapping[str, str], load: Callable[[str], Iterable[Struct]], kept: Iterable[str] = ()
+        self,
+        step: Step,
+        versions: Mapping[str, str],
+        load: Callable[[str], Iterable[Struct]],
+        among: Iterable[str] | None = None,
     ) -> None:
-        """Makes an input hold just these keys and the `kept` ones. Those with a new version, or none, are loaded."""
-        held = self.versions(step)
-        for key in held.keys() - kept - versions.keys():
+        """Makes an input hold just these keys, of all or `among` some. One with a new version, or none, is loaded."""
+        held = self.versions(step, among)
+        for key in held.keys() - versions.keys():
             self.give(step, key, ())
         due = (key for key, version in versions.items() if not version or held.get(key) != version)
         for number, key in enumerate(due, 1):
@@ -96,8 +100,11 @@ class StepCache:
 
         self.sync(step, {key: version for key, version in other.versions(step).items() if key not in without}, load)
 
-    def versions(self, step: Step) -> dict[str, str]:
-        return dict(self._db.execute("SELECT key, basis FROM work WHERE step = ?", [self.outputs.id(step)]))
+    def versions(self, step: Step, among: Iterable[str] | None = None) -> dict[str, str]:
+        query, name = "SELECT key, basis FROM work WHERE step = ?", self.outputs.id(step)
+        if among is None:
+            return dict(self._db.execute(query, [name]))
+        return dict(row for key in among for row in self._db.execute(f"{query} AND key = ?", [name, key]))
 
     def refresh(self, output: Output) -> tuple[int, ...]:
         """Runs what is dirty in the steps that make it, and gives their ids."""

@@ -23,7 +23,9 @@ CREATE TABLE output (work INT, output INT, data BLOB, UNIQUE (output, work));
 -- A slot is the checksum of a question. Two that share one cause only needless work.
 -- A step's reads lie together, or each commit of a large build would rewrite pages all over the table.
 CREATE TABLE read (step INT, slot INT, work INT, PRIMARY KEY (step, slot, work)) WITHOUT ROWID;
-CREATE TABLE searched (work INT, lookup INT, text TEXT, UNIQUE (lookup, work));
+-- The texts in which keys looked for phrases.
+CREATE TABLE searched (work INT, lookup INT, text TEXT, signature BLOB);
+CREATE INDEX searched_for ON searched (lookup, work, signature);
 CREATE INDEX searched_by ON searched (work);
 CREATE TABLE dirty (step INT, key TEXT, PRIMARY KEY (step, key)) WITHOUT ROWID;
 -- An index on a column. An entry holds its rows, or else they are among its work's output.

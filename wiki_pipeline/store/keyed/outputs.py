@@ -12,14 +12,14 @@ from typing import Any
 from msgspec import Struct
 
 from wiki_pipeline.store.keyed.encoding import Output, decode, encoder, name_of, packed
-from wiki_pipeline.store.phrases import Phrases
+from wiki_pipeline.store.phrases import Phrases, signature
 from wiki_pipeline.store.steps import Interim, Step
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import grouped
 
 #: Before a value, it asks only whether any row has it. Alone, it asks which values there are.
 ANY = "\1"
-_LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL = 20_000, 256, 300
+_LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL, _FEW_PHRASES = 20_000, 256, 300, 50
 
 
 def slot(name: int, value: str = "") -> int:
@@ -143,7 +143,7 @@ class Outputs:
         if found:
             db.execute("DELETE FROM searched WHERE work = ?", [work])
         for lookup, text in done.searched.items():
-            db.execute("INSERT INTO searched VALUES (?, ?, ?)", [work, lookup, text])
+            db.execute("INSERT INTO searched VALUES (?, ?, ?, ?)", [work, lookup, text, signature(text)])
         if basis is None:
             db.execute("DELETE FROM work WHERE id = ?", [work])
         db.execute("DELETE FROM dirty WHERE step = ? AND key = ?", [step, key])
@@ -191,9 +191,7 @@ class Outputs:
                 self.db.execute(f"{mark} SELECT id, ? FROM step WHERE lookup = ?", [value, lookup])
                 arrived[lookup] += [] if existed else [value]
         for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
-            within = Phrases(arrived[lookup]).within
-            texts = self.db.execute("SELECT work, CAST(text AS BLOB) FROM searched WHERE lookup = ?", [lookup])
-            holding = [(work,) for work, text in texts if within(text)] if arrived[lookup] else []
+            holding = list(self._holding(lookup, arrived[lookup])) if arrived[lookup] else []
             self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
         self.db.executemany("INSERT INTO read VALUES (?, ?, ?)", sorted(self._read))
         readers = f"{mark} SELECT read.step, key FROM read JOIN work ON work = id WHERE (read.step, slot) = (?, ?)"
@@ -202,6 +200,17 @@ class Outputs:
                 self.db.executemany(readers, ((step, slot(name, value)) for value in values))
         self.touched, self._existed, self._read = defaultdict(set), {}, []
         self.db.commit()
+
+    def _holding(self, lookup: int, phrases: list[str]) -> Iterator[tuple[int]]:
+        """The works whose searched text has one of these. Few phrases rule out most texts by their signatures."""
+        within = Phrases(phrases).within
+        wanted = [int.from_bytes(signature(one)) for one in phrases] if len(phrases) <= _FEW_PHRASES else [0]
+        texts = self.db.execute("SELECT rowid, work, signature FROM searched WHERE lookup = ?", [lookup])
+        for row, work, stored in texts:
+            lacking = ~int.from_bytes(stored)
+            if not all(bits & lacking for bits in wanted):
+                (text,) = self.db.execute("SELECT CAST(text AS BLOB) FROM searched WHERE rowid = ?", [row]).fetchone()
+                yield from [(work,)] if within(text) else []
 
 
 def _entry(table: type[Any], rows: list[Any], values: int) -> bytes | None:
