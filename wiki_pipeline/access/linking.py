@@ -34,9 +34,7 @@ def linked(
         for place in _relabelled(tables_of(home.store, manifest), visible) if is_held else ():
             cache.give(inputs.contents, place, inputs.contents.make(tables, place))
         clusters.link_entities(cache, visible.whole, holder=cache if is_held else None)
-        made = {table: _shared(cache, table) for table in wanted}
-        cache.outputs.forget()  # or what the steps read would wait for the garbage collector
-        return made
+        return {table: _shared(cache, table) for table in wanted}
 
     return clusters.on_a_copy(home, clusters.nearest_cache(home, manifest, visible.hidden), relations.STEPS, link)
 

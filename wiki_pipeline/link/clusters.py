@@ -56,6 +56,7 @@ def step_cache(
         cache.use(vocabulary, vocabulary.version)
         yield cache
         cache.outputs.commit()
+        cache.outputs.forget()  # or what the steps read would wait for the garbage collector
 
 
 def holds(cache: StepCache, manifest: Manifest | None, hidden: Iterable[str] = ()) -> bool:
