@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -22,6 +23,7 @@ from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.selection import Selection
 from wiki_pipeline.sources.sorting import PICTURE_SUFFIXES, count_skipped
 from wiki_pipeline.store.columns import layout
+from wiki_pipeline.store.tables.corpus import place_of
 from wiki_pipeline.store.tables.ledger import ListedFile, ListedPicture, SkippedFile
 from wiki_pipeline.store.tableset import Tables
 
@@ -45,7 +47,7 @@ class Listing(NamedTuple):
 
 def list_sources(home: Home, sources: list[SourceSettings], known: Listing, *, reread: bool = False) -> Listing:
     """Every file of every source. A `known` file whose stamp holds is not read again."""
-    lister = _Lister(home, [*known.files, *known.pictures, *known.skipped], reread)
+    lister = _Lister(home, known, reread)
     rows: dict[type[Any], list[Any]] = {table: [] for table in known.as_tables()}
     for source in sources:
         listed = list(lister.source(source))
@@ -65,11 +67,16 @@ def list_sources(home: Home, sources: list[SourceSettings], known: Listing, *, r
 class _Lister:
     """A file's type says what becomes of it. A picture that OCR is to read is listed twice."""
 
-    def __init__(self, home: Home, known: Iterable[ListedFile], reread: bool) -> None:
+    def __init__(self, home: Home, known: Listing, reread: bool) -> None:
         self._home = home
         self._known: dict[tuple[str, str], ListedFile] = {}
         self._members: dict[tuple[str, str], list[ListedFile]] = defaultdict(list)
-        for file in known:
+        named = sorting.Named(name for file in known.files for name in file.pictures or ())
+        #: The pictures that a document has shown. Deleting that document must not publish their text.
+        self._shown = {place_of(file) for file in known.pictures if file.path in named}
+        self._shown -= set(map(place_of, known.files)) if self._shown else set()
+        self._shown |= {place_of(file) for file in known.skipped if file.problem == sorting.ONCE_SHOWN}
+        for file in (*known.files, *known.pictures, *known.skipped):
             if file.export:
                 self._members[file.source, file.export].append(file)
             elif file.problem in (None, sorting.NO_API) and not reread:
@@ -86,7 +93,7 @@ class _Lister:
                 yield from self._archive(self._file(source, path, info), selection)
             elif sorting.is_picture(path) or selection.admits(path):
                 loose.append(self._file(source, path, info))
-        yield from _sorted_out(loose, lambda file: storage.read_file(self._home, file), selection.admits)
+        yield from _sorted_out(loose, partial(storage.read_file, self._home), selection.admits, self._shown)
 
     def _file(self, source: SourceSettings, path: str, info: storage.Info) -> ListedFile:
         uri, problem = f"{source.url}/{path}", info.get("problem")
@@ -140,7 +147,7 @@ class _Lister:
             if not selection.excludes(path):
                 files.append(replace(archive, **place, **content, problem=sorting.NO_API if is_no_api else None))
                 contents[revision] = member.data
-        listed = list(_sorted_out(files, lambda file: contents[file.revision], lambda path: True))
+        listed = list(_sorted_out(files, lambda file: contents[file.revision], lambda path: True, self._shown))
         for revision in {file.revision for file in listed if not isinstance(file, SkippedFile)}:
             home.store.write(f"unpacked/{revision}", contents[revision])
         before, after = ([file for file in each if type(file) is ListedFile] for each in (known, listed))
@@ -155,7 +162,7 @@ class _Lister:
 
 
 def _sorted_out(
-    files: list[ListedFile], read: Callable[[ListedFile], bytes], admits: Callable[[str], bool]
+    files: list[ListedFile], read: Callable[[ListedFile], bytes], admits: Callable[[str], bool], shown: set[str]
 ) -> Iterator[ListedFile]:
     """A picture that a document names is part of it, and no document: it may be for that one's readers alone."""
     if has_pictures := any(sorting.is_picture(file.path) for file in files):
@@ -170,6 +177,8 @@ def _sorted_out(
             yield ListedPicture(*astuple(file))
             if file.path in named or not admits(file.path):
                 continue
+            if place_of(file) in shown and parse.suffix_of(file.path) in formats.SCANS:
+                reason = sorting.ONCE_SHOWN
             reason = reason or ("a document that may show the picture cannot be opened" if is_unsure else file.problem)
         elif file.problem and parse.suffix_of(file.path) in formats.YAML:
             reason = reason or file.problem  # like a picture, it may well be no document, so it fails no build

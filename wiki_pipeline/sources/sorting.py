@@ -17,6 +17,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 
 NO_API = "only YAML that describes an API is read"
+ONCE_SHOWN = "a document showed the picture, and may have had fewer readers; to have its text read, rename it"
 _SHOWING_READERS = ("html.web", "plain.restructured", "plain.asciidoc", "plain.templated", "plain.notebook")
 _PICTURES = tuple({*PICTURE_SUFFIXES, *formats.SCANS})
 _PICTURE = re.compile("|".join(map(re.escape, _PICTURES)).encode(), re.I)

@@ -13,6 +13,7 @@ from wiki_pipeline import parse
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.parse import tools
 from wiki_pipeline.settings.limits import Limits
+from wiki_pipeline.sources.sorting import ONCE_SHOWN
 
 NOTICE = ["The boiler is serviced every October.", "Call the caretaker before you start.", "Keep the door shut."]
 needs_ocr = pytest.mark.skipif(not tools.has_ocr(), reason="needs the ocr extra")
@@ -108,6 +109,19 @@ def test_a_picture_file_is_a_document_only_if_it_has_text_and_no_document_shows_
     again = project.build()
     assert not again.published and (again.documents.unchanged, again.documents.skipped) == (2, counts.skipped)
     assert [finding.paths for finding in project.wiki().health("unread").findings] == [("logo.png",)]
+
+
+@needs_ocr
+@pytest.mark.parametrize("page", [None, "---\nprincipals: [group:hr]\n---\n# Pay\n\nAsk the board.\n"])
+def test_a_picture_that_a_document_no_longer_shows_is_read_only_once_it_is_renamed(build_wiki, page):
+    picture = saved(notice(["The bonus of the board is 4,200 crowns."]), "PNG")
+    files = {"pay.md": "---\nprincipals: [group:hr]\n---\n# Pay\n\n![Bands](bands.png)\n", "bands.png": picture}
+    project = build_wiki(files | {"boiler.md": "# Boiler\n\nIt heats.\n"})
+    for change in ({"pay.md": page}, {"boiler.md": "# Boiler\n\nIt heats water.\n"}):
+        assert [one.reason for one in project.build(change).documents.skipped] == [ONCE_SHOWN]
+        assert not project.column("SELECT path FROM documents WHERE text LIKE '%crowns%'")
+    project.build({"bands.png": None, "open.png": picture})
+    assert project.column("SELECT path FROM documents WHERE text LIKE '%crowns%'") == ["open.png"]
 
 
 def test_a_picture_in_an_archive_is_kept_until_a_document_shows_it(build_wiki, no_ocr):
