@@ -16,7 +16,8 @@ from wiki_pipeline.store.keyed.sharing import Asked, Sharing
 from wiki_pipeline.store.steps import MAKERS, Step, Value
 from wiki_pipeline.store.tableset import Tables, keys_of
 
-_KEYS_IN_A_COMMIT = 2_000
+# Each commit writes pages all over the step's indexes, so a large step makes no more of them than a middling one.
+_KEYS_IN_A_COMMIT, _MOST_COMMITS = 2_000, 10
 
 
 class StepCache:
@@ -160,9 +161,10 @@ class StepCache:
             return Reads(self.outputs, current, self.settings).run(step, key)
 
         results = self.sharing.run(self.outputs, step, keys, run, asked) if self.sharing else map(run, keys)
+        at_once = max(_KEYS_IN_A_COMMIT, len(keys) // _MOST_COMMITS)
         for number, done in enumerate(results, 1):
             self.outputs.keep(name, outputs, done)
-            if number % _KEYS_IN_A_COMMIT == 0 or number == len(keys):
+            if number % at_once == 0 or number == len(keys):
                 self.outputs.commit()
                 make_room(self._db, len(keys))
         self.ran[step] = self.ran.get(step, 0) + len(keys)
