@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from wiki_pipeline.errors import NotFound, WikiError
-from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.api import Wiki
 
 __all__ = ["NotFound", "Wiki", "WikiError"]
 
-__getattr__ = lazy.exports(__name__, Wiki="api")
+__getattr__ = lazy_loader.attach(__name__, submod_attrs={"api": ["Wiki"]})[0]

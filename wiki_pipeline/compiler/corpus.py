@@ -13,6 +13,7 @@ from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters, relations
 from wiki_pipeline.link.concepts.candidates import Candidate
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import Style, style_fingerprint
 from wiki_pipeline.runtime import lazy
@@ -30,13 +31,13 @@ from wiki_pipeline.store.tableset import Tables
 
 def cluster_entities(build: Build) -> None:
     home = build.home
-    manifest, decisions = replace(build.listed, inputs=corpus_inputs(home, build.listing)), link.decisions.load(home)
+    manifest, decided = replace(build.listed, inputs=corpus_inputs(home, build.listing)), decisions.load(home)
     judging = overviews.judging(build)
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody
     with caches.opened(build) as cache:
         holder = cache if clusters.holds(cache, accepted) else None
-        manifest, _ = versions.with_tables(build.store, gather(build, cache, manifest), {Decision: decisions})
-        cache.put(Decision, decisions)
+        manifest, _ = versions.with_tables(build.store, gather(build, cache, manifest), {Decision: decided})
+        cache.put(Decision, decided)
         clusters.link_entities(cache, versions.tables_of(build.store, accepted), judging, holder=holder)
         manifest = caches.saved(build, cache, manifest, clusters.LINKED)
         clusters.now_holds(cache, manifest)

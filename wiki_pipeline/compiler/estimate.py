@@ -15,6 +15,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters
 from wiki_pipeline.link.inputs import Extracted
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.llm import Models, Usage
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.keyed import StepCache
@@ -80,9 +81,9 @@ def _rehearse_corpus(build: Build) -> list[str]:
         gather(build, cache, Manifest(inputs=corpus_inputs(home, build.listing)))
         if not strong and all(row.document.kind == "prose" for row in cache.tables.rows(Extracted)):
             return None
-        cache.put(Decision, decisions := link.decisions.load(home))
+        cache.put(Decision, decided := decisions.load(home))
         clusters.link_entities(cache, build.last, link.Judging(home, strong, embedder))
-        return Tables({table: cache.tables.rows(table) for table in clusters.LINKED} | {Decision: decisions})
+        return Tables({table: cache.tables.rows(table) for table in clusters.LINKED} | {Decision: decided})
 
     if (tables := clusters.on_a_copy(home, home.step_cache, (), linked)) is None:
         return []

@@ -6,6 +6,8 @@ LanceDB takes seconds to import, so each name here is imported when it is first 
 import os
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
 from wiki_pipeline.runtime import lazy
@@ -38,17 +40,16 @@ os.environ.setdefault("LANCEDB_LOG", "error")
 # Half of LanceDB's import is this client for remote catalogues, of which it needs only the models.
 lazy.defer("lance_namespace_urllib3_client")
 
-__getattr__ = lazy.exports(
+__getattr__ = lazy_loader.attach(
     __name__,
-    Embedder="embedding",
-    HeadStart="head_start",
-    IndexUpdate="build",
-    collect_garbage="garbage",
-    embed_cached="vectors",
-    embedder="embedding",
-    tidied="build",
-    update="build",
-)
+    submod_attrs={
+        "embedding": ["Embedder", "embedder"],
+        "head_start": ["HeadStart"],
+        "build": ["IndexUpdate", "tidied", "update"],
+        "garbage": ["collect_garbage"],
+        "vectors": ["embed_cached"],
+    },
+)[0]
 
 
 def fingerprint(home: Home) -> str:

@@ -5,9 +5,10 @@ The parser loads on first use, so that writing Markdown costs an answer no time.
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from wiki_pipeline.markup.block import Block, Cell, walk
 from wiki_pipeline.markup.writing import as_paragraph, code_span, escape, fence, prefixed, table
-from wiki_pipeline.runtime import lazy
 
 if TYPE_CHECKING:
     from wiki_pipeline.markup.inlines import Link, inline
@@ -33,13 +34,7 @@ __all__ = [
     "walk",
 ]
 
-__getattr__ = lazy.exports(
+__getattr__ = lazy_loader.attach(
     __name__,
-    Link="inlines",
-    inline="inlines",
-    caption="reading",
-    clean="reading",
-    links="reading",
-    plain="reading",
-    blocks="tree",
-)
+    submod_attrs={"inlines": ["Link", "inline"], "reading": ["caption", "clean", "links", "plain"], "tree": ["blocks"]},
+)[0]

@@ -5,6 +5,7 @@ import pytest
 
 from wiki_pipeline import link
 from wiki_pipeline.home import Home
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.llm import Models
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -29,7 +30,7 @@ def linked(folder, pages, settings="", text="It is in use.", restricted=(), embe
         for path, name in pages.items()
     ]
     claims = [Claim(path, "", name, "passage", "", path, "s", 0, len(text), text, {}) for path, name in pages.items()]
-    tables = Tables({Document: documents, Claim: claims, Decision: link.decisions.load(home)})
+    tables = Tables({Document: documents, Claim: claims, Decision: decisions.load(home)})
     judging = link.Judging(home, Models(home).compile, embedder, embedder and embedder.embed)
     tables = link.relate(cluster(tables, Tables(), home.vocabulary, judging), home.vocabulary)
     return [row.name for row in tables.rows(Entity)], [set(row.subjects) for row in tables.rows(ReviewItem)]

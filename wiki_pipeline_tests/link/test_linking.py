@@ -5,6 +5,7 @@ from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.conflicts.literals import agree
 from wiki_pipeline.link.graph.links import resolve
+from wiki_pipeline.link.review import decisions
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document
 from wiki_pipeline.store.tables.knowledge import Community, Conflict, Entity, Mention, Relation
 from wiki_pipeline.store.tables.review import Decision, Verdict
@@ -132,8 +133,8 @@ def test_a_split_outranks_a_stated_alias_and_an_older_merge():
 
 
 def test_a_damaged_decision_file_is_named(tmp_path):
-    link.decisions.record(Home(tmp_path), "merge", subjects=("Ledger", "Books"), author="finance")
-    assert [row.author for row in link.decisions.load(Home(tmp_path))] == ["finance"]
+    decisions.record(Home(tmp_path), "merge", subjects=("Ledger", "Books"), author="finance")
+    assert [row.author for row in decisions.load(Home(tmp_path))] == ["finance"]
     (tmp_path / "decisions" / "edited.json").write_text("<<<<<<< HEAD")
     with pytest.raises(WikiError, match=r"edited\.json"):
-        link.decisions.load(Home(tmp_path))
+        decisions.load(Home(tmp_path))
