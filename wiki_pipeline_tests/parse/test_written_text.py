@@ -23,6 +23,11 @@ def read(text, suffix):
             '<p><span class="a">9</span>10<span class="x b">3</span></p>',
             "10³",
         ),
+        (
+            "<style>p > span, p > > i {text-decoration:line-through}</style>"
+            "<p>Pay <span>9</span><font><span>10</span></font></p>",
+            "Pay 10",
+        ),
         ("<p>Is <math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>.</p>", "Is 1/(10⁶)."),
         ('<ol type="a" start="2"><li>Post</li><li>Mail</li></ol>', "- b. Post\n- c. Mail"),
         ("<ol reversed><li>Post</li><li>Mail</li></ol>", "2. Post\n1) Mail"),

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from cssselect import HTMLTranslator, SelectorError
 from lxml.html import HtmlElement
 
 from wiki_pipeline.markup.raised import lifted, lowered, raised
@@ -113,9 +114,7 @@ def _path(selector: str) -> str | None:
     steps = selector.replace(">", " ").split()
     if not 0 < len(steps) < 5 or not all(map(_STEP.fullmatch, steps)) or _TICKED.search(selector):
         return None
-    path = ""
-    for step in steps:
-        path += "//" + (re.split("[.#]", step)[0].lower() or "*")
-        for sign, name in re.findall(r"([.#])([\w-]+)", step):
-            path += f"[contains(concat(' ', normalize-space(@{'id' if sign == '#' else 'class'}), ' '), ' {name} ')]"
-    return path
+    try:
+        return HTMLTranslator().css_to_xpath(selector, prefix="//")
+    except SelectorError:  # a browser passes over it too
+        return None
