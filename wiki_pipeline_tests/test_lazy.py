@@ -26,3 +26,6 @@ def test_the_command_builds_and_searches_without_pandas_although_a_reader_needs_
         done = subprocess.run([*wiki, *arguments], capture_output=True, text=True, check=True)
         assert "lancedb.table" in done.stderr and "pandas.core" not in done.stderr
     assert "zeppelins" in done.stdout
+
+    unchanged = subprocess.run([*wiki, "build"], capture_output=True, text=True, check=True).stderr
+    assert not [name for name in ("dagster", "lancedb", "wiki_pipeline.render") if f" {name}\n" in unchanged]

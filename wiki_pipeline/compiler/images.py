@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from wiki_pipeline.access.rules import Rules
 from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.parsing import IMAGES
 from wiki_pipeline.errors import Unreadable
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.inputs import Extracted, per_document, without_text
@@ -19,7 +20,6 @@ from wiki_pipeline.store.tables.ledger import ListedPicture
 from wiki_pipeline.store.tables.pages import Image
 from wiki_pipeline.store.tableset import Tables
 
-FOLDER = "images"
 _SUFFIX = "|".join(map(re.escape, PICTURE_SUFFIXES))
 # Parsing every document again would cost far more. Pages use only the finds that really are pictures.
 _TARGET = re.compile(
@@ -57,11 +57,11 @@ class _Pictures:
         self._by_name: dict[tuple[str, str], list[ListedPicture]] = defaultdict(list)
         for picture in self._by_path.values():
             self._by_name[picture.source, posixpath.basename(picture.path)].append(picture)
-        self._copies = set(home.store.names(FOLDER))
+        self._copies = set(home.store.names(IMAGES))
 
     def copy_for(self, document: Document, target: str) -> str | None:
         if target.startswith("embedded:"):  # stored when the document was read, unless an author typed that
-            file = f"{FOLDER}/{target.removeprefix('embedded:')}"
+            file = f"{IMAGES}/{target.removeprefix('embedded:')}"
             return file if file in self._copies and not may_show_pictures(document.path) else None
         picture = self._find(document, target)
         is_shown = picture and self._rules.may_show(document.source, document.path, picture.path)
@@ -80,7 +80,7 @@ class _Pictures:
 
     def _copy(self, picture: ListedPicture) -> str | None:
         """One that was copied before is not read, so a build for a decision works while the source is away."""
-        file = f"{FOLDER}/{picture.revision}{posixpath.splitext(picture.path)[1].lower()}"
+        file = f"{IMAGES}/{picture.revision}{posixpath.splitext(picture.path)[1].lower()}"
         if file not in self._copies:
             try:
                 self._home.store.write(file, read_file(self._home, picture), durable=True)

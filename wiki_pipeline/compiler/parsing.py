@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Rules, narrowest, own_condition
-from wiki_pipeline.compiler import images
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import NothingToRead, Unreadable, UnreadableRestriction
 from wiki_pipeline.hashing import code_version, fingerprint
@@ -18,6 +17,9 @@ from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.storage import ChangedWhileRead, read_file
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.tables.ledger import ListedFile
+
+#: The store's folder of pictures.
+IMAGES = "images"
 
 
 class Failure(Struct, frozen=True):
@@ -112,7 +114,7 @@ def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, dat
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)
     for name, data in result.pictures.items():
-        home.store.write(f"{images.FOLDER}/{name}", data, durable=True)
+        home.store.write(f"{IMAGES}/{name}", data, durable=True)
     result = replace(result, pictures={})
     home.store.save(parsed_file(key), result)
     return Parsed(file, key, result)

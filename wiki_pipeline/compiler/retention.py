@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from wiki_pipeline import index
-from wiki_pipeline.compiler import images
 from wiki_pipeline.compiler.draft import DRAFT
 from wiki_pipeline.compiler.extraction import extraction_file
-from wiki_pipeline.compiler.parsing import failure_file, parsed_file
+from wiki_pipeline.compiler.parsing import IMAGES, failure_file, parsed_file
 from wiki_pipeline.home import Home
 from wiki_pipeline.sources.storage import IN_STORE
 from wiki_pipeline.sql import database
@@ -60,7 +59,7 @@ def collect_garbage(home: Home, keep: int | None = None, *, thorough: bool = Tru
     for listed in (ListedFile, ListedPicture):
         needed |= {file.uri.removeprefix(IN_STORE) for file in versions.tables_of(store, last).rows(listed)}
     needed |= {row.file for one in manifests for row in versions.tables_of(store, one).rows(Image)}
-    folders += ["parsed", "extracted", "failed", "unpacked", images.FOLDER]
+    folders += ["parsed", "extracted", "failed", "unpacked", IMAGES]
     unused = [name for folder in folders for name in store.names(folder) if name not in needed]
     store.delete(unused)
     store.delete_folder("running")

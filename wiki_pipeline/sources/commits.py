@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from stat import S_ISDIR
 
 from dulwich.diff_tree import tree_changes
 from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository, NotTreeError
-from dulwich.object_store import iter_tree_contents, tree_lookup_path
-from dulwich.objects import Blob, Commit, ObjectID
+from dulwich.object_store import tree_lookup_path
+from dulwich.objects import Blob, Commit, ObjectID, SubmoduleEncountered
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 _NO_HISTORY = (
@@ -22,6 +23,7 @@ _NO_HISTORY = (
     OSError,
     ValueError,
 )
+_TREES_KEPT = 64
 
 
 def commit_times(folder: str, paths: Collection[str]) -> dict[str, datetime]:
@@ -46,14 +48,14 @@ class _History:
     def __init__(self, repository: Repo, folder: Path) -> None:
         self._repository, self._folder = repository, folder
         self._prefix = "/".join(folder.relative_to(Path(repository.path).resolve()).parts).encode()
+        self._load = lru_cache(_TREES_KEPT)(repository.__getitem__)
 
     def times(self, paths: Collection[str]) -> Iterator[tuple[str, int]]:
         """One walk along first parents, which ends when every file has its time. A move is no change."""
         store, shallow = self._repository.object_store, self._repository.get_shallow()
         commit = self._commit(self._repository.head())
         tree = self._tree(commit)
-        committed = {entry.path: entry.sha for entry in iter_tree_contents(store, tree)}
-        wanted = {path.encode(): [path] for path in paths if self._is_as_committed(path, committed.get(path.encode()))}
+        wanted = {path.encode(): [path] for path in paths if self._is_as_committed(path, tree)}
         while wanted:
             parent = self._commit(commit.parents[0]) if commit.parents and commit.id not in shallow else None
             before = self._tree(parent) if parent else None
@@ -76,15 +78,18 @@ class _History:
 
     def _tree(self, commit: Commit) -> ObjectID | None:
         """The folder as it was then."""
-        if not self._prefix:
-            return commit.tree
-        try:
-            mode, sha = tree_lookup_path(self._repository.__getitem__, commit.tree, self._prefix)
-        except (KeyError, NotTreeError):
-            return None
+        mode, sha = self._entry(commit.tree, self._prefix)
         return sha if S_ISDIR(mode) else None
 
-    def _is_as_committed(self, path: str, sha: ObjectID | None) -> bool:
+    def _entry(self, tree: ObjectID | None, path: bytes) -> tuple[int, ObjectID | None]:
+        """Its mode and content, if the tree has it."""
+        with suppress(KeyError, NotTreeError, SubmoduleEncountered):
+            if tree:
+                return tree_lookup_path(self._load, tree, path)
+        return 0, None
+
+    def _is_as_committed(self, path: str, tree: ObjectID | None) -> bool:
+        _, sha = self._entry(tree, path.encode())
         if sha is None or not (self._folder / path).is_file():
             return False
         data = (self._folder / path).read_bytes()

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 from dulwich import porcelain
+from dulwich.objects import S_IFGITLINK, Blob, Tree
 
 from wiki_pipeline.compiler import gather
 from wiki_pipeline_tests.corpora import content
@@ -112,3 +113,15 @@ def test_a_date_comes_from_front_matter_then_git_then_the_file(tmp_path, monkeyp
 
     monkeypatch.delattr(gather, "commit_times")  # a build with no change does not ask
     assert not project.build().published
+
+
+def test_a_file_in_a_submodule_leaves_the_others_their_dates(tmp_path):
+    repository, person = porcelain.init(tmp_path), b"Ada <ada@example.com>"
+    (tmp_path / "a.md").write_text("# Apples\n")
+    blob, tree = Blob.from_string(b"# Apples\n"), Tree()
+    tree.add(b"a.md", 0o100644, blob.id)
+    tree.add(b"vendor", S_IFGITLINK, b"1" * 40)
+    repository.object_store.add_objects([(blob, None), (tree, None)])
+    repository.get_worktree().commit(b"Add", person, person, author_timestamp=0, tree=tree.id, sign=False)
+    times = gather.commit_times(str(tmp_path), ["vendor/b.md", "a.md/c.md", "a.md"])
+    assert times == {"a.md": datetime(1970, 1, 1, tzinfo=UTC)}
