@@ -1,26 +1,16 @@
 """Writes into a page's text what only its look says: struck text, superscripts and equations."""
 
 import re
-from itertools import islice
 
-from cssselect import HTMLTranslator, SelectorError
 from lxml.html import HtmlElement
 
 from wiki_pipeline.markup.raised import lifted, lowered, raised
 from wiki_pipeline.parse.readers import symbols
 from wiki_pipeline.parse.readers.equations import from_mathml
+from wiki_pipeline.parse.readers.html.html_styles import TICKED, styled_looks
 
-_LOOK = re.compile(
-    r"text-decoration(?:-line)?\s*:[\w\s]{0,40}(line-through)|vertical-align\s*:\s*(super|sub)\b"
-    r"|(?<![\w-])(top)\s*:\s*-(?:[3-9][\d.]*p[tx]|0?\.[3-9]\d*em)|font-family\s*:\W{0,3}(symbol|wingdings)\W{0,3}(?:;|$)",
-    re.I,
-)
 _SHIFTS = {"super": raised, "sub": lowered, "top": lifted}
 _TAGS = {"s": "line-through", "strike": "line-through", "del": "line-through", "sup": "super", "sub": "sub"}
-_STEP = re.compile(r"(?:[a-z][a-z\d]*+)?(?:[.#][\w-]++){0,9}", re.I)
-_MOST_RULES = 200
-#: A ticked task is drawn struck, and still stands.
-_TICKED = re.compile(r"checked|done|complete", re.I)
 _NOTE_MARK = re.compile(r"noteref|footnote-?ref", re.I)
 
 
@@ -59,10 +49,9 @@ def write_equations(root: HtmlElement) -> None:
 
 
 def write_looks(root: HtmlElement) -> None:
-    looks = _sheet_looks(root)
+    looks = styled_looks(root)
     for element in reversed(root.xpath("//body//*")):
-        look = _TAGS.get(element.tag) or _look(element.get("style", "")) or looks.get(element)
-        look = look or _named_look(element)
+        look = _TAGS.get(element.tag) or looks.get(element) or _named_look(element)
         if look == "line-through":
             for part in element.iter():  # emptied and not removed, so that cells and items keep their places
                 part.text, part.tail = None, part.tail if part is element else None
@@ -76,7 +65,7 @@ def _named_look(element: HtmlElement) -> str | None:
     if element.tag == "a" and _NOTE_MARK.search(names) and next(element.iterancestors("sup"), None) is None:
         return "super"
     is_struck = not {"line-through", "strikethrough", "text-decoration-line-through"}.isdisjoint(names.split())
-    return "line-through" if is_struck and not _TICKED.search(names) else None
+    return "line-through" if is_struck and not TICKED.search(names) else None
 
 
 def _shift(element: HtmlElement, look: str) -> None:
@@ -92,29 +81,3 @@ def _replace(element: HtmlElement, text: str) -> None:
     element.text = text
     if element.tag != "a":
         element.tag = "span"
-
-
-def _look(style: str) -> str | None:
-    found = _LOOK.search(style) if style else None
-    return found[found.lastindex or 0].lower() if found else None
-
-
-def _sheet_looks(root: HtmlElement) -> dict[HtmlElement, str]:
-    """What the page's own style sheets give its elements. Word processors export each look as a class."""
-    rules = (rule.split("{")[-2:] for rule in "".join(root.xpath("//style/text()")).split("}") if "{" in rule)
-    stated = (
-        (selector, look) for selectors, style in rules if (look := _look(style)) for selector in selectors.split(",")
-    )
-    paths = ((path, look) for selector, look in stated if (path := _path(selector)))
-    return {element: look for path, look in islice(paths, _MOST_RULES) for element in root.xpath(path)}
-
-
-def _path(selector: str) -> str | None:
-    """XPath for a selector of tags, classes and ids."""
-    steps = selector.replace(">", " ").split()
-    if not 0 < len(steps) < 5 or not all(map(_STEP.fullmatch, steps)) or _TICKED.search(selector):
-        return None
-    try:
-        return HTMLTranslator().css_to_xpath(selector, prefix="//")
-    except SelectorError:  # a browser passes over it too
-        return None
