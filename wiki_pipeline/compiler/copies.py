@@ -38,9 +38,7 @@ class _Written(msgspec.Struct, frozen=True):
 
 def update(home: Home) -> Checkout:
     """Also after a crash, a deletion or an upgrade. The caller holds the home's lock."""
-    manifest, marker, last = versions.current(home.store), home.path / _CHECKED_OUT, _Written()
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        last = msgspec.json.decode(marker.read_bytes(), type=_Written)
+    manifest, marker, last = versions.current(home.store), home.path / _CHECKED_OUT, _last_written(home)
     held = home.store.load(versions.version_file(last.version), Manifest) if last.version else None
     if (fingerprint(held), layouts_fingerprint()) != (last.manifest, last.layouts):
         held = None
@@ -56,6 +54,16 @@ def update(home: Home) -> Checkout:
     made = manifest.version, fingerprint(manifest), layouts_fingerprint(), writing.result(), last_tree(home.path)
     write_whole(marker, msgspec.json.encode(_Written(*made)))
     return checkout
+
+
+def _last_written(home: Home) -> _Written:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode((home.path / _CHECKED_OUT).read_bytes(), type=_Written)
+    return _Written()
+
+
+def are_behind(home: Home) -> bool:
+    return _last_written(home).version != (versions.state(home.store).version or 0)
 
 
 def were_cut_short(home: Home) -> bool:

@@ -3,6 +3,7 @@
 from collections import deque
 
 from wiki_pipeline import index, link
+from wiki_pipeline.compiler import copies
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
 from wiki_pipeline.compiler.gather import gather
@@ -35,7 +36,10 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     for extracted in extract_files(build, plan.to_extract):
         sections += extracted.work.sections_extracted
         is_readable = is_readable or extracted.result is not None
-    notices = []
+    state = versions.state(home.store)
+    notices = ["A build would end the rollback, and publish the sources as they are now."] * state.rolled_back
+    if copies.are_behind(home):
+        notices.append("pages/ and wiki.duckdb are behind the current version. A build would write them.")
     if build.models.compile and calls:
         notices.append("What the models find in these documents may add merges, relations and summaries to judge.")
     if (build.models.compile or build.models.extract) and is_readable and not plan.is_empty:
@@ -52,7 +56,7 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     if cap is not None and total.input_tokens + total.output_tokens > cap:
         notices.append(f"That is over `budget.max_tokens` ({cap:,}), so it will take more than one build.")
     return BuildReport(
-        version=versions.state(home.store).version,
+        version=state.version,
         published=False,
         documents=counts,
         sections_extracted=sections,

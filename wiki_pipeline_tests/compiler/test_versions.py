@@ -125,8 +125,9 @@ def test_deferred_copies_stay_behind_the_answers_until_a_plain_build(project):
     assert project.json("build", "--defer-copies")["published"]
     assert not project.build(defer_copies=True).pages_written
     assert (project.column(DEFAULT), copied()) == (["30"], ("45", False))
+    assert "are behind" in project.json("build", "--dry-run")["notices"][0]
     assert not project.build().published
-    assert copied() == ("30", True)
+    assert (copied(), project.json("build", "--dry-run")["notices"]) == (("30", True), [])
 
 
 def test_an_open_duckdb_client_does_not_block_a_build(project):

@@ -468,3 +468,9 @@ def test_an_edit_elsewhere_gives_the_page_that_a_clean_build_does(tmp_path, chan
     clean = Project(tmp_path / "clean", source=project.source)
     clean.build()
     assert corpora.content(project) == corpora.content(clean)
+
+
+def test_claims_that_a_new_document_brings_out_of_the_others_are_put_down_to_that_edit(build_wiki):
+    project = build_wiki({"leaving.md": "# Leave the company\n\nTallyho sends a statement to each person.\n"})
+    project.build({path: text for path, text in HANDBOOK.items() if path != "leaving.md"})
+    assert {row.cause for row in project.wiki().diff(1, 2).claims if row.paths == ("leaving.md",)} == {"source edit"}

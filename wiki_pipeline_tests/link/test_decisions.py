@@ -43,6 +43,10 @@ def test_settling_a_default_changes_that_field_alone_in_each_language_and_in_sea
     assert [removed.summary[slice(*span)] for span in removed.words] == ["= 900"] and added.cause == "decision"
     assert added.summary.endswith("token_ttl, with no default")
 
+    wiki.rollback(1)
+    assert "end the rollback" in project.json("build", "--dry-run")["notices"][0]
+    assert project.build().version == 4 and project.run("log").stdout.count("review by sam") == 1
+
 
 def test_marking_a_sentence_takes_nothing_else_from_its_paragraph_its_translation_or_an_answer(sample, tmp_path):
     shutil.copytree(sample.home, tmp_path / "home", symlinks=True)

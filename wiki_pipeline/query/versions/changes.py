@@ -169,7 +169,7 @@ class Comparison:
     def _cause_of(self, claim: Claim) -> str:
         if claim.extractor == DECISION or claim.claim_id in self._withdrawn:
             return DECISION
-        if claim.doc_id in self._edited:
+        if claim.doc_id in self._edited or (claim.gathered and self._edited):  # another document made the concept
             return SOURCE_EDIT
         return MODEL if claim.extractor.startswith(MODEL) else self._indirect_cause
 

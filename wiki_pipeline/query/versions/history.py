@@ -71,7 +71,9 @@ def _signature(version: int) -> str:
 def _authors(home: Home, manifest: Manifest, parent: Manifest | None, reader: View | None) -> tuple[str, ...]:
     if is_rollback(manifest.cause):
         return tuple(filter(None, [home.store.load(_signature(manifest.version), str)]))
-    if parent is None or manifest.tables.get(Decision.table) == parent.tables.get(Decision.table):
+    if parent is None or is_rollback(parent.cause):  # what ends a rollback is a build, though decisions come back
+        return ()
+    if manifest.tables.get(Decision.table) == parent.tables.get(Decision.table):
         return ()
     now, before = (
         {row.decision_id: row for row in versions.tables_of(home.store, one).rows(Decision) if row.decided_at}
