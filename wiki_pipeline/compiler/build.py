@@ -9,15 +9,16 @@ import msgspec
 from msgspec import Struct
 
 from wiki_pipeline.errors import WikiError
+from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.home import Home, configuration
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.store import versions
-from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.ledger import ListedFile
 from wiki_pipeline.store.tableset import Tables
 
 if TYPE_CHECKING:
+    from wiki_pipeline.compiler.plan import Plan
     from wiki_pipeline.index import HeadStart
     from wiki_pipeline.llm import Models
 
@@ -55,14 +56,22 @@ class Build:
         self.in_memory: dict[object, Any] = {}
 
     @classmethod
-    def start(cls, home: Home, listing: Listing, build_id: str | None = None) -> "Build":
+    def start(cls, home: Home, plan: "Plan", build_id: str | None = None) -> "Build":
         build = cls(home, build_id or uuid.uuid4().hex)
-        stored, _ = versions.with_tables(home.store, Manifest(), listing.as_tables())
-        home.store.save(f"{build.folder}/listing.json", stored)
+        build.take(plan)
         if home.settings.execution.cluster:
             home.store.save(f"{build.folder}/home.json", configuration(home.path))
-        build.listing = listing
         return build
+
+    def take(self, plan: "Plan") -> None:
+        self.listing, self.last = plan.listing, plan.last
+        stored, _ = versions.with_tables(self.store, Manifest(inputs={"after": plan.follows}), plan.listing.as_tables())
+        self.store.save(f"{self.folder}/listing.json", stored)
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether another build has finished since this one listed the sources. Its listing may be the newer one."""
+        return self.listed.inputs.get("after") != fingerprint(versions.last_build(self.store))
 
     @property
     def is_started(self) -> bool:
@@ -88,12 +97,6 @@ class Build:
     def last(self) -> Tables:
         """The tables of the last build that finished."""
         return versions.tables_of(self.store, versions.last_build(self.store))
-
-    @cached_property
-    def may_keep_rows(self) -> bool:
-        """False if the last build had other columns: its rows hold defaults where a first build has values."""
-        last = versions.last_build(self.store)
-        return last is not None and last.inputs.get("layouts") == layouts_fingerprint()
 
     @cached_property
     def models(self) -> "Models":

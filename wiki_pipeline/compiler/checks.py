@@ -129,7 +129,11 @@ def unreadable(build: Build) -> list[tuple[str, str]]:
 
 def partly_extracted(build: Build) -> list[tuple[str, str]]:
     files = not_read(build.store, draft.load(build, after="entity_clusters")[0])
-    return [(file.path, file.failure) for file in files if file.failure and file.parsed == file.parse_key]
+    return [
+        (file.path, file.failure or "it changed during the build, or no run has read it; the next build takes it")
+        for file in files
+        if (file.parsed == file.parse_key if file.failure else not file.settled)
+    ]
 
 
 def describe(name: str, found: list[str]) -> str:

@@ -9,6 +9,7 @@ from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.languages import unread_languages
+from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters, relations
@@ -31,6 +32,8 @@ from wiki_pipeline.store.tableset import Tables
 
 def cluster_entities(build: Build) -> None:
     home = build.home
+    if build.is_overtaken:  # its listing would undo what was published since, a new restriction too
+        build.take(make_plan(home))
     manifest, decided = replace(build.listed, inputs=corpus_inputs(home, build.listing)), decisions.load(home)
     judging = overviews.judging(build)
     accepted = versions.last_accepted(build.store)  # ids that were never published bind nobody

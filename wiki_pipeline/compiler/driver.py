@@ -47,8 +47,8 @@ def run_build(
             remember(home, sources)
             return _report(home, plan, before, repaired)
 
-        build = Build.start(home, plan.listing)
-        build.last, build.due = plan.last, plan.to_extract
+        build = Build.start(home, plan)
+        build.due = plan.to_extract
         build.allows_removal, build.defers_copies = allow_removal, defer_copies
         build.record(repaired)
         if plan.to_parse:

@@ -15,7 +15,7 @@ from wiki_pipeline.access.rules import Condition, Rules, doubts, narrowest, own_
 from wiki_pipeline.compiler import rows
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.extraction import Extractors, built_files, load_extraction
-from wiki_pipeline.compiler.parsing import load_failure, load_parsed, parse_key
+from wiki_pipeline.compiler.parsing import load_failure, load_parsed, opens_with_a_restriction, parse_key
 from wiki_pipeline.compiler.plan import plan_for
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
@@ -28,6 +28,7 @@ from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import is_picture
 from wiki_pipeline.store import versions
+from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Claim, Document, place_of
@@ -64,7 +65,7 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
     follows = last and clusters.holds(cache, last) and cache.note(_GATHERED) == _basis(last, manifest)
     dirty = _dirty(build, last) if follows else None
     clusters.now_holds(cache, None)
-    gathered = _Gathered(build, dirty)
+    gathered = _Gathered(build, last, dirty)
     by_place = build.last.memo(built_files) | gathered.built
     built = [by_place[place_of(file)] for file in build.files]
     build.record(Work(notices=gathered.notices + _notices(build, built)))
@@ -128,13 +129,15 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
 
 
 class _Gathered:
-    def __init__(self, build: Build, places: Collection[str] | None) -> None:
+    def __init__(self, build: Build, last: Manifest | None, places: Collection[str] | None) -> None:
         """Of the files at these places, or of all."""
 
         def dirty(rows: Sequence[R]) -> list[R]:
             return [row for row in rows if places is None or place_of(row) in places]
 
         self._build, self._last = build, build.last
+        # If the last build had other columns, its rows hold defaults where a first build has values.
+        self._may_keep_rows = last is not None and last.inputs.get("layouts") == layouts_fingerprint()
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
         self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
@@ -159,7 +162,7 @@ class _Gathered:
     def add(self, file: ListedFile, before: BuiltFile | None) -> BuiltFile:
         key = parse_key(file)
         is_unchanged = (
-            self._build.may_keep_rows
+            self._may_keep_rows
             and before is not None
             and before.settled
             and place_of(before) == place_of(file)
@@ -196,17 +199,19 @@ class _Gathered:
             tried = BuiltFile(file.source, file.path, file.revision, key, options[0][1] or "")
             return replace(tried, skipped=failure.reason)
         built = BuiltFile(file.source, file.path, file.revision, key, options[:2][-1][1] or "")
+        # What no run has reached keeps its old revision, and so is still new to the next build.
+        unreached = built if failure else replace(built, revision=before.revision if before else "")
         for parsed, extracted in options:
             if (extraction := load_extraction(store, extracted)) and (document := load_parsed(store, parsed)):
                 break
         else:
-            return replace(built, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
+            return replace(unreached, failure=failure and failure.reason, settled=bool(failure and failure.lasting))
 
         failure = None if parsed == key else failure
         is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
         doc_id = (before and before.doc_id) or self._new_id(file)
         built = replace(
-            built,
+            built if parsed == key else unreached,
             extraction_key=extracted or "",
             doc_id=doc_id,
             parsed=parsed,
@@ -217,7 +222,8 @@ class _Gathered:
         # Touching a file is no edit, so its time moves with its content alone.
         earlier = self._earlier.get(doc_id) if before and before.parsed == parsed else None
         revision, *dated = earlier or (file.revision, file.modified_at, "file")
-        is_hidden = bool(failure and failure.hides)
+        is_outdated = built.revision != file.revision
+        is_hidden = failure.hides if failure else is_outdated and opens_with_a_restriction(self._build.home, file)
         self._enter(
             file,
             built,

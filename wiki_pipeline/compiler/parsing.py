@@ -13,6 +13,7 @@ from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.errors import NothingToRead, Unreadable, UnreadableRestriction
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
+from wiki_pipeline.parse.front_matter import may_restrict
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.storage import ChangedWhileRead, read_file
 from wiki_pipeline.store.files import Store
@@ -47,6 +48,14 @@ def parsed_file(key: str) -> str:
 def failure_file(home: Home, key: str) -> str:
     # A file that broke a limit is tried again when the limits change.
     return f"failed/{key}-{fingerprint(home.settings.limits)[:8]}.json"
+
+
+def opens_with_a_restriction(home: Home, file: ListedFile) -> bool:
+    """As it is now, and without parsing it."""
+    try:
+        return may_restrict(read_file(home, file, any_revision=True))
+    except Unreadable:
+        return False
 
 
 def load_parsed(store: Store, key: str) -> ParsedDocument | None:
@@ -103,8 +112,6 @@ def _parse(home: Home, files: Sequence[ListedFile]) -> Iterator[Parsed]:
 
 
 def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, data: bytes = b"") -> Parsed:
-    from wiki_pipeline.parse.front_matter import may_restrict
-
     key = parse_key(file)
     if isinstance(result, ChangedWhileRead):
         return Parsed(file, key, None)

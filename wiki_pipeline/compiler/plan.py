@@ -33,6 +33,8 @@ class Plan:
     listing: Listing
     #: The tables of the last build.
     last: Tables
+    #: The fingerprint of that build.
+    follows: str
     added: list[ListedFile]
     changed: list[ListedFile]
     removed: list[BuiltFile]
@@ -85,7 +87,7 @@ def plan_for(home: Home, listing: Listing, manifest: Manifest | None, last: Tabl
     added, changed, to_parse, only_extract = [], [], [], []
     for file in listing.files:
         before = built.get(place_of(file))
-        if before is None:
+        if before is None or not before.revision:
             added.append(file)
         elif before.revision != file.revision:
             changed.append(file)
@@ -106,6 +108,7 @@ def plan_for(home: Home, listing: Listing, manifest: Manifest | None, last: Tabl
     return Plan(
         listing=listing,
         last=last,
+        follows=fingerprint(manifest),
         added=added,
         changed=changed,
         removed=removed,

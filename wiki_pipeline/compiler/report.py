@@ -62,8 +62,9 @@ class BuildReport(Struct, frozen=True, kw_only=True):
 
 
 def not_read(store: Store, manifest: Manifest | None) -> list[BuiltFile]:
-    """The files that failed, whole or in part, or turned out to be no documents."""
-    return ShardReader(store, manifest.tables if manifest else {}).matching(BuiltFile, "failure <> '' OR skipped <> ''")
+    """The files that failed, whole or in part, were not reached, or turned out to be no documents."""
+    reader = ShardReader(store, manifest.tables if manifest else {})
+    return reader.matching(BuiltFile, "failure <> '' OR skipped <> '' OR NOT settled")
 
 
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:

@@ -75,7 +75,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
     if tries >= _MOST_TRIES:
         return move_on(cursor, dg.SkipReason(f"The same work failed {tries} times. Waiting for a change."))
 
-    build = Build.start(home, plan.listing)
+    build = Build.start(home, plan)
     requests = [
         dg.RunRequest(job_name=DOCUMENTS_JOB, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id})
         for batch in partitions.batches(plan, home.settings.execution.batch_size)

@@ -142,7 +142,7 @@ def readable(build: ResourceParam[Build]) -> dg.AssetCheckResult:
 
 @dg.asset_check(asset=entity_clusters)
 def fully_extracted(build: ResourceParam[Build]) -> dg.AssetCheckResult:
-    """The rules and any model got through every section."""
+    """The rules and any model got through every section of every file, as it was listed."""
     return _failed_documents(checks.partly_extracted(build))
 
 

@@ -34,9 +34,9 @@ def resources(location: Home, at_hand: Build | None = None) -> dict[str, dg.Reso
         found = at_hand or Build(context.resources.home, _build_id(context))
         if not found.is_started:
             # A run that was launched from the UI is refused, like any other, if most documents are gone.
-            listing = make_plan(found.home).listing
+            plan = make_plan(found.home)
             remember(found.home, sources_of(found.home))
-            found = Build.start(found.home, listing, found.id)
+            found = Build.start(found.home, plan, found.id)
         if found.home.settings.execution.cluster:
             from wiki_pipeline.defs.cluster import run_keys_on_workers
 

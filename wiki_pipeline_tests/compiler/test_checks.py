@@ -24,7 +24,7 @@ from wiki_pipeline.store.tables.pages import Page
 def test_a_draft_that_breaks_a_check_is_not_published(build_wiki, table, spoil, message):
     project = build_wiki({"ledger.md": "# ledger\n\nThe ledger is a service that records payments.\n"})
     home = Home(project.home)
-    build = Build.start(home, make_plan(home).listing)
+    build = Build.start(home, make_plan(home))
     manifest, tables = draft.load(build, after="wiki_pages")
     draft.save(build, "wiki_pages", versions.with_tables(home.store, manifest, {table: spoil(tables.rows(table))})[0])
     with pytest.raises(WikiError, match=message):

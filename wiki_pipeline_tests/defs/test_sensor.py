@@ -1,14 +1,18 @@
 import dagster as dg
 import pytest
 
+from wiki_pipeline.access import open_view
 from wiki_pipeline.defs import automation, dev, partitions
 from wiki_pipeline.defs.instance import open_instance
 from wiki_pipeline.defs.jobs import asset_definitions
 from wiki_pipeline.home import Home
+from wiki_pipeline.store import versions
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline_tests.wikis import Project
 
 A, B = (f"# ledger\n\nThe ledger is a service that records {what}.\n" for what in ("payments", "zeppelins"))
 OTHER = "# mailer\n\nThe mailer is a service that sends mail.\n"
+RESTRICTED = "---\nvisibility: restricted\nprincipals: [staff]\n---\n"
 
 
 class Daemon:
@@ -72,6 +76,35 @@ def test_a_change_during_a_build_is_taken_up_after_it(daemon):
     daemon.run(requests)
     assert daemon.settle() == ["publish", "documents", "publish"]
     assert texts(daemon)[0].endswith("Later.\n")
+
+
+@pytest.mark.parametrize("ticks", [0, 1])
+def test_a_run_that_another_build_overtook_undoes_nothing(daemon, ticks):
+    daemon.project.write({"ledger.md": B})
+    requests = daemon.tick()
+    for _ in range(ticks):
+        daemon.run(requests)
+        requests = daemon.tick()
+    newer = daemon.project.build({"ledger.md": RESTRICTED + B, "mailer.md": None, "till.md": "# Till\n"})
+    daemon.run(requests)
+    daemon.settle()
+    assert versions.state(Home(daemon.project.home).store).version == newer.version
+
+
+def test_publishing_alone_names_the_unread_files_and_hides_one_that_now_holds_a_restriction(daemon):
+    def paths_for(reader):
+        return [row.path for row in open_view(Home(project.home), None, [reader]).tables.rows(Document)]
+
+    project = daemon.project
+    project.write({"ledger.md": RESTRICTED + A, "mailer.md": OTHER + "\nMore.\n", "till.md": "# Till\n"})
+    for _ in range(2):
+        run = daemon.definitions.resolve_job_def("publish").execute_in_process(instance=daemon.instance)
+        (failed,) = (check for check in run.get_asset_check_evaluations() if not check.passed)
+        assert (failed.check_name, failed.metadata["failed"].value) == ("fully_extracted", 3)
+        assert paths_for("sales") == ["mailer.md"]
+    counts = project.build().documents
+    assert (counts.added, counts.changed, counts.unchanged) == (1, 2, 0)
+    assert paths_for("staff") == ["ledger.md", "mailer.md", "till.md"]
 
 
 def test_a_file_that_always_fails_is_tried_once(daemon):

@@ -48,7 +48,7 @@ class BuiltFile(Row, frozen=True):
 
     source: Source
     path: SourcePath
-    revision: Annotated[str, col("The revision that was tried.")]
+    revision: Annotated[str, col("The last revision that was tried, or empty if none was.")]
     parse_key: Annotated[str, col("The fingerprint that `parsed_docs` was tried with.")]
     extraction_key: Annotated[str, col("The fingerprint that `extractions` was tried with.")]
     doc_id: Annotated[str | None, col("Null if it has never been readable.")] = None
@@ -86,9 +86,9 @@ class Change(Row, frozen=True):
     table, key, bookkeeping = "compile_log", ("version", "kind", "id", "change"), True
 
     version: Annotated[int, col("The version that has the change.")]
-    kind: Annotated[str, col("entity, claim or relation.")]
+    kind: Annotated[str, col("entity or relation. `wiki diff` lists claims too.")]
     change: Annotated[str, col("added, removed, changed or merged.")]
-    id: Annotated[str, col("The id of the entity, claim or relation.")]
+    id: Annotated[str, col("The id of the entity or relation.")]
     summary: Annotated[str, col("What it is, in words.")]
     cause: Annotated[str, col("source edit, model, decision, rules or rollback.")]
     stage: Annotated[str, col("The asset that made it.")]
