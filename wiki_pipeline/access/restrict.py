@@ -16,7 +16,7 @@ from wiki_pipeline.access.visible import Visible
 from wiki_pipeline.home import Home
 from wiki_pipeline.settings.access import WIDEST_FIRST
 from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.knowledge import Conflict, Relation
 from wiki_pipeline.store.tables.ledger import ListedPicture, Restriction
 from wiki_pipeline.store.tables.pages import Image
@@ -91,13 +91,13 @@ class Policy:
     def _conditions(self) -> dict[str, list[Condition]]:
         """Those of each document as it was, and as it is now: neither a move nor an edit opens old text."""
         documents = list(starmap(_Header, self._tables.select(Document, *_Header._fields, **self._among)))
-        latest: dict[object, Restriction] = {}
+        latest: dict[str, Restriction] = {}
         # Deleted documents come first, so a path's present holder wins.
         for row in self._latest.rows(Restriction) if documents else ():
-            latest[row.doc_id] = latest[row.source, row.path] = row
+            latest[row.doc_id] = latest[place_of(row)] = row
         found: dict[str, list[Condition]] = {one.doc_id: [] for one in documents}
         for one in documents:
-            now = filter(None, (latest.get(one.doc_id), latest.get((one.source, one.path))))
+            now = filter(None, (latest.get(one.doc_id), latest.get(place_of(one))))
             for placing in {(one.source, one.path, own_condition(one.front_matter)), *map(_placing, now)}:
                 found[one.doc_id] += self._rules.conditions(*placing)
         for sitemap in _sitemaps(self._tables, documents):

@@ -120,8 +120,8 @@ def _keep(home: Home, file: ListedFile, result: ParsedDocument | Unreadable, dat
         failure = Failure(str(result), result.lasting, hides, skips=isinstance(result, NothingToRead))
         home.store.save(failure_file(home, key), failure)
         return Parsed(file, key, failure)
-    for name, data in result.pictures.items():
-        home.store.write(f"{IMAGES}/{name}", data, durable=True)
+    for name, picture in result.pictures.items():
+        home.store.write(f"{IMAGES}/{name}", picture, durable=True)
     result = replace(result, pictures={})
     home.store.save(parsed_file(key), result)
     return Parsed(file, key, result)

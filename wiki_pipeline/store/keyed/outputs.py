@@ -210,7 +210,8 @@ class Outputs:
             lacking = ~int.from_bytes(stored)
             if not all(bits & lacking for bits in wanted):
                 (text,) = self.db.execute("SELECT CAST(text AS BLOB) FROM searched WHERE rowid = ?", [row]).fetchone()
-                yield from [(work,)] if within(text) else []
+                if within(text):
+                    yield (work,)
 
 
 def _entry(table: type[Any], rows: list[Any], values: int) -> bytes | None:

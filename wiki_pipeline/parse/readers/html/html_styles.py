@@ -59,7 +59,8 @@ def _rules(sheet: str | list[Any]) -> Iterator[tuple[cssselect.Selector, _Declar
             yield from ((selector, one) for selector in _selectors(_text(rule.prelude)) for one in declarations)
         elif rule.type == "at-rule" and rule.content:
             is_for_screens = rule.lower_at_keyword == "media" and _ON_EVERY_SCREEN.search(_text(rule.prelude))
-            yield from _rules(rule.content) if is_for_screens or rule.lower_at_keyword == "layer" else ()
+            if is_for_screens or rule.lower_at_keyword == "layer":
+                yield from _rules(rule.content)
 
 
 def _selectors(prelude: str) -> Iterator[cssselect.Selector]:
