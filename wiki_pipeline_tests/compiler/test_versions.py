@@ -74,6 +74,14 @@ def test_a_rollback_restores_pages_tables_and_index_together(project):
     assert not project.wiki().search("zeppelins").results
 
 
+def test_a_link_that_comes_or_goes_with_its_target_names_that_file_too(build_wiki):
+    project = build_wiki({"guide.md": "# Guide\n\nSee [the rota](rota.md).\n"})
+    for version, text in enumerate(("# Rota\n\nIt changes on Mondays.\n", None), 1):
+        project.build({"rota.md": text})
+        (link,) = project.wiki().diff(version, version + 1).relations
+        assert (link.cause, link.paths) == ("source edit", ("guide.md", "rota.md"))
+
+
 def test_the_gate_holds_a_build_that_loses_many_entities_until_it_is_promoted(build_wiki):
     project = build_wiki(MANY, "[gate]\nmax_lost = 2")
     report = project.build({f"{n}.md": None for n in range(4)})

@@ -163,8 +163,10 @@ class Comparison:
             causes.add(MODEL)
         cause = next((cause for cause in (DECISION, SOURCE_EDIT, MODEL) if cause in causes), None)
         cause = cause or self._cause_for(ends) or (SOURCE_EDIT if self._edited else self._indirect_cause)
-        paths = self._paths(claim.doc_id for claim in claims)
-        return Difference(change, relation.relation_id, summary, cause, paths)
+        doc_ids = {claim.doc_id for claim in claims}
+        if cause == SOURCE_EDIT and doc_ids.isdisjoint(self._edited):  # as when the file that a link names is added
+            doc_ids.update(doc_id for end in ends for doc_id in end.doc_ids if doc_id in self._edited)
+        return Difference(change, relation.relation_id, summary, cause, self._paths(doc_ids))
 
     def _cause_of(self, claim: Claim) -> str:
         if claim.extractor == DECISION or claim.claim_id in self._withdrawn:
