@@ -50,7 +50,7 @@ class Build:
         self.allows_removal = False
         #: Set where there are workers, which then share the dirty keys of a large change.
         self.dispatch: Callable[[list[str]], Iterable[str]] | None = None
-        #: Set where all runs share a process: the only files that they cover.
+        #: The files that were due when the sources were listed, if this process listed them.
         self.due: Sequence[ListedFile] | None = None
         #: What steps in this process have already read or worked out.
         self.in_memory: dict[object, Any] = {}
@@ -64,7 +64,7 @@ class Build:
         return build
 
     def take(self, plan: "Plan") -> None:
-        self.listing, self.last = plan.listing, plan.last
+        self.listing, self.last, self.due = plan.listing, plan.last, plan.to_extract
         stored, _ = versions.with_tables(self.store, Manifest(inputs={"after": plan.follows}), plan.listing.as_tables())
         self.store.save(f"{self.folder}/listing.json", stored)
 

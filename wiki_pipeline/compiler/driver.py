@@ -48,7 +48,6 @@ def run_build(
             return _report(home, plan, before, repaired)
 
         build = Build.start(home, plan)
-        build.due = plan.to_extract
         build.allows_removal, build.defers_copies = allow_removal, defer_copies
         build.record(repaired)
         if plan.to_parse:

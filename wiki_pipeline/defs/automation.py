@@ -75,6 +75,7 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
     if tries >= _MOST_TRIES:
         return move_on(cursor, dg.SkipReason(f"The same work failed {tries} times. Waiting for a change."))
 
+    partitions.line_up(instance, plan)
     build = Build.start(home, plan)
     requests = [
         dg.RunRequest(job_name=DOCUMENTS_JOB, asset_selection=batch.assets, tags=batch.tags | {BUILD_TAG: build.id})

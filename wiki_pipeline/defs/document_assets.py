@@ -57,10 +57,12 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
 
 
 def _files(context: dg.AssetExecutionContext, build: Build) -> list[ListedFile]:
-    if partition_key not in build.in_memory:
-        build.in_memory[partition_key] = {partition_key(file): file for file in build.due or build.files}
-    listed = build.in_memory[partition_key]
-    return [listed[key] for key in context.partition_keys if key in listed]
+    """Most runs are of due files, so the keys of the others are worked out only if one is asked for."""
+    keys, known = context.partition_keys, build.in_memory.setdefault(partition_key, {})
+    for files in (build.due or (), build.files):
+        if not all(key in known for key in keys):
+            known.update((partition_key(file), file) for file in files)
+    return [known[key] for key in keys if key in known]
 
 
 def _record(context: dg.AssetExecutionContext, task: str, results: Iterable[tuple[ListedFile, dict[str, Any]]]) -> None:

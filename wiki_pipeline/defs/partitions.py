@@ -34,24 +34,26 @@ class Batch(NamedTuple):
 
 
 def register(instance: dg.DagsterInstance, plan: Plan) -> None:
-    """Gives each listed file a partition, with those that are due side by side.
+    """Gives each listed file a partition, and takes away every other."""
+    listed, present = list(map(partition_key, plan.listing.files)), set(instance.get_dynamic_partitions(NAME))
+    _replace(instance, present.difference(listed), [key for key in listed if key not in present])
+
+
+def line_up(instance: dg.DagsterInstance, plan: Plan) -> None:
+    """Gives the due files partitions that stand side by side.
 
     A run covers a range of keys in the order in which they were added. So the due keys are deleted and
     added again, which keeps their history, and fifty scattered edits take one run.
     """
-    due, removed = [partition_key(file) for file in plan.to_extract], set(map(partition_key, plan.removed))
-    present = list(instance.get_dynamic_partitions(NAME))
-    listed = [key for key in dict.fromkeys(present + due) if key not in removed]
-    if len(listed) != len(plan.listing.files):  # Dagster's records were lost, or a build ended early
-        listed = [partition_key(file) for file in plan.listing.files]
-    stay = set(listed)
+    due, present = list(map(partition_key, plan.to_extract)), list(instance.get_dynamic_partitions(NAME))
     if not _is_range(present, due):
-        stay -= set(due)
-    for key in present:
-        if key not in stay:
-            instance.delete_dynamic_partition(NAME, key)
-    known = stay.intersection(present).union(due)
-    for keys in _in_pieces([key for key in listed if key not in known] + due, _KEYS_IN_ONE_STATEMENT):
+        _replace(instance, set(due).intersection(present), due)
+
+
+def _replace(instance: dg.DagsterInstance, old: set[str], new: list[str]) -> None:
+    for key in old:
+        instance.delete_dynamic_partition(NAME, key)
+    for keys in _in_pieces(new, _KEYS_IN_ONE_STATEMENT):
         instance.add_dynamic_partitions(NAME, keys)
 
 

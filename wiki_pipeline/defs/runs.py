@@ -39,8 +39,6 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         except DBAPIError as error:
             raise WikiError(f"Dagster cannot keep its records: {error.orig}") from None
     close_dead_runs(instance)
-    if plan.to_extract or plan.removed:
-        partitions.register(instance, plan)
     definitions = asset_definitions(build.home, build)
     of_this_build = {BUILD_TAG: build.id, LOCKED_TAG: "true"}
 
@@ -55,11 +53,13 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
     progress.expect("Reading documents", len(plan.to_parse))
     progress.expect(EXTRACTING, len(plan.to_extract))
     batches = partitions.batches(plan, build.home.settings.execution.batch_size)
+    if batches:
+        partitions.line_up(instance, plan)
     if build.home.settings.execution.cluster:
         from wiki_pipeline.defs.cluster import run_on_workers
 
         run_on_workers(build.home, instance, batches, of_this_build, _QUIET)
-    else:
+    elif batches:
         with partitions.steady(instance):
             for batch in batches:
                 run(DOCUMENTS_JOB, batch.tags, batch.assets)
@@ -71,6 +71,8 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         checks.require_all(build)  # says what the check found
         if not versions.state(build.store).held:
             raise
+    if batches or plan.removed:
+        partitions.register(instance, plan)  # it goes through every file, so it waits until readers have the version
     return None
 
 

@@ -40,6 +40,20 @@ def test_a_build_materializes_only_the_due_partitions_and_scattered_edits_share_
         assert [len(materialized(instance, asset)) for asset in ("discovery", "summaries")] == [2, 2]
 
 
+def test_the_partitions_are_the_listed_files_after_a_failed_build_whose_rename_was_undone(build_wiki):
+    project = build_wiki(FILES, dagster=True)
+    check = project.home / "dbt_like_sql" / "checks" / "always.sql"
+    check.parent.mkdir(parents=True)
+    check.write_text("SELECT 1")
+    with pytest.raises(WikiError, match="check `links` failed"):
+        project.build({"1.md": None, "moved.md": FILES["1.md"]}, dagster=True)
+    check.unlink()
+    project.build({"1.md": FILES["1.md"], "moved.md": None, "2.md": "# two\n\nNew.\n"}, dagster=True)
+    with open_instance(Home(project.home)) as instance:
+        keys = instance.get_dynamic_partitions(partitions.NAME)
+    assert sorted(key.rpartition("-")[0] for key in keys) == [f"{n}-md" for n in range(6)]
+
+
 def test_a_data_version_changes_only_with_what_the_asset_hands_on(build_wiki):
     project = build_wiki(FILES, dagster=True)
     project.configure('title = "Renamed"')
