@@ -188,6 +188,23 @@ def test_what_makes_a_concept(build_wiki, texts, expected):
 
 
 @pytest.mark.parametrize(
+    ("ways", "level", "outweighed"),
+    [
+        (["QuillOps", "QuilloPs"], {"QuillOps"}, {"QuilloPs"}),
+        (["harbour desk", "harbour desk", "Harbour Desk"], set(), {"Harbour Desk"}),
+    ],
+)
+def test_one_document_does_not_turn_a_name_whose_counts_a_template_keeps_level(build_wiki, ways, level, outweighed):
+    files = documents(*(f"Bay {bay} is handed to the {way} today." for way in ways for bay in range(12)))
+    project = build_wiki(files)
+    assert concepts(project) == level
+    project.build({"0.md": None})
+    assert concepts(project) == level
+    project.build(dict.fromkeys(["1.md", "2.md", "3.md"]))
+    assert concepts(project) == outweighed
+
+
+@pytest.mark.parametrize(
     ("texts", "forms"),
     [
         (["Ask the Change Board (CB) first.", "Write to the CB today.", "Meet with the CB."], ["CB", "Change Board"]),

@@ -8,7 +8,7 @@ import zlib
 
 from wiki_pipeline.store.steps import Interim
 
-_BATCHES = 64
+_BATCHES = 256
 
 
 class InBatch(Interim):

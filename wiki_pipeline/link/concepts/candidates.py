@@ -10,6 +10,7 @@ from wiki_pipeline.link.concepts import titles
 from wiki_pipeline.link.concepts.offers import How, Offer, family_of
 from wiki_pipeline.link.concepts.spots import searchable
 from wiki_pipeline.link.concepts.words import lexicon_in
+from wiki_pipeline.link.counts import outweighs
 from wiki_pipeline.link.names import is_cjk, key, singular
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tableset import Tables
@@ -78,7 +79,7 @@ def _accepted(tables: Tables, witnesses: dict[tuple[str, How], set[str]]) -> Ite
             yield from [(name, how)] if how != How.COMMAND or len(doc_ids) > 1 else []
         elif (
             how in (How.RUN, How.MARKED)
-            or (how == How.TEAM and 2 * len(doc_ids) > _alone(tables, name.partition(" ")[0]))
+            or (how == How.TEAM and outweighs(2 * len(doc_ids), _alone(tables, name.partition(" ")[0])))
             # A whole name follows many things. The end of a longer one always follows the same character.
             or (how == How.AT_AN_EDGE and len(witnesses[name, How.AFTER]) >= DOCUMENTS)
         ):

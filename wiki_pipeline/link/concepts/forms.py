@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from wiki_pipeline.extract.rules import names
+from wiki_pipeline.link.counts import foremost
 from wiki_pipeline.link.inputs import per_document
 from wiki_pipeline.link.names import key, singular
 from wiki_pipeline.store.steps import Interim, value
@@ -45,7 +46,7 @@ def spelt_out(tables: Tables, doc_id: str) -> list[_Spelt]:
 
 @value((_Spelt, "stems"))
 def usual_long_form(tables: Tables, stems: str) -> str:
-    return key(Counter(row.pair.name for row in tables.where(_Spelt, stems=stems)).most_common(1)[0][0])
+    return key(foremost(Counter(row.pair.name for row in tables.where(_Spelt, stems=stems))))
 
 
 def abbreviations(tables: Tables, doc_id: str) -> list[Pair]:

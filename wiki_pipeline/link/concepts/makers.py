@@ -6,6 +6,7 @@ from wiki_pipeline.extract.rules import names
 from wiki_pipeline.link.concepts.spots import Form, Term
 from wiki_pipeline.link.concepts.weighing import Accepted, Usage
 from wiki_pipeline.link.concepts.words import is_common, lexicon_in
+from wiki_pipeline.link.counts import outweighs
 from wiki_pipeline.link.inputs import Placed
 from wiki_pipeline.link.names import is_acronym, key
 from wiki_pipeline.store.steps import Interim, step
@@ -55,11 +56,11 @@ def with_makers(tables: Tables, short_key: str) -> Iterator[WithMaker]:
     alone = set[str]().union(*named)
     for long, maker in found:
         usages = tables.where(Usage, key=long.long_key)
-        written = [doc_id for row in usages if row.written == long.name for doc_id in row.doc_ids]
-        in_both = [doc_id for doc_id in written if doc_id in alone]
+        written = {doc_id for row in usages if row.written == long.name for doc_id in row.doc_ids}
+        in_both = written & alone
         # Two kinds of one thing, such as "Sales CRM" and "Support CRM", are not it.
         is_sole = len(found) == 1 and not (is_acronym(maker) or name_of(tables, key(maker)) or short.is_ordinary)
-        is_borne_out = is_sole and 2 * len(set(in_both)) > len(set(written)) and not is_common(tables, maker.lower())
+        is_borne_out = is_sole and outweighs(2 * len(in_both), len(written)) and not is_common(tables, maker.lower())
         if lexicon.lists("linking.makers", maker) or is_borne_out:
             first = sorted(in_both or written, key=lambda doc_id: tables.get(Placed, doc_id).place)[:_WITNESSES]
-            yield from (WithMaker(long.long_key, short.name, long.name, doc_id) for doc_id in dict.fromkeys(first))
+            yield from (WithMaker(long.long_key, short.name, long.name, doc_id) for doc_id in first)

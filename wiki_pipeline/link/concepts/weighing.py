@@ -3,7 +3,7 @@
 import heapq
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from wiki_pipeline.link.concepts import grammar
@@ -13,6 +13,7 @@ from wiki_pipeline.link.concepts.grammar import Part
 from wiki_pipeline.link.concepts.offers import How
 from wiki_pipeline.link.concepts.spots import Form, Spot, Term, find_spots, searchable
 from wiki_pipeline.link.concepts.words import is_inflected, lexicon_in
+from wiki_pipeline.link.counts import foremost, outweighs
 from wiki_pipeline.link.inputs import EACH_DOCUMENT, header
 from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier
 from wiki_pipeline.store.steps import Interim, step
@@ -34,8 +35,8 @@ class Spellings(Interim):
 
 
 class _Sighted(InBatch):
-    #: The first four fields of a `Usage`, and its sentence.
-    spots: list[tuple[tuple[str, str, Form, str], int]]
+    #: The first four fields of a `Usage`, and its sentences.
+    spots: list[tuple[tuple[str, str, Form, str], list[int]]]
 
 
 class Usage(Interim):
@@ -46,8 +47,8 @@ class Usage(Interim):
     form: Form
     #: The words with which a longer name goes on from it.
     goes_on: str
-    #: For each time, the document and a checksum of the sentence's words.
     doc_ids: list[str]
+    #: For each time, a checksum of the sentence's words.
     sentences: list[int]
 
 
@@ -70,23 +71,23 @@ class Accepted(Interim):
 
 @step(EACH_DOCUMENT, Spellings, _Sighted)
 def sightings(tables: Tables, doc_id: str) -> list[Interim]:
-    sentences, found = tables.where(Sentence, doc_id=doc_id), []
+    sentences, found = tables.where(Sentence, doc_id=doc_id), defaultdict(list)
     text = searchable(header(tables, doc_id).title, *(sentence.words for sentence in sentences))
     keys = {row.written: row.key for row in tables.occurring(Spelling, text)}
     for spot in find_spots(sentences, keys, lexicon_in(tables)):
         goes_on = longer[0] if (longer := _GOES_ON.match(spot.sentence.words, spot.end)) else ""
-        found.append(((spot.key, spot.written, spot.form, goes_on), _checksum(spot.sentence)))
-    return [Spellings(doc_id, keys), _Sighted(doc_id, found)]
+        found[spot.key, spot.written, spot.form, goes_on].append(_checksum(spot.sentence))
+    return [Spellings(doc_id, keys), _Sighted(doc_id, list(found.items()))]
 
 
 @step((_Sighted, "batch"), Usage)
 def usages(tables: Tables, batch: str) -> Iterable[Usage]:
     found: dict[object, Usage] = {}
     for row in tables.where(_Sighted, batch=batch):
-        for way, sentence in row.spots:
+        for way, sentences in row.spots:
             usage = found.get(way) or found.setdefault(way, Usage(*way, [], []))
             usage.doc_ids.append(row.doc_id)
-            usage.sentences.append(sentence)
+            usage.sentences += sentences
     return found.values()
 
 
@@ -108,7 +109,7 @@ class _Evidence:
         self._usages = tables.where(Usage, key=name_key)
         self._count, self._written, self._endings = Counter[Form](), Counter[str](), Counter[str]()
         for usage in self._usages:
-            times = len(usage.doc_ids)
+            times = len(usage.sentences)
             self._count[Form.LOWER if usage.form is Form.BARE else usage.form] += times
             self._written[usage.written] += times * (usage.form in _TELL_ITS_SPELLING)
             self._endings[usage.goes_on] += times * bool(usage.goes_on)
@@ -125,14 +126,15 @@ class _Evidence:
                 return True
             return spelling.islower() and count[Form.NAME] > 0 and not is_identifier(spelling)
 
-        name = min(candidate.spellings, key=lambda one: (is_sloppy(one), -written[one], one))
+        spellings = [one for one in candidate.spellings if not is_sloppy(one)] or candidate.spellings
+        name = foremost({one: written[one] for one in spellings})
         is_ordinary = self._is_ordinary(name)
         meant = {Form.NAME, Form.LABEL}
         if not is_ordinary:
             meant |= {Form.OPENING, Form.CODE}
             meant |= {Form.PART} if not _PLAIN_WORD.fullmatch(name) and " " not in name else set()
             meant |= {Form.LOWER, Form.BARE} if not is_acronym(name) or any(map(str.isdigit, name)) else set()
-        elif count[Form.NAME] > 2 * count[Form.LOWER] or name.isupper():
+        elif outweighs(count[Form.NAME], 2 * count[Form.LOWER]) or name.isupper():
             meant.add(Form.OPENING)
         is_a_plain_word = is_ordinary and name.istitle() and " " not in name
         if is_a_plain_word and count[Form.NAME] and not is_inflected(self._tables, name):
@@ -147,7 +149,7 @@ class _Evidence:
         if How.COMMAND in candidate.hows and not is_inflected(self._tables, name):
             return False
         if " " in name:
-            return not candidate.is_known and count[Form.LOWER] > count[Form.NAME]
+            return not candidate.is_known and outweighs(count[Form.LOWER], count[Form.NAME])
         return bool(_PLAIN_WORD.fullmatch(name) or (name.isupper() and count[Form.LOWER]))
 
     def is_name(self) -> bool:
@@ -174,16 +176,18 @@ class _Evidence:
             is_tool = (is_linked or "-" in name) and is_set_off and not is_inflected(self._tables, name)
             return bool(not count[Form.CODE] if "." in name else is_tool) and in_prose >= DOCUMENTS
         named, lower = count[Form.NAME], count[Form.LOWER]
-        if count[Form.LABEL] * 2 > named:
+        if outweighs(2 * count[Form.LABEL], named):
             return False
         if not term.is_ordinary:
             if " " not in name and not name.isupper():  # nothing but a name is spelt like "GitOps"
                 return named > 0
             return witnesses(Form.NAME) >= (2 if is_linked or reach > DOCUMENTS or not lower else DOCUMENTS)
         if " " not in name and is_inflected(self._tables, name):
-            return named > 2 * lower and witnesses(Form.NAME) >= 2
+            return outweighs(named, 2 * lower) and witnesses(Form.NAME) >= 2
         leeway = 4 if is_linked and " " not in name else 2
-        return named * leeway > lower and witnesses(Form.NAME) >= (DOCUMENTS if lower >= named else 2)
+        return outweighs(leeway * named, lower) and witnesses(Form.NAME) >= (
+            2 if outweighs(named, lower) else DOCUMENTS
+        )
 
     def is_spoken_of(self) -> bool:
         candidate, term = self._candidate, self.term
@@ -201,4 +205,4 @@ class _Evidence:
 
     def _is_fragment(self) -> bool:
         """Whether one longer name mostly goes on from it, as from "Identity" in "Identity and Access"."""
-        return 2 * max(self._endings.values()) > self._count.total()
+        return outweighs(2 * max(self._endings.values()), self._count.total())

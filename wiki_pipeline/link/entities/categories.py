@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from wiki_pipeline.link.counts import foremost
 from wiki_pipeline.link.names import is_acronym
 from wiki_pipeline.vocabulary import Vocabulary
 
@@ -25,4 +26,4 @@ def normalise(category: str, vocabulary: Vocabulary) -> str:
 def main_category(stated: Iterable[str], vocabulary: Vocabulary) -> str | None:
     """The one stated most often, or else first."""
     counts = Counter(filter(None, (normalise(category, vocabulary) for category in stated)))
-    return max(counts, key=counts.__getitem__, default=None)
+    return foremost(counts) if counts else None
