@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import PurePosixPath
@@ -19,14 +20,16 @@ from wiki_pipeline.compiler.parsing import load_failure, load_parsed, opens_with
 from wiki_pipeline.compiler.plan import plan_for
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
-from wiki_pipeline.errors import WikiError
+from wiki_pipeline.errors import Unreadable, WikiError
 from wiki_pipeline.hashing import fingerprint, make_id
 from wiki_pipeline.link import clusters, inputs
+from wiki_pipeline.parse import formats
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.sources.commits import commit_times, is_in_a_repository
 from wiki_pipeline.sources.configured import is_local
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import is_picture
+from wiki_pipeline.sources.storage import read_file
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.columns import layouts_fingerprint
 from wiki_pipeline.store.keyed import StepCache
@@ -34,6 +37,7 @@ from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Claim, Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
 from wiki_pipeline.store.tableset import R
+from wiki_pipeline.text.decoding import decode
 from wiki_pipeline.text.path_patterns import as_markdown
 
 _GATHERED = "gathered"
@@ -86,7 +90,7 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
         dirty,
     )
     doc_ids = {file.doc_id for file in built}
-    absent = [row for row in build.last.rows(Restriction) if row.doc_id not in doc_ids]
+    absent = [row for row in gathered.restrictions.values() if row.doc_id not in doc_ids]
     manifest, _ = versions.with_tables(build.store, manifest, {BuiltFile: built, Restriction: absent + present})
     cache.set_note(_GATHERED, _basis(manifest, manifest))
     return manifest
@@ -140,7 +144,7 @@ class _Gathered:
         self._may_keep_rows = last is not None and last.inputs.get("layouts") == layouts_fingerprint()
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
-        self._taken = {file.doc_id for file in self._last.rows(BuiltFile)}
+        present = {file.doc_id for file in self._last.rows(BuiltFile)}
         files, listed, built = dirty(build.files), dirty(self._last.rows(ListedFile)), dirty(self._last.rows(BuiltFile))
         among = {} if places is None else {"doc_id": [file.doc_id for file in built if file.doc_id]}
         earlier = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", **among)
@@ -148,16 +152,28 @@ class _Gathered:
         self.built: dict[str, BuiltFile] = {}
         self.entries: dict[str, _Entry] = {}
         self.restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
+        self._taken = present.union(self.restrictions)
+        #: By place, the id of the document that was last there and is gone.
+        self._left = {place_of(row): row.doc_id for row in self.restrictions.values() if row.doc_id not in present}
         #: By folder and path, those that still have their file's time: the new, the edited and the uncommitted.
         self.undated: dict[str, dict[str, _Entry]] = defaultdict(dict)
         self.notices: list[str] = []
         others = self._last.with_rows({ListedFile: listed, BuiltFile: built})
         for file, before in zip(files, predecessors(files, others, self._text_of), strict=True):
-            self.built[place_of(file)] = self.add(file, before)
+            made = self.built[place_of(file)] = self.add(file, before)
+            if before and before.doc_id and not (before.parsed or made.doc_id):
+                # It was moved and edited, and who may read it is not known yet. Its id waits at the new place.
+                hidden = Restriction(before.doc_id, file.source, file.path, *own_condition(_HIDDEN))
+                self.restrictions[before.doc_id] = hidden
 
     def _text_of(self, file: ListedFile) -> str:
-        document = load_parsed(self._build.store, parse_key(file))
-        return document.text if document else ""
+        """Markdown that has no parse is near enough as it stands."""
+        if document := load_parsed(self._build.store, parse_key(file)):
+            return document.text
+        with suppress(Unreadable):
+            if parse.suffix_of(file.path) in formats.MARKDOWN:
+                return decode(read_file(self._build.home, file, any_revision=True))
+        return ""
 
     def add(self, file: ListedFile, before: BuiltFile | None) -> BuiltFile:
         key = parse_key(file)
@@ -209,7 +225,7 @@ class _Gathered:
 
         failure = None if parsed == key else failure
         is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
-        doc_id = (before and before.doc_id) or self._new_id(file)
+        doc_id = (before and before.doc_id) or self._left.get(place_of(file)) or self._new_id(file)
         built = replace(
             built if parsed == key else unreached,
             extraction_key=extracted or "",

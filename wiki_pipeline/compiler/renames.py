@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wiki_pipeline.compiler.extraction import built_files
 from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
-from wiki_pipeline.store.tableset import Tables
+from wiki_pipeline.store.tableset import Tables, grouped
 
 Place = str
 
@@ -33,7 +33,8 @@ def predecessors(
 ) -> list[BuiltFile | None]:
     """A file with the content of one that moved away is that one. Any other is the one that had its path.
 
-    At a new path, it may be a vanished one whose text was much like its own.
+    At a new path, it may be a vanished one whose text was much like its own or, if it gives no text, that had
+    its name.
     """
     was = {place_of(file): identity(file) for file in last.rows(ListedFile)}
     now = {place_of(file): identity(file) for file in files}
@@ -84,8 +85,10 @@ def _moved_and_edited(vanished: Mapping[Place, str], new: Mapping[Place, str]) -
             has_its_name = _name(place) == _name(origin)
             if share >= (_ALIKE_UNDER_ONE_NAME if has_its_name else _ALIKE):
                 alike.append((not has_its_name, -share, place, origin))
+    named = grouped(sorted(vanished), _name)
+    unread = [(place, origin) for place, text in new.items() if not text for origin in named.get(_name(place), ())]
     matched: set[Place] = set()
-    for *_, place, origin in sorted(alike):
+    for place, origin in (*(one[2:] for one in sorted(alike)), *unread):
         if matched.isdisjoint((place, origin)):
             matched |= {place, origin}
             yield place, origin

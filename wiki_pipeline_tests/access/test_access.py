@@ -187,6 +187,29 @@ def test_a_later_restriction_governs_earlier_versions_even_after_a_deletion(buil
     assert "zeppelin" not in pages_text(project)
 
 
+@pytest.mark.parametrize(
+    "broken", [{"hr/pilots.md": f"---\nvisibility: [restricted\n---\n{PAY}"}, {"hr/pay.md": bytes(range(256))}]
+)
+def test_a_file_that_cannot_be_read_when_it_is_moved_takes_its_id_and_its_old_versions_along(build_wiki, broken):
+    project = build_wiki(OPEN | {"open/pay.md": PAY}, RULES)
+    ids = set(project.column("SELECT doc_id FROM documents"))
+    assert project.build({"open/pay.md": None} | broken).exit_status == 3
+    assert readable(project, at=1) == ["open/a.md"]
+    project.build(dict.fromkeys(broken, PAY + "\nIt runs monthly.\n"))
+    assert set(project.column("SELECT doc_id FROM documents")) == ids
+    assert readable(project, at=1) == ["open/a.md"]
+    assert readable(project, "group:hr", at=1) == ["open/a.md", "open/pay.md"]
+
+
+def test_a_new_file_at_the_first_path_of_a_moved_and_deleted_document_opens_none_of_its_versions(build_wiki):
+    project = build_wiki(OPEN | {"open/pay.md": PAY}, RULES)
+    project.build({"open/pay.md": None, "hr/pay.md": PAY})
+    project.build({"hr/pay.md": None})
+    project.build({"open/pay.md": "# Pay\n\nAsk the people team.\n"})
+    assert readable(project) == ["open/a.md", "open/pay.md"]
+    assert readable(project, at=1) == ["open/a.md"]
+
+
 def test_the_last_good_content_of_a_failed_file_obeys_new_rules(build_wiki):
     project = build_wiki(OPEN | {"hr/plan.pdf": next(SAMPLE.rglob("*.pdf")).read_bytes()})
     project.configure(RULES)

@@ -34,8 +34,21 @@ def origins(before, after):
         ({"a.md": PAY}, {"x/a.md": MAIL}, [None]),
         ({"a.md": PAY}, {"a.md": MAIL, "x.md": PAY + "More."}, ["a.md", None]),
         ({"a.md": PAY}, {"x.md": ""}, [None]),
+        ({"a.md": PAY}, {"x/a.md": ""}, ["a.md"]),
+        ({"a.md": PAY}, {"x/a.md": "", "y.md": PAY + "More."}, [None, "a.md"]),
     ],
-    ids=["two", "Chinese", "closest", "same name", "too different", "a namesake", "a copy", "unreadable"],
+    ids=[
+        "two",
+        "Chinese",
+        "closest",
+        "same name",
+        "too different",
+        "a namesake",
+        "a copy",
+        "unreadable",
+        "by name",
+        "text first",
+    ],
 )
 def test_a_file_that_was_moved_and_edited_is_known_by_its_text(before, after, expected):
     assert origins(before, after) == expected
