@@ -101,6 +101,15 @@ def test_an_open_settlement_outlasts_the_value_that_it_kept_for_readers_too(buil
     assert defaults(reader(project)) == defaults(project.wiki()) == ["31"]
 
 
+def test_an_answer_tells_of_the_settlement_once_the_document_that_it_kept_is_deleted(build_wiki, settle):
+    project = build_wiki({"a.md": service(30), "b.md": service(77)})
+    settle(project, "77")
+    project.build({"b.md": None})
+    answer = project.wiki().ask("What is the default timeout of Ledger?").answer
+    assert "is 77, not 30" in answer
+    assert "no default" not in answer
+
+
 def test_a_reviewer_may_settle_what_is_left_of_a_conflict_for_them(build_wiki, settle):
     project = build_wiki({"a.md": service(30), "b.md": service(45), "hr/c.md": service(77)}, RULES)
     settle(project, "77")

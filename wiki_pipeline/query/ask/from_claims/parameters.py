@@ -12,8 +12,9 @@ from wiki_pipeline.query.ask.understanding.question import Question
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.facts import Parameter, disputes, unescaped
 from wiki_pipeline.render.writing.escaping import code, literal
-from wiki_pipeline.store.tables.corpus import Claim, Document
+from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.knowledge import Entity
+from wiki_pipeline.store.tables.review import WithdrawnClaim
 
 _MOST_OWNERS = 3
 _COLUMNS = ("type", "required", "default", "range", "effect")
@@ -114,6 +115,13 @@ def _name(reply: Reply, parameter: Parameter) -> str:
 def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
     if field == "default" and len(parameter.defaults) > 1:
         _dispute(reply, subject, parameter)
+        return
+    withdrawn = (
+        old for claim in parameter.claims for old in reply.tables.where(WithdrawnClaim, claim_id=claim.claim_id)
+    )
+    if not parameter.field(field) and (old := next((old for old in withdrawn if old.qualifiers.get(field)), None)):
+        mark = reply.cite_span(reply.tables.get(Section, old.section_id), old.char_start, old.char_end)
+        reply.say(f"{reply.phrase('overruled', subject=subject)} {mark}")
         return
     if field == "required" and not parameter.field(field) and parameter.field(_CONDITION):
         field, phrase = _CONDITION, "conditional"
