@@ -50,8 +50,8 @@ def create_app(home: str | os.PathLike[str] | None = None, host: str | None = No
     app.state.feedback_rates = Rates()
     app.state.sessions = Sessions(opened.path)
     app.add_middleware(Guard, home=opened.path, host=host, sessions=app.state.sessions)
-    app.add_exception_handler(HTTPException, refusal)
-    app.add_exception_handler(WikiError, refusal)
+    for kind in (HTTPException, WikiError, OSError):
+        app.add_exception_handler(kind, refusal)
     add_api(app)
     app.include_router(site.router)
     return app

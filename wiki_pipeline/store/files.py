@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -50,18 +50,27 @@ class Store:
 
         return fsspec.url_to_fs(self.url, use_listings_cache=False, **self._options)[0]
 
+    def _in_bucket(self, method: str, name: str, *arguments: object, **options: object) -> Any:
+        """It fails as a folder does, with an OSError, whichever exceptions its service has."""
+        try:
+            return getattr(self._bucket, method)(f"{self.url}/{name}", *arguments, **options)
+        except FileNotFoundError:
+            raise
+        except Exception as error:
+            raise OSError(f"The store {self.url} cannot be used: {error}") from error
+
     def exists(self, name: str) -> bool:
-        return bool(self._bucket.exists(f"{self.url}/{name}")) if self.url else (self.folder / name).exists()
+        return bool(self._in_bucket("exists", name)) if self.url else (self.folder / name).exists()
 
     def read(self, name: str) -> bytes | None:
         try:
-            return self._bucket.cat_file(f"{self.url}/{name}") if self.url else (self.folder / name).read_bytes()
+            return self._in_bucket("cat_file", name) if self.url else (self.folder / name).read_bytes()
         except FileNotFoundError:
             return None
 
     def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
         if self.url:
-            self._bucket.pipe_file(f"{self.url}/{name}", data)
+            self._in_bucket("pipe_file", name, data)
         else:
             write_whole(self.folder / name, data, durable=durable)
 
@@ -69,7 +78,7 @@ class Store:
         """The files directly in a folder of the store, as sorted names that `read` takes."""
         try:
             if self.url:
-                found = [path.rpartition("/")[2] for path in self._bucket.ls(f"{self.url}/{folder}", False)]
+                found = [path.rpartition("/")[2] for path in self._in_bucket("ls", folder, False)]
             else:
                 found = [entry.name for entry in os.scandir(self.folder / folder) if entry.is_file()]
         except FileNotFoundError:
@@ -81,12 +90,12 @@ class Store:
             (self.folder / name).unlink(missing_ok=True)
             if self.url:
                 with suppress(FileNotFoundError):
-                    self._bucket.rm_file(f"{self.url}/{name}")
+                    self._in_bucket("rm_file", name)
 
     def delete_folder(self, folder: str) -> None:
         with suppress(FileNotFoundError):
             if self.url:
-                self._bucket.rm(f"{self.url}/{folder}", recursive=True)
+                self._in_bucket("rm", folder, recursive=True)
             else:
                 shutil.rmtree(self.folder / folder)
 
@@ -94,7 +103,7 @@ class Store:
         """A path on this machine for a file that never changes, fetched from the bucket on first use."""
         path = self.folder / name
         if self.url and not path.exists():
-            write_whole(path, self._bucket.cat_file(f"{self.url}/{name}"))
+            write_whole(path, self._in_bucket("cat_file", name))
         return path
 
     def load(self, name: str, kind: type[T]) -> T | None:

@@ -1,10 +1,13 @@
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import boto3
 import pytest
+from fastapi.testclient import TestClient
 from s3fs import S3FileSystem
 
 from wiki_pipeline import Wiki, WikiError
+from wiki_pipeline.serve.app import create_app
 from wiki_pipeline_tests import corpora
 from wiki_pipeline_tests.services import s3_server
 from wiki_pipeline_tests.wikis import Project
@@ -121,3 +124,19 @@ def test_a_store_in_a_bucket_gives_the_same_wiki_and_serves_a_home_with_settings
     assert elsewhere.search("payments").results[0].path == "ledger.md"
     with pytest.raises(WikiError, match=r"cannot be listed|holds no documents"):
         local.wiki().build("s3://no-such-bucket")
+
+
+def test_a_store_that_cannot_be_reached_is_named_to_the_operator_and_is_a_503_to_callers(tmp_path, monkeypatch):
+    environment = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_MAX_ATTEMPTS": "1"}
+    for name, value in (environment | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(name, value)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        options = f'options = {{ endpoint_url = "http://127.0.0.1:{closed.getsockname()[1]}" }}'
+        project = Project(tmp_path, {"ledger.md": LEDGER}, f'[store]\nurl = "s3://docs/store"\n{options}')
+        with pytest.raises(OSError, match="The store s3://docs/store cannot be used: Could not connect"):
+            project.build()
+        client = TestClient(create_app(project.home, warm=False), "http://localhost", client=("127.0.0.1", 1))
+        reply = client.get("/api/search?q=ledger")
+    assert reply.status_code == 503
+    assert "s3://" not in reply.json()["detail"]

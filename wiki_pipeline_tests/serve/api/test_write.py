@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from wiki_pipeline.serve import rebuilder
 from wiki_pipeline.serve.app import create_app
 from wiki_pipeline.serve.rebuilder import Outcome, Rebuilder
 from wiki_pipeline_tests.serve.api.serving import FILES, LEDGER, SECRET, SETTINGS, caller, serving
@@ -140,6 +141,16 @@ def test_only_an_operator_hears_why_a_build_failed(own, monkeypatch):
     for token, is_told in (("writers", False), ("platform", True)):
         build = caller(app, token).put(f"/api/documents/{token}.md?wait=true", content="x").json()["build"]
         assert (build["state"], SECRET in build["problem"]) == ("failed", is_told)
+
+
+def test_a_reviewer_hears_that_a_rollback_holds_a_decision_back(own, monkeypatch):
+    monkeypatch.setattr(Rebuilder, "_run", lambda _: rebuilder._build(str(own.home), "decisions"))
+    own.build({"new.md": "# New\n\nIt is new.\n"})
+    own.run("rollback", "1")
+    reply = caller(create_app(own.home, warm=False), "curators").post(
+        "/api/entities?wait=true", json={"name": "Abacus"}
+    )
+    assert reply.json()["build"]["problem"].startswith("The rollback to 1 stands")
 
 
 @pytest.mark.slow
