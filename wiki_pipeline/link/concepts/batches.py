@@ -8,7 +8,7 @@ import zlib
 
 from wiki_pipeline.store.steps import Interim
 
-_BATCHES = 256
+_BATCHES = 128
 
 
 class InBatch(Interim):
