@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 
 def outweighs(count: int, other: int) -> bool:
-    """By more than a tenth."""
-    return 10 * count > 11 * other
+    """By more than a twentieth."""
+    return 20 * count > 21 * other
 
 
 def foremost(counts: Mapping[str, int]) -> str:

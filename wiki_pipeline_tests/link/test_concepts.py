@@ -195,7 +195,7 @@ def test_what_makes_a_concept(build_wiki, texts, expected):
     ],
 )
 def test_one_document_does_not_turn_a_name_whose_counts_a_template_keeps_level(build_wiki, ways, level, outweighed):
-    files = documents(*(f"Bay {bay} is handed to the {way} today." for way in ways for bay in range(12)))
+    files = documents(*(f"Bay {bay} is handed to the {way} today." for way in ways for bay in range(24)))
     project = build_wiki(files)
     assert concepts(project) == level
     project.build({"0.md": None})
