@@ -27,7 +27,7 @@ from wiki_pipeline.runtime.process import collect_rarely
 from wiki_pipeline.store import versions
 
 SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprtvz", "aeiou", "lnrx")]
-TURNS = 3
+TURNS = 7
 #: A third of the documents have this name.
 NEW_CONCEPT = "Kubernetes"
 
