@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from wiki_pipeline import WikiError
 from wiki_pipeline.compiler.driver import run_build
+from wiki_pipeline.hashing import make_id
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.review import decisions
 from wiki_pipeline.render.inputs.catalogue import Catalogue
@@ -110,7 +111,7 @@ def knowing_what_went(project):
     """A first build that is told who could read the deleted documents, since a decision may rest on one."""
     tables = versions.tables_of(store := Home(project.home).store, versions.last_build(store))
     gone = (row for row in tables.rows(Restriction) if not tables.has(Document, doc_id=row.doc_id))
-    known = {Restriction: [replace(row, doc_id=f"gone-{row.doc_id}") for row in gone]}
+    known = {Restriction: [replace(row, doc_id=make_id("doc", "gone", row.doc_id)) for row in gone]}
 
     def materialize(build, plan):
         build.last = build.last.with_rows(known)
