@@ -9,10 +9,11 @@ from wiki_pipeline.query.ask.from_claims import parameter_names
 from wiki_pipeline.query.ask.from_claims.parameter_names import FIELDS, AskedParameters
 from wiki_pipeline.query.ask.reply import LACKING, LOOSE, Reply, is_retired, one_line
 from wiki_pipeline.query.ask.understanding.question import Question
+from wiki_pipeline.query.reading.windows import section_of
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.facts import Parameter, disputes, unescaped
 from wiki_pipeline.render.writing.escaping import code, literal
-from wiki_pipeline.store.tables.corpus import Claim, Document, Section
+from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 
@@ -120,7 +121,7 @@ def _fact(reply: Reply, subject: str, parameter: Parameter, field: str) -> None:
         old for claim in parameter.claims for old in reply.tables.where(WithdrawnClaim, claim_id=claim.claim_id)
     )
     if not parameter.field(field) and (old := next((old for old in withdrawn if old.qualifiers.get(field)), None)):
-        mark = reply.cite_span(reply.tables.get(Section, old.section_id), old.char_start, old.char_end)
+        mark = reply.cite_span(section_of(reply.tables, old), old.char_start, old.char_end)
         reply.say(f"{reply.phrase('overruled', subject=subject)} {mark}")
         return
     if field == "required" and not parameter.field(field) and parameter.field(_CONDITION):
