@@ -51,13 +51,12 @@ class Store:
         return fsspec.url_to_fs(self.url, use_listings_cache=False, **self._options)[0]
 
     def _in_bucket(self, method: str, name: str, *arguments: object, **options: object) -> Any:
-        """It fails as a folder does, with an OSError, whichever exceptions its service has."""
+        """It fails as a folder does, with the nearest of Python's OSErrors, whichever exceptions its service has."""
         try:
             return getattr(self._bucket, method)(f"{self.url}/{name}", *arguments, **options)
-        except FileNotFoundError:
-            raise
         except Exception as error:
-            raise OSError(f"The store {self.url} cannot be used: {error}") from error
+            kinds = (one for one in type(error).__mro__ if issubclass(one, OSError) and one.__module__ == "builtins")
+            raise next(kinds, OSError)(f"The store {self.url} cannot be used: {error}") from error
 
     def exists(self, name: str) -> bool:
         return bool(self._in_bucket("exists", name)) if self.url else (self.folder / name).exists()

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import boto3
 import pytest
+from botocore.exceptions import ClientError
 from fastapi.testclient import TestClient
 from s3fs import S3FileSystem
 
@@ -140,3 +141,16 @@ def test_a_store_that_cannot_be_reached_is_named_to_the_operator_and_is_a_503_to
         reply = client.get("/api/search?q=ledger")
     assert reply.status_code == 503
     assert "s3://" not in reply.json()["detail"]
+
+
+def test_a_bucket_that_refuses_the_store_raises_a_permission_error_that_names_it(tmp_path, bucket):
+    project = Project(tmp_path, {"ledger.md": LEDGER}, '[store]\nurl = "s3://docs/store"')
+    project.build()
+
+    def refuse(**_):
+        raise ClientError({"Error": {"Code": "AccessDenied", "Message": "Access Denied"}}, "GetObject")
+
+    for filesystem in S3FileSystem._cache.values():
+        filesystem.s3.meta.events.register("provide-client-params.s3.GetObject", refuse)
+    with pytest.raises(PermissionError, match="The store s3://docs/store cannot be used: Access Denied"):
+        project.wiki().search("ledger")
