@@ -32,6 +32,7 @@ class _Cursor(Struct, frozen=True):
     publishing: bool = False
     plan: str = ""  # the fingerprint of the work that was last tried
     tries: int = 0
+    idle_since: str = ""  # the build whose files the partitions are known to match
 
 
 def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
@@ -66,9 +67,10 @@ def tick(context: dg.SensorEvaluationContext, home: Home) -> Tick:
     except WikiError as error:
         move_on(cursor, [])
         raise dg.Failure(str(error)) from None
-    partitions.register(instance, plan)
+    if not (plan.is_empty and cursor.idle_since == plan.follows):
+        partitions.register(instance, plan)
     if plan.is_empty:
-        return move_on(_Cursor(), dg.SkipReason("Nothing has changed."))
+        return move_on(_Cursor(idle_since=plan.follows), dg.SkipReason("Nothing has changed."))
     if _waits_after_rollback(home, plan):
         return move_on(cursor, dg.SkipReason("The wiki was rolled back, and no source has changed since."))
     tries = cursor.tries if cursor.plan == plan.fingerprint else 0

@@ -69,6 +69,18 @@ def test_an_edit_from_a_to_b_to_a_and_a_delete_alone_each_reach_the_wiki(daemon)
     assert len(daemon.instance.get_dynamic_partitions(partitions.NAME)) == 1
 
 
+def test_an_idle_sensor_matches_the_partitions_to_the_files_once_for_each_build(daemon):
+    def strays():
+        daemon.instance.add_dynamic_partitions(partitions.NAME, ["stray"])
+        assert daemon.tick() == []
+        return "stray" in daemon.instance.get_dynamic_partitions(partitions.NAME)
+
+    assert not strays()
+    assert strays()
+    daemon.project.build({"ledger.md": B})
+    assert not strays()
+
+
 def test_a_change_during_a_build_is_taken_up_after_it(daemon):
     daemon.project.write({"ledger.md": B})
     requests = daemon.tick()
