@@ -248,6 +248,20 @@ def test_a_large_wiki_publishes_before_its_overviews_and_then_completes_that_ver
     assert is_as_a_first_build("again") and project.build().version == 3
 
 
+def test_a_community_that_waits_to_be_found_again_is_not_named_after_what_is_gone(tmp_path, monkeypatch):
+    monkeypatch.setattr("wiki_pipeline.compiler.caches._DOCUMENTS_WORTH_DEFERRING", 1)
+    names = ["auth-api", "disk-pool", "user-db", "web-app"]
+
+    def calling(name, others):
+        return f"# {name}\n\n" + "".join(f"{name} depends on {other}.\n\n" for other in others if other != name)
+
+    project = Project(tmp_path, {f"{name}.md": calling(name, names) for name in [*names, "a-secret"]})
+    project.build()
+    assert project.column("SELECT name FROM communities") == ["a-secret, auth-api, disk-pool"]
+    project.build({"a-secret.md": None}, defer_copies=True)
+    assert project.column("SELECT name FROM communities") == ["auth-api, disk-pool, user-db"]
+
+
 def test_keys_that_workers_run_give_the_same_wiki_and_are_dirty_when_they_should_be(tmp_path, monkeypatch):
     for name, value in SHARE_EVERY_STEP.items():
         monkeypatch.setattr(sharing, name, value)

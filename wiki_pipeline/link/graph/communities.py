@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from graspologic_native import leiden
-from msgspec.structs import replace
 
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.store.steps import Interim, step, value
@@ -37,13 +36,14 @@ def graph_nodes(tables: Tables, order: str) -> Iterator[_Node]:
 def communities(tables: Tables, _: str) -> Iterator[Community]:
     """The partition may be deferred, and so hold entities that are gone."""
     present = set(tables.keys(_Node, "entity_id"))
-    for community in partition(tables):
-        if len(members := tuple(filter(present.__contains__, community.entity_ids))) >= _SMALLEST:
-            yield replace(community, entity_ids=members)
+    for entity_ids in partition(tables):
+        if len(members := tuple(filter(present.__contains__, entity_ids))) >= _SMALLEST:
+            name = ", ".join(tables.get(_Node, one).name for one in members[:_NAMED_AFTER])
+            yield Community(community_id=make_id("g", members[0]), name=name, entity_ids=members)
 
 
 @value(None)
-def partition(tables: Tables, _: str) -> list[Community]:
+def partition(tables: Tables, _: str) -> list[list[str]]:
     """Leiden over the stated edges, largest community first."""
     entities = tables.rows(_Node)
     # Nodes are places in name order, so that ids decide nothing.
@@ -62,11 +62,5 @@ def partition(tables: Tables, _: str) -> list[Community]:
     ranked = [
         sorted(nodes, key=lambda node: (-degree[node], node)) for nodes in found.values() if len(nodes) >= _SMALLEST
     ]
-    return [
-        Community(
-            community_id=make_id("g", entities[nodes[0]].entity_id),
-            name=", ".join(entities[node].name for node in nodes[:_NAMED_AFTER]),
-            entity_ids=tuple(entities[node].entity_id for node in nodes),
-        )
-        for nodes in sorted(ranked, key=lambda nodes: (-len(nodes), nodes[0]))
-    ]
+    ranked.sort(key=lambda nodes: (-len(nodes), nodes[0]))
+    return [[entities[node].entity_id for node in nodes] for nodes in ranked]
