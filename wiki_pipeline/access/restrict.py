@@ -92,7 +92,7 @@ class Policy:
         """Those of each document as it was, and as it is now: neither a move nor an edit opens old text."""
         documents = list(starmap(_Header, self._tables.select(Document, *_Header._fields, **self._among)))
         latest: dict[str, Restriction] = {}
-        # Deleted documents come first, so a path's present holder wins.
+        # At each place, deleted documents come first, so its present holder wins.
         for row in self._latest.rows(Restriction) if documents else ():
             latest[row.doc_id] = latest[place_of(row)] = row
         found: dict[str, list[Condition]] = {one.doc_id: [] for one in documents}

@@ -51,7 +51,7 @@ class Build:
         #: Set where there are workers, which then share the dirty keys of a large change.
         self.dispatch: Callable[[list[str]], Iterable[str]] | None = None
         #: The files that were due when the sources were listed, if this process listed them.
-        self.due: Sequence[ListedFile] | None = None
+        self.due: Sequence[ListedFile] = ()
         #: What steps in this process have already read or worked out.
         self.in_memory: dict[object, Any] = {}
 

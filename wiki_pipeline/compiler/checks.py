@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from wiki_pipeline.compiler import draft
 from wiki_pipeline.compiler.build import Build
+from wiki_pipeline.compiler.ledger import not_read
 from wiki_pipeline.compiler.parsing import failure_file, load_failure, parse_key, parsed_file
-from wiki_pipeline.compiler.report import not_read
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.hashing import fingerprint
 from wiki_pipeline.sql import database

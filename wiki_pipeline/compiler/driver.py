@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from wiki_pipeline import index
 from wiki_pipeline.compiler import copies, retention
 from wiki_pipeline.compiler.build import Build, Work
+from wiki_pipeline.compiler.ledger import not_read
 from wiki_pipeline.compiler.plan import Plan, make_plan
-from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents, not_read
+from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted

@@ -70,7 +70,7 @@ def _rehearsal(home: Home, plan: Plan, calls: list[Usage]) -> Build:
     scratch = Home(home.path)
     scratch.settings, scratch.store = home.settings, ScratchStore(home.store)
     build = Build(scratch, "dry-run")
-    build.listing, build.due, build.models = plan.listing, plan.to_extract, Models(scratch, unsent=calls)
+    build.listing, build.models = plan.listing, Models(scratch, unsent=calls)
     return build
 
 

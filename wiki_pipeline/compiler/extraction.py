@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wiki_pipeline.compiler.build import Build, Work
+from wiki_pipeline.compiler.ledger import last_made_of
 from wiki_pipeline.compiler.parsing import is_confidential, load_failure, load_parsed, parse_key
 from wiki_pipeline.compiler.tiers import Tiers
 from wiki_pipeline.extract.extractor import Task
@@ -20,7 +21,7 @@ from wiki_pipeline.records import ParsedDocument, SectionText, Statement
 from wiki_pipeline.runtime import progress
 from wiki_pipeline.runtime.process import OutOfTime, until
 from wiki_pipeline.store.files import Store
-from wiki_pipeline.store.tables.corpus import Document, place_of
+from wiki_pipeline.store.tables.corpus import Document
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
 
@@ -93,6 +94,11 @@ class Extractors:
         extractors = cls(home, Tables())
         return fingerprint(extractors._rules_fingerprint, extractors._tiers.version)[:12]
 
+    @property
+    def basis(self) -> str:
+        """Of all that `key` depends on besides the file."""
+        return fingerprint(self._rules_fingerprint, self._tiers.basis)
+
     @cached_property
     def rules(self) -> "RuleExtractor":
         from wiki_pipeline.extract.rules import RuleExtractor
@@ -111,7 +117,7 @@ class Extractors:
     def _is_core(self, file: ListedFile, parsed: str) -> bool:
         if not self._tiers.core:
             return False
-        before = self._last.memo(built_files).get(place_of(file))
+        before = last_made_of(file, self._last)
         if before and before.doc_id and before.parsed == parsed:
             return self._tiers.is_core(self._last.memo(_subjects)[before.doc_id])
         document = load_parsed(self._home.store, parsed)
@@ -120,7 +126,7 @@ class Extractors:
     def start(self, file: ListedFile) -> tuple[Extracted, Task | None]:
         """The file's extraction by the rules, and what models have to add. With no task, it is stored."""
         store = self._home.store
-        before = self._last.memo(built_files).get(place_of(file))
+        before = last_made_of(file, self._last)
         parsed = parse_key(file)
         document = load_parsed(store, parsed)
         if document is None and before and before.parsed:  # its last good content stays current too
@@ -179,10 +185,6 @@ class Extractors:
 
 def _subjects(tables: Tables) -> dict[str, str]:
     return dict(tables.select(Document, "doc_id", "subject"))
-
-
-def built_files(tables: Tables) -> dict[str, BuiltFile]:
-    return {place_of(file): file for file in tables.rows(BuiltFile)}
 
 
 def extract_files(build: Build, files: Sequence[ListedFile]) -> Iterator[Extracted]:

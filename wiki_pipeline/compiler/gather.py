@@ -1,7 +1,7 @@
 """Gives the per-document outputs to the step cache. Only those that it does not hold yet are read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain
@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from wiki_pipeline import parse
 from wiki_pipeline.access.rules import Condition, Rules, doubts, narrowest, own_condition
-from wiki_pipeline.compiler import rows
+from wiki_pipeline.compiler import caches, rows
 from wiki_pipeline.compiler.build import Build, Work
-from wiki_pipeline.compiler.extraction import Extractors, built_files, load_extraction
+from wiki_pipeline.compiler.extraction import Extractors, load_extraction
+from wiki_pipeline.compiler.ledger import Places, dirty_places, files_at, not_read, rows_at
 from wiki_pipeline.compiler.parsing import load_failure, load_parsed, opens_with_a_restriction, parse_key
-from wiki_pipeline.compiler.plan import plan_for
 from wiki_pipeline.compiler.renames import predecessors
 from wiki_pipeline.compiler.report import skipped_in
 from wiki_pipeline.errors import Unreadable, WikiError
@@ -36,7 +36,7 @@ from wiki_pipeline.store.keyed import StepCache
 from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import Claim, Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile, Restriction
-from wiki_pipeline.store.tableset import R
+from wiki_pipeline.store.tableset import grouped
 from wiki_pipeline.text.decoding import decode
 from wiki_pipeline.text.path_patterns import as_markdown
 
@@ -66,15 +66,15 @@ class _Entry(Struct, gc=False):
 def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
     """Adds to the manifest the tables that keep account of the files."""
     last = versions.last_build(build.store)
+    unread = not_read(build.store, last)
     follows = last and clusters.holds(cache, last) and cache.note(_GATHERED) == _basis(last, manifest)
-    dirty = _dirty(build, last) if follows else None
+    dirty = dirty_places(build.files, build.last, unread) | _undated(build) if follows else None
     clusters.now_holds(cache, None)
+    cache.set_note(_GATHERED, None)
     gathered = _Gathered(build, last, dirty)
-    by_place = build.last.memo(built_files) | gathered.built
-    built = [by_place[place_of(file)] for file in build.files]
-    build.record(Work(notices=gathered.notices + _notices(build, built)))
-    present = [gathered.restrictions[file.doc_id] for file in built if file.doc_id]
-    if not present:
+    built = list(gathered.built.values())
+    build.record(Work(notices=gathered.notices + _notices(build, built, unread)))
+    if sum(not file.doc_id for file in built) == len(build.files):
         failures = [f"\n  {file.path}: {why}" for file in built if (why := file.failure or file.skipped)]
         advice = "".join(failures[:20]) or " Materialize parsed_docs and extractions first."
         raise WikiError(f"No document could be read, so there is nothing to publish.{advice}")
@@ -89,38 +89,40 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
         lambda place: gathered.rows(entries[place]),
         dirty,
     )
-    doc_ids = {file.doc_id for file in built}
-    absent = [row for row in gathered.restrictions.values() if row.doc_id not in doc_ids]
-    manifest, _ = versions.with_tables(build.store, manifest, {BuiltFile: built, Restriction: absent + present})
+    account = grouped([*built, *_gone_first(gathered.restrictions.values(), built)], place_of)
+    cache.sync(inputs.ledger, dict.fromkeys(account, ""), account.__getitem__, dirty)
+    manifest = caches.saved(build, cache, manifest, inputs.ledger.makes)
     cache.set_note(_GATHERED, _basis(manifest, manifest))
     return manifest
 
 
 def _basis(built: Manifest, under: Manifest) -> str:
     """What documents' rows are made from, besides the listing: one build's outputs, under another's rules."""
-    return fingerprint(built.tables.get(BuiltFile.table), under.inputs["rules"], under.inputs["access"])
+    outputs = [built.tables.get(table.table) for table in inputs.ledger.makes]
+    return fingerprint(outputs, [under.inputs[name] for name in ("rules", "access", "reading")])
 
 
-def _dirty(build: Build, last: Manifest | None) -> set[str]:
-    """The places of files that are due, that are listed otherwise than before, or that a commit may date by now."""
-    due = build.due
-    if due is None:
-        due = plan_for(build.home, build.listing, last, build.last, allow_removal=True).to_extract
-    dirty = set(map(place_of, chain(due, set(build.files).symmetric_difference(build.last.rows(ListedFile)))))
+def _gone_first(restrictions: Iterable[Restriction], built: Iterable[BuiltFile]) -> list[Restriction]:
+    """Of those at one place, the last one counts."""
+    present = {file.doc_id for file in built}
+    return sorted(restrictions, key=lambda row: row.doc_id in present)
+
+
+def _undated(build: Build) -> set[str]:
+    """The places of files that a commit may date by now."""
     folders = {file.uri.removesuffix(file.path) for file in build.files if not file.export}
-    if any(map(is_in_a_repository, filter(is_local, folders))):
-        undated = {doc_id for (doc_id,) in build.last.select(Document, "doc_id", dated_by=["file"])}
-        dirty.update(place_of(file) for file in build.last.rows(BuiltFile) if file.doc_id in undated)
-    return dirty
+    if not any(map(is_in_a_repository, filter(is_local, folders))):
+        return set()
+    return set(map("\0".join, build.last.select(Document, "source", "path", dated_by=["file"])))
 
 
-def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
+def _notices(build: Build, built: Sequence[BuiltFile], unread: Sequence[BuiltFile]) -> list[str]:
     seen = {file.stamp for file in build.last.rows(ListedFile) if file.export}
     notices = [
         f"{export}: its permissions are not imported. Restrict its pages with [[access]] in wiki.toml."
         for export in sorted({file.export for file in build.files if file.export and file.stamp not in seen})
     ]
-    skipped, before = skipped_in(build.listing, built), skipped_in(Listing.of(build.last), build.last.rows(BuiltFile))
+    skipped, before = skipped_in(build.listing, built), skipped_in(Listing.of(build.last), unread)
     notices += [f"{count}." for count in skipped if count not in before][:_MOST_SKIPPED_KINDS]
     if len(skipped) > _MOST_SKIPPED_KINDS and skipped != before:
         notices.append("`wiki health --kind unread` lists all the files that are skipped.")
@@ -133,26 +135,22 @@ def _notices(build: Build, built: Sequence[BuiltFile]) -> list[str]:
 
 
 class _Gathered:
-    def __init__(self, build: Build, last: Manifest | None, places: Collection[str] | None) -> None:
+    def __init__(self, build: Build, last: Manifest | None, places: Places) -> None:
         """Of the files at these places, or of all."""
-
-        def dirty(rows: Sequence[R]) -> list[R]:
-            return [row for row in rows if places is None or place_of(row) in places]
-
         self._build, self._last = build, build.last
         # If the last build had other columns, its rows hold defaults where a first build has values.
         self._may_keep_rows = last is not None and last.inputs.get("layouts") == layouts_fingerprint()
         self._extractors = Extractors(build.home, build.last)
         self._rules = Rules(build.home.settings.access)
-        present = {file.doc_id for file in self._last.rows(BuiltFile)}
-        files, listed, built = dirty(build.files), dirty(self._last.rows(ListedFile)), dirty(self._last.rows(BuiltFile))
+        files, listed = files_at(build.files, places), files_at(self._last.rows(ListedFile), places)
+        built = rows_at(self._last, BuiltFile, places)
+        present = {file.doc_id for file in built}
         among = {} if places is None else {"doc_id": [file.doc_id for file in built if file.doc_id]}
         earlier = self._last.select(Document, "doc_id", "revision", "modified_at", "dated_by", **among)
         self._earlier = {row[0]: row[1:] for row in earlier}
         self.built: dict[str, BuiltFile] = {}
         self.entries: dict[str, _Entry] = {}
-        self.restrictions = {row.doc_id: row for row in self._last.rows(Restriction)}
-        self._taken = present.union(self.restrictions)
+        self.restrictions = {row.doc_id: row for row in _gone_first(rows_at(self._last, Restriction, places), built)}
         #: By place, the id of the document that was last there and is gone.
         self._left = {place_of(row): row.doc_id for row in self.restrictions.values() if row.doc_id not in present}
         #: By folder and path, those that still have their file's time: the new, the edited and the uncommitted.
@@ -282,7 +280,7 @@ class _Gathered:
 
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)
-        while doc_id in self._taken:  # by a document that began at this path and was renamed
+        while self._last.has(Restriction, doc_id=doc_id):  # by a document that began at this path and was renamed
             doc_id = make_id("doc", doc_id)
         return doc_id
 

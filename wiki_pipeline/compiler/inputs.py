@@ -1,20 +1,25 @@
-"""Fingerprints of all that the corpus-wide stages read besides the documents."""
+"""Fingerprints of all that a build reads besides the documents."""
 
 from pathlib import Path
 
-from wiki_pipeline import index
+from wiki_pipeline import index, parse
 from wiki_pipeline.access.views import rules_fingerprint
+from wiki_pipeline.compiler.extraction import Extractors
 from wiki_pipeline.hashing import code_version, fingerprint
 from wiki_pipeline.home import Home
 from wiki_pipeline.link.review import decisions
+from wiki_pipeline.parse import tools
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sql.models import load_models
 from wiki_pipeline.store.columns import layouts_fingerprint
+from wiki_pipeline.store.tableset import Tables
 
 
 def corpus_inputs(home: Home, listing: Listing) -> dict[str, str]:
     settings = home.settings
+    readers = code_version(parse.__name__), tools.has_ocr(), bool(tools.libreoffice())
     return {
+        "reading": fingerprint(readers, Extractors(home, Tables()).basis),
         "rules": fingerprint(
             code_version("wiki_pipeline.compiler"),
             home.vocabulary.version,

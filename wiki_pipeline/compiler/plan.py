@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wiki_pipeline.compiler.extraction import Extractors, built_files
+from wiki_pipeline.compiler.extraction import Extractors
 from wiki_pipeline.compiler.inputs import corpus_inputs
+from wiki_pipeline.compiler.ledger import dirty_places, files_at, not_read, rows_at
 from wiki_pipeline.compiler.parsing import parse_key
 from wiki_pipeline.compiler.renames import identity
 from wiki_pipeline.errors import WikiError
@@ -16,7 +17,6 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.sources.configured import sources_of
 from wiki_pipeline.sources.listing import Listing, list_sources
 from wiki_pipeline.store import versions
-from wiki_pipeline.store.manifest import Manifest
 from wiki_pipeline.store.tables.corpus import place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables
@@ -75,17 +75,13 @@ def make_plan(
     listing = Listing.of(last)
     if documents:
         listing = list_sources(home, sources_of(home, source), listing, reread=reread)
-    return plan_for(home, listing, manifest, last, allow_removal=allow_removal)
-
-
-def plan_for(home: Home, listing: Listing, manifest: Manifest | None, last: Tables, *, allow_removal: bool) -> Plan:
-    """`manifest` is that of the last build, and `last` its tables."""
-    built = last.memo(built_files)
-    extractors = Extractors(home, last)
-    inputs = corpus_inputs(home, listing)
+    extractors, inputs, places = Extractors(home, last), corpus_inputs(home, listing), None
+    if manifest and manifest.inputs.get("reading") == inputs["reading"]:
+        places = dirty_places(listing.files, last, not_read(home.store, manifest))
+    files, built = files_at(listing.files, places), {place_of(row): row for row in rows_at(last, BuiltFile, places)}
     new_limits = manifest is not None and manifest.inputs.get("limits") != inputs["limits"]
     added, changed, to_parse, only_extract = [], [], [], []
-    for file in listing.files:
+    for file in files:
         before = built.get(place_of(file))
         if before is None or not before.revision:
             added.append(file)
@@ -99,7 +95,7 @@ def plan_for(home: Home, listing: Listing, manifest: Manifest | None, last: Tabl
         elif not before.settled or before.extraction_key != extractors.key(file, before.parsed or key):
             only_extract.append(file)
 
-    listed = {place_of(file) for file in listing.files}
+    listed = {place_of(file) for file in files}
     removed = [file for place, file in built.items() if place not in listed]
     if removed and not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))

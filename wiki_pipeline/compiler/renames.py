@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from wiki_pipeline.compiler.extraction import built_files
 from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile, ListedFile
 from wiki_pipeline.store.tableset import Tables, grouped
@@ -52,7 +51,7 @@ def predecessors(
             same_name = (at for at, origin in enumerate(candidates) if _name(origin) == _name(place))
             origins[place] = candidates.pop(next(same_name, 0))
     taken = set(origins.values())
-    built = last.memo(built_files)
+    built = {place_of(file): file for file in last.rows(BuiltFile)}
     origins |= {place: place for place in now if place not in origins and place not in taken}
     found = {place: built[origin] for place, origin in origins.items() if origin in built}
 

@@ -7,9 +7,6 @@ from msgspec import Struct
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
-from wiki_pipeline.store.files import Store
-from wiki_pipeline.store.manifest import Manifest
-from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.tables.corpus import place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile
 
@@ -59,12 +56,6 @@ class BuildReport(Struct, frozen=True, kw_only=True):
         if self.dry_run:
             return 0
         return 4 if self.held else 3 if self.failures else 0
-
-
-def not_read(store: Store, manifest: Manifest | None) -> list[BuiltFile]:
-    """The files that failed, whole or in part, were not reached, or turned out to be no documents."""
-    reader = ShardReader(store, manifest.tables if manifest else {})
-    return reader.matching(BuiltFile, "failure <> '' OR skipped <> '' OR NOT settled")
 
 
 def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts, list[FailedDocument]]:

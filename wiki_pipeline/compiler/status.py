@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from wiki_pipeline.compiler.report import not_read
+from wiki_pipeline.compiler.ledger import not_read
 from wiki_pipeline.home import Home
 from wiki_pipeline.store import versions
 from wiki_pipeline.store.tables.ledger import BuiltFile

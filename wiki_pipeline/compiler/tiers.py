@@ -40,6 +40,12 @@ class Tiers:
         words = self._home.vocabulary.fingerprint("extraction", "kinds", "relations", "concepts")
         return fingerprint(code_version(model_extraction.__name__), words, _identity(self._models.extract))
 
+    @property
+    def basis(self) -> object:
+        """All that decides which models read a file."""
+        tiers = [self._of_tier(confidential, core) for confidential in (False, True) for core in (False, True)]
+        return self.any_reads and (tiers, self.core, self._home.settings.access)
+
     def fingerprint(self, file: ListedFile, *, core: bool) -> str:
         """Of the models that read this file, or empty. Its front matter is part of its parse."""
         conditions = self.access.conditions(file.source, file.path, own_condition({}))

@@ -59,7 +59,7 @@ def document_assets(home: Home) -> list[dg.AssetsDefinition]:
 def _files(context: dg.AssetExecutionContext, build: Build) -> list[ListedFile]:
     """Most runs are of due files, so the keys of the others are worked out only if one is asked for."""
     keys, known = context.partition_keys, build.in_memory.setdefault(partition_key, {})
-    for files in (build.due or (), build.files):
+    for files in (build.due, build.files):
         if not all(key in known for key in keys):
             known.update((partition_key(file), file) for file in files)
     return [known[key] for key in keys if key in known]

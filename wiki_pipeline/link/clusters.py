@@ -52,7 +52,7 @@ def step_cache(
     version = cache_version()
     opening = database.opened(path, version) if path and not is_scratch else closing(database.scratch(path, version))
     with opening as db:
-        cache = StepCache(db, (*STEPS, *later), (inputs.contents, identities))
+        cache = StepCache(db, (*STEPS, *later), (inputs.contents, inputs.ledger, identities))
         cache.use(vocabulary, vocabulary.version)
         yield cache
         cache.outputs.commit()

@@ -9,6 +9,7 @@ from msgspec.structs import astuple, replace
 
 from wiki_pipeline.store.steps import Interim, Make, Step, step, value
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
+from wiki_pipeline.store.tables.ledger import BuiltFile, Restriction
 from wiki_pipeline.store.tables.models import DoubtfulRelation, RejectedClaim
 from wiki_pipeline.store.tables.review import WithdrawnClaim
 from wiki_pipeline.store.tableset import Tables, grouped
@@ -65,6 +66,12 @@ def _by_place(tables: Tables) -> dict[str, list[Document]]:
 
 #: A cache's input. Run on tables, which may be linked already, it gives what a build would.
 contents = Step(_content, (Document, "place"), (Placed, Extracted, ExtractedClaims, *AS_EXTRACTED))
+
+
+@step(None, BuiltFile, Restriction)
+def ledger(tables: Tables, _: str) -> list[Struct]:
+    """A cache's input too, by place. No step reads it."""
+    return [*tables.rows(BuiltFile), *tables.rows(Restriction)]
 
 
 def per_document(*makes: type[Any]) -> Callable[[Make], Step]:
