@@ -1,9 +1,7 @@
 """Which of many phrases a text holds."""
 
-import zlib
+import re
 from collections.abc import Iterable
-
-_SIGNATURE_BYTES = 512
 
 
 class Phrases:
@@ -20,8 +18,6 @@ class Phrases:
         return [self._phrases[number] for number in sorted({match[0] for match in found})]
 
 
-def signature(text: str) -> bytes:
-    """A Bloom filter of the words that stand between two spaces. A text has all the bits of each phrase in it."""
-    checksums = map(zlib.crc32, set(text.encode().split(b" ")[1:-1]))
-    bits = {half % (8 * _SIGNATURE_BYTES) for checksum in checksums for half in divmod(checksum, 1 << 16)}
-    return sum(1 << bit for bit in bits).to_bytes(_SIGNATURE_BYTES)
+def whole_words(phrase: str) -> list[str]:
+    """Those that any text with the phrase has, as SQLite's `ascii` tokenizer cuts them."""
+    return re.findall(r"[a-zA-Z0-9\x80-\U0010ffff]+", " ".join(phrase.split(" ")[1:-1]))

@@ -56,3 +56,12 @@ def reports(tables, name):
 @step(None, Report)
 def totals(tables, _):
     return [Report("", repr((tables.keys(Word, "word"), len(tables.rows(Twice)))))]
+
+
+class Phrase(Interim):
+    phrase: str
+
+
+@step((Text, "name"), Report)
+def holders(tables, name):
+    return [Report(name, row.phrase) for row in tables.occurring(Phrase, tables.get(Text, name).words)]

@@ -7,10 +7,9 @@ from wiki_pipeline import WikiError
 from wiki_pipeline.store import keyed
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.keyed import StepCache, database
-from wiki_pipeline.store.phrases import signature
 from wiki_pipeline.store.shard_reader import ShardReader
 from wiki_pipeline.store.tableset import Tables
-from wiki_pipeline_tests.store.keyed_steps import Report, Text, reports, texts, totals, words
+from wiki_pipeline_tests.store.keyed_steps import Phrase, Report, Text, holders, reports, texts, totals, words
 
 
 @contextmanager
@@ -65,14 +64,21 @@ def test_only_the_keys_that_read_a_difference_run_again(tmp_path):
     assert ran(new="red") == (1, 3)  # "red" becomes a phrase, which two other texts hold
 
 
-def test_a_text_has_the_signature_of_each_part_of_it_and_seldom_that_of_another_word():
-    def may_hold(text, phrase):
-        return not int.from_bytes(signature(phrase)) & ~int.from_bytes(signature(text))
+def test_a_new_phrase_makes_dirty_just_the_keys_whose_text_holds_it():
+    def dirty(phrase):
+        cache.put(Phrase, [Phrase(phrase)])
+        found = cache.dirty(holders)
+        cache.put(Phrase, [])
+        cache.refresh(Report)
+        return found
 
-    text = " rotate  the 证书 of\nthe ingress-controller now"
-    assert all(may_hold(text, text[start:end]) for end in range(len(text) + 1) for start in range(end))
-    long = " ".join(f"word{number}" for number in range(400))
-    assert sum(may_hold(long, f" other{number} ") for number in range(1000)) < 60
+    text = ' Rotate  the 证书 of\nthe "ingress-controller" AND café_c++ \0 now'
+    cache = StepCache(database.scratch(None, "1"), [holders], [texts])
+    for name, one in {"holder": text, "other": "\t"}.items():
+        cache.give(texts, name, [Text(name, one)], "1")
+    cache.refresh(Report)
+    assert {tuple(dirty(text[start:end])) for end in range(len(text) + 1) for start in range(end)} == {("holder",)}
+    assert dirty(" of the ") == dirty(" rotate ") == []
 
 
 @pytest.mark.parametrize("damage", [b"", b"not a database" * 500])

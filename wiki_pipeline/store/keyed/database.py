@@ -23,10 +23,10 @@ CREATE TABLE output (work INT, output INT, data BLOB, UNIQUE (output, work));
 -- A slot is the checksum of a question. Two that share one cause only needless work.
 -- A step's reads lie together, or each commit of a large build would rewrite pages all over the table.
 CREATE TABLE read (step INT, slot INT, work INT, PRIMARY KEY (step, slot, work)) WITHOUT ROWID;
--- The texts in which keys looked for phrases.
-CREATE TABLE searched (work INT, lookup INT, text TEXT, signature BLOB);
-CREATE INDEX searched_for ON searched (lookup, work, signature);
-CREATE INDEX searched_by ON searched (work);
+-- The texts in which keys looked for phrases, and an index of their words. It keeps those of texts that are gone.
+CREATE TABLE searched (id INTEGER PRIMARY KEY AUTOINCREMENT, work INT, lookup INT, text TEXT, UNIQUE (work, lookup));
+CREATE INDEX searched_for ON searched (lookup);
+CREATE VIRTUAL TABLE words USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE TABLE dirty (step INT, key TEXT, PRIMARY KEY (step, key)) WITHOUT ROWID;
 -- An index on a column. An entry holds its rows, or else they are among its work's output.
 CREATE TABLE lookup (id INTEGER PRIMARY KEY, output INT, name TEXT);

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from wiki_pipeline.store.keyed.encoding import Output, decode, encoder, name_of, packed
-from wiki_pipeline.store.phrases import Phrases, signature
+from wiki_pipeline.store.phrases import Phrases, whole_words
 from wiki_pipeline.store.steps import Interim, Step
 from wiki_pipeline.store.tables.row import Row
 from wiki_pipeline.store.tableset import grouped
@@ -48,6 +48,7 @@ class Outputs:
         self.touched: dict[int, set[str]] = defaultdict(set)
         self._existed: dict[tuple[int, str], bool] = {}
         self._read: list[tuple[int, int, int]] = []
+        self._first_new_text: int | None = None
         self.forget()
 
     def forget(self) -> None:
@@ -140,10 +141,13 @@ class Outputs:
                 unread = zip(repeat(step), was - now, repeat(work))
                 db.executemany("DELETE FROM read WHERE (step, slot, work) = (?, ?, ?)", unread)
                 db.execute("UPDATE work SET basis = ? WHERE id = ?", [basis, work])
-        if found:
+        if done.searched != dict(
+            db.execute("SELECT lookup, text FROM searched WHERE work = ?", [work]) if found else ()
+        ):
             db.execute("DELETE FROM searched WHERE work = ?", [work])
-        for lookup, text in done.searched.items():
-            db.execute("INSERT INTO searched VALUES (?, ?, ?, ?)", [work, lookup, text, signature(text)])
+            for lookup, text in done.searched.items():
+                added = db.execute("INSERT INTO searched VALUES (NULL, ?, ?, ?)", [work, lookup, text])
+                self._first_new_text = self._first_new_text or added.lastrowid
         if basis is None:
             db.execute("DELETE FROM work WHERE id = ?", [work])
         db.execute("DELETE FROM dirty WHERE step = ? AND key = ?", [step, key])
@@ -190,6 +194,8 @@ class Outputs:
                 self.touched[lookup] |= {ANY + value, ANY}
                 self.db.execute(f"{mark} SELECT id, ? FROM step WHERE lookup = ?", [value, lookup])
                 arrived[lookup] += [] if existed else [value]
+        if first := self._first_new_text:
+            self.db.execute("INSERT INTO words (rowid, text) SELECT id, text FROM searched WHERE id >= ?", [first])
         for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
             holding = list(self._holding(lookup, arrived[lookup])) if arrived[lookup] else []
             self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
@@ -198,20 +204,18 @@ class Outputs:
         for name, values in self.touched.items():
             for (step,) in self.db.execute("SELECT step FROM upstream WHERE name = ?", [name]).fetchall():
                 self.db.executemany(readers, ((step, slot(name, value)) for value in values))
-        self.touched, self._existed, self._read = defaultdict(set), {}, []
+        self.touched, self._existed, self._read, self._first_new_text = defaultdict(set), {}, [], None
         self.db.commit()
 
     def _holding(self, lookup: int, phrases: list[str]) -> Iterator[tuple[int]]:
-        """The works whose searched text has one of these. Few phrases rule out most texts by their signatures."""
-        within = Phrases(phrases).within
-        wanted = [int.from_bytes(signature(one)) for one in phrases] if len(phrases) <= _FEW_PHRASES else [0]
-        texts = self.db.execute("SELECT rowid, work, signature FROM searched WHERE lookup = ?", [lookup])
-        for row, work, stored in texts:
-            lacking = ~int.from_bytes(stored)
-            if not all(bits & lacking for bits in wanted):
-                (text,) = self.db.execute("SELECT CAST(text AS BLOB) FROM searched WHERE rowid = ?", [row]).fetchone()
-                if within(text):
-                    yield (work,)
+        """The works whose searched text has one of these. Few phrases rule out most texts by their words."""
+        query, within = "SELECT work, CAST(text AS BLOB) FROM searched WHERE lookup = ?", Phrases(phrases).within
+        if len(phrases) <= _FEW_PHRASES and all(words := list(map(whole_words, phrases))):
+            wanted = " OR ".join(" ".join(f'"{word}"' for word in each) for each in words)
+            texts = self.db.execute(f"{query} AND id IN (SELECT rowid FROM words(?))", [lookup, wanted])
+        else:
+            texts = self.db.execute(query, [lookup])
+        return ((work,) for work, text in texts if within(text))
 
 
 def _entry(table: type[Any], rows: list[Any], values: int) -> bytes | None:
