@@ -5,6 +5,8 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TypeVar
 
 from wiki_pipeline.link.concepts import grammar
 from wiki_pipeline.link.concepts.batches import InBatch
@@ -19,6 +21,8 @@ from wiki_pipeline.link.names import is_acronym, is_cjk, is_identifier
 from wiki_pipeline.store.steps import Interim, step
 from wiki_pipeline.store.tables.corpus import Sentence
 from wiki_pipeline.store.tableset import Tables
+
+T = TypeVar("T")
 
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
 _GOES_ON = re.compile(r"(?: (?:and|of|for|&)|(?<= [A-Z])\.) [A-Z]\w*")
@@ -35,7 +39,7 @@ class Spellings(Interim):
 
 
 class _Sighted(InBatch):
-    #: The first four fields of a `Usage`, and its sentences.
+    #: The first four fields of a `Usage`, and for each time a checksum of the sentence's words.
     spots: list[tuple[tuple[str, str, Form, str], list[int]]]
 
 
@@ -48,7 +52,8 @@ class Usage(Interim):
     #: The words with which a longer name goes on from it.
     goes_on: str
     doc_ids: list[str]
-    #: For each time, a checksum of the sentence's words.
+    times: int
+    #: The checksums of the first few sentences that differ.
     sentences: list[int]
 
 
@@ -85,10 +90,22 @@ def usages(tables: Tables, batch: str) -> Iterable[Usage]:
     found: dict[object, Usage] = {}
     for row in tables.where(_Sighted, batch=batch):
         for way, sentences in row.spots:
-            usage = found.get(way) or found.setdefault(way, Usage(*way, [], []))
+            usage = found.get(way) or found.setdefault(way, Usage(*way, [], 0, []))
             usage.doc_ids.append(row.doc_id)
-            usage.sentences += sentences
+            usage.times += len(sentences)
+            if len(usage.sentences) < DOCUMENTS:
+                usage.sentences = _a_few([usage.sentences, sentences])
     return found.values()
+
+
+def _a_few(lists: Iterable[list[T]]) -> list[T]:
+    """That differ. No rule asks for more witnesses than these."""
+    found: dict[T, None] = {}
+    for one in chain.from_iterable(lists):
+        found[one] = None
+        if len(found) == DOCUMENTS:
+            break
+    return list(found)
 
 
 def _checksum(sentence: Sentence) -> int:
@@ -109,14 +126,14 @@ class _Evidence:
         self._usages = tables.where(Usage, key=name_key)
         self._count, self._written, self._endings = Counter[Form](), Counter[str](), Counter[str]()
         for usage in self._usages:
-            times = len(usage.sentences)
+            times = usage.times
             self._count[Form.LOWER if usage.form is Form.BARE else usage.form] += times
             self._written[usage.written] += times * (usage.form in _TELL_ITS_SPELLING)
             self._endings[usage.goes_on] += times * bool(usage.goes_on)
         self.term = self._term()
-        self._meant = [usage for usage in self._usages if self.term.is_meant(usage.written, usage.form)]
+        meant = (usage for usage in self._usages if self.term.is_meant(usage.written, usage.form))
         #: The documents that mean it.
-        self.naming = set[str]().union(*(usage.doc_ids for usage in self._meant))
+        self.naming = set[str]().union(*(usage.doc_ids for usage in meant))
 
     def _term(self) -> Term:
         candidate, count, written = self._candidate, self._count, self._written
@@ -157,7 +174,7 @@ class _Evidence:
             """Documents, of which those that repeat one sentence count once."""
             said = [usage for usage in self._usages if usage.form in forms]
             doc_ids, sentences = (usage.doc_ids for usage in said), (usage.sentences for usage in said)
-            return min(len(set[str]().union(*doc_ids)), len(set[int]().union(*sentences)))
+            return min(len(_a_few(doc_ids)), len(_a_few(sentences)))
 
         candidate, term, count, reach = self._candidate, self.term, self._count, len(self.naming)
         name, is_linked = term.name, How.LINKED in candidate.hows
@@ -198,7 +215,8 @@ class _Evidence:
         return any(grammar.part_of(spot, self._lexicon) <= Part.OBJECT for spot in spots)
 
     def _spots_in(self, doc_id: str) -> Iterator[Spot]:
-        checksums = {one for row in self._meant for one in row.sentences}
+        sighted = self._tables.get(_Sighted, doc_id).spots
+        checksums = {one for (name_key, *_), found in sighted if name_key == self._candidate.key for one in found}
         sentences = (row for row in self._tables.where(Sentence, doc_id=doc_id) if _checksum(row) in checksums)
         spots = find_spots(sentences, self._tables.get(Spellings, doc_id).keys, self._lexicon)
         return (one for one in spots if one.key == self._candidate.key and self.term.is_meant(one.written, one.form))

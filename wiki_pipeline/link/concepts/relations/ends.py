@@ -10,7 +10,7 @@ from wiki_pipeline.link.concepts.spots import Form, Spot, find_spots, searchable
 from wiki_pipeline.link.concepts.terms import Terms
 from wiki_pipeline.link.concepts.titles import NO_NAMES
 from wiki_pipeline.link.concepts.words import is_common, lexicon_in
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, per_document
+from wiki_pipeline.link.inputs import EACH_DOCUMENT
 from wiki_pipeline.link.names import key
 from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Sentence
@@ -145,8 +145,8 @@ def _is_plausible(name: str, tables: Tables) -> bool:
 
 class _Named(Interim):
     concept: str
-    #: Its key and spelling where the document first calls it a team.
-    as_team: tuple[str, str] | None
+    #: The document's place, and the key and spelling with which it first calls it a team.
+    as_team: tuple[str, tuple[str, str]] | None
 
 
 class _Widely(Interim):
@@ -155,20 +155,20 @@ class _Widely(Interim):
     first: tuple[str, str] | None
 
 
-@per_document(_Named)
+@step(EACH_DOCUMENT, _Named)
 def named(tables: Tables, doc_id: str) -> Iterator[_Named]:
     corpus = Corpus(tables, doc_id)
     people = corpus.lexicon.regex(" ?@{relations.prose.people}")
     for concept, spots in corpus.by_concept.items():
         as_team = (spot for spot in spots if people.match(spot.sentence.words, spot.end))
-        yield _Named(concept, next(((spot.key, spot.written) for spot in as_team), None))
+        yield _Named(concept, next(((corpus.document.place, (one.key, one.written)) for one in as_team), None))
 
 
 @step((_Named, "concept"), _Widely)
 def widely_named(tables: Tables, concept: str) -> list[_Widely]:
     rows = tables.where(_Named, concept=concept)
     as_team = [row.as_team for row in rows if row.as_team]
-    return [_Widely(len(rows), len(as_team), next(iter(as_team), None))] if len(rows) >= _DOCUMENTS else []
+    return [_Widely(len(rows), len(as_team), min(as_team)[1] if as_team else None)] if len(rows) >= _DOCUMENTS else []
 
 
 @value(None)
