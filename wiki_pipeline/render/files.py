@@ -10,8 +10,8 @@ from wiki_pipeline.home import Home
 from wiki_pipeline.render.entity_page import page_model
 from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
 from wiki_pipeline.render.inputs.paths import Given
-from wiki_pipeline.render.listings import entry_links, entry_text, write_listing
-from wiki_pipeline.render.navigation import ListingFile, main_labels
+from wiki_pipeline.render.listings import ListingFile, entry_links, entry_text, write_listing
+from wiki_pipeline.render.navigation import main_labels
 from wiki_pipeline.render.templating import Templates
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.labels import Labels

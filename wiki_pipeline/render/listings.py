@@ -1,10 +1,13 @@
 """Pages that list pages, cut into parts when they are too long to use."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import zip_longest
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wiki_pipeline import markup
 from wiki_pipeline.render.inputs.catalogue import HOME
@@ -15,10 +18,11 @@ from wiki_pipeline.render.writing.citations import Citations
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.filenames import FileNames, href
 from wiki_pipeline.render.writing.labels import Labels
+from wiki_pipeline.store.steps import Interim
 from wiki_pipeline.store.tables.pages import Page
 from wiki_pipeline.store.tableset import Tables
 
-_LONGEST = 600
+LONGEST = 600
 _USUAL_PART = 256
 _NOTE_LENGTH = 140
 
@@ -42,24 +46,61 @@ class Listing(Struct):
     summary: list[Sentence] = []
 
 
-def in_parts(listing: Listing) -> Iterator[Listing]:
-    """A part ends after an entry whose name hashes to it, so a new entry changes one part, not all."""
-    if len(listing.entries) <= _LONGEST:
-        yield listing
-        return
-    runs: list[list[Entry]] = [[]]
-    for entry in listing.entries:
-        if len(runs[-1]) >= _LONGEST or (runs[-1] and zlib.crc32(entry.name.encode()) % _USUAL_PART == 0):
+class HomePage(Struct):
+    pages: int
+    documents: int
+    indexes: list[Entry]
+    #: By the key of their heading.
+    groups: dict[str, list[Entry]]
+
+
+class ListingFile(Interim):
+    path: str
+    listing: Listing | None = None
+    home: HomePage | None = None
+
+
+class Span(NamedTuple):
+    first: str
+    last: str
+    size: int
+
+    @classmethod
+    def of(cls, run: list[Entry]) -> "Span":
+        first, last = ("/".join((*entry.folders, entry.name)) for entry in (run[0], run[-1]))
+        return cls(first, last, len(run))
+
+
+def in_parts(listing: Listing) -> list[Listing]:
+    if len(listing.entries) <= LONGEST:
+        return [listing]
+    runs, whole = cut(listing.entries), PageRef(listing.title, listing.path, "")
+    index = index_of(listing.path, map(Span.of, runs))
+    return [*map(partial(part, whole), index, runs), replace(listing, entries=index)]
+
+
+def starts_a_part(entry: Entry) -> bool:
+    """By a hash of its name, so that a new entry changes one part, not all."""
+    return zlib.crc32(entry.name.encode()) % _USUAL_PART == 0
+
+
+def cut(entries: list[Entry]) -> list[list[Entry]]:
+    runs: list[list[Entry]] = []
+    for entry in entries:
+        if not runs or len(runs[-1]) >= LONGEST or starts_a_part(entry):
             runs.append([])
         runs[-1].append(entry)
-    names, index = FileNames(), []
-    for run in runs:
-        first, last = ("/".join((*entry.folders, entry.name)) for entry in (run[0], run[-1]))
-        # No other listing has a folder of this name: `file_stem` never ends one with a dash.
-        path = names.claim(f"{listing.path.removesuffix('.md')}-", first)
-        index.append(Entry(f"{first} … {last}", path, str(len(run))))
-        yield Listing(f"{listing.title}: {first} … {last}", path, run, PageRef(listing.title, listing.path, ""))
-    yield Listing(listing.title, listing.path, index, listing.parent, listing.summary)
+    return runs
+
+
+def index_of(path: str, spans: Iterable[Span]) -> list[Entry]:
+    # No other listing has a folder of this name: `file_stem` never ends one with a dash.
+    names, folder = FileNames(), f"{path.removesuffix('.md')}-"
+    return [Entry(f"{first} … {last}", names.claim(folder, first), str(size)) for first, last, size in spans]
+
+
+def part(whole: PageRef, in_index: Entry, entries: list[Entry]) -> Listing:
+    return Listing(f"{whole.title}: {in_index.name}", in_index.path or "", entries, whole)
 
 
 def write_listing(listing: Listing, tables: Tables, templates: Templates, labels: Labels) -> Page:

@@ -1,16 +1,12 @@
-"""The ways into the wiki: the home page, the index, categories, folders, communities and the tree of sources.
-
-Each entry is worded by a key of its own, so a change costs a listing only the sorting of its entries.
-"""
+"""The ways into the wiki: the home page, the index, categories, folders, communities and the tree of sources."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from wiki_pipeline.link.inputs import EACH_DOCUMENT, header, per_document
+from wiki_pipeline.link.inputs import header, per_document
 from wiki_pipeline.link.standing import about
 from wiki_pipeline.records import Kind
 from wiki_pipeline.render.inputs.catalogue import HOME, Catalogue
@@ -21,7 +17,8 @@ from wiki_pipeline.render.inputs.paths import Given, Listed, PageRef, Subjected
 from wiki_pipeline.render.inputs.standing import standing
 from wiki_pipeline.render.inputs.summaries import Sentence, summary
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
-from wiki_pipeline.render.listings import Entry, Listing, in_parts
+from wiki_pipeline.render.listings import Entry, HomePage, Listing, ListingFile, in_parts
+from wiki_pipeline.render.long_listings import FILES, IN_LINE, files, in_line, size
 from wiki_pipeline.render.writing.escaping import literal
 from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.render.writing.labels import Labels
@@ -34,22 +31,9 @@ from wiki_pipeline.vocabulary import Vocabulary
 _ON_HOME_PAGE = 20
 _SMALLEST_COMMUNITY = 3
 _INDEX, _COMMUNITIES = "index", "communities"
+_ALL, _TREE = f"{_INDEX}.md", f"{FOLDERS}.md"
 #: The listings that the home page leads to, each with the key of its title.
 _TOP = {_INDEX: "all_pages", CATEGORIES: "categories", _COMMUNITIES: "communities", FOLDERS: "source_tree"}
-
-
-class HomePage(Struct):
-    pages: int
-    documents: int
-    indexes: list[Entry]
-    #: By the key of their heading.
-    groups: dict[str, list[Entry]]
-
-
-class ListingFile(Interim):
-    path: str
-    listing: Listing | None = None
-    home: HomePage | None = None
 
 
 class Counted(Interim):
@@ -70,10 +54,6 @@ class _InGroup(Interim):
     entry: Entry
 
 
-class _InTree(Interim):
-    entry: Entry
-
-
 @value(None)
 def main_language(tables: Tables, _: str) -> str:
     """That of most documents. The listings are written in it."""
@@ -87,7 +67,7 @@ def main_labels(tables: Tables) -> Labels:
     return Labels(tables.setting(Vocabulary), main_language(tables))
 
 
-@step((Listed, "entity_id"), _Indexed, _InGroup)
+@step((Listed, "entity_id"), _Indexed, _InGroup, *IN_LINE)
 def entries(tables: Tables, entity_id: str) -> Iterator[Interim]:
     listed, vocabulary = tables.get(Listed, entity_id), tables.setting(Vocabulary)
     if main := listed.page(main_language(tables)):
@@ -96,6 +76,7 @@ def entries(tables: Tables, entity_id: str) -> Iterator[Interim]:
         others = ((Labels(vocabulary, code).language, page.path) for code, page in listed.pages.items() if page != main)
         entry = replace(alone[main.language], translations=tuple(others))
         yield _Indexed(entity_id, entry)
+        yield from in_line(_ALL, f"{entry.name.casefold()}\0{entry.path}", entry)
         for member in tables.where(Member, entity_id=entity_id):
             in_folder = alone.get(member.languages[0]) or next(iter(alone.values()))
             yield _InGroup(member.group, in_folder if member.kind == FOLDERS else entry)
@@ -114,23 +95,18 @@ def _notes(tables: Tables, entity_id: str) -> dict[str, str]:
     }
 
 
-@step(None, ListingFile)
-def index(tables: Tables, _: str) -> Iterator[ListingFile]:
-    return _files(_top(tables, _INDEX), _by_name(row.entry for row in tables.rows(_Indexed)))
-
-
-@per_document(_InTree)
-def in_tree(tables: Tables, doc_id: str) -> Iterator[_InTree]:
+@per_document(*IN_LINE)
+def in_tree(tables: Tables, doc_id: str) -> list[Interim]:
     page = Catalogue(tables).document_page(document := header(tables, doc_id))
     *folders, name = document.path.split("/")
     branch = tuple(filter(None, (document.source, *folders)))
-    yield _InTree(Entry(name, page.path if page else None, literal(document.title), branch))
+    order = "".join(f"\2{folder}\0" for folder in branch) + f"\1{name.casefold()}\0{name}"  # files before folders
+    return in_line(_TREE, order, Entry(name, page.path if page else None, literal(document.title), branch))
 
 
-@step(None, ListingFile)
-def source_tree(tables: Tables, _: str) -> Iterator[ListingFile]:
-    found = sorted((row.entry for row in tables.rows(_InTree)), key=lambda e: (e.folders, e.name.casefold(), e.name))
-    return _files(_top(tables, FOLDERS), found)
+@step(None, *FILES)
+def index_and_tree(tables: Tables, _: str) -> Iterator[Interim]:
+    return (row for kind in (_INDEX, FOLDERS) for row in files(tables, _top(tables, kind)))
 
 
 @step((GroupPage, "group"), ListingFile, Counted)
@@ -161,9 +137,10 @@ def community_listings(tables: Tables, _: str) -> Iterator[Interim]:
 @step(None, ListingFile)
 def home(tables: Tables, _: str) -> Iterator[ListingFile]:
     """With the lists of all categories and of all communities."""
-    concepts = most_named(tables.rows(Reach), _ON_HOME_PAGE)
+    widest = (row for place in tables.keys(Reach, "rank")[:_ON_HOME_PAGE] for row in tables.where(Reach, rank=place))
+    concepts = most_named(widest, _ON_HOME_PAGE)
     groups, indexes = {"concepts": _entries_of(tables, concepts)}, [_top(tables, _INDEX)]
-    if len(tables.keys(_Indexed, "entity_id")) <= _ON_HOME_PAGE:
+    if size(tables, _ALL) <= _ON_HOME_PAGE:
         groups["all_pages"] = _by_name(row.entry for row in tables.rows(_Indexed))
     else:
         groups["most_linked"] = list(islice(_most_linked(tables, concepts), _ON_HOME_PAGE))
@@ -174,14 +151,14 @@ def home(tables: Tables, _: str) -> Iterator[ListingFile]:
             indexes.append(_top(tables, kind))
             yield from _files(indexes[-1], list(map(_counted, listings)))
     links = [Entry(page.title, page.path) for page in (*indexes, _top(tables, FOLDERS))]
-    pages, documents = len(tables.keys(Given, "path")), len(tables.keys(*EACH_DOCUMENT))
+    pages, documents = len(tables.keys(Given, "path")), size(tables, _TREE)
     yield ListingFile(HOME, home=HomePage(pages, documents, links, groups))
 
 
 def _most_linked(tables: Tables, but: list[str]) -> Iterator[Entry]:
-    ranked = sorted((row for row in tables.rows(Referred) if row.entity_id not in but), key=lambda row: -row.referrers)
-    for _, tied in groupby(ranked, lambda row: row.referrers):
-        yield from sorted(_entries_of(tables, (row.entity_id for row in tied)), key=lambda entry: entry.path or "")
+    for place in tables.keys(Referred, "rank"):
+        tied = (row.entity_id for row in tables.where(Referred, rank=place) if row.entity_id not in but)
+        yield from sorted(_entries_of(tables, tied), key=lambda entry: entry.path or "")
 
 
 def _top(tables: Tables, kind: str) -> PageRef:

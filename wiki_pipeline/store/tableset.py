@@ -1,5 +1,6 @@
 """A set of tables as typed rows: what every corpus-wide stage and every query reads."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
@@ -98,6 +99,12 @@ class Tables:
     def keys(self, table: type[R], column: str) -> Sequence[str]:
         """The distinct values of a column, in order."""
         return sorted(set(map(attrgetter(column), self.rows(table))))
+
+    def between(self, table: type[R], column: str, start: str, stop: str) -> list[R]:
+        """In order of that column, from `start` and short of `stop`."""
+        keys = self.memo(Tables.keys, table, column)
+        found = keys[bisect_left(keys, start) : bisect_left(keys, stop)]
+        return [row for key in found for row in self.where(table, **{column: key})]
 
     def occurring(self, table: type[R], text: str) -> list[R]:
         """The rows whose `phrase` is somewhere in the text."""

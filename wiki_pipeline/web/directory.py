@@ -9,8 +9,8 @@ from wiki_pipeline.render.inputs.groups import CATEGORIES, FOLDERS
 from wiki_pipeline.render.inputs.neighbours import Referred
 from wiki_pipeline.render.inputs.paths import PageRef
 from wiki_pipeline.render.inputs.surroundings import Reach, most_named
-from wiki_pipeline.render.listings import Entry, Listing, in_parts
-from wiki_pipeline.render.navigation import Counted, ListingFile, main_language
+from wiki_pipeline.render.listings import Entry, Listing, ListingFile, in_parts
+from wiki_pipeline.render.navigation import Counted, main_language
 from wiki_pipeline.render.writing.citations import has_several_sources
 from wiki_pipeline.render.writing.filenames import FileNames
 from wiki_pipeline.store.tables.corpus import Document

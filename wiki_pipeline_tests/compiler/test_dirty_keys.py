@@ -1,5 +1,6 @@
 """What a change costs, counted in the keys that run."""
 
+import random
 import shutil
 from collections import Counter
 from itertools import count
@@ -18,11 +19,12 @@ from wiki_pipeline.link.concepts.weighing import Usage, sightings, weighed
 from wiki_pipeline.link.gathering import gathered_claims
 from wiki_pipeline.link.review import decisions
 from wiki_pipeline.link.standing.manuals import manuals
-from wiki_pipeline.render import navigation
+from wiki_pipeline.render import long_listings, navigation
 from wiki_pipeline.render.entity_page import LOOKED_UP
 from wiki_pipeline.render.files import entity_pages
 from wiki_pipeline.render.inputs.neighbours import backlinks, namings
 from wiki_pipeline.render.inputs.surroundings import reaches
+from wiki_pipeline.render.listings import Listing, ListingFile, in_parts
 from wiki_pipeline.render.questions import questions
 from wiki_pipeline.store.keyed import StepCache, sharing
 from wiki_pipeline.store.keyed.reads import Reads
@@ -157,7 +159,7 @@ def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
     project = build_wiki(FILES | others(3))
     ran.clear()
     project.build(CHANGES["a rename"])
-    assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
+    assert [ran[step] for step in (navigation.index_and_tree, navigation.group_listings)] == [1, 0]
 
 
 def test_a_rename_counts_nobodys_mentions_or_backlinks_again(build_wiki, ran):
@@ -262,6 +264,38 @@ def test_a_community_that_waits_to_be_found_again_is_not_named_after_what_is_gon
     assert project.column("SELECT name FROM communities") == ["auth-api, disk-pool, user-db"]
 
 
+def test_a_change_to_a_long_listing_reads_one_part_again_and_gives_the_parts_of_the_whole(tmp_path, monkeypatch):
+    for name, value in {"listings.LONGEST": 8, "long_listings.LONGEST": 8, "listings._USUAL_PART": 5}.items():
+        monkeypatch.setattr(f"wiki_pipeline.render.{name}", value)
+    chance, read, following = random.Random(0), [], long_listings._following
+    monkeypatch.setattr(long_listings, "_following", lambda *given: read.append(given[1]) or following(*given))
+
+    def document(name):
+        return {f"{chance.choice(['', 'a/', 'a/b/', 'a b/'])}{name}.md": f"# {name}\n\nIt is about {name}.\n"}
+
+    project = Project(tmp_path / "edited", files := document("first"))
+    project.build()
+    for turn, added in enumerate([5, 50, 1, 0, 3, 0]):
+        change = dict.fromkeys(chance.sample(sorted(files), turn // 2))
+        for number in range(added):
+            change |= document(f"{chance.choice('aBcÉ')}{turn}x{number}")
+        files = {path: text for path, text in (files | change).items() if text}
+        project.build(change)
+        clean = Project(tmp_path / str(turn), source=project.source)
+        clean.build()
+        assert corpora.content(project) == corpora.content(clean)
+
+    made = {row.path: row.listing for row in project.wiki().view().tables.rows(ListingFile)}
+    for path in ("index.md", "sources.md"):
+        entries = [entry for one in made[path].entries for entry in made[one.path].entries]
+        entries.sort(key=lambda entry: (entry.folders, entry.name.casefold()))
+        assert len(entries) == len(files)
+        assert all(made[one.path] == one for one in in_parts(Listing(made[path].title, path, entries)))
+    read.clear()
+    project.build({"a/new.md": "# Another\n\nIt is new.\n"})
+    assert len(made["index.md"].entries) > 8 and 2 <= len(set(read)) <= 4
+
+
 def test_keys_that_workers_run_give_the_same_wiki_and_are_dirty_when_they_should_be(tmp_path, monkeypatch):
     for name, value in SHARE_EVERY_STEP.items():
         monkeypatch.setattr(sharing, name, value)
@@ -330,6 +364,7 @@ def test_a_name_is_weighed_from_a_row_for_each_batch_of_documents(build_wiki, mo
     with clusters.step_cache(home.step_cache, home.vocabulary) as cache:
         rows = cache.tables.where(Usage, key="postbox")
     assert (len(rows), sum(len(row.doc_ids) for row in rows)) == (2, 20)
+    assert (sum(row.times for row in rows), [len(row.sentences) for row in rows]) == (20, [3, 3])
 
 
 def test_a_new_document_elsewhere_leaves_a_versioned_manual_alone(build_wiki, ran):

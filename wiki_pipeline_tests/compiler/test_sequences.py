@@ -25,6 +25,12 @@ from wiki_pipeline_tests.wikis import Project, call_the_assets_functions
 
 SEQUENCES = int(os.environ.get("SEQUENCES", 2))
 DECISION_OUTLIVES_ITS_DOCUMENT = 203
+AS_IF_LARGE = {
+    "compiler.caches._DOCUMENTS_WORTH_DEFERRING": 1,
+    "render.listings.LONGEST": 4,
+    "render.listings._USUAL_PART": 3,
+    "render.long_listings.LONGEST": 4,
+}
 READER = ["group:sales"]
 RESTRICTED = "---\nvisibility: restricted\nprincipals: [group:hr]\n---\n"
 #: A name is a concept from its third document on, which comes and goes at each step.
@@ -121,7 +127,9 @@ def knowing_what_went(project):
 
 
 @pytest.mark.parametrize("seed", sorted({*range(SEQUENCES), DECISION_OUTLIVES_ITS_DOCUMENT}))
-def test_any_sequence_of_edits_decisions_and_rules_gives_what_a_first_build_gives(tmp_path, seed):
+def test_any_sequence_of_edits_decisions_and_rules_gives_what_a_first_build_gives(tmp_path, monkeypatch, seed):
+    for name, value in AS_IF_LARGE.items() if seed % 2 else ():
+        monkeypatch.setattr(f"wiki_pipeline.{name}", value)
     with FakeEmbeddings() as embeddings:
         history = History(tmp_path / "edited", seed, embeddings)
         project, chance = history.project, history.chance

@@ -50,6 +50,7 @@ def reports(tables, name):
     text = tables.get(Text, name).words
     held = sorted(row.phrase for row in tables.occurring(Twice, text))
     said = held, tables.has(Word, word=text[:2]), chain(tables, text[-2:]), tables.setting(str)
+    said += tuple(row.name for row in tables.between(Word, "word", text[:2], text[-2:]))
     return [Report(name, repr(said))] * ("z" not in text)
 
 

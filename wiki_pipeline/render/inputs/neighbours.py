@@ -34,6 +34,10 @@ class Referred(Interim):
     entity_id: str
     referrers: int
 
+    @property
+    def rank(self) -> str:
+        return f"{10**9 - self.referrers:09}"
+
 
 class Backlinks(Interim):
     """The first pages that refer to an entity, and how many more do."""

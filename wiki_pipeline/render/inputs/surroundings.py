@@ -11,7 +11,7 @@ from wiki_pipeline.link.inputs import EACH_DOCUMENT, header
 from wiki_pipeline.render.inputs.edges import SEE_ALSO, relations_of
 from wiki_pipeline.render.inputs.neighbours import Naming
 from wiki_pipeline.render.inputs.paths import Listed, Subjected
-from wiki_pipeline.store.steps import Interim, step
+from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.knowledge import CONCEPT
 from wiki_pipeline.store.tableset import Tables
 
@@ -45,6 +45,10 @@ class Reach(Interim):
     entity_id: str
     name: str
     documents: int
+
+    @property
+    def rank(self) -> str:
+        return f"{10**9 - self.documents:09}"
 
 
 class _Magnitude(Interim):
@@ -103,6 +107,11 @@ def _documents(tables: Tables, table: type[Reach | _Magnitude], entity_id: str) 
     return row.documents if (row := tables.one(table, entity_id=entity_id)) else 0
 
 
+@value((_Together, "entity_id"))
+def related(tables: Tables, entity_id: str) -> list[str]:
+    return [other for predicate, _, other in relations_of(tables, entity_id) if predicate != SEE_ALSO]
+
+
 @step((Listed, "entity_id"), Surroundings)
 def surroundings(tables: Tables, entity_id: str) -> Iterator[Surroundings]:
     """Companions go by cosine, so that what every document names does not head every list."""
@@ -111,9 +120,7 @@ def surroundings(tables: Tables, entity_id: str) -> Iterator[Surroundings]:
     name, scored = tables.get(Listed, entity_id).entity.name, []
     longer = most_named((row.reach for row in tables.where(_Begins, words=name)), _MOST_LONGER_NAMES)
     for row in tables.where(_Together, entity_id=entity_id):
-        stated = {other for predicate, _, other in relations_of(tables, entity_id) if predicate != SEE_ALSO}.union(
-            longer
-        )
+        stated = {*related(tables, entity_id), *longer}
         for other, pages in row.pages.items():
             is_possible = other not in stated and pages >= _LEAST_SHARE * _documents(tables, _Magnitude, other)
             if is_possible and pages >= _LEAST_SHARE * (documents := _documents(tables, Reach, other)):

@@ -27,6 +27,7 @@ CREATE TABLE read (step INT, slot INT, work INT, PRIMARY KEY (step, slot, work))
 CREATE TABLE searched (id INTEGER PRIMARY KEY AUTOINCREMENT, work INT, lookup INT, text TEXT, UNIQUE (work, lookup));
 CREATE INDEX searched_for ON searched (lookup);
 CREATE VIRTUAL TABLE words USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = ascii);
+CREATE TABLE range (work INT, lookup INT, start TEXT, stop TEXT, PRIMARY KEY (work, lookup, start, stop)) WITHOUT ROWID;
 CREATE TABLE dirty (step INT, key TEXT, PRIMARY KEY (step, key)) WITHOUT ROWID;
 -- An index on a column. An entry holds its rows, or else they are among its work's output.
 CREATE TABLE lookup (id INTEGER PRIMARY KEY, output INT, name TEXT);

@@ -3,9 +3,10 @@
 import sqlite3
 import zlib
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import repeat
 from typing import Any
 
@@ -19,6 +20,8 @@ from wiki_pipeline.store.tableset import grouped
 
 #: Before a value, it asks only whether any row has it. Alone, it asks which values there are.
 ANY = "\1"
+#: SQLite sorts bytes after any text.
+END = b""
 _LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL, _FEW_PHRASES = 20_000, 256, 300, 50
 
 
@@ -35,6 +38,7 @@ class Done(Struct, array_like=True):
     #: The slots that it read or, for an input, its version.
     basis: Any = None
     searched: dict[int, str] = {}
+    ranges: list[tuple[int, str, str]] = []
 
 
 class Outputs:
@@ -118,8 +122,9 @@ class Outputs:
     def _exists(self, lookup: int, value: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM entry WHERE lookup = ? AND value = ?", [lookup, value]).fetchone())
 
-    def values(self, lookup: int) -> list[str]:
-        return [one for (one,) in self.db.execute("SELECT DISTINCT value FROM entry WHERE lookup = ?", [lookup])]
+    def values(self, lookup: int, start: str = "", stop: str | bytes = END) -> list[str]:
+        query = "SELECT DISTINCT value FROM entry WHERE lookup = ? AND value >= ? AND value < ?"
+        return [one for (one,) in self.db.execute(query, [lookup, start, stop])]
 
     def _stored(self, work: int, output: Output) -> bytes | None:
         query = "SELECT data FROM output WHERE work = ? AND output = ?"
@@ -148,6 +153,10 @@ class Outputs:
             for lookup, text in done.searched.items():
                 added = db.execute("INSERT INTO searched VALUES (NULL, ?, ?, ?)", [work, lookup, text])
                 self._first_new_text = self._first_new_text or added.lastrowid
+        if found:
+            db.execute("DELETE FROM range WHERE work = ?", [work])
+        for read in done.ranges:
+            db.execute("INSERT OR IGNORE INTO range VALUES (?, ?, ?, ?)", [work, *read])
         if basis is None:
             db.execute("DELETE FROM work WHERE id = ?", [work])
         db.execute("DELETE FROM dirty WHERE step = ? AND key = ?", [step, key])
@@ -189,6 +198,7 @@ class Outputs:
     def commit(self) -> None:
         """Outputs and the dirty keys that follow from them are stored together, so a build may die at any point."""
         mark, arrived = "INSERT OR IGNORE INTO dirty", defaultdict[int, list[str]](list)
+        again = f"{mark} SELECT step, key FROM work WHERE id = ?"
         for (lookup, value), existed in self._existed.items():
             if existed != self._exists(lookup, value):
                 self.touched[lookup] |= {ANY + value, ANY}
@@ -198,14 +208,21 @@ class Outputs:
             self.db.execute("INSERT INTO words (rowid, text) SELECT id, text FROM searched WHERE id >= ?", [first])
         for lookup in arrived.keys() & {columns.get("phrase") for columns in self._columns.values()}:
             holding = list(self._holding(lookup, arrived[lookup])) if arrived[lookup] else []
-            self.db.executemany(f"{mark} SELECT step, key FROM work WHERE id = ?", holding)
+            self.db.executemany(again, holding)
         self.db.executemany("INSERT INTO read VALUES (?, ?, ?)", sorted(self._read))
         readers = f"{mark} SELECT read.step, key FROM read JOIN work ON work = id WHERE (read.step, slot) = (?, ?)"
         for name, values in self.touched.items():
             for (step,) in self.db.execute("SELECT step FROM upstream WHERE name = ?", [name]).fetchall():
                 self.db.executemany(readers, ((step, slot(name, value)) for value in values))
+            self.db.executemany(again, self._spanning(name, values))
         self.touched, self._existed, self._read, self._first_new_text = defaultdict(set), {}, [], None
         self.db.commit()
+
+    def _spanning(self, lookup: int, values: set[str]) -> list[tuple[int]]:
+        """The works that read a range with one of these."""
+        ranges = self.db.execute("SELECT work, start, stop FROM range WHERE lookup = ?", [lookup]).fetchall()
+        before = partial(bisect_left, sorted(values) if ranges else [])
+        return [(work,) for work, start, stop in ranges if before(start) < before(stop)]
 
     def _holding(self, lookup: int, phrases: list[str]) -> Iterator[tuple[int]]:
         """The works whose searched text has one of these. Few phrases rule out most texts by their words."""

@@ -21,6 +21,7 @@ class Reads(Tables):
         self.slots: set[int] = set()
         #: The texts in which it looked for each table's phrases. A new phrase that one of them holds makes it dirty.
         self.searched: dict[int, str] = {}
+        self.ranges: list[tuple[int, str, str]] = []
 
     def run(self, step: Step | Value[Any], key: str) -> Done:
         if step.over and not self._outputs.exists(self._current(*step.over)[0], key):
@@ -28,7 +29,7 @@ class Reads(Tables):
         made: list[bytes | None] = (
             [encoded(step, step.make(self, key))] if isinstance(step, Value) else rows_of(step, step.make(self, key))
         )
-        return Done(key, made, array("I", sorted(self.slots)).tobytes(), self.searched)
+        return Done(key, made, array("I", sorted(self.slots)).tobytes(), self.searched, self.ranges)
 
     def rows(self, table: type[R]) -> Sequence[R]:
         return self._memo[table] if table in self._memo else self._memo.setdefault(table, self._scan(table))
@@ -54,6 +55,12 @@ class Reads(Tables):
         lookup, _ = self._current(table, column)
         self.slots.add(slot(lookup, ANY))
         return self._outputs.values(lookup)
+
+    def between(self, table: type[R], column: str, start: str, stop: str) -> list[R]:
+        lookup, steps = self._current(table, column)
+        self.ranges.append((lookup, start, stop))
+        found = self._outputs.values(lookup, start, stop)
+        return [row for value in found for row in self._outputs.where(table, column, lookup, value, steps)]
 
     def occurring(self, table: type[R], text: str) -> list[R]:
         lookup, _ = self._current(table, "phrase")

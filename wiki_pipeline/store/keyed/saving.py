@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 from wiki_pipeline.store.files import Store
 from wiki_pipeline.store.keyed.cache import StepCache
 from wiki_pipeline.store.keyed.encoding import decode
-from wiki_pipeline.store.keyed.outputs import Outputs
+from wiki_pipeline.store.keyed.outputs import END, Outputs
 from wiki_pipeline.store.manifest import StoredTable
 from wiki_pipeline.store.shards import ShardWriter, ends_a_shard
 from wiki_pipeline.store.tables.row import Row
 
-# SQLite sorts bytes after any text.
-_END = b""
 #: About how many times the size of its compressed bytes a key's rows are.
 _COMPRESSION = 2
 
@@ -29,7 +27,7 @@ def save(cache: StepCache, store: Store, table: type[Row]) -> StoredTable:
     for step in cache.refresh(table):
         place = [outputs.id(table), step]
         query = "SELECT last, file, rows FROM shard WHERE output = ? AND step = ? ORDER BY last"
-        old = [_Shard(*row) for row in outputs.db.execute(query, place)] or [_Shard(_END, None, 0)]
+        old = [_Shard(*row) for row in outputs.db.execute(query, place)] or [_Shard(END, None, 0)]
         unsaved = outputs.db.execute("SELECT key FROM unsaved WHERE output = ? AND step = ?", place).fetchall()
         stale = {bisect_left(old, key, hi=len(old) - 1, key=lambda shard: shard.last) for (key,) in unsaved}
         stale |= {number for number, shard in enumerate(old) if shard.file and shard.file not in writer.existing}
@@ -57,5 +55,5 @@ def _shards(
             if ends_a_shard(key, len(data) * _COMPRESSION):
                 yield _Shard(key, writer.write(rows), len(rows))
                 rows = []
-        if shard.last == _END:
-            yield _Shard(_END, writer.write(rows) if rows else None, len(rows))
+        if shard.last == END:
+            yield _Shard(END, writer.write(rows) if rows else None, len(rows))
