@@ -171,6 +171,15 @@ def test_file_names_are_safe_and_unique_without_regard_to_case():
     assert claimed == ["en/Relay.md", "en/relay-2.md", "en/CON_.md", "en/a-b-c.md", "en/page.md"]
 
 
+def test_pages_whose_long_titles_differ_only_at_the_end_keep_their_paths_when_one_goes(build_wiki):
+    title = "The store of metrics restarted several times while it replayed its log, which left gaps in the graphs of"
+    project = build_wiki({f"{name}.md": f"# {title} {name}\n\nIt is over.\n" for name in ("a", "b", "c", "d")})
+    query = "SELECT path FROM pages WHERE entity_id IS NOT NULL ORDER BY title"
+    first, _, *others = project.column(query)
+    project.build({"b.md": None})
+    assert project.column(query) == [first, *others] and len(others) == 2
+
+
 def test_a_name_cannot_break_out_of_a_graph_label():
     assert mermaid_label('a"] --> <b>') == '"a#34;#93; --#62; #60;b#62;"'
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from urllib.parse import quote
 
@@ -18,6 +19,9 @@ class FileNames:
 
     def claim(self, folder: str, name: str) -> str:
         plain = path = f"{folder}/{file_stem(name)}"
+        if plain.casefold() in self._taken and len(name.encode()) > _MAX_BYTES:
+            # It may differ only where it is cut off. Counting such names would move all when one goes.
+            plain = path = f"{plain}-{zlib.crc32(name.encode()) % 10**6}"
         while path.casefold() in self._taken:
             self._asked[plain.casefold()] += 1
             path = f"{plain}-{self._asked[plain.casefold()] + 1}"
