@@ -212,9 +212,9 @@ def _nearest(tables: Tables, origin: Document, candidates: Sequence[str]) -> Doc
     """The one that is clearly closest to the linking document. A tie is no answer."""
     if not any(candidates):
         return None
-    by_nearness = defaultdict(list)
+    by_nearness, steps = defaultdict(list), origin.path.split("/")
     for row in (header(tables, doc_id) for doc_id in candidates):
-        shared = posixpath.commonpath([f"/{origin.path}", f"/{row.path}"]).rstrip("/").count("/")
+        shared = len(posixpath.commonprefix([steps, row.path.split("/")]))
         by_nearness[row.source == origin.source, shared, row.language == origin.language].append(row)
     best = by_nearness[max(by_nearness)]
     return best[0] if len(best) == 1 else None
