@@ -86,7 +86,7 @@ def make_plan(
         if before is None or not before.revision:
             added.append(file)
         elif before.revision != file.revision:
-            changed.append(file)
+            (changed if before.doc_id else added).append(file)
         key = parse_key(file)
         if before is None or before.parse_key != key:
             to_parse.append(file)

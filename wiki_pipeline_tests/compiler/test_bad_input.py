@@ -112,3 +112,9 @@ def test_names_that_are_not_utf8_are_each_reported(build_wiki):
     names = [name.encode("gbk").decode(errors="surrogateescape") for name in ("中.md", "文.md")]
     report = build_wiki(GOOD | dict.fromkeys(names, CHINESE)).report
     assert (report.published, ["rename it" in failure.reason for failure in report.failures]) == (True, [True, True])
+
+
+def test_a_file_that_is_read_for_the_first_time_once_it_is_mended_counts_as_added(build_wiki):
+    project = build_wiki({"good.md": "# Good\n\nIt works.\n", "late.md": "---\nvisibility: [\n---\n# Late\n"})
+    counts = project.build({"late.md": "# Late\n\nIt is mended.\n"}).documents
+    assert (counts.added, counts.changed, counts.unchanged, counts.failed) == (1, 0, 1, 0)
