@@ -138,7 +138,11 @@ class _Address(Interim):
 
 
 class _Likeness(_Address):
-    """An ending of its path, or a title, which other documents may have too."""
+    """An ending of its path, or a title, which other documents may have too. With what tells them apart."""
+
+    source: str = ""
+    path: str = ""
+    language: str = ""
 
 
 def _address(*parts: str) -> str:
@@ -162,19 +166,19 @@ def addresses(tables: Tables, doc_id: str) -> Iterator[_Address]:
         *(("title", key(name)) for name in (row.title, row.subject, parts[-1])),
     ]
     yield from (_Address(_address(*one), doc_id) for one in dict.fromkeys(found))
-    yield from (_Likeness(_address(*one), doc_id) for one in dict.fromkeys(shared))
+    yield from (_Likeness(_address(*one), doc_id, row.source, row.path, row.language) for one in dict.fromkeys(shared))
 
 
 @value((_Likeness, "address"))
-def namesakes(tables: Tables, address: str) -> list[str]:
+def namesakes(tables: Tables, address: str) -> list[_Likeness]:
     """The documents that have it. Too many to tell apart are one empty id, so that one more changes no link."""
     rows = tables.where(_Likeness, address=address)
-    return [row.doc_id for row in rows] if len(rows) <= _MOST_NAMESAKES else [""]
+    return list(rows) if len(rows) <= _MOST_NAMESAKES else [_Likeness(address, "")]
 
 
-def _first(tables: Tables, kinds: Sequence[str], source: str, path: str) -> list[str]:
+def _first(tables: Tables, kinds: Sequence[str], source: str, path: str) -> list[_Likeness]:
     found = (tables.one(_Address, address=_address(kind, source, path)) for kind in kinds)
-    return next(([row.doc_id] for row in found if row), [])
+    return next(([_Likeness(row.address, row.doc_id)] for row in found if row), [])
 
 
 def _at_url(tables: Tables, url: str) -> tuple[Document, str] | None:
@@ -183,7 +187,7 @@ def _at_url(tables: Tables, url: str) -> tuple[Document, str] | None:
     return (header(tables, found[-1].doc_id), unquote(anchor)) if found else None
 
 
-def _candidates(tables: Tables, origin: Document, path: str) -> list[str]:
+def _candidates(tables: Tables, origin: Document, path: str) -> list[_Likeness]:
     """What a path may mean: one document if it names it exactly, or else all that it ends like."""
     # A site serves `a/b.md` as `a/b/`, so its relative links may start one level deeper.
     bases, source = [posixpath.dirname(origin.path), posixpath.splitext(origin.path)[0]], origin.source
@@ -208,13 +212,13 @@ def _candidates(tables: Tables, origin: Document, path: str) -> list[str]:
     return namesakes(tables, _address("title", key(parts[0])))
 
 
-def _nearest(tables: Tables, origin: Document, candidates: Sequence[str]) -> Document | None:
+def _nearest(tables: Tables, origin: Document, candidates: Sequence[_Likeness]) -> Document | None:
     """The one that is clearly closest to the linking document. A tie is no answer."""
-    if not any(candidates):
+    if not any(row.doc_id for row in candidates):
         return None
     by_nearness, steps = defaultdict(list), origin.path.split("/")
-    for row in (header(tables, doc_id) for doc_id in candidates):
+    for row in candidates:
         shared = len(posixpath.commonprefix([steps, row.path.split("/")]))
         by_nearness[row.source == origin.source, shared, row.language == origin.language].append(row)
     best = by_nearness[max(by_nearness)]
-    return best[0] if len(best) == 1 else None
+    return header(tables, best[0].doc_id) if len(best) == 1 else None

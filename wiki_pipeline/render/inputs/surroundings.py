@@ -69,15 +69,22 @@ class _Together(Interim):
     pages: dict[str, int]
 
 
-def _is_concept(tables: Tables, entity_id: str) -> bool:
+class _Concept(Interim):
+    """One with a page. Thousands of documents may ask, so it holds no more."""
+
+    entity_id: str
+
+
+@step((Listed, "entity_id"), _Concept)
+def concepts_with_pages(tables: Tables, entity_id: str) -> list[_Concept]:
     row = tables.get(Listed, entity_id)
-    return bool(row.pages) and row.entity.kind == CONCEPT
+    return [_Concept(entity_id)] if row.pages and row.entity.kind == CONCEPT else []
 
 
 @step(EACH_DOCUMENT, _Named)
 def named(tables: Tables, doc_id: str) -> list[_Named]:
     naming, own = tables.get(Naming, doc_id), tables.one(Subjected, doc_id=doc_id)
-    beside: dict[str, set[str]] = {one: set() for one in naming.entity_ids if _is_concept(tables, one)}
+    beside: dict[str, set[str]] = {one: set() for one in naming.entity_ids if tables.has(_Concept, entity_id=one)}
     for concepts in (beside.keys() & passage for passage in naming.passages):
         for entity_id in concepts if len(concepts) <= _CROWDED else ():
             beside[entity_id] |= concepts
@@ -112,11 +119,9 @@ def related(tables: Tables, entity_id: str) -> list[str]:
     return [other for predicate, _, other in relations_of(tables, entity_id) if predicate != SEE_ALSO]
 
 
-@step((Listed, "entity_id"), Surroundings)
+@step((_Concept, "entity_id"), Surroundings)
 def surroundings(tables: Tables, entity_id: str) -> Iterator[Surroundings]:
     """Companions go by cosine, so that what every document names does not head every list."""
-    if not _is_concept(tables, entity_id):
-        return
     name, scored = tables.get(Listed, entity_id).entity.name, []
     longer = most_named((row.reach for row in tables.where(_Begins, words=name)), _MOST_LONGER_NAMES)
     for row in tables.where(_Together, entity_id=entity_id):
