@@ -83,10 +83,10 @@ def make_plan(
     added, changed, to_parse, only_extract = [], [], [], []
     for file in files:
         before = built.get(place_of(file))
-        if before is None or not before.revision:
+        if before is None or not before.revision or (before.revision != file.revision and not before.doc_id):
             added.append(file)
         elif before.revision != file.revision:
-            (changed if before.doc_id else added).append(file)
+            changed.append(file)
         key = parse_key(file)
         if before is None or before.parse_key != key:
             to_parse.append(file)
