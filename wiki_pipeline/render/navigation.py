@@ -105,8 +105,13 @@ def in_tree(tables: Tables, doc_id: str) -> list[Interim]:
 
 
 @step(None, *FILES)
-def index_and_tree(tables: Tables, _: str) -> Iterator[Interim]:
-    return (row for kind in (_INDEX, FOLDERS) for row in files(tables, _top(tables, kind)))
+def index(tables: Tables, _: str) -> Iterator[Interim]:
+    return files(tables, _top(tables, _INDEX))
+
+
+@step(None, *FILES)
+def source_tree(tables: Tables, _: str) -> Iterator[Interim]:
+    return files(tables, _top(tables, FOLDERS))
 
 
 @step((GroupPage, "group"), ListingFile, Counted)

@@ -159,7 +159,7 @@ def test_a_change_makes_only_the_listings_that_show_it(build_wiki, ran):
     project = build_wiki(FILES | others(3))
     ran.clear()
     project.build(CHANGES["a rename"])
-    assert [ran[step] for step in (navigation.index_and_tree, navigation.group_listings)] == [1, 0]
+    assert [ran[step] for step in (navigation.source_tree, navigation.index, navigation.group_listings)] == [1, 0, 0]
 
 
 def test_a_rename_counts_nobodys_mentions_or_backlinks_again(build_wiki, ran):
