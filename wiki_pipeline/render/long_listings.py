@@ -14,8 +14,10 @@ class _InLine(Interim):
     entry: Entry
 
 
-class _Start(_InLine):
-    """One that begins a part."""
+class _Start(Interim):
+    """Where in line a part begins."""
+
+    order: str
 
 
 class _Part(Interim):
@@ -32,7 +34,8 @@ IN_LINE, FILES = (_InLine, _Start), (ListingFile, _Part)
 
 
 def in_line(path: str, order: str, entry: Entry) -> list[Interim]:
-    return [table(f"{path}\0{order}", entry) for table in IN_LINE if table is _InLine or starts_a_part(entry)]
+    row = _InLine(f"{path}\0{order}", entry)
+    return [row, _Start(row.order)] if starts_a_part(entry) else [row]
 
 
 def size(tables: Tables, path: str) -> int:
