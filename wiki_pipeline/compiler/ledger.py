@@ -21,9 +21,9 @@ def not_read(store: Store, manifest: Manifest | None) -> list[BuiltFile]:
 
 def dirty_places(files: Sequence[ListedFile], last: Tables, unread: Sequence[BuiltFile]) -> set[str]:
     """Of the files that were not read, or are listed otherwise than in the last build."""
-    then = {(file.source, file.path): file for file in last.rows(ListedFile)}
-    others = [file for file in files if then.pop((file.source, file.path), None) != file]
-    return set(map(place_of, (*unread, *others, *then.values())))
+    then = {place_of(file): file for file in last.rows(ListedFile)}
+    others = [file for file in files if then.pop(place_of(file), None) != file]
+    return {*then, *map(place_of, (*unread, *others))}
 
 
 def rows_at(tables: Tables, table: type[R], places: Places) -> Sequence[R]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from posixpath import commonprefix
 
 from wiki_pipeline.link import names
 from wiki_pipeline.link.entities.partition import Partition
@@ -173,8 +173,7 @@ class Grouping:
 
     def _nearness(self, left: int, right: int) -> int:
         documents = (self.uses.all[number] for number in (left, right))
-        steps = zip(*([document.source, *document.path.split("/")] for document in documents), strict=False)
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
+        return len(commonprefix([[document.source, *document.path.split("/")] for document in documents]))
 
     def _join_plurals(self) -> None:
         """A page titled "Pull requests" is about the pull request that sentences name."""
