@@ -1,5 +1,6 @@
 """`indexes`, and every other way in which a version comes to be. The caller holds the home's lock."""
 
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,8 +33,7 @@ def index_and_publish(build: Build) -> Outcome:
     manifest, tables = draft.load(build, after="wiki_pages")
     checks.require_all(build)
     manifest = replace(manifest, inputs=manifest.inputs | {"index": index.fingerprint(home)})
-    current, last = versions.current(store), versions.last_build(store)
-    work = Work(chunks_embedded=build.head_start.finish() if build.head_start else 0)
+    current, last, work = versions.current(store), versions.last_build(store), Work()
     if not build.defers_copies:
         copies.update(home)  # so that a version whose build died after publishing still gets its commit
     held: list[str] = []
@@ -49,8 +49,9 @@ def index_and_publish(build: Build) -> Outcome:
             cache.use(Indexing(model), index.fingerprint(home))
             cache.put(Summary, tables.rows(Summary))
             manifest = caches.saved(build, cache, manifest, [IndexedKey])
-            update = index.update(home, manifest, last, lambda keys: with_keys(cache.tables, keys, model))
-        work.chunks_embedded += update.embedded
+            entries = partial(with_keys, cache.tables, model=model)
+            update = index.update(home, manifest, last, entries, build.head_start)
+        work.chunks_embedded = update.embedded + (build.head_start.finish() if build.head_start else 0)
         manifest = replace(manifest, index=update.state)
         if not overviews.is_pending(manifest):
             manifest = replace(manifest, index=index.tidied(home, manifest))

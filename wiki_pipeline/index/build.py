@@ -1,6 +1,6 @@
 """Bringing the index up to date with a version's tables. A first build is an update from nothing."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from msgspec.structs import replace
 from wiki_pipeline import hashing
 from wiki_pipeline.home import Home
 from wiki_pipeline.index import VERSION, prepared
-from wiki_pipeline.index.embedding import Embedder, Vectors, embedder, embedder_for
+from wiki_pipeline.index.embedding import Embedder, embedder, embedder_for
+from wiki_pipeline.index.head_start import HeadStart
 from wiki_pipeline.index.lance import PassageTable, table_name
 from wiki_pipeline.index.passages import IndexEntry, passages
 from wiki_pipeline.index.vectors import VectorFiles, text_key
@@ -63,7 +64,9 @@ def writing(home: Home) -> FileLock:
     return FileLock(lance_folder(home) / ".lock")
 
 
-def update(home: Home, manifest: Manifest, earlier: Manifest | None, entries: Entries) -> IndexUpdate:
+def update(
+    home: Home, manifest: Manifest, earlier: Manifest | None, entries: Entries, head_start: HeadStart | None = None
+) -> IndexUpdate:
     """From the index of `earlier`, by the keys that only one of the two has."""
     model, previous, keys = embedder(home), earlier.index if earlier else {}, manifest.tables[IndexedKey.table]
     digest = hashing.fingerprint(VERSION, _identity(model), keys)
@@ -84,8 +87,11 @@ def update(home: Home, manifest: Manifest, earlier: Manifest | None, entries: En
     embedded, parts, files = 0, [], _files(home, model)
     for start in range(0, len(fresh) or 1, _ROWS_AT_ONCE):
         part = list(entries(fresh[start : start + _ROWS_AT_ONCE]))
+        rows = _rows(model, part)
+        if head_start:  # only now, so that no core is idle while the terms are made
+            head_start.finish()
         embedded += _embed(files, part) if files else 0
-        parts.append(_rows(files, part))
+        parts.append(_with_vectors(files, rows))
     added = pa.concat_tables(parts, promote_options="default")
 
     changed_rows = len(fresh) + len(removed)
@@ -124,11 +130,8 @@ def rebuild(home: Home, state: IndexState, tables: Callable[[], Tables]) -> Pass
         if table := PassageTable.open(lance_folder(home), state.table, state.digest):
             return table  # another reader was first
         model, whole = embedder_for(state.embedding, home.path), tables()
-        table = PassageTable.create(
-            lance_folder(home),
-            state.digest,
-            _rows(_files(home, model), list(passages(whole, model))),
-        )
+        rows = _with_vectors(_files(home, model), _rows(model, list(passages(whole, model))))
+        table = PassageTable.create(lance_folder(home), state.digest, rows)
         prepared.ensure(table, whole)
         return table
 
@@ -155,27 +158,27 @@ def _embed(files: VectorFiles, fresh: Sequence[IndexEntry]) -> int:
     return len({text for text, entry in zip(texts, fresh, strict=True) if entry.kind == "chunk"}.intersection(made))
 
 
-def _rows(files: VectorFiles | None, items: Sequence[IndexEntry]) -> pa.Table:
-    texts = [passage.embedded_text(files.model) if files else None for passage in items]
-    vector_keys = [text_key(text) if text else "" for text in texts]
+def _rows(model: Embedder | None, items: Sequence[IndexEntry]) -> pa.Table:
+    texts = (passage.embedded_text(model) if model else None for passage in items)
     columns = {
         "key": [passage.key for passage in items],
         "kind": [passage.kind for passage in items],
         "item_id": [passage.item_id for passage in items],
         "doc_id": [passage.doc_id for passage in items],
         "terms": [" ".join(passage.terms()) for passage in items],
-        "vector_key": vector_keys,
+        "vector_key": [text_key(text) if text else "" for text in texts],
     }
-    rows = pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
-    vectors = files.read(set(vector_keys)) if files and any(texts) else {}
-    return rows.append_column("vector", _vector_column(vector_keys, vectors)) if vectors else rows
+    return pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
 
 
-def _vector_column(keys: Sequence[str], vectors: Mapping[str, Vectors]) -> pa.Array:
+def _with_vectors(files: VectorFiles | None, rows: pa.Table) -> pa.Table:
+    keys = rows["vector_key"].to_pylist()
+    if not (files and any(keys) and (vectors := files.read(set(keys)))):
+        return rows
     width = len(next(iter(vectors.values())))
     matrix = np.zeros((len(keys), width), np.float16)
     for row, key in enumerate(keys):
         if key in vectors:
             matrix[row] = vectors[key]
     absent = pa.array([key not in vectors for key in keys])
-    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), width, mask=absent)
+    return rows.append_column("vector", pa.FixedSizeListArray.from_arrays(matrix.ravel(), width, mask=absent))

@@ -35,7 +35,7 @@ class HeadStart:
             self._jobs.append(self._worker.submit(self._work, self._files))
 
     def finish(self) -> int:
-        """Waits for what was added, and returns how many chunk texts the model read. Call before `update`."""
+        """Waits for what was added, and returns how many chunk texts the model has read in all."""
         for job in self._jobs:
             job.result()
         self._jobs.clear()
