@@ -59,8 +59,9 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         from wiki_pipeline.defs.cluster import run_on_workers
 
         run_on_workers(build.home, instance, batches, of_this_build, _QUIET)
+        batches = []
     with partitions.steady(instance):
-        for batch in () if build.home.settings.execution.cluster else batches:
+        for batch in batches:
             run(DOCUMENTS_JOB, batch.tags, batch.assets)
         try:
             run(PUBLISH_JOB, {})
@@ -70,7 +71,7 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
             checks.require_all(build)  # says what the check found
             if not versions.state(build.store).held:
                 raise
-    if batches or plan.removed:
+    if plan.to_extract or plan.removed:
         partitions.register(instance, plan)  # it goes through every file, so it waits until readers have the version
     return None
 

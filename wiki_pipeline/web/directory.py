@@ -69,7 +69,7 @@ class Directory:
         self.has_assets = any(document.kind != "prose" for document in documents)
         dated = (row for row in documents if row.modified_at and row.kind == "prose")
         self.recent = nlargest(_FEATURED, dated, key=lambda row: str(row.modified_at))
-        self.referrers = referrers = {row.entity_id: row.referrers for row in tables.rows(Referred)}
+        self.referrers = referrers = {row.entity_id: row.count for row in tables.rows(Referred)}
         self.concepts = most_named(tables.rows(Reach), _CONCEPTS)
         #: The other entities, those that most pages refer to first.
         others = (key for key in catalogue.pages if key not in self.concepts)

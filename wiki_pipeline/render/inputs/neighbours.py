@@ -30,13 +30,18 @@ class _Referrer(Interim):
     referrer: Listed
 
 
-class Referred(Interim):
+class Tally(Interim):
     entity_id: str
-    referrers: int
+    count: int
 
     @property
     def rank(self) -> str:
-        return f"{10**9 - self.referrers:09}"
+        """Sorts the highest first."""
+        return f"{10**9 - self.count:09}"
+
+
+class Referred(Tally):
+    """How many entities' pages refer to one."""
 
 
 class Backlinks(Interim):

@@ -9,7 +9,7 @@ from heapq import nsmallest
 from wiki_pipeline.link.concepts.candidates import DOCUMENTS
 from wiki_pipeline.link.inputs import EACH_DOCUMENT, header
 from wiki_pipeline.render.inputs.edges import SEE_ALSO, relations_of
-from wiki_pipeline.render.inputs.neighbours import Naming
+from wiki_pipeline.render.inputs.neighbours import Naming, Tally
 from wiki_pipeline.render.inputs.paths import Listed, Subjected
 from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.knowledge import CONCEPT
@@ -39,23 +39,14 @@ class _Named(Interim):
     beside: list[str]
 
 
-class Reach(Interim):
+class Reach(Tally):
     """How many documents name a concept."""
 
-    entity_id: str
     name: str
-    documents: int
-
-    @property
-    def rank(self) -> str:
-        return f"{10**9 - self.documents:09}"
 
 
-class _Magnitude(Interim):
+class _Magnitude(Tally):
     """The same, rounded down to a power of two. It seldom changes, and rules out most companions."""
-
-    entity_id: str
-    documents: int
 
 
 class _Begins(Interim):
@@ -96,7 +87,7 @@ def named(tables: Tables, doc_id: str) -> list[_Named]:
 def reaches(tables: Tables, entity_id: str) -> Iterator[Interim]:
     rows, name = tables.where(_Named, entity_id=entity_id), tables.get(Listed, entity_id).entity.name
     if documents := sum(row.is_prose for row in rows):
-        yield (reach := Reach(entity_id, name, documents))
+        yield (reach := Reach(entity_id, documents, name))
         yield _Magnitude(entity_id, 1 << documents.bit_length() - 1)
         yield from (_Begins(name[: space.start()], reach) for space in re.finditer(" ", name) if documents >= DOCUMENTS)
     pages = Counter(other for other, _ in {(other, row.page) for row in rows for other in row.beside})
@@ -106,12 +97,12 @@ def reaches(tables: Tables, entity_id: str) -> Iterator[Interim]:
 
 
 def most_named(reaches: Iterable[Reach], limit: int) -> list[str]:
-    shared = (row for row in reaches if row.documents >= DOCUMENTS)
-    return [row.entity_id for row in nsmallest(limit, shared, key=lambda row: (-row.documents, row.name))]
+    shared = (row for row in reaches if row.count >= DOCUMENTS)
+    return [row.entity_id for row in nsmallest(limit, shared, key=lambda row: (-row.count, row.name))]
 
 
-def _documents(tables: Tables, table: type[Reach | _Magnitude], entity_id: str) -> int:
-    return row.documents if (row := tables.one(table, entity_id=entity_id)) else 0
+def _documents(tables: Tables, table: type[Tally], entity_id: str) -> int:
+    return row.count if (row := tables.one(table, entity_id=entity_id)) else 0
 
 
 @value((_Together, "entity_id"))
