@@ -1,6 +1,8 @@
 """Build and start-up times, each beside its baseline in one run.
 
-python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth]
+python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth] [large]
+
+`large` takes over an hour, and runs only if it is named.
 """
 
 import compileall
@@ -12,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import generated
 from benchmarks.growth import SHAPES, stage_times
-from benchmarks.harness import NO_VECTORS, fresh, print_table, run, wiki
+from benchmarks.harness import NO_READER, NO_VECTORS, Run, fresh, print_table, run, wiki
 from wiki_pipeline.runtime.process import collect_hardly_ever
 from wiki_pipeline_tests.fake_model import FakeModel, nothing
 
@@ -42,7 +44,7 @@ def first_build(data: Path) -> Iterator[Row]:
     source = data / "apisix" / "docs"
     ours = wiki(fresh("first-build"), "build", source)
     plain = run(PYTHON, "-m", "benchmarks.plain_indexing", source, fresh("plain"))
-    yield row("first build of APISIX", ours.seconds, "plain vector indexing", plain.seconds, "1")
+    yield row("first build of APISIX", ours.seconds, "plain vector indexing", plain.seconds, "0.5")
 
 
 def lightrag(data: Path) -> Iterator[Row]:
@@ -85,6 +87,18 @@ def scale(data: Path) -> Iterator[Row]:
         yield row(label, statistics.median(times), "that first build", first.seconds, target)
 
 
+def large(data: Path) -> Iterator[Row]:
+    def first(size: int) -> Run:
+        source = generated.write(fresh(f"source-{size}"), size)
+        return wiki(fresh(f"home-{size}", NO_VECTORS + NO_READER), "build", source)
+
+    # On both sides of the long build, since a machine's speed drifts.
+    before, built, after = map(first, (10_000, 100_000, 10_000))
+    work = f"first build of 100,000 documents ({built.peak_megabytes:,.0f} MB at most)"
+    baseline = f"10,000 documents ({before.seconds:.0f} s and {after.seconds:.0f} s, {after.peak_megabytes:,.0f} MB)"
+    yield row(work, built.seconds, baseline, statistics.mean((before.seconds, after.seconds)), "11")
+
+
 def growth(data: Path) -> Iterator[Row]:
     collect_hardly_ever()  # as `wiki build` does
     for work, (make, size) in SHAPES.items():
@@ -101,10 +115,12 @@ COMPARISONS = {
     "lightrag": lightrag,
     "scale": scale,
     "growth": growth,
+    "large": large,
 }
 
 if __name__ == "__main__":
     # As an installed package is, and the baselines are. With PYTHONDONTWRITEBYTECODE, each run would compile it anew.
     compileall.compile_dir(Path(__file__).parents[1] / "wiki_pipeline", quiet=1)
-    rows = (one for name in sys.argv[2:] or COMPARISONS for one in COMPARISONS[name](Path(sys.argv[1]).resolve()))
+    names = sys.argv[2:] or [name for name in COMPARISONS if name != "large"]
+    rows = (one for name in names for one in COMPARISONS[name](Path(sys.argv[1]).resolve()))
     print_table(["Work", "Time", "Against", "Time", "Ratio", "Target"], rows)
