@@ -8,7 +8,7 @@ from wiki_pipeline.compiler import copies, retention
 from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.ledger import not_read
 from wiki_pipeline.compiler.plan import Plan, make_plan
-from wiki_pipeline.compiler.report import BuildReport, DocumentCounts, ModelUse, count_documents
+from wiki_pipeline.compiler.report import BuildReport, ModelUse, count_differences, count_documents
 from wiki_pipeline.errors import WikiError
 from wiki_pipeline.home import Home
 from wiki_pipeline.llm import BudgetExhausted
@@ -74,13 +74,15 @@ def republish(home: Home, at: int | str) -> BuildReport:
 
     versions.manifest_at(home.store, at)  # a wrong version or home is refused before the lock makes a folder
     with lock.writing(home.path):
+        before = versions.tables_of(home.store, versions.current(home.store))
         checkout = publishing.publish_again(home, at)
-        retention.apply(home)
         manifest = versions.manifest_at(home.store)
+        counts = count_differences(before, versions.tables_of(home.store, manifest))
+        retention.apply(home)
     return BuildReport(
         version=manifest.version,
         published=True,
-        documents=DocumentCounts(0, 0, 0, manifest.tables["documents"].rows, 0),
+        documents=counts,
         pages_written=checkout.written,
         notices=checkout.notices,
     )

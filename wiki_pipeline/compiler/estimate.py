@@ -6,7 +6,7 @@ from wiki_pipeline import index, link
 from wiki_pipeline.compiler import copies
 from wiki_pipeline.compiler.build import Build
 from wiki_pipeline.compiler.extraction import extract_files
-from wiki_pipeline.compiler.gather import gather
+from wiki_pipeline.compiler.gather import built_files, gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.parsing import parse_files
 from wiki_pipeline.compiler.plan import Plan, make_plan
@@ -28,7 +28,6 @@ from wiki_pipeline.store.tableset import Tables
 
 def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildReport:
     plan = make_plan(home, source, allow_removal=allow_removal)
-    counts, _ = count_documents(plan, [])
     calls: list[Usage] = []
     build = _rehearsal(home, plan, calls)
     deque(parse_files(build, plan.to_parse), maxlen=0)
@@ -36,6 +35,7 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
     for extracted in extract_files(build, plan.to_extract):
         sections += extracted.work.sections_extracted
         is_readable = is_readable or extracted.result is not None
+    counts, failures = count_documents(plan, built_files(build, plan.to_extract))
     state = versions.state(home.store)
     notices = ["A build would end the rollback, and publish the sources as they are now."] * state.rolled_back
     if copies.are_behind(home):
@@ -61,6 +61,7 @@ def estimate(home: Home, source: str | None, *, allow_removal: bool) -> BuildRep
         documents=counts,
         sections_extracted=sections,
         model=total,
+        failures=failures,
         notices=notices,
         dry_run=True,
     )

@@ -96,6 +96,13 @@ def gather(build: Build, cache: StepCache, manifest: Manifest) -> Manifest:
     return manifest
 
 
+def built_files(build: Build, due: Sequence[ListedFile]) -> list[BuiltFile]:
+    """What `gather` would record of these files, and of those that the last build did not read."""
+    last = versions.last_build(build.store)
+    places = dirty_places(build.files, build.last, not_read(build.store, last)).union(map(place_of, due))
+    return list(_Gathered(build, last, places).built.values())
+
+
 def _basis(built: Manifest, under: Manifest) -> str:
     """What documents' rows are made from, besides the listing: one build's outputs, under another's rules."""
     outputs = [built.tables.get(table.table) for table in inputs.ledger.makes]

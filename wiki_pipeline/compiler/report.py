@@ -7,8 +7,9 @@ from msgspec import Struct
 from wiki_pipeline.compiler.plan import Plan
 from wiki_pipeline.sources.listing import Listing
 from wiki_pipeline.sources.sorting import SkippedCount, count_skipped
-from wiki_pipeline.store.tables.corpus import place_of
+from wiki_pipeline.store.tables.corpus import Document, place_of
 from wiki_pipeline.store.tables.ledger import BuiltFile
+from wiki_pipeline.store.tableset import Tables
 
 
 class DocumentCounts(Struct, frozen=True, omit_defaults=True):
@@ -72,6 +73,13 @@ def count_documents(plan: Plan, built: list[BuiltFile]) -> tuple[DocumentCounts,
         DocumentCounts(added, changed, removed, unchanged, len(failed), skipped_in(plan.listing, skipped)),
         [FailedDocument(file.path, file.failure or "", file.source) for file in failed],
     )
+
+
+def count_differences(old: Tables, new: Tables) -> DocumentCounts:
+    """Between two versions, where no source was read."""
+    was, now = (dict(tables.select(Document, "doc_id", "revision")) for tables in (old, new))
+    both, unchanged = len(was.keys() & now.keys()), len(was.items() & now.items())
+    return DocumentCounts(len(now) - both, both - unchanged, len(was) - both, unchanged, 0)
 
 
 def skipped_in(listing: Listing, built: Sequence[BuiltFile]) -> list[SkippedCount]:

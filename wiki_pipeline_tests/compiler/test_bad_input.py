@@ -20,6 +20,20 @@ def test_a_broken_file_is_named_and_the_rest_is_published(build_wiki):
     assert project.build({"plan.pdf": None}).exit_status == 0
 
 
+def test_a_dry_run_foretells_which_files_fail(tmp_path):
+    project = Project(tmp_path, GOOD | {"plan.pdf": b"%PDF-1.4 cut short"})
+    project.build()
+    for edits, failing in (
+        ({}, ["plan.pdf"]),
+        ({"late.md": "---\nvisibility: [\n---\n# Late\n", "new.md": "# New\n\nIt works.\n"}, ["late.md", "plan.pdf"]),
+        ({"plan.pdf": None, "late.md": "# Late\n\nIt is mended.\n"}, []),
+    ):
+        project.write(edits)
+        foretold, built = project.wiki().build(dry_run=True), project.build()
+        assert [failure.path for failure in foretold.failures] == failing
+        assert (foretold.documents, foretold.failures) == (built.documents, built.failures)
+
+
 def test_a_document_that_breaks_keeps_its_last_good_content(build_wiki):
     whole = next(SAMPLE.rglob("*.pdf")).read_bytes()
     project = build_wiki(GOOD | {"plan.pdf": whole})

@@ -74,6 +74,13 @@ def test_a_rollback_restores_pages_tables_and_index_together(project):
     assert not project.wiki().search("zeppelins").results
 
 
+def test_a_rollback_counts_the_documents_that_it_brings_back_changes_and_takes_away(build_wiki):
+    project = build_wiki({f"{name}.md": f"# {name}\n\nIt is kept.\n" for name in ("rota", "keys", "oven", "desk")})
+    project.build({"rota.md": None, "keys.md": None, "oven.md": "# oven\n\nIt is hot.\n", "tea.md": "Brew a pot.\n"})
+    counts = project.json("rollback", "1")["documents"]
+    assert counts == {"added": 2, "changed": 1, "removed": 1, "unchanged": 1, "failed": 0}
+
+
 def test_a_link_that_comes_or_goes_with_its_target_names_that_file_too(build_wiki):
     project = build_wiki({"guide.md": "# Guide\n\nSee [the rota](rota.md).\n"})
     for version, text in enumerate(("# Rota\n\nIt changes on Mondays.\n", None), 1):
