@@ -164,7 +164,7 @@ class Comparison:
         cause = next((cause for cause in (DECISION, SOURCE_EDIT, MODEL) if cause in causes), None)
         cause = cause or self._cause_for(ends) or (SOURCE_EDIT if self._edited else self._indirect_cause)
         doc_ids = {claim.doc_id for claim in claims}
-        if cause == SOURCE_EDIT and doc_ids.isdisjoint(self._edited):  # as when the file that a link names is added
+        if cause == SOURCE_EDIT and not doc_ids & self._edited.keys():  # as when a link's target is added
             doc_ids.update(doc_id for end in ends for doc_id in end.doc_ids if doc_id in self._edited)
         return Difference(change, relation.relation_id, summary, cause, self._paths(doc_ids))
 
