@@ -77,7 +77,7 @@ def _record(context: dg.AssetExecutionContext, task: str, results: Iterable[tupl
         for key, described in done.items():
             context.log_event(dg.AssetMaterialization(context.asset_key, partition=key, metadata=described))
         raise
-    with partitions.steady(context.instance):
+    with partitions.listing(context.instance, context.partition_keys):
         for key, described in done.items():
             context.add_asset_metadata(described, partition_key=key)
 

@@ -17,8 +17,6 @@ _BATCHED = {DagsterEventType.ASSET_MATERIALIZATION, DagsterEventType.ASSET_MATER
 class EventLog(ConsolidatedSqliteEventLogStorage):
     """The original makes a new engine and waits for the disk at every statement, most of its cost."""
 
-    _steady: dict[str, dict[str, None]] = {}
-
     @cached_property
     def _engine(self) -> sqlalchemy.Engine:
         engine = sqlalchemy.create_engine(self._conn_string, connect_args={"timeout": 60}, max_overflow=-1)
@@ -53,24 +51,6 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
             last = {event.get_dagster_event().asset_key: (event, at) for event, at in zip(events, ids, strict=True)}
             for event, event_id in last.values():
                 self._store_asset_event(connection, event, event_id)
-
-    @contextmanager
-    def steady_partitions(self, name: str) -> Iterator[None]:
-        """Dagster lists every partition again for each step, and for each one's metadata. Here it lists them once."""
-        before = self._steady
-        self._steady = before or {name: dict.fromkeys(super().get_dynamic_partitions(name))}
-        try:
-            yield
-        finally:
-            self._steady = before
-
-    def get_dynamic_partitions(self, partitions_def_name: str) -> Sequence[str]:
-        keys = self._steady.get(partitions_def_name)
-        return list(keys) if keys else super().get_dynamic_partitions(partitions_def_name)
-
-    def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
-        keys = self._steady.get(partitions_def_name)
-        return partition_key in keys if keys else super().has_dynamic_partition(partitions_def_name, partition_key)
 
     def has_table(self, table_name: str) -> bool:
         return table_name in self._tables

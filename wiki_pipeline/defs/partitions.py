@@ -1,13 +1,13 @@
 """One partition for each document."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import NamedTuple
+from unittest.mock import patch
 
 import dagster as dg
 
 from wiki_pipeline.compiler.plan import Plan, partition_key
-from wiki_pipeline.defs.event_log import EventLog
 
 NAME = "documents"
 documents = dg.DynamicPartitionsDefinition(name=NAME)
@@ -57,10 +57,18 @@ def _replace(instance: dg.DagsterInstance, old: set[str], new: list[str]) -> Non
         instance.add_dynamic_partitions(NAME, keys)
 
 
-def steady(instance: dg.DagsterInstance) -> AbstractContextManager[None]:
-    """For a time in which nobody registers any."""
-    log = instance.event_log_storage
-    return log.steady_partitions(NAME) if isinstance(log, EventLog) else nullcontext()
+def listing(instance: dg.DagsterInstance, keys: Sequence[str]) -> AbstractContextManager[object]:
+    """Meanwhile the instance lists just these.
+
+    Dagster reads and searches the whole list for each step, and again for each partition's metadata, which would make
+    a first build quadratic.
+    """
+    present = set(keys)
+    return patch.multiple(
+        instance,
+        get_dynamic_partitions=lambda partitions_def_name: list(keys),
+        has_dynamic_partition=lambda partitions_def_name, partition_key: partition_key in present,
+    )
 
 
 def batches(plan: Plan, size: int) -> list[Batch]:

@@ -59,18 +59,19 @@ def materialize(build: Build, plan: Plan, instance: dg.DagsterInstance | None = 
         from wiki_pipeline.defs.cluster import run_on_workers
 
         run_on_workers(build.home, instance, batches, of_this_build, _QUIET)
-        batches = []
-    with partitions.steady(instance):
+    else:
         for batch in batches:
-            run(DOCUMENTS_JOB, batch.tags, batch.assets)
-        try:
+            with partitions.listing(instance, batch.keys):
+                run(DOCUMENTS_JOB, batch.tags, batch.assets)
+    try:
+        with partitions.listing(instance, instance.get_dynamic_partitions(partitions.NAME)):
             run(PUBLISH_JOB, {})
-        except dg.DagsterError:
-            if not _was_blocked(instance, build):
-                raise
-            checks.require_all(build)  # says what the check found
-            if not versions.state(build.store).held:
-                raise
+    except dg.DagsterError:
+        if not _was_blocked(instance, build):
+            raise
+        checks.require_all(build)  # says what the check found
+        if not versions.state(build.store).held:
+            raise
     if plan.to_extract or plan.removed:
         partitions.register(instance, plan)  # it goes through every file, so it waits until readers have the version
     return None

@@ -7,11 +7,14 @@ import dagster as dg
 import pytest
 
 import wiki_pipeline
+from wiki_pipeline.defs import partitions
 from wiki_pipeline.defs.event_log import EventLog
 from wiki_pipeline.defs.instance import PlainInstance, open_instance
+from wiki_pipeline.defs.jobs import DOCUMENTS_JOB, asset_definitions
 from wiki_pipeline.defs.partitions import Batch
 from wiki_pipeline.home import Home
 from wiki_pipeline_tests.services import wait_until
+from wiki_pipeline_tests.wikis import Project
 
 KEYS = ["a", "b", "c"]
 
@@ -43,8 +46,8 @@ def test_no_other_internal_is_imported():
 
 
 def test_the_event_log_overrides_only_what_dagster_has():
-    own = {"_steady", "_engine", "_tables", "_watcher", "steady_partitions"}
-    assert {name for name in vars(EventLog) if not hasattr(EventLog.__base__, name)} - {"__annotations__"} == own
+    own = {"_engine", "_tables", "_watcher"}
+    assert {name for name in vars(EventLog) if not hasattr(EventLog.__base__, name)} == own
 
 
 def test_the_event_log_tells_what_dagsters_own_does(instance):
@@ -59,6 +62,27 @@ def test_the_event_log_tells_what_dagsters_own_does(instance):
         return made, is_last, instance.get_materialized_partitions(ranged.key), list(map(sorted, tagged)), events
 
     assert told(instance) == told(dg.DagsterInstance.ephemeral())
+
+
+def test_a_run_goes_through_all_partitions_no_more_often_for_more_documents(tmp_path, monkeypatch):
+    project = Project(tmp_path, {f"{number}.md": f"# Rota {number}\n" for number in range(9)})
+    project.build(dagster=True)
+    job = asset_definitions(Home(project.home)).resolve_job_def(DOCUMENTS_JOB)
+    listed, ask = [], dg.DynamicPartitionsDefinition.get_partition_keys
+
+    def noted(*given, **named):
+        listed.append(ask(*given, **named))
+        return listed[-1]
+
+    def whole_listings(documents):
+        listed.clear()
+        job.execute_in_process(instance=instance, tags=Batch(keys[:documents], True).tags)
+        return listed.count(keys)
+
+    monkeypatch.setattr(dg.DynamicPartitionsDefinition, "get_partition_keys", noted)
+    with open_instance(Home(project.home)) as instance:
+        keys = instance.get_dynamic_partitions(partitions.NAME)
+        assert whole_listings(2) == whole_listings(8) > 0
 
 
 def test_the_ui_can_follow_a_run(instance):
