@@ -12,6 +12,7 @@ from wiki_pipeline.index.passages import texts_to_embed
 from wiki_pipeline.index.vectors import TEXTS_PER_STEP, VectorFiles
 from wiki_pipeline.records import ParsedDocument
 from wiki_pipeline.runtime import progress
+from wiki_pipeline.runtime.process import give_way
 
 
 class HeadStart:
@@ -20,7 +21,7 @@ class HeadStart:
     def __init__(self, home: Home) -> None:
         model = embedder(home)
         self._files = VectorFiles(home.store, model) if model else None
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedding")
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedding", initializer=give_way)
         self._jobs: list[Future[None]] = []
         self._stopped = Event()
         self._waiting: deque[ParsedDocument] = deque()

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,12 @@ from contextlib import contextmanager
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """Has this thread, and those that it starts, leave the others a whole core."""
+    if sys.platform == "linux":  # elsewhere the priority is that of the whole process
+        os.nice(5)
 
 
 class OutOfTime(BaseException):

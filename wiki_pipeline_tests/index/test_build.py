@@ -1,5 +1,8 @@
 import errno
+import os
 import shutil
+import sys
+import threading
 
 import lancedb
 import pytest
@@ -187,3 +190,14 @@ def test_a_head_start_makes_the_vectors_that_the_index_needs(build_wiki, server)
         early.add(from_markdown("Zebra wages."), confidential=True)
         assert early.finish() == 2
     assert project.build({"garage.md": GARAGE}).chunks_embedded == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there has a thread its own priority")
+def test_a_head_start_runs_below_the_priority_of_the_build(build_wiki, server):
+    project, usual = build_wiki(FILES, server.toml()), os.nice(0)
+    with index.HeadStart(Home(project.home)) as early:
+        early.add(from_markdown(GARAGE), confidential=False)
+        early.finish()
+        (worker,) = (thread for thread in threading.enumerate() if thread.name.startswith("embedding"))
+        assert os.getpriority(os.PRIO_PROCESS, worker.native_id) == min(usual + 5, 19)
+    assert os.nice(0) == usual

@@ -22,7 +22,7 @@ from wiki_pipeline.store.tableset import grouped
 ANY = "\1"
 #: SQLite sorts bytes after any text.
 END = b""
-_LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL, _FEW_PHRASES = 20_000, 256, 300, 50
+_LOOKUPS_KEPT, _OUTPUTS_KEPT, _SMALL, _FEW_PHRASES = 20_000, 512, 300, 50
 
 
 def slot(name: int, value: str = "") -> int:
