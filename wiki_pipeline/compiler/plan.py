@@ -97,7 +97,7 @@ def make_plan(
 
     listed = {place_of(file) for file in files}
     removed = [file for place, file in built.items() if place not in listed]
-    if removed and not allow_removal:
+    if len(removed) >= _FEW_REMOVALS and not allow_removal:
         _refuse_mass_removal(removed, added, last.rows(ListedFile))
     touched: list[ListedFile | BuiltFile] = [*to_parse, *only_extract, *removed]
     due = [(file.source, file.path, file.revision) for file in touched]
