@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed DATA [start-up] [first-build] [lightrag] [scale] [growth] [large]
 
-`large` takes over an hour, and runs only if it is named.
+`large` takes about an hour, and runs only if it is named.
 """
 
 import compileall
