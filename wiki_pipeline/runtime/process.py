@@ -16,7 +16,7 @@ def cores() -> int:
 
 
 def give_way() -> None:
-    """Has this thread, and those that it starts, leave the others a whole core."""
+    """Gives this thread, and those that it starts, a smaller share of a core that another one wants."""
     if sys.platform == "linux":  # elsewhere the priority is that of the whole process
         os.nice(5)
 

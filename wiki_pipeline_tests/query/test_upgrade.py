@@ -40,3 +40,10 @@ def test_a_claim_that_is_restated_has_changed_and_one_that_both_models_find_has_
             ("Till: definition a tool", "Till: definition a tool for shops"),
         ],
     }
+
+
+def test_a_claim_that_changed_only_in_its_quote_shows_both_quotes():
+    old, new = (view("m", ("Till", "definition", "a tool", f"Till is a tool. It waits {n} s.", {})) for n in (5, 9))
+    (change,) = compare(old, new).changed
+    assert change.before == "Till: definition a tool “Till is a tool. It waits 5 s.”"
+    assert change.after == "Till: definition a tool “Till is a tool. It waits 9 s.”"

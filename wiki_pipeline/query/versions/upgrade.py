@@ -80,8 +80,11 @@ def _claim_changes(old: View, new: View) -> Iterator[ClaimChange]:
             heirs[sameness(claim)].append(key)
         for key, claim in list(lost.items()):
             if keys := heirs[sameness(claim)]:
-                heir = gained.pop(keys.pop(0))
-                yield ClaimChange(paths[heir.doc_id], _in_words(lost.pop(key)), _in_words(heir), heir.quote)
+                pair = lost.pop(key), gained.pop(keys.pop(0))
+                before, after = map(_in_words, pair)
+                if before == after:  # they differ in the words that they quote
+                    before, after = (f"{before} “{' '.join(one.quote.split())}”" for one in pair)
+                yield ClaimChange(paths[pair[1].doc_id], before, after, pair[1].quote)
     yield from (ClaimChange(paths[claim.doc_id], _in_words(claim), None, claim.quote) for claim in lost.values())
     yield from (ClaimChange(paths[claim.doc_id], None, _in_words(claim), claim.quote) for claim in gained.values())
 
