@@ -115,15 +115,14 @@ class Support:
     def _may_read(self, cited: Cited) -> bool:
         """Linking follows a citation to any document with its quote, so it must be placed among all of them."""
         quote = cited.get("quote", "")
-        for tables, table in ((self._whole, Document), (self._latest, Restriction)):
-            rows: Sequence[Any] = tables.where(table, path=cited.get("path"))
-            if at_path := [row for row in rows if cited.get("source", row.source) == row.source]:
-                # Another file may have taken the path of one that moved.
-                is_there = table is Document and any(quote in row.text for row in at_path)
-                has_moved = not is_there and any(quote in document.text for document in self._hidden_documents)
-                return not has_moved and self._hidden.isdisjoint(row.doc_id for row in at_path)
+        present = _at_path(self._whole, Document, cited)
+        if any(quote in row.text for row in present):
+            return self._hidden.isdisjoint(row.doc_id for row in present)
+        # Another file may have taken the path of one that moved, or was deleted.
         if any(quote in document.text for document in self._hidden_documents):
             return False
+        if holders := [*present, *_at_path(self._latest, Restriction, cited)]:
+            return self._hidden.isdisjoint(row.doc_id for row in holders)
         return not self._hides_deleted or any(quote in document.text for document in self._visible.rows(Document))
 
     def _means_the_same(self, name: str) -> bool:
@@ -160,3 +159,7 @@ class Support:
         """The reader's entities, claims and conflicts, before any conflict was answered."""
         decisions = self.readable(row for row in self._whole.rows(Decision) if row.kind != "conflict")
         return Tables(self._link(decisions, (Document, Claim, Subject, Conflict)))
+
+
+def _at_path(tables: Tables, table: type[Any], cited: Cited) -> list[Any]:
+    return [row for row in tables.where(table, path=cited.get("path")) if cited.get("source", row.source) == row.source]

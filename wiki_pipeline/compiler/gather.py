@@ -158,8 +158,8 @@ class _Gathered:
         self.built: dict[str, BuiltFile] = {}
         self.entries: dict[str, _Entry] = {}
         self.restrictions = {row.doc_id: row for row in _gone_first(rows_at(self._last, Restriction, places), built)}
-        #: By place, the id of the document that was last there and is gone.
-        self._left = {place_of(row): row.doc_id for row in self.restrictions.values() if row.doc_id not in present}
+        #: By place, the document that was last there and is gone.
+        self._left = {place_of(row): row for row in self.restrictions.values() if row.doc_id not in present}
         #: By folder and path, those that still have their file's time: the new, the edited and the uncommitted.
         self.undated: dict[str, dict[str, _Entry]] = defaultdict(dict)
         self.notices: list[str] = []
@@ -230,7 +230,7 @@ class _Gathered:
 
         failure = None if parsed == key else failure
         is_current = extracted == self._extractors.key(file, parsed) and (parsed == key or failure)
-        doc_id = (before and before.doc_id) or self._left.get(place_of(file)) or self._new_id(file)
+        doc_id = (before and before.doc_id) or self._id_left_for(file, before, document) or self._new_id(file)
         built = replace(
             built if parsed == key else unreached,
             extraction_key=extracted or "",
@@ -285,9 +285,17 @@ class _Gathered:
         made = rows.content_rows(entry.doc_id, document.subject, parsed, extraction)
         return inputs.input_rows(_labelled(entry, document), made.pop(Claim, []), chain.from_iterable(made.values()))
 
+    def _id_left_for(self, file: ListedFile, before: BuiltFile | None, document: ParsedDocument) -> str | None:
+        """Not if that would lift the restriction which the id holds on a deleted document's old versions."""
+        left = self._left.get(place_of(file))
+        if left is None:
+            return None
+        harmless = [{}, document.front_matter, *([_HIDDEN] if before else [])]  # the last waited for this file
+        return left.doc_id if Condition(left.visibility, left.principals) in map(own_condition, harmless) else None
+
     def _new_id(self, file: ListedFile) -> str:
         doc_id = make_id("doc", file.source, file.path)
-        while self._last.has(Restriction, doc_id=doc_id):  # by a document that began at this path and was renamed
+        while self._last.has(Restriction, doc_id=doc_id):  # by a document that began at this path
             doc_id = make_id("doc", doc_id)
         return doc_id
 

@@ -8,6 +8,8 @@ import msgspec
 import pytest
 
 from wiki_pipeline import NotFound, WikiError
+from wiki_pipeline.access import open_view
+from wiki_pipeline.home import Home
 from wiki_pipeline.link import clusters
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Entity
@@ -208,6 +210,25 @@ def test_a_new_file_at_the_first_path_of_a_moved_and_deleted_document_opens_none
     project.build({"open/pay.md": "# Pay\n\nAsk the people team.\n"})
     assert readable(project) == ["open/a.md", "open/pay.md"]
     assert readable(project, at=1) == ["open/a.md"]
+
+
+def test_a_new_file_at_the_path_of_a_deleted_document_lifts_none_of_its_restrictions(build_wiki):
+    restricted = f"---\nprincipals: [group:hr]\n---\n{PAY}"
+    project = build_wiki(OPEN | {"pay.md": PAY})
+    project.build({"pay.md": restricted})
+    decide = project.wiki().decide("ann")
+    decide.mark_line(decide.line("pay.md", "zeppelin"), "wrong")
+    ids = set(project.column("SELECT doc_id FROM documents"))
+    project.build({"pay.md": None})
+    project.build({"pay.md": restricted})
+    assert set(project.column("SELECT doc_id FROM documents")) == ids
+    project.build({"pay.md": None})
+    project.build({"pay.md": "# Pay\n\nAsk the people team.\n"})
+    assert readable(project, "user:1") == ["open/a.md", "pay.md"]
+    assert readable(project, "user:1", at=1) == ["open/a.md"]
+    assert readable(project, "group:hr", at=1) == ["open/a.md", "pay.md"]
+    views = [open_view(Home(project.home), None, frozenset([one])) for one in ("user:1", "group:hr")]
+    assert [len(view.tables.rows(Decision)) for view in views] == [0, 1]
 
 
 def test_the_last_good_content_of_a_failed_file_obeys_new_rules(build_wiki):
