@@ -9,6 +9,7 @@ from wiki_pipeline.compiler.build import Build, Work
 from wiki_pipeline.compiler.gather import gather
 from wiki_pipeline.compiler.inputs import corpus_inputs
 from wiki_pipeline.compiler.languages import unread_languages
+from wiki_pipeline.compiler.lapses import lost_decisions
 from wiki_pipeline.compiler.plan import make_plan
 from wiki_pipeline.compiler.synthesis import synthesize, usage_rows
 from wiki_pipeline.home import Home
@@ -46,6 +47,7 @@ def cluster_entities(build: Build) -> None:
         clusters.now_holds(cache, manifest)
         build.record(Work(notices=_unknown_names(home.settings.concepts, cache.tables)))
     build.record(Work(notices=unread_languages(home.settings, versions.tables_of(build.store, manifest))))
+    build.record(Work(notices=lost_decisions(build.store, manifest)))
     draft.save(build, "entity_clusters", build.told_of(judging.failures, manifest))
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.review import lines
+from wiki_pipeline.link.review.places import in_its_place
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
 from wiki_pipeline.store.tables.review import Decision, WithdrawnClaim
@@ -35,6 +36,7 @@ def cite(tables: Tables, claim: Claim, also: Collection[str] = ()) -> dict[str, 
         "qualifiers": {name: text for name, text in claim.qualifiers.items() if name in (*_ASSERTED, *also)},
         "source": document.source,
         "path": document.path,
+        "title": document.subject,
         "quote": claim.quote,
     }
 
@@ -97,7 +99,7 @@ def _has_lapsed(decision: Decision, tables: Tables) -> bool:
 
 def written_claims(tables: Tables, cited: dict[str, Any]) -> Iterator[Claim]:
     """The claim that a person wrote, if its quote is still in its document, wherever that has moved."""
-    documents = _at_path(tables, cited) or tables.rows(Document)
+    documents = in_its_place(tables, cited) or tables.rows(Document)
     if (document := next((row for row in documents if cited["quote"] in row.text), None)) is None:
         return
     start = document.text.index(cited["quote"])
@@ -120,10 +122,6 @@ def written_claims(tables: Tables, cited: dict[str, Any]) -> Iterator[Claim]:
             )
 
 
-def _at_path(tables: Tables, cited: dict[str, Any]) -> list[Document]:
-    return [row for row in tables.where(Document, path=cited["path"]) if row.source == cited.get("source", row.source)]
-
-
 def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
     """The claims that `cite` named, as they are now."""
     if "mark" in cited:  # a line, which is no claim
@@ -135,7 +133,7 @@ def cited_claims(tables: Tables, cited: dict[str, Any]) -> list[Claim]:
         if claim.kind == cited["kind"]
         and all(claim.qualifiers.get(name) == stated.get(name) for name in (*_ASSERTED, *stated))
     ]
-    if at_path := {row.doc_id for row in _at_path(tables, cited)}:
+    if at_path := {row.doc_id for row in in_its_place(tables, cited)}:
         alike = [claim for claim in alike if claim.doc_id in at_path]
     same_quote = [claim for claim in alike if claim.quote == cited["quote"]]
     same_subject = [claim for claim in same_quote or alike if key(claim.subject) == key(cited["subject"])]

@@ -29,6 +29,7 @@ class _CitedClaim(TypedDict):
     value: str
     path: str
     quote: str
+    title: NotRequired[str]
     qualifiers: NotRequired[dict[str, str]]
     # Of a marked line.
     mark: NotRequired[Literal["wrong", "outdated", "partly_overruled"]]

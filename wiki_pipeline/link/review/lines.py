@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wiki_pipeline import markup
 from wiki_pipeline.hashing import make_id
 from wiki_pipeline.link.entities.translations import page_and_marker
+from wiki_pipeline.link.review.places import in_its_place
 from wiki_pipeline.records import Kind, overlap
 from wiki_pipeline.store.tables.corpus import Chunk, Claim, Document, Section, Sentence
 from wiki_pipeline.store.tables.review import WithdrawnClaim
@@ -150,7 +151,7 @@ def cite_line(tables: Tables, line: Line) -> dict[str, Any]:
 
 def cited_line(tables: Tables, cited: dict[str, Any]) -> Line | None:
     """Where it is now: under the same headings of any document, or anywhere in its own if it is there once."""
-    at_path = [row for row in tables.where(Document, path=cited["path"]) if row.source == cited.get("source")]
+    at_path = in_its_place(tables, cited)
     quote, repeat = cited["quote"], cited.get("repeat", 0)
     for document in at_path or (row for row in tables.rows(Document) if quote in row.text):
         if places := _places(tables, document, quote, tuple(cited.get("headings", ()))):

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from wiki_pipeline.link.inputs import Extracted, ExtractedClaims, Placed, per_document
+from wiki_pipeline.link.inputs import Extracted, ExtractedClaims, Placed, header, per_document
 from wiki_pipeline.link.names import key
 from wiki_pipeline.link.review.corrections import Rulings, rulings
+from wiki_pipeline.link.review.places import cited_title
 from wiki_pipeline.records import Kind
 from wiki_pipeline.store.steps import Interim, step, value
 from wiki_pipeline.store.tables.corpus import Claim, Document, Section
@@ -29,7 +30,7 @@ class Ruled(Interim):
 
 
 class _Stray(Interim):
-    """A quote whose document is no longer where a decision cites it."""
+    """A quote whose document may no longer be where a decision cites it."""
 
     phrase: str
 
@@ -50,7 +51,8 @@ def _citations(tables: Tables) -> Iterator[dict[str, Any]]:
 @step(None, _Stray)
 def strays(tables: Tables, _: str) -> Iterator[_Stray]:
     for cited in _citations(tables):
-        if all(row.source != cited.get("source") for row in tables.where(Placed, path=cited["path"])):
+        at_path = (header(tables, row.doc_id) for row in tables.where(Placed, path=cited["path"]))
+        if not any(row.source == cited.get("source") and row.subject == cited_title(cited) for row in at_path):
             yield _Stray(cited["quote"])
 
 

@@ -142,7 +142,7 @@ class Decider:
         document = next((row for row in found if quote in row.text), found[0])
         fields = dict(qualifiers or {})
         cited = {"subject": subject, "kind": kind, "value": value, "qualifiers": fields}
-        cited |= {"source": document.source, "path": path, "quote": quote}
+        cited |= {"source": document.source, "path": path, "title": document.subject, "quote": quote}
         claim = next(written_claims(self._tables, cited), None)
         if claim is None:
             raise WikiError(f"The quote is not in {path}. Copy it exactly.")

@@ -1,5 +1,7 @@
 """The review queue as it stands now, each item with its evidence."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from wiki_pipeline.home.view import View
@@ -14,6 +16,7 @@ from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
 from wiki_pipeline.store.tables.knowledge import Conflict
 from wiki_pipeline.store.tables.review import Decision, Proposal, ReviewItem
+from wiki_pipeline.store.tableset import Tables
 
 _MOST_EVIDENCE = 12
 
@@ -74,8 +77,17 @@ def is_idle(view: View, decision: Decision) -> bool:
         return not any(written_claims(tables, decision.data["claim"]))
     if decision.kind == "conflict" and decision.approved:
         return not tables.where(Conflict, conflict_id=decision.item_id)
-    is_of_names = decision.kind in ("merge", "split", "link", "rename")
-    return is_of_names and not all(find(tables, name) for name in decision.subjects)
+    if decision.kind in ("merge", "split"):
+        sides = zip(decision.subjects, decision.data.get("sides", [{}, {}]), strict=True)
+        return not all(find(tables, name) or _is_retitled(tables, side) for name, side in sides)
+    return decision.kind in ("link", "rename") and not all(find(tables, name) for name in decision.subjects)
+
+
+def _is_retitled(tables: Tables, side: dict[str, Any]) -> bool:
+    """Grouping follows a name that is gone to the page that it was the title of."""
+    pages = (cited for cited in side.get("evidence", ()) if cited.get("as") == "title" and not side.get("only"))
+    found = ((cited, row) for cited in pages for row in tables.where(Document, path=cited.get("path")))
+    return any(row.source == cited.get("source", row.source) for cited, row in found)
 
 
 def marks_on(view: View, line: Line) -> list[Decision]:
