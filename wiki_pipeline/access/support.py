@@ -13,6 +13,7 @@ from wiki_pipeline.access.visible import Visible
 from wiki_pipeline.link import find
 from wiki_pipeline.link.entities.uses import TableId, Use, is_used
 from wiki_pipeline.link.review.corrections import cited_claims
+from wiki_pipeline.link.review.places import at_its_path
 from wiki_pipeline.link.review.settlements import KEPT, is_opposed, kept_value
 from wiki_pipeline.store.tables import all_tables
 from wiki_pipeline.store.tables.corpus import Claim, Document
@@ -115,14 +116,15 @@ class Support:
     def _may_read(self, cited: Cited) -> bool:
         """Linking follows a citation to any document with its quote, so it must be placed among all of them."""
         quote = cited.get("quote", "")
-        present = _at_path(self._whole, Document, cited)
+        present = at_its_path(self._whole, Document, cited)
         if any(quote in row.text for row in present):
             return self._hidden.isdisjoint(row.doc_id for row in present)
         # Another file may have taken the path of one that moved, or was deleted.
         if any(quote in document.text for document in self._hidden_documents):
             return False
-        if holders := [*present, *_at_path(self._latest, Restriction, cited)]:
-            return self._hidden.isdisjoint(row.doc_id for row in holders)
+        restrictions = at_its_path(self._latest, Restriction, cited)
+        if holders := [row.doc_id for row in present] + [row.doc_id for row in restrictions]:
+            return self._hidden.isdisjoint(holders)
         return not self._hides_deleted or any(quote in document.text for document in self._visible.rows(Document))
 
     def _means_the_same(self, name: str) -> bool:
@@ -159,7 +161,3 @@ class Support:
         """The reader's entities, claims and conflicts, before any conflict was answered."""
         decisions = self.readable(row for row in self._whole.rows(Decision) if row.kind != "conflict")
         return Tables(self._link(decisions, (Document, Claim, Subject, Conflict)))
-
-
-def _at_path(tables: Tables, table: type[Any], cited: Cited) -> list[Any]:
-    return [row for row in tables.where(table, path=cited.get("path")) if cited.get("source", row.source) == row.source]

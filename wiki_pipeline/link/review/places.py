@@ -1,9 +1,17 @@
 """Finding the document that a decision cites."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from wiki_pipeline.store.tables.corpus import Document
+from wiki_pipeline.store.tables.ledger import Restriction
 from wiki_pipeline.store.tableset import Tables
+
+R = TypeVar("R", Document, Restriction)
+
+
+def at_its_path(tables: Tables, table: type[R], cited: dict[str, Any]) -> list[R]:
+    """In its source, if it names one."""
+    return [row for row in tables.where(table, path=cited.get("path")) if row.source == cited.get("source", row.source)]
 
 
 def cited_title(cited: dict[str, Any]) -> str:
@@ -12,10 +20,8 @@ def cited_title(cited: dict[str, Any]) -> str:
 
 
 def in_its_place(tables: Tables, cited: dict[str, Any]) -> list[Document]:
-    """The one at its path or, if another has taken that, those with its title and quote. None if the path is empty."""
-    at_path = [
-        row for row in tables.where(Document, path=cited["path"]) if row.source == cited.get("source", row.source)
-    ]
+    """The one at its path or, if another has taken that, those with its title and quote. Empty if the path is free."""
+    at_path = at_its_path(tables, Document, cited)
     title, quote = cited_title(cited), cited["quote"]
     if not at_path or any(row.subject == title or quote in row.text for row in at_path):
         return at_path

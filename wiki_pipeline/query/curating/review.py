@@ -10,6 +10,7 @@ from wiki_pipeline.link.relations import relate
 from wiki_pipeline.link.review import decisions
 from wiki_pipeline.link.review.corrections import withdrawn_by, written_claims
 from wiki_pipeline.link.review.lines import Line, cited_line
+from wiki_pipeline.link.review.places import at_its_path
 from wiki_pipeline.query.curating.feedback import flagged
 from wiki_pipeline.records import overlap
 from wiki_pipeline.store.tables import all_tables
@@ -86,8 +87,7 @@ def is_idle(view: View, decision: Decision) -> bool:
 def _is_retitled(tables: Tables, side: dict[str, Any]) -> bool:
     """Grouping follows a name that is gone to the page that it was the title of."""
     pages = (cited for cited in side.get("evidence", ()) if cited.get("as") == "title" and not side.get("only"))
-    found = ((cited, row) for cited in pages for row in tables.where(Document, path=cited.get("path")))
-    return any(row.source == cited.get("source", row.source) for cited, row in found)
+    return any(at_its_path(tables, Document, cited) for cited in pages)
 
 
 def marks_on(view: View, line: Line) -> list[Decision]:

@@ -101,7 +101,7 @@ class Comparison:
             fields = {name for name, _ in was.qualifiers.items() ^ now.qualifiers.items()} - {"default", "predicate"}
             texts = [_in_full(claim, fields) for claim in (was, now)]
             texts[1] += ", with no default" * ("default" in was.qualifiers.keys() - now.qualifiers.keys())
-            texts = texts if texts[0] != texts[1] else [_in_full(claim) + _words(claim) for claim in (was, now)]
+            texts = texts if texts[0] != texts[1] else [_in_full(claim) + in_quotes(claim) for claim in (was, now)]
             for claim, text, spans in zip((was, now), texts, changed_words(*texts), strict=True):
                 shown[id(claim)] = around(text, spans, lead=_SUMMARY_LENGTH // 2)
         return [
@@ -284,7 +284,7 @@ def _in_full(claim: Claim, fields: Container[str] = ()) -> str:
     return " ".join(f"{claim.subject}: {detail} {value}{default}{''.join(others)}".split())
 
 
-def _words(claim: Claim) -> str:
+def in_quotes(claim: Claim) -> str:
     return f" “{' '.join(claim.quote.split())}”"
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from wiki_pipeline.home.view import View
 from wiki_pipeline.query.scoring.evaluate import Case, Evaluation, evaluate
+from wiki_pipeline.query.versions.changes import in_quotes
 from wiki_pipeline.store.tables.corpus import Claim, Document
 
 _SHARES = {
@@ -83,7 +84,7 @@ def _claim_changes(old: View, new: View) -> Iterator[ClaimChange]:
                 pair = lost.pop(key), gained.pop(keys.pop(0))
                 before, after = map(_in_words, pair)
                 if before == after:  # they differ in the words that they quote
-                    before, after = (f"{before} “{' '.join(one.quote.split())}”" for one in pair)
+                    before, after = (_in_words(one) + in_quotes(one) for one in pair)
                 yield ClaimChange(paths[pair[1].doc_id], before, after, pair[1].quote)
     yield from (ClaimChange(paths[claim.doc_id], _in_words(claim), None, claim.quote) for claim in lost.values())
     yield from (ClaimChange(paths[claim.doc_id], None, _in_words(claim), claim.quote) for claim in gained.values())
